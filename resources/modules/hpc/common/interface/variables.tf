@@ -1,0 +1,214 @@
+# The inputs that every provider's module takes. Each links to this file.
+
+variable "deployment_id" {
+  description = "Identifies the deployment. Every resource is named after it."
+  type        = string
+  nullable    = false
+
+  validation {
+    condition     = can(regex("^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$", var.deployment_id))
+    error_message = "Use 1 to 64 letters, digits, hyphens or underscores, starting with a letter or digit."
+  }
+}
+
+variable "cloud_account" {
+  description = "The cloud account's name. It follows the provider in the Vault path of the credentials."
+  type        = string
+  nullable    = false
+
+  validation {
+    condition     = can(regex("^[A-Za-z0-9][A-Za-z0-9_.@-]{0,127}$", var.cloud_account))
+    error_message = "Use letters, digits and . _ @ -, starting with a letter or digit: this is one segment of a Vault path."
+  }
+}
+
+variable "requester_unique_id" {
+  description = "Who the cluster is for. It follows the account in the Vault path of the credentials."
+  type        = string
+  nullable    = false
+
+  validation {
+    condition     = can(regex("^[A-Za-z0-9][A-Za-z0-9_.@-]{0,127}$", var.requester_unique_id))
+    error_message = "Use letters, digits and . _ @ -, starting with a letter or digit: this is one segment of a Vault path."
+  }
+}
+
+variable "username" {
+  description = "The consumer's account. It runs jobs on every node, and logs in by password on the head only."
+  type        = string
+  default     = "simpl_user"
+  nullable    = false
+
+  validation {
+    condition     = can(regex("^[a-z_][a-z0-9_-]{0,31}$", var.username))
+    error_message = "Use up to 32 lower-case letters, digits, hyphens or underscores, starting with a letter."
+  }
+
+  validation {
+    condition     = !contains(local.system_accounts, var.username) && var.username != var.admin_username
+    error_message = "This name belongs to the system or to the admin. Choose another."
+  }
+}
+
+variable "admin_username" {
+  description = "The management account. It has sudo, and logs in by key on every node."
+  type        = string
+  default     = "simpladmin"
+  nullable    = false
+
+  validation {
+    condition     = can(regex("^[a-z_][a-z0-9_-]{0,31}$", var.admin_username))
+    error_message = "Use up to 32 lower-case letters, digits, hyphens or underscores, starting with a letter."
+  }
+
+  validation {
+    condition     = !contains(local.system_accounts, var.admin_username)
+    error_message = "This name belongs to the system. Choose another."
+  }
+}
+
+variable "credentials_version" {
+  description = "The rotation marker. A new value renews the consumer's password and touches no instance."
+  type        = string
+  default     = "1"
+  nullable    = false
+
+  validation {
+    condition     = length(var.credentials_version) > 0 && length(var.credentials_version) <= 128
+    error_message = "Use 1 to 128 characters."
+  }
+}
+
+variable "name_prefix" {
+  description = "Starts the name of every node and resource."
+  type        = string
+  default     = "simpl"
+  nullable    = false
+
+  validation {
+    condition     = can(regex("^[a-z]([a-z0-9-]{0,30}[a-z0-9])?$", var.name_prefix))
+    error_message = "Use up to 32 lower-case letters, digits or inner hyphens, starting with a letter: this starts host names."
+  }
+}
+
+variable "project_id" {
+  description = "The cloud project, where it is not the account's own."
+  type        = string
+  default     = null
+}
+
+variable "compute_node_count" {
+  description = "How many compute nodes run jobs."
+  type        = number
+  default     = 2
+  nullable    = false
+
+  validation {
+    condition     = var.compute_node_count >= 0 && var.compute_node_count <= local.most_nodes && floor(var.compute_node_count) == var.compute_node_count
+    error_message = "Use a whole number from 0 to ${local.most_nodes}."
+  }
+}
+
+variable "head_flavor" {
+  description = "The instance flavor of the head node, by name."
+  type        = string
+  default     = "b3-8"
+  nullable    = false
+
+  validation {
+    condition     = trimspace(var.head_flavor) != ""
+    error_message = "Name a flavor, such as b3-8."
+  }
+}
+
+variable "compute_flavor" {
+  description = "The instance flavor of the compute nodes, by name."
+  type        = string
+  default     = "b3-8"
+  nullable    = false
+
+  validation {
+    condition     = trimspace(var.compute_flavor) != ""
+    error_message = "Name a flavor, such as b3-8."
+  }
+}
+
+variable "compute_cpus" {
+  description = "The CPUs that Slurm may schedule on each compute node."
+  type        = number
+  default     = 2
+  nullable    = false
+
+  validation {
+    condition     = var.compute_cpus >= 1 && var.compute_cpus <= local.most_cpus && floor(var.compute_cpus) == var.compute_cpus
+    error_message = "Use a whole number from 1 to ${local.most_cpus}."
+  }
+}
+
+variable "image" {
+  description = "The image of every node, by name. It must run cloud-init."
+  type        = string
+  default     = "Ubuntu 24.04"
+  nullable    = false
+
+  validation {
+    condition     = trimspace(var.image) != ""
+    error_message = "Name an image, such as Ubuntu 24.04."
+  }
+}
+
+variable "cluster_cidr" {
+  description = "The private network. The head takes host 50, and compute nodes host 60 onward."
+  type        = string
+  default     = "192.168.100.0/24"
+  nullable    = false
+
+  validation {
+    condition = try(
+      can(regex("^[1-9][0-9]*(\\.[0-9]+){3}/([89]|1[0-9]|2[0-6])$", var.cluster_cidr))
+      && cidrsubnet(var.cluster_cidr, 0, 0) == var.cluster_cidr
+      && !can(regex("^(127|169\\.254|22[4-9]|2[3-5][0-9])\\.", var.cluster_cidr)),
+      false
+    )
+    error_message = "Give an IPv4 network by its first address, from /8 to /26, such as 192.168.100.0/24."
+  }
+
+  validation {
+    # The host after the last node must exist, or that node would sit on the broadcast address.
+    condition     = !can(cidrhost(var.cluster_cidr, 0)) || can(cidrhost(var.cluster_cidr, 60 + var.compute_node_count))
+    error_message = "This network has no room for the compute nodes, which start at host 60. Use a larger network or fewer nodes."
+  }
+}
+
+variable "vlan_id" {
+  description = "The VLAN of the private network. No other network of the project may hold it."
+  type        = number
+  default     = 212
+  nullable    = false
+
+  validation {
+    condition     = var.vlan_id >= 0 && var.vlan_id <= 4000 && floor(var.vlan_id) == var.vlan_id
+    error_message = "Use a whole number from 0 to 4000."
+  }
+}
+
+variable "gateway_model" {
+  description = "The size of the gateway that carries the cluster's traffic to the internet."
+  type        = string
+  default     = "s"
+  nullable    = false
+
+  validation {
+    condition     = contains(["s", "m", "l", "xl", "2xl", "3xl"], var.gateway_model)
+    error_message = "Choose s, m, l, xl, 2xl or 3xl."
+  }
+}
+
+locals {
+  system_accounts = [
+    "_apt", "adm", "admin", "audio", "backup", "bin", "cdrom", "daemon", "dialout", "dip", "disk", "games", "input", "irc",
+    "kmem", "kvm", "list", "lp", "lxd", "mail", "man", "messagebus", "munge", "netdev", "news", "nobody", "nogroup", "operator",
+    "plugdev", "proxy", "render", "root", "shadow", "slurm", "src", "sshd", "staff", "statd", "sudo", "sync", "sys", "syslog",
+    "tty", "users", "utmp", "uucp", "video", "www-data",
+  ]
+}

@@ -1,0 +1,74 @@
+variable "deployment_id" {
+  description = "Identifies the deployment."
+  type        = string
+}
+
+variable "cloud_provider" {
+  description = "The provider's name, which starts the Vault path."
+  type        = string
+}
+
+variable "cloud_account" {
+  description = "The account's name in the Vault path."
+  type        = string
+}
+
+variable "requester_unique_id" {
+  description = "The requester's id in the Vault path."
+  type        = string
+}
+
+variable "username" {
+  description = "The consumer's account."
+  type        = string
+}
+
+variable "admin_username" {
+  description = "The management account."
+  type        = string
+}
+
+variable "credentials_version" {
+  description = "The rotation marker."
+  type        = string
+}
+
+variable "name_prefix" {
+  description = "Starts every host name."
+  type        = string
+}
+
+variable "compute_node_count" {
+  description = "How many compute nodes there are."
+  type        = number
+}
+
+variable "compute_cpus" {
+  description = "The CPUs that Slurm may schedule on each compute node."
+  type        = number
+}
+
+variable "cluster_cidr" {
+  description = "The private network."
+  type        = string
+}
+
+variable "virtual_machines" {
+  description = "Whether nodes are whole machines, which install their packages, filter traffic and share /home over NFS."
+  type        = bool
+}
+
+variable "head_instance_id" {
+  description = "The head's instance id. A new one sets the password again."
+  type        = string
+}
+
+variable "host" {
+  description = "The address at which the head is reached."
+  type        = string
+}
+
+variable "port" {
+  description = "The SSH port at that address."
+  type        = number
+}

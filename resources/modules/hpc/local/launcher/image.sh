@@ -1,0 +1,25 @@
+#!/bin/bash
+# The one root file system that every local node starts from, kept in the user's cache.
+
+image_packages=slurmctld,slurmd,slurm-client,munge,openssh-server,sudo,cloud-init,iproute2,procps,less,nano,mount
+image_packages+=,openmpi-bin,libopenmpi-dev,gcc,libc6-dev
+image_dir=${XDG_CACHE_HOME:-$HOME/.cache}/hpcdeck/images/bookworm-$(sha256sum <<<"$image_packages" | cut -c1-8)
+
+build_image() (
+  mkdir -p "$image_dir" && cd "$image_dir" || exit
+  exec 8>lock && flock 8
+  [ ! -d root ] || exit 0
+
+  mode=unshare
+  [ "$(id -u)" != 0 ] || mode=root
+  # The keys that the packages made would be the same in every cluster.
+  # shellcheck disable=SC2016
+  TMPDIR=/var/tmp mmdebstrap --mode="$mode" --variant=apt --include="$image_packages" --format=tar \
+    --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/locale/*' --dpkgopt=force-unsafe-io \
+    --customize-hook='rm -f "$1"/etc/ssh/ssh_host_* "$1"/etc/munge/munge.key && : >"$1"/etc/resolv.conf' \
+    bookworm image.tar >build.log 2>&1 8>&- || fail "The node image could not be built: $(tail -n 8 build.log)"
+
+  as_cluster_root sh -c 'rm -rf partial && mkdir partial && tar -xf image.tar -C partial --numeric-owner --exclude="./dev/*"'
+  mv partial root
+  rm image.tar
+)

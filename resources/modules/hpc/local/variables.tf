@@ -1,0 +1,28 @@
+variable "region" {
+  description = "Accepted so that one script serves every provider. A local cluster has no region."
+  type        = string
+  default     = null
+}
+
+variable "ssh_port" {
+  description = "The loopback port that leads to the head's SSH. By default it follows from deployment_id."
+  type        = number
+  default     = null
+
+  validation {
+    condition     = var.ssh_port == null ? true : var.ssh_port >= 1024 && var.ssh_port <= 65535 && floor(var.ssh_port) == var.ssh_port
+    error_message = "Use a whole number from 1024 to 65535."
+  }
+}
+
+variable "nodes_dir" {
+  description = "The folder for the nodes' disks, which go in a subfolder named deployment_id. By default .nodes, beside the script."
+  type        = string
+  default     = null
+}
+
+locals {
+  # Every node runs on this one machine.
+  most_nodes = 32
+  most_cpus  = 64
+}
