@@ -66,7 +66,6 @@ locals {
 
   user_data = {
     for name in keys(local.roles) : name => "#cloud-config\n${yamlencode({
-      locale          = false
       resize_rootfs   = var.virtual_machines
       ssh_genkeytypes = ["ed25519"]
       ssh_keys = {

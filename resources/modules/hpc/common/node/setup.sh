@@ -45,6 +45,8 @@ enable_service munge
 if [ "$ROLE" = head ]; then
   chmod 0750 /home/*
   install -m 0644 /etc/hpc/slurm.conf /etc/slurm/slurm.conf
+  # slurmd insists on a cgroup plugin. That of version 2 needs systemd; this one touches nothing unless it is used.
+  [ "$VIRTUAL_MACHINES" = true ] || echo CgroupPlugin=cgroup/v1 >/etc/slurm/cgroup.conf
   enable_service slurmctld
 else
   memory=$(awk '/^MemTotal/ { print int($2 / 1024 * 0.95) }' /proc/meminfo)

@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.24)
+project(hpcdeck VERSION 0.1.0 DESCRIPTION "An operator's console for HPC clusters" LANGUAGES CXX)
+
+include(cmake/Settings.cmake)
+include(cmake/Layers.cmake)
+
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Concurrent Sql Widgets Svg DBus Test)
+find_package(Qt6Keychain REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libssh REQUIRED IMPORTED_TARGET libssh>=0.10)
+
+add_subdirectory(services)
+add_subdirectory(models)
+add_subdirectory(ui)
+add_subdirectory(app)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,151 @@
+#include "app/commands/console.h"
+
+#include "models/tables/record_tables.h"
+#include "services/core/text.h"
+
+#include <QScopeGuard>
+
+#include <atomic>
+#include <csignal>
+#include <fcntl.h>
+#include <poll.h>
+#include <termios.h>
+#include <unistd.h>
+
+namespace hpcdeck {
+namespace {
+
+std::atomic_bool signalled = false;
+
+std::optional<Secret> readLine(const QString& prompt, bool shown)
+{
+    const Descriptor own(open("/dev/tty", O_RDWR | O_CLOEXEC));
+    const int terminal = own ? own.get() : STDIN_FILENO;
+    termios settings{};
+    if (tcgetattr(terminal, &settings) != 0) {
+        return std::nullopt;
+    }
+    Console::catchSignals();
+    termios quiet = settings;
+    quiet.c_lflag = shown ? quiet.c_lflag : (quiet.c_lflag & ~static_cast<tcflag_t>(ECHO)) | ECHONL;
+    tcsetattr(terminal, TCSANOW, &quiet);
+    const auto restore = qScopeGuard([&] { tcsetattr(terminal, TCSANOW, &settings); });
+    const QByteArray text = printable(prompt).toUtf8() + ' ';
+    std::ignore = write(own ? terminal : STDERR_FILENO, text.constData(), static_cast<size_t>(text.size()));
+
+    for (pollfd input{terminal, POLLIN, 0}; !signalled && poll(&input, 1, 100) <= 0;) {
+    }
+    QByteArray line(4096, 0);
+    const ssize_t size = signalled ? 0 : read(terminal, line.data(), static_cast<size_t>(line.size()));
+    line.resize(std::max<ssize_t>(size - 1, 0));
+    return size > 0 ? std::optional(Secret(std::move(line))) : std::nullopt;
+}
+
+void showQuestion(const Question& question)
+{
+    QStringList lines{{}, question.title, question.detail};
+    lines.removeIf([](const QString& line) { return line.isEmpty(); });
+    if (!question.command.isEmpty()) {
+        lines << "  $ " + question.command;
+    }
+    for (const Change& change : question.changes) {
+        lines << "  " + change.verb().leftJustified(8) + change.title;
+    }
+    if (!question.changes.isEmpty()) {
+        lines << "Plan: " + sumOf(question.changes) + '.';
+    }
+    for (const QString& warning : question.warnings) {
+        lines << "Warning: " + warning;
+    }
+    Console::say(lines.join('\n'));
+}
+
+} // namespace
+
+Console::Console()
+{
+    m_clock.start();
+}
+
+void Console::catchSignals()
+{
+    struct sigaction note = {};
+    note.sa_handler = [](int) { signalled = true; };
+    note.sa_flags = SA_RESTART;
+    sigaction(SIGINT, &note, nullptr);
+    sigaction(SIGTERM, &note, nullptr);
+}
+
+bool Console::hasTerminal()
+{
+    return isatty(STDIN_FILENO) != 0;
+}
+
+void Console::say(const QString& text)
+{
+    std::ignore = fputs((printableLines(text) + '\n').toUtf8().constData(), stderr);
+}
+
+std::optional<Secret> Console::readHidden(const QString& prompt)
+{
+    return readLine(prompt, false);
+}
+
+void Console::step(const QString& text)
+{
+    say(text + "...");
+}
+
+void Console::warn(const QString& text)
+{
+    say("Warning: " + text);
+}
+
+void Console::applying(const QList<Change>& changes)
+{
+    m_changes.clear();
+    m_done = 0;
+    for (const Change& change : changes) {
+        m_changes[change.address] = change;
+    }
+}
+
+void Console::resource(const ResourceEvent& event)
+{
+    if (event.state != ResourceEvent::State::Started && m_changes.contains(event.address)) {
+        const QString outcome = event.state == ResourceEvent::State::Failed ? "failed" : "done";
+        say(QString("  [%1/%2] %3: %4").arg(++m_done).arg(m_changes.size()).arg(m_changes[event.address].title, outcome) +
+            (event.seconds > 0 ? " after " + duration(event.seconds) : QString()));
+    }
+}
+
+bool Console::cancelled() const
+{
+    return signalled;
+}
+
+Answer Console::ask(const Question& question)
+{
+    if (question.kind == Question::Kind::Secret) {
+        if (!question.detail.isEmpty()) {
+            say(question.detail);
+        }
+        std::optional<Secret> typed = readHidden(question.title + (question.title.endsWith(':') ? "" : ":"));
+        return typed ? Answer{true, std::move(*typed)} : Answer();
+    }
+
+    showQuestion(question);
+    const bool isConsent = question.kind == Question::Kind::Consent;
+    if (isConsent ? consents.contains(question.consent) : yes && question.kind == Question::Kind::Review) {
+        return {true};
+    }
+    if (!hasTerminal() && question.kind != Question::Kind::HostKey && question.consent != "strays-deleted") {
+        throw Error::input(isConsent ? "This needs a consent of its own, which --yes does not give." : "There is no terminal to ask on.", {},
+                           "Nothing has changed. To agree, add " + (isConsent ? "--consent " + question.consent : "--yes") + '.');
+    }
+    const std::optional<Secret> typed = hasTerminal() ? readLine(question.word.isEmpty() ? "Go on? [y/N]" : "Type " + question.word + " to go on:", true) : std::nullopt;
+    const QString answer = typed ? QString::fromUtf8(typed->reveal()).trimmed() : QString();
+    return {question.word.isEmpty() ? answer.toLower() == "y" || answer.toLower() == "yes" : answer == question.word};
+}
+
+} // namespace hpcdeck

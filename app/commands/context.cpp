@@ -1,0 +1,81 @@
+#include "app/commands/command.h"
+
+#include "models/tables/export.h"
+#include "models/tables/filter.h"
+#include "models/tables/record_tables.h"
+#include "services/core/text.h"
+
+#include <QJsonArray>
+
+#include <unistd.h>
+
+namespace hpcdeck {
+namespace {
+
+QString fieldLines(const QJsonObject& object, const QString& indent)
+{
+    qsizetype width = 0;
+    for (const QString& key : object.keys()) {
+        width = std::max(width, key.size());
+    }
+    QString lines;
+    QString groups;
+    for (auto it = object.begin(); it != object.end(); ++it) {
+        const QJsonValue value = it.value();
+        if (value.isObject() && !value.toObject().isEmpty()) {
+            groups += indent + printable(it.key()) + '\n' + fieldLines(value.toObject(), indent + "  ");
+        } else if (!value.isNull() && !value.isObject()) {
+            const bool isNames = value.isArray() && value[0].isString();
+            lines += indent + printable(it.key()).leftJustified(width + 2) + printable(isNames ? value.toVariant().toStringList().join(", ") : plainJson(value)) + '\n';
+        }
+    }
+    return lines + groups;
+}
+
+} // namespace
+
+Services& Context::services()
+{
+    return m_services ? *m_services : m_services.emplace();
+}
+
+void Context::print(const QByteArray& text) const
+{
+    const bool written = fwrite(text.constData(), 1, static_cast<size_t>(text.size()), stdout) == static_cast<size_t>(text.size()) && fflush(stdout) == 0;
+    // A reader such as `head` may leave early.
+    if (!written && errno != EPIPE) {
+        throw Error("The output cannot be written.", qt_error_string(), "Check the free space.");
+    }
+}
+
+void Context::print(const SharedTable& table, const QString& filter) const
+{
+    const QList<int> rows = Filter(filter).rowsOf(*table);
+    print(json ? toJsonText(*table, rows) : csv ? toCsv(*table, rows) : toPlainText(*table, rows, isatty(STDOUT_FILENO) != 0));
+}
+
+void Context::print(const QJsonObject& object) const
+{
+    print(json ? toJsonText(object) : fieldLines(object, {}).toUtf8());
+}
+
+int Context::print(const QList<Finding>& findings, const QString& allClear) const
+{
+    if (json || csv) {
+        print(findingsTable(findings));
+    } else {
+        QStringList lines = findings.isEmpty() ? QStringList(allClear) : QStringList();
+        const QString indent(10, ' ');
+        for (const Finding& finding : findings) {
+            const QString where = finding.cluster.isEmpty() || finding.cluster == finding.subject ? finding.subject : finding.cluster + ", " + finding.subject;
+            lines << nameOf(finding.severity).leftJustified(indent.size()) + printable(where + ": " + finding.message);
+            for (const QString& more : {finding.evidence, finding.advice}) {
+                lines << (more.isEmpty() ? QStringList() : QStringList(indent + printableLines(more).replace('\n', '\n' + indent)));
+            }
+        }
+        print((lines.join('\n') + '\n').toUtf8());
+    }
+    return std::any_of(findings.begin(), findings.end(), [](const Finding& finding) { return finding.isProblem(); }) ? FoundProblem : Done;
+}
+
+} // namespace hpcdeck

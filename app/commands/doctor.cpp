@@ -1,0 +1,14 @@
+#include "app/commands/command.h"
+
+#include "services/workflows/doctor.h"
+
+namespace hpcdeck {
+
+void addDoctor(const Subcommand& root)
+{
+    root.add("doctor", "Check each prerequisite, and say how to mend it").reports().runs([](Context& context) {
+        return context.print(doctor(context.services()), {}) == Done ? Done : Failed;
+    });
+}
+
+} // namespace hpcdeck

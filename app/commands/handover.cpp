@@ -1,0 +1,48 @@
+#include "app/commands/command.h"
+
+#include "services/core/process.h"
+#include "services/core/text.h"
+#include "services/workflows/handover.h"
+
+namespace hpcdeck {
+namespace {
+
+// The window's program holds the clipboard, so that this one needs no GUI library. The secret reaches it by a pipe.
+void holdOnClipboard(const Secret& secret, const Progress& progress)
+{
+    Command holder{windowProgram(), {"--hold-clipboard"}};
+    holder.input = QByteArray::fromRawData(secret.reveal().data(), secret.reveal().size());
+    if (const Output output = run(holder, progress); !output.ok()) {
+        throw Error("The clipboard cannot be used.", output.complaint(), "Run this in a desktop session.");
+    }
+}
+
+} // namespace
+
+void addHandover(const Subcommand& root)
+{
+    const Subcommand command = root.add("handover", "Print what a consumer needs to get in, and no secret", "handover lab --copy-token");
+    const QString& name = command.cluster();
+    const bool& token = command.flag("--copy-token", "Put a single-use Vault wrapping token on the clipboard, which clears itself");
+    const bool& password = command.flag("--copy-password", "The same with the password itself; it asks first");
+    command.reports(false).asks().runs([&](Context& context) {
+        Services& with = context.services();
+        const Cluster cluster = with.store.cluster(name);
+        const Handover handover = handoverOf(cluster, with);
+        const QJsonObject json{{"host", handover.host},   {"port", handover.port},           {"user", handover.user},    {"host_key", handover.fingerprint},
+                               {"vault", handover.vault}, {"reference", handover.reference}, {"policy", handover.policy}};
+        context.json ? context.print(json) : context.print(printableLines(handover.text()).toUtf8());
+        if (token || password) {
+            const Gift gift = password ? Gift::Password : Gift::WrappingToken;
+            windowProgram();
+            Console::catchSignals();
+            giveSecret(cluster, gift, with, context.console, [&](const Secret& secret) {
+                Console::say(noteOnGift(gift));
+                holdOnClipboard(secret, context.console);
+            });
+        }
+        return Done;
+    });
+}
+
+} // namespace hpcdeck

@@ -1,0 +1,26 @@
+#include "app/commands/command.h"
+
+#include "models/tables/record_tables.h"
+
+namespace hpcdeck {
+
+void addSet(const Subcommand& root)
+{
+    const Subcommand command = root.add("set", "List or change settings, in general or for one cluster", "set --cluster lab max_age_days 30");
+    const QString& cluster = command.text("--cluster", "The cluster whose settings are meant");
+    const QStringList& words = command.texts("[SETTING]", "A setting and its new value; '' restores the default");
+    command.reports().runs([&](Context& context) {
+        const Store& store = context.services().store;
+        if (words.size() > 2) {
+            throw Error::input("That is more than a setting and its value.", {}, "Put a value with blanks in quotes.");
+        }
+        if (words.size() == 2) {
+            changeSetting(store, cluster, words[0], words[1]);
+        } else {
+            context.print(settingsTable(settingsOf(store, cluster)), words.value(0));
+        }
+        return Done;
+    });
+}
+
+} // namespace hpcdeck

@@ -1,0 +1,4 @@
+hpcdeck_layer(models models)
+set_target_properties(models PROPERTIES AUTOMOC ON)
+target_link_libraries(models PUBLIC services)
+target_precompile_headers(models PRIVATE <QtCore>)

@@ -1,0 +1,105 @@
+#include "models/tables/export.h"
+
+#include "services/core/text.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+
+#include <numeric>
+
+namespace hpcdeck {
+namespace {
+
+// JSON may hold DEL and the C1 controls as they are, and some terminals obey them.
+QByteArray withControlsEscaped(QByteArray json)
+{
+    json.replace('\x7f', "\\u007f");
+    for (qsizetype at = 0; (at = json.indexOf('\xc2', at)) >= 0; ++at) {
+        if (const auto second = static_cast<uchar>(json[at + 1]); second < 0xa0) {
+            json.replace(at, 2, "\\u00" + QByteArray::number(second, 16));
+        }
+    }
+    return json;
+}
+
+QString csvField(const QJsonValue& value)
+{
+    if (value.isNull() || value.isDouble() || value.isBool()) {
+        return value.isNull() ? QString() : compactJson(value);
+    }
+    QString text = printableLines(value.isArray() ? value.toVariant().toStringList().join(',') : plainJson(value));
+    if (const QString bare = text.trimmed(); !bare.isEmpty() && QStringView(u"=+-@").contains(bare.front())) {
+        text.prepend('\'');
+    }
+    const bool needsQuotes = std::any_of(text.cbegin(), text.cend(), [](QChar c) { return QStringView(u",;\"\n").contains(c); });
+    return needsQuotes ? '"' + text.replace('"', "\"\"") + '"' : text;
+}
+
+} // namespace
+
+QByteArray toJsonText(const Table& table, const QList<int>& rows)
+{
+    QByteArray text = "[";
+    for (const int row : rows) {
+        text += (text.size() == 1 ? "\n  " : ",\n  ") + QJsonDocument(table.json(row)).toJson(QJsonDocument::Compact);
+    }
+    return withControlsEscaped(text + (rows.isEmpty() ? "]\n" : "\n]\n"));
+}
+
+QByteArray toJsonText(const QJsonObject& object)
+{
+    return withControlsEscaped(QJsonDocument(object).toJson());
+}
+
+QByteArray toCsv(const Table& table, const QList<int>& rows)
+{
+    QStringList names = table.rowCount() > 0 ? table.json(0).keys() : QStringList();
+    std::stable_partition(names.begin(), names.end(), [](const QString& name) { return name == "id" || name == "name"; });
+    QString text = names.isEmpty() ? QString() : names.join(',') + "\r\n";
+    for (const int row : rows) {
+        const QJsonObject json = table.json(row);
+        QStringList fields;
+        for (const QString& name : names) {
+            fields << csvField(json[name]);
+        }
+        text += fields.join(',') + "\r\n";
+    }
+    return text.toUtf8();
+}
+
+QByteArray toPlainText(const Table& table, const QList<int>& rows, bool aligned)
+{
+    QList<QStringList> lines{table.titles()};
+    const int columns = static_cast<int>(lines.first().size());
+    std::transform(lines.first().begin(), lines.first().end(), lines.first().begin(), [](const QString& title) { return title.toUpper(); });
+    for (const int row : rows) {
+        QStringList& line = lines.emplace_back();
+        for (int column = 0; column < columns; ++column) {
+            line << printable(table.cell(row, column).text);
+        }
+    }
+    constexpr qsizetype widestPadding = 48;
+    QList<qsizetype> widths(columns);
+    for (const QStringList& line : lines) {
+        for (int column = 0; column < columns && aligned; ++column) {
+            widths[column] = std::max(widths[column], std::min(line[column].size(), widestPadding));
+        }
+    }
+    QByteArray text;
+    for (QStringList& line : lines) {
+        for (int column = 0; column < columns; ++column) {
+            line[column] = line[column].leftJustified(widths[column]);
+        }
+        text += (aligned ? line.join("  ").trimmed() : line.join('\t')).toUtf8() + '\n';
+    }
+    return text;
+}
+
+QList<int> allRows(const Table& table)
+{
+    QList<int> rows(table.rowCount());
+    std::iota(rows.begin(), rows.end(), 0);
+    return rows;
+}
+
+} // namespace hpcdeck

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "models/tables/table.h"
+
+// A table's rows as text. None of it can act on what reads it: no escape reaches a terminal, and no formula a spreadsheet.
+namespace hpcdeck {
+
+// The rows' values unaltered.
+QByteArray toJsonText(const Table& table, const QList<int>& rows);
+QByteArray toJsonText(const QJsonObject& object);
+// The same fields as the JSON.
+QByteArray toCsv(const Table& table, const QList<int>& rows);
+// The cells as shown: in aligned columns, or parted by tabs.
+QByteArray toPlainText(const Table& table, const QList<int>& rows, bool aligned);
+
+QList<int> allRows(const Table& table);
+
+} // namespace hpcdeck

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "models/tables/table.h"
+
+#include <QSet>
+
+namespace hpcdeck {
+
+// The one filter syntax. A row must match every term:
+//     word         in any cell, whatever its case; "two words" in quotes
+//     name:a,b     that facet is a or b; a state may be cut short, as in state:drain
+//     n[01-04]     a host list
+//     !term        anything but
+class Filter {
+public:
+    // Throws where a host list is malformed.
+    explicit Filter(const QString& text);
+
+    // The rows that match, in the table's order. Throws where the table has no such facet.
+    QList<int> rowsOf(const Table& table) const;
+    bool asksAbout(const QString& facet) const;
+
+private:
+    struct Term {
+        QString facet;
+        QString word;
+        QSet<QString> values;
+        bool negated = false;
+    };
+    static bool matches(const Term& term, const Table& table, int row, int columns);
+
+    QList<Term> m_terms;
+};
+
+// Orders rows by a column: by number where it has them, else as people count.
+void sortRows(QList<int>& rows, const Table& table, int column, Qt::SortOrder order);
+
+} // namespace hpcdeck

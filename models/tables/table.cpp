@@ -1,0 +1,26 @@
+#include "models/tables/table.h"
+
+#include "services/core/text.h"
+
+namespace hpcdeck {
+
+Cell Cell::number(std::optional<qint64> value)
+{
+    return value ? Cell{QString::number(*value), static_cast<double>(*value)} : Cell{{}, -1};
+}
+
+Cell Cell::share(std::optional<qint64> used, std::optional<qint64> total)
+{
+    if (total.value_or(0) == 0) {
+        return {{}, -1};
+    }
+    const double fraction = static_cast<double>(used.value_or(0)) / static_cast<double>(*total);
+    return {(used ? QString::number(*used) : "?") + " / " + QString::number(*total), fraction, Tone::Plain, fraction};
+}
+
+Cell Cell::time(const QDateTime& when)
+{
+    return when.isValid() ? Cell{localTime(when), static_cast<double>(when.toMSecsSinceEpoch())} : Cell{{}, -1};
+}
+
+} // namespace hpcdeck

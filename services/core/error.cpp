@@ -1,0 +1,32 @@
+#include "services/core/error.h"
+
+namespace hpcdeck {
+
+Error::Error(QString what, QString why, QString advice, Kind kind)
+    : m_kind(kind), m_what(std::move(what)), m_why(std::move(why).trimmed()), m_advice(std::move(advice)), m_text(text().toUtf8())
+{
+}
+
+Error Error::input(QString what, QString why, QString advice, QString field)
+{
+    Error error(std::move(what), std::move(why), std::move(advice), Kind::Input);
+    error.m_field = std::move(field);
+    return error;
+}
+
+Error Error::cancelled()
+{
+    return {"Cancelled.", {}, {}, Kind::Cancelled};
+}
+
+QString Error::cause() const
+{
+    return m_why.isEmpty() ? m_what : m_what + (m_why.contains('\n') ? '\n' : ' ') + m_why;
+}
+
+QString Error::text() const
+{
+    return m_advice.isEmpty() ? cause() : cause() + '\n' + m_advice;
+}
+
+} // namespace hpcdeck

@@ -1,0 +1,90 @@
+#include "services/core/files.h"
+
+#include "services/core/error.h"
+
+#include <QDir>
+#include <QLocale>
+#include <QSaveFile>
+#include <QTextStream>
+
+#include <unistd.h>
+
+namespace hpcdeck {
+
+QString makePrivateFolder(const QString& path)
+{
+    if (QFileInfo(path).isDir()) {
+        return path;
+    }
+    if (!QDir().mkpath(path) || !QFile::setPermissions(path, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner)) {
+        throw Error("Cannot make the folder " + path + '.', qt_error_string(), "Check its parent's permissions, and the free space.");
+    }
+    return path;
+}
+
+void writeFile(const QString& path, QByteArrayView content)
+{
+    QSaveFile file(path);
+    if (!file.open(QFile::WriteOnly) || !file.setPermissions(QFile::ReadOwner | QFile::WriteOwner) ||
+        file.write(content.data(), content.size()) != content.size() || !file.commit()) {
+        throw Error("Cannot write " + path + '.', file.errorString(), "Check the folder's permissions, and the free space.");
+    }
+}
+
+QByteArray readFile(const QString& path, qint64 limit)
+{
+    QFile file(path);
+    if (!file.open(QFile::ReadOnly)) {
+        throw Error::input("Cannot read " + path + '.', file.errorString(), "Check the path and its permissions.");
+    }
+    // A pipe has no size to ask for.
+    QByteArray content;
+    for (QByteArray piece; content.size() <= limit && !(piece = file.read(1 << 16)).isEmpty();) {
+        content += piece;
+    }
+    if (content.size() > limit) {
+        throw Error::input(path + " is too large.", "The limit is " + QLocale::c().formattedDataSize(limit, 0) + '.',
+                           "Check that this is the file you meant.");
+    }
+    return content;
+}
+
+QString readText(const QString& path, qint64 limit)
+{
+    return QTextStream(readFile(path, limit)).readAll().replace("\r\n", "\n").replace('\r', '\n');
+}
+
+void copyFolder(const QString& from, const QString& to, const QStringList& except)
+{
+    makePrivateFolder(to);
+    for (const QFileInfo& entry : QDir(from).entryInfoList(QDir::Files | QDir::Dirs | QDir::Hidden | QDir::NoDotAndDotDot)) {
+        const QString copy = to + '/' + entry.fileName();
+        const bool leadsBackUp = entry.isSymLink() && (QDir(from).canonicalPath() + '/').startsWith(entry.canonicalFilePath() + '/');
+        if (except.contains(entry.fileName()) || leadsBackUp) {
+            continue;
+        }
+        if (entry.isDir()) {
+            copyFolder(entry.filePath(), copy, except);
+            continue;
+        }
+        writeFile(copy, readFile(entry.filePath()));
+        if (entry.isExecutable()) {
+            QFile::setPermissions(copy, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
+        }
+    }
+}
+
+Descriptor& Descriptor::operator=(Descriptor&& other) noexcept
+{
+    const Descriptor old(std::exchange(m_descriptor, other.release()));
+    return *this;
+}
+
+Descriptor::~Descriptor()
+{
+    if (m_descriptor >= 0) {
+        ::close(m_descriptor);
+    }
+}
+
+} // namespace hpcdeck

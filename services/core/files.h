@@ -1,0 +1,38 @@
+#pragma once
+
+#include <QString>
+
+namespace hpcdeck {
+
+// Makes the folder and its parents, closes it to other users, and returns it.
+QString makePrivateFolder(const QString& path);
+
+// Replaces the file whole or not at all. Only the user can read it.
+void writeFile(const QString& path, QByteArrayView content);
+
+// Refuses a file larger than `limit` bytes.
+QByteArray readFile(const QString& path, qint64 limit = 64 << 20);
+
+// Reads text as editors save it: UTF-8 or, by its byte order mark, UTF-16; any line ends.
+QString readText(const QString& path, qint64 limit = 4 << 20);
+
+// Copies a folder, which may be a resource, following links. Entries named in `except` are left out at any depth.
+void copyFolder(const QString& from, const QString& to, const QStringList& except = {});
+
+// Owns a file descriptor.
+class Descriptor {
+public:
+    explicit Descriptor(int descriptor = -1) : m_descriptor(descriptor) {}
+    Descriptor(Descriptor&& other) noexcept : m_descriptor(other.release()) {}
+    Descriptor& operator=(Descriptor&& other) noexcept;
+    ~Descriptor();
+
+    int get() const { return m_descriptor; }
+    int release() { return std::exchange(m_descriptor, -1); }
+    explicit operator bool() const { return m_descriptor >= 0; }
+
+private:
+    int m_descriptor;
+};
+
+} // namespace hpcdeck

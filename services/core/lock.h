@@ -1,0 +1,27 @@
+#pragma once
+
+#include "services/core/files.h"
+
+#include <optional>
+
+namespace hpcdeck {
+
+// An exclusive lock on a file. A child that is handed the descriptor holds the same lock, until the last holder ends.
+class Lock {
+public:
+    // Empty where someone else holds it.
+    static std::optional<Lock> tryTake(const QString& path);
+    static Lock take(const QString& path);
+    // Asks without taking, so that looking never makes another's attempt fail.
+    static bool isHeld(const QString& path);
+
+    int descriptor() const { return m_file.get(); }
+
+private:
+    explicit Lock(Descriptor file) : m_file(std::move(file)) {}
+    static std::optional<Lock> open(const QString& path, int command);
+
+    Descriptor m_file;
+};
+
+} // namespace hpcdeck

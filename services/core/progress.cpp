@@ -1,0 +1,42 @@
+#include "services/core/progress.h"
+
+#include <QDeadlineTimer>
+#include <QThread>
+
+namespace hpcdeck {
+
+QString Change::verb() const
+{
+    switch (action) {
+    case Action::Add: return "add";
+    case Action::Change: return "change";
+    case Action::Replace: return "replace";
+    case Action::Destroy: return "destroy";
+    }
+    return {};
+}
+
+void Progress::throwIfCancelled() const
+{
+    if (cancelled()) {
+        throw Error::cancelled();
+    }
+}
+
+void Progress::require(const Question& question)
+{
+    if (!ask(question).accepted) {
+        throw Error::cancelled();
+    }
+}
+
+void Progress::pause(std::chrono::milliseconds time) const
+{
+    const QDeadlineTimer end(time);
+    do {
+        throwIfCancelled();
+        QThread::msleep(static_cast<unsigned long>(std::min<qint64>(end.remainingTime(), 20)));
+    } while (!end.hasExpired());
+}
+
+} // namespace hpcdeck

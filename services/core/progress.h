@@ -1,0 +1,74 @@
+#pragma once
+
+#include "services/core/error.h"
+#include "services/core/secret.h"
+
+#include <QStringList>
+
+#include <chrono>
+
+namespace hpcdeck {
+
+// One resource that a plan adds, changes, replaces or destroys.
+struct Change {
+    enum class Action { Add, Change, Replace, Destroy };
+
+    QString address;
+    Action action = Action::Add;
+    QString title; // In the operator's words, such as "Compute node simpl-compute-1".
+
+    QString verb() const;
+};
+
+struct ResourceEvent {
+    enum class State { Started, Done, Failed };
+
+    QString address;
+    State state = State::Started;
+    int seconds = 0;
+};
+
+struct Question {
+    enum class Kind {
+        Review,  // A plan or an exact command, to accept or decline.
+        Consent, // A loss or a risk, which agreeing to the review does not cover.
+        HostKey, // An unknown host key, to trust or not.
+        Secret,  // A password, passphrase or code.
+    };
+
+    Kind kind = Kind::Review;
+    QString title;
+    QString detail;
+    QString command;
+    QList<Change> changes;
+    QStringList warnings;
+    QString consent; // Names a Consent, as the flag that gives it beforehand does.
+    QString word;    // What must be typed to agree, where a click is too little.
+};
+
+struct Answer {
+    bool accepted = false;
+    Secret secret;
+};
+
+// The line between a blocking service call and whoever waits for it: events out, cancellation and answers in.
+// As it stands it hears nothing, never cancels, and declines every question.
+class Progress {
+public:
+    virtual ~Progress() = default;
+
+    virtual void step(const QString& /*text*/) {}
+    virtual void warn(const QString& /*text*/) {}
+    virtual void applying(const QList<Change>& /*changes*/) {}
+    virtual void resource(const ResourceEvent& /*event*/) {}
+    virtual bool cancelled() const { return false; }
+    virtual Answer ask(const Question& /*question*/) { return {}; }
+
+    void throwIfCancelled() const;
+    // Asks, and throws unless the answer is yes.
+    void require(const Question& question);
+    // Sleeps, and throws as soon as the work is cancelled.
+    void pause(std::chrono::milliseconds time) const;
+};
+
+} // namespace hpcdeck

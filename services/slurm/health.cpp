@@ -1,0 +1,212 @@
+#include "services/slurm/health.h"
+
+#include "services/core/text.h"
+#include "services/slurm/host_list.h"
+#include "services/slurm/waiting.h"
+
+#include <QRegularExpression>
+
+#include <map>
+
+namespace hpcdeck {
+namespace {
+
+constexpr qint64 stuckSeconds = 300;
+
+// "epilog job=7 failed" and "epilog job=9 failed" have one cause.
+QString causeOf(const QString& reason)
+{
+    static const QRegularExpression number(R"(\d+)");
+    return QString(reason).replace(number, "#");
+}
+
+QString adviceForReason(const QString& reason)
+{
+    static const QList<std::pair<QString, QString>> known{
+        {"kill task failed", "A process could not be killed, most often as it hangs on a file system. Reboot the nodes."},
+        {"prolog", "The site's prolog failed. Its output is in the slurmd log. Mend it, then resume the nodes."},
+        {"epilog", "The site's epilog failed. Its output is in the slurmd log. Mend it, then resume the nodes."},
+        {"unexpectedly rebooted", "The nodes restarted without Slurm asking. See why in their system log, then resume them."},
+        {"resumetimeout", "The nodes did not power up in time. See the ResumeProgram's log and the cloud's quota, then resume them."},
+    };
+    const auto found = std::find_if(known.begin(), known.end(), [&](const auto& pair) { return reason.contains(pair.first, Qt::CaseInsensitive); });
+    return found != known.end() ? found->second : "Once the cause is mended, resume the nodes.";
+}
+
+std::optional<Finding> faultOf(const Node& node)
+{
+    if (!node.isBad()) {
+        return std::nullopt;
+    }
+    const QString reason = node.reason.isEmpty() ? "no reason given" : node.reason;
+    if (node.has("INVALID_REG")) {
+        return Finding{Severity::Critical, {}, reason + " (invalid registration)",
+                       "The nodes report less than slurm.conf says. Compare `slurmd -C` with it, correct either, restart slurmd, then resume them.",
+                       {}, "invalid-registration"};
+    }
+    const bool silent = node.has("NOT_RESPONDING") || node.state == u"UNKNOWN" || node.reason == u"Not responding";
+    if (node.condition == Condition::Down && silent) {
+        const bool hasOwnReason = !node.reason.isEmpty() && node.reason != u"Not responding";
+        return Finding{Severity::Critical, {}, hasOwnReason ? node.reason + " (not responding)" : "not responding",
+                       "The controller cannot reach slurmd there. Check that the nodes are up, that slurmd and munge run, and that "
+                       "their clocks agree.",
+                       {}, "not-responding"};
+    }
+    if (node.condition == Condition::Down) {
+        return Finding{Severity::Critical, {}, reason + " (down)", adviceForReason(reason), {}, "down"};
+    }
+    return Finding{Severity::Warning, {}, reason + " (drained)", adviceForReason(reason), {}, "drained"};
+}
+
+QString evidenceOf(const Node& node)
+{
+    const QString stamp = node.reasonBy.isEmpty() ? QString() : ", set by " + node.reasonBy + " at " + localTime(node.reasonAt);
+    return node.name + " is " + node.fullState() + stamp + '.';
+}
+
+std::optional<Finding> strainOf(const Node& node)
+{
+    const double load = node.load.value_or(0);
+    if (load > node.cpusAllocated * 1.5 + std::max(4.0, node.cpus / 4.0)) {
+        return Finding{Severity::Warning, {}, "load far above the allocated CPUs",
+                       "Look for processes outside any job, jobs that start more threads than they asked for, or a hung file system.",
+                       QString("%1 has a load of %2 with %3 of %4 CPUs allocated.").arg(node.name).arg(load).arg(node.cpusAllocated).arg(node.cpus),
+                       "high-load"};
+    }
+    const qint64 memory = node.memoryMb.value_or(0);
+    if (node.memoryFreeMb && *node.memoryFreeMb < memory / 50 && node.memoryAllocatedMb.value_or(0) < memory / 2) {
+        return Finding{Severity::Warning, {}, "memory nearly gone, though little is allocated",
+                       "Run `free` there. Page cache is harmless; else look for leftover processes, or files in /dev/shm.",
+                       node.name + " has " + megabytes(*node.memoryFreeMb) + " free of " + megabytes(memory) + ", with " +
+                           megabytes(node.memoryAllocatedMb.value_or(0)) + " allocated.",
+                       "low-memory"};
+    }
+    if (node.load && node.cpusAllocated >= 8 && load < node.cpusAllocated * 0.02) {
+        return Finding{Severity::Info, {}, "allocated, but almost idle", "See whether the jobs there hang, or ask for more CPUs than they use.",
+                       QString("%1 has a load of %2 with %3 CPUs allocated.").arg(node.name).arg(load).arg(node.cpusAllocated), "low-load"};
+    }
+    return std::nullopt;
+}
+
+void findNodeTrouble(const Snapshot& snapshot, bool sharedMachine, QList<Finding>& findings)
+{
+    std::map<QString, std::pair<Finding, QStringList>> groups;
+    for (const Node& node : snapshot.nodes) {
+        std::optional<Finding> found = faultOf(node);
+        if (!found && !sharedMachine && node.condition <= Condition::Allocated) {
+            found = strainOf(node);
+        }
+        if (found) {
+            auto& [first, nodes] = groups.try_emplace(found->kind + causeOf(found->message), *found, QStringList()).first->second;
+            first.evidence = first.evidence.isEmpty() ? evidenceOf(node) : first.evidence;
+            nodes << node.name;
+        }
+    }
+    for (const auto& [cause, group] : groups) {
+        findings << aboutNodes(group.first, group.second);
+    }
+}
+
+void findStuckCompleting(const Snapshot& snapshot, QList<Finding>& findings)
+{
+    QStringList nodes;
+    QString evidence;
+    for (const Job& job : snapshot.jobs) {
+        if (job.state == u"COMPLETING" && job.end.isValid() && job.end.secsTo(snapshot.clusterTime) > stuckSeconds) {
+            nodes << job.nodeNames();
+            evidence = "Job " + job.id + " ended " + duration(job.end.secsTo(snapshot.clusterTime)) + " ago, and is still completing.";
+        }
+    }
+    nodes.removeDuplicates();
+    if (!nodes.isEmpty()) {
+        findings << aboutNodes({Severity::Warning, {}, "stuck completing",
+                                "A process or the epilog hangs there. End it, or set the nodes down and resume them.", evidence, "stuck-completing"},
+                               nodes);
+    }
+}
+
+void findMixedVersions(const Snapshot& snapshot, QList<Finding>& findings)
+{
+    std::map<QString, QStringList> byVersion;
+    for (const Node& node : snapshot.nodes) {
+        if (!node.version.isEmpty() && node.condition != Condition::PoweredDown) {
+            byVersion[node.version] << node.name;
+        }
+    }
+    const auto usual = std::max_element(byVersion.begin(), byVersion.end(), [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); });
+    for (const auto& [version, nodes] : byVersion) {
+        if (version != usual->first) {
+            findings << aboutNodes({Severity::Warning, {}, "Slurm version " + version + ", where most run " + usual->first,
+                                    "Finish the upgrade, and restart slurmd there.",
+                                    counted(usual->second.size(), "node runs ", "nodes run ") + usual->first + '.', "mixed-versions"},
+                                   nodes);
+        }
+    }
+}
+
+void findClosedPartitions(const Snapshot& snapshot, QList<Finding>& findings)
+{
+    for (const Partition& partition : snapshot.partitions) {
+        if (partition.state != u"UP") {
+            findings << Finding{Severity::Warning, partition.name, "Partition " + partition.name + " is " + partition.state,
+                                "If that is not meant, set it up again.",
+                                counted(partition.nodes, "node") + ", " + counted(partition.pendingJobs, "pending job") + '.', "partition-not-up"};
+        }
+    }
+}
+
+void findHopelessJobs(const Snapshot& snapshot, QList<Finding>& findings)
+{
+    std::map<QString, QList<const Job*>> byReason;
+    for (const Job& job : snapshot.jobs) {
+        if (job.isPending() && whyWaiting(job, snapshot).isHopeless) {
+            byReason[job.reason] << &job;
+        }
+    }
+    for (const auto& [reason, jobs] : byReason) {
+        QStringList ids;
+        qint64 tasks = 0;
+        for (const Job* job : jobs) {
+            tasks += job->tasks;
+            ids << job->id;
+        }
+        findings << Finding{Severity::Warning, (ids.size() > 20 ? ids.first(20) << "..." : ids).join(','),
+                            counted(tasks, "job") + " can never start: " + reason, "Cancel them, or have their owners change what they ask for.",
+                            "Job " + ids.first() + ": " + whyWaiting(*jobs.first(), snapshot).text, "never-starts"};
+    }
+}
+
+} // namespace
+
+Finding aboutNodes(Finding finding, const QStringList& nodes)
+{
+    finding.subject = foldHostList(nodes);
+    finding.message = counted(nodes.size(), "node") + ": " + finding.message;
+    finding.nodes = nodes;
+    return finding;
+}
+
+void sortByUrgency(QList<Finding>& findings)
+{
+    std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
+        return std::pair(a.severity, a.nodes.size()) > std::pair(b.severity, b.nodes.size());
+    });
+}
+
+QList<Finding> diagnose(const Snapshot& snapshot, bool sharedMachine)
+{
+    QList<Finding> findings;
+    findNodeTrouble(snapshot, sharedMachine, findings);
+    findStuckCompleting(snapshot, findings);
+    findMixedVersions(snapshot, findings);
+    findClosedPartitions(snapshot, findings);
+    findHopelessJobs(snapshot, findings);
+    for (auto it = snapshot.denied.begin(); it != snapshot.denied.end(); ++it) {
+        findings << Finding{Severity::Info, it.key(), "This account may not see the " + it.key(),
+                            "Slurm's PrivateData hides them. Attach as an operator to see all.", it.value(), "private-data"};
+    }
+    sortByUrgency(findings);
+    return findings;
+}
+
+} // namespace hpcdeck

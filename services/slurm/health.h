@@ -1,0 +1,16 @@
+#pragma once
+
+#include "services/core/finding.h"
+#include "services/slurm/snapshot.h"
+
+namespace hpcdeck {
+
+// What is wrong in a snapshot, grouped by cause, the worst first. `sharedMachine` says that all nodes report
+// one machine's load and memory, which then tell nothing about any of them.
+QList<Finding> diagnose(const Snapshot& snapshot, bool sharedMachine = false);
+
+// Fills in the subject and the count of a finding about `nodes`: "37 nodes: Kill task failed".
+Finding aboutNodes(Finding finding, const QStringList& nodes);
+void sortByUrgency(QList<Finding>& findings);
+
+} // namespace hpcdeck

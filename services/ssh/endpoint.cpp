@@ -1,0 +1,165 @@
+#include "services/ssh/endpoint.h"
+
+#include "services/core/process.h"
+
+#include <QDir>
+#include <QHostInfo>
+#include <QRegularExpression>
+
+#include <pwd.h>
+#include <unistd.h>
+
+namespace hpcdeck {
+namespace {
+
+constexpr int mostJumps = 8;
+
+using SshOptions = QMap<QString, QStringList>;
+
+SshOptions askOpenSsh(const Destination& destination)
+{
+    if (findProgram("ssh").isEmpty()) {
+        throw Error("OpenSSH's client is not installed.", "hpcdeck asks it how to read ssh_config.", "Install openssh-client.");
+    }
+    QStringList arguments{"-G", "-T"};
+    for (const auto& [flag, value] : {std::pair{"-F", destination.configFile},
+                                      {"-l", destination.user},
+                                      {"-i", destination.identityFile},
+                                      {"-p", destination.port > 0 ? QString::number(destination.port) : QString()}}) {
+        if (!value.isEmpty()) {
+            arguments << flag << value;
+        }
+    }
+    const Output output = run({"ssh", arguments << "--" << destination.host}, {}, std::chrono::seconds(30));
+    if (!output.ok()) {
+        throw Error::input("OpenSSH cannot resolve " + destination.host + '.', output.complaint(), "Correct the host, or the ssh_config file.", "host");
+    }
+    SshOptions options;
+    for (const QString& line : QString::fromUtf8(output.out).split('\n')) {
+        options[line.section(' ', 0, 0)] << line.section(' ', 1);
+    }
+    return options;
+}
+
+// Fills in the ~, %x and ${NAME} that `ssh -G` leaves as they are.
+QString expandTokens(QString text, const Endpoint& endpoint, const QString& alias)
+{
+    std::array<char, 4096> buffer{};
+    passwd entry{};
+    passwd* self = nullptr;
+    getpwuid_r(getuid(), &entry, buffer.data(), buffer.size(), &self);
+    const QString home = self != nullptr ? QString(self->pw_dir) : QDir::homePath();
+    const QHash<QString, QString> tokens{{"%", "%"},
+                                         {"d", home},
+                                         {"h", endpoint.host},
+                                         {"i", QString::number(getuid())},
+                                         {"k", endpoint.hostKeyAlias.isEmpty() ? alias : endpoint.hostKeyAlias},
+                                         {"L", QHostInfo::localHostName().section('.', 0, 0)},
+                                         {"l", QHostInfo::localHostName()},
+                                         {"n", alias},
+                                         {"p", QString::number(endpoint.port)},
+                                         {"r", endpoint.user},
+                                         {"u", self != nullptr ? self->pw_name : ""}};
+    if (text.startsWith("~/")) {
+        text.replace(0, 1, "%d");
+    }
+    static const QRegularExpression token(R"(%(.)|\$\{(\w+)\})");
+    QString expanded;
+    qsizetype done = 0;
+    for (const QRegularExpressionMatch& match : token.globalMatch(text)) {
+        expanded += text.mid(done, match.capturedStart() - done);
+        expanded += match.hasCaptured(1) ? tokens.value(match.captured(1), match.captured())
+                                         : qEnvironmentVariable(qPrintable(match.captured(2)), match.captured());
+        done = match.capturedEnd();
+    }
+    return expanded + text.mid(done);
+}
+
+Endpoint endpointFrom(const SshOptions& options, const QString& alias)
+{
+    const auto one = [&](const char* name) { return options.value(name).value(0); };
+    Endpoint endpoint{.host = one("hostname"), .port = one("port").toInt(), .user = one("user")};
+    endpoint.hostKeyAlias = one("hostkeyalias");
+    const auto expand = [&](QStringList texts) {
+        std::transform(texts.begin(), texts.end(), texts.begin(), [&](const QString& text) { return expandTokens(text, endpoint, alias); });
+        return texts;
+    };
+    endpoint.identityFiles = expand(options.value("identityfile"));
+    endpoint.certificateFiles = expand(options.value("certificatefile"));
+    // The list is not quoted, so only a blank before another absolute path parts two files.
+    static const QRegularExpression nextFile(" (?=[/~])");
+    endpoint.knownHostsFiles = expand((one("userknownhostsfile") + ' ' + one("globalknownhostsfile")).split(nextFile));
+    endpoint.proxyCommand = one("proxycommand") == "none" ? QString() : expand({one("proxycommand")}).first();
+    endpoint.identitiesOnly = one("identitiesonly") == "yes";
+    endpoint.connectSeconds = one("connecttimeout").toInt() > 0 ? one("connecttimeout").toInt() : endpoint.connectSeconds;
+
+    const QString agent = one("identityagent");
+    if (agent.isEmpty() || agent == "SSH_AUTH_SOCK") {
+        endpoint.agent = qEnvironmentVariable("SSH_AUTH_SOCK");
+    } else if (agent != "none") {
+        endpoint.agent = agent.startsWith('$') && !agent.contains('{') ? qEnvironmentVariable(qPrintable(agent.mid(1))) : expand({agent}).first();
+    }
+
+    if (!one("preferredauthentications").isEmpty()) {
+        endpoint.methods = one("preferredauthentications").split(',');
+    }
+    for (const auto& [option, method] : {std::pair{"pubkeyauthentication", "publickey"},
+                                         {"kbdinteractiveauthentication", "keyboard-interactive"},
+                                         {"passwordauthentication", "password"}}) {
+        if (one(option) == "no" || one(option) == "false") {
+            endpoint.methods.removeAll(method);
+        }
+    }
+    return endpoint;
+}
+
+// `jumps` are those that an outer ProxyJump lists before this host; they replace its own.
+Route resolveWithin(const Destination& destination, QStringList jumps, int depth)
+{
+    if (depth > mostJumps) {
+        throw Error::input("The jump hosts for " + destination.host + " never end.", QString("The limit is %1.").arg(mostJumps),
+                           "Keep a jump host out of the ProxyJump rule that names it.");
+    }
+    const SshOptions options = askOpenSsh(destination);
+    Endpoint endpoint = endpointFrom(options, destination.host);
+    if (const QString own = options.value("proxyjump").value(0); jumps.isEmpty() && own != "none") {
+        jumps = expandTokens(own, endpoint, destination.host).split(',', Qt::SkipEmptyParts);
+    }
+    if (jumps.isEmpty()) {
+        return {endpoint};
+    }
+    Destination jump = Destination::parse(jumps.takeLast());
+    jump.configFile = destination.configFile;
+    endpoint.proxyCommand.clear();
+    return resolveWithin(jump, jumps, depth + 1) << endpoint;
+}
+
+} // namespace
+
+QString Endpoint::knownAs() const
+{
+    if (!hostKeyAlias.isEmpty()) {
+        return hostKeyAlias;
+    }
+    return port == 22 ? host : QString("[%1]:%2").arg(host).arg(port);
+}
+
+Destination Destination::parse(const QString& text)
+{
+    // What may reach a ProxyCommand's shell is kept to harmless characters.
+    static const QRegularExpression form(
+        R"(\A(?:ssh://)?(?:(\w[\w.@+-]*)@)?(?|\[([\w:.%-]+)\](?::(\d{1,5}))?|(\w[\w.+-]*)(?::(\d{1,5}))?|([0-9a-fA-F]*:[0-9a-fA-F:.]+))\z)");
+    const QRegularExpressionMatch match = form.match(text.trimmed());
+    if (!match.hasMatch() || match.captured(3).toInt() > 65535) {
+        throw Error::input(text.trimmed().isEmpty() ? "A host is needed." : '"' + text + "\" is not a host.", {},
+                           "Write it as for ssh: login.example.org, or me@login.example.org.", "host");
+    }
+    return {match.captured(2), match.captured(1), match.captured(3).toInt()};
+}
+
+Route resolveRoute(const Destination& destination)
+{
+    return resolveWithin(destination, {}, 0);
+}
+
+} // namespace hpcdeck

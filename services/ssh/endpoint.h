@@ -1,0 +1,56 @@
+#pragma once
+
+#include "services/core/secret.h"
+
+#include <QStringList>
+
+#include <memory>
+
+namespace hpcdeck {
+
+// One SSH server, and everything about logging in to it.
+struct Endpoint {
+    QString host;
+    int port = 22;
+    QString user;
+
+    // From ssh_config.
+    QStringList identityFiles;
+    QStringList certificateFiles;
+    QStringList knownHostsFiles;
+    QStringList methods{"publickey", "keyboard-interactive", "password"};
+    QString agent;
+    QString hostKeyAlias;
+    QString proxyCommand;
+    bool identitiesOnly = false;
+    int connectSeconds = 15;
+
+    // From Vault. With either, nothing else is tried and nobody is asked.
+    std::shared_ptr<const Secret> privateKey;
+    std::shared_ptr<const Secret> password;
+    // The only host key to accept: its type and base64, or a SHA256: fingerprint.
+    QString pinnedKey;
+
+    // As known_hosts names it.
+    QString knownAs() const;
+    QString title() const { return user + '@' + host + (port == 22 ? QString() : ':' + QString::number(port)); }
+};
+
+// The jump hosts in order, then the destination.
+using Route = QList<Endpoint>;
+
+struct Destination {
+    QString host;
+    QString user;
+    int port = 0;
+    QString identityFile;
+    QString configFile;
+
+    // Reads [ssh://][USER@]HOST[:PORT].
+    static Destination parse(const QString& text);
+};
+
+// Resolves a destination as `ssh` would, by asking it.
+Route resolveRoute(const Destination& destination);
+
+} // namespace hpcdeck

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "services/core/files.h"
+#include "services/core/progress.h"
+#include "services/ssh/endpoint.h"
+
+#include <libssh/libssh.h>
+
+#include <functional>
+
+namespace hpcdeck {
+
+template <auto Free>
+struct FreedBy {
+    void operator()(auto* pointer) const { Free(pointer); }
+};
+using SshKey = std::unique_ptr<ssh_key_struct, FreedBy<ssh_key_free>>;
+using SshChannel = std::unique_ptr<ssh_channel_struct, FreedBy<ssh_channel_free>>;
+
+// A libssh session on a socket that is already connected.
+class Link {
+public:
+    Link(Endpoint endpoint, Descriptor socket);
+    Link(const Link&) = delete;
+    Link& operator=(const Link&) = delete;
+    ~Link();
+
+    ssh_session session() const { return m_session; }
+    int socket() const { return m_socket.get(); }
+    const Endpoint& endpoint() const { return m_endpoint; }
+    qint64 bytesReceived() const { return static_cast<qint64>(m_traffic.in_bytes); }
+
+    // Makes a blocking libssh call. Cancelling, or silence past the limit, cuts the link and throws.
+    int await(const Progress& progress, int limitSeconds, const std::function<int()>& call) const;
+    SshChannel openChannel(const Progress& progress) const;
+    void cut() const;
+    Error lost(const QString& why = {}) const;
+
+private:
+    Endpoint m_endpoint;
+    Descriptor m_socket;
+    int m_sessionSocket;
+    ssh_session m_session;
+    ssh_counter_struct m_traffic{};
+};
+
+Descriptor connectTcp(const Endpoint& endpoint, const Progress& progress);
+std::pair<Descriptor, Descriptor> socketPair();
+
+} // namespace hpcdeck

@@ -1,0 +1,148 @@
+#pragma once
+
+#include "services/vault/settings.h"
+
+#include <QDateTime>
+#include <QJsonObject>
+#include <QStringList>
+
+namespace hpcdeck {
+
+// The OpenTofu side of a cluster that hpcdeck provisions.
+struct Deployment {
+    QString id;
+    QString folder;
+    QString module;     // Its name in the catalog.
+    QString moduleCall; // The label of that module's call in the script.
+    QString moduleFolder; // Relative to `folder`.
+    QString account;
+    bool encrypted = true;
+    bool adopted = false; // The folder is someone else's, and stays when the cluster goes.
+    QJsonObject outputs;
+    QJsonObject strays; // Cloud resources that a killed run began and the state lacks: their ids, where known, by address.
+
+    // What the last plan showed.
+    QString resourceId; // The script's deployment_id, which is `id` unless its author chose another.
+    QString nodesFolder;
+    QString marker;
+    QString head;
+    QStringList computeNodes;
+    QStringList entryAddresses;
+
+    void fields(auto& field)
+    {
+        field("id", id);
+        field("folder", folder);
+        field("module", module);
+        field("module_call", moduleCall);
+        field("module_folder", moduleFolder);
+        field("account", account);
+        field("encrypted", encrypted);
+        field("adopted", adopted);
+        field("outputs", outputs);
+        field("strays", strays);
+        field("resource_id", resourceId);
+        field("nodes_folder", nodesFolder);
+        field("marker", marker);
+        field("head", head);
+        field("compute_nodes", computeNodes);
+        field("entry_addresses", entryAddresses);
+    }
+};
+
+// The way in: as the operator would give it to `ssh`, or as a deployment published it.
+struct Access {
+    QString host;
+    QString user;
+    int port = 0;
+    QString identityFile;
+    QString sshConfig;
+    QJsonObject hostKeys; // Those that the operator accepted, by host.
+    QString headKey;      // Those that a deployment made.
+    QString nodeKey;
+
+    void fields(auto& field)
+    {
+        field("host", host);
+        field("user", user);
+        field("port", port);
+        field("identity_file", identityFile);
+        field("ssh_config", sshConfig);
+        field("host_keys", hostKeys);
+        field("head_key", headKey);
+        field("node_key", nodeKey);
+    }
+};
+
+struct Preferences {
+    QString actions = "direct"; // direct, sudo or off
+    QString slurmBin;
+    int maxAgeDays = 0; // Of the consumer's password; none where 0.
+    int timeoutSeconds = 30;
+
+    void fields(auto& field)
+    {
+        field("actions", actions);
+        field("slurm_bin", slurmBin);
+        field("max_age_days", maxAgeDays);
+        field("timeout", timeoutSeconds);
+    }
+};
+
+// An operation that began to change the cluster and has not finished.
+struct Unfinished {
+    QString operation;
+    QString failure; // Empty where it was cut short.
+    QStringList replace;
+    bool revoke = false;
+
+    explicit operator bool() const { return !operation.isEmpty(); }
+
+    void fields(auto& field)
+    {
+        field("operation", operation);
+        field("failure", failure);
+        field("replace", replace);
+        field("revoke", revoke);
+    }
+};
+
+struct Cluster {
+    QString name;
+    QString provider; // "attached" where someone else runs it.
+    QDateTime created;
+    Deployment deployment;
+    Access access;
+    Preferences preferences;
+    Unfinished unfinished;
+
+    VaultSettings vault;
+    QString credentialsRef;
+    QString adminRef;
+    QDateTime renewed;
+
+    bool isDeployed() const { return !deployment.id.isEmpty(); }
+    bool isLocal() const { return provider == "local"; }
+    bool isRenewable() const { return !deployment.marker.isEmpty(); }
+    bool hasSlurm() const { return !access.host.isEmpty() || !credentialsRef.isEmpty(); }
+    // Invalid where the password has no maximum age.
+    QDateTime renewalDue() const { return preferences.maxAgeDays > 0 ? renewed.addDays(preferences.maxAgeDays) : QDateTime(); }
+    bool isRenewalDue() const { return renewalDue().isValid() && renewalDue() <= QDateTime::currentDateTimeUtc(); }
+
+    void fields(auto& field)
+    {
+        field("name", name);
+        field("provider", provider);
+        field("created", created);
+        field("deployment", deployment);
+        field("access", access);
+        field("preferences", preferences);
+        field("unfinished", unfinished);
+        field("vault", vault);
+        field("credentials_ref", credentialsRef);
+        field("admin_ref", adminRef);
+        field("renewed", renewed);
+    }
+};
+
+} // namespace hpcdeck

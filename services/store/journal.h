@@ -1,0 +1,46 @@
+#pragma once
+
+#include "services/core/lock.h"
+#include "services/store/database.h"
+
+#include <QDateTime>
+#include <QJsonObject>
+
+namespace hpcdeck {
+
+struct JournalEntry {
+    qint64 id = 0;
+    QString cluster;
+    QString operation;
+    QString detail;
+    QJsonObject inputs;
+    QString user;
+    QDateTime started;
+    QDateTime finished;
+    QString result; // running, done, failed, cancelled or interrupted
+    QString message;
+};
+
+// The record of all that was done to clusters, written before it is done. It outlives the clusters.
+class Journal {
+public:
+    explicit Journal(Database database) : m_database(std::move(database)) {}
+
+    // Newest first; of all clusters where `cluster` is empty.
+    QList<JournalEntry> entries(const QString& cluster = {}, int limit = 1000) const;
+
+    // Journals `work` and its outcome, holding the cluster's lock. Refused while another operation holds it.
+    void operate(const JournalEntry& entry, const std::function<void(const Lock&)>& work) const;
+    // Journals `work` that can run beside an operation, such as draining a node.
+    void act(const JournalEntry& entry, const std::function<void()>& work) const;
+
+    Lock lock(const QString& cluster) const;
+    static bool isBusy(const QString& cluster);
+
+private:
+    void record(const JournalEntry& entry, const QString& openResult, const std::function<void()>& work) const;
+
+    Database m_database;
+};
+
+} // namespace hpcdeck

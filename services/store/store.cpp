@@ -1,0 +1,138 @@
+#include "services/store/store.h"
+
+#include "services/core/error.h"
+#include "services/core/record.h"
+#include "services/core/text.h"
+
+#include <QJsonDocument>
+#include <QRegularExpression>
+
+namespace hpcdeck {
+namespace {
+
+QJsonValue storedJson(const QVariant& text)
+{
+    return QJsonDocument::fromJson('[' + text.toByteArray() + ']').array().at(0);
+}
+
+Cluster clusterOf(const Database::Row& row)
+{
+    Cluster cluster;
+    fromJson(storedJson(row.first()), cluster);
+    return cluster;
+}
+
+} // namespace
+
+void requireSoundName(const QString& name, const QString& what)
+{
+    static const QRegularExpression sound(R"(\A[A-Za-z0-9][A-Za-z0-9_-]{0,39}\z)");
+    if (!sound.match(name).hasMatch()) {
+        throw Error::input(name.isEmpty() ? "The " + what + " needs a name." : '"' + name.left(60) + "\" is not a valid " + what + " name.",
+                           {}, "Use up to 40 letters, digits, hyphens or underscores, starting with a letter or digit.", "name");
+    }
+}
+
+QList<Cluster> Store::clusters() const
+{
+    QList<Cluster> clusters;
+    for (const Database::Row& row : m_database.query("SELECT record FROM clusters")) {
+        clusters << clusterOf(row);
+    }
+    std::sort(clusters.begin(), clusters.end(), [](const Cluster& a, const Cluster& b) { return compareNaturally(a.name, b.name) < 0; });
+    return clusters;
+}
+
+std::optional<Cluster> Store::find(const QString& name) const
+{
+    const auto rows = m_database.query("SELECT record FROM clusters WHERE name = ?", {name});
+    return rows.isEmpty() ? std::nullopt : std::optional(clusterOf(rows.first()));
+}
+
+Cluster Store::cluster(const QString& name) const
+{
+    if (auto found = find(name)) {
+        return *found;
+    }
+    QStringList names;
+    for (const Cluster& other : clusters()) {
+        names << other.name;
+    }
+    throw Error::input("There is no cluster named \"" + name + "\".", {}, didYouMean(name, names) + "`hpcdeck list` shows them all.");
+}
+
+void Store::requireFreeName(const QString& name) const
+{
+    requireSoundName(name, "cluster");
+    if (find(name)) {
+        throw Error::input("A cluster named " + name + " already exists.", {}, "Choose another name.", "name");
+    }
+}
+
+void Store::requireFreeEntries(const Cluster& cluster) const
+{
+    if (!cluster.isDeployed() || cluster.adminRef.isEmpty()) {
+        return;
+    }
+    for (const Cluster& other : clusters()) {
+        if (other.name == cluster.name || !other.isDeployed()) {
+            continue;
+        }
+        if (!cluster.deployment.resourceId.isEmpty() && other.deployment.resourceId == cluster.deployment.resourceId) {
+            throw Error::input("The deployment id " + cluster.deployment.resourceId + " belongs to the cluster " + other.name + '.', {},
+                               "Write deployment_id = \"{UUID}\" in the script.", "deployment_id");
+        }
+        if (other.adminRef == cluster.adminRef && other.vault.isSameVault(cluster.vault)) {
+            throw Error::input("The Vault path " + cluster.adminRef + " belongs to the cluster " + other.name + '.',
+                               "Both have the same provider, account and requester.", "Choose another requester id.",
+                               "requester_unique_id");
+        }
+    }
+}
+
+void Store::add(const Cluster& cluster) const
+{
+    m_database.transaction([&] {
+        requireFreeName(cluster.name);
+        requireFreeEntries(cluster);
+        m_database.query("INSERT INTO clusters VALUES (?, ?)", {cluster.name, compactJson(toJson(cluster))});
+    });
+}
+
+Cluster Store::update(const QString& name, const std::function<void(Cluster&)>& edit) const
+{
+    Cluster edited;
+    m_database.transaction([&] {
+        edited = cluster(name);
+        edit(edited);
+        m_database.query("UPDATE clusters SET record = ? WHERE name = ?", {compactJson(toJson(edited)), name});
+    });
+    return edited;
+}
+
+void Store::remove(const QString& name) const
+{
+    m_database.transaction([&] {
+        m_database.query("DELETE FROM clusters WHERE name = ?", {name});
+        for (const QString table : {"usage", "node_states", "node_changes"}) {
+            m_database.query("DELETE FROM " + table + " WHERE cluster = ?", {name});
+        }
+    });
+}
+
+QJsonValue Store::setting(const QString& name) const
+{
+    const auto rows = m_database.query("SELECT value FROM settings WHERE name = ?", {name});
+    return rows.isEmpty() ? QJsonValue::Undefined : storedJson(rows.first().first());
+}
+
+void Store::setSetting(const QString& name, const QJsonValue& value) const
+{
+    if (value.isUndefined()) {
+        m_database.query("DELETE FROM settings WHERE name = ?", {name});
+    } else {
+        m_database.query("REPLACE INTO settings VALUES (?, ?)", {name, compactJson(value)});
+    }
+}
+
+} // namespace hpcdeck

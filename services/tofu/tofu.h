@@ -1,0 +1,62 @@
+#pragma once
+
+#include "services/core/process.h"
+#include "services/tofu/events.h"
+
+#include <QJsonObject>
+
+namespace hpcdeck {
+
+// The path of a `tofu` that is new enough. Throws where there is none.
+QString tofuProgram();
+// Our environment, less whatever would make `tofu` log secrets or do something else than it is told.
+QProcessEnvironment tofuEnvironment();
+// What `tofu show -json -module` says of a folder. It needs no init, and runs none of the module's code.
+QJsonObject describeModule(const QString& folder);
+// The TF_ENCRYPTION that encrypts state and plans under a random passphrase.
+QString encryptionFor(const Secret& passphrase);
+
+struct PlanOptions {
+    bool destroy = false;
+    QStringList targets;
+    QStringList replace;
+};
+
+struct Plan {
+    QString file;
+    QList<Change> changes;
+    QList<Change> drift; // What has changed behind OpenTofu's back.
+};
+
+// OpenTofu in one folder. Each run is detached, and writes to a file that we follow, so our own end never cuts it short.
+class Tofu {
+public:
+    // `runFolder` takes plans and event files. Each run holds the lock `lockDescriptor` until it exits.
+    Tofu(QString folder, QString runFolder, QProcessEnvironment environment, int lockDescriptor);
+
+    void init(Progress& progress) const;
+    Plan plan(const PlanOptions& options, Progress& progress) const;
+    // The whole plan as JSON. It holds secrets in clear: take what is needed, and keep none of the rest.
+    QJsonObject inspect(const Plan& plan, const Progress& progress) const;
+    // Returns the outputs.
+    QJsonObject apply(const Plan& plan, Progress& progress) const;
+    QJsonObject outputs(const Progress& progress) const;
+    QStringList stateAddresses(const Progress& progress) const;
+    // Runs it on the operator's terminal, and returns its exit code.
+    int pass(const QStringList& arguments) const;
+
+    // What the last apply began to create, where it was killed before it could save its state; else empty.
+    static QJsonObject lostByKilledApply(const QString& runFolder);
+    static void forgetLastApply(const QString& runFolder);
+
+private:
+    TofuEvents follow(const QStringList& arguments, const QString& advice, Progress& progress, TofuEvents events = {}) const;
+    Output capture(const QStringList& arguments, const Progress& progress) const;
+
+    QString m_folder;
+    QString m_runFolder;
+    QProcessEnvironment m_environment;
+    int m_lock;
+};
+
+} // namespace hpcdeck

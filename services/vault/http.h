@@ -1,0 +1,31 @@
+#pragma once
+
+#include "services/core/progress.h"
+#include "services/vault/settings.h"
+
+#include <QJsonObject>
+
+namespace hpcdeck {
+
+struct VaultRequest {
+    QByteArray method = "GET"; // LIST too.
+    QString path;              // After /v1/, not yet encoded.
+    QJsonObject body;
+    QString wrapFor; // A time to live asks for a wrapping token in place of the answer.
+};
+
+struct VaultReply {
+    int status = 0;
+    QJsonObject body;
+
+    bool ok() const { return status >= 200 && status < 300; }
+    QJsonObject data() const { return body["data"].toObject(); }
+    QString errors() const;
+};
+
+// Sends the requests, a few at a time, and returns the replies in the same order. It waits as a 429 asks, and follows
+// a standby's redirect only over verified TLS. It throws where no reply can be had, or Vault is sealed.
+QList<VaultReply> sendToVault(const VaultSettings& vault, const Secret& token, const QList<VaultRequest>& requests,
+                              const Progress& progress = {});
+
+} // namespace hpcdeck

@@ -1,0 +1,80 @@
+#include "services/vault/keychain.h"
+
+#include <QFileInfo>
+#include <QThread>
+#include <qt6keychain/keychain.h>
+
+#include <future>
+
+namespace hpcdeck::keychain {
+namespace {
+
+struct Outcome {
+    QKeychain::Error error = QKeychain::NoBackendAvailable;
+    QString message;
+    Secret secret;
+};
+
+// QtKeychain queues all jobs on the thread that started the first, so that thread is made for it and never ends.
+QObject* keychainThread()
+{
+    static QObject* const resident = [] {
+        auto* thread = new QThread;
+        auto* object = new QObject;
+        object->moveToThread(thread);
+        thread->start();
+        return object;
+    }();
+    return resident;
+}
+
+template <typename Job>
+Outcome perform(const QString& name, const std::function<void(Job&)>& prepare = {})
+{
+    // Without this check, D-Bus would start a session bus just for us.
+    if (qEnvironmentVariableIsEmpty("DBUS_SESSION_BUS_ADDRESS") && !QFileInfo::exists(qEnvironmentVariable("XDG_RUNTIME_DIR") + "/bus")) {
+        return {.message = "There is no desktop session."};
+    }
+    const auto promise = std::make_shared<std::promise<Outcome>>();
+    std::future<Outcome> outcome = promise->get_future();
+    QMetaObject::invokeMethod(keychainThread(), [=] {
+        auto* job = new Job("hpcdeck", keychainThread());
+        job->setKey(name);
+        if (prepare) {
+            prepare(*job);
+        }
+        QObject::connect(job, &QKeychain::Job::finished, [job, promise] {
+            const auto* reading = qobject_cast<QKeychain::ReadPasswordJob*>(job);
+            promise->set_value({job->error(), job->errorString(), reading ? Secret(reading->textData()) : Secret()});
+        });
+        job->start();
+    });
+    // Long enough to type the keychain's own password.
+    if (outcome.wait_for(std::chrono::minutes(1)) != std::future_status::ready) {
+        return {.message = "The keychain did not answer."};
+    }
+    return outcome.get();
+}
+
+} // namespace
+
+QString problem()
+{
+    const Outcome outcome = perform<QKeychain::ReadPasswordJob>("probe");
+    return outcome.error == QKeychain::NoError || outcome.error == QKeychain::EntryNotFound ? QString() : outcome.message;
+}
+
+bool write(const QString& name, const Secret& secret)
+{
+    const auto held = std::make_shared<Secret>(secret.copy());
+    return perform<QKeychain::WritePasswordJob>(name, [held](auto& job) { job.setTextData(QString::fromUtf8(held->reveal())); }).error ==
+           QKeychain::NoError;
+}
+
+std::optional<Secret> read(const QString& name)
+{
+    Outcome outcome = perform<QKeychain::ReadPasswordJob>(name);
+    return outcome.secret.isEmpty() ? std::nullopt : std::optional(std::move(outcome.secret));
+}
+
+} // namespace hpcdeck::keychain

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "services/vault/http.h"
+
+#include <QDeadlineTimer>
+#include <QProcessEnvironment>
+
+#include <mutex>
+
+namespace hpcdeck {
+
+// `stored`, with what the VAULT_* variables say laid over it.
+VaultSettings withVaultEnvironment(VaultSettings stored);
+
+// A login to one Vault that keeps itself alive: it renews its token, and logs in again when that expires. Thread-safe.
+class VaultSession {
+public:
+    explicit VaultSession(VaultSettings settings) : m_settings(std::move(settings)) {}
+
+    const VaultSettings& settings() const { return m_settings; }
+
+    QList<VaultReply> send(const QList<VaultRequest>& requests, const Progress& progress = {});
+    VaultReply send(const VaultRequest& request) { return send(QList{request}).first(); }
+
+    // Sets the VAULT_* variables that make a child process use this login, and removes all others.
+    void exportTo(QProcessEnvironment& environment);
+
+private:
+    struct Login {
+        VaultSettings server;
+        Secret token;
+        bool canLookItselfUp = false;
+        bool renewable = false;
+        QDeadlineTimer stale{QDeadlineTimer::Forever};
+    };
+    using SharedLogin = std::shared_ptr<const Login>;
+
+    // `failed` is a login that has just stopped working.
+    SharedLogin login(const SharedLogin& failed = {});
+    SharedLogin logIn() const;
+    SharedLogin renewed(const Login& old) const;
+    Secret findToken() const;
+    VaultRequest loginRequest() const;
+    Error expired() const;
+
+    VaultSettings m_settings;
+    std::mutex m_mutex;
+    SharedLogin m_login;
+};
+
+} // namespace hpcdeck

@@ -1,0 +1,98 @@
+#include "services/workflows/attach.h"
+
+#include "services/workflows/provision.h"
+
+#include <QDir>
+#include <QRegularExpression>
+
+namespace hpcdeck {
+namespace {
+
+QString existingFile(const QString& typed, const QString& field)
+{
+    const QString path = typed.startsWith("~/") ? QDir::homePath() + typed.sliced(1) : typed;
+    if (path.isEmpty() || (field == "ssh_config" && path == "none")) {
+        return path;
+    }
+    if (!QFileInfo(path).isReadable()) {
+        throw Error::input("Cannot read " + path + '.', {}, "Check the path and its permissions.", field);
+    }
+    return QFileInfo(path).absoluteFilePath();
+}
+
+void findByReference(const QString& reference, Cluster& cluster, Vault& vault)
+{
+    cluster.vault = vault.settings();
+    const QString path = reference.trimmed().split('/', Qt::SkipEmptyParts).join('/');
+    if (path.endsWith("/admin")) {
+        throw Error::input(path + " is the admin's entry.", "It does not say where the cluster is.",
+                           "Give the consumer's entry beside it: the deployment's credentials_ref.", "vault_ref");
+    }
+    cluster.credentialsRef = path;
+    learnAccess(cluster, vault);
+    try {
+        const QString admin = path.section('/', 0, -2) + "/admin";
+        cluster.adminRef = vault.read(admin).value_or(SecretValues()).contains("ssh_private_key") ? admin : QString();
+    } catch (const Error& error) {
+        // A consumer's token may read their own entry alone.
+        if (error.kind() != Error::Kind::Refused) {
+            throw;
+        }
+    }
+    if (!cluster.adminRef.isEmpty() && cluster.preferences.actions == "direct") {
+        cluster.preferences.actions = "sudo";
+    }
+}
+
+} // namespace
+
+Slurm attach(const AttachRequest& request, Services& with, Progress& progress, Keyring& keyring)
+{
+    with.store.requireFreeName(request.name);
+    static const QRegularExpression fingerprint(R"(\A(SHA256:[A-Za-z0-9+/]{43}=?)?\z)");
+    if (!request.hostKey.trimmed().contains(fingerprint)) {
+        throw Error::input('"' + request.hostKey.left(80) + "\" is not a fingerprint.", {}, "Write it as `ssh-keygen -l` does: SHA256:…", "host_key");
+    }
+    if (!request.vaultRef.isEmpty() && !request.destination.isEmpty()) {
+        throw Error::input("Both a host and a Vault reference are given.", {}, "Give one of them.", "host");
+    }
+
+    Cluster cluster{.name = request.name, .provider = "attached", .created = QDateTime::currentDateTimeUtc(), .preferences = request.preferences};
+    if (request.vaultRef.isEmpty()) {
+        const Destination to = Destination::parse(request.destination);
+        cluster.access = {to.host, to.user, request.port > 0 ? request.port : to.port, existingFile(request.identityFile, "identity_file"),
+                          existingFile(request.sshConfig, "ssh_config")};
+    } else {
+        findByReference(request.vaultRef, cluster, with.vault());
+    }
+    if (!request.hostKey.trimmed().isEmpty()) {
+        cluster.access.headKey = request.hostKey.trimmed();
+    }
+
+    std::optional<Slurm> slurm;
+    with.journal.act({.cluster = request.name, .operation = "attach", .detail = request.destination + request.vaultRef}, [&] {
+        progress.step("Connecting to " + cluster.access.host);
+        slurm.emplace(connectTo(cluster, with, progress, keyring));
+        progress.step("Asking Slurm");
+        // A controller that is down is a reason to attach, so only the commands must be there.
+        slurm->perform({"scontrol", "--version"}, progress);
+        cluster.access.hostKeys = keyring.hostKeys();
+        if (cluster.access.headKey.startsWith("SHA256:")) {
+            cluster.access.headKey = cluster.access.hostKeys[slurm->connection().endpoint().knownAs()].toString();
+        }
+        with.store.add(cluster);
+    });
+    return std::move(slurm.value());
+}
+
+void detach(const QString& name, Services& with)
+{
+    const Cluster cluster = with.store.cluster(name);
+    if (cluster.isDeployed() && !cluster.deployment.adopted) {
+        throw Error::input(name + " was deployed by hpcdeck, and would be left running with nobody to manage it.", {},
+                           "`hpcdeck destroy " + name + "` removes it.");
+    }
+    with.journal.operate({.cluster = name, .operation = "detach"}, [&](const Lock&) { with.store.remove(name); });
+}
+
+} // namespace hpcdeck

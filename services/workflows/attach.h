@@ -1,0 +1,24 @@
+#pragma once
+
+#include "services/workflows/login.h"
+
+namespace hpcdeck {
+
+struct AttachRequest {
+    QString name;
+    QString destination; // [USER@]HOST, as for ssh.
+    int port = 0;
+    QString identityFile;
+    QString sshConfig;
+    QString hostKey;  // A SHA256: fingerprint to expect.
+    QString vaultRef; // In place of a destination: the consumer's entry of a cluster deployed to the hpc contract.
+    Preferences preferences;
+};
+
+// Logs in, and remembers the cluster once Slurm has answered. What the operator types on the way goes into `keyring`.
+Slurm attach(const AttachRequest& request, Services& with, Progress& progress, Keyring& keyring);
+
+// Forgets an attached or adopted cluster, and changes nothing on it.
+void detach(const QString& name, Services& with);
+
+} // namespace hpcdeck

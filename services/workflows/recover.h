@@ -1,0 +1,14 @@
+#pragma once
+
+#include "services/core/finding.h"
+#include "services/workflows/services.h"
+
+namespace hpcdeck {
+
+// Finishes whatever was interrupted or failed, and starts a local cluster that has stopped.
+void recover(const QString& name, Services& with, Progress& progress);
+
+// What differs between the cluster and its plan. It changes nothing.
+QList<Finding> drift(const QString& name, Services& with, Progress& progress);
+
+} // namespace hpcdeck

@@ -1,0 +1,182 @@
+#include "services/workflows/rotate.h"
+
+#include "services/core/text.h"
+#include "services/slurm/host_list.h"
+#include "services/workflows/login.h"
+#include "services/workflows/local_nodes.h"
+
+#include <QRegularExpression>
+
+#include <future>
+
+namespace hpcdeck {
+namespace {
+
+// As the consumer, so that no link of theirs can aim root at another's file. Jobs run elsewhere, and are not touched.
+constexpr auto revokeScript = R"sh(
+set -e
+cd /
+sudo -n -H -u "$user" sh -c 'chmod u+rwx ~ ~/.ssh 2>/dev/null; rm -rf ~/.ssh/authorized_keys ~/.ssh/authorized_keys2'
+sudo -n pkill -KILL -u "$user" -x 'sshd|sshd-session' || [ $? = 1 ]
+)sh";
+
+void requireRenewable(const Operation& operation)
+{
+    const Cluster& cluster = operation.cluster;
+    if (!cluster.isRenewable() || cluster.credentialsRef.isEmpty()) {
+        throw Error::input(cluster.name + " has no credentials to renew.", "Its module has no input credentials_version.", "Renew them as its authors say.");
+    }
+    if (cluster.unfinished && cluster.unfinished.operation != "rotate") {
+        throw Error(cluster.name + " has an unfinished " + cluster.unfinished.operation + '.', {}, "Run `hpcdeck recover " + cluster.name + "` first.");
+    }
+    operation.progress.step("Checking that Vault is writable and the head answers");
+    operation.vault().requireWritable({cluster.credentialsRef, cluster.adminRef});
+    try {
+        requireSshServer(headOf(cluster), operation.progress);
+    } catch (const Error& error) {
+        operation.progress.throwIfCancelled();
+        throw Error("The head of " + cluster.name + " cannot be reached, so nothing was changed.", error.cause(),
+                    cluster.isLocal() ? "`hpcdeck recover " + cluster.name + "` starts it again." : error.advice());
+    }
+}
+
+void verifyLogins(const Operation& operation, Secret before)
+{
+    operation.progress.step("Proving that the new password logs in, and the old one does not");
+    const Cluster& cluster = operation.cluster;
+    const Endpoint fresh = routeTo(cluster, Role::Consumer, operation.with).last();
+    Endpoint stale = fresh;
+    stale.password = std::make_shared<Secret>(std::move(before));
+    // A server takes its time over a wrong password, so both are tried at once.
+    auto staleWorks = std::async(std::launch::async, [&] {
+        Progress unasked;
+        return !stale.password->isEmpty() && logsIn(stale, cluster, unasked);
+    });
+
+    const QString advice = "See the head's sshd and PAM settings, then run `hpcdeck recover " + cluster.name + "`.";
+    if (!logsIn(fresh, cluster, operation.progress)) {
+        throw Error("The new password does not log in.", {}, advice);
+    }
+    if (staleWorks.get()) {
+        throw Error("The old password still logs in.", {}, advice);
+    }
+}
+
+void revokeOtherWaysIn(const Operation& operation)
+{
+    operation.progress.step("Removing the consumer's SSH keys and ending their logins");
+    const Output output = connectTo(operation.cluster, operation.with, operation.progress)
+                              .connection()
+                              .run("user=" + shellQuote(operation.cluster.access.user).toUtf8() + revokeScript, operation.progress);
+    if (!output.ok()) {
+        throw Error("The password is renewed, but the consumer's keys and logins were not revoked.", output.complaint(),
+                    "Mend that on the head, then run `hpcdeck recover " + operation.cluster.name + "`.");
+    }
+}
+
+// Whatever else is wrong with the cluster is worth a word, but is no reason to keep an old password.
+void warnOfTheRest(const Operation& operation, const Plan& plan, std::future<QStringList>& absent)
+{
+    for (const Change& drifted : plan.drift) {
+        if (!drifted.address.contains("vault_kv_secret")) {
+            operation.progress.warn(drifted.title + " has changed outside hpcdeck, and was left as it is.");
+        }
+    }
+    try {
+        if (const QStringList nodes = absent.get(); !nodes.isEmpty()) {
+            operation.progress.warn(foldHostList(nodes) + " is gone or does not respond. `hpcdeck drift " + operation.cluster.name + "` tells more.");
+        }
+    } catch (const Error& error) {
+        operation.progress.warn("The nodes could not be checked. " + error.summary());
+    }
+}
+
+QStringList absentNodes(const Cluster& cluster, Services& with)
+{
+    Progress unasked;
+    const SharedSnapshot snapshot = connectTo(cluster, with, unasked).snapshot(unasked, Section::Nodes);
+    const QStringList stopped = LocalNodes(cluster).stoppedNodes();
+    QStringList nodes = cluster.deployment.computeNodes;
+    nodes.removeIf([&](const QString& name) { return snapshot->node(name) != nullptr && snapshot->node(name)->isRegistered() && !stopped.contains(name); });
+    return nodes;
+}
+
+} // namespace
+
+QString nextMarker(const QString& stored, const QString& published)
+{
+    static const QRegularExpression counter(R"(\A(.*?)(\d{1,15})\z)");
+    const QString latest = compareNaturally(published, stored) > 0 ? published : stored;
+    const QRegularExpressionMatch match = counter.match(latest);
+    return match.hasMatch() ? match.captured(1) + QString::number(match.captured(2).toLongLong() + 1).rightJustified(match.capturedLength(2), '0')
+                            : latest + "-2";
+}
+
+void requireOnlyCredentialChanges(const Plan& plan, const Deployment& deployment)
+{
+    static const QRegularExpression password(R"(\.random_password\.[\w-]+\z)");
+    static const QRegularExpression sshStep(R"(\.(terraform_data|null_resource)\.[\w-]*(password|credential)[\w-]*\z)");
+    QStringList others;
+    bool renews = false;
+    for (const Change& change : plan.changes) {
+        const bool ours = change.address.startsWith("module." + deployment.moduleCall + '.') && change.action != Change::Action::Destroy;
+        renews = renews || (ours && change.address.contains(password));
+        if (!ours || !(change.address.contains(password) || change.address.contains(sshStep) || deployment.entryAddresses.contains(change.address))) {
+            others << change.verb() + ' ' + change.address;
+        }
+    }
+    if (!others.isEmpty()) {
+        throw Error("The renewal is refused: its plan touches more than the credentials.", "It would also " + others.join(", ") + '.',
+                    "Nothing has changed. `hpcdeck drift` shows what differs; apply or undo that first.");
+    }
+    if (!renews) {
+        throw Error("The renewal is refused: its plan makes no new password.", {},
+                    "Nothing has changed. Check that the module's password depends on credentials_version.");
+    }
+}
+
+int renewPassword(Operation& operation, const RotateRequest& request)
+{
+    Cluster& cluster = operation.cluster;
+    Vault& vault = operation.vault();
+    requireRenewable(operation);
+    // Either may have been deleted, which the renewal mends.
+    Secret before = std::move(vault.read(cluster.credentialsRef).value_or(SecretValues())["password"]);
+    const QString published = vault.metadata(cluster.credentialsRef).value_or(VaultEntry()).fact("credentials_version");
+
+    cluster.deployment.marker = nextMarker(cluster.deployment.marker, published);
+    operation.folder().propose({{"credentials_version", cluster.deployment.marker}});
+    // Aimed at the entries, the plan leaves drift elsewhere alone.
+    const Plan plan = operation.plan({.targets = cluster.deployment.entryAddresses});
+    requireOnlyCredentialChanges(plan, cluster.deployment);
+    const bool revoke = request.revoke || cluster.unfinished.revoke;
+    if (!request.agreed) {
+    operation.progress.require({.title = "Renew the password of " + cluster.access.user + " on " + cluster.name + '?',
+                                .detail = revoke ? "Their SSH keys are removed too, and their logins ended. Batch jobs go on."
+                                                 : "Open logins and running jobs go on.",
+                                .changes = plan.changes});
+}
+
+    operation.begin({.operation = "rotate", .revoke = revoke});
+    operation.apply(plan);
+    auto absent = std::async(std::launch::async, absentNodes, cluster, std::ref(operation.with));
+    verifyLogins(operation, std::move(before));
+    if (revoke) {
+        revokeOtherWaysIn(operation);
+    }
+    const VaultEntry entry = vault.metadata(cluster.credentialsRef).value_or(VaultEntry());
+    cluster.renewed = QDateTime::currentDateTimeUtc();
+    operation.finish();
+    warnOfTheRest(operation, plan, absent);
+    return entry.version;
+}
+
+int rotate(const RotateRequest& request, Services& with, Progress& progress)
+{
+    int version = 0;
+    Operation::run({.cluster = request.name, .operation = "rotate", .detail = request.revoke ? "and revoke" : ""}, with, progress,
+                   [&](Operation& operation) { version = renewPassword(operation, request); });
+    return version;
+}
+
+} // namespace hpcdeck

@@ -1,0 +1,133 @@
+#include "services/workflows/settings.h"
+
+#include "services/core/error.h"
+#include "services/core/record.h"
+#include "services/core/text.h"
+
+#include <QFileInfo>
+#include <QRegularExpression>
+
+namespace hpcdeck {
+namespace {
+
+// Each with its default, whose type is the setting's.
+QList<Setting> clusterSettings()
+{
+    return {{"actions", "Actions", "How drain, cancel and the like are run.", {"direct", "sudo", "off"}, "direct"},
+            {"max_age_days", "Password's maximum age", "In days; 0 for none. Past it, renewal is due.", {}, 0},
+            {"slurm_bin", "Slurm's folder", "Where scontrol is, if a login shell does not find it.", {}, ""},
+            {"timeout", "Timeout", "Seconds to wait for a remote command.", {}, 30}};
+}
+
+QList<Setting> generalSettings()
+{
+    return {{"theme", "Theme", "Of the window.", {"system", "light", "dark"}, "system"},
+            {"max_age_days", "Password's maximum age", "For new clusters, in days; 0 for none.", {}, 0},
+            {"ready_timeout", "Wait for nodes", "Seconds for a new cluster's nodes to register; 0 for 120 here and 1,800 in a cloud.", {}, 0},
+            {"vault.address", "Vault address", "Empty for the embedded Vault. VAULT_ADDR comes first.", {}, ""},
+            {"vault.namespace", "Namespace", "VAULT_NAMESPACE comes first.", {}, ""},
+            {"vault.login", "Login", "A token comes from the file below, VAULT_TOKEN or ~/.vault-token.", {"token", "approle", "kubernetes"}, "token"},
+            {"vault.role", "Role", "The AppRole's role id, or the Kubernetes role.", {}, ""},
+            {"vault.secret_file", "Secret's file", "Holds the token, the secret id or the service account's token.", {}, ""},
+            {"vault.login_mount", "Login's mount", "Where it is not the method's own name.", {}, ""},
+            {"vault.ca_cert", "CA certificate", "A PEM file. VAULT_CACERT comes first.", {}, ""},
+            {"vault.client_cert", "Client certificate", "A PEM file. VAULT_CLIENT_CERT comes first.", {}, ""},
+            {"vault.client_key", "Client key", "A PEM file. VAULT_CLIENT_KEY comes first.", {}, ""},
+            {"vault.allow_http", "Plain HTTP", "Allows it beyond loopback, where it exposes every secret.", {"false", "true"}, false},
+            {"backend.type", "State backend", "For new clusters, such as pg or s3. Its own settings are backend.NAME.", {}, ""}};
+}
+
+QJsonValue settingFromText(const Setting& setting, const QString& text)
+{
+    const auto wrong = [&](const QString& advice) { return Error::input('"' + text + "\" does not fit " + setting.name + '.', {}, advice, setting.name); };
+    if (text.isEmpty()) {
+        return setting.value;
+    }
+    if (!setting.choices.isEmpty() && !setting.choices.contains(text)) {
+        throw wrong("Choose one of: " + setting.choices.join(", ") + '.');
+    }
+    if (setting.value.isDouble()) {
+        const int least = setting.value.toInt() > 0 ? 1 : 0;
+        bool isNumber = false;
+        if (const int number = text.toInt(&isNumber); isNumber && number >= least && number <= 100'000) {
+            return number;
+        }
+        throw wrong(QString("Give a whole number from %1 to 100,000.").arg(least));
+    }
+    if (setting.name.contains(QRegularExpression("_(cert|key|file)$")) && setting.name.startsWith("vault.")) {
+        if (!QFileInfo(text).isReadable()) {
+            throw Error::input("The value of " + setting.name + " is no file that can be read.", {}, "Give the path of the file, not its content.", setting.name);
+        }
+        return QFileInfo(text).absoluteFilePath();
+    }
+    if (setting.name == "vault.address") {
+        static const QRegularExpression address(R"(\A(https?://[^\s@?#]+?)/*\z)");
+        if (!text.contains(address)) {
+            throw wrong("Write it like https://vault.example.org:8200.");
+        }
+        return address.match(text).captured(1);
+    }
+    return setting.value.isBool() ? QJsonValue(text == "true") : QJsonValue(text);
+}
+
+// A backend's settings are written to each deployment's folder, which may go in git.
+void refuseBackendSecret(const QString& name, const QString& text)
+{
+    static const QRegularExpression secretName("password|secret_key|access_key|token|credentials");
+    static const QRegularExpression secretInside(R"(://[^/@:]*:[^/@]+@|password\s*=)");
+    if (!text.isEmpty() && (name.contains(secretName) || text.contains(secretInside))) {
+        throw Error::input(name + " would put a secret in every deployment's folder.", {},
+                           "Give it to the backend by its environment variable, such as PGPASSWORD or PG_CONN_STR.", name);
+    }
+}
+
+} // namespace
+
+QList<Setting> settingsOf(const Store& store, const QString& cluster)
+{
+    QList<Setting> settings = cluster.isEmpty() ? generalSettings() : clusterSettings();
+    const QJsonValue preferences = cluster.isEmpty() ? QJsonValue() : toJson(store.cluster(cluster).preferences);
+    for (Setting& setting : settings) {
+        const QJsonValue group = cluster.isEmpty() ? store.setting(setting.name.section('.', 0, 0)) : preferences[setting.name];
+        const QJsonValue stored = setting.name.contains('.') ? group[setting.name.section('.', 1)] : group;
+        setting.value = stored.isUndefined() ? setting.value : stored;
+    }
+    const QJsonObject backend = cluster.isEmpty() ? store.setting("backend").toObject() : QJsonObject();
+    for (const QString& name : backend.keys()) {
+        if (name != "type") {
+            settings << Setting{"backend." + name, "Backend's " + name, {}, {}, backend[name]};
+        }
+    }
+    return settings;
+}
+
+void changeSetting(const Store& store, const QString& cluster, const QString& name, const QString& text)
+{
+    QList<Setting> known = cluster.isEmpty() ? generalSettings() : clusterSettings();
+    if (cluster.isEmpty() && name.contains(QRegularExpression(R"(\Abackend\.\w+\z)"))) {
+        refuseBackendSecret(name, text);
+        known << Setting{.name = name, .value = ""};
+    }
+    const auto setting = std::find_if(known.begin(), known.end(), [&](const Setting& other) { return other.name == name; });
+    if (setting == known.end()) {
+        QStringList names;
+        std::transform(known.begin(), known.end(), std::back_inserter(names), [](const Setting& other) { return other.name; });
+        throw Error::input("There is no setting \"" + name + "\".", {}, didYouMean(name, names) + "These exist: " + names.join(", ") + '.');
+    }
+    const QJsonValue value = settingFromText(*setting, text.trimmed());
+
+    if (!cluster.isEmpty()) {
+        store.update(cluster, [&](Cluster& stored) { fromJson(QJsonObject{{name, value}}, stored.preferences); });
+        return;
+    }
+    const QJsonValue kept = value == setting->value ? QJsonValue(QJsonValue::Undefined) : value;
+    if (!name.contains('.')) {
+        store.setSetting(name, kept);
+        return;
+    }
+    QJsonObject group = store.setting(name.section('.', 0, 0)).toObject();
+    group.insert(name.section('.', 1), kept);
+    store.setSetting(name.section('.', 0, 0), group);
+}
+
+} // namespace hpcdeck

@@ -1,0 +1,123 @@
+#include "services/workflows/vault_check.h"
+
+#include "services/slurm/health.h"
+#include "services/workflows/login.h"
+#include "services/workflows/operation.h"
+#include "services/workflows/status.h"
+
+namespace hpcdeck {
+namespace {
+
+QString remedyFor(const Cluster& cluster)
+{
+    return cluster.isRenewable() ? "`hpcdeck rotate " + cluster.name + "` writes it anew." : "Ask whoever deployed the cluster, then attach it again.";
+}
+
+QList<Finding> checkEntry(const Cluster& cluster, const QString& path, QStringList keys, const QString& remedy, Vault& vault)
+{
+    const std::optional<VaultEntry> known = vault.metadata(path);
+    if (!known || known->deleted) {
+        return {{Severity::Critical, path, known ? "The latest version of this entry is deleted" : "This reference points nowhere", remedy, {}, "dangling"}};
+    }
+    const VaultEntry entry = vault.describe(path);
+    QList<Finding> findings;
+    keys.removeIf([&](const QString& key) { return entry.keys.contains(key) || !entry.note().isEmpty(); });
+    if (!keys.isEmpty()) {
+        findings << Finding{Severity::Critical, path, "The entry lacks the keys: " + keys.join(", "), remedy, {}, "missing-keys"};
+    }
+    const QString said = entry.fact("host") + ':' + entry.fact("port");
+    const QString real = cluster.access.host + ':' + QString::number(cluster.access.port);
+    if (entry.facts.contains("host") && said != real) {
+        findings << Finding{Severity::Warning, path, "Its host or port no longer matches the cluster", remedy,
+                            "It says " + said + ", and the head is at " + real + '.', "mismatch"};
+    }
+    return findings;
+}
+
+QList<Finding> checkEntriesOf(const Cluster& cluster, bool tryLogin, Services& with, Progress& progress)
+{
+    Vault& vault = with.vault(cluster);
+    QList<Finding> findings = checkEntry(cluster, cluster.credentialsRef, {"username", "password", "host", "port"}, remedyFor(cluster), vault);
+    const bool hasPassword = std::none_of(findings.begin(), findings.end(), [](const Finding& found) { return found.severity == Severity::Critical; });
+    if (!cluster.adminRef.isEmpty()) {
+        findings << checkEntry(cluster, cluster.adminRef, {"username", "ssh_private_key", "ssh_public_key"}, remedyFor(cluster), vault);
+    }
+    if (cluster.isDeployed() && cluster.deployment.encrypted) {
+        findings << checkEntry(cluster, passphraseRef(cluster.deployment), {"passphrase"},
+                               "Without it the state cannot be read. Restore it with `vault kv undelete`, or from a backup.", vault);
+    }
+    if (tryLogin && hasPassword && !logsIn(routeTo(cluster, Role::Consumer, with).last(), cluster, progress)) {
+        findings << Finding{Severity::Critical, cluster.credentialsRef, "The password no longer logs in", remedyFor(cluster),
+                            "The head refused it.", "login"};
+    }
+    return findings;
+}
+
+QList<Finding> findOrphans(const QList<Cluster>& clusters, Vault& vault, Progress& progress)
+{
+    QStringList folders{"secret/hpcdeck/state"};
+    for (const Provider& provider : Catalog::providers()) {
+        folders << "secret/" + provider.name;
+    }
+    QList<Finding> findings;
+    for (const QString& folder : folders) {
+        try {
+            for (const VaultEntry& entry : vault.listAll(folder, progress)) {
+                if (!entry.isFolder() && ownerOf(entry.path, vault.settings(), clusters).isEmpty()) {
+                    findings << Finding{Severity::Warning, entry.path, "No cluster here owns this entry",
+                                        "If its cluster is gone, remove it with `vault kv metadata delete`. If a colleague runs it, adopt or attach it.",
+                                        {}, "orphan"};
+                }
+            }
+        } catch (const Error& error) {
+            if (error.kind() != Error::Kind::Refused || !error.summary().startsWith("Permission")) {
+                throw;
+            }
+            findings << Finding{Severity::Info, folder, "This folder was not searched for orphans", error.advice(), error.cause(), "denied"};
+        }
+    }
+    return findings;
+}
+
+} // namespace
+
+QString ownerOf(const QString& path, const VaultSettings& vault, const QList<Cluster>& clusters)
+{
+    for (const Cluster& cluster : clusters) {
+        const bool named = path == cluster.credentialsRef || path == cluster.adminRef || (cluster.isDeployed() && path == passphraseRef(cluster.deployment));
+        if (named && cluster.vault.isSameVault(vault)) {
+            return cluster.name;
+        }
+    }
+    return {};
+}
+
+QList<Finding> checkVault(bool tryLogins, Services& with, Progress& progress)
+{
+    const QList<Cluster> clusters = with.store.clusters();
+    QList<Finding> findings;
+    for (const Cluster& cluster : clusters) {
+        // Entries come and go while an operation runs.
+        if (cluster.credentialsRef.isEmpty() || statusOf(cluster) == Status::Busy) {
+            continue;
+        }
+        progress.step("Checking the entries of " + cluster.name);
+        QList<Finding> own = standingFindings(cluster, cluster.unfinished ? statusOf(cluster) : Status::Ready);
+        try {
+            own << (cluster.access.host.isEmpty() ? QList<Finding>() : checkEntriesOf(cluster, tryLogins, with, progress));
+        } catch (const Error& error) {
+            progress.throwIfCancelled();
+            own << Finding{Severity::Critical, cluster.credentialsRef, error.summary(), error.advice(), error.why(), "unchecked"};
+        }
+        for (Finding& finding : own) {
+            finding.cluster = cluster.name;
+        }
+        findings << own;
+    }
+    progress.step("Looking for entries without a cluster");
+    findings << findOrphans(clusters, with.vault(), progress);
+    sortByUrgency(findings);
+    return findings;
+}
+
+} // namespace hpcdeck

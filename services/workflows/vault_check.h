@@ -1,0 +1,14 @@
+#pragma once
+
+#include "services/core/finding.h"
+#include "services/workflows/services.h"
+
+namespace hpcdeck {
+
+// Compares Vault with the clusters. It reads no value, unless `tryLogins` asks it to log in with each password.
+QList<Finding> checkVault(bool tryLogins, Services& with, Progress& progress);
+
+// The cluster that an entry belongs to; empty where there is none.
+QString ownerOf(const QString& path, const VaultSettings& vault, const QList<Cluster>& clusters);
+
+} // namespace hpcdeck
