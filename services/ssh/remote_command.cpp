@@ -64,7 +64,12 @@ bool RemoteCommand::advance(std::chrono::milliseconds wait, int alsoWatch)
     const bool hasToSend = (ssh_get_poll_flags(m_link.session()) & SSH_WRITE_PENDING) != 0;
     std::array<pollfd, 2> waits{{{m_link.socket(), static_cast<short>(POLLIN | (hasToSend ? POLLOUT : 0)), 0}, {alsoWatch, POLLIN, 0}}};
     poll(waits.data(), waits.size(), static_cast<int>(wait.count()));
-    const bool failed = ssh_channel_poll(channel(), 0) == SSH_ERROR || ssh_is_connected(m_link.session()) == 0;
+    // Not ssh_channel_poll, which reads nothing more after the end of the output, where the exit code is still to come.
+    const std::unique_ptr<ssh_event_struct, FreedBy<ssh_event_free>> event(ssh_event_new());
+    ssh_event_add_session(event.get(), m_link.session());
+    ssh_event_dopoll(event.get(), 0);
+    ssh_event_remove_session(event.get(), m_link.session());
+    const bool failed = ssh_is_connected(m_link.session()) == 0;
     if (failed && !hasEnded()) {
         m_link.cut();
         throw m_link.lost();

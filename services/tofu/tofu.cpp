@@ -2,6 +2,7 @@
 
 #include "services/core/files.h"
 #include "services/core/paths.h"
+#include "services/core/text.h"
 
 #include <QDir>
 #include <QJsonDocument>
@@ -182,7 +183,9 @@ Plan Tofu::plan(const PlanOptions& options, Progress& progress) const
     for (const QString& address : options.replace) {
         arguments << "-replace=" + address;
     }
-    const TofuEvents events = follow(arguments, "Nothing has changed. Correct what it names, and try again.", progress);
+    TofuEvents events = follow(arguments, "Nothing has changed. Correct what it names, and try again.", progress);
+    // OpenTofu reports them in the order in which its threads get to them.
+    std::sort(events.changes.begin(), events.changes.end(), [](const Change& a, const Change& b) { return compareNaturally(a.address, b.address) < 0; });
     return {file, events.changes, events.drift};
 }
 

@@ -179,7 +179,7 @@ void Operation::begin(const Unfinished& what)
     if (m_passphraseIsNew) {
         SecretValues values;
         values["passphrase"] = m_passphrase.copy();
-        vault().write(passphraseRef(cluster.deployment), values, {{"deployment_id", cluster.deployment.resourceId}, {"cluster", cluster.name}});
+        vault().write(passphraseRef(cluster.deployment), values, {{"cluster", cluster.name}});
     }
 }
 

@@ -8,7 +8,7 @@
 namespace hpcdeck {
 namespace {
 
-// For a module of someone else's, which publishes no marker: the script's argument, else the module's default.
+// For a module of someone else's, which may keep its marker under another name: the script's argument, else the module's default.
 QString markerInConfiguration(const QJsonObject& plan, const QString& callName)
 {
     const QJsonValue call = plan["configuration"]["root_module"]["module_calls"][callName];
@@ -40,17 +40,17 @@ void learnFromPlan(const QJsonObject& plan, Cluster& cluster)
             continue;
         }
         if (address.endsWith(".terraform_data.roster")) {
+            deployment.resourceId = after["input"]["deployment_id"].toString();
             deployment.head = after["input"]["head"].toString();
             deployment.computeNodes = after["input"]["compute_nodes"].toVariant().toStringList();
         } else if (address.endsWith(".terraform_data.network")) {
             deployment.nodesFolder = after["triggers_replace"]["dir"].toString();
         } else if (resource["type"] == "vault_kv_secret_v2" && after["name"].isString()) {
             const QString path = after["mount"].toString() + '/' + after["name"].toString();
-            const QJsonValue facts = after["custom_metadata"][0]["data"];
             (path.endsWith("/admin") ? cluster.adminRef : cluster.credentialsRef) = path;
             deployment.entryAddresses << address;
-            deployment.resourceId = facts["deployment_id"].toString(deployment.resourceId);
-            deployment.marker = facts["credentials_version"].toString(deployment.marker);
+        } else if (resource["type"] == "random_password") {
+            deployment.marker = after["keepers"]["credentials_version"].toString(deployment.marker);
         }
     }
 }

@@ -98,6 +98,7 @@ resource "tls_private_key" "host" {
 # The outputs may not name compute nodes, so the provisioner reads whom to wait for from the plan.
 resource "terraform_data" "roster" {
   input = {
+    deployment_id = var.deployment_id
     head          = local.head.name
     compute_nodes = keys(local.compute_nodes)
   }

@@ -3,6 +3,8 @@
 
 image_packages=slurmctld,slurmd,slurm-client,munge,openssh-server,sudo,cloud-init,iproute2,procps,less,nano,mount
 image_packages+=,openmpi-bin,libopenmpi-dev,gcc,libc6-dev
+# More Debian packages, parted by commas, make an image of their own.
+image_packages+=${HPCDECK_NODE_PACKAGES:+,$HPCDECK_NODE_PACKAGES}
 image_dir=${XDG_CACHE_HOME:-$HOME/.cache}/hpcdeck/images/bookworm-$(sha256sum <<<"$image_packages" | cut -c1-8)
 
 build_image() (

@@ -1,0 +1,46 @@
+#include "ui/desktop/main_window.h"
+#include "ui/desktop/session/clipboard.h"
+
+#include <QApplication>
+#include <QCommandLineParser>
+#include <QMessageBox>
+
+#include <csignal>
+
+int main(int argc, char** argv)
+{
+    using namespace hpcdeck;
+    forbidCoreDumps();
+    std::ignore = signal(SIGPIPE, SIG_IGN);
+    const QApplication application(argc, argv);
+    QApplication::setApplicationName("hpcdeck");
+    QApplication::setApplicationVersion(HPCDECK_VERSION);
+    QApplication::setDesktopFileName("hpcdeck");
+
+    QCommandLineParser parser;
+    parser.setApplicationDescription("The window of hpcdeck, an operator's console for HPC clusters.");
+    parser.addHelpOption();
+    parser.addVersionOption();
+    parser.addPositionalArgument("cluster", "Open on this cluster.", "[cluster]");
+    const QCommandLineOption notice("notice", "Show this on the first-start page.", "text");
+    QCommandLineOption hold("hold-clipboard");
+    hold.setFlags(QCommandLineOption::HiddenFromHelp);
+    parser.addOptions({notice, hold});
+    parser.process(application);
+    if (parser.isSet(hold)) {
+        return holdInputOnClipboard();
+    }
+
+    try {
+        Services services;
+        Fleet fleet(services);
+        MainWindow window(fleet, parser.positionalArguments().value(0), parser.value(notice));
+        window.show();
+        return QApplication::exec();
+    } catch (const Error& error) {
+        QMessageBox box(QMessageBox::Critical, "hpcdeck", error.text());
+        box.setTextFormat(Qt::PlainText);
+        box.exec();
+        return 1;
+    }
+}

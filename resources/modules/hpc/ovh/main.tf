@@ -1,0 +1,174 @@
+# A Slurm cluster on OVHcloud: private-only instances behind a gateway, and one floating IP for the head.
+
+locals {
+  name = "${var.name_prefix}-${var.deployment_id}"
+  host = ovh_cloud_floating_ip.head.id
+  port = 22
+
+  # The subnet, the gateway and the instances know the network by its id in the region's OpenStack.
+  network_id = ovh_cloud_project_network_private.cluster.regions_openstack_ids[var.region]
+}
+
+module "common" {
+  source = "../common"
+
+  deployment_id       = var.deployment_id
+  cloud_provider      = "ovh"
+  cloud_account       = var.cloud_account
+  requester_unique_id = var.requester_unique_id
+  username            = var.username
+  admin_username      = var.admin_username
+  credentials_version = var.credentials_version
+  name_prefix         = var.name_prefix
+  compute_node_count  = var.compute_node_count
+  compute_cpus        = var.compute_cpus
+  cluster_cidr        = var.cluster_cidr
+  virtual_machines    = true
+  head_instance_id    = ovh_cloud_project_instance.head.id
+  host                = local.host
+  port                = local.port
+}
+
+resource "ovh_cloud_project_ssh_key" "admin" {
+  service_name = var.project_id
+  name         = local.name
+  public_key   = module.common.admin_public_key
+}
+
+resource "ovh_cloud_project_network_private" "cluster" {
+  service_name = local.project
+  name         = local.name
+  vlan_id      = var.vlan_id
+  regions      = [var.region]
+
+  depends_on = [terraform_data.checks]
+}
+
+resource "ovh_cloud_project_network_private_subnet_v2" "cluster" {
+  service_name      = local.project
+  name              = local.name
+  region            = var.region
+  network_id        = local.network_id
+  cidr              = var.cluster_cidr
+  dhcp              = true
+  enable_gateway_ip = true
+
+  # DHCP ports take the lowest addresses of the pool, and nodes start at host 50.
+  allocation_pools {
+    start = cidrhost(var.cluster_cidr, 2)
+    end   = cidrhost(var.cluster_cidr, -2)
+  }
+}
+
+resource "ovh_cloud_project_gateway" "cluster" {
+  service_name = local.project
+  name         = local.name
+  region       = var.region
+  model        = var.gateway_model
+  network_id   = local.network_id
+  subnet_id    = ovh_cloud_project_network_private_subnet_v2.cluster.id
+}
+
+# A resource of its own: one that the instance creates would stay behind, billed, after destroy.
+resource "ovh_cloud_floating_ip" "head" {
+  service_name = local.project
+  region       = var.region
+  description  = local.name
+
+  depends_on = [terraform_data.checks]
+}
+
+resource "ovh_cloud_project_instance" "head" {
+  service_name   = local.project
+  name           = "${local.name}-head"
+  region         = var.region
+  billing_period = "hourly"
+  user_data      = local.user_data.head
+
+  boot_from {
+    image_id = terraform_data.image.output
+  }
+
+  flavor {
+    flavor_id = terraform_data.head_order.output.flavor_id
+  }
+
+  ssh_key {
+    name = ovh_cloud_project_ssh_key.admin.name
+  }
+
+  network {
+    public = false
+
+    private {
+      ip = module.common.head.address
+
+      network {
+        id        = local.network_id
+        subnet_id = ovh_cloud_project_network_private_subnet_v2.cluster.id
+      }
+
+      gateway {
+        id = ovh_cloud_project_gateway.cluster.id
+      }
+
+      floating_ip {
+        id = ovh_cloud_floating_ip.head.current_state.id
+      }
+    }
+  }
+
+  lifecycle {
+    # A larger gateway is a new one, and must not take the head and /home with it.
+    ignore_changes       = [network]
+    replace_triggered_by = [ovh_cloud_project_network_private_subnet_v2.cluster.id, ovh_cloud_floating_ip.head.id]
+  }
+}
+
+resource "ovh_cloud_project_instance" "compute" {
+  for_each = module.common.compute_nodes
+
+  service_name   = local.project
+  name           = "${local.name}-${trimprefix(each.key, "${var.name_prefix}-")}"
+  region         = var.region
+  billing_period = "hourly"
+  user_data      = "${local.user_data.compute}hostname: ${each.key}\n"
+
+  boot_from {
+    image_id = terraform_data.image.output
+  }
+
+  flavor {
+    flavor_id = terraform_data.compute_order[each.key].output.flavor_id
+  }
+
+  ssh_key {
+    name = ovh_cloud_project_ssh_key.admin.name
+  }
+
+  network {
+    public = false
+
+    private {
+      ip = each.value
+
+      network {
+        id        = local.network_id
+        subnet_id = ovh_cloud_project_network_private_subnet_v2.cluster.id
+      }
+    }
+  }
+
+  lifecycle {
+    # A new head has a new /home, and knows no node that registered with the old one.
+    replace_triggered_by = [ovh_cloud_project_instance.head.id]
+  }
+}
+
+locals {
+  # An instance's name holds the deployment's id, and would otherwise become its host name.
+  user_data = {
+    head    = "${module.common.user_data.head}hostname: ${module.common.head.name}\n"
+    compute = module.common.user_data.compute
+  }
+}

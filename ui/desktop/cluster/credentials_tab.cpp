@@ -1,0 +1,95 @@
+#include "ui/desktop/cluster/credentials_tab.h"
+
+#include "models/live/background.h"
+#include "models/live/errands.h"
+#include "services/core/text.h"
+#include "ui/desktop/session/clipboard.h"
+#include "ui/desktop/session/terminal.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+
+namespace hpcdeck {
+
+CredentialsTab::CredentialsTab(Fleet& fleet, const QString& name)
+    : ClusterTab(fleet, name), m_renew(button("Renew", [&fleet, name] { errands::renew(fleet, name); }, "primary")),
+      m_revoke(button("Renew and revoke…", [&fleet, name] { errands::renew(fleet, name, true); })),
+      m_none(new Text("This cluster is reached with your own SSH login, so hpcdeck keeps no credentials for it.", "muted")), m_handover(new Text({}, "code"))
+{
+    m_renew->setToolTip("Sets a new password, publishes it to Vault, and proves it by logging in. Jobs go on.");
+    m_revoke->setToolTip("Also removes the consumer's SSH keys, and ends their logins.");
+    m_consumer = makeCard("Consumer", "Logs in by password, on the head only.", row({m_revoke, m_renew}));
+    m_admin = makeCard("Admin", "Logs in by key on every node, with sudo.", row({button("Open admin terminal", [&fleet, name] { openTerminal(fleet, name, {"--admin"}); })}));
+    setLayout(column({scrolling(box(column({m_none, m_consumer.frame, m_admin.frame, makeHandover(), Stretch()}, apart)))}));
+}
+
+CredentialsTab::EntryCard CredentialsTab::makeCard(const QString& title, const QString& use, QLayout* buttons)
+{
+    EntryCard made{nullptr, new Text({}, "code"), new Text("Asking Vault…")};
+    made.reference->setObjectName(title + " reference");
+    made.facts->setObjectName(title + " facts");
+    QHBoxLayout* reference = row({made.reference, button("Copy reference", [text = made.reference] { QGuiApplication::clipboard()->setText(text->text()); })});
+    reference->setStretch(0, 1);
+    made.frame = card(column({row({new Text(title, "heading", false), new Text(use, "muted", false), Stretch(), buttons}), reference, made.facts}));
+    return made;
+}
+
+QFrame* CredentialsTab::makeHandover()
+{
+    m_handover->setObjectName("handover");
+    QPushButton* details = button("Copy details", [this] { QGuiApplication::clipboard()->setText(m_handover->text()); });
+    QPushButton* token = button("Copy wrapping token", [this] { give(Gift::WrappingToken); });
+    QPushButton* password = button("Copy password…", [this] { give(Gift::Password); });
+    return m_handoverCard = card(column({row({new Text("Hand over", "heading", false), Stretch(), details, token, password}), m_handover}));
+}
+
+void CredentialsTab::give(Gift gift)
+{
+    errands::giveSecret(fleet(), name(), gift, [](Secret secret) {
+        QMetaObject::invokeMethod(qApp, [held = std::make_shared<Secret>(std::move(secret))] { copySecret(std::move(*held), clipboardLife); });
+    });
+}
+
+void CredentialsTab::present(const Summary& summary, const std::shared_ptr<const View>& /*view*/)
+{
+    const Cluster& cluster = summary.cluster;
+    m_none->setVisible(cluster.credentialsRef.isEmpty());
+    m_consumer.frame->setVisible(!cluster.credentialsRef.isEmpty());
+    m_admin.frame->setVisible(!cluster.adminRef.isEmpty());
+    m_handoverCard->setVisible(!cluster.credentialsRef.isEmpty() && !cluster.access.host.isEmpty());
+    for (QPushButton* renewal : {m_renew, m_revoke}) {
+        renewal->setVisible(cluster.isRenewable());
+        renewal->setEnabled(summary.status != Status::Busy);
+    }
+    if (cluster.credentialsRef.isEmpty() || (!m_fresh.hasExpired() && m_renewed == cluster.renewed)) {
+        return;
+    }
+    m_fresh.setRemainingTime(std::chrono::seconds(15));
+    m_renewed = cluster.renewed;
+    load(cluster, cluster.credentialsRef, m_consumer);
+    load(cluster, cluster.adminRef, m_admin);
+    inBackground(
+        this, [&with = fleet().services(), cluster] { return handoverOf(cluster, with).text().trimmed(); },
+        [this](const QString& text) { m_handover->put(text); }, [this](const Error& error) { m_handover->put(error.text()); });
+}
+
+void CredentialsTab::load(const Cluster& cluster, const QString& path, const EntryCard& card)
+{
+    if (path.isEmpty()) {
+        return;
+    }
+    card.reference->put(path);
+    const QDateTime due = path == cluster.credentialsRef ? cluster.renewalDue() : QDateTime();
+    const auto show = [facts = card.facts, due](const VaultEntry& entry) {
+        const QString age = QString("Version %1, written %2").arg(entry.version).arg(relativeTime(entry.updated)) + (due.isValid() ? "; renewal due " + relativeTime(due) : QString());
+        facts->put(entry.note().isEmpty() ? age + ". Keys: " + entry.keys.join(", ") + '.' : entry.note());
+        setRole(facts, "role", entry.note().isEmpty() ? "" : "warning");
+    };
+    const auto fail = [facts = card.facts](const Error& error) {
+        facts->put(error.text());
+        setRole(facts, "role", "problem");
+    };
+    inBackground(this, [&with = fleet().services(), cluster, path] { return with.vault(cluster).describe(path); }, show, fail);
+}
+
+} // namespace hpcdeck

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "models/live/node_details.h"
+#include "models/live/table_model.h"
+
+#include <QWidget>
+
+namespace hpcdeck {
+
+// Every node as a cell, the whole cluster on one screen. It shares its filter and selection with the nodes' table.
+class NodeMap : public QWidget {
+public:
+    explicit NodeMap(TableModel& model);
+
+    // The snapshot must be the one that the model's table shows.
+    void setSnapshot(SharedSnapshot snapshot);
+    void setGrouping(Grouping grouping);
+    void setMeasure(Measure measure);
+
+    // Where a node is first drawn; null where it is not.
+    QRect cellOf(const QString& node) const;
+    qsizetype paintedCells() const { return m_painted; }
+
+private:
+    struct Spot {
+        int node = 0;
+        QPoint at;
+    };
+
+    void arrange();
+    int heightAt(int pitch) const;
+    QRect cellAt(const Spot& spot) const;
+    void paintCells(QPainter& painter);
+    void paintLegend(QPainter& painter) const;
+
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+
+    TableModel& m_model;
+    SharedSnapshot m_snapshot;
+    Grouping m_grouping = Grouping::Name;
+    Measure m_measure = Measure::State;
+    QList<NodeGroup> m_groups;
+    std::vector<Spot> m_spots;
+    QList<std::pair<QRect, QString>> m_titles;
+    int m_pitch = 0;
+    std::optional<QPoint> m_dragStart;
+    QRect m_band;
+    qsizetype m_painted = 0;
+};
+
+} // namespace hpcdeck

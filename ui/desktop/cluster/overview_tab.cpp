@@ -1,0 +1,97 @@
+#include "ui/desktop/cluster/overview_tab.h"
+
+#include "models/live/errands.h"
+#include "services/core/text.h"
+#include "services/slurm/host_list.h"
+
+namespace hpcdeck {
+
+OverviewTab::OverviewTab(Fleet& fleet, const QString& name, Jump jump)
+    : ClusterTab(fleet, name), m_jump(std::move(jump)), m_mark(new Mark), m_verdict(new Text({}, "heading")),
+      m_check(button("Check the nodes", [&fleet, name] { errands::checkNodes(fleet, name); })),
+      m_findings(new FindingList([this](const Finding& finding) { return remedyFor(finding); })), m_nodes(new StatTile("Nodes in service")),
+      m_cpus(new StatTile("CPUs allocated")), m_gpus(new StatTile("GPUs allocated")), m_queue(new StatTile("Jobs")), m_facts(new Text({}, "code"))
+{
+    m_verdict->setObjectName("verdict");
+    m_check->setToolTip("Logs in to each node, and looks at slurmd, munge, the clock, /home, the disks and cloud-init.");
+    QHBoxLayout* heading = row({m_mark, m_verdict, m_check});
+    heading->setStretch(1, 1);
+    QHBoxLayout* tiles = row({}, apart);
+    for (StatTile* tile : {m_nodes, m_cpus, m_gpus, m_queue}) {
+        tiles->addWidget(tile, 1);
+    }
+    setLayout(column({scrolling(box(column({card(column({heading, m_findings}, apart - tight)), tiles, card(column({new Text("Outputs", "heading"), m_facts})), Stretch()}, apart)))}));
+}
+
+QPushButton* OverviewTab::remedyFor(const Finding& finding)
+{
+    if (QStringList{"interrupted", "failed", "stopped"}.contains(finding.kind)) {
+        return button("Recover", [this] { errands::recover(fleet(), name()); }, "primary");
+    }
+    if (finding.kind == "overdue") {
+        return button("Renew", [this] { errands::renew(fleet(), name()); }, "primary");
+    }
+    if (!finding.nodes.isEmpty()) {
+        return button("Show nodes", [this, list = finding.subject] { m_jump("Nodes", "node:" + list); });
+    }
+    if (finding.kind == "never-starts") {
+        return button("Show jobs", [this, reason = finding.message.section(": ", 1)] { m_jump("Jobs", "state:pending reason:\"" + reason + '"'); });
+    }
+    return finding.kind == "partition-not-up" ? button("Show partitions", [this] { m_jump("Partitions", {}); }) : nullptr;
+}
+
+void OverviewTab::present(const Summary& summary, const std::shared_ptr<const View>& view)
+{
+    const Cell health = summary.health();
+    const Cluster& cluster = summary.cluster;
+    m_mark->setTone(health.tone);
+    m_verdict->put(health.tone == Tone::Good ? "Nothing is wrong" : health.text.left(1).toUpper() + health.text.mid(1));
+    m_check->setVisible(!cluster.adminRef.isEmpty());
+    m_check->setEnabled(summary.status != Status::Stopped && !cluster.access.host.isEmpty());
+    m_findings->setFindings(summary.findings);
+
+    QStringList facts;
+    for (auto it = cluster.deployment.outputs.begin(); it != cluster.deployment.outputs.end(); ++it) {
+        facts << it.key().leftJustified(21) + ' ' + plainJson(it.value());
+    }
+    m_facts->put(facts.join('\n'));
+    m_facts->parentWidget()->setVisible(!facts.isEmpty());
+    if (view) {
+        showUsage(*view);
+    }
+}
+
+void OverviewTab::showUsage(const View& view)
+{
+    const Snapshot& snapshot = *view.snapshot;
+    const Usage& now = snapshot.usage;
+    const auto series = [&](qint64 Usage::*value, Tone tone) {
+        StatTile::Series made{tone};
+        for (const Usage& sample : view.history + QList{now}) {
+            made.points << QPointF(static_cast<double>(sample.time.toSecsSinceEpoch()), static_cast<double>(sample.*value));
+        }
+        return made;
+    };
+    const auto percent = [](qint64 part, qint64 whole) { return whole == 0 ? QString("–") : QString("%1%").arg(part * 100 / whole); };
+
+    QMap<Condition, int> conditions;
+    qsizetype bad = 0;
+    for (const Node& node : snapshot.nodes) {
+        ++conditions[node.condition];
+        bad += node.isBad() ? 1 : 0;
+    }
+    QStringList parts;
+    for (auto it = conditions.cbegin(); it != conditions.cend(); ++it) {
+        parts << grouped(it.value()) + ' ' + nameOf(it.key());
+    }
+    m_nodes->setFigure(grouped(snapshot.nodes.size() - bad) + " of " + grouped(snapshot.nodes.size()), parts.join('\n'));
+    m_cpus->setFigure(percent(now.cpusAllocated, now.cpus), grouped(now.cpusAllocated) + " of " + grouped(now.cpus));
+    m_cpus->setSeries({series(&Usage::cpusAllocated, Tone::Busy)}, static_cast<double>(now.cpus));
+    m_gpus->setVisible(now.gpus > 0);
+    m_gpus->setFigure(percent(now.gpusAllocated, now.gpus), grouped(now.gpusAllocated) + " of " + grouped(now.gpus));
+    m_gpus->setSeries({series(&Usage::gpusAllocated, Tone::Busy)}, static_cast<double>(now.gpus));
+    m_queue->setFigure(grouped(now.running) + " running", grouped(now.pending) + " pending");
+    m_queue->setSeries({series(&Usage::pending, Tone::Muted), series(&Usage::running, Tone::Busy)}, 1);
+}
+
+} // namespace hpcdeck

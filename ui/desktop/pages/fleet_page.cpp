@@ -1,0 +1,53 @@
+#include "ui/desktop/pages/fleet_page.h"
+
+#include "models/live/errands.h"
+#include "services/core/text.h"
+#include "services/slurm/health.h"
+#include "ui/desktop/widgets/task_panel.h"
+
+#include <QHeaderView>
+
+namespace hpcdeck {
+
+FleetPage::FleetPage(Fleet& fleet)
+    : m_fleet(fleet), m_total(new Text({}, "muted", false)), m_renewDue(button("Renew all that are due", [&fleet] { errands::renewDue(fleet); }, "primary")),
+      m_table(new TableView("fleet")), m_verdict(new Text({}, "heading")),
+      m_findings(new FindingList([this](const Finding& finding) { return button("Open " + finding.cluster, [this, name = finding.cluster] { Q_EMIT clusterChosen(name); }); }))
+{
+    auto* task = new TaskPanel(fleet);
+    task->setSubject(errands::wholeFleet);
+    m_table->setSelectionMode(QAbstractItemView::SingleSelection);
+    connect(m_table, &QTableView::activated, this, [this](const QModelIndex& index) { Q_EMIT clusterChosen(m_table->rows().key(index.row())); });
+    QVBoxLayout* layout = column({row({new Text("All clusters", "title", false), m_total, Stretch(), m_renewDue}, apart), task, m_table,
+                                  scrolling(box(column({card(column({m_verdict, m_findings}, apart - tight)), Stretch()})))}, apart);
+    layout->setStretch(3, 1);
+    layout->setContentsMargins(margin, apart, margin, apart);
+    setLayout(layout);
+    connect(&fleet, &Fleet::changed, this, &FleetPage::present);
+}
+
+void FleetPage::present()
+{
+    if (!isVisible()) {
+        return;
+    }
+    const QList<Summary> clusters = m_fleet.summaries();
+    QList<Finding> problems;
+    qsizetype nodes = 0;
+    for (const Summary& summary : clusters) {
+        nodes += summary.nodes;
+        for (Finding finding : summary.findings) {
+            finding.cluster = summary.cluster.name;
+            problems << (finding.isProblem() ? QList{finding} : QList<Finding>());
+        }
+    }
+    sortByUrgency(problems);
+    m_total->put(counted(clusters.size(), "cluster") + ", " + counted(nodes, "node"));
+    m_renewDue->setVisible(std::any_of(clusters.begin(), clusters.end(), [](const Summary& one) { return one.cluster.isRenewable() && one.cluster.isRenewalDue(); }));
+    m_table->rows().setTable(fleetTable(clusters));
+    m_table->setFixedHeight(m_table->verticalHeader()->defaultSectionSize() * (std::min(12, static_cast<int>(clusters.size())) + 2));
+    m_verdict->put(problems.isEmpty() ? "Nothing is known to be wrong" : counted(problems.size(), "problem"));
+    m_findings->setFindings(problems);
+}
+
+} // namespace hpcdeck

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "models/live/fleet.h"
+#include "ui/desktop/widgets/task_panel.h"
+
+#include <QStackedWidget>
+
+namespace hpcdeck {
+
+// A page that is filled in over one or more steps, and then runs a task in its own place.
+// A task that is declined, or fails before it has changed anything, leads back to the form, with all that was typed.
+class FormPage : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit FormPage(Fleet& fleet);
+    // Its task runs, and its cluster has no page yet on which that would show.
+    bool holdsUnplacedWork() const;
+
+Q_SIGNALS:
+    // With the cluster to show next, if any.
+    void closed(const QString& cluster);
+
+protected:
+    // Null where the task could not be started.
+    virtual Task* submit() = 0;
+    virtual QString subject() const = 0;
+    virtual bool canLeave(int /*step*/) const { return true; }
+    // Returns the step that holds the field at fault.
+    virtual int showProblem(const Error& error) = 0;
+
+    Fleet& fleet() const { return m_fleet; }
+    void addStep(const QString& title, QWidget* content);
+    // `lastStep` names what the task does; `first` skips steps that do not apply.
+    void begin(const QString& title, const QString& submitText, const QString& lastStep, int first = 0);
+    void updateButtons();
+
+private:
+    void go(int step);
+    void next();
+    void finish(const Task& task);
+
+    Fleet& m_fleet;
+    Text* m_title;
+    Text* m_trail;
+    QStackedWidget* m_steps;
+    TaskPanel* m_task;
+    QPushButton* m_back;
+    QPushButton* m_next;
+    QPushButton* m_close;
+    QStringList m_titles;
+    QString m_submitText;
+    QString m_lastStep;
+    QString m_running;
+    int m_first = 0;
+};
+
+} // namespace hpcdeck

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "models/forms/cluster_form.h"
+#include "ui/desktop/pages/form_page.h"
+
+namespace hpcdeck {
+
+// Creates a cluster or changes one: provider, inputs, the plan to review, and then its progress.
+class Wizard : public FormPage {
+public:
+    explicit Wizard(Fleet& fleet);
+
+    void startNew(const QString& provider);
+    void startFrom(const QString& cluster);
+    void startChange(const QString& cluster);
+
+private:
+    Task* submit() override;
+    QString subject() const override { return m_form.basics().name; }
+    bool canLeave(int step) const override;
+    int showProblem(const Error& error) override;
+
+    ClusterForm m_form;
+};
+
+} // namespace hpcdeck

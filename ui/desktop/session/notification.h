@@ -1,0 +1,10 @@
+#pragma once
+
+#include <QString>
+
+namespace hpcdeck {
+
+// Shows it through the desktop's notification service, where there is one.
+void notifyDesktop(const QString& title, const QString& text);
+
+} // namespace hpcdeck

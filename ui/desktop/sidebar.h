@@ -1,0 +1,37 @@
+#pragma once
+
+#include "models/live/fleet.h"
+
+#include <QFrame>
+#include <QListWidget>
+
+namespace hpcdeck {
+
+// The places of the window: each cluster with its health mark, and the pages that are about all of them.
+class Sidebar : public QFrame {
+    Q_OBJECT
+
+public:
+    // No cluster can have these names.
+    static constexpr auto fleetPlace = ":fleet";
+    static constexpr auto vaultPlace = ":vault";
+    static constexpr auto settingsPlace = ":settings";
+
+    Sidebar();
+    void setClusters(const QList<Summary>& clusters);
+    void markCurrent(const QString& place);
+
+Q_SIGNALS:
+    void chosen(const QString& place);
+    void createRequested();
+    void attachRequested();
+
+private:
+    QListWidgetItem* addPlace(const QString& title, const QString& place);
+
+    QListWidget* m_list;
+    QStringList m_names{":none"};
+    QString m_current;
+};
+
+} // namespace hpcdeck

@@ -1,0 +1,84 @@
+#include "ui/desktop/widgets/field.h"
+
+#include <QFileDialog>
+
+namespace hpcdeck {
+
+Field::Field(const QString& name, const QString& label, const QString& help, const QStringList& choices)
+    : m_name(name), m_help(help), m_note(new Text(help, "muted"))
+{
+    QWidget* editor = nullptr;
+    if (choices.isEmpty()) {
+        editor = m_line = new QLineEdit;
+    } else {
+        editor = m_choice = new QComboBox;
+        m_choice->addItems(choices);
+    }
+    editor->setObjectName(name);
+    editor->setAccessibleName(label);
+    editor->setAccessibleDescription(help);
+    setFocusProxy(editor);
+    m_note->setObjectName(name + " note");
+
+    auto* title = new Text(label);
+    title->setFixedWidth(170);
+    m_editors = row({editor}, tight);
+    QWidget* editors = box(m_editors);
+    editors->setFixedWidth(290);
+    QHBoxLayout* layout = row({title, editors}, apart);
+    layout->addWidget(m_note, 1000);
+    layout->addStretch(1);
+    setLayout(layout);
+}
+
+QString Field::text() const
+{
+    return m_line != nullptr ? m_line->text() : m_choice->currentText();
+}
+
+void Field::setText(const QString& text)
+{
+    if (m_line == nullptr) {
+        m_choice->setCurrentText(text);
+    } else if (m_line->text() != text) {
+        m_line->setText(text);
+    }
+}
+
+void Field::setPlaceholder(const QString& text)
+{
+    m_line != nullptr ? m_line->setPlaceholderText(text) : m_choice->setCurrentText(text);
+}
+
+void Field::setProblem(const QString& problem)
+{
+    m_note->put(problem.isEmpty() ? m_help : problem);
+    setRole(m_note, "role", problem.isEmpty() ? "muted" : "problem");
+    setRole(focusProxy(), "wrong", !problem.isEmpty());
+    focusProxy()->setAccessibleDescription(m_note->text());
+}
+
+void Field::onEdit(const std::function<void(const QString&)>& edited, bool whenFinished)
+{
+    if (m_line == nullptr) {
+        connect(m_choice, &QComboBox::textActivated, this, edited);
+    } else if (whenFinished) {
+        connect(m_line, &QLineEdit::editingFinished, this, [this, edited] { edited(text()); });
+    } else {
+        connect(m_line, &QLineEdit::textEdited, this, edited);
+    }
+}
+
+void Field::addBrowseButton(bool forFolder)
+{
+    QPushButton* browse = button("…", [this, forFolder] {
+        if (const QString path = forFolder ? QFileDialog::getExistingDirectory(this) : QFileDialog::getOpenFileName(this); !path.isEmpty()) {
+            setText(path);
+            Q_EMIT m_line->textEdited(path);
+        }
+    });
+    browse->setAccessibleName("Browse");
+    m_editors->addWidget(browse);
+}
+
+} // namespace hpcdeck

@@ -1,0 +1,81 @@
+#include "ui/desktop/widgets/question_panel.h"
+
+#include "models/tables/record_tables.h"
+
+namespace hpcdeck {
+
+QuestionPanel::QuestionPanel()
+    : m_title(new Text({}, "heading")), m_detail(new Text), m_command(new Text({}, "code")), m_warnings(new Text({}, "warning")),
+      m_sum(new Text({}, "muted", false)), m_changes(new TableView("plan")), m_typed(new QLineEdit),
+      m_accept(button("Accept", [this] { answer(true); }, "primary"))
+{
+    m_command->setObjectName("command");
+    m_typed->setObjectName("answer");
+    m_typed->setAccessibleName("Answer");
+    m_typed->setFixedWidth(280);
+    connect(m_typed, &QLineEdit::returnPressed, m_accept, &QPushButton::click);
+    connect(m_typed, &QLineEdit::textChanged, this, [this](const QString& text) { m_accept->setEnabled(m_word.isEmpty() || text == m_word); });
+    m_changes->setSelectionMode(QAbstractItemView::NoSelection);
+    QPushButton* decline = button("Cancel", [this] { answer(false); });
+    decline->setObjectName("Decline");
+    setLayout(column({m_title, m_detail, m_command, m_changes, m_warnings, row({m_sum, Stretch(), m_typed, decline, m_accept})}));
+    hide();
+}
+
+void QuestionPanel::follow(Prompt* prompt)
+{
+    if (prompt == m_prompt) {
+        return;
+    }
+    if (m_prompt) {
+        disconnect(m_prompt, nullptr, this, nullptr);
+    }
+    m_prompt = prompt;
+    if (prompt != nullptr) {
+        connect(prompt, &Prompt::changed, this, &QuestionPanel::showQuestion);
+    }
+    showQuestion();
+}
+
+void QuestionPanel::showQuestion()
+{
+    const std::optional<Question> asked = m_prompt ? m_prompt->question() : std::nullopt;
+    setVisible(asked.has_value());
+    if (!asked) {
+        return;
+    }
+    const bool isSecret = asked->kind == Question::Kind::Secret;
+    const bool isGrave = !asked->word.isEmpty() || asked->kind == Question::Kind::Consent;
+    m_word = asked->word;
+    m_title->put(asked->title);
+    m_detail->put(asked->detail);
+    m_command->put(asked->command);
+    m_warnings->put(asked->warnings.join('\n'));
+    m_sum->put(asked->changes.isEmpty() ? QString() : "Plan: " + sumOf(asked->changes));
+    m_changes->setVisible(!asked->changes.isEmpty());
+    m_changes->rows().setTable(changesTable(asked->changes));
+
+    m_typed->setVisible(isSecret || !m_word.isEmpty());
+    m_typed->setEchoMode(isSecret ? QLineEdit::Password : QLineEdit::Normal);
+    m_typed->setPlaceholderText(isSecret ? QString() : "Type " + m_word + " to go on");
+    m_typed->clear();
+    const QString verb = asked->title.section(' ', 0, 0);
+    m_accept->setText(isSecret ? "Log in" : verb == "Have" ? "Yes" : !asked->command.isEmpty() ? "Run" : verb);
+    m_accept->setEnabled(m_word.isEmpty());
+    setRole(m_accept, "role", isGrave ? "danger" : "primary");
+    // A question that arrives by itself must not take keys that are meant for something else.
+    if (m_typed->isVisible()) {
+        m_typed->setFocus();
+    }
+}
+
+void QuestionPanel::answer(bool accepted)
+{
+    Secret typed(m_typed->text());
+    m_typed->setText({});
+    if (m_prompt) {
+        m_prompt->answer({accepted, std::move(typed)});
+    }
+}
+
+} // namespace hpcdeck

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "models/live/prompt.h"
+#include "ui/desktop/widgets/parts.h"
+#include "ui/desktop/widgets/table_view.h"
+
+#include <QLineEdit>
+#include <QPointer>
+
+namespace hpcdeck {
+
+// A working thread's question, in the page and not in a dialog: a plan or command to review, a host key, a password.
+class QuestionPanel : public QWidget {
+public:
+    QuestionPanel();
+    // It hides itself while the prompt, which may be null, has no question.
+    void follow(Prompt* prompt);
+
+private:
+    void showQuestion();
+    void answer(bool accepted);
+
+    QPointer<Prompt> m_prompt;
+    Text* m_title;
+    Text* m_detail;
+    Text* m_command;
+    Text* m_warnings;
+    Text* m_sum;
+    TableView* m_changes;
+    QLineEdit* m_typed;
+    QPushButton* m_accept;
+    QString m_word;
+};
+
+} // namespace hpcdeck
