@@ -12,7 +12,7 @@ product_packages=(
   openssh-client mmdebstrap debian-archive-keyring uidmap iproute2 socat
 )
 # shellcheck disable=SC2034
-test_packages=(procps dbus-daemon gnome-keyring openssl)
+test_packages=(procps dbus-daemon dbus-bin gnome-keyring openssl postgresql)
 
 give_up() {
   printf '%s\n' "$@" >&2

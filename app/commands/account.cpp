@@ -12,8 +12,10 @@ SecretValues accountValues(const QString& provider, const QString& file, const Q
     SecretValues values = file.isEmpty() ? SecretValues() : readAccountFile(provider, file);
     for (const QString& assignment : assignments) {
         const QString name = assignment.section('=', 0, 0);
-        if (std::none_of(fields.begin(), fields.end(), [&](const AccountField& field) { return field.variable == name && !field.secret; })) {
-            throw Error::input("--set cannot give " + name.left(40) + '.', "It takes OVH_ENDPOINT and OVH_PROJECT_ID: every user can see arguments.",
+        if (std::none_of(fields.begin(), fields.end(),
+                         [&](const AccountField& field) { return field.variable == name && !field.secret; })) {
+            throw Error::input("--set cannot give " + name.left(40) + '.',
+                               "It takes OVH_ENDPOINT and OVH_PROJECT_ID: every user can see arguments.",
                                "Give secrets in a file with --from, or type them when asked.");
         }
         values[name] = Secret(assignment.section('=', 1));
@@ -35,7 +37,8 @@ SecretValues accountValues(const QString& provider, const QString& file, const Q
 
 void addAccount(const Subcommand& root)
 {
-    const Subcommand account = root.add("account", "Keep cloud accounts in Vault", "account add prod --from ~/.ovh.conf --set OVH_PROJECT_ID=0123abcd");
+    const Subcommand account =
+        root.add("account", "Keep cloud accounts in Vault", "account add prod --from ~/.ovh.conf --set OVH_PROJECT_ID=0123abcd");
 
     account.add("list", "List them").reports().runs([](Context& context) {
         context.print(accountsTable(listAccounts(context.services().vault())));

@@ -6,7 +6,8 @@ namespace hpcdeck {
 
 void addAdopt(const Subcommand& root)
 {
-    const Subcommand command = root.add("adopt", "Take over a folder that plain tofu or a colleague deployed", "adopt lab ~/git/clusters/lab");
+    const Subcommand command =
+        root.add("adopt", "Take over a folder that plain tofu or a colleague deployed", "adopt lab ~/git/clusters/lab");
     const QString& name = command.text("NAME", "A name for the cluster");
     const QString& folder = command.text("DIR", "The folder");
     const QString& account = command.text("--account", "The cloud account; without one, credentials come from the environment");

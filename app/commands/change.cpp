@@ -21,7 +21,9 @@ void addChange(const Subcommand& root)
         if (planOnly || context.json) {
             context.print(changesTable(plan));
         }
-        Console::say(plan.isEmpty() ? "There is nothing to change." : planOnly ? "Plan: " + sumOf(plan) + '.' : name + " is changed, and ready.");
+        Console::say(plan.isEmpty() ? "There is nothing to change."
+                     : planOnly     ? "Plan: " + sumOf(plan) + '.'
+                                    : name + " is changed, and ready.");
         return Done;
     };
     command.reports(false).changes(body, &planOnly);

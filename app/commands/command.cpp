@@ -36,7 +36,9 @@ const QString& Subcommand::text(const QString& names, const QString& help, const
 {
     QString& value = kept(fallback);
     const auto store = [&value](const std::string& given) { value = QString::fromStdString(given); };
-    m_app->add_option_function<std::string>(bareName(names), store, help.toStdString())->required(isRequired(names))->type_name(names.startsWith('-') ? "TEXT" : "");
+    m_app->add_option_function<std::string>(bareName(names), store, help.toStdString())
+        ->required(isRequired(names))
+        ->type_name(names.startsWith('-') ? "TEXT" : "");
     return value;
 }
 
@@ -105,7 +107,8 @@ void Subcommand::changes(const std::function<int(Context&)>& body, const bool* h
 {
     asks().runs([body, harmless](Context& context) {
         if (!context.console.yes && !Console::hasTerminal() && (harmless == nullptr || !*harmless)) {
-            throw Error::input("This command asks first, and there is no terminal to ask on.", {}, "Nothing has changed. To agree, add --yes.");
+            throw Error::input("This command asks first, and there is no terminal to ask on.", {},
+                               "Nothing has changed. To agree, add --yes.");
         }
         Console::catchSignals();
         return body(context);

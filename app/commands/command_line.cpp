@@ -42,9 +42,9 @@ int runCommandLine(int argc, char** argv)
     app.set_version_flag("--version", "hpcdeck " HPCDECK_VERSION);
     Context context;
     const Subcommand root(app, context);
-    for (const auto add : {addCreate, addAttach, addAdopt, addList, addShow, addSlurmTables, addHealth, addNode, addPartition, addJob, addSsh,
-                           addRotate, addHandover, addChange, addDrift, addRecover, addDestroy, addDetach, addTofu, addVault, addAccount,
-                           addModule, addSet, addLog, addDoctor, addGui}) {
+    for (const auto add : {addCreate, addAttach, addAdopt,   addList,     addShow,   addSlurmTables, addHealth,  addNode,    addPartition,
+                           addJob,    addSsh,    addRotate,  addHandover, addChange, addDrift,       addRecover, addDestroy, addDetach,
+                           addTofu,   addVault,  addAccount, addModule,   addSet,    addLog,         addDoctor,  addGui}) {
         add(root);
     }
 
@@ -53,7 +53,8 @@ int runCommandLine(int argc, char** argv)
         char** const dashes = std::find_if(argv, argv + argc, [](const char* word) { return qstrcmp(word, "--") == 0; });
         const bool passesOn = dashes != argv + argc && (qstrcmp(argv[1], "ssh") == 0 || qstrcmp(argv[1], "tofu") == 0);
         if (passesOn) {
-            std::transform(dashes + 1, argv + argc, std::back_inserter(context.rest), [](const char* word) { return QString::fromLocal8Bit(word); });
+            std::transform(dashes + 1, argv + argc, std::back_inserter(context.rest),
+                           [](const char* word) { return QString::fromLocal8Bit(word); });
         }
         app.parse(passesOn ? static_cast<int>(dashes - argv) : argc, argv);
         if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")) {

@@ -140,10 +140,11 @@ Answer Console::ask(const Question& question)
         return {true};
     }
     if (!hasTerminal() && question.kind != Question::Kind::HostKey && question.consent != "strays-deleted") {
-        throw Error::input(isConsent ? "This needs a consent of its own, which --yes does not give." : "There is no terminal to ask on.", {},
-                           "Nothing has changed. To agree, add " + (isConsent ? "--consent " + question.consent : "--yes") + '.');
+        throw Error::input(isConsent ? "This needs a consent of its own, which --yes does not give." : "There is no terminal to ask on.",
+                           {}, "Nothing has changed. To agree, add " + (isConsent ? "--consent " + question.consent : "--yes") + '.');
     }
-    const std::optional<Secret> typed = hasTerminal() ? readLine(question.word.isEmpty() ? "Go on? [y/N]" : "Type " + question.word + " to go on:", true) : std::nullopt;
+    const std::optional<Secret> typed =
+        hasTerminal() ? readLine(question.word.isEmpty() ? "Go on? [y/N]" : "Type " + question.word + " to go on:", true) : std::nullopt;
     const QString answer = typed ? QString::fromUtf8(typed->reveal()).trimmed() : QString();
     return {question.word.isEmpty() ? answer.toLower() == "y" || answer.toLower() == "yes" : answer == question.word};
 }

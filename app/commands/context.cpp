@@ -26,7 +26,8 @@ QString fieldLines(const QJsonObject& object, const QString& indent)
             groups += indent + printable(it.key()) + '\n' + fieldLines(value.toObject(), indent + "  ");
         } else if (!value.isNull() && !value.isObject()) {
             const bool isNames = value.isArray() && value[0].isString();
-            lines += indent + printable(it.key()).leftJustified(width + 2) + printable(isNames ? value.toVariant().toStringList().join(", ") : plainJson(value)) + '\n';
+            lines += indent + printable(it.key()).leftJustified(width + 2) +
+                     printable(isNames ? value.toVariant().toStringList().join(", ") : plainJson(value)) + '\n';
         }
     }
     return lines + groups;
@@ -41,7 +42,8 @@ Services& Context::services()
 
 void Context::print(const QByteArray& text) const
 {
-    const bool written = fwrite(text.constData(), 1, static_cast<size_t>(text.size()), stdout) == static_cast<size_t>(text.size()) && fflush(stdout) == 0;
+    const bool written =
+        fwrite(text.constData(), 1, static_cast<size_t>(text.size()), stdout) == static_cast<size_t>(text.size()) && fflush(stdout) == 0;
     // A reader such as `head` may leave early.
     if (!written && errno != EPIPE) {
         throw Error("The output cannot be written.", qt_error_string(), "Check the free space.");
@@ -67,7 +69,9 @@ int Context::print(const QList<Finding>& findings, const QString& allClear) cons
         QStringList lines = findings.isEmpty() ? QStringList(allClear) : QStringList();
         const QString indent(10, ' ');
         for (const Finding& finding : findings) {
-            const QString where = finding.cluster.isEmpty() || finding.cluster == finding.subject ? finding.subject : finding.cluster + ", " + finding.subject;
+            const QString where = finding.cluster.isEmpty() || finding.cluster == finding.subject
+                                      ? finding.subject
+                                      : finding.cluster + ", " + finding.subject;
             lines << nameOf(finding.severity).leftJustified(indent.size()) + printable(where + ": " + finding.message);
             for (const QString& more : {finding.evidence, finding.advice}) {
                 lines << (more.isEmpty() ? QStringList() : QStringList(indent + printableLines(more).replace('\n', '\n' + indent)));

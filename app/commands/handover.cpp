@@ -29,8 +29,9 @@ void addHandover(const Subcommand& root)
         Services& with = context.services();
         const Cluster cluster = with.store.cluster(name);
         const Handover handover = handoverOf(cluster, with);
-        const QJsonObject json{{"host", handover.host},   {"port", handover.port},           {"user", handover.user},    {"host_key", handover.fingerprint},
-                               {"vault", handover.vault}, {"reference", handover.reference}, {"policy", handover.policy}};
+        const QJsonObject json{
+            {"host", handover.host},   {"port", handover.port},           {"user", handover.user},    {"host_key", handover.fingerprint},
+            {"vault", handover.vault}, {"reference", handover.reference}, {"policy", handover.policy}};
         context.json ? context.print(json) : context.print(printableLines(handover.text()).toUtf8());
         if (token || password) {
             const Gift gift = password ? Gift::Password : Gift::WrappingToken;

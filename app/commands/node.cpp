@@ -19,7 +19,8 @@ int performAction(const Action& action, const QString& cluster, Context& context
 
 void addNode(const Subcommand& root)
 {
-    const Subcommand node = root.add("node", "Drain, down, resume, reboot or replace nodes", "node drain lab 'n[01-04]' --reason 'bad DIMM'");
+    const Subcommand node =
+        root.add("node", "Drain, down, resume, reboot or replace nodes", "node drain lab 'n[01-04]' --reason 'bad DIMM'");
     for (const auto& [verb, description] : {std::pair<QString, QString>{"drain", "Let their jobs end, and start no more"},
                                             {"down", "Take them out now, ending their jobs"},
                                             {"resume", "Put them back in service"},
@@ -28,7 +29,9 @@ void addNode(const Subcommand& root)
         const QString& name = command.cluster();
         const QString& hosts = command.text("HOSTLIST", "The nodes, such as n[01-04]");
         const QString& reason = command.text("--reason", "Why; drain and down need it");
-        command.changes([&, verb = verb](Context& context) { return performAction(Action::onNodes(verb, expandHostList(hosts), reason), name, context); });
+        command.changes([&, verb = verb](Context& context) {
+            return performAction(Action::onNodes(verb, expandHostList(hosts), reason), name, context);
+        });
     }
 
     const Subcommand replace = node.add("replace", "Destroy a deployed node, and make it anew");

@@ -20,7 +20,8 @@ SharedTable renewalsTable(const QList<Renewal>& renewals)
     const auto outcome = [](const Renewal& row) {
         return Cell{row.failure ? "failed: " + row.failure->text().replace('\n', ' ') : QString("renewed to version %1").arg(row.version)};
     };
-    return makeTable<Renewal>(renewals, {{}, {{"Cluster", [](const Renewal& row) { return Cell{row.cluster}; }}, {"Result", outcome}}, json});
+    return makeTable<Renewal>(renewals,
+                              {{}, {{"Cluster", [](const Renewal& row) { return Cell{row.cluster}; }}, {"Result", outcome}}, json});
 }
 
 } // namespace
@@ -34,13 +35,15 @@ void addRotate(const Subcommand& root)
     const bool& revoke = command.flag("--revoke", "Also remove the consumer's SSH keys, and end their logins");
     command.reports(false).changes([&](Context& context) {
         if (int(all) + int(due) + int(!names.isEmpty()) != 1) {
-            throw Error::input("Name clusters, or give either --all or --due.", {}, "`hpcdeck list` shows them, with their passwords' ages.");
+            throw Error::input("Name clusters, or give either --all or --due.", {},
+                               "`hpcdeck list` shows them, with their passwords' ages.");
         }
         Services& with = context.services();
         QStringList chosen = names.isEmpty() ? renewableClusters(with.store, due) : names;
         chosen.removeDuplicates();
-        const QList<Renewal> renewals = names.size() == 1 ? QList<Renewal>{{names.first(), rotate({names.first(), revoke}, with, context.console)}}
-                                                          : rotateFleet(chosen, revoke, with, context.console);
+        const QList<Renewal> renewals = names.size() == 1
+                                            ? QList<Renewal>{{names.first(), rotate({names.first(), revoke}, with, context.console)}}
+                                            : rotateFleet(chosen, revoke, with, context.console);
         if (renewals.isEmpty() && !context.json) {
             Console::say(due ? "No password is due." : "No cluster has a password to renew.");
             return Done;

@@ -26,7 +26,8 @@ void addSlurmTable(const Subcommand& root, const SlurmTable& table)
         Services& with = context.services();
         const SharedSnapshot snapshot = connectTo(with.store.cluster(name), with, context.console).snapshot(context.console, sections);
         if (snapshot->denied.contains(table.name)) {
-            throw Error("This account may not see the " + table.name + '.', snapshot->denied[table.name], "Attach the cluster as an operator.");
+            throw Error("This account may not see the " + table.name + '.', snapshot->denied[table.name],
+                        "Attach the cluster as an operator.");
         }
         context.print(table.make(snapshot), filter);
         return Done;

@@ -6,7 +6,8 @@ namespace hpcdeck {
 
 void addSsh(const Subcommand& root)
 {
-    const Subcommand command = root.add("ssh", "Open a shell, or run a command, with the credentials in Vault", "ssh lab --admin -- sinfo -N");
+    const Subcommand command =
+        root.add("ssh", "Open a shell, or run a command, with the credentials in Vault", "ssh lab --admin -- sinfo -N");
     const QString& name = command.cluster();
     const bool& admin = command.flag("--admin", "As the admin, and not the consumer");
     const QString& node = command.text("--node", "On this node, through the head; as the admin where there is one");
@@ -14,7 +15,8 @@ void addSsh(const Subcommand& root)
     const QStringList& words = command.rest("A command, joined by blanks for the remote shell as ssh does");
     command.runs([&](Context& context) {
         const bool withTerminal = terminal || (words.isEmpty() && Console::hasTerminal());
-        return openShell({name, admin ? Role::Admin : Role::Consumer, node, words.join(' '), withTerminal}, context.services(), context.console);
+        return openShell({name, admin ? Role::Admin : Role::Consumer, node, words.join(' '), withTerminal}, context.services(),
+                         context.console);
     });
 }
 

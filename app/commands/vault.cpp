@@ -70,7 +70,9 @@ void addVault(const Subcommand& root)
 
     const Subcommand check = vault.add("check", "Compare Vault with the clusters; exit 3 if they differ");
     const bool& logins = check.flag("--logins", "Also read each password, and log in with it");
-    check.reports().runs([&](Context& context) { return context.print(checkVault(logins, context.services(), context.console), "Vault and the clusters agree."); });
+    check.reports().runs([&](Context& context) {
+        return context.print(checkVault(logins, context.services(), context.console), "Vault and the clusters agree.");
+    });
 
     vault.add("stop", "Stop the embedded Vault; it starts again when it is needed").runs([](Context&) {
         Console::say(embeddedVault::stop() ? "The embedded Vault is stopped." : "The embedded Vault was not running.");

@@ -129,7 +129,8 @@ void ClusterForm::loadAccounts()
         setAccount(m_accounts.contains(m_basics.account) ? m_basics.account : m_accounts.value(0));
         Q_EMIT rebuilt();
     };
-    inBackground(this, [&with = m_with] { return listAccounts(with.vault()); }, done, [this](const Error& error) { showProblem(error); });
+    inBackground(
+        this, [&with = m_with] { return listAccounts(with.vault()); }, done, [this](const Error& error) { showProblem(error); });
 }
 
 void ClusterForm::setName(const QString& name)
@@ -159,7 +160,9 @@ void ClusterForm::setText(const QString& input, const QString& text)
 QList<Input> ClusterForm::inputs() const
 {
     QList<Input> shown = m_module ? m_module->inputs : QList<Input>();
-    shown.removeIf([this](const Input& input) { return input.hidden || input.secret || (!m_basics.script.isEmpty() && input.name != "requester_unique_id"); });
+    shown.removeIf([this](const Input& input) {
+        return input.hidden || input.secret || (!m_basics.script.isEmpty() && input.name != "requester_unique_id");
+    });
     return shown;
 }
 
@@ -184,7 +187,8 @@ void ClusterForm::showProblem(const Error& error)
 bool ClusterForm::areBasicsSound() const
 {
     const QStringList basics{"", "name", "provider", "account", "script"};
-    return !m_checking && m_module && std::none_of(basics.begin(), basics.end(), [this](const QString& field) { return m_problems.contains(field); });
+    return !m_checking && m_module &&
+           std::none_of(basics.begin(), basics.end(), [this](const QString& field) { return m_problems.contains(field); });
 }
 
 void ClusterForm::checkSoon()
@@ -200,7 +204,8 @@ void ClusterForm::check()
     if (!m_module) {
         return;
     }
-    const auto work = [&with = m_with, module = *m_module, shown = inputs(), basics = m_basics, texts = m_texts, original = m_original, changing = m_changing] {
+    const auto work = [&with = m_with, module = *m_module, shown = inputs(), basics = m_basics, texts = m_texts, original = m_original,
+                       changing = m_changing] {
         Problems problems = changing ? Problems() : problemsInBasics(basics, with);
         CreateRequest request = basics;
         for (const Input& input : shown) {

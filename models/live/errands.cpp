@@ -89,10 +89,12 @@ Task* renewDue(Fleet& fleet)
         QList<Finding> failures;
         for (const Renewal& renewal : renewals) {
             if (renewal.failure) {
-                failures << Finding{Severity::Critical, renewal.cluster, renewal.failure->summary(), renewal.failure->advice(), renewal.failure->why()};
+                failures << Finding{Severity::Critical, renewal.cluster, renewal.failure->summary(), renewal.failure->advice(),
+                                    renewal.failure->why()};
             }
         }
-        return Result{QString("Renewed %1 of %2.").arg(renewals.size() - failures.size()).arg(counted(renewals.size(), "password")), failures};
+        return Result{QString("Renewed %1 of %2.").arg(renewals.size() - failures.size()).arg(counted(renewals.size(), "password")),
+                      failures};
     });
 }
 
@@ -106,8 +108,9 @@ Task* recover(Fleet& fleet, const QString& name)
 
 Task* findDrift(Fleet& fleet, const QString& name)
 {
-    return launch(fleet, name, "Looking for drift",
-                  [name](Services& with, Progress& progress) { return report(drift(name, with, progress), "The cluster matches its plan."); });
+    return launch(fleet, name, "Looking for drift", [name](Services& with, Progress& progress) {
+        return report(drift(name, with, progress), "The cluster matches its plan.");
+    });
 }
 
 Task* destroy(Fleet& fleet, const QString& name)
@@ -121,7 +124,8 @@ Task* destroy(Fleet& fleet, const QString& name)
 Task* detach(Fleet& fleet, const QString& name)
 {
     return launch(fleet, name, "Detaching " + name, [name](Services& with, Progress& progress) {
-        progress.require({.title = "Detach " + name + '?', .detail = "hpcdeck forgets it and its history. Nothing on the cluster changes."});
+        progress.require(
+            {.title = "Detach " + name + '?', .detail = "hpcdeck forgets it and its history. Nothing on the cluster changes."});
         hpcdeck::detach(name, with);
         return Result{name + " is detached."};
     });

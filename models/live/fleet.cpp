@@ -82,9 +82,8 @@ void Fleet::addWatch(const Cluster& cluster)
     }
     const auto [keyring, slurm] = m_handed.take(cluster.name);
     // A task may be the last to let go of it, on another thread.
-    const std::shared_ptr<Watch> watch(new Watch(cluster, m_with, keyring, slurm), [](Watch* last) {
-        last->thread() == QThread::currentThread() ? delete last : last->deleteLater();
-    });
+    const std::shared_ptr<Watch> watch(new Watch(cluster, m_with, keyring, slurm),
+                                       [](Watch* last) { last->thread() == QThread::currentThread() ? delete last : last->deleteLater(); });
     watch->setShown(cluster.name == m_shown);
     connect(watch.get(), &Watch::changed, this, &Fleet::changed);
     connect(watch.get(), &Watch::nodesTurnedBad, this, [this, name = cluster.name](const QStringList& nodes, const QString& why) {
@@ -104,7 +103,9 @@ void Fleet::expectConnection(const QString& name, bool expected)
 
 void Fleet::keepConnection(const QString& name, std::shared_ptr<Keyring> keyring, std::shared_ptr<Slurm> slurm)
 {
-    QMetaObject::invokeMethod(this, [this, name, keyring = std::move(keyring), slurm = std::move(slurm)] { m_handed[name] = {keyring, slurm}; });
+    QMetaObject::invokeMethod(this, [this, name, keyring = std::move(keyring), slurm = std::move(slurm)] {
+        m_handed[name] = {keyring, slurm};
+    });
 }
 
 std::optional<Summary> Fleet::summary(const QString& name) const

@@ -38,7 +38,8 @@ QList<NodeGroup> groupNodes(const Snapshot& snapshot, Grouping grouping)
 std::optional<double> useOf(const Node& node, Measure measure)
 {
     const auto share = [](std::optional<qint64> used, std::optional<qint64> total) {
-        return used && total > 0 ? std::optional(std::min(1.0, static_cast<double>(*used) / static_cast<double>(total.value_or(1)))) : std::nullopt;
+        return used && total > 0 ? std::optional(std::min(1.0, static_cast<double>(*used) / static_cast<double>(total.value_or(1))))
+                                 : std::nullopt;
     };
     switch (measure) {
     case Measure::Memory: return share(node.memoryAllocatedMb, node.memoryMb);
@@ -73,7 +74,8 @@ QList<DetailSection> detailsOf(const Node& node, const Snapshot& snapshot, const
     }
     DetailSection history{"Changes of state"};
     for (const NodeChange& change : changes) {
-        history.fields.emplace_back(localTime(change.time).sliced(5, 11), change.state + (change.reason.isEmpty() ? QString() : ": " + change.reason));
+        history.fields.emplace_back(localTime(change.time).sliced(5, 11),
+                                    change.state + (change.reason.isEmpty() ? QString() : ": " + change.reason));
     }
     QList<DetailSection> sections{reason, jobs, history, {"All fields", fieldsOf(node.record)}};
     sections.removeIf([](const DetailSection& section) { return section.fields.isEmpty(); });

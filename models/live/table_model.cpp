@@ -29,7 +29,8 @@ void TableModel::sort(int column, Qt::SortOrder order)
     rearrange();
 }
 
-TableModel::SharedArrangement TableModel::arrange(const SharedTable& table, const QString& filter, int column, Qt::SortOrder order, const Arrangement& before)
+TableModel::SharedArrangement TableModel::arrange(const SharedTable& table, const QString& filter, int column, Qt::SortOrder order,
+                                                  const Arrangement& before)
 {
     const auto next = std::make_shared<Arrangement>(Arrangement{table, before.titles});
     if (!table) {
@@ -133,7 +134,8 @@ void TableModel::select(QSet<QString> keys)
 void TableModel::selectShown()
 {
     if (m_arranging) {
-        connect(this, &TableModel::arranged, this, &TableModel::selectShown, static_cast<Qt::ConnectionType>(Qt::SingleShotConnection | Qt::QueuedConnection));
+        connect(this, &TableModel::arranged, this, &TableModel::selectShown,
+                static_cast<Qt::ConnectionType>(Qt::SingleShotConnection | Qt::QueuedConnection));
     } else {
         select({m_shown->keys.begin(), m_shown->keys.end()});
     }
@@ -143,7 +145,8 @@ QStringList TableModel::selectedKeys() const
 {
     QStringList keys;
     if (!m_selection.isEmpty()) {
-        std::copy_if(m_shown->keys.begin(), m_shown->keys.end(), std::back_inserter(keys), [this](const QString& key) { return isSelected(key); });
+        std::copy_if(m_shown->keys.begin(), m_shown->keys.end(), std::back_inserter(keys),
+                     [this](const QString& key) { return isSelected(key); });
     }
     return keys;
 }

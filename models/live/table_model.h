@@ -70,7 +70,8 @@ private:
     };
     using SharedArrangement = std::shared_ptr<const Arrangement>;
 
-    static SharedArrangement arrange(const SharedTable& table, const QString& filter, int column, Qt::SortOrder order, const Arrangement& before);
+    static SharedArrangement arrange(const SharedTable& table, const QString& filter, int column, Qt::SortOrder order,
+                                     const Arrangement& before);
     void rearrange();
     void show(SharedArrangement next);
 

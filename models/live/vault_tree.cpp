@@ -6,7 +6,10 @@
 namespace hpcdeck {
 
 // Nothing is asked until the first reload, so that an embedded Vault starts only when someone looks.
-VaultTree::VaultTree(Services& with, QObject* parent) : QAbstractItemModel(parent), m_with(with), m_root(std::make_shared<Item>(Item{.asked = true})) {}
+VaultTree::VaultTree(Services& with, QObject* parent)
+    : QAbstractItemModel(parent), m_with(with), m_root(std::make_shared<Item>(Item{.asked = true}))
+{
+}
 
 void VaultTree::reload()
 {
@@ -19,7 +22,8 @@ void VaultTree::reload()
 
 QModelIndex VaultTree::index(int row, int column, const QModelIndex& parent) const
 {
-    return hasIndex(row, column, parent) ? createIndex(row, column, itemAt(parent)->children[static_cast<size_t>(row)].get()) : QModelIndex();
+    return hasIndex(row, column, parent) ? createIndex(row, column, itemAt(parent)->children[static_cast<size_t>(row)].get())
+                                         : QModelIndex();
 }
 
 QModelIndex VaultTree::parent(const QModelIndex& child) const
@@ -40,7 +44,10 @@ QVariant VaultTree::data(const QModelIndex& index, int role) const
     }
     const Item& item = *itemAt(index);
     const bool isOldMount = item.parent == m_root.get() && item.entry.kvVersion == 1;
-    const QString note = !item.problem.isEmpty() ? item.problem : isOldMount ? "KV version 1" : item.answered && item.children.empty() ? "empty" : "";
+    const QString note = !item.problem.isEmpty()                  ? item.problem
+                         : isOldMount                             ? "KV version 1"
+                         : item.answered && item.children.empty() ? "empty"
+                                                                  : "";
     return printable(item.entry.path.sliced(item.parent->entry.path.size())) + (note.isEmpty() ? QString() : "  (" + note + ')');
 }
 
@@ -84,7 +91,8 @@ void VaultTree::fetchMore(const QModelIndex& parent)
         m_failure = item == m_root.get() ? std::optional(error) : m_failure;
         fill({});
     };
-    inBackground(this, [&with = m_with, path = item->entry.path] { return with.vault().list(path); }, fill, fail);
+    inBackground(
+        this, [&with = m_with, path = item->entry.path] { return with.vault().list(path); }, fill, fail);
 }
 
 } // namespace hpcdeck

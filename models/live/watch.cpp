@@ -14,8 +14,8 @@ std::shared_ptr<const View> View::of(const SharedSnapshot& snapshot, const Clust
 }
 
 Watch::Watch(Cluster cluster, Services& with, std::shared_ptr<Keyring> keyring, std::shared_ptr<Slurm> connected)
-    : m_with(with), m_keyring(keyring ? std::move(keyring) : std::make_shared<Keyring>(cluster.access.hostKeys)), m_slurm(std::move(connected)),
-      m_cluster(std::move(cluster))
+    : m_with(with), m_keyring(keyring ? std::move(keyring) : std::make_shared<Keyring>(cluster.access.hostKeys)),
+      m_slurm(std::move(connected)), m_cluster(std::move(cluster))
 {
     connect(&m_prompt, &Prompt::changed, this, &Watch::changed);
     m_thread = std::jthread([this] { loop(); });
@@ -37,7 +37,9 @@ void Watch::stop()
 void Watch::setCluster(const Cluster& cluster)
 {
     const std::scoped_lock lock(m_mutex);
-    const auto terms = [](const Cluster& of) { return std::tuple(of.access.host, of.access.port, of.access.headKey, of.preferences.slurmBin, of.preferences.timeoutSeconds); };
+    const auto terms = [](const Cluster& of) {
+        return std::tuple(of.access.host, of.access.port, of.access.headKey, of.preferences.slurmBin, of.preferences.timeoutSeconds);
+    };
     if (terms(cluster) != terms(m_cluster)) {
         m_settingsChanged = m_wanted = true;
         m_wakeUp.notify_all();
@@ -65,7 +67,8 @@ void Watch::borrow(const std::function<void(Slurm&)>& use)
     {
         const std::scoped_lock lock(m_mutex);
         throwIfCancelled();
-        done = m_borrowers.emplace_back([&](const std::optional<Error>& failure) { failure ? failure->raise() : use(*m_slurm); }).get_future();
+        done =
+            m_borrowers.emplace_back([&](const std::optional<Error>& failure) { failure ? failure->raise() : use(*m_slurm); }).get_future();
         m_wakeUp.notify_all();
     }
     done.get();
@@ -73,9 +76,11 @@ void Watch::borrow(const std::function<void(Slurm&)>& use)
 
 std::chrono::milliseconds Watch::pauseAfter(std::chrono::milliseconds took, bool shown, int failures)
 {
-    const std::chrono::milliseconds backOff = failures == 0 ? 0s : std::min<std::chrono::seconds>(1s * (1 << std::min(failures - 1, 6)), 60s);
+    const std::chrono::milliseconds backOff =
+        failures == 0 ? 0s : std::min<std::chrono::seconds>(1s * (1 << std::min(failures - 1, 6)), 60s);
     // The controller spends at most a fifth of its time on us.
-    const std::chrono::milliseconds usual = std::max<std::chrono::milliseconds>(shown ? 2s : 15s, std::min<std::chrono::milliseconds>(took * 4, 2min));
+    const std::chrono::milliseconds usual =
+        std::max<std::chrono::milliseconds>(shown ? 2s : 15s, std::min<std::chrono::milliseconds>(took * 4, 2min));
     return failures == 0 ? usual : std::max(backOff, std::min<std::chrono::milliseconds>(took, 1min));
 }
 
@@ -124,7 +129,8 @@ void Watch::loop()
                 lock.lock();
             } else if (givenUp) {
                 m_wakeUp.wait(lock);
-            } else if (!m_borrowers.empty() || m_wakeUp.wait_until(lock, ended + pauseAfter(took, m_shown, failures)) == std::cv_status::timeout) {
+            } else if (!m_borrowers.empty() ||
+                       m_wakeUp.wait_until(lock, ended + pauseAfter(took, m_shown, failures)) == std::cv_status::timeout) {
                 break;
             }
         }

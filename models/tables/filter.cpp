@@ -36,7 +36,8 @@ bool Filter::matches(const Term& term, const Table& table, int row, int columns)
     if (term.facet.isEmpty()) {
         for (int column = 0; column < columns; ++column) {
             // Amounts are left out, or "64" would find every node.
-            if (const Cell cell = table.cell(row, column); (column == 0 || !cell.order || cell.tone != Tone::Plain) && cell.text.contains(term.word, Qt::CaseInsensitive)) {
+            if (const Cell cell = table.cell(row, column);
+                (column == 0 || !cell.order || cell.tone != Tone::Plain) && cell.text.contains(term.word, Qt::CaseInsensitive)) {
                 return true;
             }
         }
@@ -68,7 +69,8 @@ QList<int> Filter::rowsOf(const Table& table) const
     const int columns = static_cast<int>(table.titles().size());
     QList<int> rows;
     for (int row = 0; row < table.rowCount(); ++row) {
-        if (std::all_of(m_terms.begin(), m_terms.end(), [&](const Term& term) { return matches(term, table, row, columns) != term.negated; })) {
+        if (std::all_of(m_terms.begin(), m_terms.end(),
+                        [&](const Term& term) { return matches(term, table, row, columns) != term.negated; })) {
             rows << row;
         }
     }

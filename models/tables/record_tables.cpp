@@ -19,7 +19,9 @@ Cell passwordCell(const Summary& row)
         return {{}, -1};
     }
     const qint64 age = cluster.renewed.secsTo(QDateTime::currentDateTimeUtc());
-    const QString due = cluster.isRenewalDue() ? ", overdue" : cluster.renewalDue().isValid() ? ", due " + cluster.renewalDue().toLocalTime().toString("yyyy-MM-dd") : "";
+    const QString due = cluster.isRenewalDue()           ? ", overdue"
+                        : cluster.renewalDue().isValid() ? ", due " + cluster.renewalDue().toLocalTime().toString("yyyy-MM-dd")
+                                                         : "";
     return {duration(std::max<qint64>(age, 0)) + " old" + due, age, cluster.isRenewalDue() ? Tone::Warning : Tone::Plain};
 }
 
@@ -29,7 +31,10 @@ RowTable<Summary>::Shape clusterShape()
             {{"Cluster", [](const Summary& row) { return Cell{row.cluster.name}; }},
              {"Provider", [](const Summary& row) { return Cell{row.cluster.provider}; }}},
             &Summary::json,
-            {{"state", [](const Summary& row) { return QStringList{nameOf(row.status), row.health().text}; }},
+            {{"state",
+              [](const Summary& row) {
+                  return QStringList{nameOf(row.status), row.health().text};
+              }},
              {"provider", [](const Summary& row) { return QStringList(row.cluster.provider); }}}};
 }
 
@@ -85,14 +90,14 @@ QString sumOf(const QList<Change>& changes)
 
 QList<Summary> storedSummaries(const Store& store)
 {
-        QList<Summary> stored;
-        for (const Cluster& cluster : store.clusters()) {
-            const Status status = statusOf(cluster);
-            // An operation that ended between the two reads must not show as interrupted.
-            const Cluster current = status == Status::Interrupted ? store.find(cluster.name).value_or(cluster) : cluster;
-            stored << Summary{current, status == Status::Interrupted ? statusOf(current) : status};
-        }
-        return stored;
+    QList<Summary> stored;
+    for (const Cluster& cluster : store.clusters()) {
+        const Status status = statusOf(cluster);
+        // An operation that ended between the two reads must not show as interrupted.
+        const Cluster current = status == Status::Interrupted ? store.find(cluster.name).value_or(cluster) : cluster;
+        stored << Summary{current, status == Status::Interrupted ? statusOf(current) : status};
+    }
+    return stored;
 }
 
 SharedTable clustersTable(const QList<Summary>& clusters)
@@ -105,15 +110,23 @@ SharedTable clustersTable(const QList<Summary>& clusters)
 SharedTable fleetTable(const QList<Summary>& clusters)
 {
     const auto queue = [](const Summary& row) {
-        return row.usage ? Cell{grouped(row.usage->running) + " running, " + grouped(row.usage->pending) + " pending", row.usage->pending} : Cell{{}, -1};
+        return row.usage ? Cell{grouped(row.usage->running) + " running, " + grouped(row.usage->pending) + " pending", row.usage->pending}
+                         : Cell{{}, -1};
     };
     auto shape = clusterShape();
-    shape.columns.append({{"Health", &Summary::health},
-                          {"Nodes", [](const Summary& row) { return Cell::number(row.usage ? std::optional<qint64>(row.nodes) : std::nullopt); }},
-                          {"CPUs", [](const Summary& row) { return row.usage ? Cell::share(row.usage->cpusAllocated, row.usage->cpus) : Cell{{}, -1}; }},
-                          {"GPUs", [](const Summary& row) { return row.usage ? Cell::share(row.usage->gpusAllocated, row.usage->gpus) : Cell{{}, -1}; }},
-                          {"Jobs", queue},
-                          {"Password", passwordCell}});
+    shape.columns.append(
+        {{"Health", &Summary::health},
+         {"Nodes", [](const Summary& row) { return Cell::number(row.usage ? std::optional<qint64>(row.nodes) : std::nullopt); }},
+         {"CPUs",
+          [](const Summary& row) {
+              return row.usage ? Cell::share(row.usage->cpusAllocated, row.usage->cpus) : Cell{{}, -1};
+          }},
+         {"GPUs",
+          [](const Summary& row) {
+              return row.usage ? Cell::share(row.usage->gpusAllocated, row.usage->gpus) : Cell{{}, -1};
+          }},
+         {"Jobs", queue},
+         {"Password", passwordCell}});
     return makeTable(clusters, shape);
 }
 
@@ -124,14 +137,15 @@ SharedTable findingsTable(const QList<Finding>& findings)
                            {"advice", orNull(row.advice)},     {"evidence", orNull(row.evidence)}, {"kind", orNull(row.kind)},
                            {"cluster", orNull(row.cluster)}};
     };
-    return makeTable<Finding>(findings, {[](const Finding& row) { return row.cluster + row.subject + row.message; },
-                                         {{"Severity", [](const Finding& row) { return Cell::state(nameOf(row.severity), toneOf(row.severity)); }},
-                                          {"Subject", [](const Finding& row) { return Cell{row.subject}; }},
-                                          {"Message", [](const Finding& row) { return Cell{row.message}; }},
-                                          {"Advice", [](const Finding& row) { return Cell{row.advice}; }}},
-                                         json,
-                                         {{"state", [](const Finding& row) { return QStringList(nameOf(row.severity)); }},
-                                          {"node", [](const Finding& row) { return row.nodes; }}}});
+    return makeTable<Finding>(findings,
+                              {[](const Finding& row) { return row.cluster + row.subject + row.message; },
+                               {{"Severity", [](const Finding& row) { return Cell::state(nameOf(row.severity), toneOf(row.severity)); }},
+                                {"Subject", [](const Finding& row) { return Cell{row.subject}; }},
+                                {"Message", [](const Finding& row) { return Cell{row.message}; }},
+                                {"Advice", [](const Finding& row) { return Cell{row.advice}; }}},
+                               json,
+                               {{"state", [](const Finding& row) { return QStringList(nameOf(row.severity)); }},
+                                {"node", [](const Finding& row) { return row.nodes; }}}});
 }
 
 SharedTable journalTable(const QList<JournalEntry>& entries, bool withCluster)
@@ -142,20 +156,34 @@ SharedTable journalTable(const QList<JournalEntry>& entries, bool withCluster)
         return Cell::state(row.result, tones.value(row.result, Tone::Bad));
     };
     const auto json = [](const Row& row) {
-        return QJsonObject{{"id", row.id},           {"cluster", row.cluster},         {"operation", row.operation},       {"detail", orNull(row.detail)},
-                           {"inputs", row.inputs},   {"user", row.user},               {"started", orNull(row.started)},   {"finished", orNull(row.finished)},
-                           {"result", row.result},   {"message", orNull(row.message)}};
+        return QJsonObject{{"id", row.id},
+                           {"cluster", row.cluster},
+                           {"operation", row.operation},
+                           {"detail", orNull(row.detail)},
+                           {"inputs", row.inputs},
+                           {"user", row.user},
+                           {"started", orNull(row.started)},
+                           {"finished", orNull(row.finished)},
+                           {"result", row.result},
+                           {"message", orNull(row.message)}};
     };
     RowTable<Row>::Shape shape{
         [](const Row& row) { return QString::number(row.id); },
         {{"Started", [](const Row& row) { return Cell::time(row.started); }},
          {"Operation", [](const Row& row) { return Cell{row.operation}; }},
          {"Result", result},
-         {"Took", [](const Row& row) { return Cell{row.finished.isValid() ? duration(row.started.secsTo(row.finished)) : QString(), row.started.secsTo(row.finished)}; }},
+         {"Took",
+          [](const Row& row) {
+              return Cell{row.finished.isValid() ? duration(row.started.secsTo(row.finished)) : QString(),
+                          row.started.secsTo(row.finished)};
+          }},
          {"By", [](const Row& row) { return Cell{row.user}; }},
-         {"Detail", [](const Row& row) { return Cell{row.detail + (row.detail.isEmpty() || row.message.isEmpty() ? "" : ": ") + row.message}; }}},
+         {"Detail",
+          [](const Row& row) { return Cell{row.detail + (row.detail.isEmpty() || row.message.isEmpty() ? "" : ": ") + row.message}; }}},
         json,
-        {{"state", [](const Row& row) { return QStringList(row.result); }}, {"user", [](const Row& row) { return QStringList{row.user, row.user.section('@', 0, 0)}; }}}};
+        {{"state", [](const Row& row) { return QStringList(row.result); }}, {"user", [](const Row& row) {
+                                                                                 return QStringList{row.user, row.user.section('@', 0, 0)};
+                                                                             }}}};
     if (withCluster) {
         shape.columns.insert(1, {"Cluster", [](const Row& row) { return Cell{row.cluster}; }});
     }
@@ -168,7 +196,9 @@ SharedTable changesTable(const QList<Change>& changes)
                                        {{"Action", [](const Change& row) { return Cell::state(row.verb(), toneOf(row.action)); }},
                                         {"What", [](const Change& row) { return Cell{row.title}; }},
                                         {"Address", [](const Change& row) { return Cell{row.address}; }}},
-                                       [](const Change& row) { return QJsonObject{{"action", row.verb()}, {"title", row.title}, {"address", row.address}}; }});
+                                       [](const Change& row) {
+                                           return QJsonObject{{"action", row.verb()}, {"title", row.title}, {"address", row.address}};
+                                       }});
 }
 
 SharedTable entriesTable(const QList<VaultEntry>& entries, bool withMetadata)
@@ -188,8 +218,9 @@ SharedTable entriesTable(const QList<VaultEntry>& entries, bool withMetadata)
     };
     RowTable<Row>::Shape shape{[](const Row& row) { return row.path; }, {{"Path", [](const Row& row) { return Cell{row.path}; }}}, json};
     if (withMetadata) {
-        shape.columns.append({{"Version", [](const Row& row) { return Cell::number(row.version > 0 ? std::optional<qint64>(row.version) : std::nullopt); }},
-                              {"Updated", [](const Row& row) { return Cell::time(row.updated); }}});
+        shape.columns.append(
+            {{"Version", [](const Row& row) { return Cell::number(row.version > 0 ? std::optional<qint64>(row.version) : std::nullopt); }},
+             {"Updated", [](const Row& row) { return Cell::time(row.updated); }}});
     }
     shape.columns.append({"Note", [](const Row& row) { return Cell{row.denied ? "denied" : row.deleted ? "deleted" : ""}; }});
     return makeTable(entries, shape);
@@ -198,7 +229,11 @@ SharedTable entriesTable(const QList<VaultEntry>& entries, bool withMetadata)
 SharedTable accountsTable(const QList<Account>& accounts)
 {
     const auto json = [](const Account& row) {
-        return QJsonObject{{"name", row.name}, {"provider", row.provider}, {"reference", row.reference}, {"updated", orNull(row.updated)}, {"settings", row.settings}};
+        return QJsonObject{{"name", row.name},
+                           {"provider", row.provider},
+                           {"reference", row.reference},
+                           {"updated", orNull(row.updated)},
+                           {"settings", row.settings}};
     };
     return makeTable<Account>(accounts, {[](const Account& row) { return row.provider + '/' + row.name; },
                                          {{"Account", [](const Account& row) { return Cell{row.name}; }},
@@ -215,17 +250,25 @@ SharedTable settingsTable(const QList<Setting>& settings)
                                          {{"Setting", [](const Setting& row) { return Cell{row.name}; }},
                                           {"Value", [](const Setting& row) { return Cell{plainJson(row.value)}; }},
                                           {"Meaning", [](const Setting& row) { return Cell{row.help}; }}},
-                                         [](const Setting& row) { return QJsonObject{{"name", row.name}, {"value", row.value}, {"help", row.help}}; }});
+                                         [](const Setting& row) {
+                                             return QJsonObject{{"name", row.name}, {"value", row.value}, {"help", row.help}};
+                                         }});
 }
 
 SharedTable inputsTable(const QList<Input>& inputs)
 {
     const auto json = [](const Input& row) {
-        QJsonObject object{{"name", row.name}, {"type", row.typeText}, {"required", row.required}, {"secret", row.secret}, {"description", orNull(row.description)}};
+        QJsonObject object{{"name", row.name},
+                           {"type", row.typeText},
+                           {"required", row.required},
+                           {"secret", row.secret},
+                           {"description", orNull(row.description)}};
         object.insert("default", row.secret ? QJsonValue(QJsonValue::Undefined) : row.defaultValue);
         return object;
     };
-    const auto fallback = [](const Input& row) { return Cell{row.required ? "(required)" : row.secret ? "(secret)" : compactJson(row.defaultValue)}; };
+    const auto fallback = [](const Input& row) {
+        return Cell{row.required ? "(required)" : row.secret ? "(secret)" : compactJson(row.defaultValue)};
+    };
     return makeTable<Input>(inputs, {[](const Input& row) { return row.name; },
                                      {{"Input", [](const Input& row) { return Cell{row.name}; }},
                                       {"Type", [](const Input& row) { return Cell{row.typeText}; }},

@@ -109,24 +109,29 @@ Tone toneOf(Condition condition)
 SharedTable nodesTable(const SharedSnapshot& snapshot)
 {
     const auto users = std::make_shared<UsersByNode>(snapshot);
-    return makeTable<Node>(
-        snapshot->nodes,
-        {[](const Node& node) { return node.name; },
-         {{"Node", [](const Node& node) { return Cell{node.name}; }},
-          {"State", nodeStateCell},
-          {"Partitions", [](const Node& node) { return Cell{node.partitions.join(',')}; }},
-          {"CPUs", [](const Node& node) { return Cell::share(node.cpusAllocated, node.cpus); }},
-          {"Load", [](const Node& node) { return Cell{node.load ? QString::number(*node.load, 'f', 1) : QString(), node.load.value_or(-1)}; }},
-          {"Memory", memoryCell},
-          {"GPUs", [](const Node& node) { return Cell::share(node.gpusAllocated, node.gpus); }},
-          {"Reason", [](const Node& node) { return Cell{node.reason}; }}},
-         nodeJson,
-         {{"node", [](const Node& node) { return QStringList(node.name); }},
-          {"state", [](const Node& node) { return node.flags + QStringList{node.state, nameOf(node.condition)}; }},
-          {"partition", [](const Node& node) { return node.partitions; }},
-          {"feature", [](const Node& node) { return node.features.split(','); }},
-          {"reason", [](const Node& node) { return QStringList(node.reason); }},
-          {"user", [users](const Node& node) { return users->on(node.name); }}}});
+    return makeTable<Node>(snapshot->nodes,
+                           {[](const Node& node) { return node.name; },
+                            {{"Node", [](const Node& node) { return Cell{node.name}; }},
+                             {"State", nodeStateCell},
+                             {"Partitions", [](const Node& node) { return Cell{node.partitions.join(',')}; }},
+                             {"CPUs", [](const Node& node) { return Cell::share(node.cpusAllocated, node.cpus); }},
+                             {"Load",
+                              [](const Node& node) {
+                                  return Cell{node.load ? QString::number(*node.load, 'f', 1) : QString(), node.load.value_or(-1)};
+                              }},
+                             {"Memory", memoryCell},
+                             {"GPUs", [](const Node& node) { return Cell::share(node.gpusAllocated, node.gpus); }},
+                             {"Reason", [](const Node& node) { return Cell{node.reason}; }}},
+                            nodeJson,
+                            {{"node", [](const Node& node) { return QStringList(node.name); }},
+                             {"state",
+                              [](const Node& node) {
+                                  return node.flags + QStringList{node.state, nameOf(node.condition)};
+                              }},
+                             {"partition", [](const Node& node) { return node.partitions; }},
+                             {"feature", [](const Node& node) { return node.features.split(','); }},
+                             {"reason", [](const Node& node) { return QStringList(node.reason); }},
+                             {"user", [users](const Node& node) { return users->on(node.name); }}}});
 }
 
 SharedTable partitionsTable(const SharedSnapshot& snapshot)
@@ -140,22 +145,31 @@ SharedTable partitionsTable(const SharedSnapshot& snapshot)
         return names;
     };
     const auto pending = [](const Row& row) {
-        return Cell{row.pendingJobs == 0 ? QString() : counted(row.pendingJobs, "job") + ", " + counted(row.pendingCpus, "CPU"), row.pendingCpus};
+        return Cell{row.pendingJobs == 0 ? QString() : counted(row.pendingJobs, "job") + ", " + counted(row.pendingCpus, "CPU"),
+                    row.pendingCpus};
     };
     const auto json = [](const Row& row) {
-        return QJsonObject{{"name", row.name},          {"state", row.state},
-                           {"default", row.isDefault},  {"hidden", row.hidden},
-                           {"nodes", row.nodes},        {"nodes_unavailable", row.badNodes},
-                           {"cpus", row.cpus},          {"cpus_allocated", row.cpusAllocated},
-                           {"gpus", row.gpus},          {"gpus_allocated", row.gpusAllocated},
-                           {"pending_jobs", row.pendingJobs}, {"pending_cpus", row.pendingCpus},
-                           {"max_time", orNull(row.maxTime)}, {"max_nodes", orNull(row.maxNodes)},
+        return QJsonObject{{"name", row.name},
+                           {"state", row.state},
+                           {"default", row.isDefault},
+                           {"hidden", row.hidden},
+                           {"nodes", row.nodes},
+                           {"nodes_unavailable", row.badNodes},
+                           {"cpus", row.cpus},
+                           {"cpus_allocated", row.cpusAllocated},
+                           {"gpus", row.gpus},
+                           {"gpus_allocated", row.gpusAllocated},
+                           {"pending_jobs", row.pendingJobs},
+                           {"pending_cpus", row.pendingCpus},
+                           {"max_time", orNull(row.maxTime)},
+                           {"max_nodes", orNull(row.maxNodes)},
                            {"node_list", orNull(row.nodeList)}};
     };
     return makeTable<Row>(
         snapshot->partitions,
         {[](const Row& row) { return row.name; },
-         {{"Partition", [](const Row& row) { return Cell{row.name + (row.isDefault ? " (default)" : "") + (row.hidden ? " (hidden)" : "")}; }},
+         {{"Partition",
+           [](const Row& row) { return Cell{row.name + (row.isDefault ? " (default)" : "") + (row.hidden ? " (hidden)" : "")}; }},
           {"State", [](const Row& row) { return Cell::state(row.state.toLower(), row.state == u"UP" ? Tone::Good : Tone::Warning); }},
           {"Nodes", [](const Row& row) { return Cell::number(row.nodes); }},
           {"Out of service", [](const Row& row) { return Cell::number(row.badNodes); }},
@@ -163,7 +177,10 @@ SharedTable partitionsTable(const SharedSnapshot& snapshot)
           {"GPUs", [](const Row& row) { return Cell::share(row.gpusAllocated, row.gpus); }},
           {"Pending", pending},
           {"Time limit", [](const Row& row) { return Cell{row.maxTime == u"UNLIMITED" ? "none" : row.maxTime}; }},
-          {"Nodes per job", [](const Row& row) { return row.maxNodes ? Cell::number(*row.maxNodes) : Cell{"any", 1e12}; }}},
+          {"Nodes per job",
+           [](const Row& row) {
+               return row.maxNodes ? Cell::number(*row.maxNodes) : Cell{"any", 1e12};
+           }}},
          json,
          {{"partition", [](const Row& row) { return QStringList(row.name); }},
           {"state", [](const Row& row) { return QStringList(row.state); }},
@@ -194,33 +211,38 @@ SharedTable jobsTable(const SharedSnapshot& snapshot)
         return Cell::state(job.state.toLower() + (job.tasks > 1 ? ", " + counted(job.tasks, "task") : QString()), jobTone(job, *snapshot));
     };
     return makeTable<Job>(
-        snapshot->jobs,
-        {[](const Job& job) { return job.id; },
-         {{"Job", [](const Job& job) { return Cell{job.id}; }},
-          {"Name", [](const Job& job) { return Cell{job.name}; }},
-          {"User", [](const Job& job) { return Cell{job.user}; }},
-          {"State", state},
-          {"Partition", [](const Job& job) { return Cell{job.partition}; }},
-          {"Nodes", [](const Job& job) { return Cell::number(job.nodes); }},
-          {"CPUs", [](const Job& job) { return Cell::number(job.cpus); }},
-          {"Time", [](const Job& job) { return job.isPending() ? Cell{{}, -1e12} : Cell{job.elapsed, -job.start.toSecsSinceEpoch()}; }},
-          {"Where, or why it waits", [snapshot](const Job& job) { return Cell{job.isPending() ? whyWaiting(job, *snapshot).text : job.nodeList}; }}},
-         json,
-         {{"node", [](const Job& job) { return job.nodeNames(); }},
-          {"state", [](const Job& job) { return QStringList(job.state); }},
-          {"partition", [](const Job& job) { return job.partition.split(','); }},
-          {"account", [](const Job& job) { return QStringList(job.account); }},
-          {"reason", [](const Job& job) { return QStringList(job.reason); }},
-          {"user", [](const Job& job) { return QStringList(job.user); }}}});
+        snapshot->jobs, {[](const Job& job) { return job.id; },
+                         {{"Job", [](const Job& job) { return Cell{job.id}; }},
+                          {"Name", [](const Job& job) { return Cell{job.name}; }},
+                          {"User", [](const Job& job) { return Cell{job.user}; }},
+                          {"State", state},
+                          {"Partition", [](const Job& job) { return Cell{job.partition}; }},
+                          {"Nodes", [](const Job& job) { return Cell::number(job.nodes); }},
+                          {"CPUs", [](const Job& job) { return Cell::number(job.cpus); }},
+                          {"Time",
+                           [](const Job& job) {
+                               return job.isPending() ? Cell{{}, -1e12} : Cell{job.elapsed, -job.start.toSecsSinceEpoch()};
+                           }},
+                          {"Where, or why it waits",
+                           [snapshot](const Job& job) { return Cell{job.isPending() ? whyWaiting(job, *snapshot).text : job.nodeList}; }}},
+                         json,
+                         {{"node", [](const Job& job) { return job.nodeNames(); }},
+                          {"state", [](const Job& job) { return QStringList(job.state); }},
+                          {"partition", [](const Job& job) { return job.partition.split(','); }},
+                          {"account", [](const Job& job) { return QStringList(job.account); }},
+                          {"reason", [](const Job& job) { return QStringList(job.reason); }},
+                          {"user", [](const Job& job) { return QStringList(job.user); }}}});
 }
 
 SharedTable reservationsTable(const SharedSnapshot& snapshot)
 {
     using Row = Reservation;
     const auto json = [](const Row& row) {
-        return QJsonObject{{"name", row.name},           {"state", orNull(row.state)},       {"start", orNull(row.start)},
-                           {"end", orNull(row.end)},     {"nodes", row.nodes},               {"node_list", orNull(row.nodeList)},
-                           {"users", orNull(row.users)}, {"accounts", orNull(row.accounts)}, {"flags", orNull(row.flags)}};
+        return QJsonObject{{"name", row.name},           {"state", orNull(row.state)},
+                           {"start", orNull(row.start)}, {"end", orNull(row.end)},
+                           {"nodes", row.nodes},         {"node_list", orNull(row.nodeList)},
+                           {"users", orNull(row.users)}, {"accounts", orNull(row.accounts)},
+                           {"flags", orNull(row.flags)}};
     };
     return makeTable<Row>(
         snapshot->reservations,

@@ -95,8 +95,8 @@ Module Catalog::module(const QString& name, const QString& provider)
         known << other.name;
     }
     if (!known.contains(provider)) {
-        throw Error::input("There is no provider \"" + provider + "\".", {}, didYouMean(provider, known) + "Choose one of: " + known.join(", ") + '.',
-                           "provider");
+        throw Error::input("There is no provider \"" + provider + "\".", {},
+                           didYouMean(provider, known) + "Choose one of: " + known.join(", ") + '.', "provider");
     }
 
     const std::scoped_lock lock(m_mutex);

@@ -226,7 +226,8 @@ QString quoted(const QString& text)
 
 QString Block::expression(const QString& name) const
 {
-    const auto found = std::find_if(attributes.begin(), attributes.end(), [&](const Attribute& attribute) { return attribute.name == name; });
+    const auto found =
+        std::find_if(attributes.begin(), attributes.end(), [&](const Attribute& attribute) { return attribute.name == name; });
     return found == attributes.end() ? QString() : found->expression;
 }
 

@@ -39,8 +39,8 @@ const Input& Module::requireInput(const QString& inputName) const
     for (const Input& other : inputs) {
         names << other.name;
     }
-    throw Error::input("The module has no input \"" + inputName + "\".", {}, didYouMean(inputName, names) + "`hpcdeck module inputs` lists them.",
-                       inputName);
+    throw Error::input("The module has no input \"" + inputName + "\".", {},
+                       didYouMean(inputName, names) + "`hpcdeck module inputs` lists them.", inputName);
 }
 
 Module readModule(const QString& root, const QString& subdir)

@@ -58,8 +58,8 @@ QJsonObject readValuesFile(const QString& path)
     if (!path.endsWith(".json") && !text.trimmed().startsWith('{')) {
         const hcl::Block file = hcl::parse(text, path);
         if (!file.blocks.isEmpty()) {
-            throw Error::input(QString("%1:%2 starts a block.").arg(path).arg(file.blocks.first().line), "A values file holds only NAME = VALUE.",
-                               "Add the equals sign, or give a script with --script.");
+            throw Error::input(QString("%1:%2 starts a block.").arg(path).arg(file.blocks.first().line),
+                               "A values file holds only NAME = VALUE.", "Add the equals sign, or give a script with --script.");
         }
         return file.attributes.isEmpty() ? QJsonObject() : evaluate(file.attributes, path);
     }
@@ -154,7 +154,8 @@ QList<Problem> checkValues(const Module& module, const QJsonObject& values, cons
     }
     QFile::link("/dev/stdin", folder.filePath("values.json"));
     const QStringList arguments{"plan", "-json", "-input=false", "-lock=false", "-var-file=values.json"};
-    const Output output = run({tofuProgram(), arguments, folder.path(), withoutVariables(), ('{' + lines.join(",\n") + '}').toUtf8()}, progress);
+    const Output output =
+        run({tofuProgram(), arguments, folder.path(), withoutVariables(), ('{' + lines.join(",\n") + '}').toUtf8()}, progress);
 
     const TofuEvents events = TofuEvents::of(output.out + output.err);
     QList<Problem> problems;

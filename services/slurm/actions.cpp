@@ -39,10 +39,12 @@ Action Action::onNodes(const QString& verb, const QStringList& nodes, const QStr
 
     // scontrol strips one pair of double quotes from a reason, so one that starts or ends with its own is given a spare pair.
     const bool needsSpare = verb != "reboot" && (reason.startsWith('"') || reason.endsWith('"'));
-    const QStringList because = reason.isEmpty() || verb == "resume" ? QStringList() : QStringList{"Reason=" + (needsSpare ? '"' + reason + '"' : reason)};
+    const QStringList because =
+        reason.isEmpty() || verb == "resume" ? QStringList() : QStringList{"Reason=" + (needsSpare ? '"' + reason + '"' : reason)};
     const QString subject = nodes.size() == 1 ? list : counted(nodes.size(), "node");
     if (verb == "reboot") {
-        return {"node reboot", "Reboot " + subject + " once idle", QStringList{"scontrol", "reboot", "ASAP", "NextState=RESUME"} + because << list};
+        return {"node reboot", "Reboot " + subject + " once idle",
+                QStringList{"scontrol", "reboot", "ASAP", "NextState=RESUME"} + because << list};
     }
     return {"node " + verb, verb == "down" ? "Set " + subject + " down, ending the jobs there" : capitalised(verb) + ' ' + subject,
             QStringList{"scontrol", "update", "NodeName=" + list, "State=" + verb.toUpper()} + because};
@@ -51,7 +53,8 @@ Action Action::onNodes(const QString& verb, const QStringList& nodes, const QStr
 Action Action::onPartition(const QString& partition, const QString& state)
 {
     requireVerb(state, {"up", "down", "drain", "inactive"});
-    return {"partition " + state, "Set partition " + partition + " to " + state.toUpper(),
+    return {"partition " + state,
+            "Set partition " + partition + " to " + state.toUpper(),
             {"scontrol", "update", "PartitionName=" + partition, "State=" + state.toUpper()}};
 }
 

@@ -29,7 +29,8 @@ QString adviceForReason(const QString& reason)
         {"unexpectedly rebooted", "The nodes restarted without Slurm asking. See why in their system log, then resume them."},
         {"resumetimeout", "The nodes did not power up in time. See the ResumeProgram's log and the cloud's quota, then resume them."},
     };
-    const auto found = std::find_if(known.begin(), known.end(), [&](const auto& pair) { return reason.contains(pair.first, Qt::CaseInsensitive); });
+    const auto found =
+        std::find_if(known.begin(), known.end(), [&](const auto& pair) { return reason.contains(pair.first, Qt::CaseInsensitive); });
     return found != known.end() ? found->second : "Once the cause is mended, resume the nodes.";
 }
 
@@ -40,17 +41,24 @@ std::optional<Finding> faultOf(const Node& node)
     }
     const QString reason = node.reason.isEmpty() ? "no reason given" : node.reason;
     if (node.has("INVALID_REG")) {
-        return Finding{Severity::Critical, {}, reason + " (invalid registration)",
-                       "The nodes report less than slurm.conf says. Compare `slurmd -C` with it, correct either, restart slurmd, then resume them.",
-                       {}, "invalid-registration"};
+        return Finding{
+            Severity::Critical,
+            {},
+            reason + " (invalid registration)",
+            "The nodes report less than slurm.conf says. Compare `slurmd -C` with it, correct either, restart slurmd, then resume them.",
+            {},
+            "invalid-registration"};
     }
     const bool silent = node.has("NOT_RESPONDING") || node.state == u"UNKNOWN" || node.reason == u"Not responding";
     if (node.condition == Condition::Down && silent) {
         const bool hasOwnReason = !node.reason.isEmpty() && node.reason != u"Not responding";
-        return Finding{Severity::Critical, {}, hasOwnReason ? node.reason + " (not responding)" : "not responding",
+        return Finding{Severity::Critical,
+                       {},
+                       hasOwnReason ? node.reason + " (not responding)" : "not responding",
                        "The controller cannot reach slurmd there. Check that the nodes are up, that slurmd and munge run, and that "
                        "their clocks agree.",
-                       {}, "not-responding"};
+                       {},
+                       "not-responding"};
     }
     if (node.condition == Condition::Down) {
         return Finding{Severity::Critical, {}, reason + " (down)", adviceForReason(reason), {}, "down"};
@@ -68,22 +76,31 @@ std::optional<Finding> strainOf(const Node& node)
 {
     const double load = node.load.value_or(0);
     if (load > node.cpusAllocated * 1.5 + std::max(4.0, node.cpus / 4.0)) {
-        return Finding{Severity::Warning, {}, "load far above the allocated CPUs",
-                       "Look for processes outside any job, jobs that start more threads than they asked for, or a hung file system.",
-                       QString("%1 has a load of %2 with %3 of %4 CPUs allocated.").arg(node.name).arg(load).arg(node.cpusAllocated).arg(node.cpus),
-                       "high-load"};
+        return Finding{
+            Severity::Warning,
+            {},
+            "load far above the allocated CPUs",
+            "Look for processes outside any job, jobs that start more threads than they asked for, or a hung file system.",
+            QString("%1 has a load of %2 with %3 of %4 CPUs allocated.").arg(node.name).arg(load).arg(node.cpusAllocated).arg(node.cpus),
+            "high-load"};
     }
     const qint64 memory = node.memoryMb.value_or(0);
     if (node.memoryFreeMb && *node.memoryFreeMb < memory / 50 && node.memoryAllocatedMb.value_or(0) < memory / 2) {
-        return Finding{Severity::Warning, {}, "memory nearly gone, though little is allocated",
+        return Finding{Severity::Warning,
+                       {},
+                       "memory nearly gone, though little is allocated",
                        "Run `free` there. Page cache is harmless; else look for leftover processes, or files in /dev/shm.",
                        node.name + " has " + megabytes(*node.memoryFreeMb) + " free of " + megabytes(memory) + ", with " +
                            megabytes(node.memoryAllocatedMb.value_or(0)) + " allocated.",
                        "low-memory"};
     }
     if (node.load && node.cpusAllocated >= 8 && load < node.cpusAllocated * 0.02) {
-        return Finding{Severity::Info, {}, "allocated, but almost idle", "See whether the jobs there hang, or ask for more CPUs than they use.",
-                       QString("%1 has a load of %2 with %3 CPUs allocated.").arg(node.name).arg(load).arg(node.cpusAllocated), "low-load"};
+        return Finding{Severity::Info,
+                       {},
+                       "allocated, but almost idle",
+                       "See whether the jobs there hang, or ask for more CPUs than they use.",
+                       QString("%1 has a load of %2 with %3 CPUs allocated.").arg(node.name).arg(load).arg(node.cpusAllocated),
+                       "low-load"};
     }
     return std::nullopt;
 }
@@ -119,8 +136,12 @@ void findStuckCompleting(const Snapshot& snapshot, QList<Finding>& findings)
     }
     nodes.removeDuplicates();
     if (!nodes.isEmpty()) {
-        findings << aboutNodes({Severity::Warning, {}, "stuck completing",
-                                "A process or the epilog hangs there. End it, or set the nodes down and resume them.", evidence, "stuck-completing"},
+        findings << aboutNodes({Severity::Warning,
+                                {},
+                                "stuck completing",
+                                "A process or the epilog hangs there. End it, or set the nodes down and resume them.",
+                                evidence,
+                                "stuck-completing"},
                                nodes);
     }
 }
@@ -133,12 +154,16 @@ void findMixedVersions(const Snapshot& snapshot, QList<Finding>& findings)
             byVersion[node.version] << node.name;
         }
     }
-    const auto usual = std::max_element(byVersion.begin(), byVersion.end(), [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); });
+    const auto usual = std::max_element(byVersion.begin(), byVersion.end(),
+                                        [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); });
     for (const auto& [version, nodes] : byVersion) {
         if (version != usual->first) {
-            findings << aboutNodes({Severity::Warning, {}, "Slurm version " + version + ", where most run " + usual->first,
+            findings << aboutNodes({Severity::Warning,
+                                    {},
+                                    "Slurm version " + version + ", where most run " + usual->first,
                                     "Finish the upgrade, and restart slurmd there.",
-                                    counted(usual->second.size(), "node runs ", "nodes run ") + usual->first + '.', "mixed-versions"},
+                                    counted(usual->second.size(), "node runs ", "nodes run ") + usual->first + '.',
+                                    "mixed-versions"},
                                    nodes);
         }
     }
@@ -148,9 +173,12 @@ void findClosedPartitions(const Snapshot& snapshot, QList<Finding>& findings)
 {
     for (const Partition& partition : snapshot.partitions) {
         if (partition.state != u"UP") {
-            findings << Finding{Severity::Warning, partition.name, "Partition " + partition.name + " is " + partition.state,
+            findings << Finding{Severity::Warning,
+                                partition.name,
+                                "Partition " + partition.name + " is " + partition.state,
                                 "If that is not meant, set it up again.",
-                                counted(partition.nodes, "node") + ", " + counted(partition.pendingJobs, "pending job") + '.', "partition-not-up"};
+                                counted(partition.nodes, "node") + ", " + counted(partition.pendingJobs, "pending job") + '.',
+                                "partition-not-up"};
         }
     }
 }
@@ -170,9 +198,12 @@ void findHopelessJobs(const Snapshot& snapshot, QList<Finding>& findings)
             tasks += job->tasks;
             ids << job->id;
         }
-        findings << Finding{Severity::Warning, (ids.size() > 20 ? ids.first(20) << "..." : ids).join(','),
-                            counted(tasks, "job") + " can never start: " + reason, "Cancel them, or have their owners change what they ask for.",
-                            "Job " + ids.first() + ": " + whyWaiting(*jobs.first(), snapshot).text, "never-starts"};
+        findings << Finding{Severity::Warning,
+                            (ids.size() > 20 ? ids.first(20) << "..." : ids).join(','),
+                            counted(tasks, "job") + " can never start: " + reason,
+                            "Cancel them, or have their owners change what they ask for.",
+                            "Job " + ids.first() + ": " + whyWaiting(*jobs.first(), snapshot).text,
+                            "never-starts"};
     }
 }
 
@@ -202,8 +233,12 @@ QList<Finding> diagnose(const Snapshot& snapshot, bool sharedMachine)
     findClosedPartitions(snapshot, findings);
     findHopelessJobs(snapshot, findings);
     for (auto it = snapshot.denied.begin(); it != snapshot.denied.end(); ++it) {
-        findings << Finding{Severity::Info, it.key(), "This account may not see the " + it.key(),
-                            "Slurm's PrivateData hides them. Attach as an operator to see all.", it.value(), "private-data"};
+        findings << Finding{Severity::Info,
+                            it.key(),
+                            "This account may not see the " + it.key(),
+                            "Slurm's PrivateData hides them. Attach as an operator to see all.",
+                            it.value(),
+                            "private-data"};
     }
     sortByUrgency(findings);
     return findings;

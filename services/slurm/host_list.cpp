@@ -24,7 +24,8 @@ Error tooManyHosts(const QString& list)
 
 bool isNumber(QStringView text)
 {
-    return !text.isEmpty() && text.size() <= mostDigits && std::all_of(text.begin(), text.end(), [](QChar c) { return c >= u'0' && c <= u'9'; });
+    return !text.isEmpty() && text.size() <= mostDigits &&
+           std::all_of(text.begin(), text.end(), [](QChar c) { return c >= u'0' && c <= u'9'; });
 }
 
 // The numbers that "08-11,20" stands for, with their zeros.

@@ -136,7 +136,8 @@ void readReason(string_view text, Node& node)
             first = line.substr(0, open);
         }
     }
-    node.reason = QString::fromUtf8(QByteArrayView(first)) + QString::fromUtf8(QByteArrayView(text.substr(line.size()))).replace("\n          ", "\n");
+    node.reason = QString::fromUtf8(QByteArrayView(first)) +
+                  QString::fromUtf8(QByteArrayView(text.substr(line.size()))).replace("\n          ", "\n");
 }
 
 class NodeReader {
@@ -233,7 +234,26 @@ private:
     std::unordered_map<string_view, string_view> m_values;
 };
 
-enum JobField { Id, User, Account, State, PartitionName, Reason, NodeList, Dependency, Elapsed, Limit, NodeCount, Cpus, Priority, Submit, Start, End, Name, JobFieldCount };
+enum JobField {
+    Id,
+    User,
+    Account,
+    State,
+    PartitionName,
+    Reason,
+    NodeList,
+    Dependency,
+    Elapsed,
+    Limit,
+    NodeCount,
+    Cpus,
+    Priority,
+    Submit,
+    Start,
+    End,
+    Name,
+    JobFieldCount
+};
 
 Job jobOf(const std::array<string_view, JobFieldCount>& fields)
 {

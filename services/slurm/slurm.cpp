@@ -78,7 +78,8 @@ Part requirePart(const QByteArray& answer, const QByteArray& mark, const QByteAr
 
 Error failureOf(const Part& part)
 {
-    const QString said = part.errors.isEmpty() ? QString::fromUtf8(part.out.last(std::min<qsizetype>(500, part.out.size()))) : part.errors.right(1000);
+    const QString said =
+        part.errors.isEmpty() ? QString::fromUtf8(part.out.last(std::min<qsizetype>(500, part.out.size()))) : part.errors.right(1000);
     if (part.status == 124 || part.status == 137 || said.contains("timed out")) {
         return {"The Slurm controller does not answer.", "It was asked, and said nothing in time.",
                 "See whether slurmctld hangs or is overloaded: `scontrol ping`, `sdiag` and its log tell."};
@@ -119,7 +120,8 @@ QByteArray Slurm::ask(const QByteArray& body, const QByteArray& mark, const Prog
     // Both come first, so a large answer is not searched to its end.
     const QByteArray head = output.out.mid(output.out.indexOf('\n' + mark), 1 << 16);
     if (findPart(head, mark, "missing")) {
-        throw Error("Slurm's commands were not found on the cluster.", "scontrol is not on the PATH, not even a login shell's, nor in /opt/slurm/bin.",
+        throw Error("Slurm's commands were not found on the cluster.",
+                    "scontrol is not on the PATH, not even a login shell's, nor in /opt/slurm/bin.",
                     "Name their folder with `attach --slurm-bin DIR`, or in the cluster's setting slurm_bin.", Error::Kind::Refused);
     }
     if (const auto learned = findPart(head, mark, "environment")) {

@@ -16,8 +16,7 @@ QString nameOf(Condition condition)
 
 bool Node::isRegistered() const
 {
-    return state != u"UNKNOWN" && state != u"FUTURE" && !has("NOT_RESPONDING") && !has("INVALID_REG") &&
-           !version.isEmpty();
+    return state != u"UNKNOWN" && state != u"FUTURE" && !has("NOT_RESPONDING") && !has("INVALID_REG") && !version.isEmpty();
 }
 
 QStringList Job::nodeNames() const
@@ -31,7 +30,8 @@ QStringList Job::nodeNames() const
 
 const Node* Snapshot::node(const QString& name) const
 {
-    const auto found = std::partition_point(nodes.begin(), nodes.end(), [&](const Node& node) { return compareNaturally(node.name, name) < 0; });
+    const auto found =
+        std::partition_point(nodes.begin(), nodes.end(), [&](const Node& node) { return compareNaturally(node.name, name) < 0; });
     return found != nodes.end() && found->name == name ? &*found : nullptr;
 }
 

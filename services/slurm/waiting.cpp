@@ -42,7 +42,9 @@ const QHash<QString, Waiting>& plainReasons()
 // Slurm has hundreds of these, named by whose limit it is and what it counts.
 std::optional<Waiting> accountingLimit(const QString& reason)
 {
-    const QString owner = reason.startsWith("Assoc") ? "its account or user" : reason.startsWith("QOS") || reason.startsWith("Max") ? "its QOS" : "";
+    const QString owner = reason.startsWith("Assoc")                             ? "its account or user"
+                          : reason.startsWith("QOS") || reason.startsWith("Max") ? "its QOS"
+                                                                                 : "";
     if (owner.isEmpty()) {
         return std::nullopt;
     }
@@ -67,12 +69,15 @@ Waiting whyWaiting(const Job& job, const Snapshot& snapshot)
         return {"It waits for other jobs: " + job.dependency + '.'};
     }
     if (job.reason == u"PartitionTimeLimit") {
-        return {"It asks for " + job.timeLimit + ", and its partition allows " + (partition != nullptr ? partition->maxTime : "less") + '.', true};
+        return {"It asks for " + job.timeLimit + ", and its partition allows " + (partition != nullptr ? partition->maxTime : "less") + '.',
+                true};
     }
     if (job.reason == u"PartitionNodeLimit") {
         // Slurm also says this while too many of the partition's nodes are out.
-        const bool isTemporary = partition != nullptr && partition->badNodes > 0 && job.nodes <= partition->maxNodes.value_or(partition->nodes);
-        return {"It asks for " + counted(job.nodes, "node") + (isTemporary ? ", and too few are in service." : ", which its partition does not allow."),
+        const bool isTemporary =
+            partition != nullptr && partition->badNodes > 0 && job.nodes <= partition->maxNodes.value_or(partition->nodes);
+        return {"It asks for " + counted(job.nodes, "node") +
+                    (isTemporary ? ", and too few are in service." : ", which its partition does not allow."),
                 !isTemporary};
     }
     if (job.reason.startsWith("ReqNodeNotAvail") || job.reason.startsWith("Nodes required for job")) {

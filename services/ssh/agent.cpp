@@ -69,7 +69,8 @@ Descriptor connectToAgent(const QString& path)
 QByteArray publicBlobIn(const QString& path)
 {
     QFile file(path);
-    const QList<QByteArray> words = file.open(QFile::ReadOnly) ? file.read(largestAgentMessage).simplified().split(' ') : QList<QByteArray>();
+    const QList<QByteArray> words =
+        file.open(QFile::ReadOnly) ? file.read(largestAgentMessage).simplified().split(' ') : QList<QByteArray>();
     return words.size() < 2 || words.first().startsWith('-') ? QByteArray() : QByteArray::fromBase64(words[1]);
 }
 

@@ -28,7 +28,8 @@ public:
         }
         while (result != SSH_AUTH_SUCCESS) {
             const QStringList offered = offeredMethods();
-            const auto next = std::find_if(untried.cbegin(), untried.cend(), [&](const QString& method) { return offered.contains(method); });
+            const auto next =
+                std::find_if(untried.cbegin(), untried.cend(), [&](const QString& method) { return offered.contains(method); });
             if (next == untried.cend()) {
                 throw refused("It accepts: " + offered.join(", ") + ". No key that was offered is authorised.");
             }
@@ -118,7 +119,8 @@ private:
             const bool mayBelong = m_endpoint.certificateFiles.contains(certificateFile) || certificateFile == file + "-cert.pub";
             const SshKey key = certificate && mayBelong && isWelcome(certificate.get()) ? unlock(file) : nullptr;
             if (key && ssh_pki_copy_cert_to_privkey(certificate.get(), key.get()) == SSH_OK) {
-                if (const int result = call([&] { return ssh_userauth_publickey(m_session, nullptr, key.get()); }); result != SSH_AUTH_DENIED) {
+                if (const int result = call([&] { return ssh_userauth_publickey(m_session, nullptr, key.get()); });
+                    result != SSH_AUTH_DENIED) {
                     return result;
                 }
             }
@@ -155,7 +157,8 @@ private:
             return nullptr;
         }
         for (int tries = 0; tries < mostPassphraseTries; ++tries) {
-            Secret passphrase = ask("Passphrase for " + file, tries == 0 ? "To log in as " + m_endpoint.title() + '.' : "That one was wrong.");
+            Secret passphrase =
+                ask("Passphrase for " + file, tries == 0 ? "To log in as " + m_endpoint.title() + '.' : "That one was wrong.");
             if (SshKey key = privateKeyIn(file, passphrase)) {
                 m_keyring.remember(file, std::move(passphrase));
                 return key;
@@ -196,7 +199,8 @@ private:
         for (; result == SSH_AUTH_INFO; result = step()) {
             const QString instruction = QString::fromUtf8(ssh_userauth_kbdint_getinstruction(m_session)).trimmed();
             for (int index = 0; index < ssh_userauth_kbdint_getnprompts(m_session); ++index) {
-                const QString prompt = QString::fromUtf8(ssh_userauth_kbdint_getprompt(m_session, static_cast<unsigned>(index), nullptr)).trimmed();
+                const QString prompt =
+                    QString::fromUtf8(ssh_userauth_kbdint_getprompt(m_session, static_cast<unsigned>(index), nullptr)).trimmed();
                 const bool isPassword = prompt.contains(asksForPassword) && !prompt.contains(asksForCode) && m_password.isEmpty();
                 const Secret answer = isPassword ? password() : ask(prompt, (m_endpoint.title() + " asks.\n" + instruction).trimmed());
                 ssh_userauth_kbdint_setanswer(m_session, static_cast<unsigned>(index), answer.reveal().data());

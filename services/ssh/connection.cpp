@@ -104,7 +104,8 @@ Output Connection::run(const QByteArray& script, const Progress& progress, std::
         progress.throwIfCancelled();
         if (output.out.size() + output.err.size() > largestOutput) {
             m_link->cut();
-            throw Error("The answer from " + m_link->endpoint().host + " is too large.", QString("The limit is %1 MiB.").arg(largestOutput >> 20),
+            throw Error("The answer from " + m_link->endpoint().host + " is too large.",
+                        QString("The limit is %1 MiB.").arg(largestOutput >> 20),
                         "Check what the login's profile and Slurm's commands print.");
         }
         if (deadline.hasExpired()) {

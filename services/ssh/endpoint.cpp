@@ -32,7 +32,8 @@ SshOptions askOpenSsh(const Destination& destination)
     }
     const Output output = run({"ssh", arguments << "--" << destination.host}, {}, std::chrono::seconds(30));
     if (!output.ok()) {
-        throw Error::input("OpenSSH cannot resolve " + destination.host + '.', output.complaint(), "Correct the host, or the ssh_config file.", "host");
+        throw Error::input("OpenSSH cannot resolve " + destination.host + '.', output.complaint(),
+                           "Correct the host, or the ssh_config file.", "host");
     }
     SshOptions options;
     for (const QString& line : QString::fromUtf8(output.out).split('\n')) {
@@ -97,7 +98,8 @@ Endpoint endpointFrom(const SshOptions& options, const QString& alias)
     if (agent.isEmpty() || agent == "SSH_AUTH_SOCK") {
         endpoint.agent = qEnvironmentVariable("SSH_AUTH_SOCK");
     } else if (agent != "none") {
-        endpoint.agent = agent.startsWith('$') && !agent.contains('{') ? qEnvironmentVariable(qPrintable(agent.mid(1))) : expand({agent}).first();
+        endpoint.agent =
+            agent.startsWith('$') && !agent.contains('{') ? qEnvironmentVariable(qPrintable(agent.mid(1))) : expand({agent}).first();
     }
 
     if (!one("preferredauthentications").isEmpty()) {

@@ -42,7 +42,8 @@ void HostKeyCheck::readKnownHosts(const QString& file)
             m_revoked << words.mid(2, 2).join(' ');
         } else if (words.size() >= 3 && !line.startsWith('#') && !line.startsWith('@') && m_endpoint.pinnedKey.isEmpty()) {
             m_known << words.mid(1, 2).join(' ');
-            m_remedy = "If its administrators confirm the new key, run: " + shellCommand({"ssh-keygen", "-R", m_endpoint.knownAs(), "-f", file});
+            m_remedy =
+                "If its administrators confirm the new key, run: " + shellCommand({"ssh-keygen", "-R", m_endpoint.knownAs(), "-f", file});
         }
     }
 }
@@ -81,9 +82,10 @@ void HostKeyCheck::verify(const QString& key, Progress& progress) const
                     Error::Kind::Refused);
     }
     if (m_known.isEmpty()) {
-        const Question question{Question::Kind::HostKey, "Trust the host key of " + host + '?',
-                                "hpcdeck has not seen this host before. Compare its fingerprint with the one that its administrators publish.\n\n" +
-                                    key.section(' ', 0, 0) + "  " + shown};
+        const Question question{
+            Question::Kind::HostKey, "Trust the host key of " + host + '?',
+            "hpcdeck has not seen this host before. Compare its fingerprint with the one that its administrators publish.\n\n" +
+                key.section(' ', 0, 0) + "  " + shown};
         if (!progress.ask(question).accepted) {
             progress.throwIfCancelled();
             throw Error("The host key of " + host + " is unknown, and was not accepted.", "Its fingerprint is " + shown + '.',

@@ -50,7 +50,8 @@ private:
 std::pair<int, int> terminalSize()
 {
     winsize size{};
-    return ioctl(STDIN_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? std::pair<int, int>(size.ws_col, size.ws_row) : std::pair(80, 24);
+    return ioctl(STDIN_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? std::pair<int, int>(size.ws_col, size.ws_row)
+                                                                          : std::pair(80, 24);
 }
 
 void writeAll(QByteArrayView bytes, bool isError)

@@ -113,7 +113,10 @@ Error Link::lost(const QString& why) const
     const QString said = QString::fromUtf8(ssh_get_error(m_session));
     const bool saysNothing = said.isEmpty() || said.contains("Success") || said.contains("disconnected") || said.contains("in progress");
     return {"The connection to " + m_endpoint.title() + " was lost.",
-            !why.isEmpty() ? why : saysNothing ? "The other end closed it." : said + '.', "Check the network, and that its sshd is running."};
+            !why.isEmpty() ? why
+            : saysNothing  ? "The other end closed it."
+                           : said + '.',
+            "Check the network, and that its sshd is running."};
 }
 
 Descriptor connectTcp(const Endpoint& endpoint, const Progress& progress)
@@ -124,7 +127,8 @@ Descriptor connectTcp(const Endpoint& endpoint, const Progress& progress)
     };
     const addrinfo wanted{.ai_socktype = SOCK_STREAM};
     addrinfo* found = nullptr;
-    if (const int failure = getaddrinfo(endpoint.host.toUtf8().constData(), QByteArray::number(endpoint.port).constData(), &wanted, &found)) {
+    if (const int failure =
+            getaddrinfo(endpoint.host.toUtf8().constData(), QByteArray::number(endpoint.port).constData(), &wanted, &found)) {
         throw unreachable(gai_strerror(failure));
     }
     const std::unique_ptr<addrinfo, FreedBy<freeaddrinfo>> addresses(found);

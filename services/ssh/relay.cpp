@@ -84,7 +84,8 @@ void Relay::carry(const std::stop_token& stop)
         std::vector<pollfd> waits{{m_wakeUp.get(), POLLIN, 0}};
         for (const Tunnel& tunnel : tunnels) {
             const bool canSend = tunnel.isOpen && ssh_channel_window_size(tunnel.channel.get()) > 0;
-            waits.push_back({tunnel.socket.get(), static_cast<short>((canSend ? POLLIN : 0) | (tunnel.undelivered.isEmpty() ? 0 : POLLOUT)), 0});
+            waits.push_back(
+                {tunnel.socket.get(), static_cast<short>((canSend ? POLLIN : 0) | (tunnel.undelivered.isEmpty() ? 0 : POLLOUT)), 0});
             if (tunnel.undelivered.isEmpty()) {
                 const bool hasToSend = (ssh_get_poll_flags(link.session()) & SSH_WRITE_PENDING) != 0;
                 waits.push_back({link.socket(), static_cast<short>(POLLIN | (hasToSend ? POLLOUT : 0)), 0});
@@ -124,7 +125,8 @@ bool Relay::advance(Tunnel& tunnel) const
     if (tunnel.undelivered.isEmpty()) {
         const int size = ssh_channel_read_nonblocking(channel, buffer.data(), buffer.size(), 0);
         tunnel.undelivered = QByteArray(buffer.data(), std::max(size, 0));
-        tunnel.isOver = size <= 0 && (size == SSH_ERROR || size == SSH_EOF || ssh_channel_is_open(channel) == 0 || ssh_is_connected(session) == 0);
+        tunnel.isOver =
+            size <= 0 && (size == SSH_ERROR || size == SSH_EOF || ssh_channel_is_open(channel) == 0 || ssh_is_connected(session) == 0);
     }
     const ssize_t delivered = send(tunnel.socket.get(), tunnel.undelivered.constData(), static_cast<size_t>(tunnel.undelivered.size()),
                                    MSG_DONTWAIT | MSG_NOSIGNAL);

@@ -12,8 +12,8 @@ namespace hpcdeck {
 struct Deployment {
     QString id;
     QString folder;
-    QString module;     // Its name in the catalog.
-    QString moduleCall; // The label of that module's call in the script.
+    QString module;       // Its name in the catalog.
+    QString moduleCall;   // The label of that module's call in the script.
     QString moduleFolder; // Relative to `folder`.
     QString account;
     bool encrypted = true;

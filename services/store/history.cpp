@@ -47,7 +47,8 @@ void History::recordStates(const QString& cluster, const Snapshot& snapshot) con
             states << Database::Row{cluster, node.name, node.fullState()};
             // To see a node for the first time is no change.
             if (!before.isEmpty()) {
-                changes << Database::Row{cluster, node.name, snapshot.usage.time.toSecsSinceEpoch(), node.fullState(), node.reason.left(200)};
+                changes << Database::Row{cluster, node.name, snapshot.usage.time.toSecsSinceEpoch(), node.fullState(),
+                                         node.reason.left(200)};
             }
         }
     }
@@ -69,8 +70,13 @@ QList<Usage> History::usage(const QString& cluster, const QDateTime& since) cons
     for (const Database::Row& row : m_database.query("SELECT time, cpus, cpus_allocated, gpus, gpus_allocated, running, pending FROM usage"
                                                      " WHERE cluster = ? AND time >= ? ORDER BY time",
                                                      {cluster, since.toSecsSinceEpoch()})) {
-        samples << Usage{QDateTime::fromSecsSinceEpoch(row[0].toLongLong(), Qt::UTC), row[1].toLongLong(), row[2].toLongLong(),
-                         row[3].toLongLong(), row[4].toLongLong(), row[5].toLongLong(), row[6].toLongLong()};
+        samples << Usage{QDateTime::fromSecsSinceEpoch(row[0].toLongLong(), Qt::UTC),
+                         row[1].toLongLong(),
+                         row[2].toLongLong(),
+                         row[3].toLongLong(),
+                         row[4].toLongLong(),
+                         row[5].toLongLong(),
+                         row[6].toLongLong()};
     }
     return samples;
 }
@@ -78,8 +84,9 @@ QList<Usage> History::usage(const QString& cluster, const QDateTime& since) cons
 QList<NodeChange> History::changes(const QString& cluster, const QString& node, int limit) const
 {
     QList<NodeChange> changes;
-    for (const Database::Row& row : m_database.query(
-             "SELECT time, state, reason FROM node_changes WHERE cluster = ? AND node = ? ORDER BY id DESC LIMIT ?", {cluster, node, limit})) {
+    for (const Database::Row& row :
+         m_database.query("SELECT time, state, reason FROM node_changes WHERE cluster = ? AND node = ? ORDER BY id DESC LIMIT ?",
+                          {cluster, node, limit})) {
         changes << NodeChange{QDateTime::fromSecsSinceEpoch(row[0].toLongLong(), Qt::UTC), row[1].toString(), row[2].toString()};
     }
     return changes;

@@ -46,9 +46,10 @@ QList<JournalEntry> Journal::entries(const QString& cluster, int limit) const
          m_database.query("SELECT id, cluster, operation, detail, inputs, operator, started, finished, result, message FROM journal"
                           " WHERE ? OR cluster = ? ORDER BY id DESC LIMIT ?",
                           {cluster.isEmpty(), cluster, limit})) {
-        JournalEntry& entry = entries.emplace_back(JournalEntry{
-            row[0].toLongLong(), row[1].toString(), row[2].toString(), row[3].toString(), QJsonDocument::fromJson(row[4].toByteArray()).object(),
-            row[5].toString(), timeOf(row[6]), timeOf(row[7]), row[8].toString(), row[9].toString()});
+        JournalEntry& entry =
+            entries.emplace_back(JournalEntry{row[0].toLongLong(), row[1].toString(), row[2].toString(), row[3].toString(),
+                                              QJsonDocument::fromJson(row[4].toByteArray()).object(), row[5].toString(), timeOf(row[6]),
+                                              timeOf(row[7]), row[8].toString(), row[9].toString()});
         if (entry.result == operating) {
             entry.result = isBusy(entry.cluster) ? "running" : "interrupted";
         } else if (entry.result == acting) {
@@ -64,7 +65,8 @@ Lock Journal::lock(const QString& cluster) const
         m_database.query("UPDATE journal SET result = 'interrupted' WHERE cluster = ? AND result = ?", {cluster, operating});
         return std::move(*lock);
     }
-    const auto open = m_database.query("SELECT operation, operator, started FROM journal WHERE cluster = ? AND result = ?", {cluster, operating});
+    const auto open =
+        m_database.query("SELECT operation, operator, started FROM journal WHERE cluster = ? AND result = ?", {cluster, operating});
     throw Error(cluster + " is busy.",
                 open.isEmpty() ? QString("Another hpcdeck is planning on it.")
                                : QString("Its %1 by %2 has been running since %3.")

@@ -125,7 +125,8 @@ TofuEvents Tofu::follow(const QStringList& arguments, const QString& advice, Pro
     const QString run = makePrivateFolder(m_runFolder) + '/' + verb;
     QFile::remove(run + ".pid");
     QFile::remove(run + ".exit");
-    const QStringList words = QStringList{"-c", keeper, "tofu-keeper", run, tofuProgram(), verb, "-json", "-input=false"} + arguments.mid(1);
+    const QStringList words =
+        QStringList{"-c", keeper, "tofu-keeper", run, tofuProgram(), verb, "-json", "-input=false"} + arguments.mid(1);
     Detached keeperProcess({"/bin/sh", words, m_folder, m_environment}, run + ".jsonl", m_lock);
 
     QFile log(run + ".jsonl");
@@ -151,7 +152,8 @@ TofuEvents Tofu::follow(const QStringList& arguments, const QString& advice, Pro
     }
     progress.throwIfCancelled();
     if (exitCode > 128) {
-        throw Error("OpenTofu was killed during its " + verb + '.', QString("Signal %1 ended it.").arg(exitCode - 128), advice, Error::Kind::Killed);
+        throw Error("OpenTofu was killed during its " + verb + '.', QString("Signal %1 ended it.").arg(exitCode - 128), advice,
+                    Error::Kind::Killed);
     }
     throw events.failure("OpenTofu's " + verb + " failed.", advice);
 }
@@ -160,7 +162,8 @@ Output Tofu::capture(const QStringList& arguments, const Progress& progress) con
 {
     Output output = run({tofuProgram(), arguments, m_folder, m_environment}, progress);
     if (!output.ok() && !output.err.contains("No state file")) {
-        throw Error("`tofu " + arguments.first() + "` failed.", QString::fromUtf8(output.err.right(1500)), "Correct what it names, and try again.");
+        throw Error("`tofu " + arguments.first() + "` failed.", QString::fromUtf8(output.err.right(1500)),
+                    "Correct what it names, and try again.");
     }
     return output;
 }
@@ -185,7 +188,8 @@ Plan Tofu::plan(const PlanOptions& options, Progress& progress) const
     }
     TofuEvents events = follow(arguments, "Nothing has changed. Correct what it names, and try again.", progress);
     // OpenTofu reports them in the order in which its threads get to them.
-    std::sort(events.changes.begin(), events.changes.end(), [](const Change& a, const Change& b) { return compareNaturally(a.address, b.address) < 0; });
+    std::sort(events.changes.begin(), events.changes.end(),
+              [](const Change& a, const Change& b) { return compareNaturally(a.address, b.address) < 0; });
     return {file, events.changes, events.drift};
 }
 
@@ -200,7 +204,8 @@ QJsonObject Tofu::inspect(const Plan& plan, const Progress& progress) const
 QJsonObject Tofu::apply(const Plan& plan, Progress& progress) const
 {
     progress.applying(plan.changes);
-    return follow({"apply", plan.file}, "Mend the cause, then recover the cluster; or destroy it.", progress, {.changes = plan.changes}).outputs;
+    return follow({"apply", plan.file}, "Mend the cause, then recover the cluster; or destroy it.", progress, {.changes = plan.changes})
+        .outputs;
 }
 
 QJsonObject Tofu::outputs(const Progress& progress) const

@@ -111,7 +111,8 @@ Secret loadKeys()
         return std::move(*keys);
     }
     throw Error("The embedded Vault cannot be unsealed.",
-                name.isEmpty() ? "Its key file " + keyFile() + " is gone." : "Its keys are in the keychain, as \"" + name + "\", and cannot be read.",
+                name.isEmpty() ? "Its key file " + keyFile() + " is gone."
+                               : "Its keys are in the keychain, as \"" + name + "\", and cannot be read.",
                 name.isEmpty() ? "Restore that file from a backup." : "Run hpcdeck in your desktop session, with the keychain unlocked.");
 }
 

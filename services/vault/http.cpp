@@ -223,9 +223,11 @@ private:
             return target;
         }
         const QString active = target.toString(QUrl::RemovePath | QUrl::RemoveQuery | QUrl::RemoveUserInfo);
-        throw Error("Vault at " + m_vault.address + " is a standby.",
-                    "It redirects to " + active + (attempt.redirects < mostRedirects ? ", which TLS cannot verify, so the token was not sent there." : ", again and again."),
-                    "Use the active server's address, or have Vault advertise an https one.");
+        throw Error(
+            "Vault at " + m_vault.address + " is a standby.",
+            "It redirects to " + active +
+                (attempt.redirects < mostRedirects ? ", which TLS cannot verify, so the token was not sent there." : ", again and again."),
+            "Use the active server's address, or have Vault advertise an https one.");
     }
 
     Error unreachable(const QNetworkReply& reply) const
@@ -237,7 +239,8 @@ private:
                     Error::Kind::Refused};
         }
         const bool gaveUp = reply.error() == QNetworkReply::OperationCanceledError;
-        return {"Vault at " + address + " cannot be reached.", gaveUp ? "Its answer came too late, or was too large." : reply.errorString() + '.',
+        return {"Vault at " + address + " cannot be reached.",
+                gaveUp ? "Its answer came too late, or was too large." : reply.errorString() + '.',
                 reply.errorString().contains("certificate")
                     ? "It may want a client certificate: set VAULT_CLIENT_CERT and VAULT_CLIENT_KEY."
                     : "Start it, or correct VAULT_ADDR. With no Vault set, hpcdeck uses its embedded one."};
@@ -268,7 +271,8 @@ QString VaultReply::errors() const
     return text.isEmpty() ? QString("HTTP status %1").arg(status) : text;
 }
 
-QList<VaultReply> sendToVault(const VaultSettings& vault, const Secret& token, const QList<VaultRequest>& requests, const Progress& progress)
+QList<VaultReply> sendToVault(const VaultSettings& vault, const Secret& token, const QList<VaultRequest>& requests,
+                              const Progress& progress)
 {
     return Exchange(vault, token, requests).complete(progress);
 }

@@ -184,7 +184,8 @@ Secret VaultSession::findToken() const
         sendToVault(m_settings, {}, {{.path = "sys/internal/ui/mounts"}});
         throw Error("There is no token for " + m_settings.title() + '.',
                     environmentIsOurs ? QString() : "VAULT_ADDR names another server, whose token is not sent to this one.",
-                    environmentIsOurs ? "Run `vault login`, or set VAULT_TOKEN." : "Set VAULT_ADDR=" + m_settings.address + " and log in there.",
+                    environmentIsOurs ? "Run `vault login`, or set VAULT_TOKEN."
+                                      : "Set VAULT_ADDR=" + m_settings.address + " and log in there.",
                     Error::Kind::Refused);
     }
     return Secret(std::move(token).trimmed());
@@ -192,7 +193,9 @@ Secret VaultSession::findToken() const
 
 Error VaultSession::expired() const
 {
-    return {"The token for " + m_settings.title() + " has expired or is not valid.", {}, "Run `vault login`, or set a new VAULT_TOKEN.",
+    return {"The token for " + m_settings.title() + " has expired or is not valid.",
+            {},
+            "Run `vault login`, or set a new VAULT_TOKEN.",
             Error::Kind::Refused};
 }
 

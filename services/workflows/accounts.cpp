@@ -35,7 +35,8 @@ void requireCompleteAccount(const SecretValues& values)
         throw Error::input("The account has both an application key and an OAuth client.", "OVH's provider takes one or the other.",
                            "Remove the account, and add it with one of them.");
     }
-    const QStringList missing = lacking(QStringList{"OVH_ENDPOINT", "OVH_PROJECT_ID"} + (byClient ? QStringList{"OVH_CLIENT_ID", "OVH_CLIENT_SECRET"} : keys));
+    const QStringList missing =
+        lacking(QStringList{"OVH_ENDPOINT", "OVH_PROJECT_ID"} + (byClient ? QStringList{"OVH_CLIENT_ID", "OVH_CLIENT_SECRET"} : keys));
     if (!missing.isEmpty()) {
         throw Error::input("The account is not complete.", "It lacks " + missing.join(", ") + '.',
                            "Add that to the file or the form. What is no secret can also be given as --set NAME=VALUE.", missing.first());
@@ -45,7 +46,8 @@ void requireCompleteAccount(const SecretValues& values)
 // The value after the equals sign: quoted, or bare up to a comment. Empty where a quote is not closed.
 std::optional<QString> assignedValue(const QString& text)
 {
-    static const QRegularExpression quotedValue(R"re(\A(?|"((?:[^"\\]|\\.)*)"|'([^']*)'|[\x{201c}\x{2018}](.*)[\x{201d}\x{2019}])\s*([#;].*)?\z)re");
+    static const QRegularExpression quotedValue(
+        R"re(\A(?|"((?:[^"\\]|\\.)*)"|'([^']*)'|[\x{201c}\x{2018}](.*)[\x{201d}\x{2019}])\s*([#;].*)?\z)re");
     static const QRegularExpression escape(R"(\\(["\\$`]))");
     static const QRegularExpression comment(R"((\A|\s)[#;].*|;\z)");
     if (const QRegularExpressionMatch match = quotedValue.match(text); match.hasMatch()) {
@@ -107,7 +109,8 @@ void saveAccount(const QString& provider, const QString& name, SecretValues valu
             settings[field.variable] = QString::fromUtf8(values[field.variable].reveal());
         }
     }
-    with.journal.act({.cluster = "", .operation = "account add", .detail = provider + '/' + name}, [&] { vault.write(reference, values, settings); });
+    with.journal.act({.cluster = "", .operation = "account add", .detail = provider + '/' + name},
+                     [&] { vault.write(reference, values, settings); });
 }
 
 void retireAccount(const QString& provider, const QString& name, Services& with, Progress& progress)
@@ -120,7 +123,8 @@ void retireAccount(const QString& provider, const QString& name, Services& with,
         }
     }
     progress.require({.title = "Remove the account " + name + '?', .detail = "All versions of " + account.reference + " are deleted."});
-    with.journal.act({.cluster = "", .operation = "account remove", .detail = provider + '/' + name}, [&] { vault.purge(account.reference); });
+    with.journal.act({.cluster = "", .operation = "account remove", .detail = provider + '/' + name},
+                     [&] { vault.purge(account.reference); });
 }
 
 SecretValues readAccountFile(const QString& provider, const QString& path)
@@ -146,8 +150,8 @@ SecretValues readAccountFile(const QString& provider, const QString& path)
         }
         std::optional<QString> value = assignedValue(match.captured(2));
         if (!value) {
-            throw Error::input(QString("%1:%2 cannot be read.").arg(path).arg(number), "The quotes around " + field->variable + " do not match.",
-                               "Correct that line.");
+            throw Error::input(QString("%1:%2 cannot be read.").arg(path).arg(number),
+                               "The quotes around " + field->variable + " do not match.", "Correct that line.");
         }
         sections[section][field->variable] = Secret(std::move(*value));
     }
@@ -162,7 +166,8 @@ SecretValues readAccountFile(const QString& provider, const QString& path)
     }
     if (values.empty()) {
         throw Error::input(path + " holds no " + provider + " account.",
-                           sections.empty() ? "No line sets " + fields.first().variable + " or its like." : "It has several endpoints, and none under [default].",
+                           sections.empty() ? "No line sets " + fields.first().variable + " or its like."
+                                            : "It has several endpoints, and none under [default].",
                            "Give an .env file, or an ovh.conf that names its endpoint.");
     }
     return values;

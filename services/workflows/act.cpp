@@ -21,7 +21,8 @@ Question reviewOf(const Action& action, const Cluster& cluster)
 void act(const Action& action, const Cluster& cluster, Slurm& slurm, Services& with, const Progress& progress)
 {
     const QStringList words = commandFor(action, cluster);
-    with.journal.act({.cluster = cluster.name, .operation = action.name, .detail = shellCommand(words)}, [&] { slurm.perform(words, progress); });
+    with.journal.act({.cluster = cluster.name, .operation = action.name, .detail = shellCommand(words)},
+                     [&] { slurm.perform(words, progress); });
 }
 
 } // namespace hpcdeck

@@ -63,7 +63,8 @@ void adopt(const QString& name, const QString& folder, const QString& account, S
     if (folder.isEmpty() || QDir(folder).entryList({"*.tf", "*.tofu", "*.tf.json"}, QDir::Files).isEmpty()) {
         throw Error::input(folder + " is no folder with .tf files.", {}, "Give the folder in which `tofu apply` was run.", "folder");
     }
-    Cluster cluster{.name = name, .created = QDateTime::currentDateTimeUtc(), .deployment = DeploymentFolder::identify(QDir(folder).canonicalPath())};
+    Cluster cluster{
+        .name = name, .created = QDateTime::currentDateTimeUtc(), .deployment = DeploymentFolder::identify(QDir(folder).canonicalPath())};
     Deployment& deployment = cluster.deployment;
     deployment.id = deployment.id.isEmpty() ? QUuid::createUuid().toString(QUuid::WithoutBraces) : deployment.id;
     deployment.module = "hpc";
@@ -75,28 +76,29 @@ void adopt(const QString& name, const QString& folder, const QString& account, S
     cluster.preferences.actions = "sudo";
     cluster.preferences.maxAgeDays = with.store.setting("max_age_days").toInt();
 
-    Operation::runNew({.cluster = name, .operation = "adopt", .detail = deployment.folder}, cluster, with, progress, [&](Operation& operation) {
-        Cluster& adopted = operation.cluster;
-        operation.initialise();
-        findClusterModule(adopted.deployment);
-        adopted.provider = providerOf(adopted);
-        adopted.deployment.account = accountName;
+    Operation::runNew(
+        {.cluster = name, .operation = "adopt", .detail = deployment.folder}, cluster, with, progress, [&](Operation& operation) {
+            Cluster& adopted = operation.cluster;
+            operation.initialise();
+            findClusterModule(adopted.deployment);
+            adopted.provider = providerOf(adopted);
+            adopted.deployment.account = accountName;
 
-        const Plan plan = operation.plan();
-        if (!plan.changes.isEmpty()) {
-            QStringList changes;
-            for (const Change& change : plan.changes.mid(0, 12)) {
-                changes << change.verb() + ' ' + change.address;
+            const Plan plan = operation.plan();
+            if (!plan.changes.isEmpty()) {
+                QStringList changes;
+                for (const Change& change : plan.changes.mid(0, 12)) {
+                    changes << change.verb() + ' ' + change.address;
+                }
+                throw Error("The plan of " + folder + " is not empty, so it is not adopted.", changes.join('\n'),
+                            "Apply or undo that with `tofu` first. Check too that VAULT_ADDR names the Vault that it was deployed with.");
             }
-            throw Error("The plan of " + folder + " is not empty, so it is not adopted.", changes.join('\n'),
-                        "Apply or undo that with `tofu` first. Check too that VAULT_ADDR names the Vault that it was deployed with.");
-        }
-        learnFromPlan(operation.tofu().inspect(plan, progress), adopted);
-        adopted.provider = providerOf(adopted);
-        adopted.deployment.outputs = operation.tofu().outputs(progress);
-        learnAccess(adopted, operation.vault());
-        operation.finish();
-    });
+            learnFromPlan(operation.tofu().inspect(plan, progress), adopted);
+            adopted.provider = providerOf(adopted);
+            adopted.deployment.outputs = operation.tofu().outputs(progress);
+            learnAccess(adopted, operation.vault());
+            operation.finish();
+        });
 }
 
 int runTofu(const QString& name, const QStringList& arguments, Services& with, Progress& progress)

@@ -51,13 +51,15 @@ Slurm attach(const AttachRequest& request, Services& with, Progress& progress, K
     with.store.requireFreeName(request.name);
     static const QRegularExpression fingerprint(R"(\A(SHA256:[A-Za-z0-9+/]{43}=?)?\z)");
     if (!request.hostKey.trimmed().contains(fingerprint)) {
-        throw Error::input('"' + request.hostKey.left(80) + "\" is not a fingerprint.", {}, "Write it as `ssh-keygen -l` does: SHA256:…", "host_key");
+        throw Error::input('"' + request.hostKey.left(80) + "\" is not a fingerprint.", {}, "Write it as `ssh-keygen -l` does: SHA256:…",
+                           "host_key");
     }
     if (!request.vaultRef.isEmpty() && !request.destination.isEmpty()) {
         throw Error::input("Both a host and a Vault reference are given.", {}, "Give one of them.", "host");
     }
 
-    Cluster cluster{.name = request.name, .provider = "attached", .created = QDateTime::currentDateTimeUtc(), .preferences = request.preferences};
+    Cluster cluster{
+        .name = request.name, .provider = "attached", .created = QDateTime::currentDateTimeUtc(), .preferences = request.preferences};
     if (request.vaultRef.isEmpty()) {
         const Destination to = Destination::parse(request.destination);
         cluster.access = {to.host, to.user, request.port > 0 ? request.port : to.port, existingFile(request.identityFile, "identity_file"),

@@ -53,7 +53,8 @@ QStringList warningsFor(const Losses& losses, const Operation& operation, const 
         operation.progress.throwIfCancelled();
         return warnings << "Running jobs may be lost: Slurm could not be asked. " + error.summary();
     }
-    return ended.isEmpty() ? warnings : warnings << counted(ended.size(), "running job") + " would be lost: " + ended.mid(0, 20).join(", ") + '.';
+    return ended.isEmpty() ? warnings
+                           : warnings << counted(ended.size(), "running job") + " would be lost: " + ended.mid(0, 20).join(", ") + '.';
 }
 
 // Drains the nodes, ends what still runs there, and takes them out of Slurm. A cluster too broken for that can still be changed.
@@ -128,8 +129,11 @@ QList<Change> converge(Operation& operation, const Unfinished& what, const QStri
         progress.require({.title = title, .changes = plan.changes, .warnings = warnings});
     }
     if (losses.head) {
-        progress.require({.kind = Question::Kind::Consent, .title = "Replace the head of " + before.name + '?', .detail = warnings.join('\n'),
-                          .consent = "replace-head", .word = before.name});
+        progress.require({.kind = Question::Kind::Consent,
+                          .title = "Replace the head of " + before.name + '?',
+                          .detail = warnings.join('\n'),
+                          .consent = "replace-head",
+                          .word = before.name});
     }
 
     operation.begin(what);
@@ -174,7 +178,8 @@ QList<Change> change(const ChangeRequest& request, Services& with, Progress& pro
     for (auto it = request.values.begin(); it != request.values.end(); ++it) {
         detail << it.key() + '=' + plainJson(it.value());
     }
-    Operation::run({.cluster = request.name, .operation = "change", .detail = detail.join(' '), .inputs = request.values}, with, progress, work);
+    Operation::run({.cluster = request.name, .operation = "change", .detail = detail.join(' '), .inputs = request.values}, with, progress,
+                   work);
     return changes;
 }
 

@@ -12,8 +12,12 @@ QList<Finding> findingsIn(const Snapshot& snapshot, const Cluster& cluster)
     QStringList missing = cluster.deployment.computeNodes;
     missing.removeIf([&](const QString& name) { return snapshot.node(name) != nullptr; });
     if (!missing.isEmpty() && !cluster.unfinished) {
-        findings << aboutNodes({Severity::Critical, {}, "deployed, but unknown to Slurm",
-                                "Check the nodes from the inside, or replace them.", {}, "unregistered"},
+        findings << aboutNodes({Severity::Critical,
+                                {},
+                                "deployed, but unknown to Slurm",
+                                "Check the nodes from the inside, or replace them.",
+                                {},
+                                "unregistered"},
                                missing);
     }
     sortByUrgency(findings);
@@ -23,8 +27,8 @@ QList<Finding> findingsIn(const Snapshot& snapshot, const Cluster& cluster)
 Finding findingOf(const Error& error, const Cluster& cluster)
 {
     const bool isController = error.summary().contains("controller");
-    return {Severity::Critical, isController ? "slurmctld" : cluster.name, error.summary(), error.advice(), error.why(),
-            isController ? "controller" : "unreachable"};
+    return {Severity::Critical, isController ? "slurmctld" : cluster.name,  error.summary(), error.advice(),
+            error.why(),        isController ? "controller" : "unreachable"};
 }
 
 QList<Finding> checkUp(const Cluster& cluster, bool fromInside, Services& with, Progress& progress)

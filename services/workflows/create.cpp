@@ -89,12 +89,14 @@ QJsonObject inputsFor(const CreateRequest& request, const Operation& operation)
         supplied = {{"ssh_port", freeLoopbackPort(reserved)}, {"nodes_dir", makePrivateFolder(paths::state() + "/nodes")}};
     } else {
         // With the project known, the module's checks run in the plan, and not in the apply.
-        supplied["project_id"] = findAccount(operation.vault(), request.provider, operation.cluster.deployment.account).settings["OVH_PROJECT_ID"];
+        supplied["project_id"] =
+            findAccount(operation.vault(), request.provider, operation.cluster.deployment.account).settings["OVH_PROJECT_ID"];
     }
     QJsonObject inputs = request.values;
     const QList<hcl::Block> calls = hcl::parseFolder(operation.cluster.deployment.folder).blocksOf("module");
     for (const QString& name : supplied.keys()) {
-        const bool inScript = std::any_of(calls.begin(), calls.end(), [&](const hcl::Block& call) { return !call.expression(name).isEmpty(); });
+        const bool inScript =
+            std::any_of(calls.begin(), calls.end(), [&](const hcl::Block& call) { return !call.expression(name).isEmpty(); });
         if (!inScript && !inputs.contains(name)) {
             inputs[name] = supplied[name];
         }
@@ -114,8 +116,9 @@ void requireConsentToOrphanRisk(const Operation& operation)
     if (!operation.cluster.isLocal() && !here.isEmpty()) {
         operation.progress.require({.kind = Question::Kind::Consent,
                                     .title = "Keep " + here.join(" and ") + " only on this machine?",
-                                    .detail = "If this machine is lost, the cluster goes on running and being billed, and nobody can renew or "
-                                              "destroy it with hpcdeck. A shared backend and Vault in the settings avoid that.",
+                                    .detail =
+                                        "If this machine is lost, the cluster goes on running and being billed, and nobody can renew or "
+                                        "destroy it with hpcdeck. A shared backend and Vault in the settings avoid that.",
                                     .consent = "local-state"});
     }
 }
@@ -152,7 +155,10 @@ QList<Change> create(const CreateRequest& request, Services& with, Progress& pro
     }
 
     QList<Change> changes;
-    const JournalEntry entry{.cluster = request.name, .operation = request.planOnly ? "plan" : "create", .detail = "on " + request.provider, .inputs = request.values};
+    const JournalEntry entry{.cluster = request.name,
+                             .operation = request.planOnly ? "plan" : "create",
+                             .detail = "on " + request.provider,
+                             .inputs = request.values};
     Operation::runNew(entry, cluster, with, progress, [&](Operation& operation) {
         QDir folder(cluster.deployment.folder);
         if (QFileInfo(folder.filePath("terraform.tfstate")).size() > 0) {

@@ -81,13 +81,17 @@ Deployment DeploymentFolder::identify(const QString& folder)
     if (identity["format"].toInt() > folderFormat) {
         throw Error(folder + " was made by a newer hpcdeck.", {}, "Upgrade hpcdeck.");
     }
-    return {.id = identity["id"].toString(), .folder = folder, .account = identity["account"].toString(), .encrypted = identity["encrypted"].toBool()};
+    return {.id = identity["id"].toString(),
+            .folder = folder,
+            .account = identity["account"].toString(),
+            .encrypted = identity["encrypted"].toBool()};
 }
 
 void DeploymentFolder::writeGeneratedFiles(const VaultSettings& vault, const QJsonObject& backend) const
 {
-    writeObject(file(identityFile),
-                {{"format", folderFormat}, {"id", m_deployment.id}, {"account", m_deployment.account}, {"encrypted", m_deployment.encrypted}});
+    writeObject(
+        file(identityFile),
+        {{"format", folderFormat}, {"id", m_deployment.id}, {"account", m_deployment.account}, {"encrypted", m_deployment.encrypted}});
     writeFile(file(".gitignore"), ".terraform/\nterraform.d/\n.nodes/\nbackups/\n*.tfstate\n*.tfstate.*\n");
 
     // What the script's author has configured stands: a second block of either kind is an error.
@@ -205,7 +209,8 @@ void DeploymentFolder::backUpState() const
         return;
     }
     QDir backups(makePrivateFolder(file("backups")));
-    writeFile(backups.filePath(QDateTime::currentDateTimeUtc().toString("yyyyMMdd'T'HHmmss.zzz'Z.tfstate'")), readFile(file(stateFile), 1 << 30));
+    writeFile(backups.filePath(QDateTime::currentDateTimeUtc().toString("yyyyMMdd'T'HHmmss.zzz'Z.tfstate'")),
+              readFile(file(stateFile), 1 << 30));
     for (const QString& old : backups.entryList({"*Z.tfstate"}, QDir::Files, QDir::Name | QDir::Reversed).mid(backupsKept)) {
         backups.remove(old);
     }

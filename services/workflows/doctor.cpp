@@ -25,14 +25,16 @@ Finding attempt(const QString& subject, const std::function<QString()>& check)
 QString describeVault(Vault& vault)
 {
     vault.requireWritable({"secret/hpcdeck/state/probe"});
-    return vault.settings().isEmbedded() ? "embedded, at " + embeddedVault::address() + ", unsealed" : vault.settings().address + ", unsealed, logged in";
+    return vault.settings().isEmbedded() ? "embedded, at " + embeddedVault::address() + ", unsealed"
+                                         : vault.settings().address + ", unsealed, logged in";
 }
 
 Finding checkKeychain()
 {
     const QString problem = keychain::problem();
     if (QFile::exists(embeddedVault::keyFile()) || !problem.isEmpty()) {
-        return {Severity::Info, "keychain", (problem + " The embedded Vault's keys go in " + embeddedVault::keyFile() + ", which only you can read.").trimmed(),
+        return {Severity::Info, "keychain",
+                (problem + " The embedded Vault's keys go in " + embeddedVault::keyFile() + ", which only you can read.").trimmed(),
                 "For a keychain, start the embedded Vault for the first time in a desktop session with GNOME Keyring or KWallet."};
     }
     return {Severity::Ok, "keychain", "available"};
@@ -47,14 +49,17 @@ QList<Finding> doctor(Services& with)
     findings << attempt("tofu", tofuProgram);
     findings << (QFileInfo::exists(paths::cache() + "/providers")
                      ? Finding{Severity::Ok, "providers", paths::cache() + "/providers"}
-                     : Finding{Severity::Info, "providers", "None is installed, so `tofu init` downloads them.", "`./run build` installs them."});
-    findings << (findProgram("ssh").isEmpty() ? Finding{Severity::Warning, "ssh", "OpenSSH's client is needed to attach a cluster.", "Install openssh-client."}
-                                              : Finding{Severity::Ok, "ssh", findProgram("ssh")});
+                     : Finding{Severity::Info, "providers", "None is installed, so `tofu init` downloads them.",
+                               "`./run build` installs them."});
+    findings << (findProgram("ssh").isEmpty()
+                     ? Finding{Severity::Warning, "ssh", "OpenSSH's client is needed to attach a cluster.", "Install openssh-client."}
+                     : Finding{Severity::Ok, "ssh", findProgram("ssh")});
     findings << attempt("vault", [&] { return describeVault(with.vault()); });
     findings << checkKeychain();
     findings << LocalNodes::prerequisites();
-    findings << (LocalNodes::hasImage() ? Finding{Severity::Ok, "node image", "cached"}
-                                        : Finding{Severity::Info, "node image", "It is not built yet.", "The first local cluster builds it."});
+    findings << (LocalNodes::hasImage()
+                     ? Finding{Severity::Ok, "node image", "cached"}
+                     : Finding{Severity::Info, "node image", "It is not built yet.", "The first local cluster builds it."});
     return findings;
 }
 

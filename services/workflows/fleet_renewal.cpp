@@ -56,9 +56,10 @@ QList<Renewal> rotateFleet(const QStringList& names, bool revoke, Services& with
     if (names.isEmpty()) {
         return {};
     }
-    progress.require({.title = "Renew the passwords of " + counted(names.size(), "cluster") + '?',
-                      .detail = revoke ? "The consumers' SSH keys are removed too, and their logins ended." : "Open logins and running jobs go on.",
-                      .changes = changes});
+    progress.require(
+        {.title = "Renew the passwords of " + counted(names.size(), "cluster") + '?',
+         .detail = revoke ? "The consumers' SSH keys are removed too, and their logins ended." : "Open logins and running jobs go on.",
+         .changes = changes});
     progress.step("Renewing");
     progress.applying(changes);
 

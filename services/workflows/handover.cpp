@@ -11,7 +11,8 @@ namespace {
 void requireConsumerEntry(const Cluster& cluster)
 {
     if (cluster.credentialsRef.isEmpty() || cluster.access.host.isEmpty()) {
-        throw Error::input(cluster.name + " has no consumer's entry in Vault.", {}, "Only a cluster deployed to the hpc contract can be handed over.");
+        throw Error::input(cluster.name + " has no consumer's entry in Vault.", {},
+                           "Only a cluster deployed to the hpc contract can be handed over.");
     }
 }
 

@@ -57,7 +57,8 @@ void LocalNodes::buildImage(Progress& progress)
     }
     progress.step("Building the node image, which takes a minute or two, once");
     if (const Output output = runBuiltInLauncher("image", progress); !output.ok()) {
-        throw Error("A local cluster needs its node image.", output.complaint(), "Check that Debian's packages can be downloaded, and that 2 GB are free.");
+        throw Error("A local cluster needs its node image.", output.complaint(),
+                    "Check that Debian's packages can be downloaded, and that 2 GB are free.");
     }
 }
 
@@ -70,7 +71,8 @@ bool LocalNodes::isRunning(const QString& part) const
 
 bool LocalNodes::isStopped() const
 {
-    return !m_deployment.nodesFolder.isEmpty() && !(isRunning("network") && isRunning("forward") && isRunning("nodes/" + m_deployment.head));
+    return !m_deployment.nodesFolder.isEmpty() &&
+           !(isRunning("network") && isRunning("forward") && isRunning("nodes/" + m_deployment.head));
 }
 
 QStringList LocalNodes::stoppedNodes() const

@@ -12,7 +12,8 @@ namespace {
 SecretValues readEntry(const Cluster& cluster, const QString& reference, const QStringList& keys, Services& with)
 {
     std::optional<SecretValues> values = with.vault(cluster).read(reference);
-    const QString advice = cluster.isDeployed() ? "`hpcdeck rotate " + cluster.name + "` publishes it again." : "Ask whoever deployed the cluster.";
+    const QString advice =
+        cluster.isDeployed() ? "`hpcdeck rotate " + cluster.name + "` publishes it again." : "Ask whoever deployed the cluster.";
     if (!values) {
         throw Error("The entry " + reference + " is missing from " + cluster.vault.title() + '.', {}, advice);
     }
@@ -28,7 +29,8 @@ SecretValues readEntry(const Cluster& cluster, const QString& reference, const Q
 
 Endpoint headOf(const Cluster& cluster)
 {
-    Endpoint head{.host = cluster.access.host, .port = cluster.access.port, .user = cluster.access.user, .pinnedKey = cluster.access.headKey};
+    Endpoint head{
+        .host = cluster.access.host, .port = cluster.access.port, .user = cluster.access.user, .pinnedKey = cluster.access.headKey};
     if (head.pinnedKey.isEmpty()) {
         head.knownHostsFiles = {QDir::homePath() + "/.ssh/known_hosts", "/etc/ssh/ssh_known_hosts"};
     }
@@ -50,7 +52,8 @@ Route routeTo(const Cluster& cluster, Role role, Services& with)
     }
 
     if (role == Role::Admin && cluster.adminRef.isEmpty()) {
-        throw Error::input(cluster.name + " has no admin key.", "It is attached with the consumer's entry alone.", "Log in as the consumer.");
+        throw Error::input(cluster.name + " has no admin key.", "It is attached with the consumer's entry alone.",
+                           "Log in as the consumer.");
     }
     const QString key = role == Role::Admin ? "ssh_private_key" : "password";
     SecretValues values = readEntry(cluster, role == Role::Admin ? cluster.adminRef : cluster.credentialsRef, {"username", key}, with);
@@ -121,8 +124,9 @@ int openShell(const ShellRequest& request, Services& with, Progress& progress)
     Keyring keyring(cluster.access.hostKeys);
     std::optional<Connection> connection;
     // The command is left out of the journal: it may hold a secret.
-    with.journal.act({.cluster = cluster.name, .operation = "ssh", .detail = route.last().user + '@' + (onNode ? request.node : route.last().host)},
-                     [&] { connection.emplace(route, keyring, progress); });
+    with.journal.act(
+        {.cluster = cluster.name, .operation = "ssh", .detail = route.last().user + '@' + (onNode ? request.node : route.last().host)},
+        [&] { connection.emplace(route, keyring, progress); });
     keepHostKeys(cluster, keyring, with);
     return connection->interact(command, request.withTerminal);
 }

@@ -52,7 +52,8 @@ struct Checked {
 Checked runCheck(Connection& connection, const QString& daemon, const QString& credential, const Progress& progress)
 {
     const qint64 asked = QDateTime::currentSecsSinceEpoch();
-    const QByteArray answer = connection.run(("daemon=" + daemon + " credential=" + shellQuote(credential)).toUtf8() + checkScript, progress).out;
+    const QByteArray answer =
+        connection.run(("daemon=" + daemon + " credential=" + shellQuote(credential)).toUtf8() + checkScript, progress).out;
     return {answer, factIn(answer, "clock").toLongLong() - asked};
 }
 
@@ -78,23 +79,49 @@ QList<Finding> readNodeCheck(const QByteArray& answer, qint64 skew)
         const QString rest = line.section(' ', 1);
         if (fact == "@stopped") {
             const QString service = rest == "munged" ? "munge" : rest;
-            findings << Finding{Severity::Critical, {}, service + " is not running", "Run `sudo service " + service + " restart` there, and read its log.", {}, service};
+            findings << Finding{Severity::Critical,
+                                {},
+                                service + " is not running",
+                                "Run `sudo service " + service + " restart` there, and read its log.",
+                                {},
+                                service};
         } else if (fact == "@munge") {
-            findings << Finding{Severity::Critical, {}, "munge does not accept the head's credentials",
-                                "Copy /etc/munge/munge.key from the head, check the clock, and restart munge.", rest, "munge"};
+            findings << Finding{Severity::Critical,
+                                {},
+                                "munge does not accept the head's credentials",
+                                "Copy /etc/munge/munge.key from the head, check the clock, and restart munge.",
+                                rest,
+                                "munge"};
         } else if (fact == "@home") {
-            findings << Finding{Severity::Critical, {}, "/home is not mounted, or hangs", "Check NFS on the head, then run `sudo mount /home` there.", {}, "home"};
+            findings << Finding{Severity::Critical,
+                                {},
+                                "/home is not mounted, or hangs",
+                                "Check NFS on the head, then run `sudo mount /home` there.",
+                                {},
+                                "home"};
         } else if (fact == "@disk" && rest.section(' ', 0, 0).toInt() >= fullPercent) {
-            findings << Finding{Severity::Warning, {}, "the disk of " + rest.section(' ', 1) + " is full", "Free some space there.",
-                                rest.section(' ', 0, 0) + "% is used.", "disk"};
+            findings << Finding{Severity::Warning,
+                                {},
+                                "the disk of " + rest.section(' ', 1) + " is full",
+                                "Free some space there.",
+                                rest.section(' ', 0, 0) + "% is used.",
+                                "disk"};
         } else if (fact == "@cloud-init") {
-            findings << Finding{Severity::Warning, {}, "cloud-init reported errors", "Read /var/log/cloud-init-output.log there, or replace the node.",
-                                rest.left(400), "cloud-init"};
+            findings << Finding{Severity::Warning,
+                                {},
+                                "cloud-init reported errors",
+                                "Read /var/log/cloud-init-output.log there, or replace the node.",
+                                rest.left(400),
+                                "cloud-init"};
         }
     }
     if (std::abs(skew) > toleratedSkew) {
-        findings << Finding{Severity::Warning, {}, "the clock differs from the head's", "Set up time synchronisation: munge fails at five minutes.",
-                            "It is " + duration(std::abs(skew)) + (skew > 0 ? " ahead." : " behind."), "clock"};
+        findings << Finding{Severity::Warning,
+                            {},
+                            "the clock differs from the head's",
+                            "Set up time synchronisation: munge fails at five minutes.",
+                            "It is " + duration(std::abs(skew)) + (skew > 0 ? " ahead." : " behind."),
+                            "clock"};
     }
     return findings;
 }
@@ -131,13 +158,18 @@ QList<Finding> checkNodes(const Cluster& cluster, const QStringList& nodes, Serv
             const Checked checked = runCheck(inside, "slurmd", factIn(head.answer, "credential"), quiet);
             return readNodeCheck(checked.answer, checked.offset - head.offset);
         } catch (const Error& error) {
-            return {{Severity::Critical, {}, "no SSH login from the head", "See whether the nodes run at all. If not, recover or replace them.",
-                     error.cause(), "unreachable"}};
+            return {{Severity::Critical,
+                     {},
+                     "no SSH login from the head",
+                     "See whether the nodes run at all. If not, recover or replace them.",
+                     error.cause(),
+                     "unreachable"}};
         }
     };
     QThreadPool pool;
     pool.setMaxThreadCount(nodesAtOnce);
-    const QList<QList<Finding>> results = QtConcurrent::blockingMapped<QList<QList<Finding>>>(&pool, nodes, check) << readNodeCheck(head.answer, 0);
+    const QList<QList<Finding>> results = QtConcurrent::blockingMapped<QList<QList<Finding>>>(&pool, nodes, check)
+                                          << readNodeCheck(head.answer, 0);
     progress.throwIfCancelled();
 
     const QStringList names = nodes + QStringList(cluster.deployment.head.isEmpty() ? "head" : cluster.deployment.head);
@@ -161,8 +193,9 @@ QString slurmdLog(const Cluster& cluster, const QString& node, Services& with, P
     Keyring keyring(cluster.access.hostKeys);
     Quiet quiet(progress);
     const auto relay = std::make_shared<Relay>(std::make_unique<Connection>(route, keyring, progress));
-    const Output output = Connection(nodeBehind(route.last(), cluster, node), relay, keyring, quiet)
-                              .run("echo @log; sudo -n tail -n 60 /var/log/slurm/slurmd.log 2>/dev/null || sudo -n journalctl -q -n 60 -u slurmd", quiet);
+    const Output output =
+        Connection(nodeBehind(route.last(), cluster, node), relay, keyring, quiet)
+            .run("echo @log; sudo -n tail -n 60 /var/log/slurm/slurmd.log 2>/dev/null || sudo -n journalctl -q -n 60 -u slurmd", quiet);
     if (!output.ok()) {
         throw Error("The slurmd log of " + node + " cannot be read.", output.complaint(), "Open a shell on the node to look for it.");
     }

@@ -43,7 +43,8 @@ Operation::Operation(Cluster cluster, bool stored, const Lock& lock, Services& w
 void Operation::run(const JournalEntry& entry, Services& with, Progress& progress, const Work& work)
 {
     deployedCluster(entry.cluster, with);
-    with.journal.operate(entry, [&](const Lock& lock) { Operation(deployedCluster(entry.cluster, with), true, lock, with, progress).perform(work); });
+    with.journal.operate(
+        entry, [&](const Lock& lock) { Operation(deployedCluster(entry.cluster, with), true, lock, with, progress).perform(work); });
 }
 
 void Operation::runNew(const JournalEntry& entry, const Cluster& cluster, Services& with, Progress& progress, const Work& work)
@@ -162,7 +163,8 @@ void Operation::requireRoom() const
 {
     for (const QString& path : {cluster.deployment.folder, paths::state()}) {
         if (const QStorageInfo disk(path); disk.isValid() && disk.bytesAvailable() < leastFreeBytes) {
-            throw Error("The disk that holds " + path + " is full.", "OpenTofu could not save its state.", "Free some space, and try again.");
+            throw Error("The disk that holds " + path + " is full.", "OpenTofu could not save its state.",
+                        "Free some space, and try again.");
         }
     }
 }

@@ -73,7 +73,8 @@ void learnAccess(Cluster& cluster, Vault& vault)
     access.nodeKey = facts["node_host_key"].toString();
     if (access.host.isEmpty()) {
         throw Error("The entry " + cluster.credentialsRef + " does not say where the cluster is.",
-                    entry.path.isEmpty() ? "It does not exist." : "It has no key \"host\".", "Check the path: it should be the consumer's entry.");
+                    entry.path.isEmpty() ? "It does not exist." : "It has no key \"host\".",
+                    "Check the path: it should be the consumer's entry.");
     }
     cluster.renewed = entry.updated.isValid() ? entry.updated : cluster.renewed;
 }
@@ -93,14 +94,16 @@ void awaitNodes(Operation& operation)
             if (!slurm || !slurm->connection().isAlive()) {
                 slurm.emplace(connectTo(cluster, operation.with, operation.progress));
             }
-            const QStringList missing = unregisteredNodes(cluster.deployment.computeNodes, *slurm->snapshot(operation.progress, Section::Nodes));
+            const QStringList missing =
+                unregisteredNodes(cluster.deployment.computeNodes, *slurm->snapshot(operation.progress, Section::Nodes));
             if (missing.isEmpty()) {
                 return;
             }
             if (deadline.hasExpired()) {
-                throw Error(QString("After %1, %2 not registered with Slurm: %3.")
-                                .arg(duration(patience.count()), counted(missing.size(), "node has", "nodes have"), foldHostList(missing)),
-                            {}, "`hpcdeck health " + cluster.name + " --check-nodes` looks for the cause. Once it is mended, recover the cluster.");
+                throw Error(
+                    QString("After %1, %2 not registered with Slurm: %3.")
+                        .arg(duration(patience.count()), counted(missing.size(), "node has", "nodes have"), foldHostList(missing)),
+                    {}, "`hpcdeck health " + cluster.name + " --check-nodes` looks for the cause. Once it is mended, recover the cluster.");
             }
         } catch (const Error& error) {
             if (deadline.hasExpired() || error.kind() == Error::Kind::Cancelled || (error.isFinal() && !slurm)) {

@@ -50,7 +50,8 @@ QList<Finding> drift(const QString& name, Services& with, Progress& progress)
         }
         findStrays(operation);
         for (const QString& stray : describeStrays(cluster)) {
-            findings << Finding{Severity::Critical, stray.section(' ', 0, 0), "A killed run began it, and the state lacks it", stray, {}, "stray"};
+            findings << Finding{
+                Severity::Critical, stray.section(' ', 0, 0), "A killed run began it, and the state lacks it", stray, {}, "stray"};
         }
 
         const LocalNodes local(cluster);
@@ -61,8 +62,12 @@ QList<Finding> drift(const QString& name, Services& with, Progress& progress)
             findings << Finding{Severity::Critical, name, "The SSH port is not open", recover + " opens it again.", {}, "stopped"};
         }
         for (const Change& change : operation.plan().changes) {
-            findings << Finding{Severity::Warning, change.address, "A plan would " + change.verb() + ": " + change.title,
-                                recover + " shows that plan, and applies it if you agree.", {}, "differs"};
+            findings << Finding{Severity::Warning,
+                                change.address,
+                                "A plan would " + change.verb() + ": " + change.title,
+                                recover + " shows that plan, and applies it if you agree.",
+                                {},
+                                "differs"};
         }
     });
     return findings;

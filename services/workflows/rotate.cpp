@@ -2,8 +2,8 @@
 
 #include "services/core/text.h"
 #include "services/slurm/host_list.h"
-#include "services/workflows/login.h"
 #include "services/workflows/local_nodes.h"
+#include "services/workflows/login.h"
 
 #include <QRegularExpression>
 
@@ -24,10 +24,12 @@ void requireRenewable(const Operation& operation)
 {
     const Cluster& cluster = operation.cluster;
     if (!cluster.isRenewable() || cluster.credentialsRef.isEmpty()) {
-        throw Error::input(cluster.name + " has no credentials to renew.", "Its module has no input credentials_version.", "Renew them as its authors say.");
+        throw Error::input(cluster.name + " has no credentials to renew.", "Its module has no input credentials_version.",
+                           "Renew them as its authors say.");
     }
     if (cluster.unfinished && cluster.unfinished.operation != "rotate") {
-        throw Error(cluster.name + " has an unfinished " + cluster.unfinished.operation + '.', {}, "Run `hpcdeck recover " + cluster.name + "` first.");
+        throw Error(cluster.name + " has an unfinished " + cluster.unfinished.operation + '.', {},
+                    "Run `hpcdeck recover " + cluster.name + "` first.");
     }
     operation.progress.step("Checking that Vault is writable and the head answers");
     operation.vault().requireWritable({cluster.credentialsRef, cluster.adminRef});
@@ -84,7 +86,8 @@ void warnOfTheRest(const Operation& operation, const Plan& plan, std::future<QSt
     }
     try {
         if (const QStringList nodes = absent.get(); !nodes.isEmpty()) {
-            operation.progress.warn(foldHostList(nodes) + " is gone or does not respond. `hpcdeck drift " + operation.cluster.name + "` tells more.");
+            operation.progress.warn(foldHostList(nodes) + " is gone or does not respond. `hpcdeck drift " + operation.cluster.name +
+                                    "` tells more.");
         }
     } catch (const Error& error) {
         operation.progress.warn("The nodes could not be checked. " + error.summary());
@@ -97,7 +100,9 @@ QStringList absentNodes(const Cluster& cluster, Services& with)
     const SharedSnapshot snapshot = connectTo(cluster, with, unasked).snapshot(unasked, Section::Nodes);
     const QStringList stopped = LocalNodes(cluster).stoppedNodes();
     QStringList nodes = cluster.deployment.computeNodes;
-    nodes.removeIf([&](const QString& name) { return snapshot->node(name) != nullptr && snapshot->node(name)->isRegistered() && !stopped.contains(name); });
+    nodes.removeIf([&](const QString& name) {
+        return snapshot->node(name) != nullptr && snapshot->node(name)->isRegistered() && !stopped.contains(name);
+    });
     return nodes;
 }
 
@@ -108,8 +113,9 @@ QString nextMarker(const QString& stored, const QString& published)
     static const QRegularExpression counter(R"(\A(.*?)(\d{1,15})\z)");
     const QString latest = compareNaturally(published, stored) > 0 ? published : stored;
     const QRegularExpressionMatch match = counter.match(latest);
-    return match.hasMatch() ? match.captured(1) + QString::number(match.captured(2).toLongLong() + 1).rightJustified(match.capturedLength(2), '0')
-                            : latest + "-2";
+    return match.hasMatch()
+               ? match.captured(1) + QString::number(match.captured(2).toLongLong() + 1).rightJustified(match.capturedLength(2), '0')
+               : latest + "-2";
 }
 
 void requireOnlyCredentialChanges(const Plan& plan, const Deployment& deployment)
@@ -121,7 +127,8 @@ void requireOnlyCredentialChanges(const Plan& plan, const Deployment& deployment
     for (const Change& change : plan.changes) {
         const bool ours = change.address.startsWith("module." + deployment.moduleCall + '.') && change.action != Change::Action::Destroy;
         renews = renews || (ours && change.address.contains(password));
-        if (!ours || !(change.address.contains(password) || change.address.contains(sshStep) || deployment.entryAddresses.contains(change.address))) {
+        if (!ours || !(change.address.contains(password) || change.address.contains(sshStep) ||
+                       deployment.entryAddresses.contains(change.address))) {
             others << change.verb() + ' ' + change.address;
         }
     }
@@ -151,11 +158,11 @@ int renewPassword(Operation& operation, const RotateRequest& request)
     requireOnlyCredentialChanges(plan, cluster.deployment);
     const bool revoke = request.revoke || cluster.unfinished.revoke;
     if (!request.agreed) {
-    operation.progress.require({.title = "Renew the password of " + cluster.access.user + " on " + cluster.name + '?',
-                                .detail = revoke ? "Their SSH keys are removed too, and their logins ended. Batch jobs go on."
-                                                 : "Open logins and running jobs go on.",
-                                .changes = plan.changes});
-}
+        operation.progress.require({.title = "Renew the password of " + cluster.access.user + " on " + cluster.name + '?',
+                                    .detail = revoke ? "Their SSH keys are removed too, and their logins ended. Batch jobs go on."
+                                                     : "Open logins and running jobs go on.",
+                                    .changes = plan.changes});
+    }
 
     operation.begin({.operation = "rotate", .revoke = revoke});
     operation.apply(plan);

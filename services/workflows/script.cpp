@@ -19,7 +19,8 @@ QString sourcePlaceholder(const Module& module)
 QString scriptFor(const Module& module, const QJsonObject& values)
 {
     QList<std::pair<QString, QString>> arguments{{"source", "\"{" + sourcePlaceholder(module) + "}\""}};
-    const Placeholders filled{{"deployment_id", "UUID"}, {"cloud_account", "CLOUD_ACCOUNT"}, {"requester_unique_id", "REQUESTER_UNIQUE_ID"}};
+    const Placeholders filled{
+        {"deployment_id", "UUID"}, {"cloud_account", "CLOUD_ACCOUNT"}, {"requester_unique_id", "REQUESTER_UNIQUE_ID"}};
     for (const Input& input : module.inputs) {
         if (filled.contains(input.name)) {
             arguments.emplace_back(input.name, "\"{" + filled[input.name] + "}\"");
@@ -55,8 +56,12 @@ QString fillPlaceholders(const QString& script, const QString& file, const Place
             continue;
         }
         if (!placeholders.contains(name)) {
-            throw Error::input(QString("%1:%2 has the unknown placeholder {%3}.").arg(file).arg(script.left(match.capturedStart()).count('\n') + 1).arg(name),
-                               {}, didYouMean(name, placeholders.keys()) + "These exist: {" + placeholders.keys().join("}, {") + "}.", "script");
+            throw Error::input(QString("%1:%2 has the unknown placeholder {%3}.")
+                                   .arg(file)
+                                   .arg(script.left(match.capturedStart()).count('\n') + 1)
+                                   .arg(name),
+                               {}, didYouMean(name, placeholders.keys()) + "These exist: {" + placeholders.keys().join("}, {") + "}.",
+                               "script");
         }
         filled += script.sliced(done, match.capturedStart() - done) + placeholders[name];
         done = match.capturedEnd();

@@ -21,25 +21,32 @@ QList<Setting> clusterSettings()
 
 QList<Setting> generalSettings()
 {
-    return {{"theme", "Theme", "Of the window.", {"system", "light", "dark"}, "system"},
-            {"max_age_days", "Password's maximum age", "For new clusters, in days; 0 for none.", {}, 0},
-            {"ready_timeout", "Wait for nodes", "Seconds for a new cluster's nodes to register; 0 for 120 here and 1,800 in a cloud.", {}, 0},
-            {"vault.address", "Vault address", "Empty for the embedded Vault. VAULT_ADDR comes first.", {}, ""},
-            {"vault.namespace", "Namespace", "VAULT_NAMESPACE comes first.", {}, ""},
-            {"vault.login", "Login", "A token comes from the file below, VAULT_TOKEN or ~/.vault-token.", {"token", "approle", "kubernetes"}, "token"},
-            {"vault.role", "Role", "The AppRole's role id, or the Kubernetes role.", {}, ""},
-            {"vault.secret_file", "Secret's file", "Holds the token, the secret id or the service account's token.", {}, ""},
-            {"vault.login_mount", "Login's mount", "Where it is not the method's own name.", {}, ""},
-            {"vault.ca_cert", "CA certificate", "A PEM file. VAULT_CACERT comes first.", {}, ""},
-            {"vault.client_cert", "Client certificate", "A PEM file. VAULT_CLIENT_CERT comes first.", {}, ""},
-            {"vault.client_key", "Client key", "A PEM file. VAULT_CLIENT_KEY comes first.", {}, ""},
-            {"vault.allow_http", "Plain HTTP", "Allows it beyond loopback, where it exposes every secret.", {"false", "true"}, false},
-            {"backend.type", "State backend", "For new clusters, such as pg or s3. Its own settings are backend.NAME.", {}, ""}};
+    return {
+        {"theme", "Theme", "Of the window.", {"system", "light", "dark"}, "system"},
+        {"max_age_days", "Password's maximum age", "For new clusters, in days; 0 for none.", {}, 0},
+        {"ready_timeout", "Wait for nodes", "Seconds for a new cluster's nodes to register; 0 for 120 here and 1,800 in a cloud.", {}, 0},
+        {"vault.address", "Vault address", "Empty for the embedded Vault. VAULT_ADDR comes first.", {}, ""},
+        {"vault.namespace", "Namespace", "VAULT_NAMESPACE comes first.", {}, ""},
+        {"vault.login",
+         "Login",
+         "A token comes from the file below, VAULT_TOKEN or ~/.vault-token.",
+         {"token", "approle", "kubernetes"},
+         "token"},
+        {"vault.role", "Role", "The AppRole's role id, or the Kubernetes role.", {}, ""},
+        {"vault.secret_file", "Secret's file", "Holds the token, the secret id or the service account's token.", {}, ""},
+        {"vault.login_mount", "Login's mount", "Where it is not the method's own name.", {}, ""},
+        {"vault.ca_cert", "CA certificate", "A PEM file. VAULT_CACERT comes first.", {}, ""},
+        {"vault.client_cert", "Client certificate", "A PEM file. VAULT_CLIENT_CERT comes first.", {}, ""},
+        {"vault.client_key", "Client key", "A PEM file. VAULT_CLIENT_KEY comes first.", {}, ""},
+        {"vault.allow_http", "Plain HTTP", "Allows it beyond loopback, where it exposes every secret.", {"false", "true"}, false},
+        {"backend.type", "State backend", "For new clusters, such as pg or s3. Its own settings are backend.NAME.", {}, ""}};
 }
 
 QJsonValue settingFromText(const Setting& setting, const QString& text)
 {
-    const auto wrong = [&](const QString& advice) { return Error::input('"' + text + "\" does not fit " + setting.name + '.', {}, advice, setting.name); };
+    const auto wrong = [&](const QString& advice) {
+        return Error::input('"' + text + "\" does not fit " + setting.name + '.', {}, advice, setting.name);
+    };
     if (text.isEmpty()) {
         return setting.value;
     }
@@ -56,7 +63,8 @@ QJsonValue settingFromText(const Setting& setting, const QString& text)
     }
     if (setting.name.contains(QRegularExpression("_(cert|key|file)$")) && setting.name.startsWith("vault.")) {
         if (!QFileInfo(text).isReadable()) {
-            throw Error::input("The value of " + setting.name + " is no file that can be read.", {}, "Give the path of the file, not its content.", setting.name);
+            throw Error::input("The value of " + setting.name + " is no file that can be read.", {},
+                               "Give the path of the file, not its content.", setting.name);
         }
         return QFileInfo(text).absoluteFilePath();
     }

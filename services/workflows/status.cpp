@@ -29,18 +29,34 @@ QList<Finding> standingFindings(const Cluster& cluster, Status status)
     const QString recover = "`hpcdeck recover " + cluster.name + '`';
     QList<Finding> findings;
     if (status == Status::Interrupted) {
-        findings << Finding{Severity::Critical, cluster.name, "Its " + operation + " was interrupted", recover + " finishes it.",
-                            operation == "renewal" ? "The password in Vault may not be the one on the head." : "", "interrupted"};
+        findings << Finding{Severity::Critical,
+                            cluster.name,
+                            "Its " + operation + " was interrupted",
+                            recover + " finishes it.",
+                            operation == "renewal" ? "The password in Vault may not be the one on the head." : "",
+                            "interrupted"};
     } else if (status == Status::Failed) {
-        findings << Finding{Severity::Critical, cluster.name, "Its " + operation + " failed",
-                            "Mend the cause, and " + recover + " finishes it. It can also be destroyed.", cluster.unfinished.failure, "failed"};
+        findings << Finding{Severity::Critical,
+                            cluster.name,
+                            "Its " + operation + " failed",
+                            "Mend the cause, and " + recover + " finishes it. It can also be destroyed.",
+                            cluster.unfinished.failure,
+                            "failed"};
     } else if (status == Status::Stopped) {
-        findings << Finding{Severity::Critical, cluster.name, "It is stopped", recover + " starts it again, with /home as it was.",
-                            "Its head is not running, as after a reboot of this machine.", "stopped"};
+        findings << Finding{Severity::Critical,
+                            cluster.name,
+                            "It is stopped",
+                            recover + " starts it again, with /home as it was.",
+                            "Its head is not running, as after a reboot of this machine.",
+                            "stopped"};
     }
     if (cluster.isRenewalDue()) {
-        findings << Finding{Severity::Warning, cluster.name, "The consumer's password is overdue", "`hpcdeck rotate " + cluster.name + "` renews it.",
-                            "It was set " + relativeTime(cluster.renewed) + ", and may be " + counted(cluster.preferences.maxAgeDays, "day") + " old.",
+        findings << Finding{Severity::Warning,
+                            cluster.name,
+                            "The consumer's password is overdue",
+                            "`hpcdeck rotate " + cluster.name + "` renews it.",
+                            "It was set " + relativeTime(cluster.renewed) + ", and may be " +
+                                counted(cluster.preferences.maxAgeDays, "day") + " old.",
                             "overdue"};
     }
     return findings;

@@ -42,8 +42,10 @@ QStringList describeStrays(const Cluster& cluster)
         const QString remove = "elete it in the cloud's console, where its name holds " + cluster.deployment.resourceId + '.';
         // OVH's provider can import only the types above.
         const bool importable = importIds.contains(type) || !type.startsWith("ovh_");
-        const QString import = shellCommand({"hpcdeck", "tofu", cluster.name, "--", "import", it.key(), importIds.value(type, "%1").arg(id.isEmpty() ? "ID" : id)});
-        lines << it.key() + (id.isEmpty() ? " may exist. " : " exists, as " + id + ". ") + (importable ? "Run `" + import + "`, or d" : "D") + remove;
+        const QString import = shellCommand(
+            {"hpcdeck", "tofu", cluster.name, "--", "import", it.key(), importIds.value(type, "%1").arg(id.isEmpty() ? "ID" : id)});
+        lines << it.key() + (id.isEmpty() ? " may exist. " : " exists, as " + id + ". ") +
+                     (importable ? "Run `" + import + "`, or d" : "D") + remove;
     }
     return lines;
 }

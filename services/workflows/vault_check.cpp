@@ -10,14 +10,20 @@ namespace {
 
 QString remedyFor(const Cluster& cluster)
 {
-    return cluster.isRenewable() ? "`hpcdeck rotate " + cluster.name + "` writes it anew." : "Ask whoever deployed the cluster, then attach it again.";
+    return cluster.isRenewable() ? "`hpcdeck rotate " + cluster.name + "` writes it anew."
+                                 : "Ask whoever deployed the cluster, then attach it again.";
 }
 
 QList<Finding> checkEntry(const Cluster& cluster, const QString& path, QStringList keys, const QString& remedy, Vault& vault)
 {
     const std::optional<VaultEntry> known = vault.metadata(path);
     if (!known || known->deleted) {
-        return {{Severity::Critical, path, known ? "The latest version of this entry is deleted" : "This reference points nowhere", remedy, {}, "dangling"}};
+        return {{Severity::Critical,
+                 path,
+                 known ? "The latest version of this entry is deleted" : "This reference points nowhere",
+                 remedy,
+                 {},
+                 "dangling"}};
     }
     const VaultEntry entry = vault.describe(path);
     QList<Finding> findings;
@@ -28,8 +34,12 @@ QList<Finding> checkEntry(const Cluster& cluster, const QString& path, QStringLi
     const QString said = entry.fact("host") + ':' + entry.fact("port");
     const QString real = cluster.access.host + ':' + QString::number(cluster.access.port);
     if (entry.facts.contains("host") && said != real) {
-        findings << Finding{Severity::Warning, path, "Its host or port no longer matches the cluster", remedy,
-                            "It says " + said + ", and the head is at " + real + '.', "mismatch"};
+        findings << Finding{Severity::Warning,
+                            path,
+                            "Its host or port no longer matches the cluster",
+                            remedy,
+                            "It says " + said + ", and the head is at " + real + '.',
+                            "mismatch"};
     }
     return findings;
 }
@@ -37,8 +47,10 @@ QList<Finding> checkEntry(const Cluster& cluster, const QString& path, QStringLi
 QList<Finding> checkEntriesOf(const Cluster& cluster, bool tryLogin, Services& with, Progress& progress)
 {
     Vault& vault = with.vault(cluster);
-    QList<Finding> findings = checkEntry(cluster, cluster.credentialsRef, {"username", "password", "host", "port"}, remedyFor(cluster), vault);
-    const bool hasPassword = std::none_of(findings.begin(), findings.end(), [](const Finding& found) { return found.severity == Severity::Critical; });
+    QList<Finding> findings =
+        checkEntry(cluster, cluster.credentialsRef, {"username", "password", "host", "port"}, remedyFor(cluster), vault);
+    const bool hasPassword =
+        std::none_of(findings.begin(), findings.end(), [](const Finding& found) { return found.severity == Severity::Critical; });
     if (!cluster.adminRef.isEmpty()) {
         findings << checkEntry(cluster, cluster.adminRef, {"username", "ssh_private_key", "ssh_public_key"}, remedyFor(cluster), vault);
     }
@@ -47,8 +59,8 @@ QList<Finding> checkEntriesOf(const Cluster& cluster, bool tryLogin, Services& w
                                "Without it the state cannot be read. Restore it with `vault kv undelete`, or from a backup.", vault);
     }
     if (tryLogin && hasPassword && !logsIn(routeTo(cluster, Role::Consumer, with).last(), cluster, progress)) {
-        findings << Finding{Severity::Critical, cluster.credentialsRef, "The password no longer logs in", remedyFor(cluster),
-                            "The head refused it.", "login"};
+        findings << Finding{Severity::Critical, cluster.credentialsRef, "The password no longer logs in",
+                            remedyFor(cluster), "The head refused it.", "login"};
     }
     return findings;
 }
@@ -64,16 +76,21 @@ QList<Finding> findOrphans(const QList<Cluster>& clusters, Vault& vault, Progres
         try {
             for (const VaultEntry& entry : vault.listAll(folder, progress)) {
                 if (!entry.isFolder() && ownerOf(entry.path, vault.settings(), clusters).isEmpty()) {
-                    findings << Finding{Severity::Warning, entry.path, "No cluster here owns this entry",
-                                        "If its cluster is gone, remove it with `vault kv metadata delete`. If a colleague runs it, adopt or attach it.",
-                                        {}, "orphan"};
+                    findings << Finding{
+                        Severity::Warning,
+                        entry.path,
+                        "No cluster here owns this entry",
+                        "If its cluster is gone, remove it with `vault kv metadata delete`. If a colleague runs it, adopt or attach it.",
+                        {},
+                        "orphan"};
                 }
             }
         } catch (const Error& error) {
             if (error.kind() != Error::Kind::Refused || !error.summary().startsWith("Permission")) {
                 throw;
             }
-            findings << Finding{Severity::Info, folder, "This folder was not searched for orphans", error.advice(), error.cause(), "denied"};
+            findings << Finding{Severity::Info, folder,        "This folder was not searched for orphans",
+                                error.advice(), error.cause(), "denied"};
         }
     }
     return findings;
@@ -84,7 +101,8 @@ QList<Finding> findOrphans(const QList<Cluster>& clusters, Vault& vault, Progres
 QString ownerOf(const QString& path, const VaultSettings& vault, const QList<Cluster>& clusters)
 {
     for (const Cluster& cluster : clusters) {
-        const bool named = path == cluster.credentialsRef || path == cluster.adminRef || (cluster.isDeployed() && path == passphraseRef(cluster.deployment));
+        const bool named = path == cluster.credentialsRef || path == cluster.adminRef ||
+                           (cluster.isDeployed() && path == passphraseRef(cluster.deployment));
         if (named && cluster.vault.isSameVault(vault)) {
             return cluster.name;
         }

@@ -24,7 +24,8 @@ constexpr auto attachPlace = ":attach";
 
 } // namespace
 
-MainWindow::MainWindow(Fleet& fleet, QString cluster, QString notice) : m_fleet(fleet), m_wanted(std::move(cluster)), m_notice(std::move(notice))
+MainWindow::MainWindow(Fleet& fleet, QString cluster, QString notice)
+    : m_fleet(fleet), m_wanted(std::move(cluster)), m_notice(std::move(notice))
 {
     applyTheme({});
     m_sidebar = new Sidebar;
@@ -40,7 +41,8 @@ MainWindow::MainWindow(Fleet& fleet, QString cluster, QString notice) : m_fleet(
     connect(new QShortcut(QKeySequence("Ctrl+Q"), this), &QShortcut::activated, this, &QWidget::close);
     connect(&fleet, &Fleet::changed, this, &MainWindow::follow);
     connect(&fleet, &Fleet::notice, this, notifyDesktop);
-    inBackground(this, [&with = fleet.services()] { return with.store.setting("theme").toString(); }, applyTheme);
+    inBackground(
+        this, [&with = fleet.services()] { return with.store.setting("theme").toString(); }, applyTheme);
     follow();
 }
 
@@ -88,7 +90,8 @@ QWidget* MainWindow::makePage(const QString& place)
 {
     if (place == startPlace) {
         auto* page = new StartPage(m_fleet, m_notice);
-        connect(page, &StartPage::createRequested, this, [this](const QString& provider) { openWizard([&](Wizard& wizard) { wizard.startNew(provider); }); });
+        connect(page, &StartPage::createRequested, this,
+                [this](const QString& provider) { openWizard([&](Wizard& wizard) { wizard.startNew(provider); }); });
         connect(page, &StartPage::attachRequested, this, &MainWindow::openAttach);
         return page;
     }

@@ -16,7 +16,8 @@ Sidebar::Sidebar() : m_list(new QListWidget)
             Q_EMIT chosen(m_list->selectedItems().first()->data(Qt::UserRole).toString());
         }
     });
-    QPushButton* create = button("New cluster", [this] { Q_EMIT createRequested(); }, "primary");
+    QPushButton* create = button(
+        "New cluster", [this] { Q_EMIT createRequested(); }, "primary");
     create->setShortcut(QKeySequence::New);
     auto* logo = new QLabel;
     logo->setPixmap(QIcon(":/icons/hpcdeck.svg").pixmap(QSize(24, 24), 2));
@@ -37,7 +38,8 @@ QListWidgetItem* Sidebar::addPlace(const QString& title, const QString& place)
 void Sidebar::setClusters(const QList<Summary>& clusters)
 {
     QStringList names;
-    std::transform(clusters.begin(), clusters.end(), std::back_inserter(names), [](const Summary& summary) { return summary.cluster.name; });
+    std::transform(clusters.begin(), clusters.end(), std::back_inserter(names),
+                   [](const Summary& summary) { return summary.cluster.name; });
     if (std::exchange(m_names, names) != names) {
         const QSignalBlocker quiet(m_list);
         m_list->clear();

@@ -14,8 +14,8 @@
 namespace hpcdeck {
 
 ClusterPage::ClusterPage(Fleet& fleet, const QString& name)
-    : m_fleet(fleet), m_name(name), m_mark(new Mark), m_health(new Text({}, "", false)), m_where(new Text({}, "muted", false)), m_stale(new Text),
-      m_login(new QuestionPanel), m_loginCard(card(column({m_login}), "notice")), m_tabs(new QTabWidget)
+    : m_fleet(fleet), m_name(name), m_mark(new Mark), m_health(new Text({}, "", false)), m_where(new Text({}, "muted", false)),
+      m_stale(new Text), m_login(new QuestionPanel), m_loginCard(card(column({m_login}), "notice")), m_tabs(new QTabWidget)
 {
     setObjectName("cluster " + name);
     m_stale->setObjectName("stale");
@@ -27,7 +27,9 @@ ClusterPage::ClusterPage(Fleet& fleet, const QString& name)
     auto* task = new TaskPanel(fleet);
     task->setSubject(name);
 
-    addTab("Overview", [this] { return new OverviewTab(m_fleet, m_name, [this](const QString& tab, const QString& filter) { showTab(tab, filter); }); });
+    addTab("Overview", [this] {
+        return new OverviewTab(m_fleet, m_name, [this](const QString& tab, const QString& filter) { showTab(tab, filter); });
+    });
     addTab("Nodes", [this] { return new NodesTab(m_fleet, m_name); });
     addTab("Partitions", [this] { return new SlurmTableTab(m_fleet, m_name, SlurmTableTab::partitions()); });
     addTab("Jobs", [this] { return new SlurmTableTab(m_fleet, m_name, SlurmTableTab::jobs()); });
@@ -69,7 +71,8 @@ void ClusterPage::addTab(const QString& title, std::function<QWidget*()> make)
     layout->setContentsMargins(0, apart - tight, 0, 0);
     m_makers << std::move(make);
     m_tabs->addTab(holder, title);
-    connect(new QShortcut(QKeySequence(QString("Ctrl+%1").arg(m_tabs->count())), this), &QShortcut::activated, this, [this, title] { showTab(title); });
+    connect(new QShortcut(QKeySequence(QString("Ctrl+%1").arg(m_tabs->count())), this), &QShortcut::activated, this,
+            [this, title] { showTab(title); });
 }
 
 void ClusterPage::showTab(const QString& title, const QString& filter)
@@ -122,11 +125,16 @@ void ClusterPage::present()
 void ClusterPage::showLink(const Summary& summary, const Watch* watch)
 {
     const Access& access = summary.cluster.access;
-    m_where->put("·  " + summary.cluster.provider + (access.host.isEmpty() ? QString() : "  ·  " + access.host + (access.port > 0 ? ':' + QString::number(access.port) : QString())));
-    const std::optional<Error> failure = watch != nullptr && !summary.needsAnswer && summary.status != Status::Busy ? watch->failure() : std::nullopt;
+    m_where->put(
+        "·  " + summary.cluster.provider +
+        (access.host.isEmpty() ? QString() : "  ·  " + access.host + (access.port > 0 ? ':' + QString::number(access.port) : QString())));
+    const std::optional<Error> failure =
+        watch != nullptr && !summary.needsAnswer && summary.status != Status::Busy ? watch->failure() : std::nullopt;
     m_staleCard->setVisible(failure.has_value());
     if (failure) {
-        const QString age = watch->view() ? "Stale: this is how it was at " + watch->view()->snapshot->usage.time.toLocalTime().toString("HH:mm:ss") + ". " : QString();
+        const QString age =
+            watch->view() ? "Stale: this is how it was at " + watch->view()->snapshot->usage.time.toLocalTime().toString("HH:mm:ss") + ". "
+                          : QString();
         m_stale->put(age + failure->cause().left(400) + ' ' + (watch->hasGivenUp() ? failure->advice() : "hpcdeck keeps trying."));
     }
 }

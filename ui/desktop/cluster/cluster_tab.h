@@ -21,7 +21,8 @@ protected:
     // What an empty table of Slurm's should say.
     static QString absence(const View* view, const QString& section, const QString& whenEmpty)
     {
-        return view != nullptr && view->snapshot->denied.contains(section) ? "Slurm does not let this account see the " + section + '.' : whenEmpty;
+        return view != nullptr && view->snapshot->denied.contains(section) ? "Slurm does not let this account see the " + section + '.'
+                                                                           : whenEmpty;
     }
 
 private:

@@ -12,14 +12,17 @@
 namespace hpcdeck {
 
 CredentialsTab::CredentialsTab(Fleet& fleet, const QString& name)
-    : ClusterTab(fleet, name), m_renew(button("Renew", [&fleet, name] { errands::renew(fleet, name); }, "primary")),
+    : ClusterTab(fleet, name), m_renew(button(
+                                   "Renew", [&fleet, name] { errands::renew(fleet, name); }, "primary")),
       m_revoke(button("Renew and revoke…", [&fleet, name] { errands::renew(fleet, name, true); })),
-      m_none(new Text("This cluster is reached with your own SSH login, so hpcdeck keeps no credentials for it.", "muted")), m_handover(new Text({}, "code"))
+      m_none(new Text("This cluster is reached with your own SSH login, so hpcdeck keeps no credentials for it.", "muted")),
+      m_handover(new Text({}, "code"))
 {
     m_renew->setToolTip("Sets a new password, publishes it to Vault, and proves it by logging in. Jobs go on.");
     m_revoke->setToolTip("Also removes the consumer's SSH keys, and ends their logins.");
     m_consumer = makeCard("Consumer", "Logs in by password, on the head only.", row({m_revoke, m_renew}));
-    m_admin = makeCard("Admin", "Logs in by key on every node, with sudo.", row({button("Open admin terminal", [&fleet, name] { openTerminal(fleet, name, {"--admin"}); })}));
+    m_admin = makeCard("Admin", "Logs in by key on every node, with sudo.",
+                       row({button("Open admin terminal", [&fleet, name] { openTerminal(fleet, name, {"--admin"}); })}));
     setLayout(column({scrolling(box(column({m_none, m_consumer.frame, m_admin.frame, makeHandover(), Stretch()}, apart)))}));
 }
 
@@ -28,9 +31,11 @@ CredentialsTab::EntryCard CredentialsTab::makeCard(const QString& title, const Q
     EntryCard made{nullptr, new Text({}, "code"), new Text("Asking Vault…")};
     made.reference->setObjectName(title + " reference");
     made.facts->setObjectName(title + " facts");
-    QHBoxLayout* reference = row({made.reference, button("Copy reference", [text = made.reference] { QGuiApplication::clipboard()->setText(text->text()); })});
+    QHBoxLayout* reference =
+        row({made.reference, button("Copy reference", [text = made.reference] { QGuiApplication::clipboard()->setText(text->text()); })});
     reference->setStretch(0, 1);
-    made.frame = card(column({row({new Text(title, "heading", false), new Text(use, "muted", false), Stretch(), buttons}), reference, made.facts}));
+    made.frame =
+        card(column({row({new Text(title, "heading", false), new Text(use, "muted", false), Stretch(), buttons}), reference, made.facts}));
     return made;
 }
 
@@ -46,7 +51,8 @@ QFrame* CredentialsTab::makeHandover()
 void CredentialsTab::give(Gift gift)
 {
     errands::giveSecret(fleet(), name(), gift, [](Secret secret) {
-        QMetaObject::invokeMethod(qApp, [held = std::make_shared<Secret>(std::move(secret))] { copySecret(std::move(*held), clipboardLife); });
+        QMetaObject::invokeMethod(qApp,
+                                  [held = std::make_shared<Secret>(std::move(secret))] { copySecret(std::move(*held), clipboardLife); });
     });
 }
 
@@ -81,7 +87,8 @@ void CredentialsTab::load(const Cluster& cluster, const QString& path, const Ent
     card.reference->put(path);
     const QDateTime due = path == cluster.credentialsRef ? cluster.renewalDue() : QDateTime();
     const auto show = [facts = card.facts, due](const VaultEntry& entry) {
-        const QString age = QString("Version %1, written %2").arg(entry.version).arg(relativeTime(entry.updated)) + (due.isValid() ? "; renewal due " + relativeTime(due) : QString());
+        const QString age = QString("Version %1, written %2").arg(entry.version).arg(relativeTime(entry.updated)) +
+                            (due.isValid() ? "; renewal due " + relativeTime(due) : QString());
         facts->put(entry.note().isEmpty() ? age + ". Keys: " + entry.keys.join(", ") + '.' : entry.note());
         setRole(facts, "role", entry.note().isEmpty() ? "" : "warning");
     };
@@ -89,7 +96,8 @@ void CredentialsTab::load(const Cluster& cluster, const QString& path, const Ent
         facts->put(error.text());
         setRole(facts, "role", "problem");
     };
-    inBackground(this, [&with = fleet().services(), cluster, path] { return with.vault(cluster).describe(path); }, show, fail);
+    inBackground(
+        this, [&with = fleet().services(), cluster, path] { return with.vault(cluster).describe(path); }, show, fail);
 }
 
 } // namespace hpcdeck

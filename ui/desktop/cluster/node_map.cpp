@@ -114,7 +114,8 @@ QRect NodeMap::cellAt(const Spot& spot) const
 
 QRect NodeMap::cellOf(const QString& node) const
 {
-    const auto found = std::find_if(m_spots.begin(), m_spots.end(), [&](const Spot& spot) { return m_snapshot->nodes[spot.node].name == node; });
+    const auto found =
+        std::find_if(m_spots.begin(), m_spots.end(), [&](const Spot& spot) { return m_snapshot->nodes[spot.node].name == node; });
     return found == m_spots.end() ? QRect() : cellAt(*found);
 }
 
@@ -182,8 +183,11 @@ void NodeMap::paintLegend(QPainter& painter) const
             }
         }
     } else {
-        keys = {{shadeColour(0, paper), "free"}, {shadeColour(shadeCount / 2, paper), "half"}, {shadeColour(shadeCount, paper), "all allocated"},
-                {lineColour(), "has none"}, {conditionColour(Condition::Down, paper), "down"}};
+        keys = {{shadeColour(0, paper), "free"},
+                {shadeColour(shadeCount / 2, paper), "half"},
+                {shadeColour(shadeCount, paper), "all allocated"},
+                {lineColour(), "has none"},
+                {conditionColour(Condition::Down, paper), "down"}};
     }
     QRect room(titleWidth, height() - fontMetrics().height(), width(), fontMetrics().height());
     for (const auto& [colour, text] : keys) {
@@ -226,14 +230,17 @@ void NodeMap::mouseMoveEvent(QMouseEvent* event)
         update();
         return;
     }
-    const auto under = std::find_if(m_spots.begin(), m_spots.end(), [&](const Spot& spot) { return QRect(spot.at, QSize(m_pitch, m_pitch)).contains(event->pos()); });
-    QToolTip::showText(event->globalPosition().toPoint(), under == m_spots.end() ? QString() : Qt::convertFromPlainText(glanceAt(m_snapshot->nodes[under->node])), this);
+    const auto under = std::find_if(m_spots.begin(), m_spots.end(),
+                                    [&](const Spot& spot) { return QRect(spot.at, QSize(m_pitch, m_pitch)).contains(event->pos()); });
+    QToolTip::showText(event->globalPosition().toPoint(),
+                       under == m_spots.end() ? QString() : Qt::convertFromPlainText(glanceAt(m_snapshot->nodes[under->node])), this);
 }
 
 void NodeMap::mouseReleaseEvent(QMouseEvent* event)
 {
     const QRect band = QRect::span(std::exchange(m_dragStart, std::nullopt).value_or(event->pos()), event->pos());
-    const QStringList kept = event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::ShiftModifier) ? m_model.selectedKeys() : QStringList();
+    const QStringList kept =
+        event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::ShiftModifier) ? m_model.selectedKeys() : QStringList();
     QSet<QString> keys(kept.begin(), kept.end());
     for (const Spot& spot : m_spots) {
         if (band.intersects(QRect(spot.at, QSize(m_pitch, m_pitch))) && m_model.isShown(spot.node)) {

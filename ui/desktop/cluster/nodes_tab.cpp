@@ -12,8 +12,9 @@
 namespace hpcdeck {
 
 NodesTab::NodesTab(Fleet& fleet, const QString& name)
-    : ClusterTab(fleet, name), m_table(new TableView("nodes")), m_bar(new TableBar(m_table->rows(), "node", "state:drain  partition:gpu  n[01-08]")),
-      m_map(new NodeMap(m_table->rows())), m_pane(new DetailPane("node details")), m_reasonFor(new Text({}, "strong", false)), m_reason(new QLineEdit),
+    : ClusterTab(fleet, name), m_table(new TableView("nodes")),
+      m_bar(new TableBar(m_table->rows(), "node", "state:drain  partition:gpu  n[01-08]")), m_map(new NodeMap(m_table->rows())),
+      m_pane(new DetailPane("node details")), m_reasonFor(new Text({}, "strong", false)), m_reason(new QLineEdit),
       m_split(new QSplitter(Qt::Vertical))
 {
     for (const QString label : {"Drain", "Down", "Resume", "Reboot"}) {
@@ -50,8 +51,10 @@ QWidget* NodesTab::makeMapCard()
         connect(combo, &QComboBox::currentIndexChanged, this, chosen);
         return combo;
     };
-    QComboBox* grouping = choice("Grouping", {"By name", "By partition"}, [this](int index) { m_map->setGrouping(static_cast<Grouping>(index)); });
-    QComboBox* measure = choice("Colour", {"State", "CPU use", "Memory use", "GPU use"}, [this](int index) { m_map->setMeasure(static_cast<Measure>(index)); });
+    QComboBox* grouping =
+        choice("Grouping", {"By name", "By partition"}, [this](int index) { m_map->setGrouping(static_cast<Grouping>(index)); });
+    QComboBox* measure = choice("Colour", {"State", "CPU use", "Memory use", "GPU use"},
+                                [this](int index) { m_map->setMeasure(static_cast<Measure>(index)); });
     QHBoxLayout* layout = row({m_map, column({grouping, measure, Stretch()}, tight)}, apart);
     layout->setStretch(0, 1);
     return card(layout);
@@ -72,10 +75,14 @@ QWidget* NodesTab::makeReasonBar()
     m_reason->setObjectName("reason");
     m_reason->setAccessibleName("Reason");
     m_reason->setPlaceholderText("Why? Slurm shows this to everyone.");
-    QPushButton* next = button("Continue", [this] {
-        m_reasonBar->hide();
-        errands::act(fleet(), name(), [verb = m_verb, nodes = m_nodes, reason = m_reason->text()] { return Action::onNodes(verb, nodes, reason); });
-    }, "primary");
+    QPushButton* next = button(
+        "Continue",
+        [this] {
+            m_reasonBar->hide();
+            errands::act(fleet(), name(),
+                         [verb = m_verb, nodes = m_nodes, reason = m_reason->text()] { return Action::onNodes(verb, nodes, reason); });
+        },
+        "primary");
     next->setEnabled(false);
     connect(m_reason, &QLineEdit::returnPressed, next, &QPushButton::click);
     connect(m_reason, &QLineEdit::textChanged, next, [next](const QString& text) { next->setEnabled(!text.trimmed().isEmpty()); });
@@ -103,7 +110,8 @@ void NodesTab::present(const Summary& summary, const std::shared_ptr<const View>
     m_bar->setActionsAllowed(summary.cluster.preferences.actions != "off");
     m_log->setVisible(!summary.cluster.adminRef.isEmpty());
     m_replace->setVisible(!summary.cluster.deployment.computeNodes.isEmpty());
-    m_table->setPlaceholders("Waiting for the cluster…", absence(view.get(), "nodes", "Slurm has no nodes. A deployed cluster gets some through Change."));
+    m_table->setPlaceholders("Waiting for the cluster…",
+                             absence(view.get(), "nodes", "Slurm has no nodes. A deployed cluster gets some through Change."));
     if (view && view->snapshot != m_snapshot) {
         m_awaited[view->nodes.get()] = view->snapshot;
         m_table->rows().setTable(view->nodes);
@@ -142,7 +150,9 @@ void NodesTab::showDetails()
     };
     inBackground(this, gather, [this, node, turn = ++m_detailTurn](const QList<DetailSection>& sections) {
         if (turn == m_detailTurn) {
-            m_pane->setDetails(node, (m_logText.isEmpty() ? QList<DetailSection>() : QList{DetailSection{"End of the slurmd log", {{{}, m_logText}}}}) + sections);
+            m_pane->setDetails(
+                node, (m_logText.isEmpty() ? QList<DetailSection>() : QList{DetailSection{"End of the slurmd log", {{{}, m_logText}}}}) +
+                          sections);
         }
     });
 }

@@ -10,7 +10,8 @@ OverviewTab::OverviewTab(Fleet& fleet, const QString& name, Jump jump)
     : ClusterTab(fleet, name), m_jump(std::move(jump)), m_mark(new Mark), m_verdict(new Text({}, "heading")),
       m_check(button("Check the nodes", [&fleet, name] { errands::checkNodes(fleet, name); })),
       m_findings(new FindingList([this](const Finding& finding) { return remedyFor(finding); })), m_nodes(new StatTile("Nodes in service")),
-      m_cpus(new StatTile("CPUs allocated")), m_gpus(new StatTile("GPUs allocated")), m_queue(new StatTile("Jobs")), m_facts(new Text({}, "code"))
+      m_cpus(new StatTile("CPUs allocated")), m_gpus(new StatTile("GPUs allocated")), m_queue(new StatTile("Jobs")),
+      m_facts(new Text({}, "code"))
 {
     m_verdict->setObjectName("verdict");
     m_check->setToolTip("Logs in to each node, and looks at slurmd, munge, the clock, /home, the disks and cloud-init.");
@@ -20,22 +21,27 @@ OverviewTab::OverviewTab(Fleet& fleet, const QString& name, Jump jump)
     for (StatTile* tile : {m_nodes, m_cpus, m_gpus, m_queue}) {
         tiles->addWidget(tile, 1);
     }
-    setLayout(column({scrolling(box(column({card(column({heading, m_findings}, apart - tight)), tiles, card(column({new Text("Outputs", "heading"), m_facts})), Stretch()}, apart)))}));
+    setLayout(column({scrolling(box(column(
+        {card(column({heading, m_findings}, apart - tight)), tiles, card(column({new Text("Outputs", "heading"), m_facts})), Stretch()},
+        apart)))}));
 }
 
 QPushButton* OverviewTab::remedyFor(const Finding& finding)
 {
     if (QStringList{"interrupted", "failed", "stopped"}.contains(finding.kind)) {
-        return button("Recover", [this] { errands::recover(fleet(), name()); }, "primary");
+        return button(
+            "Recover", [this] { errands::recover(fleet(), name()); }, "primary");
     }
     if (finding.kind == "overdue") {
-        return button("Renew", [this] { errands::renew(fleet(), name()); }, "primary");
+        return button(
+            "Renew", [this] { errands::renew(fleet(), name()); }, "primary");
     }
     if (!finding.nodes.isEmpty()) {
         return button("Show nodes", [this, list = finding.subject] { m_jump("Nodes", "node:" + list); });
     }
     if (finding.kind == "never-starts") {
-        return button("Show jobs", [this, reason = finding.message.section(": ", 1)] { m_jump("Jobs", "state:pending reason:\"" + reason + '"'); });
+        return button("Show jobs",
+                      [this, reason = finding.message.section(": ", 1)] { m_jump("Jobs", "state:pending reason:\"" + reason + '"'); });
     }
     return finding.kind == "partition-not-up" ? button("Show partitions", [this] { m_jump("Partitions", {}); }) : nullptr;
 }

@@ -44,17 +44,31 @@ FieldList jobFields(const Snapshot& snapshot, const QString& key)
 SlurmTableTab::Kind SlurmTableTab::partitions()
 {
     const auto action = [](const QString& state, const QStringList& keys) { return Action::onPartition(keys.first(), state); };
-    return {"partition", &View::partitions, "state:up  gpu", "Slurm has no partitions. They are defined in slurm.conf.", {"Up", "Drain", "Down", "Inactive"}, partitionFields, action, true};
+    return {"partition",
+            &View::partitions,
+            "state:up  gpu",
+            "Slurm has no partitions. They are defined in slurm.conf.",
+            {"Up", "Drain", "Down", "Inactive"},
+            partitionFields,
+            action,
+            true};
 }
 
 SlurmTableTab::Kind SlurmTableTab::jobs()
 {
-    return {"job", &View::jobs, "user:ada  state:pending", "No job is running or waiting. Open a terminal, and submit one with sbatch.", {"Hold", "Release", "Requeue", "Cancel"}, jobFields, Action::onJobs};
+    return {"job",
+            &View::jobs,
+            "user:ada  state:pending",
+            "No job is running or waiting. Open a terminal, and submit one with sbatch.",
+            {"Hold", "Release", "Requeue", "Cancel"},
+            jobFields,
+            Action::onJobs};
 }
 
 SlurmTableTab::Kind SlurmTableTab::reservations()
 {
-    return {"reservation", &View::reservations, "state:active  user:ada", "There is no reservation. `scontrol create reservation` makes one."};
+    return {"reservation", &View::reservations, "state:active  user:ada",
+            "There is no reservation. `scontrol create reservation` makes one."};
 }
 
 SlurmTableTab::SlurmTableTab(Fleet& fleet, const QString& name, Kind kind)

@@ -14,14 +14,16 @@ constexpr auto accountsProvider = "ovh";
 } // namespace
 
 AccountsPanel::AccountsPanel(Fleet& fleet)
-    : m_fleet(fleet), m_table(new TableView("accounts")), m_name(new Field("account name", "Name", "A new name adds an account; an existing one changes it.")),
+    : m_fleet(fleet), m_table(new TableView("accounts")),
+      m_name(new Field("account name", "Name", "A new name adds an account; an existing one changes it.")),
       m_file(new Field("account file", "Import from", "An .env file or ovh.conf. What you type below comes first."))
 {
     m_remove = button("Remove…", [this] {
-        startTask("Removing the account", [&with = m_fleet.services(), name = m_table->rows().selectedKeys().value(0).section('/', 1)](Progress& progress) {
-            retireAccount(accountsProvider, name, with, progress);
-            return Task::Result{"The account " + name + " is removed."};
-        });
+        startTask("Removing the account",
+                  [&with = m_fleet.services(), name = m_table->rows().selectedKeys().value(0).section('/', 1)](Progress& progress) {
+                      retireAccount(accountsProvider, name, with, progress);
+                      return Task::Result{"The account " + name + " is removed."};
+                  });
     });
     m_remove->setEnabled(false);
     m_table->setSelectionMode(QAbstractItemView::SingleSelection);
@@ -37,7 +39,9 @@ AccountsPanel::AccountsPanel(Fleet& fleet)
         field->line()->setEchoMode(known.secret ? QLineEdit::Password : QLineEdit::Normal);
         layout->addWidget(field);
     }
-    layout->addLayout(row({m_remove, Stretch(), button("Save to Vault", [this] { save(); }, "primary")}));
+    layout->addLayout(row({m_remove, Stretch(),
+                           button(
+                               "Save to Vault", [this] { save(); }, "primary")}));
     layout->addWidget(task);
     setLayout(layout);
 }
@@ -47,7 +51,8 @@ void AccountsPanel::reload()
     m_table->setPlaceholders("Asking Vault…", "There is no account yet. Add one below.");
     inBackground(
         this, [&with = m_fleet.services()] { return accountsTable(listAccounts(with.vault())); },
-        [this](const SharedTable& table) { m_table->rows().setTable(table); }, [this](const Error& error) { m_table->setPlaceholders(error.text(), {}); });
+        [this](const SharedTable& table) { m_table->rows().setTable(table); },
+        [this](const Error& error) { m_table->setPlaceholders(error.text(), {}); });
 }
 
 void AccountsPanel::showSelected()
@@ -71,11 +76,12 @@ void AccountsPanel::save()
             (*typed)[field->name()] = Secret(field->text().trimmed());
         }
     }
-    startTask("Saving the account", [&with = m_fleet.services(), typed, name = m_name->text().trimmed(), file = m_file->text().trimmed()](Progress&) {
-        typed->merge(file.isEmpty() ? SecretValues() : readAccountFile(accountsProvider, file));
-        saveAccount(accountsProvider, name, std::move(*typed), with);
-        return Task::Result{"The account " + name + " is saved."};
-    });
+    startTask("Saving the account",
+              [&with = m_fleet.services(), typed, name = m_name->text().trimmed(), file = m_file->text().trimmed()](Progress&) {
+                  typed->merge(file.isEmpty() ? SecretValues() : readAccountFile(accountsProvider, file));
+                  saveAccount(accountsProvider, name, std::move(*typed), with);
+                  return Task::Result{"The account " + name + " is saved."};
+              });
 }
 
 void AccountsPanel::startTask(const QString& title, const Task::Work& work)

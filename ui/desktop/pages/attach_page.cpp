@@ -11,21 +11,23 @@ AttachPage::AttachPage(Fleet& fleet) : FormPage(fleet), m_way(new QButtonGroup(t
     setObjectName("attach page");
     m_problem->setObjectName("form problem");
     QHBoxLayout* ways = row({}, apart);
-    for (const auto& [title, text] : {std::pair{"By SSH", "Any Slurm cluster that ssh can reach. Your ssh_config, agent and jump hosts apply."},
-                                      {"By Vault reference", "One that someone else deployed to the hpc contract."},
-                                      {"Adopt a folder", "One that plain tofu deployed. hpcdeck can then change, renew and destroy it."}}) {
+    for (const auto& [title, text] :
+         {std::pair{"By SSH", "Any Slurm cluster that ssh can reach. Your ssh_config, agent and jump hosts apply."},
+          {"By Vault reference", "One that someone else deployed to the hpc contract."},
+          {"Adopt a folder", "One that plain tofu deployed. hpcdeck can then change, renew and destroy it."}}) {
         auto* choice = new QRadioButton(title);
         m_way->addButton(choice, static_cast<int>(m_way->buttons().size()));
         ways->addWidget(card(column({choice, new Text(text, "muted"), Stretch()})), 1);
     }
-    m_fields = {{new Field("name", "Name", "How the cluster is called in hpcdeck."), {ByHost, ByReference, ByFolder}},
-                {new Field("host", "Host", "As you would give it to ssh: an alias, or me@login.example.org:22."), {ByHost}},
-                {new Field("vault_ref", "Vault reference", "The consumer's entry, such as secret/ovh/prod/r42/simpl_user."), {ByReference}},
-                {new Field("folder", "Folder", "Where tofu apply was run. Its state stays as it is."), {ByFolder}},
-                {new Field("identity_file", "Key file", "Only where ssh would not find it."), {ByHost}},
-                {new Field("ssh_config", "ssh_config file", "Only where it is not your usual one."), {ByHost}},
-                {new Field("slurm_bin", "Slurm's folder", "Only where a login shell does not find scontrol."), {ByHost, ByReference}},
-                {new Field("actions", "Actions", "How drain, cancel and the like are run.", {"direct", "sudo", "off"}), {ByHost, ByReference}}};
+    m_fields = {
+        {new Field("name", "Name", "How the cluster is called in hpcdeck."), {ByHost, ByReference, ByFolder}},
+        {new Field("host", "Host", "As you would give it to ssh: an alias, or me@login.example.org:22."), {ByHost}},
+        {new Field("vault_ref", "Vault reference", "The consumer's entry, such as secret/ovh/prod/r42/simpl_user."), {ByReference}},
+        {new Field("folder", "Folder", "Where tofu apply was run. Its state stays as it is."), {ByFolder}},
+        {new Field("identity_file", "Key file", "Only where ssh would not find it."), {ByHost}},
+        {new Field("ssh_config", "ssh_config file", "Only where it is not your usual one."), {ByHost}},
+        {new Field("slurm_bin", "Slurm's folder", "Only where a login shell does not find scontrol."), {ByHost, ByReference}},
+        {new Field("actions", "Actions", "How drain, cancel and the like are run.", {"direct", "sudo", "off"}), {ByHost, ByReference}}};
     QVBoxLayout* fields = column({});
     for (const auto& [field, shownFor] : std::as_const(m_fields)) {
         field->onEdit([this](const QString&) { updateButtons(); });
@@ -74,7 +76,14 @@ Task* AttachPage::submit()
     if (m_way->checkedId() == ByFolder) {
         return errands::adopt(fleet(), subject(), value("folder"));
     }
-    return errands::attach(fleet(), {subject(), value("host"), 0, value("identity_file"), value("ssh_config"), {}, value("vault_ref"), {value("actions"), value("slurm_bin")}});
+    return errands::attach(fleet(), {subject(),
+                                     value("host"),
+                                     0,
+                                     value("identity_file"),
+                                     value("ssh_config"),
+                                     {},
+                                     value("vault_ref"),
+                                     {value("actions"), value("slurm_bin")}});
 }
 
 int AttachPage::showProblem(const Error& error)

@@ -10,16 +10,21 @@
 namespace hpcdeck {
 
 FleetPage::FleetPage(Fleet& fleet)
-    : m_fleet(fleet), m_total(new Text({}, "muted", false)), m_renewDue(button("Renew all that are due", [&fleet] { errands::renewDue(fleet); }, "primary")),
-      m_table(new TableView("fleet")), m_verdict(new Text({}, "heading")),
-      m_findings(new FindingList([this](const Finding& finding) { return button("Open " + finding.cluster, [this, name = finding.cluster] { Q_EMIT clusterChosen(name); }); }))
+    : m_fleet(fleet), m_total(new Text({}, "muted", false)),
+      m_renewDue(button(
+          "Renew all that are due", [&fleet] { errands::renewDue(fleet); }, "primary")),
+      m_table(new TableView("fleet")), m_verdict(new Text({}, "heading")), m_findings(new FindingList([this](const Finding& finding) {
+          return button("Open " + finding.cluster, [this, name = finding.cluster] { Q_EMIT clusterChosen(name); });
+      }))
 {
     auto* task = new TaskPanel(fleet);
     task->setSubject(errands::wholeFleet);
     m_table->setSelectionMode(QAbstractItemView::SingleSelection);
-    connect(m_table, &QTableView::activated, this, [this](const QModelIndex& index) { Q_EMIT clusterChosen(m_table->rows().key(index.row())); });
+    connect(m_table, &QTableView::activated, this,
+            [this](const QModelIndex& index) { Q_EMIT clusterChosen(m_table->rows().key(index.row())); });
     QVBoxLayout* layout = column({row({new Text("All clusters", "title", false), m_total, Stretch(), m_renewDue}, apart), task, m_table,
-                                  scrolling(box(column({card(column({m_verdict, m_findings}, apart - tight)), Stretch()})))}, apart);
+                                  scrolling(box(column({card(column({m_verdict, m_findings}, apart - tight)), Stretch()})))},
+                                 apart);
     layout->setStretch(3, 1);
     layout->setContentsMargins(margin, apart, margin, apart);
     setLayout(layout);
@@ -43,7 +48,8 @@ void FleetPage::present()
     }
     sortByUrgency(problems);
     m_total->put(counted(clusters.size(), "cluster") + ", " + counted(nodes, "node"));
-    m_renewDue->setVisible(std::any_of(clusters.begin(), clusters.end(), [](const Summary& one) { return one.cluster.isRenewable() && one.cluster.isRenewalDue(); }));
+    m_renewDue->setVisible(std::any_of(clusters.begin(), clusters.end(),
+                                       [](const Summary& one) { return one.cluster.isRenewable() && one.cluster.isRenewalDue(); }));
     m_table->rows().setTable(fleetTable(clusters));
     m_table->setFixedHeight(m_table->verticalHeader()->defaultSectionSize() * (std::min(12, static_cast<int>(clusters.size())) + 2));
     m_verdict->put(problems.isEmpty() ? "Nothing is known to be wrong" : counted(problems.size(), "problem"));

@@ -7,8 +7,10 @@
 namespace hpcdeck {
 
 FormPage::FormPage(Fleet& fleet)
-    : m_fleet(fleet), m_title(new Text({}, "title", false)), m_trail(new Text({}, "muted", false)), m_steps(new QStackedWidget), m_task(new TaskPanel(fleet, true)),
-      m_back(button("Back", [this] { go(m_steps->currentIndex() - 1); })), m_next(button("Next", [this] { next(); }, "primary")),
+    : m_fleet(fleet), m_title(new Text({}, "title", false)), m_trail(new Text({}, "muted", false)), m_steps(new QStackedWidget),
+      m_task(new TaskPanel(fleet, true)), m_back(button("Back", [this] { go(m_steps->currentIndex() - 1); })),
+      m_next(button(
+          "Next", [this] { next(); }, "primary")),
       m_close(button("Close", [this] { Q_EMIT closed(m_steps->currentIndex() == m_titles.size() ? m_running : QString()); }))
 {
     m_steps->addWidget(box(column({m_task})));

@@ -7,19 +7,26 @@
 namespace hpcdeck {
 
 StartPage::StartPage(Fleet& fleet, const QString& notice)
-    : m_fleet(fleet), m_local(button("Try it locally", [this] { Q_EMIT createRequested("local"); }, "primary")), m_obstacles(new FindingList),
-      m_obstacleCard(card(column({m_obstacles}), "alert")), m_notice(notice)
+    : m_fleet(fleet), m_local(button(
+                          "Try it locally", [this] { Q_EMIT createRequested("local"); }, "primary")),
+      m_obstacles(new FindingList), m_obstacleCard(card(column({m_obstacles}), "alert")), m_notice(notice)
 {
     setObjectName("start page");
     QHBoxLayout* ways = row({}, apart);
     const auto way = [ways](const QString& title, const QString& text, QPushButton* go) {
-        ways->addWidget(card(column({new Text(title, "heading"), new Text(text, "muted"), Stretch(), row({go, Stretch()})}, apart - tight)), 1);
+        ways->addWidget(card(column({new Text(title, "heading"), new Text(text, "muted"), Stretch(), row({go, Stretch()})}, apart - tight)),
+                        1);
     };
     way("On this machine", "A real Slurm cluster in Linux namespaces, ready in seconds. It needs no root and no account.", m_local);
-    way("A cluster you have", "Watch any Slurm cluster that you can reach with ssh. Nothing is installed on it.", button("Attach a cluster", [this] { Q_EMIT attachRequested(); }));
-    way("In a cloud", "Plan, review and create a cluster on OVHcloud, with its credentials in Vault.", button("Create in a cloud", [this] { Q_EMIT createRequested("ovh"); }));
+    way("A cluster you have", "Watch any Slurm cluster that you can reach with ssh. Nothing is installed on it.",
+        button("Attach a cluster", [this] { Q_EMIT attachRequested(); }));
+    way("In a cloud", "Plan, review and create a cluster on OVHcloud, with its credentials in Vault.",
+        button("Create in a cloud", [this] { Q_EMIT createRequested("ovh"); }));
     m_obstacleCard->hide();
-    QVBoxLayout* layout = column({Stretch(), new Text("Welcome to hpcdeck", "title"), new Text("There is no cluster yet. Here are three ways to get one.", "muted"), ways, m_obstacleCard, Stretch(), Stretch()}, apart);
+    QVBoxLayout* layout =
+        column({Stretch(), new Text("Welcome to hpcdeck", "title"),
+                new Text("There is no cluster yet. Here are three ways to get one.", "muted"), ways, m_obstacleCard, Stretch(), Stretch()},
+               apart);
     layout->setContentsMargins(2 * margin, margin, 2 * margin, margin);
     setLayout(layout);
 }
@@ -36,13 +43,15 @@ void StartPage::showEvent(QShowEvent* /*event*/)
         if (const std::optional<Error> error = m_fleet.failure() ? m_fleet.failure() : obstacle) {
             findings << Finding{Severity::Warning, {}, error->summary(), error->advice(), error->why()};
         } else if (!m_notice.isEmpty()) {
-            findings << Finding{Severity::Warning, {}, "The demo cluster was not created.", "`hpcdeck doctor` checks each prerequisite.", m_notice};
+            findings << Finding{
+                Severity::Warning, {}, "The demo cluster was not created.", "`hpcdeck doctor` checks each prerequisite.", m_notice};
         }
         m_local->setEnabled(!obstacle);
         m_obstacles->setFindings(findings);
         m_obstacleCard->setVisible(!findings.isEmpty());
     };
-    inBackground(this, find, [show](bool) { show(std::nullopt); }, show);
+    inBackground(
+        this, find, [show](bool) { show(std::nullopt); }, show);
 }
 
 } // namespace hpcdeck

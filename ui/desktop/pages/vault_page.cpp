@@ -13,8 +13,9 @@
 namespace hpcdeck {
 
 VaultPage::VaultPage(Fleet& fleet)
-    : m_fleet(fleet), m_paths(fleet.services()), m_which(new Text({}, "muted", false)), m_search(new QLineEdit), m_tree(new QTreeView), m_found(new TableView("found")),
-      m_pane(new DetailPane("entry details")), m_copy(button("Copy reference", [this] { QGuiApplication::clipboard()->setText(m_path); })),
+    : m_fleet(fleet), m_paths(fleet.services()), m_which(new Text({}, "muted", false)), m_search(new QLineEdit), m_tree(new QTreeView),
+      m_found(new TableView("found")), m_pane(new DetailPane("entry details")),
+      m_copy(button("Copy reference", [this] { QGuiApplication::clipboard()->setText(m_path); })),
       m_open(button("Open its cluster", [this] { Q_EMIT clusterChosen(m_owner); }))
 {
     m_search->setObjectName("vault search");
@@ -29,7 +30,8 @@ VaultPage::VaultPage(Fleet& fleet)
     m_found->setSelectionMode(QAbstractItemView::SingleSelection);
     m_found->hide();
     connect(m_search, &QLineEdit::textChanged, this, &VaultPage::search);
-    connect(m_tree->selectionModel(), &QItemSelectionModel::currentChanged, this, [this](const QModelIndex& index) { choose(m_paths.path(index)); });
+    connect(m_tree->selectionModel(), &QItemSelectionModel::currentChanged, this,
+            [this](const QModelIndex& index) { choose(m_paths.path(index)); });
     connect(&m_found->rows(), &TableModel::selectionChanged, this, [this] { choose(m_found->rows().selectedKeys().value(0)); });
     connect(&m_paths, &VaultTree::loaded, this, [this] {
         if (const std::optional<Error>& failure = m_paths.failure()) {
@@ -49,7 +51,9 @@ VaultPage::VaultPage(Fleet& fleet)
     QPushButton* logins = button("Check, with logins", [&fleet] { errands::checkVault(fleet, true); });
     logins->setToolTip("Also reads each password, unseen, and logs in with it.");
     QVBoxLayout* layout = column({row({new Text("Vault", "title", false), m_which, Stretch(), button("Reload", [this] { reload(); }),
-                                       button("Check", [&fleet] { errands::checkVault(fleet, false); }), logins}), task, split}, apart);
+                                       button("Check", [&fleet] { errands::checkVault(fleet, false); }), logins}),
+                                  task, split},
+                                 apart);
     layout->setStretch(2, 1);
     layout->setContentsMargins(margin, apart, margin, apart);
     setLayout(layout);
@@ -69,7 +73,9 @@ void VaultPage::reload()
     m_found->rows().setTable(nullptr);
     choose({});
     search(m_search->text());
-    inBackground(this, [&with = m_fleet.services()] { return with.vault().settings().title(); }, [this](const QString& title) { m_which->put(title); });
+    inBackground(
+        this, [&with = m_fleet.services()] { return with.vault().settings().title(); },
+        [this](const QString& title) { m_which->put(title); });
 }
 
 // The first search lists the whole tree, and later ones filter that list.
@@ -84,7 +90,8 @@ void VaultPage::search(const QString& text)
     m_found->setPlaceholders("Listing every path…", "This Vault has no entry that the token may list.");
     inBackground(
         this, [&with = m_fleet.services()] { return entriesTable(with.vault().listAll({}), false); },
-        [this](const SharedTable& table) { m_found->rows().setTable(table); }, [this](const Error& error) { m_found->setPlaceholders(error.text(), {}); });
+        [this](const SharedTable& table) { m_found->rows().setTable(table); },
+        [this](const Error& error) { m_found->setPlaceholders(error.text(), {}); });
 }
 
 void VaultPage::choose(const QString& path)
@@ -96,7 +103,9 @@ void VaultPage::choose(const QString& path)
         m_pane->setDetails(path, {}, "Choose an entry to see its key names and versions. Values are never requested, so none can show.");
         return;
     }
-    const auto describe = [&with = m_fleet.services(), path] { return std::pair(with.vault().describe(path), ownerOf(path, with.vault().settings(), with.store.clusters())); };
+    const auto describe = [&with = m_fleet.services(), path] {
+        return std::pair(with.vault().describe(path), ownerOf(path, with.vault().settings(), with.store.clusters()));
+    };
     inBackground(
         this, describe, [this, path](const auto& found) { path == m_path ? showEntry(found.first, found.second) : void(); },
         [this, path](const Error& error) { path == m_path ? m_pane->setDetails(path, {}, error.text()) : void(); });
@@ -106,7 +115,11 @@ void VaultPage::showEntry(const VaultEntry& entry, const QString& owner)
 {
     m_owner = owner;
     m_open->setVisible(!owner.isEmpty());
-    DetailSection about{"Entry", {{"Keys", entry.keys.join(", ")}, {"Cluster", owner}, {"Created", localTime(entry.created)}, {"Updated", localTime(entry.updated)}}};
+    DetailSection about{"Entry",
+                        {{"Keys", entry.keys.join(", ")},
+                         {"Cluster", owner},
+                         {"Created", localTime(entry.created)},
+                         {"Updated", localTime(entry.updated)}}};
     about.fields.removeIf([](const auto& field) { return field.second.isEmpty(); });
     DetailSection versions{"Versions"};
     for (const VaultVersion& version : entry.versions) {

@@ -37,7 +37,8 @@ void WizardBasicsStep::rebuild()
     clear(m_accountRow);
     m_account = nullptr;
     if (basics.provider != "local") {
-        m_account = new Field("account", "Cloud account", "Its secrets are in Vault.", m_form.accounts().isEmpty() ? QStringList("") : m_form.accounts());
+        m_account = new Field("account", "Cloud account", "Its secrets are in Vault.",
+                              m_form.accounts().isEmpty() ? QStringList("") : m_form.accounts());
         m_account->setText(basics.account);
         m_account->onEdit([this](const QString& text) { m_form.setAccount(text); });
         m_accountRow->addWidget(m_account);

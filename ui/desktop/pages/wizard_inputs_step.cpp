@@ -62,7 +62,8 @@ void WizardInputsStep::exportScript()
         return true;
     };
     if (!path.isEmpty()) {
-        inBackground(this, write, [](bool) {}, [this](const Error& error) { m_problem->put(error.text()); });
+        inBackground(
+            this, write, [](bool) {}, [this](const Error& error) { m_problem->put(error.text()); });
     }
 }
 

@@ -13,7 +13,8 @@ void openTerminal(Fleet& fleet, const QString& cluster, const QStringList& flags
     fleet.start(cluster, "Opening a terminal", [words](Progress&) -> Task::Result {
         // A failed login must stay readable.
         const QStringList held = QStringList{"/bin/sh", "-c", R"("$@" || { printf '\nPress Enter to close.'; read -r _; })", "sh"} + words;
-        for (const QString& name : {qEnvironmentVariable("TERMINAL"), QString("x-terminal-emulator"), QString("konsole"), QString("gnome-terminal"), QString("xterm")}) {
+        for (const QString& name : {qEnvironmentVariable("TERMINAL"), QString("x-terminal-emulator"), QString("konsole"),
+                                    QString("gnome-terminal"), QString("xterm")}) {
             if (const QString program = name.isEmpty() ? QString() : findProgram(name); !program.isEmpty()) {
                 // A terminal that is already running would not have this environment.
                 const QString home = qEnvironmentVariable("HPCDECK_HOME");

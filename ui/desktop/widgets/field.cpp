@@ -72,7 +72,8 @@ void Field::onEdit(const std::function<void(const QString&)>& edited, bool whenF
 void Field::addBrowseButton(bool forFolder)
 {
     QPushButton* browse = button("…", [this, forFolder] {
-        if (const QString path = forFolder ? QFileDialog::getExistingDirectory(this) : QFileDialog::getOpenFileName(this); !path.isEmpty()) {
+        if (const QString path = forFolder ? QFileDialog::getExistingDirectory(this) : QFileDialog::getOpenFileName(this);
+            !path.isEmpty()) {
             setText(path);
             Q_EMIT m_line->textEdited(path);
         }

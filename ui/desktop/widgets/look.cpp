@@ -14,8 +14,10 @@ struct Colours {
 
 const Colours& coloursFor(bool dark)
 {
-    static const Colours lightColours{"#f6f7f9", "#ffffff", "#eceef2", "#d9dde4", "#1c2330", "#5f6b7c", "#2f6bdb", "#1a8549", "#b06a00", "#cf3434"};
-    static const Colours darkColours{"#16191f", "#1e222a", "#111318", "#333a46", "#e4e8ef", "#97a1b1", "#5b93f7", "#43bd7b", "#e5a63b", "#f26d6d"};
+    static const Colours lightColours{"#f6f7f9", "#ffffff", "#eceef2", "#d9dde4", "#1c2330",
+                                      "#5f6b7c", "#2f6bdb", "#1a8549", "#b06a00", "#cf3434"};
+    static const Colours darkColours{"#16191f", "#1e222a", "#111318", "#333a46", "#e4e8ef",
+                                     "#97a1b1", "#5b93f7", "#43bd7b", "#e5a63b", "#f26d6d"};
     return dark ? darkColours : lightColours;
 }
 
@@ -94,8 +96,17 @@ void applyTheme(const QString& theme)
         palette.setColor(QPalette::Disabled, role, faint);
     }
     QString sheet = styleSheet;
-    for (const auto& [name, colour] : {std::pair{"$page", c.page}, {"$card", c.card}, {"$side", c.side}, {"$line", c.line}, {"$text", c.text},
-                                       {"$muted", c.muted}, {"$accent", c.accent}, {"$warning", c.warning}, {"$bad", c.bad}, {"$chosen", chosen}, {"$faint", faint}}) {
+    for (const auto& [name, colour] : {std::pair{"$page", c.page},
+                                       {"$card", c.card},
+                                       {"$side", c.side},
+                                       {"$line", c.line},
+                                       {"$text", c.text},
+                                       {"$muted", c.muted},
+                                       {"$accent", c.accent},
+                                       {"$warning", c.warning},
+                                       {"$bad", c.bad},
+                                       {"$chosen", chosen},
+                                       {"$faint", faint}}) {
         sheet.replace(name, colour.name());
     }
     QApplication::setStyle("Fusion");

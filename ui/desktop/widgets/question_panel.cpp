@@ -7,14 +7,16 @@ namespace hpcdeck {
 QuestionPanel::QuestionPanel()
     : m_title(new Text({}, "heading")), m_detail(new Text), m_command(new Text({}, "code")), m_warnings(new Text({}, "warning")),
       m_sum(new Text({}, "muted", false)), m_changes(new TableView("plan")), m_typed(new QLineEdit),
-      m_accept(button("Accept", [this] { answer(true); }, "primary"))
+      m_accept(button(
+          "Accept", [this] { answer(true); }, "primary"))
 {
     m_command->setObjectName("command");
     m_typed->setObjectName("answer");
     m_typed->setAccessibleName("Answer");
     m_typed->setFixedWidth(280);
     connect(m_typed, &QLineEdit::returnPressed, m_accept, &QPushButton::click);
-    connect(m_typed, &QLineEdit::textChanged, this, [this](const QString& text) { m_accept->setEnabled(m_word.isEmpty() || text == m_word); });
+    connect(m_typed, &QLineEdit::textChanged, this,
+            [this](const QString& text) { m_accept->setEnabled(m_word.isEmpty() || text == m_word); });
     m_changes->setSelectionMode(QAbstractItemView::NoSelection);
     QPushButton* decline = button("Cancel", [this] { answer(false); });
     decline->setObjectName("Decline");

@@ -24,7 +24,8 @@ void SettingsForm::showEvent(QShowEvent* /*event*/)
             }
         }
     };
-    inBackground(this, [&with = m_fleet.services(), cluster = m_cluster] { return settingsOf(with.store, cluster); }, build);
+    inBackground(
+        this, [&with = m_fleet.services(), cluster = m_cluster] { return settingsOf(with.store, cluster); }, build);
 }
 
 void SettingsForm::save(Field* field, const QString& text)

@@ -7,7 +7,8 @@
 
 namespace hpcdeck {
 
-StatTile::StatTile(const QString& title) : m_figure(new Text("–", "figure", false)), m_note(new Text(" ", "muted", false)), m_chart(new QWidget)
+StatTile::StatTile(const QString& title)
+    : m_figure(new Text("–", "figure", false)), m_note(new Text(" ", "muted", false)), m_chart(new QWidget)
 {
     setProperty("role", "card");
     setAccessibleName(title);

@@ -22,7 +22,8 @@ TableBar::TableBar(TableModel& model, const QString& noun, const QString& exampl
     connect(new QShortcut(QKeySequence::Find, this), &QShortcut::activated, m_filter, qOverload<>(&QWidget::setFocus));
 
     QPushButton* save = button("Export…", [this] {
-        if (const QString path = QFileDialog::getSaveFileName(this, "Export", m_noun + "s.csv", "CSV (*.csv);;JSON (*.json)"); !path.isEmpty()) {
+        if (const QString path = QFileDialog::getSaveFileName(this, "Export", m_noun + "s.csv", "CSV (*.csv);;JSON (*.json)");
+            !path.isEmpty()) {
             m_model.exportTo(path);
         }
     });
@@ -57,7 +58,9 @@ void TableBar::updateState()
     const qsizetype selected = m_model.selectedKeys().size();
     const int all = m_model.table() ? m_model.table()->rowCount() : 0;
     const QString shown = (m_model.rowCount() == all ? QString() : grouped(m_model.rowCount()) + " of ") + counted(all, m_noun);
-    m_count->put(!m_model.table() ? QString() : selected > 0 ? grouped(selected) + " of " + grouped(m_model.rowCount()) + " selected" : shown);
+    m_count->put(!m_model.table() ? QString()
+                 : selected > 0   ? grouped(selected) + " of " + grouped(m_model.rowCount()) + " selected"
+                                  : shown);
     setRole(m_filter, "wrong", !m_model.filterProblem().isEmpty());
     for (const auto& [action, single] : std::as_const(m_actions)) {
         action->setEnabled(m_allowed && (single ? selected == 1 : selected > 0));

@@ -38,7 +38,8 @@ public:
             room.setLeft(room.left() + barRoom);
         }
         painter->setPen(colourOf(cell.tone == Tone::Bad || cell.tone == Tone::Muted ? cell.tone : Tone::Plain));
-        painter->drawText(room, Qt::AlignVCenter | Qt::TextSingleLine, option.fontMetrics.elidedText(printable(cell.text.left(400)), Qt::ElideRight, room.width()));
+        painter->drawText(room, Qt::AlignVCenter | Qt::TextSingleLine,
+                          option.fontMetrics.elidedText(printable(cell.text.left(400)), Qt::ElideRight, room.width()));
     }
 
 private:
@@ -95,11 +96,14 @@ void TableView::fitColumns()
         return;
     }
     for (int column = 0; column < m_model.columnCount() - 1; ++column) {
-        int width = m_fittedRows < 0 ? fontMetrics().horizontalAdvance(m_model.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()) + 2 * apart
-                                     : columnWidth(column);
+        int width =
+            m_fittedRows < 0
+                ? fontMetrics().horizontalAdvance(m_model.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()) + 2 * apart
+                : columnWidth(column);
         for (int row = 0; row < count; row += std::max(1, count / sample)) {
             const Cell cell = m_model.cell(row, column);
-            const int extra = (cell.tone != Tone::Plain ? markRoom + (count > sample ? margin : 0) : 0) + (cell.fraction ? barRoom : 0) + margin;
+            const int extra =
+                (cell.tone != Tone::Plain ? markRoom + (count > sample ? margin : 0) : 0) + (cell.fraction ? barRoom : 0) + margin;
             width = std::max(width, std::min(320, fontMetrics().horizontalAdvance(printable(cell.text.left(80))) + extra));
         }
         setColumnWidth(column, width);
@@ -167,7 +171,10 @@ void TableView::paintEvent(QPaintEvent* event)
     QPainter painter(viewport());
     painter.setPen(colourOf(problem.isEmpty() ? Tone::Muted : Tone::Bad));
     painter.drawText(viewport()->rect().adjusted(margin, 0, -margin, 0), Qt::AlignCenter | Qt::TextWordWrap,
-                     !m_model.table() ? m_loading : !problem.isEmpty() ? problem : isFiltered ? "Nothing matches. Clear the filter to see all." : m_empty);
+                     !m_model.table()     ? m_loading
+                     : !problem.isEmpty() ? problem
+                     : isFiltered         ? "Nothing matches. Clear the filter to see all."
+                                          : m_empty);
 }
 
 } // namespace hpcdeck

@@ -5,11 +5,11 @@
 namespace hpcdeck {
 
 TaskPanel::TaskPanel(Fleet& fleet, bool fills)
-    : m_fleet(fleet), m_fills(fills), m_mark(new Mark), m_title(new Text({}, "strong")), m_step(new Text({}, "muted", false)), m_why(new Text({}, "muted")),
-      m_advice(new Text), m_warnings(new Text({}, "warning")), m_bar(new QProgressBar),
-      m_cancel(button("Stop", [this] { m_fleet.task(m_subject)->cancel(); })), m_dismiss(button("Dismiss", [this] { m_fleet.dismiss(m_subject); })),
-      m_question(new QuestionPanel), m_resources(new TableView("resources")), m_findings(new FindingList),
-      m_findingsArea(scrolling(box(column({m_findings, Stretch()}))))
+    : m_fleet(fleet), m_fills(fills), m_mark(new Mark), m_title(new Text({}, "strong")), m_step(new Text({}, "muted", false)),
+      m_why(new Text({}, "muted")), m_advice(new Text), m_warnings(new Text({}, "warning")), m_bar(new QProgressBar),
+      m_cancel(button("Stop", [this] { m_fleet.task(m_subject)->cancel(); })),
+      m_dismiss(button("Dismiss", [this] { m_fleet.dismiss(m_subject); })), m_question(new QuestionPanel),
+      m_resources(new TableView("resources")), m_findings(new FindingList), m_findingsArea(scrolling(box(column({m_findings, Stretch()}))))
 {
     m_title->setObjectName("task title");
     m_bar->setTextVisible(false);

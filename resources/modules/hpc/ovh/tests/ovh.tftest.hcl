@@ -99,30 +99,16 @@ run "plans_the_contract" {
   }
 }
 
-# There is no head to log in to, so each apply leaves the common module out.
+# There is no head to log in to, so each apply stops short of the SSH step.
 run "applies" {
-  override_module {
-    target = module.common
-    outputs = {
-      head             = { name = "simpl-head", address = "192.168.100.50" }
-      compute_nodes    = { a = "192.168.100.60", b = "192.168.100.61" }
-      user_data        = { head = "", compute = "" }
-      admin_public_key = "key"
-      credentials_ref  = "ref"
-    }
+  plan_options {
+    target = [ovh_cloud_project_instance.head, ovh_cloud_project_instance.compute]
   }
 }
 
 run "renews_and_shrinks_after_the_image_is_republished_and_the_quota_used_up" {
-  override_module {
-    target = module.common
-    outputs = {
-      head             = { name = "simpl-head", address = "192.168.100.50" }
-      compute_nodes    = { a = "192.168.100.60" }
-      user_data        = { head = "", compute = "" }
-      admin_public_key = "key"
-      credentials_ref  = "ref"
-    }
+  plan_options {
+    target = [ovh_cloud_project_instance.head, ovh_cloud_project_instance.compute]
   }
   variables {
     credentials_version = "2"

@@ -1,0 +1,150 @@
+#include "tests/support/sandbox.h"
+
+#include "services/core/files.h"
+#include "services/core/text.h"
+#include "services/vault/embedded.h"
+#include "services/workflows/local_nodes.h"
+#include "tests/support/suites.h"
+
+#include <QCoreApplication>
+#include <QDir>
+#include <QJsonDocument>
+
+#include <csignal>
+
+namespace hpcdeck {
+
+Sandbox::Sandbox() : m_folder(QDir::tempPath() + "/hpcdeck test-XXXXXX")
+{
+    for (const QString& name : QProcessEnvironment::systemEnvironment().keys()) {
+        if (name.startsWith("VAULT_") || name.startsWith("OVH_") || name == "SSH_AUTH_SOCK" || name == "DBUS_SESSION_BUS_ADDRESS") {
+            qunsetenv(qPrintable(name));
+        }
+    }
+    qputenv("HPCDECK_HOME", QFile::encodeName(path("home")));
+    qputenv("XDG_RUNTIME_DIR", QFile::encodeName(makePrivateFolder(path("run"))));
+}
+
+Sandbox::~Sandbox()
+{
+    qputenv("HPCDECK_HOME", QFile::encodeName(path("home")));
+    try {
+        Progress unheard;
+        for (const Cluster& left : services().store.clusters()) {
+            LocalNodes(left).sweepAll(unheard);
+        }
+    } catch (const Error& error) {
+        qInfo("%s", error.what());
+    }
+    embeddedVault::stop();
+}
+
+QString Sandbox::write(const QString& name, const QByteArray& content) const
+{
+    makePrivateFolder(QFileInfo(path(name)).path());
+    writeFile(path(name), content);
+    return path(name);
+}
+
+QString Sandbox::secret(const QString& name, const QString& path, const QString& key)
+{
+    return QString::fromUtf8(services().vault(cluster(name)).read(path).value_or(SecretValues())[key].reveal());
+}
+
+Output Sandbox::openSsh(const QString& name, const QString& password, const QString& command)
+{
+    const Access access = cluster(name).access;
+    const QString askPass = write("askpass", "#!/bin/sh\nprintf '%s\\n' \"$PASSWORD\"\n");
+    QFile::setPermissions(askPass, QFile::ReadOwner | QFile::ExeOwner);
+    const QString known = write("known_hosts", QString("[127.0.0.1]:%1 %2\n").arg(access.port).arg(access.headKey).toUtf8());
+    Command ssh{"ssh",
+                {"-F", "none", "-p", QString::number(access.port), "-oUserKnownHostsFile=\"" + known + '"', "-oStrictHostKeyChecking=yes",
+                 "-oPubkeyAuthentication=no", "-oNumberOfPasswordPrompts=1", access.user + "@127.0.0.1", command}};
+    ssh.environment.insert("SSH_ASKPASS", askPass);
+    ssh.environment.insert("SSH_ASKPASS_REQUIRE", "force");
+    ssh.environment.insert("PASSWORD", password);
+    return run(ssh);
+}
+
+Command hpcdeckCommand(const QStringList& arguments)
+{
+    return {QCoreApplication::applicationDirPath() + "/hpcdeck", arguments};
+}
+
+Output cli(const QStringList& arguments)
+{
+    return run(hpcdeckCommand(arguments));
+}
+
+QString must(const Command& command, int exitCode)
+{
+    const Output output = run(command);
+    if (output.exitCode != exitCode) {
+        throw Error(shellCommand(QStringList(command.program) + command.arguments) + QString(" ended with %1.").arg(output.exitCode),
+                    QString::fromUtf8(output.out.right(3000) + output.err.right(3000)), {});
+    }
+    return QString::fromUtf8(exitCode == 0 || exitCode == 3 ? output.out : output.out + output.err);
+}
+
+QString must(const QStringList& arguments, int exitCode)
+{
+    return must(hpcdeckCommand(arguments), exitCode);
+}
+
+QJsonValue json(const QStringList& arguments, int exitCode)
+{
+    return QJsonDocument::fromJson('[' + must(arguments + QStringList("--json"), exitCode).toUtf8() + ']').array().at(0);
+}
+
+QString asRoot(const QString& cluster, const QString& script, const QString& node)
+{
+    Command command = hpcdeckCommand({"ssh", cluster, "--admin", "--node", node, "--", "sudo bash -e"});
+    command.input = "{\n" + script.toUtf8() + "\n} </dev/null\n";
+    return must(command).trimmed();
+}
+
+QStringList each(const QJsonValue& array, const QString& field)
+{
+    QStringList values;
+    for (const QJsonValue item : array.toArray()) {
+        values << plainJson(item[field]);
+    }
+    return values;
+}
+
+QString statusName(const QString& cluster)
+{
+    return json({"show", cluster})["status"].toString();
+}
+
+QList<int> processesIn(const QString& folder)
+{
+    QList<int> found;
+    for (const QString& pid : QDir("/proc").entryList({"[0-9]*"}, QDir::Dirs)) {
+        QFile arguments("/proc/" + pid + "/cmdline");
+        if (QFileInfo("/proc/" + pid + "/cwd").symLinkTarget().startsWith(folder) ||
+            (arguments.open(QFile::ReadOnly) && arguments.readAll().contains(folder.toUtf8()))) {
+            found << pid.toInt();
+        }
+    }
+    return found;
+}
+
+void crash(const Cluster& cluster, const QString& part)
+{
+    const int pid = readText(cluster.deployment.nodesFolder + '/' + part + "/pid").toInt();
+    if (pid <= 0 || kill(pid, SIGKILL) != 0 || !eventually([&] { return !LocalNodes(cluster).stoppedNodes().isEmpty(); })) {
+        throw Error("The part " + part + " did not end.", {}, {});
+    }
+}
+
+Answer Answers::ask(const Question& question)
+{
+    asked << question;
+    if (question.kind == Question::Kind::Secret) {
+        return m_secrets.isEmpty() ? Answer() : Answer{true, Secret(m_secrets.takeFirst())};
+    }
+    return {m_agrees};
+}
+
+} // namespace hpcdeck

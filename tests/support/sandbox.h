@@ -1,0 +1,63 @@
+#pragma once
+
+#include "services/core/process.h"
+#include "services/workflows/services.h"
+
+#include <QJsonArray>
+#include <QTemporaryDir>
+
+namespace hpcdeck {
+
+// An HPCDECK_HOME of its own, for this process and its children. Whatever runs in it is ended with it.
+class Sandbox {
+public:
+    Sandbox();
+    ~Sandbox();
+
+    QString path(const QString& name = {}) const { return m_folder.path() + (name.isEmpty() ? QString() : '/' + name); }
+    QString write(const QString& name, const QByteArray& content) const;
+    Services& services() { return m_services ? *m_services : m_services.emplace(); }
+    Cluster cluster(const QString& name) { return services().store.cluster(name); }
+
+    QString secret(const QString& name, const QString& path, const QString& key);
+    QString password(const QString& name) { return secret(name, cluster(name).credentialsRef, "password"); }
+    // Logs in as the consumer with OpenSSH's own client, and runs the command.
+    Output openSsh(const QString& name, const QString& password, const QString& command);
+    bool vaultsPasswordLogsIn(const QString& name) { return openSsh(name, password(name), "true").ok(); }
+
+private:
+    QTemporaryDir m_folder;
+    std::optional<Services> m_services;
+};
+
+Command hpcdeckCommand(const QStringList& arguments);
+Output cli(const QStringList& arguments);
+// These throw unless the exit code is as given.
+QString must(const Command& command, int exitCode = 0);
+QString must(const QStringList& arguments, int exitCode = 0);
+QJsonValue json(const QStringList& arguments, int exitCode = 0);
+// Runs a script as root on the head, or on the node.
+QString asRoot(const QString& cluster, const QString& script, const QString& node = {});
+
+// One field of each object.
+QStringList each(const QJsonValue& array, const QString& field);
+QString statusName(const QString& cluster);
+// The processes whose working folder is in, or whose arguments name, that folder.
+QList<int> processesIn(const QString& folder);
+// Ends a part of a local cluster as a crash would: "network" for all of it, or "nodes/NAME".
+void crash(const Cluster& cluster, const QString& part);
+
+// Answers each question from a list, and keeps what was asked.
+class Answers : public Progress {
+public:
+    explicit Answers(QStringList secrets = {}, bool agrees = true) : m_secrets(std::move(secrets)), m_agrees(agrees) {}
+    Answer ask(const Question& question) override;
+
+    QList<Question> asked;
+
+private:
+    QStringList m_secrets;
+    bool m_agrees;
+};
+
+} // namespace hpcdeck

@@ -1,0 +1,67 @@
+#include "tests/support/suites.h"
+
+#include <QMap>
+
+#include <csignal>
+
+namespace hpcdeck {
+namespace {
+
+QMap<QString, std::function<QObject*()>>& suites()
+{
+    static QMap<QString, std::function<QObject*()>> all;
+    return all;
+}
+
+} // namespace
+
+bool addSuite(const QString& name, std::function<QObject*()> make) noexcept
+{
+    suites().insert(name, std::move(make));
+    return true;
+}
+
+int runSuite(int argc, char** argv)
+{
+    std::ignore = signal(SIGPIPE, SIG_IGN);
+    qputenv("QTEST_FUNCTION_TIMEOUT", "1200000");
+    if (argc < 2 || !suites().contains(argv[1])) {
+        qWarning("Name a suite: %s", qPrintable(suites().keys().join(", ")));
+        return 2;
+    }
+    // Caught, so that the suite is destroyed, and takes its servers with it.
+    try {
+        const std::unique_ptr<QObject> suite(suites()[argv[1]]());
+        return QTest::qExec(suite.get(), argc - 1, argv + 1);
+    } catch (const std::exception& error) {
+        qWarning("%s", error.what());
+        return 1;
+    }
+}
+
+Error errorOf(const std::function<void()>& work)
+{
+    try {
+        work();
+    } catch (const Error& error) {
+        return error;
+    }
+    return {"Nothing was thrown.", {}, {}, Error::Kind::Cancelled};
+}
+
+bool eventually(const std::function<bool()>& condition, int seconds)
+{
+    for (const QDeadlineTimer deadline(seconds * 1000LL); !deadline.hasExpired(); QTest::qWait(25)) {
+        if (condition()) {
+            return true;
+        }
+    }
+    return false;
+}
+
+QString sharedFile(const QString& name)
+{
+    return SOURCE_FOLDER "/../shared/" + name;
+}
+
+} // namespace hpcdeck

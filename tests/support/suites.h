@@ -1,0 +1,32 @@
+#pragma once
+
+#include "services/core/error.h"
+
+#include <QTest>
+
+#include <functional>
+
+namespace hpcdeck {
+
+// Names a suite as CTest runs it: its file's name, less _test.cpp.
+bool addSuite(const QString& name, std::function<QObject*()> make) noexcept;
+// Runs the suite that the first argument names. The other arguments are QtTest's.
+int runSuite(int argc, char** argv);
+
+#define SUITE(Class, name) [[maybe_unused]] static const bool added##Class = addSuite(name, [] { return new Class; });
+
+// What the work throws; an error that says so where it throws nothing.
+Error errorOf(const std::function<void()>& work);
+// Waits, with the event loop running, until the condition holds.
+bool eventually(const std::function<bool()>& condition, int seconds = 20);
+
+// Shows the whole text where it lacks the part.
+#define VERIFY_HAS(text, part)                                                                                                             \
+    do {                                                                                                                                   \
+        const QString whole(text);                                                                                                         \
+        QVERIFY2(whole.contains(part), qPrintable("It says: " + whole));                                                                   \
+    } while (false)
+
+QString sharedFile(const QString& name);
+
+} // namespace hpcdeck

@@ -1,0 +1,212 @@
+#include "services/core/files.h"
+#include "services/tofu/tofu.h"
+#include "services/workflows/deployment_folder.h"
+#include "tests/support/sandbox.h"
+#include "tests/support/servers.h"
+#include "tests/support/suites.h"
+
+#include <QDir>
+
+namespace hpcdeck {
+
+class CommandsTest : public QObject {
+    Q_OBJECT
+
+    Sandbox m_box;
+
+    void requireNothingWasMade()
+    {
+        QCOMPARE(each(json({"list"}), "name"), QStringList("one"));
+        QCOMPARE(QDir(m_box.path("home/data/deployments")).entryList(QDir::Dirs | QDir::NoDotAndDotDot), QStringList("one"));
+        QCOMPARE(json({"vault", "ls", "-r", "secret"}).toArray().size(), 3);
+    }
+
+private Q_SLOTS:
+    void initTestCase()
+    {
+        must({"create", "one", "--provider", "local", "--requester", "r1", "--var", "compute_node_count=1", "--var",
+              "image=${file(\"x\")} \"{UUID}\n", "--yes"});
+    }
+
+    void publishesExactlyTheContract()
+    {
+        const QJsonValue shown = json({"show", "one"});
+        QCOMPARE(shown["status"], "ready");
+        QCOMPARE(shown["outputs"].toObject().keys(),
+                 QStringList({"credentials_ref", "head_node_hostname", "head_node_ip", "ssh_port", "vmIps"}));
+        QCOMPARE(shown["outputs"]["credentials_ref"], "secret/local/default/r1/simpl_user");
+        QCOMPARE(shown["inputs"]["image"], "${file(\"x\")} \"{UUID}\n");
+        QCOMPARE(each(json({"vault", "ls", "secret/local/default/r1"}), "path"),
+                 QStringList({"secret/local/default/r1/admin", "secret/local/default/r1/simpl_user"}));
+        QCOMPARE(json({"vault", "show", "secret/local/default/r1/simpl_user"})["keys"],
+                 QJsonValue(QJsonArray{"host", "password", "port", "username"}));
+        QCOMPARE(json({"vault", "show", "secret/local/default/r1/admin"})["keys"],
+                 QJsonValue(QJsonArray{"ssh_private_key", "ssh_public_key", "username"}));
+        QCOMPARE(each(json({"partitions", "one"}), "cpus"), QStringList("2"));
+        QVERIFY(!asRoot("one", "cat /var/lib/cloud/instance/user-data.txt").contains(m_box.password("one")));
+        QVERIFY(readFile(m_box.cluster("one").deployment.folder + "/terraform.tfstate").contains("encrypted_data"));
+    }
+
+    void listensOnLoopbackOnly()
+    {
+        VERIFY_HAS(must(Command{"ss", {"-Hltn", QString("sport = :%1").arg(m_box.cluster("one").access.port)}}), " 127.0.0.1:");
+    }
+
+    void refusesBadInputBeforeAnythingChanges()
+    {
+        const QStringList local{"--provider", "local", "--yes"};
+        VERIFY_HAS(must(QStringList{"create", "a b"} + local, 2), "not a valid cluster name");
+        VERIFY_HAS(must(QStringList{"create", "one"} + local, 2), "already exists");
+        VERIFY_HAS(must(QStringList{"create", "two", "--var", "compute_node_count=-1"} + local, 2),
+                   "compute_node_count: Use a whole number");
+        VERIFY_HAS(must(QStringList{"create", "two", "--var", "cluster_cidr=10.0.0.0/30"} + local, 2), "cluster_cidr");
+        VERIFY_HAS(must(QStringList{"create", "two", "--requester", "r1", "--var", "username=other"} + local, 2),
+                   "belongs to the cluster one");
+        VERIFY_HAS(must({"create", "two", "--provider", "local"}, 2), "--yes");
+        VERIFY_HAS(must({"create", "two", "--provider", "ovh", "--account", "a", "--var", "region=SBG5", "--yes"}, 2), "--requester");
+        VERIFY_HAS(must({"nodes", "onr"}, 2), "Did you mean one?");
+        QCOMPARE(json({"create", "two", "--provider", "local", "--plan-only"}).toArray().size(), 15);
+        requireNothingWasMade();
+    }
+
+    void namesWhatIsMissingWithItsRemedy()
+    {
+        Command bare = hpcdeckCommand({"create", "two", "--provider", "local", "--yes"});
+        bare.environment.insert("PATH", m_box.path("nothing"));
+        bare.environment.insert("XDG_CACHE_HOME", m_box.path("cache"));
+        VERIFY_HAS(must(bare, 1), "OpenTofu 1.11 or later is not installed");
+        bare.arguments = QStringList{"doctor"};
+        VERIFY_HAS(must(bare, 1), "put `tofu` on PATH");
+        QVERIFY(each(json({"doctor"}), "subject").contains("subuid"));
+        {
+            const OwnVault vault(m_box.path("vault"));
+            vault.seal();
+            VERIFY_HAS(must({"create", "two", "--provider", "local", "--yes"}, 1), "is sealed.\nUnseal it");
+            // The first cluster remembers its own Vault.
+            QCOMPARE(each(json({"nodes", "one"}), "state"), QStringList("IDLE"));
+            qputenv("VAULT_ADDR", "http://127.0.0.1:1");
+            VERIFY_HAS(must({"create", "two", "--provider", "local", "--yes"}, 1), "cannot be reached");
+        }
+        requireNothingWasMade();
+    }
+
+    void sshPassesInputOutputAndTheExitCode()
+    {
+        Command command = hpcdeckCommand({"ssh", "one", "--", "wc -c; echo '[a,b]' $USER >&2; exit 7"});
+        command.input = QByteArray(3'000'000, 'x');
+        QCOMPARE(must(command, 7), "3000000\n[a,b] simpl_user\n");
+        QCOMPARE(must({"ssh", "one", "--node", "simpl-compute-1", "--", "hostname; id -u; id -u simpl_user"}),
+                 "simpl-compute-1\n2000\n2001\n");
+        QCOMPARE(cli({"ssh", "one", "--", "kill -TERM $$"}).exitCode, 143);
+    }
+
+    void tofuRunsInTheFolderButPrintsNoSecret()
+    {
+        must({"tofu", "one", "--", "plan", "-detailed-exitcode"});
+        VERIFY_HAS(must({"tofu", "one", "--", "show", "-json"}, 2), "would print");
+        QCOMPARE(each(json({"log", "one"}), "operation").first(), "tofu");
+    }
+
+    // No provider runs here: the common module alone makes the user data, and a node's own cloud-init judges it.
+    void theCloudsUserDataFitsCloudInitsSchema()
+    {
+        const QString folder = m_box.path("cloud");
+        copyFolder(Catalog::builtInFolder() + "/hpc/common", folder + "/common");
+        m_box.write("cloud/main.tf", R"(module "c" {
+  source = "./common"
+  deployment_id = "d"
+  cloud_provider = "ovh"
+  cloud_account = "a"
+  requester_unique_id = "r"
+  username = "u"
+  admin_username = "m"
+  credentials_version = "1"
+  name_prefix = "p"
+  compute_node_count = 2
+  compute_cpus = 2
+  cluster_cidr = "192.168.100.0/24"
+  virtual_machines = true
+  head_instance_id = "i"
+  host = "127.0.0.1"
+  port = 1
+}
+output "head" {
+  value = "${module.c.user_data.head}hostname: p-head\n"
+  sensitive = true
+}
+output "compute" {
+  value = "${module.c.user_data.compute}hostname: p-compute-1\n"
+  sensitive = true
+})");
+        DeploymentFolder({.folder = folder}).linkProviders();
+        const auto tofu = [&](const QStringList& arguments) { return must(Command{tofuProgram(), arguments, folder, tofuEnvironment()}); };
+        tofu({"init"});
+        tofu({"apply", "-auto-approve", "-target=module.c.tls_private_key.host", "-target=module.c.tls_private_key.admin",
+              "-target=module.c.random_bytes.munge"});
+        for (const QString role : {"head", "compute"}) {
+            const QString userData = tofu({"output", "-raw", role});
+            VERIFY_HAS(userData, "VIRTUAL_MACHINES=true");
+            Command check = hpcdeckCommand({"ssh", "one", "--admin", "--", "cat >u.yaml && cloud-init schema --config-file u.yaml"});
+            check.input = userData.toUtf8();
+            VERIFY_HAS(must(check), "Valid cloud-config");
+            check.input += "locale: [1]\n";
+            QVERIFY(!run(check).ok());
+        }
+    }
+
+    void nodesThatNeverRegisterAreNamedAndTheFailureDestroysCleanly()
+    {
+        // A second cluster, beside the first, whose slurmd never starts.
+        const QString script = m_box.write("main.tf", R"tf(module "x" {
+  source = "{HPC_SOURCE}"
+  deployment_id = "{UUID}"
+  cloud_account = "{CLOUD_ACCOUNT}"
+  requester_unique_id = "{REQUESTER_UNIQUE_ID}"
+}
+resource "terraform_data" "sabotage" {
+  provisioner "local-exec" {
+    command = "kill -KILL $(cat \"$HPCDECK_HOME\"/state/nodes/{UUID}/nodes/simpl-compute-2/pid)"
+  }
+  provisioner "local-exec" {
+    command = "nsenter -t $(pgrep -P $(pgrep -P $(cat \"$HPCDECK_HOME\"/state/nodes/{UUID}/nodes/simpl-head/pid))) -a --preserve-credentials sh -c 'until scontrol show node simpl-compute-2; do sleep 0.1; done; scontrol delete nodename=simpl-compute-2'"
+  }
+  depends_on = [module.x]
+})tf");
+        must({"set", "ready_timeout", "3"});
+        VERIFY_HAS(must({"create", "two", "--provider", "local", "--script", script, "--yes"}, 1),
+                   "1 node has not registered with Slurm: simpl-compute-2");
+        QCOMPARE(each(json({"list"}), "status"), QStringList({"ready", "failed"}));
+        const QString nodes = m_box.cluster("two").deployment.nodesFolder;
+        must({"destroy", "two", "--yes"});
+        QVERIFY(!QFile::exists(nodes) && processesIn(nodes).isEmpty());
+        requireNothingWasMade();
+    }
+
+    void theEmbeddedVaultsKeysGoInTheKeychain()
+    {
+        Command session{"dbus-run-session",
+                        {"--", "sh", "-ec",
+                         R"(echo -n pw | gnome-keyring-daemon --foreground --unlock --components=secrets >/dev/null 2>&1 &
+        trap "kill $!" EXIT
+        until dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.GetNameOwner string:org.freedesktop.secrets >/dev/null 2>&1; do sleep 0.1; done
+        "$0" vault ls; "$0" vault stop; "$0" vault ls; "$0" vault stop)",
+                         hpcdeckCommand({}).program}};
+        session.environment.insert("HPCDECK_HOME", m_box.path("desktop"));
+        session.environment.insert("XDG_DATA_HOME", m_box.path("keyrings"));
+        QCOMPARE(must(session).count("secret/"), 2);
+        QVERIFY(!QFile::exists(m_box.path("desktop/data/vault/keys")));
+
+        Command outside = hpcdeckCommand({"vault", "ls"});
+        outside.environment.insert("HPCDECK_HOME", m_box.path("desktop"));
+        const Output refused = run(outside);
+        outside.arguments = QStringList{"vault", "stop"};
+        must(outside);
+        VERIFY_HAS(refused.err, "Its keys are in the keychain");
+    }
+};
+
+SUITE(CommandsTest, "commands")
+
+} // namespace hpcdeck
+
+#include "commands_test.moc"

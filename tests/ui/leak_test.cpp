@@ -1,0 +1,175 @@
+#include "hands.h"
+#include "services/core/files.h"
+#include "services/vault/embedded.h"
+#include "services/workflows/operation.h"
+#include "tests/support/sandbox.h"
+#include "tests/support/servers.h"
+#include "tests/support/suites.h"
+#include "ui/desktop/session/clipboard.h"
+
+#include <QClipboard>
+#include <QDirIterator>
+#include <QGuiApplication>
+#include <QMimeData>
+#include <QTableView>
+
+namespace hpcdeck {
+
+class LeakTest : public QObject {
+    Q_OBJECT
+
+    Sandbox m_box;
+    QSet<QByteArray> m_secrets;
+    QMap<QString, QByteArray> m_seen;
+
+    void note(const QByteArray& secret)
+    {
+        QVERIFY(secret.size() >= 20);
+        m_secrets << secret;
+        // Inside a longer text, its base64 depends on where it starts.
+        for (int shift = 0; shift < 3; ++shift) {
+            m_secrets << secret.mid(shift, (secret.size() - shift) / 3 * 3).toBase64();
+        }
+    }
+
+    void noteSecrets()
+    {
+        const Cluster cluster = m_box.cluster("c");
+        note(m_box.password("c").toUtf8());
+        note(m_box.secret("c", passphraseRef(cluster.deployment), "passphrase").toUtf8());
+        // The fifth line is where the private half of such a key is.
+        note(m_box.secret("c", cluster.adminRef, "ssh_private_key").section('\n', 4, 4).left(60).toUtf8());
+        note(asRoot("c", "sed -n 5p /etc/ssh/ssh_host_ed25519_key").left(60).toUtf8());
+        note(asRoot("c", "base64 -w0 /etc/munge/munge.key").left(48).toUtf8());
+        note(asRoot("c", "getent shadow simpl_user | cut -d: -f2").right(31).toUtf8());
+        for (const QByteArray& key : readFile(embeddedVault::keyFile()).split(' ')) {
+            note(key);
+        }
+    }
+
+    // Everything but the two exceptions of docs/security.md: the nodes' disks, and the embedded Vault's key file.
+    void readFiles()
+    {
+        for (QDirIterator it(m_box.path(), QDir::Files | QDir::Hidden | QDir::NoSymLinks, QDirIterator::Subdirectories); it.hasNext();) {
+            const QString path = it.next();
+            static const QRegularExpression disk("/state/nodes/[^/]+/(home|nodes/[^/]+/(disk|work|seed))/");
+            if (QFile file(path); !path.contains(disk) && path != embeddedVault::keyFile() && file.open(QFile::ReadOnly)) {
+                m_seen[path] += file.readAll();
+            }
+        }
+    }
+
+    // Runs a command, and meanwhile keeps reading every process's arguments and, now and then, every file.
+    void watch(const QStringList& arguments, int exitCode = 0)
+    {
+        Server command(hpcdeckCommand(arguments), m_box.path("output"));
+        QSet<QByteArray> lines;
+        for (int round = 0; !command.exitCode(); ++round, QThread::msleep(5)) {
+            for (const QString& pid : QDir("/proc").entryList({"[0-9]*"}, QDir::Dirs)) {
+                QFile line("/proc/" + pid + "/cmdline");
+                lines << (line.open(QFile::ReadOnly) ? line.readAll() : QByteArray());
+            }
+            if (round % 60 == 0) {
+                readFiles();
+            }
+        }
+        m_seen["arguments"] += lines.values().join('\n');
+        readFiles();
+        QVERIFY2(command.exitCode() == exitCode, readFile(m_box.path("output")));
+    }
+
+    QStringList leaks() const
+    {
+        QStringList places;
+        for (auto it = m_seen.begin(); it != m_seen.end(); ++it) {
+            if (std::any_of(m_secrets.begin(), m_secrets.end(), [&](const QByteArray& secret) { return it.value().contains(secret); })) {
+                places << it.key();
+            }
+        }
+        return places;
+    }
+
+private Q_SLOTS:
+    void aWholeLifeLeaksNothing()
+    {
+        qputenv("TMPDIR", QFile::encodeName(makePrivateFolder(m_box.path("tmp"))));
+        qputenv("TF_LOG", "trace");
+        qputenv("TF_LOG_PATH", QFile::encodeName(m_box.path("trace.log")));
+        qputenv("QT_LOGGING_RULES", "*.debug=true");
+        watch({"create", "c", "--provider", "local", "--var", "compute_node_count=1", "--yes"});
+        noteSecrets();
+        const Cluster cluster = m_box.cluster("c");
+        for (const QStringList& arguments : QList<QStringList>{{"vault", "ls", "-rl", "secret"},
+                                                               {"vault", "show", cluster.adminRef},
+                                                               {"vault", "check", "--logins"},
+                                                               {"show", "c"},
+                                                               {"handover", "c"},
+                                                               {"health", "c", "--check-nodes"},
+                                                               {"tofu", "c", "--", "show"},
+                                                               {"ssh", "c", "--", "true"},
+                                                               {"rotate", "c", "--yes"}}) {
+            watch(arguments);
+        }
+        noteSecrets();
+
+        // An apply that fails in the very step that carries the password.
+        asRoot("c", "printf '#!/bin/sh\\nexit 1' | install /dev/stdin /usr/local/sbin/chpasswd");
+        watch({"rotate", "c", "--yes"}, 1);
+        asRoot("c", "rm /usr/local/sbin/chpasswd");
+        watch({"recover", "c", "--yes"});
+        noteSecrets();
+
+        Hands hands(m_box.services());
+        hands.awaitText("verdict", "Nothing is wrong");
+        for (const char* tab : {"Nodes", "Partitions", "Jobs", "Activity", "Settings", "Credentials"}) {
+            hands.openTab(tab);
+        }
+        hands.awaitText("Admin facts", "ssh_private_key");
+        hands.click("Copy password…");
+        hands.click("Accept");
+        hands.awaitText("task title", "on the clipboard");
+        QVERIFY(QGuiApplication::clipboard()->text() == m_box.password("c"));
+        QCOMPARE(QGuiApplication::clipboard()->mimeData()->data("x-kde-passwordManagerHint"), "secret");
+        QCOMPARE(each(json({"log", "c"}), "operation").first(), "handover");
+        hands.go(":vault");
+        QVERIFY(eventually([&] { return hands.allText().contains("local/"); }));
+        hands.type("vault search", "simpl_user");
+        hands.awaitRows("found", cluster.credentialsRef);
+        hands.find<QTableView>("found table")->selectRow(0);
+        hands.awaitText("entry details", "host, password, port, username");
+        m_seen["window"] = hands.allText().toUtf8();
+        hands.click("Open its cluster");
+        hands.find<QWidget>("cluster c");
+
+        watch({"destroy", "c", "--yes"});
+        watch({"log"});
+        VERIFY_HAS(m_seen["arguments"], "terraform-provider-vault");
+        QCOMPARE(leaks(), QStringList());
+    }
+
+    void aPlantedLeakIsFound()
+    {
+        const QByteArray secret = readFile(embeddedVault::keyFile()).split(' ').last();
+        const QString file = m_box.write("tmp/planted", ("x: " + secret + '\n').toBase64());
+        const Server careless({"sh", {"-c", "sleep 60; :", secret}}, QMap<int, int>());
+        watch({"doctor"});
+        QCOMPARE(leaks(), QStringList({file, "arguments"}));
+    }
+
+    void theClipboardClearsItselfButNotWhatCameLater()
+    {
+        copySecret(Secret(QString("first")), std::chrono::milliseconds(50));
+        QCOMPARE(QGuiApplication::clipboard()->text(), "first");
+        QVERIFY(eventually([] { return QGuiApplication::clipboard()->text().isEmpty(); }));
+        copySecret(Secret(QString("second")), std::chrono::milliseconds(50));
+        QGuiApplication::clipboard()->setText("mine");
+        QTest::qWait(200);
+        QCOMPARE(QGuiApplication::clipboard()->text(), "mine");
+    }
+};
+
+SUITE(LeakTest, "leak")
+
+} // namespace hpcdeck
+
+#include "leak_test.moc"

@@ -1,0 +1,103 @@
+#include "models/tables/export.h"
+#include "models/tables/filter.h"
+#include "models/tables/slurm_tables.h"
+#include "services/catalog/hcl.h"
+#include "services/slurm/health.h"
+#include "services/slurm/host_list.h"
+#include "services/slurm/records.h"
+#include "services/tofu/events.h"
+#include "tests/support/samples.h"
+#include "tests/support/suites.h"
+
+#include <QRandomGenerator>
+
+namespace hpcdeck {
+
+class FuzzTest : public QObject {
+    Q_OBJECT
+
+    // Each parser gets damaged copies of a sound input. It may refuse one with an Error, and must do nothing worse.
+    // HPCDECK_FUZZ_ROUNDS makes it run longer.
+    static void fuzz(const QByteArray& sound, const std::function<void(const QByteArray&)>& parse)
+    {
+        static const QByteArrayList splinters{"\n", "\n\n",        "=",          " ",     "[", "]", "(",     ")",
+                                              "-",  ",",           "\"",         "${",    "}", "{", "<<E\n", "\xff",
+                                              "|~", "99999999999", "2147483647", "\n   ", "%", "@", "/*",    "\\"};
+        const int rounds = std::max(3000, qEnvironmentVariableIntValue("HPCDECK_FUZZ_ROUNDS"));
+        QRandomGenerator random(7);
+        int read = 0;
+        for (int round = 0; round < rounds; ++round) {
+            QByteArray input = sound;
+            for (int damage = random.bounded(1, 5); damage > 0; --damage) {
+                const qsizetype at = random.bounded(input.size() + 1);
+                const QByteArray piece = random.bounded(2) == 0 ? splinters[random.bounded(splinters.size())]
+                                                                : sound.mid(random.bounded(sound.size()), random.bounded(12));
+                input.replace(at, std::min<qsizetype>(random.bounded(6), input.size() - at), piece);
+            }
+            read += errorOf([&] { parse(input); }).kind() == Error::Kind::Cancelled ? 1 : 0;
+        }
+        QVERIFY(read > 0);
+    }
+
+    static void useAll(const SharedSnapshot& snapshot)
+    {
+        diagnose(*snapshot);
+        for (const Node& node : snapshot->nodes) {
+            fieldsOf(node.record);
+        }
+        for (const SharedTable& table : {nodesTable(snapshot), jobsTable(snapshot), partitionsTable(snapshot)}) {
+            const QByteArray text = toPlainText(*table, allRows(*table), false);
+            QCOMPARE(text.count('\n'), table->rowCount() + 1);
+        }
+    }
+
+private Q_SLOTS:
+    void nodes()
+    {
+        fuzz(nodeText("n1", {"Gres=gpu:a:2(S:0,1)", "State=DOWN+DRAIN", "Reason=a [u@2026-03-01T10:00:00]\n          b", "Comment=c"}) +
+                 nodeText("n2"),
+             [](const QByteArray& text) { useAll(snapshotOf(text)); });
+    }
+
+    void jobsAndPartitions()
+    {
+        fuzz(jobText("12_[5-99%4]", "PENDING", "Resources") + jobText("1", "COMPLETING", "None", "j", "n[1-3]"),
+             [](const QByteArray& text) { useAll(snapshotOf({}, text)); });
+        fuzz("PartitionName=p\n   Nodes=n[1-3] MaxNodes=2\n   State=UP TotalCPUs=8\n\n",
+             [](const QByteArray& text) { useAll(snapshotOf({}, {}, text)); });
+    }
+
+    void hostLists()
+    {
+        fuzz("n[08-11,20],gpu[1-2]-ib,r[1-2]n[3-4]", [](const QByteArray& text) {
+            const QStringList names = expandHostList(text);
+            const QStringList back = names.size() > 2000 ? names : expandHostList(foldHostList(names));
+            QCOMPARE(QSet<QString>(back.begin(), back.end()), QSet<QString>(names.begin(), names.end()));
+        });
+    }
+
+    void filters()
+    {
+        const SharedTable table = nodesTable(snapshotOf(manyNodesText(10)));
+        fuzz("state:drain !\"a b\" c[1-5] user:x", [&](const QByteArray& text) { Filter(text).rowsOf(*table); });
+    }
+
+    void hcl()
+    {
+        fuzz("variable \"a\" {\n  description = <<-E\n  {x}\n  E\n  default = { a = [\"${b(\"}\")}\"] } # c\n  validation { x = 1 }\n}\n",
+             [](const QByteArray& text) { hcl::parse(text, "f"); });
+    }
+
+    void tofuEvents()
+    {
+        fuzz(
+            R"({"type":"diagnostic","diagnostic":{"severity":"error","summary":"Invalid value for variable","detail":"var.a","snippet":{"code":"a = 1"}}})",
+            [](const QByteArray& text) { TofuEvents::of(text).failure({}, {}); });
+    }
+};
+
+SUITE(FuzzTest, "fuzz")
+
+} // namespace hpcdeck
+
+#include "fuzz_test.moc"
