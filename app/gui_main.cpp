@@ -1,3 +1,4 @@
+#include "services/core/memory.h"
 #include "ui/desktop/main_window.h"
 #include "ui/desktop/session/clipboard.h"
 
@@ -11,6 +12,7 @@ int main(int argc, char** argv)
 {
     using namespace hpcdeck;
     forbidCoreDumps();
+    keepMemoryLean();
     std::ignore = signal(SIGPIPE, SIG_IGN);
     const QApplication application(argc, argv);
     QApplication::setApplicationName("hpcdeck");

@@ -2,17 +2,12 @@
 
 #include "models/tables/record_tables.h"
 
-#include <QFileInfo>
-
 namespace hpcdeck {
 namespace {
 
-// A folder, or a catalog module as hpc or hpc/ovh.
+// A catalog module, as hpc or hpc/ovh.
 Module moduleAt(const QString& source, Services& with)
 {
-    if (QFileInfo(source).isDir()) {
-        return readModule(QFileInfo(source).absoluteFilePath(), ".");
-    }
     return with.catalog.module(source.section('/', 0, 0), source.contains('/') ? source.section('/', 1) : "local");
 }
 
@@ -23,7 +18,7 @@ void addModule(const Subcommand& root)
     const Subcommand module = root.add("module", "Look at a module's inputs", "module inputs hpc/ovh");
 
     const Subcommand inputs = module.add("inputs", "List them");
-    const QString& source = inputs.text("SOURCE", "hpc/local, hpc/ovh, or a folder");
+    const QString& source = inputs.text("SOURCE", "hpc/local or hpc/ovh");
     inputs.reports().runs([&](Context& context) {
         context.print(inputsTable(moduleAt(source, context.services()).inputs));
         return Done;

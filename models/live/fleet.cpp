@@ -69,7 +69,8 @@ void Fleet::take(const QList<Summary>& stored)
     }
     for (const QString& name : m_watches.keys()) {
         if (!watched.contains(name)) {
-            m_watches.take(name)->stop();
+            m_watches[name]->stop();
+            waitingPool()->start([leaving = m_watches.take(name)] { leaving->join(); });
         }
     }
     m_stored = stored;

@@ -24,7 +24,14 @@ Watch::Watch(Cluster cluster, Services& with, std::shared_ptr<Keyring> keyring, 
 Watch::~Watch()
 {
     stop();
-    m_thread.join();
+    join();
+}
+
+void Watch::join()
+{
+    if (m_thread.joinable()) {
+        m_thread.join();
+    }
 }
 
 void Watch::stop()

@@ -49,6 +49,9 @@ public:
     // Ends the thread without waiting for it.
     void stop();
 
+    // Waits for that end, which the UI thread must not.
+    void join();
+
     // For any thread but the UI's: runs `use` on the watch's connection, then refreshes. Throws what it throws.
     void borrow(const std::function<void(Slurm&)>& use);
 

@@ -113,15 +113,15 @@ plan {
         .arg(QString::fromUtf8(passphrase.reveal()));
 }
 
-Tofu::Tofu(QString folder, QString runFolder, QProcessEnvironment environment, int lockDescriptor)
-    : m_folder(std::move(folder)), m_runFolder(std::move(runFolder)), m_environment(std::move(environment)), m_lock(lockDescriptor)
+Tofu::Tofu(QString folder, QString runFolder, const QProcessEnvironment& environment, int lockDescriptor)
+    : m_folder(std::move(folder)), m_runFolder(std::move(runFolder)), m_environment(environment), m_lock(lockDescriptor)
 {
 }
 
 TofuEvents Tofu::follow(const QStringList& arguments, const QString& advice, Progress& progress, TofuEvents events) const
 {
     progress.throwIfCancelled();
-    const QString verb = arguments.first();
+    const QString& verb = arguments.first();
     const QString run = makePrivateFolder(m_runFolder) + '/' + verb;
     QFile::remove(run + ".pid");
     QFile::remove(run + ".exit");

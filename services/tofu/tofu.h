@@ -32,7 +32,7 @@ struct Plan {
 class Tofu {
 public:
     // `runFolder` takes plans and event files. Each run holds the lock `lockDescriptor` until it exits.
-    Tofu(QString folder, QString runFolder, QProcessEnvironment environment, int lockDescriptor);
+    Tofu(QString folder, QString runFolder, const QProcessEnvironment& environment, int lockDescriptor);
 
     void init(Progress& progress) const;
     Plan plan(const PlanOptions& options, Progress& progress) const;

@@ -9,6 +9,8 @@
 #include <QRegularExpression>
 #include <QUuid>
 
+#include <unistd.h>
+
 namespace hpcdeck {
 namespace {
 
@@ -42,7 +44,7 @@ QString providerOf(const Cluster& cluster)
     return cluster.credentialsRef.isEmpty() ? QDir(cluster.deployment.moduleFolder).dirName() : cluster.credentialsRef.section('/', 1, 1);
 }
 
-// `tofu` prints these in clear, whatever is marked sensitive.
+// `tofu` prints these in clear, whatever is marked sensitive. A program may ask for that; a screen must not get it.
 void refuseToPrintSecrets(const QStringList& arguments)
 {
     QStringList words = arguments;
@@ -51,7 +53,7 @@ void refuseToPrintSecrets(const QStringList& arguments)
     const bool showsSensitive = !arguments.filter("show-sensitive").isEmpty();
     if (showsSensitive || (words.value(0) == "show" && asJson) || words.mid(0, 2) == QStringList{"state", "pull"}) {
         throw Error::input("That would print the cluster's password and private keys.", {},
-                           "`show` and `state show` without it mask them. docs/security.md says how to get at the state if you must.");
+                           "Plain `show` and `state show` mask them. If a program needs them, pipe the output to it.");
     }
 }
 
@@ -103,7 +105,9 @@ void adopt(const QString& name, const QString& folder, const QString& account, S
 
 int runTofu(const QString& name, const QStringList& arguments, Services& with, Progress& progress)
 {
-    refuseToPrintSecrets(arguments);
+    if (isatty(STDOUT_FILENO) != 0) {
+        refuseToPrintSecrets(arguments);
+    }
     int exitCode = 0;
     // Further arguments may hold a secret.
     Operation::run({.cluster = name, .operation = "tofu", .detail = arguments.value(0)}, with, progress, [&](Operation& operation) {

@@ -58,7 +58,13 @@ QString layOutFolder(const CreateRequest& request, const Module& module, const Q
                                     {"REQUESTER_UNIQUE_ID", values["requester_unique_id"].toString()}};
     makePrivateFolder(deployment.folder);
     if (request.script.isEmpty()) {
-        writeFile(deployment.folder + "/main.tf", fillPlaceholders(scriptFor(module), "main.tf", placeholders).toUtf8());
+        // An override can replace a required argument, but cannot stand in for one.
+        QJsonObject required;
+        for (const Input& input : module.inputs) {
+            required.insert(input.name, input.required ? QJsonValue::Null : QJsonValue::Undefined);
+        }
+        const QString script = "# The inputs are in hpcdeck.auto.tfvars.json, and are laid over this call.\n" + scriptFor(module, required);
+        writeFile(deployment.folder + "/main.tf", fillPlaceholders(script, "main.tf", placeholders).toUtf8());
     } else {
         installScript(request.script, deployment.folder, placeholders);
     }

@@ -60,9 +60,9 @@ QJsonObject backendFor(QJsonObject settings, const QString& id)
         settings[places[type]] = "hpcdeck-{UUID}";
     }
     bool isOwn = false;
-    for (auto it = settings.begin(); it != settings.end(); ++it) {
-        if (it->toString().contains("{UUID}")) {
-            *it = it->toString().replace("{UUID}", id);
+    for (QJsonValueRef value : settings) {
+        if (value.toString().contains("{UUID}")) {
+            value = value.toString().replace("{UUID}", id);
             isOwn = true;
         }
     }

@@ -14,6 +14,16 @@ QString remedyFor(const Cluster& cluster)
                                  : "Ask whoever deployed the cluster, then attach it again.";
 }
 
+QList<Finding> checkAddress(const Cluster& cluster, const QString& path, const QString& said)
+{
+    const QString real = cluster.access.host + ':' + QString::number(cluster.access.port);
+    if (said == real) {
+        return {};
+    }
+    return {{Severity::Warning, path, "Its host or port no longer matches the cluster", remedyFor(cluster),
+             "It says " + said + ", and the head is at " + real + '.', "mismatch"}};
+}
+
 QList<Finding> checkEntry(const Cluster& cluster, const QString& path, QStringList keys, const QString& remedy, Vault& vault)
 {
     const std::optional<VaultEntry> known = vault.metadata(path);
@@ -31,17 +41,7 @@ QList<Finding> checkEntry(const Cluster& cluster, const QString& path, QStringLi
     if (!keys.isEmpty()) {
         findings << Finding{Severity::Critical, path, "The entry lacks the keys: " + keys.join(", "), remedy, {}, "missing-keys"};
     }
-    const QString said = entry.fact("host") + ':' + entry.fact("port");
-    const QString real = cluster.access.host + ':' + QString::number(cluster.access.port);
-    if (entry.facts.contains("host") && said != real) {
-        findings << Finding{Severity::Warning,
-                            path,
-                            "Its host or port no longer matches the cluster",
-                            remedy,
-                            "It says " + said + ", and the head is at " + real + '.',
-                            "mismatch"};
-    }
-    return findings;
+    return entry.facts.contains("host") ? findings + checkAddress(cluster, path, entry.fact("host") + ':' + entry.fact("port")) : findings;
 }
 
 QList<Finding> checkEntriesOf(const Cluster& cluster, bool tryLogin, Services& with, Progress& progress)
@@ -57,6 +57,12 @@ QList<Finding> checkEntriesOf(const Cluster& cluster, bool tryLogin, Services& w
     if (cluster.isDeployed() && cluster.deployment.encrypted) {
         findings << checkEntry(cluster, passphraseRef(cluster.deployment), {"passphrase"},
                                "Without it the state cannot be read. Restore it with `vault kv undelete`, or from a backup.", vault);
+    }
+    if (tryLogin && hasPassword) {
+        // With values being read anyway, the entry's own host and port can be compared too, and not just its metadata's.
+        SecretValues values = vault.read(cluster.credentialsRef).value_or(SecretValues());
+        findings << checkAddress(cluster, cluster.credentialsRef,
+                                 QString::fromUtf8(values["host"].reveal()) + ':' + QString::fromUtf8(values["port"].reveal()));
     }
     if (tryLogin && hasPassword && !logsIn(routeTo(cluster, Role::Consumer, with).last(), cluster, progress)) {
         findings << Finding{Severity::Critical, cluster.credentialsRef, "The password no longer logs in",

@@ -1,1 +1,37 @@
-int main() {}
+#include "provision_bench.h"
+#include "slurm_bench.h"
+#include "window_probe.h"
+
+#include "services/core/error.h"
+
+#include <QCoreApplication>
+
+int main(int argc, char** argv)
+{
+    using namespace hpcdeck;
+    if (argc == 3 && qstrcmp(argv[1], "probe") == 0) {
+        return probeWindow(argc, argv, argv[2]);
+    }
+    const QCoreApplication application(argc, argv);
+    const QStringList all{"life", "vault", "commands", "window", "sview", "memory", "scale"};
+    QStringList parts = argc > 1 ? QCoreApplication::arguments().sliced(1) : all;
+    if (std::any_of(parts.begin(), parts.end(), [&](const QString& part) { return !all.contains(part); })) {
+        qWarning("The parts are: %s", qPrintable(all.join(' ')));
+        return 2;
+    }
+    try {
+        if (parts.removeAll("life") > 0) {
+            benchLife();
+        }
+        if (parts.removeAll("vault") > 0) {
+            benchVault();
+        }
+        if (!parts.isEmpty()) {
+            benchSlurm(parts);
+        }
+    } catch (const Error& error) {
+        qWarning("%s", error.what());
+        return 1;
+    }
+    return 0;
+}

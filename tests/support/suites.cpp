@@ -15,9 +15,9 @@ QMap<QString, std::function<QObject*()>>& suites()
 
 } // namespace
 
-bool addSuite(const QString& name, std::function<QObject*()> make) noexcept
+bool addSuite(const char* name, QObject* (*make)()) noexcept
 {
-    suites().insert(name, std::move(make));
+    suites().insert(name, make);
     return true;
 }
 

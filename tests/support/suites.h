@@ -9,11 +9,16 @@
 namespace hpcdeck {
 
 // Names a suite as CTest runs it: its file's name, less _test.cpp.
-bool addSuite(const QString& name, std::function<QObject*()> make) noexcept;
+bool addSuite(const char* name, QObject* (*make)()) noexcept;
 // Runs the suite that the first argument names. The other arguments are QtTest's.
 int runSuite(int argc, char** argv);
 
-#define SUITE(Class, name) [[maybe_unused]] static const bool added##Class = addSuite(name, [] { return new Class; });
+template <typename Suite>
+QObject* makeSuite()
+{
+    return new Suite;
+}
+#define SUITE(Class, name) [[maybe_unused]] static const bool added##Class = addSuite(name, makeSuite<Class>);
 
 // What the work throws; an error that says so where it throws nothing.
 Error errorOf(const std::function<void()>& work);
@@ -23,7 +28,7 @@ bool eventually(const std::function<bool()>& condition, int seconds = 20);
 // Shows the whole text where it lacks the part.
 #define VERIFY_HAS(text, part)                                                                                                             \
     do {                                                                                                                                   \
-        const QString whole(text);                                                                                                         \
+        const QString& whole(text);                                                                                                        \
         QVERIFY2(whole.contains(part), qPrintable("It says: " + whole));                                                                   \
     } while (false)
 

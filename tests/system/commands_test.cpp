@@ -1,9 +1,11 @@
 #include "services/core/files.h"
+#include "services/core/paths.h"
 #include "services/tofu/tofu.h"
 #include "services/workflows/deployment_folder.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/servers.h"
 #include "tests/support/suites.h"
+#include "tests/support/terminal.h"
 
 #include <QDir>
 
@@ -90,6 +92,33 @@ private Q_SLOTS:
         requireNothingWasMade();
     }
 
+    // A stand-in for the provider, which OpenTofu must get as far as starting: by then it has accepted the generated script.
+    void aCloudsRequiredInputsReachItsModule()
+    {
+        const QString mirror = paths::cache() + "/providers/";
+        const QString registry = QDir(mirror).entryList(QDir::Dirs | QDir::NoDotAndDotDot).value(0);
+        const QString own = "cloud-cache/hpcdeck/providers/" + registry;
+        const QString platform =
+            QDir(QDir(mirror + registry + "/hashicorp/tls").entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot).value(0).filePath())
+                .entryList({"*_*"})
+                .value(0);
+        const QString provider = m_box.write(own + "/ovh/ovh/2.19.0/" + platform + "/terraform-provider-ovh",
+                                             "#!/bin/sh\nenv >\"$HPCDECK_HOME/../provider-env\"\n");
+        QFile::setPermissions(provider, QFile::ReadOwner | QFile::ExeOwner);
+        must(Command{"cp", {"-rs", mirror + registry + "/hashicorp", m_box.path(own)}});
+        must({"account", "add", "acme", "--from",
+              m_box.write("env", "OVH_ENDPOINT=none\nOVH_PROJECT_ID=p1\nOVH_CLIENT_ID=i\nOVH_CLIENT_SECRET=s\n")});
+
+        Command create = hpcdeckCommand(
+            {"create", "o", "--provider", "ovh", "--account", "acme", "--requester", "r", "--var", "region=SBG5", "--plan-only"});
+        create.environment.insert("PATH", create.environment.value("PATH") + ':' + paths::cache() + "/tools/bin");
+        create.environment.insert("XDG_CACHE_HOME", m_box.path("cloud-cache"));
+        const QString said = must(create, 1);
+        must({"account", "remove", "acme", "--yes"});
+        QVERIFY2(!said.contains("Missing required argument"), qPrintable(said));
+        VERIFY_HAS(readText(m_box.path("provider-env")).split('\n').filter("OVH_").join(' '), "OVH_CLOUD_PROJECT_SERVICE=p1");
+    }
+
     void sshPassesInputOutputAndTheExitCode()
     {
         Command command = hpcdeckCommand({"ssh", "one", "--", "wc -c; echo '[a,b]' $USER >&2; exit 7"});
@@ -100,10 +129,34 @@ private Q_SLOTS:
         QCOMPARE(cli({"ssh", "one", "--", "kill -TERM $$"}).exitCode, 143);
     }
 
-    void tofuRunsInTheFolderButPrintsNoSecret()
+    void aShellFollowsResizesAndSignals()
+    {
+        Terminal terminal({"ssh", "one"});
+        QVERIFY(terminal.shows("simpl_user@simpl-head"));
+        terminal.resize(33, 111);
+        terminal.type("until stty size | grep '33 111'; do sleep 0.1; done; echo sl''eeping; sleep 999\n");
+        QVERIFY(terminal.shows("sleeping"));
+        terminal.type("\x03");
+        QVERIFY(terminal.shows("^C"));
+        terminal.type("exit 9\n");
+        QCOMPARE(terminal.exitCode(), 9);
+    }
+
+    void onATerminalItAsksFirst()
+    {
+        Terminal terminal({"destroy", "one"});
+        QVERIFY(terminal.shows("Type one to go on"));
+        terminal.type("yes\n");
+        QCOMPARE(terminal.exitCode(), 1);
+        QCOMPARE(statusName("one"), "ready");
+    }
+
+    void tofuRunsInTheFolderButShowsNoSecret()
     {
         must({"tofu", "one", "--", "plan", "-detailed-exitcode"});
-        VERIFY_HAS(must({"tofu", "one", "--", "show", "-json"}, 2), "would print");
+        Terminal terminal({"tofu", "one", "--", "show", "-json"});
+        QCOMPARE(terminal.exitCode(), 2);
+        QVERIFY(terminal.shows("would print"));
         QCOMPARE(each(json({"log", "one"}), "operation").first(), "tofu");
     }
 

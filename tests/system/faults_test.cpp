@@ -18,7 +18,8 @@ class FaultsTest : public QObject {
     QStringList kinds()
     {
         QStringList found;
-        for (const Finding& finding : m_fleet.value().summary("c").value().findings) {
+        const Summary summary = m_fleet.value().summary("c").value();
+        for (const Finding& finding : summary.findings) {
             found << finding.kind + ' ' + finding.subject;
         }
         return found;

@@ -31,7 +31,12 @@ class RenewalTest : public QObject {
         return asRoot("c",
                       "squeue -h -o '%i %T %S'; scontrol show node | grep -o 'SlurmdStartTime=.*'; cat /var/lib/cloud/data/instance-id");
     }
-    static QStringList checked(const QStringList& flags = {}) { return each(json(QStringList{"vault", "check"} + flags, 3), "kind"); }
+    static QStringList checked(const QStringList& flags = {}, int exitCode = 3)
+    {
+        QStringList kinds = each(json(QStringList{"vault", "check"} + flags, exitCode), "kind");
+        // The policy opens nothing under secret/ovh, and the check says so.
+        return kinds.takeLast() == "denied" ? kinds : QStringList("secret/ovh was not noted");
+    }
 
     static void crashPort(const Cluster& cluster)
     {
@@ -46,7 +51,7 @@ private Q_SLOTS:
         must({"ssh", "c", "--", "sbatch --no-requeue --wrap 'sleep 9999'"});
         QVERIFY(eventually([] { return jobAndInstances().contains("RUNNING"); }));
         m_untouched = jobAndInstances();
-        QCOMPARE(json({"vault", "check", "--logins"}).toArray().size(), 0);
+        QCOMPARE(checked({"--logins"}, 0), QStringList());
     }
 
     void aFaultNeverLocksAnyoneOut_data()
@@ -149,7 +154,7 @@ private Q_SLOTS:
         m_vault.call("DELETE", api(cluster.credentialsRef, "data/"));
         QCOMPARE(checked(), QStringList("dangling"));
         must({"rotate", "c", "--yes"});
-        QCOMPARE(json({"vault", "check", "--logins"}).toArray().size(), 0);
+        QCOMPARE(checked({"--logins"}, 0), QStringList());
     }
 
     void revokingEndsLoginsAndKeysButNoJob()

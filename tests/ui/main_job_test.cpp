@@ -140,7 +140,8 @@ for host in simpl-head simpl-compute-1; do ssh -oBatchMode=yes -oStrictHostKeyCh
         hands().type("answer", "lab");
         hands().click("Accept");
         hands().find<QWidget>("start page", 120);
-        QCOMPARE(inItsNamespace(), 0);
+        // Those that have ended are listed until the machine has reaped them.
+        QVERIFY(eventually([&] { return inItsNamespace() == 0; }));
         QVERIFY(!QFile::exists(nodes) && !QFile::exists(m_box.path("home/data/deployments/lab")));
         QCOMPARE(json({"vault", "ls", "-r", "secret"}).toArray().size(), 0);
     }

@@ -85,7 +85,7 @@ void FormPage::next()
 
 void FormPage::finish(const Task& task)
 {
-    const std::optional<Error> error = task.error();
+    const std::optional<Error>& error = task.error();
     if (m_steps->currentIndex() != m_titles.size() || !error || task.resources()) {
         return;
     }

@@ -43,8 +43,11 @@ void StartPage::showEvent(QShowEvent* /*event*/)
         if (const std::optional<Error> error = m_fleet.failure() ? m_fleet.failure() : obstacle) {
             findings << Finding{Severity::Warning, {}, error->summary(), error->advice(), error->why()};
         } else if (!m_notice.isEmpty()) {
-            findings << Finding{
-                Severity::Warning, {}, "The demo cluster was not created.", "`hpcdeck doctor` checks each prerequisite.", m_notice};
+            findings << Finding{Severity::Warning,
+                                {},
+                                "The demo cluster was not created.",
+                                "Choose one of the ways above. `hpcdeck doctor` checks each prerequisite.",
+                                m_notice};
         }
         m_local->setEnabled(!obstacle);
         m_obstacles->setFindings(findings);

@@ -8,6 +8,7 @@
 
 #include <QClipboard>
 #include <QGuiApplication>
+#include <QShowEvent>
 #include <QSplitter>
 
 namespace hpcdeck {

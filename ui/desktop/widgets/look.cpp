@@ -74,6 +74,9 @@ QScrollBar { background: transparent; width: 10px; height: 10px; }
 QScrollBar::handle { background: $faint; border-radius: 3px; margin: 2px; min-height: 24px; min-width: 6px; }
 QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QScrollBar::add-page, QScrollBar::sub-page, QSplitter::handle { background: transparent; }
+QMenu { background: $card; border: 1px solid $line; padding: 4px; }
+QMenu::item { padding: 6px 16px; border-radius: 4px; }
+QMenu::item:selected { background: $chosen; }
 QToolTip { background: $card; color: $text; border: 1px solid $line; padding: 4px; }
 )";
 

@@ -66,8 +66,9 @@ locals {
 
   user_data = {
     for name in keys(local.roles) : name => "#cloud-config\n${yamlencode({
-      resize_rootfs   = var.virtual_machines
-      ssh_genkeytypes = ["ed25519"]
+      resize_rootfs    = var.virtual_machines
+      manage_etc_hosts = false
+      ssh_genkeytypes  = ["ed25519"]
       ssh_keys = {
         ed25519_private = tls_private_key.host[name].private_key_openssh
         ed25519_public  = trimspace(tls_private_key.host[name].public_key_openssh)

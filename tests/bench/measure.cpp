@@ -1,0 +1,49 @@
+#include "measure.h"
+
+#include "tests/support/sandbox.h"
+
+#include <QElapsedTimer>
+
+namespace hpcdeck {
+
+double timeOf(const std::function<void()>& work)
+{
+    QElapsedTimer clock;
+    clock.start();
+    work();
+    return static_cast<double>(clock.nsecsElapsed()) / 1e9;
+}
+
+QList<double> race(const QList<Command>& commands, int rounds)
+{
+    QList<QList<double>> times(commands.size());
+    for (int round = 0; round < rounds; ++round) {
+        for (qsizetype index = 0; index < commands.size(); ++index) {
+            times[index] << timeOf([&] { must(commands[index]); });
+        }
+    }
+    QList<double> medians;
+    for (QList<double>& own : times) {
+        std::sort(own.begin(), own.end());
+        medians << own[own.size() / 2];
+    }
+    return medians;
+}
+
+void report(const QString& what, const QString& figures)
+{
+    std::ignore = printf("%-44s %s\n", qPrintable(what), qPrintable(figures));
+    std::ignore = fflush(stdout);
+}
+
+QString seconds(double value)
+{
+    return QString::number(value, 'f', value < 10 ? 2 : 0) + " s";
+}
+
+QString ratio(double ours, double peers)
+{
+    return ours * 10 < peers ? QString("1/%1").arg(qRound(peers / ours)) : QString::number(ours / peers, 'f', 2) + " x";
+}
+
+} // namespace hpcdeck

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "services/core/process.h"
+
+#include <functional>
+
+namespace hpcdeck {
+
+// Seconds.
+double timeOf(const std::function<void()>& work);
+// The median seconds of each command. They take turns, so that a busy moment of the machine falls on all of them.
+QList<double> race(const QList<Command>& commands, int rounds);
+void report(const QString& what, const QString& figures);
+QString seconds(double value);
+QString ratio(double ours, double peers);
+
+} // namespace hpcdeck

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <QStringList>
+
+namespace hpcdeck {
+
+// On a real controller with 10,000 nodes and 1,000 jobs, over SSH. `parts` are among: commands, window, sview, memory, scale.
+void benchSlurm(const QStringList& parts);
+
+} // namespace hpcdeck
