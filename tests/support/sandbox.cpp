@@ -55,7 +55,7 @@ Output Sandbox::openSsh(const QString& name, const QString& password, const QStr
 {
     const Access access = cluster(name).access;
     const QString askPass = write("askpass", "#!/bin/sh\nprintf '%s\\n' \"$PASSWORD\"\n");
-    QFile::setPermissions(askPass, QFile::ReadOwner | QFile::ExeOwner);
+    QFile::setPermissions(askPass, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
     const QString known = write("known_hosts", QString("[127.0.0.1]:%1 %2\n").arg(access.port).arg(access.headKey).toUtf8());
     Command ssh{"ssh",
                 {"-F", "none", "-p", QString::number(access.port), "-oUserKnownHostsFile=\"" + known + '"', "-oStrictHostKeyChecking=yes",
