@@ -24,9 +24,10 @@ QString makePrivateFolder(const QString& path)
 
 void writeFile(const QString& path, QByteArrayView content)
 {
+    // commit() does not notice that its own flush failed, and would put an empty file in place on a full disk.
     QSaveFile file(path);
     if (!file.open(QFile::WriteOnly) || !file.setPermissions(QFile::ReadOwner | QFile::WriteOwner) ||
-        file.write(content.data(), content.size()) != content.size() || !file.commit()) {
+        file.write(content.data(), content.size()) != content.size() || !file.flush() || !file.commit()) {
         throw Error("Cannot write " + path + '.', file.errorString(), "Check the folder's permissions, and the free space.");
     }
 }

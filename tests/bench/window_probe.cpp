@@ -62,7 +62,7 @@ int probeWindow(int argc, char** argv, const QString& task)
     Fleet fleet(services);
     MainWindow window(fleet, "big");
     window.show();
-    spinUntil([&] { return window.findChild<ClusterPage*>() != nullptr; });
+    spinUntil([&] { return window.findChild<ClusterPage*>() != nullptr && window.findChild<ClusterPage*>()->isVisible(); });
     window.findChild<ClusterPage*>()->showTab("Nodes");
     const auto& map = *static_cast<NodeMap*>(window.findChild<QWidget*>("node map"));
     auto& table = *static_cast<TableView*>(window.findChild<QWidget*>("nodes table"));

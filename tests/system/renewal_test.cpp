@@ -132,7 +132,8 @@ private Q_SLOTS:
                 VERIFY_HAS(said, "exit 1");
                 must({"recover", "c", "--yes"});
             }
-            QVERIFY2(m_box.openSsh("c", m_box.password("c"), "true").ok(), qPrintable(said));
+            QVERIFY2(m_box.vaultsPasswordLogsIn("c"), qPrintable(said));
+            must({"change", "c", "--plan-only"});
             QCOMPARE(jobAndInstances(), m_untouched);
         }
     }
