@@ -33,7 +33,7 @@ QString wordsOf(const QWidget* widget)
 
 } // namespace
 
-Hands::Hands(Services& with, const QString& notice) : m_fleet(with), m_window(m_fleet, {}, notice)
+Hands::Hands(Services& with, const QString& notice, const QString& cluster) : m_fleet(with), m_window(m_fleet, cluster, notice)
 {
     m_window.show();
 }

@@ -13,7 +13,7 @@ namespace hpcdeck {
 // comes.
 class Hands {
 public:
-    explicit Hands(Services& with, const QString& notice = {});
+    explicit Hands(Services& with, const QString& notice = {}, const QString& cluster = {});
 
     // Only what is on screen is found.
     template <typename Widget>

@@ -123,8 +123,9 @@ for host in simpl-head simpl-compute-1; do ssh -oBatchMode=yes -oStrictHostKeyCh
     {
         m_hands.reset();
         QCOMPARE(statusName("lab"), "ready");
-        m_hands.emplace(m_box.services());
+        m_hands.emplace(m_box.services(), QString(), "lab");
         hands().awaitText("verdict", "Nothing is wrong");
+        QVERIFY(hands().isShown("cluster lab"));
     }
 
     void destroyLeavesNothing()

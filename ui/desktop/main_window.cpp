@@ -59,7 +59,7 @@ void MainWindow::follow()
         }
     }
     if (m_fleet.summary(m_wanted)) {
-        go(m_wanted);
+        go(std::exchange(m_wanted, {}));
     } else if (m_place.isEmpty() && clusters.size() == 1) {
         go(clusters.first().cluster.name);
     } else if (!m_pages.contains(m_place) || m_place == (clusters.isEmpty() ? Sidebar::fleetPlace : startPlace)) {

@@ -44,6 +44,8 @@ enable_service munge
 
 if [ "$ROLE" = head ]; then
   chmod 0750 /home/*
+  # Each renewal tries the old password on purpose. A refusal takes half a second, and not the usual two to four.
+  sed -i -e '1i auth optional pam_faildelay.so delay=500000' -e '/^auth.*pam_unix\.so/s/$/ nodelay/' /etc/pam.d/common-auth
   install -m 0644 /etc/hpc/slurm.conf /etc/slurm/slurm.conf
   # slurmd insists on a cgroup plugin. That of version 2 needs systemd; this one touches nothing unless it is used.
   [ "$VIRTUAL_MACHINES" = true ] || echo CgroupPlugin=cgroup/v1 >/etc/slurm/cgroup.conf
