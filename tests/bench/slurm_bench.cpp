@@ -11,7 +11,7 @@
 namespace hpcdeck {
 namespace {
 
-// Nodes in the cloud state need no slurmd.
+// Nodes in the cloud state need no slurmd. The jobs stay from one size to the next.
 constexpr auto resizeScript = R"sh(
 pkill slurmctld; while pgrep slurmctld; do sleep 0.1; done
 sed -i -E '/^(NodeName|PartitionName|MaxNodeCount|SlurmdTimeout|PrivateData|Suspend|Resume)/d' /etc/slurm/slurm.conf
@@ -24,10 +24,11 @@ ResumeProgram=/bin/true
 NodeName=c[00001-%1] CPUs=64 RealMemory=256000 State=CLOUD
 PartitionName=main Nodes=ALL Default=YES State=UP
 END
-slurmctld -c -i
+rm -f /var/lib/slurm/slurmctld/node_state*
+slurmctld -i
 until scontrol ping | grep -q UP; do sleep 0.2; done
 scontrol update nodename=c[00100-00136] state=drain reason='Kill task failed'
-for job in $(seq %2); do sbatch -D /tmp --begin=now+1day -n 8 --wrap true; done >/dev/null
+for job in $(seq $((1000 - $(squeue -h | wc -l)))); do sbatch -D /tmp --begin=now+1day -n 8 --wrap true; done >/dev/null
 )sh";
 
 // sview is done once it has used next to no processor time for two seconds.
@@ -44,7 +45,7 @@ kill $sview $screen
 
 void resize(int nodes)
 {
-    asRoot("host", QString(resizeScript).arg(nodes, 5, 10, QChar('0')).arg(nodes / 10));
+    asRoot("host", QString(resizeScript).arg(nodes, 5, 10, QChar('0')));
 }
 
 Command probe(const QString& task)

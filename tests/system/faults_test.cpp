@@ -50,15 +50,15 @@ private Q_SLOTS:
         const QJsonValue findings = json({"health", "c", "--check-nodes"}, 3);
         QCOMPARE(each(findings, "kind"), QStringList({"not-responding", "munge", "slurmd"}));
         QCOMPARE(each(findings, "subject").mid(1), QStringList({"simpl-compute-2", "simpl-compute-1"}));
-
-        asRoot("c", "service slurmd start", "simpl-compute-1");
-        asRoot("c", "cp -p /root/key /etc/munge/munge.key; service munge restart; service slurmd restart", "simpl-compute-2");
-        QVERIFY2(showsOnly({}), qPrintable(kinds().join("; ")));
         qsizetype noticed = 0;
         for (const QVariantList& notice : notices) {
             noticed += notice.first().toString().section(' ', 1, 1).toInt();
         }
         QCOMPARE(noticed, 2);
+
+        asRoot("c", "service slurmd start", "simpl-compute-1");
+        asRoot("c", "cp -p /root/key /etc/munge/munge.key; service munge restart; service slurmd restart", "simpl-compute-2");
+        QVERIFY2(showsOnly({}), qPrintable(kinds().join("; ")));
         QVERIFY(!m_box.services().history.changes("c", "simpl-compute-1").isEmpty());
     }
 

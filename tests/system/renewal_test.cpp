@@ -92,7 +92,11 @@ private Q_SLOTS:
         } else if (fault == "token expired") {
             m_vault.call("POST", "auth/token/revoke", {{"token", m_token}});
         } else {
-            VERIFY_HAS(must({"rotate", "c", "--yes"}, 1), "is busy. Its rotate");
+            // Held still, so that it cannot end before the second asks.
+            renewal.signalAll(SIGSTOP);
+            const Output second = cli({"rotate", "c", "--yes"});
+            renewal.signalAll(SIGCONT);
+            VERIFY_HAS(second.err, "is busy. Its rotate");
         }
         QVERIFY(eventually([&] { return renewal.exitCode() && statusName("c") != "busy"; }, 120));
 
