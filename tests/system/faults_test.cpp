@@ -50,11 +50,15 @@ private Q_SLOTS:
         const QJsonValue findings = json({"health", "c", "--check-nodes"}, 3);
         QCOMPARE(each(findings, "kind"), QStringList({"not-responding", "munge", "slurmd"}));
         QCOMPARE(each(findings, "subject").mid(1), QStringList({"simpl-compute-2", "simpl-compute-1"}));
-        qsizetype noticed = 0;
-        for (const QVariantList& notice : notices) {
-            noticed += notice.first().toString().section(' ', 1, 1).toInt();
-        }
-        QCOMPARE(noticed, 2);
+        const auto noticed = [&] {
+            int nodes = 0;
+            for (const QVariantList& notice : notices) {
+                nodes += notice.first().toString().section(' ', 1, 1).toInt();
+            }
+            return nodes;
+        };
+        eventually([&] { return noticed() >= 2; });
+        QCOMPARE(noticed(), 2);
 
         asRoot("c", "service slurmd start", "simpl-compute-1");
         asRoot("c", "cp -p /root/key /etc/munge/munge.key; service munge restart; service slurmd restart", "simpl-compute-2");
