@@ -6,23 +6,32 @@
 namespace hpcdeck {
 namespace {
 
-SecretValues accountValues(const QString& provider, const QString& file, const QStringList& assignments)
+SecretValues accountValues(const Cloud& cloud, const QString& name, const QString& file, const QStringList& assignments)
 {
-    const QList<AccountField> fields = accountFields(provider);
-    SecretValues values = file.isEmpty() ? SecretValues() : readAccountFile(provider, file);
+    SecretValues values = file.isEmpty() ? SecretValues() : readAccountFile(cloud.name, file, name);
+    QStringList plain;
+    for (const AccountField& field : cloud.fields) {
+        plain << (field.secret ? QStringList() : QStringList(field.variable));
+    }
     for (const QString& assignment : assignments) {
-        const QString name = assignment.section('=', 0, 0);
-        if (std::none_of(fields.begin(), fields.end(),
-                         [&](const AccountField& field) { return field.variable == name && !field.secret; })) {
-            throw Error::input("--set cannot give " + name.left(40) + '.',
-                               "It takes OVH_ENDPOINT and OVH_PROJECT_ID: every user can see arguments.",
+        const QString variable = assignment.section('=', 0, 0);
+        if (!plain.contains(variable)) {
+            throw Error::input("--set cannot give " + variable.left(40) + '.',
+                               "It takes only what is no secret, as every user can see arguments: " + plain.join(", ") + '.',
                                "Give secrets in a file with --from, or type them when asked.");
         }
-        values[name] = Secret(assignment.section('=', 1));
+        values[variable] = Secret(assignment.section('=', 1));
     }
-    if (file.isEmpty() && assignments.isEmpty() && Console::hasTerminal()) {
-        Console::say("Nothing that you type is shown. An empty answer keeps what is there.");
-        for (const AccountField& field : fields) {
+
+    // An openrc, for one, leaves the password to be asked for.
+    const bool asksAll = file.isEmpty() && assignments.isEmpty();
+    const QStringList lacked = file.isEmpty() ? QStringList() : lackedBy(values, cloud);
+    if (!Console::hasTerminal() || (!asksAll && lacked.isEmpty())) {
+        return values;
+    }
+    Console::say("Nothing that you type is shown. An empty answer keeps what is there.");
+    for (const AccountField& field : cloud.fields) {
+        if (asksAll || lacked.contains(field.variable)) {
             std::optional<Secret> typed = Console::readHidden(field.label + ':');
             if (!typed) {
                 throw Error::cancelled();
@@ -47,12 +56,12 @@ void addAccount(const Subcommand& root)
 
     const Subcommand add = account.add("add", "Add one, or change some of its fields");
     const QString& name = add.text("NAME", "Its name");
-    const QString& provider = add.text("--provider", "ovh by default", "ovh");
-    const QString& file = add.text("--from", "An .env file or an ovh.conf");
+    const QString& provider = add.text("--provider", "ovh, openstack, google, azure, kubernetes or cloudflare; ovh by default", "ovh");
+    const QString& file = add.text("--from", "An .env file, ovh.conf, clouds.yaml, openrc, JSON key or kubeconfig");
     const QStringList& assignments = add.texts("--set", "A field that is no secret, as NAME=VALUE");
     add.runs([&](Context& context) {
         Services& with = context.services();
-        saveAccount(provider, name, accountValues(provider, file, assignments), with);
+        saveAccount(provider, name, accountValues(cloudCalled(provider), name, file, assignments), with);
         Console::say("The account " + name + " is in " + with.vault().settings().title() + '.');
         return Done;
     });

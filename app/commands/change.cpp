@@ -1,7 +1,7 @@
 #include "app/commands/command.h"
 
+#include "app/commands/input_flags.h"
 #include "models/tables/record_tables.h"
-#include "services/catalog/values.h"
 #include "services/workflows/change.h"
 
 namespace hpcdeck {
@@ -10,14 +10,14 @@ void addChange(const Subcommand& root)
 {
     const Subcommand command = root.add("change", "Change a cluster's inputs", "change lab --var compute_node_count=4");
     const QString& name = command.cluster();
-    const QStringList& values = command.texts("--var", "An input, as NAME=VALUE");
-    const QStringList& files = command.texts("--var-file", "A .tfvars or .tfvars.json file of inputs");
+    const InputFlags inputs(command);
+    const QStringList& unset = command.texts("--unset", "An input that goes back to its default");
     const bool& planOnly = command.flag("--plan-only", "Print the plan, and change nothing");
 
-    const auto body = [&](Context& context) {
+    const auto body = [&, inputs](Context& context) {
         Services& with = context.services();
         const Module module = DeploymentFolder(deployedCluster(name, with).deployment).module();
-        const QList<Change> plan = change({name, gatherValues(module, files, values), planOnly}, with, context.console);
+        const QList<Change> plan = change({name, inputs.gather(module), planOnly, unset, inputs.notSecret}, with, context.console);
         if (planOnly || context.json) {
             context.print(changesTable(plan));
         }

@@ -1,7 +1,8 @@
 #include "app/commands/command.h"
 
+#include "app/commands/input_flags.h"
 #include "models/tables/record_tables.h"
-#include "services/catalog/values.h"
+#include "services/catalog/catalog.h"
 #include "services/core/text.h"
 #include "services/workflows/create.h"
 
@@ -11,23 +12,24 @@ void addCreate(const Subcommand& root)
 {
     const Subcommand command = root.add("create", "Create a cluster", "create lab --provider local --var compute_node_count=3");
     const QString& name = command.text("NAME", "A name for it");
-    const QString& provider = command.text("--provider", "local or ovh");
-    const QString& module = command.text("--module", "The catalog's module; hpc by default", "hpc");
+    const QString& provider = command.text("--provider", "For the hpc module: local or ovh");
+    const QString& module = command.text("--module", "A module of the catalog, a folder or a git URL; hpc by default", "hpc");
+    const QString& preset = command.text("--preset", "One of the module's presets, to start from");
     const QString& script = command.text("--script", "A deployment script, or a folder with one");
     const QString& account = command.text("--account", "The cloud account");
     const QString& requester = command.text("--requester", "Whose cluster it is, in the Vault path of its credentials");
-    const QStringList& values = command.texts("--var", "An input, as NAME=VALUE");
-    const QStringList& files = command.texts("--var-file", "A .tfvars or .tfvars.json file of inputs");
+    const InputFlags inputs(command);
     const bool& planOnly = command.flag("--plan-only", "Print the plan, and change nothing");
 
-    const auto body = [&](Context& context) {
+    const auto body = [&, inputs](Context& context) {
         Services& with = context.services();
         with.store.requireFreeName(name);
-        if (provider.isEmpty()) {
-            throw Error::input("A provider is needed.", {}, "Add --provider local, or --provider ovh.");
+        if (provider.isEmpty() && module == "hpc") {
+            throw Error::input("A provider is needed.", {}, "Add --provider local or --provider ovh, or name another --module.");
         }
-        const QJsonObject given = gatherValues(with.catalog.module(module, provider), files, values);
-        const QList<Change> plan = create({name, provider, module, script, account, requester, given, planOnly}, with, context.console);
+        const QJsonObject given = inputs.gather(catalog::module(module, provider, context.console), preset);
+        const QList<Change> plan =
+            create({name, provider, module, script, account, requester, given, planOnly, inputs.notSecret}, with, context.console);
         if (planOnly) {
             context.print(changesTable(plan));
             return Done;

@@ -20,6 +20,9 @@ QJsonObject describeCluster(const Cluster& cluster, bool inFull)
     object["problem"] = orNull(cluster.unfinished.failure);
     object["unfinished"] = orNull(cluster.unfinished.operation);
     object["vault"] = cluster.credentialsRef.isEmpty() ? QJsonValue() : cluster.vault.isEmbedded() ? "embedded" : cluster.vault.address;
+    object["module"] = orNull(cluster.deployment.module);
+    object["secret_outputs"] = orNull(cluster.deployment.secretOutputs);
+    object["resources"] = cluster.deployment.wired ? QJsonArray::fromStringList(cluster.deployment.resources) : QJsonValue();
     object["folder"] = orNull(cluster.deployment.folder);
     object["deployment_id"] = orNull(cluster.deployment.resourceId);
     object["inputs"] = cluster.isDeployed() ? DeploymentFolder(cluster.deployment).inputs() : QJsonObject();

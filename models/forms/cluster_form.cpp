@@ -1,35 +1,72 @@
 #include "models/forms/cluster_form.h"
 
 #include "models/live/background.h"
+#include "models/live/errands.h"
 #include "services/catalog/values.h"
+#include "services/core/files.h"
 #include "services/core/text.h"
-#include "services/workflows/accounts.h"
 #include "services/workflows/deployment_folder.h"
+#include "services/workflows/drafts.h"
 #include "services/workflows/local_nodes.h"
 #include "services/workflows/script.h"
+#include "services/workflows/secret_inputs.h"
 
-#include <QFileInfo>
+#include <QDir>
+#include <QUuid>
 
 namespace hpcdeck {
+
+struct ClusterForm::Loaded {
+    Module module;
+    QString offer;
+    Draft draft;
+    std::optional<Cluster> changed;
+    QString news;
+};
+
+struct ClusterForm::Checked {
+    QHash<QString, QString> problems;
+    QList<Problem> faults;
+    QList<std::pair<InputTree::Typed, QJsonValue>> read;
+};
+
 namespace {
 
-using Problems = QHash<QString, QString>;
+constexpr auto lastOfferSetting = "last_draft";
 
-Problems problemsInBasics(const CreateRequest& basics, Services& with)
+// Ends a fetch that nobody waits for any more.
+class Abandonable : public Progress {
+public:
+    explicit Abandonable(std::shared_ptr<std::atomic_bool> abandoned) : m_abandoned(std::move(abandoned)) {}
+    bool cancelled() const override { return *m_abandoned; }
+
+private:
+    std::shared_ptr<std::atomic_bool> m_abandoned;
+};
+
+QString inOneLine(const Error& error)
 {
-    Problems problems;
+    return (error.cause() + ' ' + error.advice()).trimmed();
+}
+
+Module moduleOffered(const QString& offer, Progress& progress)
+{
+    return catalog::hpcProviders().contains(offer) ? catalog::module("hpc", offer) : catalog::module(offer, {}, progress);
+}
+
+QHash<QString, QString> problemsInBasics(const CreateRequest& basics, const Module& module, Services& with)
+{
+    QHash<QString, QString> problems;
     const auto attempt = [&](const QString& field, const std::function<void()>& check) {
         try {
             check();
         } catch (const Error& error) {
-            problems[field] = error.cause() + ' ' + error.advice();
+            problems[field] = inOneLine(error);
         }
     };
     attempt("name", [&] { with.store.requireFreeName(basics.name); });
-    if (basics.provider == "local") {
-        attempt("provider", LocalNodes::requirePrerequisites);
-    } else if (basics.account.isEmpty()) {
-        problems["account"] = "A cloud needs an account. Add one under Settings.";
+    if (!module.isWired() && module.input("nodes_dir") != nullptr) {
+        attempt("offer", LocalNodes::requirePrerequisites);
     }
     if (!basics.script.isEmpty() && !QFileInfo(basics.script).isReadable()) {
         problems["script"] = "There is no such file or folder.";
@@ -46,25 +83,73 @@ ClusterForm::ClusterForm(Services& with, QObject* parent) : QObject(parent), m_w
     m_pause.callOnTimeout(this, &ClusterForm::check);
 }
 
-void ClusterForm::startNew(const QString& provider)
+ClusterForm::~ClusterForm()
+{
+    *m_abandoned = true;
+    if (m_checking) {
+        saveDraft();
+    }
+    orderlyPool()->waitForDone();
+}
+
+Vault& ClusterForm::vault() const
+{
+    return m_changed ? m_with.vault(*m_changed) : m_with.vault();
+}
+
+void ClusterForm::startNew(const QString& offer)
 {
     m_changing = false;
     m_basics = {};
-    m_texts.clear();
-    m_original = {};
-    setProvider(provider);
+    choose(offer);
+}
+
+void ClusterForm::choose(const QString& offer)
+{
+    m_offer = offer;
+    load([&with = m_with, offer](Progress& progress) {
+        orderlyPool()->waitForDone();
+        const QString last = with.store.setting(lastOfferSetting).toString();
+        const QString key = !offer.isEmpty() ? offer : loadDraft(with.store, last).id.isEmpty() ? "local" : last;
+        const Draft draft = loadDraft(with.store, key);
+        const bool isFilled = !draft.values.isEmpty() || !draft.texts.isEmpty();
+        return Loaded{moduleOffered(key, progress), key, draft, {}, isFilled ? "This is your draft, as you left it." : ""};
+    });
+}
+
+void ClusterForm::addModule(const QString& text)
+{
+    load([text](Progress& progress) {
+        const Source source = Source::parse(text);
+        const QString last = QFileInfo(QDir::cleanPath(source.folder.isEmpty() ? source.url : source.folder)).baseName();
+        const QString stem = QString(last).remove(QRegularExpression(R"([^\w-]|\A[\d_-]+)")).left(36);
+        const QList<Offer> offers = catalog::offers();
+        QString name = stem.isEmpty() ? "module" : stem;
+        const auto isTaken = [&](const Offer& offer) { return offer.key() == name || offer.module == name; };
+        for (int number = 2; std::any_of(offers.begin(), offers.end(), isTaken); ++number) {
+            name = stem + '-' + QString::number(number);
+        }
+        return Loaded{catalog::add(name, source, false, progress), name, {}, {}, "It is in the catalog now, as " + name + '.'};
+    });
 }
 
 void ClusterForm::startFrom(const QString& cluster)
 {
-    load([&with = m_with, cluster] {
+    m_changing = false;
+    m_basics = {};
+    load([&with = m_with, cluster](Progress& progress) {
         const Cluster other = with.store.cluster(cluster);
-        const Module module = with.catalog.module(other.deployment.module, other.provider);
-        QJsonObject values = DeploymentFolder(other.deployment).values();
-        for (const char* own : {"requester_unique_id", "vlan_id", "project_id"}) {
-            values.remove(own);
+        const QString key = other.deployment.module == "hpc" ? other.provider : other.deployment.module;
+        const DeploymentFolder folder(other.deployment);
+        Loaded loaded{moduleOffered(key, progress), key, {.id = loadDraft(with.store, key).id, .account = other.deployment.account}};
+        loaded.draft.notSecret = folder.module().notSecret;
+        const QJsonObject values = folder.values();
+        const QStringList own = loaded.module.isWired() ? QStringList() : QStringList{"requester_unique_id", "vlan_id", "project_id"};
+        for (const Input& input : std::as_const(loaded.module.inputs)) {
+            const bool isItsOwn = input.hidden || own.contains(input.name) || input.defaultValue == "{NAME}";
+            loaded.draft.values.insert(input.name, isItsOwn ? QJsonValue::Undefined : values[input.name]);
         }
-        return Loaded{module, other.provider, other.isLocal() ? QString() : other.deployment.account, values};
+        return loaded;
     });
 }
 
@@ -72,193 +157,442 @@ void ClusterForm::startChange(const QString& cluster)
 {
     m_changing = true;
     m_basics = {.name = cluster};
-    m_texts.clear();
-    load([&with = m_with, cluster] {
+    load([&with = m_with, cluster](Progress&) {
         const Cluster own = with.store.cluster(cluster);
         const DeploymentFolder folder(own.deployment);
-        return Loaded{folder.module(), own.provider, own.deployment.account, folder.values()};
+        return Loaded{folder.module(), {}, {.id = own.deployment.id, .account = own.deployment.account, .values = folder.values()}, own};
     });
 }
 
-void ClusterForm::setProvider(const QString& provider)
+void ClusterForm::startOver()
 {
-    m_basics.provider = provider;
-    load([&with = m_with, basics = m_basics] { return Loaded{with.catalog.module(basics.module, basics.provider), basics.provider}; });
+    m_loaded = false;
+    load([&with = m_with, key = m_offer](Progress& progress) {
+        orderlyPool()->waitForDone();
+        discardDraft(with, key);
+        return Loaded{moduleOffered(key, progress), key};
+    });
 }
 
-void ClusterForm::load(const std::function<Loaded()>& read)
+void ClusterForm::load(const std::function<Loaded(Progress&)>& read)
 {
-    m_module.reset();
-    m_problems.clear();
+    *std::exchange(m_abandoned, std::make_shared<std::atomic_bool>()) = true;
+    m_loaded = false;
     m_checking = true;
+    m_problems.clear();
+    m_faults.clear();
+    m_news.clear();
     ++m_edits;
     Q_EMIT rebuilt();
-    const auto done = [this, turn = ++m_loads](const Loaded& loaded) {
-        if (turn != m_loads) {
-            return;
-        }
-        m_module = loaded.module;
-        m_basics.provider = loaded.provider;
-        m_basics.account = loaded.account;
-        m_original = loaded.values;
-        for (const Input& input : inputs()) {
-            if (!loaded.values[input.name].isUndefined() && !loaded.values[input.name].isNull()) {
-                m_texts[input.name] = plainJson(loaded.values[input.name]);
-            }
-        }
+    Q_EMIT changed();
+
+    const auto offer = [this](const QList<Offer>& offers) {
+        m_offers = offers;
         Q_EMIT rebuilt();
-        loadAccounts();
-        checkSoon();
     };
-    inBackground(this, read, done, [this](const Error& error) { showProblem(error); });
+    const auto work = [read, abandoned = m_abandoned] {
+        Abandonable progress(abandoned);
+        return std::pair(read(progress), catalog::offers());
+    };
+    const auto done = [this, turn = m_abandoned](const std::pair<Loaded, QList<Offer>>& result) {
+        if (!*turn) {
+            m_offers = result.second;
+            take(result.first);
+        }
+    };
+    if (m_offers.isEmpty()) {
+        inBackground(this, catalog::offers, offer);
+    }
+    inBackground(this, work, done,
+                 [this, turn = m_abandoned](const Error& error) { *turn ? void() : fail(m_changing ? "" : "offer", error); });
 }
 
-void ClusterForm::loadAccounts()
+void ClusterForm::take(const Loaded& loaded)
 {
-    if (m_changing || m_basics.provider == "local") {
+    const Draft& draft = loaded.draft;
+    Module module = loaded.module;
+    module.notSecret << draft.notSecret;
+    module.notSecret.removeDuplicates();
+    // The module may have been replaced since the draft was kept.
+    m_original = draft.values;
+    for (const QString& name : draft.values.keys()) {
+        m_original.insert(name, module.input(name) == nullptr ? QJsonValue::Undefined : draft.values[name]);
+    }
+    m_offer = loaded.offer;
+    m_changed = loaded.changed;
+    m_owner = draft.id.isEmpty() ? QUuid::createUuid().toString(QUuid::WithoutBraces) : draft.id;
+    m_news = loaded.news;
+    m_basics = {m_basics.name.isEmpty() ? draft.name : m_basics.name, module.provider, module.name, draft.script, draft.account};
+    m_tree = InputTree(module, m_original);
+    m_tree.restoreTexts(draft.texts);
+    m_ownReferences.clear();
+    m_loaded = true;
+    setScript(draft.script);
+    Q_EMIT rebuilt();
+    reloadAccounts();
+}
+
+void ClusterForm::fail(const QString& field, const Error& error)
+{
+    m_problems[field] = inOneLine(error);
+    m_checking = false;
+    Q_EMIT changed();
+}
+
+QStringList ClusterForm::clouds() const
+{
+    const Module& module = m_tree.module();
+    return !m_loaded                    ? QStringList()
+           : module.isWired()           ? module.clouds(m_tree.values())
+           : module.provider == "local" ? QStringList()
+                                        : QStringList(module.provider);
+}
+
+QStringList ClusterForm::accounts() const
+{
+    const QStringList needed = m_loaded && m_tree.module().isWired() ? m_tree.module().clouds() : clouds();
+    QStringList names;
+    for (const Account& account : m_accounts) {
+        names << (needed.contains(account.provider) ? QStringList(account.name) : QStringList());
+    }
+    const QStringList all = names;
+    names.removeIf([&](const QString& name) { return all.count(name) < needed.size(); });
+    names.removeDuplicates();
+    return names;
+}
+
+void ClusterForm::reloadAccounts()
+{
+    if (m_changing || clouds().isEmpty()) {
         return;
     }
-    const auto done = [this, turn = m_loads](const QList<Account>& accounts) {
-        if (turn != m_loads) {
-            return;
+    const auto done = [this, turn = m_abandoned](const QList<Account>& all) {
+        if (!*turn) {
+            m_accounts = all;
+            setAccount(accounts().contains(m_basics.account) ? m_basics.account : accounts().value(0));
+            Q_EMIT rebuilt();
         }
-        m_accounts.clear();
-        for (const Account& account : accounts) {
-            m_accounts << (account.provider == m_basics.provider ? QStringList(account.name) : QStringList());
-        }
-        setAccount(m_accounts.contains(m_basics.account) ? m_basics.account : m_accounts.value(0));
-        Q_EMIT rebuilt();
     };
     inBackground(
-        this, [&with = m_with] { return listAccounts(with.vault()); }, done, [this](const Error& error) { showProblem(error); });
+        this, [&with = m_with] { return listAccounts(with.vault()); }, done, [this](const Error& error) { fail("account", error); });
 }
 
 void ClusterForm::setName(const QString& name)
 {
     m_basics.name = name.trimmed();
-    checkSoon();
+    edited();
 }
 
 void ClusterForm::setAccount(const QString& account)
 {
     m_basics.account = account;
-    checkSoon();
+    edited();
 }
 
 void ClusterForm::setScript(const QString& path)
 {
     m_basics.script = path.trimmed();
-    checkSoon();
+    m_tree.showOnly(m_basics.script.isEmpty() ? QStringList() : QStringList("requester_unique_id"));
+    edited();
 }
 
-void ClusterForm::setText(const QString& input, const QString& text)
+void ClusterForm::setText(const FormRow& row, const QString& text)
 {
-    m_texts[input] = text.trimmed();
-    checkSoon();
+    m_tree.setText(row, text);
+    edited();
 }
 
-QList<Input> ClusterForm::inputs() const
+void ClusterForm::setSecret(const FormRow& row, Secret typed)
 {
-    QList<Input> shown = m_module ? m_module->inputs : QList<Input>();
-    shown.removeIf([this](const Input& input) {
-        return input.hidden || input.secret || (!m_basics.script.isEmpty() && input.name != "requester_unique_id");
-    });
-    return shown;
-}
-
-QString ClusterForm::placeholder(const Input& input) const
-{
-    if (input.name == "requester_unique_id" && m_basics.provider == "local") {
-        return "one of its own";
-    }
-    return input.required ? "required" : input.defaultValue.isNull() ? "not set" : plainJson(input.defaultValue);
-}
-
-void ClusterForm::showProblem(const Error& error)
-{
-    const QList<Input> shown = inputs();
-    const bool hasField = QStringList{"name", "account", "script"}.contains(error.field()) ||
-                          std::any_of(shown.begin(), shown.end(), [&](const Input& input) { return input.name == error.field(); });
-    m_problems[hasField ? error.field() : ""] = error.cause() + ' ' + error.advice();
-    m_checking = false;
-    Q_EMIT checked();
-}
-
-bool ClusterForm::areBasicsSound() const
-{
-    const QStringList basics{"", "name", "provider", "account", "script"};
-    return !m_checking && m_module &&
-           std::none_of(basics.begin(), basics.end(), [this](const QString& field) { return m_problems.contains(field); });
-}
-
-void ClusterForm::checkSoon()
-{
-    ++m_edits;
-    m_checking = m_checking || m_module.has_value();
-    m_pause.start();
-    Q_EMIT checked();
-}
-
-void ClusterForm::check()
-{
-    if (!m_module) {
+    if (typed.isEmpty() || (typed.reveal().startsWith("vault:") && isReference(QString::fromUtf8(typed.reveal()).trimmed()))) {
+        setText(row, QString::fromUtf8(typed.reveal()).trimmed());
         return;
     }
-    const auto work = [&with = m_with, module = *m_module, shown = inputs(), basics = m_basics, texts = m_texts, original = m_original,
-                       changing = m_changing] {
-        Problems problems = changing ? Problems() : problemsInBasics(basics, with);
-        CreateRequest request = basics;
-        for (const Input& input : shown) {
-            if (!texts.value(input.name).isEmpty()) {
-                request.values[input.name] = valueFromText(input, texts[input.name]);
-            } else if (changing && original.contains(input.name) && !input.required) {
-                request.values[input.name] = input.defaultValue;
-            }
-        }
-        // A bad name is reported once, and not again through the requester id that is made from it.
-        CreateRequest probe = request;
-        probe.name = "cluster";
-        probe.account = basics.account.isEmpty() ? "default" : basics.account;
-        const QJsonObject values = valuesToCheck(probe);
-        for (const Problem& problem : checkValues(module, values, {}, basics.script.isEmpty() && !changing)) {
-            const bool isShown = std::any_of(shown.begin(), shown.end(), [&](const Input& input) { return input.name == problem.input; });
-            problems[isShown ? problem.input : ""] = values[problem.input] == "" ? "This input needs a value." : problem.message;
-        }
-        return std::pair(request.values, problems);
-    };
-    const auto done = [this, turn = m_edits](const std::pair<QJsonObject, Problems>& result) {
-        if (turn == m_edits) {
-            std::tie(m_values, m_problems) = result;
-            m_checking = false;
-            Q_EMIT checked();
-        }
-    };
-    inBackground(this, work, done, [this](const Error& error) { showProblem(error); });
+    // Each keystroke goes to one entry, but never to one that a cluster or another field relies on.
+    const QString before = valueAt(m_tree.values(), row.path).toString();
+    const QString reference = m_ownReferences.contains(before) ? before : newReference(m_owner);
+    m_ownReferences << reference;
+    m_unwritten[reference] = std::make_shared<Secret>(std::move(typed));
+    m_tree.setValue(row.path, reference);
+    edited();
 }
 
-CreateRequest ClusterForm::request() const
+void ClusterForm::readSecret(const FormRow& row, const QString& file)
 {
-    CreateRequest request = m_basics;
-    request.values = m_values;
-    // It fills the script's placeholder, so it must not be laid over the script as well.
-    request.requester = request.values.take("requester_unique_id").toString();
-    return request;
+    inBackground(
+        this, [file] { return std::make_shared<Secret>(readFile(file, 100'000)); },
+        [this, row, turn = m_abandoned](const std::shared_ptr<Secret>& read) { *turn ? void() : setSecret(row, std::move(*read)); },
+        [this](const Error& error) { fail("", error); });
 }
 
-QJsonObject ClusterForm::changedValues() const
+QString ClusterForm::add(const FormRow& row, const QString& key)
 {
-    QJsonObject changed;
-    for (auto it = m_values.begin(); it != m_values.end(); ++it) {
-        if (m_original[it.key()] != it.value()) {
-            changed[it.key()] = it.value();
-        }
+    try {
+        QString id = m_tree.add(row, key);
+        edited();
+        return id;
+    } catch (const Error& error) {
+        m_problems[row.id] = error.summary();
+        Q_EMIT changed();
+        return {};
     }
-    return changed;
+}
+
+void ClusterForm::apply(const FormRow& row, Verb verb)
+{
+    const QJsonValue before = valueAt(m_tree.values(), row.path);
+    m_tree.apply(row, verb);
+    // What was typed in the open is a secret from now on.
+    if (verb == Verb::MarkSecret && !plainJson(before).isEmpty() && !before.isNull() && !before.isUndefined() &&
+        referencesIn(before).isEmpty()) {
+        setSecret(row, Secret(plainJson(before)));
+    } else if (verb == Verb::Stash) {
+        keepSecretsOf([values = QJsonObject{{row.path.first(), m_tree.values()[row.path.first()]}}] { return values; }, {});
+    }
+    edited();
+}
+
+void ClusterForm::toggle(const FormRow& row)
+{
+    m_tree.toggle(row);
+    Q_EMIT changed();
+}
+
+void ClusterForm::setSearch(const QString& words)
+{
+    m_tree.setSearch(words);
+    Q_EMIT changed();
+}
+
+void ClusterForm::applyPreset(const QString& name)
+{
+    const QJsonObject preset = m_tree.module().entry["presets"][name].toObject();
+    m_tree.take(preset);
+    m_news = "The preset " + name + " has set " + preset.keys().join(", ") + '.';
+    edited();
+}
+
+void ClusterForm::keepSecretsOf(const std::function<QJsonObject()>& read, const QString& news)
+{
+    const auto work = [read, module = m_tree.module(), owner = m_owner, &vault = vault()] {
+        return keepSecrets(module, read(), owner, vault);
+    };
+    const auto done = [this, news, turn = m_abandoned](const QJsonObject& values) {
+        if (!*turn) {
+            m_tree.take(values);
+            m_news = news;
+            edited();
+        }
+    };
+    inBackground(this, work, done, [this](const Error& error) {
+        m_news = inOneLine(error);
+        Q_EMIT changed();
+    });
+}
+
+void ClusterForm::importValues(const QString& path)
+{
+    keepSecretsOf([path, module = m_tree.module()] { return gatherValues(module, {path}, {}); }, "Imported " + path + '.');
+}
+
+void ClusterForm::exportValues(const QString& path)
+{
+    const auto write = [path, text = valuesFileOf(m_tree.module(), m_tree.values(), path.endsWith(".json"))] {
+        writeFile(path, text);
+        return "Exported to " + path + ". It holds references, and no secret.";
+    };
+    const auto tell = [this](const QString& news) {
+        m_news = news;
+        Q_EMIT changed();
+    };
+    inBackground(this, write, tell, [tell](const Error& error) { tell(inOneLine(error)); });
 }
 
 QString ClusterForm::script() const
 {
-    return m_module ? scriptFor(*m_module, m_values) : QString();
+    return takesScript() ? scriptFor(m_tree.module(), withoutSecrets(m_tree.module(), m_tree.values())) : QString();
+}
+
+QHash<QString, QString> ClusterForm::problemsByRow(const QList<FormRow>& rows) const
+{
+    QHash<QString, QString> problems = m_tree.problemsByRow(rows);
+    for (const FormRow& row : rows) {
+        if (row.kind == FormRow::Kind::Add && m_problems.contains(row.id)) {
+            problems[row.id] = m_problems[row.id];
+        }
+    }
+    return problems;
+}
+
+bool ClusterForm::showProblem(const Error& error)
+{
+    const bool inBasics = !m_changing && QStringList{"name", "account", "script"}.contains(error.field());
+    const Input* input = inBasics ? nullptr : m_tree.module().input(error.field());
+    if (input != nullptr && !input->hidden) {
+        m_faults = {{input->name, inOneLine(error), {input->name}}};
+        m_tree.setProblems(m_faults);
+        Q_EMIT changed();
+    } else if (inBasics) {
+        fail(error.field(), error);
+    } else {
+        // The cause may lie outside the form, so it can be submitted again as it is.
+        m_problems["failure"] = inOneLine(error);
+        Q_EMIT changed();
+    }
+    return inBasics;
+}
+
+QString ClusterForm::note() const
+{
+    return m_loaded ? (m_news + ' ' + m_tree.module().entry["note"].toString()).trimmed() : QString();
+}
+
+QString ClusterForm::obstacle() const
+{
+    QStringList missing;
+    QStringList wrong;
+    for (const Problem& fault : m_faults) {
+        (fault.missing ? missing : wrong) << fault.input;
+    }
+    return !wrong.isEmpty() ? "To correct: " + wrong.join(", ") : !missing.isEmpty() ? "Still needed: " + missing.join(", ") : QString();
+}
+
+bool ClusterForm::areBasicsSound() const
+{
+    const QStringList basics{"", "name", "offer", "account", "script"};
+    return !m_checking && m_loaded &&
+           std::none_of(basics.begin(), basics.end(), [this](const QString& field) { return m_problems.contains(field); });
+}
+
+void ClusterForm::edited()
+{
+    ++m_edits;
+    m_checking = m_checking || m_loaded;
+    m_pause.start();
+    Q_EMIT changed();
+}
+
+void ClusterForm::saveDraft() const
+{
+    if (!m_loaded || m_changing) {
+        return;
+    }
+    const Module& module = m_tree.module();
+    const Draft draft{
+        m_owner,         m_basics.name, m_basics.account, m_basics.script, withoutSecrets(module, m_tree.values()), m_tree.keptTexts(),
+        module.notSecret};
+    orderlyPool()->start([&with = m_with, key = m_offer, draft] {
+        try {
+            hpcdeck::saveDraft(with.store, key, draft);
+            with.store.setSetting(lastOfferSetting, draft.values.isEmpty() ? QJsonValue(QJsonValue::Undefined) : key);
+        } catch (const Error&) {
+            // The check reads the store too, and reports it.
+        }
+    });
+}
+
+// One at a time: what is typed meanwhile is checked afterwards.
+void ClusterForm::check()
+{
+    if (!m_loaded || std::exchange(m_checkRuns, true)) {
+        return;
+    }
+    const auto work = [&with = m_with, &vault = vault(), tree = m_tree, basics = m_basics, changing = m_changing,
+                       unwritten = m_unwritten]() {
+        InputTree read = tree;
+        const Module& module = read.module();
+        Checked result{changing ? QHash<QString, QString>() : problemsInBasics(basics, module, with)};
+        for (auto it = unwritten.begin(); it != unwritten.end(); ++it) {
+            putSecret(vault, it.key(), it.value()->copy());
+        }
+        for (const InputTree::Typed& typed : read.unread()) {
+            try {
+                result.read.emplace_back(typed, valueFromText({}, typed.text, "Line"));
+                read.setRead(typed, result.read.last().second);
+            } catch (const Error& error) {
+                result.faults << Problem{typed.path.first(), inOneLine(error).replace("Line:", "Line "), typed.path};
+            }
+        }
+        for (const Input& input : module.inputs) {
+            if (const Path clear = firstSecretInClear(Place::of(input), read.values()[input.name], module.notSecret);
+                !clear.isEmpty() && !changing) {
+                result.faults << Problem{
+                    input.name, clear.join('.') + " is a secret. Write vault:PATH#KEY there, or choose \"" + titleOf(Verb::Stash) + "\".",
+                    clear};
+            }
+        }
+        // A bad name is reported once, and not again through what is made from it.
+        CreateRequest probe = basics;
+        probe.name = result.problems.contains("name") || !module.isWired() ? "cluster" : basics.name;
+        probe.account = basics.account.isEmpty() ? "default" : basics.account;
+        probe.values = read.values();
+        const QJsonObject values = valuesToCheck(probe, module);
+        for (Problem fault :
+             checkValues(module, values, {}, readingSecretsFrom(vault, basics.script.isEmpty() && (!changing || module.isWired())))) {
+            if (module.requireInput(fault.input).hidden) {
+                result.problems[""] = fault.input + ": " + fault.message;
+            } else if (std::none_of(result.faults.begin(), result.faults.end(),
+                                    [&](const Problem& other) { return other.input == fault.input; })) {
+                const bool isFilledIn = values[fault.input] == "" && !probe.values.contains(fault.input);
+                result.faults << (isFilledIn ? Problem{fault.input, "This input needs a value.", fault.path, true} : fault);
+            }
+        }
+        return result;
+    };
+    const auto settle = [this, turn = m_edits](const std::function<void()>& show) {
+        m_checkRuns = false;
+        turn == m_edits ? show() : check();
+    };
+    const auto done = [this, settle, written = m_unwritten](const Checked& result) {
+        m_unwritten.removeIf([&](const auto& pair) { return written.value(pair.key()) == pair.value(); });
+        settle([&] { finishCheck(result); });
+    };
+    inBackground(this, work, done, [this, settle](const Error& error) { settle([&] { fail("", error); }); });
+}
+
+void ClusterForm::finishCheck(const Checked& result)
+{
+    for (const auto& [typed, value] : result.read) {
+        m_tree.setRead(typed, value);
+    }
+    m_problems = result.problems;
+    if (!m_changing && !clouds().isEmpty() && m_basics.account.isEmpty()) {
+        m_problems["account"] =
+            "It needs an account for " + clouds().join(" and ") + ". Add one under Settings, or with `hpcdeck account add`.";
+    }
+    m_faults = result.faults;
+    m_tree.setProblems(m_faults);
+    m_checking = false;
+    saveDraft();
+    Q_EMIT changed();
+}
+
+Task* ClusterForm::submit(Fleet& fleet)
+{
+    const QJsonObject& values = m_tree.values();
+    const QStringList& notSecret = m_tree.module().notSecret;
+    m_problems.remove("failure");
+    if (m_changing) {
+        ChangeRequest request{.name = m_basics.name, .notSecret = notSecret};
+        for (const Input& input : m_tree.module().inputs) {
+            if (values[input.name] != m_original.value(input.name)) {
+                request.values.insert(input.name, values[input.name]);
+                request.unset << (values.contains(input.name) ? QStringList() : QStringList(input.name));
+            }
+        }
+        // They may be applied now, so later typing must not overwrite them.
+        m_ownReferences.clear();
+        return errands::change(fleet, request);
+    }
+    CreateRequest request = m_basics;
+    request.values = values;
+    request.notSecret = notSecret;
+    if (takesScript()) {
+        // It fills the script's placeholder, so it must not be laid over the script as well.
+        request.requester = request.values.take("requester_unique_id").toString();
+        request.values = request.script.isEmpty() ? request.values : QJsonObject();
+    }
+    return errands::create(fleet, request, m_offer);
 }
 
 } // namespace hpcdeck

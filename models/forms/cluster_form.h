@@ -1,5 +1,9 @@
 #pragma once
 
+#include "models/forms/input_tree.h"
+#include "models/live/fleet.h"
+#include "services/catalog/catalog.h"
+#include "services/workflows/accounts.h"
 #include "services/workflows/create.h"
 
 #include <QTimer>
@@ -7,78 +11,117 @@
 namespace hpcdeck {
 
 // What an operator has filled in to create or change a cluster, and what is wrong with it. The fields come from the module,
-// and OpenTofu checks them against the module's own rules while they are typed.
+// and OpenTofu checks them against the module's own rules while they are typed. A new cluster's form is kept as a draft.
 class ClusterForm : public QObject {
     Q_OBJECT
 
 public:
     explicit ClusterForm(Services& with, QObject* parent = nullptr);
+    ~ClusterForm() override;
 
-    void startNew(const QString& provider);
+    // On the offer with that key; without one, on that of the last draft.
+    void startNew(const QString& offer = {});
     // Starts from another cluster's values, but for those that must be its own.
     void startFrom(const QString& cluster);
     void startChange(const QString& cluster);
-
+    // Discards the draft, with the secrets that were typed for it.
+    void startOver();
     bool isChange() const { return m_changing; }
-    // Its name, provider, account and script; `request` adds the values.
+
+    const QList<Offer>& offers() const { return m_offers; }
+    const QString& offer() const { return m_offer; }
+    void choose(const QString& offer);
+    // Adds a folder or a git URL to the catalog, under its own name, and chooses it.
+    void addModule(const QString& source);
+
+    // Its name, account and script.
     const CreateRequest& basics() const { return m_basics; }
     void setName(const QString& name);
-    void setProvider(const QString& provider);
     void setAccount(const QString& account);
     void setScript(const QString& path);
-    const QStringList& accounts() const { return m_accounts; }
+    bool isLoaded() const { return m_loaded; }
+    bool takesScript() const { return m_loaded && !m_tree.module().isWired(); }
+    // The clouds whose accounts it needs, and the names that have one in each.
+    QStringList clouds() const;
+    QStringList accounts() const;
+    void reloadAccounts();
 
-    // Those to show. With a script, only the one that fills a placeholder.
-    QList<Input> inputs() const;
-    // Empty means the default.
-    QString text(const QString& input) const { return m_texts.value(input); }
-    void setText(const QString& input, const QString& text);
-    QString placeholder(const Input& input) const;
+    QList<FormRow> rows(bool tables = true) const { return m_loaded ? m_tree.rows(tables) : QList<FormRow>(); }
+    void setText(const FormRow& row, const QString& text);
+    // Takes a reference as it is, and puts anything else in Vault.
+    void setSecret(const FormRow& row, Secret typed);
+    void readSecret(const FormRow& row, const QString& file);
+    // Returns the new element's id; empty where the key is refused.
+    QString add(const FormRow& row, const QString& key);
+    void apply(const FormRow& row, Verb verb);
+    void toggle(const FormRow& row);
+    void setSearch(const QString& words);
 
-    // By input, or by "name", "account" or "script"; under "" what belongs to no field.
-    QString problem(const QString& field) const { return m_problems.value(field); }
-    void showProblem(const Error& error);
-    bool isChecking() const { return m_checking; }
-    bool areBasicsSound() const;
-    bool isSound() const { return !m_checking && m_module && m_problems.isEmpty(); }
-
-    // These are as of the last check.
-    CreateRequest request() const;
-    QJsonObject changedValues() const;
+    QStringList presets() const { return m_tree.module().entry["presets"].toObject().keys(); }
+    void applyPreset(const QString& name);
+    // .tfvars or .tfvars.json. Secrets in an imported file go to Vault, and an exported one has references.
+    void importValues(const QString& path);
+    void exportValues(const QString& path);
     // A script for `create --script` that makes this cluster.
     QString script() const;
 
+    // By "name", "offer", "account" or "script"; under "" what belongs to no field.
+    QString problem(const QString& field) const { return m_problems.value(field); }
+    QHash<QString, QString> problemsByRow(const QList<FormRow>& rows) const;
+    // Shows why a task failed. True where the fault is in the basics, and not in the inputs.
+    bool showProblem(const Error& error);
+    // What the entry wants said, and what has just happened.
+    QString note() const;
+    // What keeps the form from being submitted; empty where nothing does.
+    QString obstacle() const;
+    bool isChecking() const { return m_checking; }
+    bool areBasicsSound() const;
+    bool isSound() const { return areBasicsSound() && m_faults.isEmpty(); }
+
+    // Null where another task runs on that cluster.
+    Task* submit(Fleet& fleet);
+
 Q_SIGNALS:
-    // The set of fields, or their texts, were replaced.
+    // The offer, its module or the accounts were replaced.
     void rebuilt();
-    void checked();
+    // Rows or problems may have changed.
+    void changed();
 
 private:
-    struct Loaded {
-        Module module;
-        QString provider;
-        QString account;
-        QJsonObject values;
-    };
-
-    void load(const std::function<Loaded()>& read);
-    void loadAccounts();
-    void checkSoon();
+    struct Loaded;
+    struct Checked;
+    void load(const std::function<Loaded(Progress&)>& read);
+    void take(const Loaded& loaded);
+    void fail(const QString& field, const Error& error);
+    void keepSecretsOf(const std::function<QJsonObject()>& read, const QString& news);
+    void edited();
     void check();
+    void finishCheck(const Checked& result);
+    void saveDraft() const;
+    Vault& vault() const;
 
     Services& m_with;
+    QList<Offer> m_offers;
+    QString m_offer;
     CreateRequest m_basics;
-    std::optional<Module> m_module;
-    QStringList m_accounts;
-    QHash<QString, QString> m_texts;
+    std::optional<Cluster> m_changed;
+    QString m_owner; // Of the secrets that are typed.
+    InputTree m_tree;
     QJsonObject m_original;
-    QJsonObject m_values;
+    QList<Account> m_accounts;
+    QHash<QString, std::shared_ptr<Secret>> m_unwritten; // By their references, on their way to Vault.
+    QSet<QString> m_ownReferences;
+
     QHash<QString, QString> m_problems;
+    QList<Problem> m_faults;
+    QString m_news;
     QTimer m_pause;
-    int m_loads = 0;
+    std::shared_ptr<std::atomic_bool> m_abandoned = std::make_shared<std::atomic_bool>();
     int m_edits = 0;
     bool m_changing = false;
+    bool m_loaded = false;
     bool m_checking = false;
+    bool m_checkRuns = false;
 };
 
 } // namespace hpcdeck

@@ -4,6 +4,13 @@
 
 namespace hpcdeck {
 
+QThreadPool* orderlyPool()
+{
+    static QThreadPool pool;
+    pool.setMaxThreadCount(1);
+    return &pool;
+}
+
 QThreadPool* waitingPool()
 {
     static QThreadPool* const pool = [] {

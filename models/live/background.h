@@ -10,6 +10,9 @@ namespace hpcdeck {
 // For work that waits on a disk or a server. Work that only computes uses Qt's own pool, so it never queues behind that.
 QThreadPool* waitingPool();
 
+// One thread, for small writes whose order matters.
+QThreadPool* orderlyPool();
+
 // Runs `work` on another thread. Its result goes to `done`, or its Error to `failed`, on the thread of `owner`, if that still lives.
 template <typename Work, typename Done>
 void inBackground(QObject* owner, Work work, Done done, std::function<void(const Error&)> failed = {}, QThreadPool* pool = waitingPool())

@@ -5,6 +5,7 @@
 #include "services/workflows/adopt.h"
 #include "services/workflows/change.h"
 #include "services/workflows/destroy.h"
+#include "services/workflows/drafts.h"
 #include "services/workflows/fleet_renewal.h"
 #include "services/workflows/node_checks.h"
 #include "services/workflows/recover.h"
@@ -28,10 +29,11 @@ Result report(const QList<Finding>& findings, const QString& allClear)
 
 } // namespace
 
-Task* create(Fleet& fleet, const CreateRequest& request)
+Task* create(Fleet& fleet, const CreateRequest& request, const QString& draft)
 {
-    return launch(fleet, request.name, "Creating " + request.name, [request](Services& with, Progress& progress) {
+    return launch(fleet, request.name, "Creating " + request.name, [request, draft](Services& with, Progress& progress) {
         hpcdeck::create(request, with, progress);
+        discardDraft(with, draft);
         return Result{request.name + " is ready."};
     });
 }
@@ -58,10 +60,10 @@ Task* adopt(Fleet& fleet, const QString& name, const QString& folder)
     });
 }
 
-Task* change(Fleet& fleet, const QString& name, const QJsonObject& values)
+Task* change(Fleet& fleet, const ChangeRequest& request)
 {
-    return launch(fleet, name, "Changing " + name, [name, values](Services& with, Progress& progress) {
-        return Result{hpcdeck::change({name, values}, with, progress).isEmpty() ? "There was nothing to change." : name + " is changed."};
+    return launch(fleet, request.name, "Changing " + request.name, [request](Services& with, Progress& progress) {
+        return Result{hpcdeck::change(request, with, progress).isEmpty() ? "There was nothing to change." : request.name + " is changed."};
     });
 }
 
@@ -78,7 +80,8 @@ Task* renew(Fleet& fleet, const QString& name, bool revoke)
     return launch(fleet, name, "Renewing the password", [name, revoke](Services& with, Progress& progress) {
         // The click was the request, and a renewal refuses any plan but its own. Revoking is asked about.
         const int version = rotate({name, revoke, !revoke}, with, progress);
-        return Result{QString("Renewed to version %1. The new password logs in, and the old one does not.").arg(version)};
+        return Result{QString("Renewed to version %1.").arg(version) +
+                      (with.store.cluster(name).deployment.wired ? "" : " The new password logs in, and the old one does not.")};
     });
 }
 

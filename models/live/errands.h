@@ -3,6 +3,7 @@
 #include "models/live/fleet.h"
 #include "services/slurm/actions.h"
 #include "services/workflows/attach.h"
+#include "services/workflows/change.h"
 #include "services/workflows/create.h"
 #include "services/workflows/handover.h"
 
@@ -13,10 +14,11 @@ namespace hpcdeck::errands {
 constexpr auto wholeFleet = ":fleet";
 constexpr auto wholeVault = ":vault";
 
-Task* create(Fleet& fleet, const CreateRequest& request);
+// The draft with that key is discarded once the cluster is made.
+Task* create(Fleet& fleet, const CreateRequest& request, const QString& draft);
 Task* attach(Fleet& fleet, const AttachRequest& request);
 Task* adopt(Fleet& fleet, const QString& name, const QString& folder);
-Task* change(Fleet& fleet, const QString& name, const QJsonObject& values);
+Task* change(Fleet& fleet, const ChangeRequest& request);
 Task* replaceNode(Fleet& fleet, const QString& name, const QString& node);
 Task* renew(Fleet& fleet, const QString& name, bool revoke = false);
 Task* renewDue(Fleet& fleet);

@@ -87,7 +87,7 @@ void VaultTree::fetchMore(const QModelIndex& parent)
         Q_EMIT loaded();
     };
     const auto fail = [this, root = m_root, item, fill](const Error& error) {
-        item->problem = error.summary().startsWith("Permission") ? "denied" : error.summary();
+        item->problem = error.topic() == "permission" ? "denied" : error.summary();
         m_failure = item == m_root.get() ? std::optional(error) : m_failure;
         fill({});
     };

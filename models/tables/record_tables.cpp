@@ -1,8 +1,10 @@
 #include "models/tables/record_tables.h"
 
+#include "services/catalog/type.h"
 #include "services/core/text.h"
 
 #include <QJsonArray>
+#include <QRegularExpression>
 
 namespace hpcdeck {
 namespace {
@@ -23,6 +25,40 @@ Cell passwordCell(const Summary& row)
                         : cluster.renewalDue().isValid() ? ", due " + cluster.renewalDue().toLocalTime().toString("yyyy-MM-dd")
                                                          : "";
     return {duration(std::max<qint64>(age, 0)) + " old" + due, age, cluster.isRenewalDue() ? Tone::Warning : Tone::Plain};
+}
+
+QString projectOf(const Account& account)
+{
+    const QStringList names = account.settings.keys().filter(QRegularExpression("PROJECT(_ID|_NAME)?$|SUBSCRIPTION|KUBE_(HOST|CTX)"));
+    return account.settings[names.value(0)].toString();
+}
+
+void addLeaves(const QString& path, const QJsonValue& value, QList<QStringList>& leaves)
+{
+    const bool isWords = value.isArray() && !value[0].isObject() && !value[0].isArray();
+    if (keysOf(value).isEmpty() || isWords) {
+        leaves << QStringList{path, plainJson(value)};
+        return;
+    }
+    for (const QString& key : keysOf(value)) {
+        addLeaves(path.isEmpty() ? key : path + '.' + key, valueAt(value, {key}), leaves);
+    }
+}
+
+SharedTable tableOfWords(const QStringList& titles, const QList<QStringList>& rows)
+{
+    RowTable<QStringList>::Shape shape{[](const QStringList& row) { return row.join('\n'); }};
+    for (int column = 0; column < titles.size(); ++column) {
+        shape.columns.append({titles[column], [column](const QStringList& row) { return Cell{row[column]}; }});
+    }
+    shape.json = [titles](const QStringList& row) {
+        QJsonObject object;
+        for (int column = 0; column < titles.size(); ++column) {
+            object[titles[column].toLower()] = row[column];
+        }
+        return object;
+    };
+    return makeTable(rows, shape);
 }
 
 RowTable<Summary>::Shape clusterShape()
@@ -51,6 +87,9 @@ Cell Summary::health() const
     }
     if (problems > 0) {
         return Cell::state(counted(problems, "problem"), toneOf(findings.first().severity));
+    }
+    if (cluster.isWithoutSlurm()) {
+        return Cell::state("deployed", Tone::Good);
     }
     return usage ? Cell::state("healthy", Tone::Good) : Cell::state("connecting", Tone::Muted);
 }
@@ -238,7 +277,7 @@ SharedTable accountsTable(const QList<Account>& accounts)
     return makeTable<Account>(accounts, {[](const Account& row) { return row.provider + '/' + row.name; },
                                          {{"Account", [](const Account& row) { return Cell{row.name}; }},
                                           {"Provider", [](const Account& row) { return Cell{row.provider}; }},
-                                          {"Project", [](const Account& row) { return Cell{row.settings["OVH_PROJECT_ID"].toString()}; }},
+                                          {"Project", [](const Account& row) { return Cell{projectOf(row)}; }},
                                           {"Updated", [](const Account& row) { return Cell::time(row.updated); }},
                                           {"Reference", [](const Account& row) { return Cell{row.reference}; }}},
                                          json});
@@ -255,26 +294,24 @@ SharedTable settingsTable(const QList<Setting>& settings)
                                          }});
 }
 
-SharedTable inputsTable(const QList<Input>& inputs)
+SharedTable resourcesTable(const Deployment& deployment)
 {
-    const auto json = [](const Input& row) {
-        QJsonObject object{{"name", row.name},
-                           {"type", row.typeText},
-                           {"required", row.required},
-                           {"secret", row.secret},
-                           {"description", orNull(row.description)}};
-        object.insert("default", row.secret ? QJsonValue(QJsonValue::Undefined) : row.defaultValue);
-        return object;
-    };
-    const auto fallback = [](const Input& row) {
-        return Cell{row.required ? "(required)" : row.secret ? "(secret)" : compactJson(row.defaultValue)};
-    };
-    return makeTable<Input>(inputs, {[](const Input& row) { return row.name; },
-                                     {{"Input", [](const Input& row) { return Cell{row.name}; }},
-                                      {"Type", [](const Input& row) { return Cell{row.typeText}; }},
-                                      {"Default", fallback},
-                                      {"Description", [](const Input& row) { return Cell{row.description}; }}},
-                                     json});
+    static const QRegularExpression parts(R"(\A(?:module\.(.*)\.)?([\w-]+)\.([\w-]+(?:\[.*\])?)\z)");
+    QList<QStringList> rows;
+    for (const QString& address : deployment.resources) {
+        const QRegularExpressionMatch match = parts.match(address);
+        rows << QStringList{match.captured(1).remove("module."), match.captured(2), match.captured(3)};
+    }
+    return tableOfWords({"Module", "Type", "Name"}, rows);
+}
+
+SharedTable outputsTable(const Deployment& deployment)
+{
+    QList<QStringList> leaves;
+    if (!deployment.outputs.isEmpty()) {
+        addLeaves({}, deployment.outputs, leaves);
+    }
+    return tableOfWords({"Output", "Value"}, leaves);
 }
 
 } // namespace hpcdeck

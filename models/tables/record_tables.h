@@ -1,7 +1,6 @@
 #pragma once
 
 #include "models/tables/table.h"
-#include "services/catalog/module.h"
 #include "services/core/progress.h"
 #include "services/slurm/snapshot.h"
 #include "services/store/journal.h"
@@ -37,7 +36,9 @@ SharedTable changesTable(const QList<Change>& changes);
 SharedTable entriesTable(const QList<VaultEntry>& entries, bool withMetadata);
 SharedTable accountsTable(const QList<Account>& accounts);
 SharedTable settingsTable(const QList<Setting>& settings);
-SharedTable inputsTable(const QList<Input>& inputs);
+SharedTable resourcesTable(const Deployment& deployment);
+// A row for each leaf.
+SharedTable outputsTable(const Deployment& deployment);
 
 Tone toneOf(Severity severity);
 Tone toneOf(Change::Action action);

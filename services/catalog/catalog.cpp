@@ -1,13 +1,15 @@
 #include "services/catalog/catalog.h"
 
+#include "services/catalog/entry.h"
+#include "services/core/error.h"
 #include "services/core/files.h"
 #include "services/core/paths.h"
+#include "services/core/record.h"
 #include "services/core/text.h"
+#include "services/store/store.h"
 
 #include <QCryptographicHash>
 #include <QDirIterator>
-#include <QJsonArray>
-#include <QJsonDocument>
 #include <QRegularExpression>
 #include <QTemporaryDir>
 
@@ -17,7 +19,7 @@ namespace {
 QJsonObject hintsOf(const QString& moduleName)
 {
     const QString file = ":/modules/" + moduleName + "/hints.json";
-    return QFile::exists(file) ? QJsonDocument::fromJson(readFile(file)).object() : QJsonObject();
+    return QFile::exists(file) ? readJsonObject(file) : QJsonObject();
 }
 
 QString digestOfBuiltIns()
@@ -34,18 +36,69 @@ QString digestOfBuiltIns()
     return hash.result().toHex().left(16);
 }
 
+QString addedFolder()
+{
+    return paths::data() + "/catalog";
+}
+
+QString readyFile(const QString& name)
+{
+    return ":/catalog/" + name + ".json";
+}
+
+Offer offerOf(const QString& name, const QJsonObject& entry, bool added)
+{
+    Offer offer{.module = name, .title = entry["title"].toString(name), .added = added};
+    fromJson(entry["source"], offer.source);
+    offer.description = entry["description"].toString("Your module, from " + offer.source.text());
+    return offer;
+}
+
+Module hpcFor(const QString& provider)
+{
+    if (const QStringList known = catalog::hpcProviders(); !known.contains(provider)) {
+        throw Error::input("The hpc module has no provider \"" + provider + "\".", {},
+                           didYouMean(provider, known) + "Choose one of: " + known.join(", ") +
+                               ". `hpcdeck module list` has modules for other clouds.",
+                           "provider");
+    }
+    return catalog::readHpc(catalog::builtInFolder() + "/hpc", provider);
+}
+
+Module moduleCalled(const QString& text, Progress& progress)
+{
+    const bool isName = text.contains(QRegularExpression(R"(\A[\w-]+\z)"));
+    if (isName && QFile::exists(readyFile(text))) {
+        const QJsonObject entry = readJsonObject(readyFile(text));
+        return readEntry(text, entry, offerOf(text, entry, false).source.fetch(progress));
+    }
+    if (isName && QFileInfo::exists(addedFolder() + '/' + text)) {
+        return readCopy(text, addedFolder() + '/' + text);
+    }
+    if (isName && !QFileInfo::exists(text)) {
+        QStringList names;
+        for (const Offer& offer : catalog::offers()) {
+            names << offer.module;
+        }
+        names.removeDuplicates();
+        throw Error::input("There is no module \"" + text + "\".", {},
+                           didYouMean(text, names) + "The catalog holds: " + names.join(", ") + '.', "module");
+    }
+    return readSource("module", Source::parse(text), progress);
+}
+
 } // namespace
 
-QList<Provider> Catalog::providers()
+QStringList catalog::hpcProviders()
 {
-    QList<Provider> providers;
+    QStringList providers;
     for (const QJsonValue hint : hintsOf("hpc").value("providers").toArray()) {
-        providers << Provider{hint["name"].toString(), hint["title"].toString(), hint["description"].toString()};
+        providers << hint["name"].toString();
     }
     return providers;
 }
 
-QString Catalog::builtInFolder()
+QString catalog::builtInFolder()
 {
     static const QString digest = digestOfBuiltIns();
     QString folder = makePrivateFolder(paths::cache() + "/modules") + '/' + digest;
@@ -58,56 +111,98 @@ QString Catalog::builtInFolder()
     return folder;
 }
 
-void Catalog::entitle(const QString& moduleName, QList<Change>& changes)
+void catalog::entitle(const QString& moduleName, QList<Change>& changes)
 {
     static const QRegularExpression resource(R"re(([\w-]+\.[\w-]+)(?:\["?(.*?)"?\])?\z)re");
     const QJsonValue titles = hintsOf(moduleName).value("resources");
     for (Change& change : changes) {
         const QRegularExpressionMatch match = resource.match(change.address);
-        change.title = titles[match.captured(1)].toString(match.captured()).replace("{key}", match.captured(2));
+        change.title = titles.isUndefined() ? QString(change.address).remove(QRegularExpression(R"(\bmodule\.(main\.)?)"))
+                                            : titles[match.captured(1)].toString(match.captured()).replace("{key}", match.captured(2));
     }
 }
 
-Module Catalog::withHints(Module module)
+Module catalog::readHpc(const QString& root, const QString& folder)
 {
-    const QJsonArray hints = hintsOf(module.name).value("inputs").toArray();
-    QList<Input> ordered;
-    for (const QJsonValue hint : hints) {
-        if (const Input* known = module.input(hint["name"].toString())) {
-            Input& input = ordered.emplace_back(*known);
-            input.label = hint["label"].toString(input.label);
-            input.page = hint["page"].toString();
-            input.hidden = hint["hidden"].toBool() || (hint["cloud_only"].toBool() && module.provider == "local");
-            module.inputs.removeIf([&](const Input& other) { return other.name == input.name; });
-        }
-    }
-    module.inputs = ordered + module.inputs;
+    Module module{.name = "hpc", .provider = QDir(root + '/' + folder).dirName(), .root = root, .parts = {readPart(root, folder)}};
+    module.inputs = module.first().inputs;
+    applyHints(hintsOf("hpc").value("inputs").toArray(), module);
     return module;
 }
 
-Module Catalog::module(const QString& name, const QString& provider)
+QList<Offer> catalog::offers()
 {
-    if (name != "hpc") {
-        throw Error::input("There is no module \"" + name + "\".", {}, "The catalog holds: hpc.", "module");
+    QList<Offer> all;
+    for (const QJsonValue hint : hintsOf("hpc").value("providers").toArray()) {
+        all << Offer{"hpc", hint["name"].toString(), hint["title"].toString(), hint["description"].toString()};
     }
-    QStringList known;
-    for (const Provider& other : providers()) {
-        known << other.name;
+    for (const QFileInfo& file : QDir(":/catalog").entryInfoList({"*.json"}, QDir::Files, QDir::Name | QDir::Reversed)) {
+        all << offerOf(file.baseName(), readJsonObject(file.filePath()), false);
     }
-    if (!known.contains(provider)) {
-        throw Error::input("There is no provider \"" + provider + "\".", {},
-                           didYouMean(provider, known) + "Choose one of: " + known.join(", ") + '.', "provider");
+    for (const QString& name : QDir(addedFolder()).entryList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name)) {
+        try {
+            all << offerOf(name, readJsonObject(addedFolder() + '/' + name + '/' + entryFile), true);
+        } catch (const Error& error) {
+            all << Offer{.module = name, .title = name, .description = error.cause(), .added = true};
+        }
     }
+    return all;
+}
 
-    const std::scoped_lock lock(m_mutex);
-    const QString key = name + '/' + provider;
-    if (!m_read.contains(key)) {
-        Module module = readModule(builtInFolder() + '/' + name, provider);
-        module.name = name;
-        module.provider = provider;
-        m_read[key] = withHints(module);
+Module catalog::module(const QString& nameOrSource, const QString& provider, Progress& progress)
+{
+    if (nameOrSource == "hpc" || (nameOrSource.startsWith("hpc/") && !QFileInfo::exists(nameOrSource))) {
+        return hpcFor(nameOrSource != "hpc" ? nameOrSource.sliced(4) : provider.isEmpty() ? "local" : provider);
     }
-    return m_read[key];
+    Module found = moduleCalled(nameOrSource, progress);
+    if (!found.isWired()) {
+        found.provider = provider.isEmpty() ? found.provider : provider;
+        applyHints(hintsOf("hpc").value("inputs").toArray(), found);
+    } else if (!provider.isEmpty() && provider != "local" && found.provider == "local") {
+        // Its resources are in modules that it calls, so it could not tell.
+        found.provider = provider;
+        found.entry["accounts"] = QJsonArray{provider};
+    } else if (!provider.isEmpty() && provider != found.provider) {
+        throw Error::input("The provider of " + nameOrSource + " is " + found.provider + ", and not " + provider + '.', {},
+                           "Leave --provider out.", "provider");
+    }
+    return found;
+}
+
+Module catalog::module(const QString& nameOrSource, const QString& provider)
+{
+    Progress unheard;
+    return module(nameOrSource, provider, unheard);
+}
+
+Module catalog::add(const QString& name, const Source& source, bool replace, Progress& progress)
+{
+    requireSoundName(name, "module");
+    const QString folder = makePrivateFolder(addedFolder()) + '/' + name;
+    const bool isOurs = name == "hpc" || hpcProviders().contains(name) || QFile::exists(readyFile(name));
+    if (isOurs || (QFileInfo::exists(folder) && !replace)) {
+        throw Error::input(
+            "The catalog has a module \"" + name + "\" already.", {},
+            isOurs ? "Choose another name." : "Choose another name, or add --replace. Clusters keep the version that they have.", "module");
+    }
+    const Module module = readSource(name, source, progress);
+    const QTemporaryDir scratch(addedFolder() + "/.new-XXXXXX");
+    copyModule(module, scratch.filePath("new"));
+    readCopy(name, scratch.filePath("new"));
+    QDir().rename(folder, scratch.filePath("old"));
+    if (!QDir().rename(scratch.filePath("new"), folder)) {
+        QDir().rename(scratch.filePath("old"), folder);
+        throw Error("Cannot write " + folder + '.', qt_error_string(), "Check its permissions, and the free space.");
+    }
+    return readCopy(name, folder);
+}
+
+void catalog::remove(const QString& name)
+{
+    requireSoundName(name, "module");
+    if (QDir folder(addedFolder() + '/' + name); !folder.exists() || !folder.removeRecursively()) {
+        throw Error::input("You have added no module \"" + name + "\".", {}, "`hpcdeck module list` shows them.");
+    }
 }
 
 } // namespace hpcdeck

@@ -44,6 +44,33 @@ public:
         }
     }
 
+    QStringList readItems()
+    {
+        const qsizetype bracket = QStringView(u"([{").indexOf(peek());
+        if (bracket < 0) {
+            throw broken(0, "A bracket was expected.");
+        }
+        const QChar closing = QStringView(u")]}")[bracket];
+        QStringList found{{}};
+        for (++m_at; peek() != closing;) {
+            const qsizetype start = m_at;
+            if (m_at >= m_text.size()) {
+                throw broken(0, "This bracket is not closed.");
+            }
+            if (skipBlanks(closing != '}'); m_at > start) {
+                found.last() += ' ';
+            } else if (take(u",") || take(u"\n")) {
+                found << QString();
+            } else {
+                skipToken(0);
+                found.last() += m_text.sliced(start, m_at - start);
+            }
+        }
+        std::transform(found.begin(), found.end(), found.begin(), [](const QString& item) { return item.trimmed(); });
+        found.removeAll(QString());
+        return found;
+    }
+
 private:
     QChar peek() const { return m_at < m_text.size() ? m_text[m_at] : QChar(); }
 
@@ -204,6 +231,28 @@ private:
     int m_line = 1;
 };
 
+// In JSON syntax a type is an expression in a string, and a rule is made of templates.
+QList<Block> variablesInJson(const QString& text, const QString& file)
+{
+    QString native;
+    const QJsonObject variables = QJsonDocument::fromJson(text.toUtf8())["variable"].toObject();
+    for (const QString& name : variables.keys()) {
+        const QJsonValue variable = variables[name];
+        native += "variable " + literal(name) + " {\n";
+        native += variable["type"].isString() ? "type = " + variable["type"].toString() + '\n' : QString();
+        for (const char* plain : {"description", "default", "sensitive", "nullable"}) {
+            native += variable[plain].isUndefined() ? QString() : plain + (" = " + literal(variable[plain])) + '\n';
+        }
+        const QJsonValue rules = variable["validation"];
+        for (const QJsonValue rule : rules.isObject() ? QJsonArray{rules} : rules.toArray()) {
+            native += "validation {\ncondition = \"" + rule["condition"].toString() +
+                      "\"\nerror_message = " + literal(rule["error_message"]) + "\n}\n";
+        }
+        native += "}\n";
+    }
+    return parse(native, file).blocks;
+}
+
 QString quoted(const QString& text)
 {
     // JSON's escapes are HCL's too, but for these two.
@@ -248,10 +297,20 @@ Block parse(const QString& text, const QString& file)
 Block parseFolder(const QString& folder)
 {
     Block all;
-    for (const QString& name : QDir(folder).entryList({"*.tf", "*.tofu"}, QDir::Files, QDir::Name)) {
-        all.blocks << parse(readText(folder + '/' + name), name).blocks;
+    const QStringList names = QDir(folder).entryList({"*.tf", "*.tofu", "*.tf.json"}, QDir::Files, QDir::Name);
+    for (const QString& name : names) {
+        if (name.endsWith(".json")) {
+            all.blocks << variablesInJson(readText(folder + '/' + name), name);
+        } else if (!name.endsWith(".tf") || !names.contains(name.chopped(2) + "tofu")) {
+            all.blocks << parse(readText(folder + '/' + name), name).blocks;
+        }
     }
     return all;
+}
+
+QStringList items(const QString& group)
+{
+    return Scanner(group, "The expression").readItems();
 }
 
 QString literal(const QJsonValue& value, int indent)

@@ -30,9 +30,11 @@ struct Block {
 
 // A file as a block without a type. Throws, with file and line, where the outline is broken.
 Block parse(const QString& text, const QString& file);
-// All .tf and .tofu files of a folder, by name, as one.
+// All .tf and .tofu files of a folder, by name, as one. Of files in JSON syntax it takes the variables alone.
 Block parseFolder(const QString& folder);
 
+// The items of a bracketed group such as [a, b] or {a = 1}, as text without their comments. Throws where it is no such group.
+QStringList items(const QString& group);
 // The value as an expression that means just that: nothing in its strings is a template or a placeholder.
 QString literal(const QJsonValue& value, int indent = 0);
 

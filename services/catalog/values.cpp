@@ -1,10 +1,12 @@
 #include "services/catalog/values.h"
 
+#include "services/catalog/secrecy.h"
+#include "services/core/error.h"
 #include "services/core/files.h"
+#include "services/core/process.h"
 #include "services/core/text.h"
 #include "services/tofu/tofu.h"
 
-#include <QJsonArray>
 #include <QJsonDocument>
 #include <QRegularExpression>
 #include <QTemporaryDir>
@@ -15,47 +17,24 @@ namespace hpcdeck {
 namespace {
 
 constexpr qint64 largestValuesFile = 1 << 20;
+// Linux takes no longer variable in an environment.
+constexpr qsizetype longestExpression = 120'000;
 
-QProcessEnvironment withoutVariables()
+void requireShallow(const QJsonValue& value, const QString& source, int depth = 0)
 {
-    QProcessEnvironment environment = tofuEnvironment();
-    for (const QString& name : environment.keys().filter(QRegularExpression("^TF_VAR_"))) {
-        environment.remove(name);
+    if (depth > hcl::deepestNesting) {
+        throw Error::input(source + " nests too deep.", QString("The limit is %1 levels.").arg(hcl::deepestNesting), "Flatten the value.");
     }
-    return environment;
-}
-
-// Has OpenTofu evaluate constant expressions. They go by environment and come back by pipe, as they may be secret.
-QJsonObject evaluate(const QList<hcl::Attribute>& attributes, const QString& source)
-{
-    const QTemporaryDir folder;
-    Command command{tofuProgram(), {"console", "-no-color"}, folder.path(), withoutVariables()};
-    QString declarations;
-    QStringList members;
-    for (const hcl::Attribute& attribute : attributes) {
-        const QString variable = QString("line_%1_%2").arg(attribute.line).arg(members.size());
-        declarations += "variable \"" + variable + "\" { type = any }\n";
-        command.environment.insert("TF_VAR_" + variable, attribute.expression + '\n');
-        members << hcl::literal(attribute.name) + " = var." + variable;
+    for (const QString& key : keysOf(value)) {
+        requireShallow(valueAt(value, {key}), source, depth + 1);
     }
-    writeFile(folder.filePath("main.tf"), declarations.toUtf8());
-    command.input = ("base64encode(jsonencode({" + members.join(", ") + "}))").toUtf8();
-
-    const Output output = run(command);
-    if (!output.ok() || output.err.contains("Error: ")) {
-        const QString said = QString::fromUtf8(output.err);
-        const QString line = QRegularExpression(R"(line_(\d+)_)").match(said).captured(1);
-        throw Error::input(source + (line.isEmpty() ? QString() : ':' + line) + " does not hold a plain value.",
-                           QRegularExpression("Error: (.*)").match(said).captured(1) + '.',
-                           "Put text in double quotes, and use no variable or function.");
-    }
-    return QJsonDocument::fromJson(QByteArray::fromBase64(output.out)).object();
 }
 
 QJsonObject readValuesFile(const QString& path)
 {
     const QString text = readText(path, largestValuesFile);
-    if (!path.endsWith(".json") && !text.trimmed().startsWith('{')) {
+    static const QRegularExpression braced(R"(\A(?:\s|#.*|//.*|/\*[\s\S]*?\*/)*+\{)");
+    if (!path.endsWith(".json") && !text.contains(braced)) {
         const hcl::Block file = hcl::parse(text, path);
         if (!file.blocks.isEmpty()) {
             throw Error::input(QString("%1:%2 starts a block.").arg(path).arg(file.blocks.first().line),
@@ -63,135 +42,154 @@ QJsonObject readValuesFile(const QString& path)
         }
         return file.attributes.isEmpty() ? QJsonObject() : evaluate(file.attributes, path);
     }
-    QJsonParseError problem;
-    const QJsonDocument json = QJsonDocument::fromJson(text.toUtf8(), &problem);
-    if (!json.isObject()) {
-        throw Error::input(QString("%1:%2 is not a JSON object.").arg(path).arg(text.toUtf8().left(problem.offset).count('\n') + 1),
-                           json.isNull() ? problem.errorString() + '.' : QString(), "Write it like {\"compute_node_count\": 2}.");
+    // Editors put comments and last commas in JSON. They give way to blanks, so that lines keep their numbers.
+    static const QRegularExpression extra(R"("(?:[^"\\\n]++|\\.)*+"(*SKIP)(*FAIL)|(?:#|//).*|/\*[\s\S]*?\*/|,(?=\s*[\]}]))");
+    QString plain = text;
+    for (const QRegularExpressionMatch& match : extra.globalMatch(text)) {
+        std::replace_if(
+            plain.begin() + match.capturedStart(), plain.begin() + match.capturedEnd(), [](QChar c) { return c != '\n'; }, ' ');
     }
-    return json.object();
+    QJsonObject values = parseJsonObject(plain, path);
+    requireShallow(values, path);
+    return values;
 }
 
-// The variable blocks, and the locals that their rules need. Each goes in a file named after it.
-void writeDeclarations(const Module& module, const QJsonObject& values, bool complete, const QString& folder)
+// A part's inputs may be grouped under its id.
+QJsonObject ungrouped(const Module& module, QJsonObject values)
 {
-    QString all;
-    for (const hcl::Block& variable : module.outline.blocksOf("variable")) {
-        const QString name = variable.labels.value(0);
-        const bool isAbsent = !complete && !values.contains(name) && module.requireInput(name).required;
-        const QString text = isAbsent ? "variable \"" + name + "\" { default = null }" : variable.text;
-        writeFile(folder + '/' + name + ".tf", text.toUtf8() + '\n');
-        all += text;
+    for (const Part& part : module.parts) {
+        if (module.input(part.id) == nullptr && values.value(part.id).isObject()) {
+            const QJsonObject group = values.take(part.id).toObject();
+            for (const QString& name : group.keys()) {
+                values[part.askedAs.value(name, part.id + '.' + name)] = group[name];
+            }
+        }
     }
-    QList<hcl::Attribute> unused;
-    for (const hcl::Block& locals : module.outline.blocksOf("locals")) {
-        unused << locals.attributes;
-    }
-    QString needed;
-    for (qsizetype before = -1; before != unused.size();) {
-        before = unused.size();
-        unused.removeIf([&](const hcl::Attribute& local) {
-            const bool isUsed = (all + needed).contains(QRegularExpression("\\blocal\\." + local.name + "(?![\\w-])"));
-            needed += isUsed ? local.name + " = " + local.expression + '\n' : QString();
-            return isUsed;
-        });
-    }
-    writeFile(folder + "/0.locals.tf", ("locals {\n" + needed + "}\n").toUtf8());
+    return values;
 }
 
 } // namespace
 
-QJsonValue valueFromText(const Input& input, const QString& text)
+// They go by environment and come back by pipe, as they may be secret.
+QJsonObject evaluate(const QList<hcl::Attribute>& attributes, const QString& source)
 {
+    const QTemporaryDir folder;
+    Command command{tofuProgram(), {"console", "-no-color"}, folder.path(), tofuEnvironmentWithoutVariables()};
+    QString declarations;
+    QStringList members;
+    for (const hcl::Attribute& attribute : attributes) {
+        if (attribute.expression.toUtf8().size() > longestExpression) {
+            throw Error::input(QString("%1:%2 holds too long a value.").arg(source).arg(attribute.line), "In HCL the limit is 120 kB.",
+                               "Give it in a .tfvars.json file.");
+        }
+        const QString variable = QString("line_%1_%2").arg(attribute.line).arg(members.size());
+        declarations += "variable \"" + variable + "\" { type = any }\n";
+        command.environment.insert("TF_VAR_" + variable, attribute.expression + '\n');
+        members << hcl::literal(attribute.name) + " = var." + variable;
+    }
+    writeFile(folder.filePath("main.tf"), declarations.toUtf8());
+    command.input = ("base64encode(jsonencode({" + members.join(", ") + "}))").toUtf8();
+    const Output output = run(command);
+    if (!output.ok() || output.err.contains("Error: ")) {
+        const QString said = QString::fromUtf8(output.err);
+        const QRegularExpressionMatch place = QRegularExpression(R"(line_(\d+)_\d+>?(?: line (\d+))?)").match(said);
+        const int line = place.captured(1).toInt() + std::max(place.captured(2).toInt() - 1, 0);
+        throw Error::input(source + (line == 0 ? QString() : ':' + QString::number(line)) + " does not hold a plain value.",
+                           QRegularExpression("Error: (.*)").match(said).captured(1) + '.',
+                           "Put text in double quotes, and use no variable or function.");
+    }
+    return QJsonDocument::fromJson(QByteArray::fromBase64(output.out)).object();
+}
+
+QJsonValue primitiveFromText(const Type& type, const QString& text)
+{
+    const QString bare = text.trimmed().toLower();
+    bool fits = false;
+    if (type.kind == Type::Kind::Number) {
+        if (const qint64 whole = bare.toLongLong(&fits); fits) {
+            return whole;
+        }
+        if (const double number = bare.toDouble(&fits); fits && std::isfinite(number)) {
+            return number;
+        }
+    }
+    if (type.kind == Type::Kind::Bool && (bare == "true" || bare == "false")) {
+        return bare == "true";
+    }
+    return type.kind != Type::Kind::String && bare == "null" ? QJsonValue() : text;
+}
+
+QJsonValue valueFromText(const Type& type, const QString& text, const QString& source)
+{
+    if (type.isPrimitive()) {
+        return primitiveFromText(type, text);
+    }
     const QString bare = text.trimmed();
-    if (input.type == "string") {
-        return text;
-    }
-    if (input.type == "number") {
-        bool isNumber = false;
-        const double number = bare.toDouble(&isNumber);
-        return isNumber && std::isfinite(number) ? QJsonValue(number) : QJsonValue(text);
-    }
-    if (input.type == "bool") {
-        return bare.toLower() == "true" || bare.toLower() == "false" ? QJsonValue(bare.toLower() == "true") : QJsonValue(text);
-    }
     if (const QJsonArray json = QJsonDocument::fromJson('[' + bare.toUtf8() + ']').array(); json.size() == 1) {
+        requireShallow(json.first(), source);
         return json.first();
     }
-    const bool isStructure = bare.startsWith('{') || bare.startsWith('[');
-    return isStructure ? evaluate({{input.name, bare, 1}}, input.name).value(input.name) : QJsonValue(text);
+    if (!bare.startsWith('{') && !bare.startsWith('[') && !bare.startsWith('"') && !bare.startsWith("<<")) {
+        return text;
+    }
+    hcl::parse("value = " + bare + '\n', source);
+    return evaluate({{"value", bare, 1}}, source).value("value");
 }
 
 QJsonObject gatherValues(const Module& module, const QStringList& files, const QStringList& assignments)
 {
     QJsonObject values;
     for (const QString& file : files) {
-        const QJsonObject read = readValuesFile(file);
+        const QJsonObject read = ungrouped(module, readValuesFile(file));
         for (auto it = read.begin(); it != read.end(); ++it) {
             values[module.requireInput(it.key()).name] = it.value();
         }
     }
     for (const QString& assignment : assignments) {
         if (!assignment.contains('=')) {
-            throw Error::input("--var " + assignment.left(60) + " has no value.", {}, "Write it as NAME=VALUE.");
+            throw Error::input("A --var has no equals sign.", {}, "Write it as NAME=VALUE.");
         }
         const Input& input = module.requireInput(assignment.section('=', 0, 0).trimmed());
-        values[input.name] = valueFromText(input, assignment.section('=', 1));
+        const QJsonValue value = valueFromText(input.type, assignment.section('=', 1), input.name);
+        if (const QString secret = firstSecretInClear(Place::of(input), value, module.notSecret).join('.'); !secret.isEmpty()) {
+            throw Error::input(secret + " is a secret, and --var takes only a reference for it.",
+                               "Every user of this machine can see arguments.",
+                               "Give it as vault:PATH#KEY, or in a --var-file, from which it is put in Vault." +
+                                   (input.sensitive ? QString() : " If it is no secret, add --not-secret " + secret + '.'),
+                               input.name);
+        }
+        values[input.name] = value;
     }
     return values;
 }
 
-QList<Problem> checkValues(const Module& module, const QJsonObject& values, const Progress& progress, bool complete)
+QByteArray valuesFileOf(const Module& module, const QJsonObject& values, bool asJson)
 {
-    const QTemporaryDir folder;
-    writeDeclarations(module, values, complete, folder.path());
-
-    // One value to a line, so that a line names its input. The file is our pipe, as values may be secret.
-    const QStringList names = values.keys();
-    QStringList lines;
-    for (const QString& name : names) {
-        lines << compactJson(name) + ':' + compactJson(values[name]);
-    }
-    QFile::link("/dev/stdin", folder.filePath("values.json"));
-    const QStringList arguments{"plan", "-json", "-input=false", "-lock=false", "-var-file=values.json"};
-    const Output output =
-        run({tofuProgram(), arguments, folder.path(), withoutVariables(), ('{' + lines.join(",\n") + '}').toUtf8()}, progress);
-
-    const TofuEvents events = TofuEvents::of(output.out + output.err);
-    QList<Problem> problems;
-    for (const Diagnostic& error : events.errors) {
-        const QString name = error.file == "values.json" ? names.value(error.line - 1) : error.file.section('.', 0, 0);
-        if (module.input(name) == nullptr) {
-            throw events.failure("The module's inputs cannot be checked.", "Correct what OpenTofu names.");
-        }
-        static const QRegularExpression wrongType(R"(\AThe given value is not suitable for .*? declared at \S+ (.))");
-        QString message = error.summary.startsWith("No value") ? "This input needs a value." : error.detail;
-        if (const QRegularExpressionMatch match = wrongType.match(message); match.hasMatch()) {
-            message.replace(0, match.capturedLength(), match.captured(1).toUpper());
-        }
-        // A rule that fails to run on a bad value says less than the rule that refused it.
-        const auto same = std::find_if(problems.begin(), problems.end(), [&](const Problem& other) { return other.input == name; });
-        if (same == problems.end()) {
-            problems << Problem{name, message};
+    const QJsonObject safe = withoutSecrets(module, values);
+    QJsonValue grouped = QJsonObject();
+    QStringList order;
+    for (const Input& input : module.inputs) {
+        if (safe.contains(input.name)) {
+            grouped = withValueAt(grouped, input.name.split('.'), safe[input.name]);
+            order << input.name.section('.', 0, 0);
         }
     }
-    if (!output.ok() && problems.isEmpty()) {
-        throw events.failure("The module's inputs cannot be checked.", "Run `hpcdeck doctor`.");
+    order.removeDuplicates();
+    QString text;
+    for (const QString& name : order) {
+        text += name + " = " + hcl::literal(valueAt(grouped, {name})) + '\n';
     }
-    return problems;
+    return asJson ? QJsonDocument(grouped.toObject()).toJson() : text.toUtf8();
 }
 
-void requireValidValues(const Module& module, const QJsonObject& values, const Progress& progress, bool complete)
+QJsonObject withSupplied(const Module& module, QJsonObject values, const QString& clusterName)
 {
-    const QList<Problem> problems = checkValues(module, values, progress, complete);
-    QStringList lines;
-    for (const Problem& problem : problems) {
-        lines << problem.input + ": " + problem.message;
+    for (const Input& input : module.inputs) {
+        if (input.supplied && !values.contains(input.name)) {
+            values[input.name] = input.defaultValue == "{NAME}" ? clusterName.toLower().replace('_', '-') : input.defaultValue;
+        }
     }
-    if (!problems.isEmpty()) {
-        throw Error::input(problems.size() == 1 ? "An input is not valid." : "Some inputs are not valid.", lines.join('\n'),
-                           "Nothing has changed. Correct that, and try again.", problems.first().input);
-    }
+    return values;
 }
 
 } // namespace hpcdeck

@@ -1,24 +1,24 @@
 #pragma once
 
 #include "services/catalog/module.h"
-#include "services/core/progress.h"
 
-// The values of a module's inputs: reading them as people write them, and having OpenTofu check them.
 namespace hpcdeck {
 
-struct Problem {
-    QString input;
-    QString message;
-};
+// The values of a module's inputs, read as people write them, and written back.
 
-// Reads text typed for an input, by its type. Text that does not fit stays text, for `checkValues` to report.
-QJsonValue valueFromText(const Input& input, const QString& text);
-// Reads each NAME=VALUE, after the files, which are .tfvars or .tfvars.json.
+// Has OpenTofu evaluate constant expressions. `source` names them in an error.
+QJsonObject evaluate(const QList<hcl::Attribute>& attributes, const QString& source);
+
+// Reads text typed for a string, number or bool. Text that does not fit stays text, for `checkValues` to report.
+QJsonValue primitiveFromText(const Type& type, const QString& text);
+// The same for any type: a structure is HCL or JSON.
+QJsonValue valueFromText(const Type& type, const QString& text, const QString& source);
+// Reads each NAME=VALUE, after the files, which are .tfvars or .tfvars.json. Only a file may hold a secret in clear.
 QJsonObject gatherValues(const Module& module, const QStringList& files, const QStringList& assignments);
+// A .tfvars file, or a .tfvars.json one. It holds references, and no secret.
+QByteArray valuesFileOf(const Module& module, const QJsonObject& values, bool asJson);
 
-// Runs the module's own types and rules. It needs no provider or account. Unless `complete`, required inputs may be missing.
-QList<Problem> checkValues(const Module& module, const QJsonObject& values, const Progress& progress = {}, bool complete = true);
-// Throws the problems as one error, on the first one's field.
-void requireValidValues(const Module& module, const QJsonObject& values, const Progress& progress, bool complete = true);
+// The values over those that the entry supplies for a cluster of that name.
+QJsonObject withSupplied(const Module& module, QJsonObject values, const QString& clusterName);
 
 } // namespace hpcdeck

@@ -19,6 +19,20 @@ Error Error::cancelled()
     return {"Cancelled.", {}, {}, Kind::Cancelled};
 }
 
+Error Error::about(QString topic) const
+{
+    Error error = *this;
+    error.m_topic = std::move(topic);
+    return error;
+}
+
+Error Error::edited(const std::function<QString(const QString&)>& edit) const
+{
+    Error error(edit(m_what), edit(m_why), edit(m_advice), m_kind);
+    error.m_field = m_field;
+    return error.about(m_topic);
+}
+
 QString Error::cause() const
 {
     return m_why.isEmpty() ? m_what : m_what + (m_why.contains('\n') ? '\n' : ' ') + m_why;

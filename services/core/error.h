@@ -2,6 +2,7 @@
 
 #include <QException>
 #include <QString>
+#include <functional>
 
 namespace hpcdeck {
 
@@ -22,6 +23,10 @@ public:
     // `field` names the input at fault, where there is one, so that a form can show the error beside it.
     static Error input(QString what, QString why, QString advice, QString field = {});
     static Error cancelled();
+    // The same, with a word that code can tell it by, such as "controller".
+    Error about(QString topic) const;
+    // The same, with each of its texts passed through `edit`.
+    Error edited(const std::function<QString(const QString&)>& edit) const;
 
     Kind kind() const { return m_kind; }
     bool isFinal() const { return m_kind == Kind::Input || m_kind == Kind::Refused || m_kind == Kind::Denied; }
@@ -30,6 +35,7 @@ public:
     const QString& advice() const { return m_advice; }
     const QString& field() const { return m_field; }
 
+    const QString& topic() const { return m_topic; }
     // What and why.
     QString cause() const;
     // What, why and the advice.
@@ -45,6 +51,7 @@ private:
     QString m_why;
     QString m_advice;
     QString m_field;
+    QString m_topic;
     QByteArray m_text;
 };
 

@@ -3,6 +3,7 @@
 #include "services/core/error.h"
 
 #include <QDir>
+#include <QJsonDocument>
 #include <QLocale>
 #include <QSaveFile>
 #include <QTextStream>
@@ -55,13 +56,29 @@ QString readText(const QString& path, qint64 limit)
     return QTextStream(readFile(path, limit)).readAll().replace("\r\n", "\n").replace('\r', '\n');
 }
 
+QJsonObject parseJsonObject(const QString& text, const QString& file)
+{
+    QJsonParseError problem;
+    const QJsonDocument json = QJsonDocument::fromJson(text.toUtf8(), &problem);
+    if (!json.isObject()) {
+        throw Error::input(QString("%1:%2 is not a JSON object.").arg(file).arg(text.toUtf8().left(problem.offset).count('\n') + 1),
+                           json.isNull() ? problem.errorString() + '.' : QString(), "Correct that line, and try again.");
+    }
+    return json.object();
+}
+
+QJsonObject readJsonObject(const QString& path)
+{
+    return parseJsonObject(readText(path), path);
+}
+
 void copyFolder(const QString& from, const QString& to, const QStringList& except)
 {
     makePrivateFolder(to);
     for (const QFileInfo& entry : QDir(from).entryInfoList(QDir::Files | QDir::Dirs | QDir::Hidden | QDir::NoDotAndDotDot)) {
         const QString copy = to + '/' + entry.fileName();
         const bool leadsBackUp = entry.isSymLink() && (QDir(from).canonicalPath() + '/').startsWith(entry.canonicalFilePath() + '/');
-        if (except.contains(entry.fileName()) || leadsBackUp) {
+        if (QDir::match(except, entry.fileName()) || leadsBackUp) {
             continue;
         }
         if (entry.isDir()) {

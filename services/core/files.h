@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QJsonObject>
 #include <QStringList>
 
 namespace hpcdeck {
@@ -16,7 +17,10 @@ QByteArray readFile(const QString& path, qint64 limit = 64 << 20);
 // Reads text as editors save it: UTF-8 or, by its byte order mark, UTF-16; any line ends.
 QString readText(const QString& path, qint64 limit = 4 << 20);
 
-// Copies a folder, which may be a resource, following links. Entries named in `except` are left out at any depth.
+// These throw, with file and line, where it is no JSON object.
+QJsonObject parseJsonObject(const QString& text, const QString& file);
+QJsonObject readJsonObject(const QString& path);
+// Copies a folder, which may be a resource, following links. Entries that match a wildcard in `except` are left out at any depth.
 void copyFolder(const QString& from, const QString& to, const QStringList& except = {});
 
 // Owns a file descriptor.

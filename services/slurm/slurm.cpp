@@ -81,11 +81,13 @@ Error failureOf(const Part& part)
     const QString said =
         part.errors.isEmpty() ? QString::fromUtf8(part.out.last(std::min<qsizetype>(500, part.out.size()))) : part.errors.right(1000);
     if (part.status == 124 || part.status == 137 || said.contains("timed out")) {
-        return {"The Slurm controller does not answer.", "It was asked, and said nothing in time.",
-                "See whether slurmctld hangs or is overloaded: `scontrol ping`, `sdiag` and its log tell."};
+        return Error("The Slurm controller does not answer.", "It was asked, and said nothing in time.",
+                     "See whether slurmctld hangs or is overloaded: `scontrol ping`, `sdiag` and its log tell.")
+            .about("controller");
     }
     if (said.contains("Unable to contact slurm controller")) {
-        return {"The Slurm controller is down.", said, "Start slurmctld on the controller, and see its log for why it stopped."};
+        return Error("The Slurm controller is down.", said, "Start slurmctld on the controller, and see its log for why it stopped.")
+            .about("controller");
     }
     if (said.contains("munge", Qt::CaseInsensitive) || said.contains("authentication")) {
         return {"Slurm cannot authenticate this login.", said, "Check that munge runs on this host and the controller, with one key."};

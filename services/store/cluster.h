@@ -18,7 +18,11 @@ struct Deployment {
     QString account;
     bool encrypted = true;
     bool adopted = false; // The folder is someone else's, and stays when the cluster goes.
+    bool wired = false;   // hpcdeck writes its root from a catalog entry, and it has no script.
+    QStringList clouds;   // Of a wired one: those whose accounts it takes.
     QJsonObject outputs;
+    QString secretOutputs; // The Vault entry that holds those that are masked.
+    bool hasSecretInputs = false;
     QJsonObject strays; // Cloud resources that a killed run began and the state lacks: their ids, where known, by address.
 
     // What the last plan showed.
@@ -28,6 +32,7 @@ struct Deployment {
     QString head;
     QStringList computeNodes;
     QStringList entryAddresses;
+    QStringList resources;
 
     void fields(auto& field)
     {
@@ -39,7 +44,11 @@ struct Deployment {
         field("account", account);
         field("encrypted", encrypted);
         field("adopted", adopted);
+        field("wired", wired);
+        field("clouds", clouds);
         field("outputs", outputs);
+        field("secret_outputs", secretOutputs);
+        field("has_secret_inputs", hasSecretInputs);
         field("strays", strays);
         field("resource_id", resourceId);
         field("nodes_folder", nodesFolder);
@@ -47,6 +56,7 @@ struct Deployment {
         field("head", head);
         field("compute_nodes", computeNodes);
         field("entry_addresses", entryAddresses);
+        field("resources", resources);
     }
 };
 
@@ -79,6 +89,8 @@ struct Preferences {
     QString slurmBin;
     int maxAgeDays = 0; // Of the consumer's password; none where 0.
     int timeoutSeconds = 30;
+    QString sshUser;
+    QString sshIdentityFile;
 
     void fields(auto& field)
     {
@@ -86,6 +98,8 @@ struct Preferences {
         field("slurm_bin", slurmBin);
         field("max_age_days", maxAgeDays);
         field("timeout", timeoutSeconds);
+        field("ssh_user", sshUser);
+        field("ssh_identity_file", sshIdentityFile);
     }
 };
 
@@ -122,9 +136,12 @@ struct Cluster {
     QDateTime renewed;
 
     bool isDeployed() const { return !deployment.id.isEmpty(); }
-    bool isLocal() const { return provider == "local"; }
+    // Its nodes are namespaces of this machine.
+    bool isLocal() const { return provider == "local" && !deployment.wired; }
+    QStringList clouds() const { return deployment.wired || isLocal() ? deployment.clouds : QStringList(provider); }
     bool isRenewable() const { return !deployment.marker.isEmpty(); }
     bool hasSlurm() const { return !access.host.isEmpty() || !credentialsRef.isEmpty(); }
+    bool isWithoutSlurm() const { return deployment.wired && !hasSlurm() && unfinished.operation != "create"; }
     // Invalid where the password has no maximum age.
     QDateTime renewalDue() const { return preferences.maxAgeDays > 0 ? renewed.addDays(preferences.maxAgeDays) : QDateTime(); }
     bool isRenewalDue() const { return renewalDue().isValid() && renewalDue() <= QDateTime::currentDateTimeUtc(); }

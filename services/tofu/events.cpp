@@ -70,11 +70,7 @@ void TofuEvents::read(QByteArrayView line, Progress& progress)
     } else if (type == "diagnostic" && event["diagnostic"]["severity"] == "error") {
         errors << diagnosticOf(event["diagnostic"]);
     } else if (type == "outputs") {
-        const QJsonObject all = event["outputs"].toObject();
-        for (auto it = all.begin(); it != all.end(); ++it) {
-            const QJsonValue output = it.value();
-            outputs[it.key()] = output["sensitive"].toBool() ? QJsonValue("(secret)") : output["value"];
-        }
+        outputs = event["outputs"].toObject();
     } else if (type == "apply_start" || type == "apply_complete" || type == "apply_errored") {
         using State = ResourceEvent::State;
         if (hook["action"] == "create") {

@@ -81,6 +81,15 @@ QProcessEnvironment tofuEnvironment()
     return environment;
 }
 
+QProcessEnvironment tofuEnvironmentWithoutVariables()
+{
+    QProcessEnvironment environment = tofuEnvironment();
+    for (const QString& name : environment.keys().filter(QRegularExpression("^TF_VAR_"))) {
+        environment.remove(name);
+    }
+    return environment;
+}
+
 QJsonObject describeModule(const QString& folder)
 {
     const Output output = run({tofuProgram(), {"show", "-json", "-module=.", "-no-color"}, folder, tofuEnvironment()});
@@ -210,8 +219,10 @@ QJsonObject Tofu::apply(const Plan& plan, Progress& progress) const
 
 QJsonObject Tofu::outputs(const Progress& progress) const
 {
-    const QJsonObject all = QJsonDocument::fromJson(capture({"output", "-json", "-no-color"}, progress).out).object();
-    return TofuEvents::of(QJsonDocument(QJsonObject{{"type", "outputs"}, {"outputs", all}}).toJson(QJsonDocument::Compact)).outputs;
+    Output output = capture({"output", "-json", "-no-color"}, progress);
+    QJsonObject json = QJsonDocument::fromJson(output.out).object();
+    wipe(output.out);
+    return json;
 }
 
 QStringList Tofu::stateAddresses(const Progress& progress) const

@@ -11,6 +11,8 @@ namespace hpcdeck {
 QString tofuProgram();
 // Our environment, less whatever would make `tofu` log secrets or do something else than it is told.
 QProcessEnvironment tofuEnvironment();
+// The same, where no value may come from outside.
+QProcessEnvironment tofuEnvironmentWithoutVariables();
 // What `tofu show -json -module` says of a folder. It needs no init, and runs none of the module's code.
 QJsonObject describeModule(const QString& folder);
 // The TF_ENCRYPTION that encrypts state and plans under a random passphrase.
@@ -38,8 +40,9 @@ public:
     Plan plan(const PlanOptions& options, Progress& progress) const;
     // The whole plan as JSON. It holds secrets in clear: take what is needed, and keep none of the rest.
     QJsonObject inspect(const Plan& plan, const Progress& progress) const;
-    // Returns the outputs.
+    // Returns the outputs, as `outputs` does, but without the values of sensitive ones.
     QJsonObject apply(const Plan& plan, Progress& progress) const;
+    // As {name: {value, sensitive}}. They hold secrets in clear.
     QJsonObject outputs(const Progress& progress) const;
     QStringList stateAddresses(const Progress& progress) const;
     // Runs it on the operator's terminal, and returns its exit code.

@@ -85,10 +85,10 @@ QString VaultEntry::note() const
 Error Vault::refusal(const QString& action, const QString& path, const VaultReply& reply) const
 {
     if (reply.status == 403) {
-        return {"Permission to " + action + ' ' + path + " is denied by " + settings().title() + '.',
-                {},
-                "Check the path, and log in with a token whose policy allows it: docs/vault.md has the policies.",
-                Error::Kind::Refused};
+        return Error("Permission to " + action + ' ' + path + " is denied by " + settings().title() + '.', {},
+                     "Check the path, and log in with a token whose policy allows it: docs/vault.md has the policies.",
+                     Error::Kind::Refused)
+            .about("permission");
     }
     return {"Cannot " + action + ' ' + path + " in " + settings().title() + '.', reply.errors(), "See that server's log, then try again."};
 }

@@ -10,7 +10,6 @@ namespace hpcdeck {
 namespace {
 
 constexpr auto accountsFolder = "secret/hpcdeck/accounts/";
-constexpr qint64 largestAccountFile = 256 << 10;
 
 QString accountReference(const QString& provider, const QString& name)
 {
@@ -23,53 +22,40 @@ Account accountOf(const VaultEntry& entry)
     return {entry.path.section('/', -2, -2), entry.path.section('/', -1), entry.path, entry.updated, entry.facts};
 }
 
-void requireCompleteAccount(const SecretValues& values)
+QStringList lacking(const SecretValues& values, QStringList names)
 {
-    const auto lacking = [&](QStringList names) {
-        names.removeIf([&](const QString& name) { return values.contains(name); });
-        return names;
+    names.removeIf([&](const QString& name) { return values.contains(name); });
+    return names;
+}
+
+// The login that the values hold the most of.
+QStringList nearestLogin(const SecretValues& values, const Cloud& cloud)
+{
+    const auto score = [&](const QStringList& login) {
+        const qsizetype lacked = lacking(values, login).size();
+        return std::pair(lacked == 0, login.size() - lacked);
     };
-    const bool byClient = values.contains("OVH_CLIENT_ID") || values.contains("OVH_CLIENT_SECRET");
-    const QStringList keys{"OVH_APPLICATION_KEY", "OVH_APPLICATION_SECRET", "OVH_CONSUMER_KEY"};
-    if (byClient && lacking(keys) != keys) {
+    return *std::max_element(cloud.logins.begin(), cloud.logins.end(),
+                             [&](const QStringList& a, const QStringList& b) { return score(a) < score(b); });
+}
+
+void requireCompleteAccount(const SecretValues& values, const Cloud& cloud)
+{
+    if (cloud.name == "ovh" && lacking(values, cloud.logins[0]) != cloud.logins[0] && lacking(values, cloud.logins[1]) != cloud.logins[1]) {
         throw Error::input("The account has both an application key and an OAuth client.", "OVH's provider takes one or the other.",
-                           "Remove the account, and add it with one of them.");
+                           "Give one of them.");
     }
-    const QStringList missing =
-        lacking(QStringList{"OVH_ENDPOINT", "OVH_PROJECT_ID"} + (byClient ? QStringList{"OVH_CLIENT_ID", "OVH_CLIENT_SECRET"} : keys));
-    if (!missing.isEmpty()) {
+    if (const QStringList missing = lackedBy(values, cloud); !missing.isEmpty()) {
         throw Error::input("The account is not complete.", "It lacks " + missing.join(", ") + '.',
                            "Add that to the file or the form. What is no secret can also be given as --set NAME=VALUE.", missing.first());
     }
 }
 
-// The value after the equals sign: quoted, or bare up to a comment. Empty where a quote is not closed.
-std::optional<QString> assignedValue(const QString& text)
-{
-    static const QRegularExpression quotedValue(
-        R"re(\A(?|"((?:[^"\\]|\\.)*)"|'([^']*)'|[\x{201c}\x{2018}](.*)[\x{201d}\x{2019}])\s*([#;].*)?\z)re");
-    static const QRegularExpression escape(R"(\\(["\\$`]))");
-    static const QRegularExpression comment(R"((\A|\s)[#;].*|;\z)");
-    if (const QRegularExpressionMatch match = quotedValue.match(text); match.hasMatch()) {
-        return text.startsWith('"') ? match.captured(1).replace(escape, "\\1") : match.captured(1);
-    }
-    return text.startsWith('"') || text.startsWith('\'') ? std::nullopt : std::optional(QString(text).remove(comment).trimmed());
-}
-
 } // namespace
 
-QList<AccountField> accountFields(const QString& provider)
+QStringList lackedBy(const SecretValues& values, const Cloud& cloud)
 {
-    if (provider != "ovh") {
-        throw Error::input("The provider \"" + provider + "\" has no accounts.", {}, "Accounts exist for: ovh.", "provider");
-    }
-    return {{"OVH_ENDPOINT", "API endpoint", false, {"endpoint"}},
-            {"OVH_PROJECT_ID", "Project id", false, {"OVH_CLOUD_PROJECT_SERVICE", "project_id", "service_name"}},
-            {"OVH_APPLICATION_KEY", "Application key", true, {"application_key"}},
-            {"OVH_APPLICATION_SECRET", "Application secret", true, {"application_secret"}},
-            {"OVH_CONSUMER_KEY", "Consumer key", true, {"consumer_key"}},
-            {"OVH_CLIENT_ID", "Or OAuth client id", true, {"client_id"}},
-            {"OVH_CLIENT_SECRET", "OAuth client secret", true, {"client_secret"}}};
+    return lacking(values, cloud.needs + nearestLogin(values, cloud));
 }
 
 QList<Account> listAccounts(Vault& vault)
@@ -89,7 +75,8 @@ Account findAccount(Vault& vault, const QString& provider, const QString& name)
     if (!entry || entry->deleted) {
         throw Error::input(name.isEmpty() ? "A cluster on " + provider + " needs an account."
                                           : "There is no " + provider + " account \"" + name + "\" in " + vault.settings().title() + '.',
-                           {}, "`hpcdeck account list` shows them, and `hpcdeck account add` makes one.", "account");
+                           {}, "`hpcdeck account list` shows them, and `hpcdeck account add NAME --provider " + provider + "` makes one.",
+                           "account");
     }
     return accountOf(*entry);
 }
@@ -97,15 +84,22 @@ Account findAccount(Vault& vault, const QString& provider, const QString& name)
 void saveAccount(const QString& provider, const QString& name, SecretValues values, Services& with)
 {
     Vault& vault = with.vault();
-    const QList<AccountField> fields = accountFields(provider);
+    const Cloud& cloud = cloudCalled(provider);
     const QString reference = accountReference(provider, name);
     std::erase_if(values, [](const auto& pair) { return pair.second.isEmpty(); });
-    values.merge(vault.read(reference).value_or(SecretValues()));
-    requireCompleteAccount(values);
+    SecretValues before = vault.read(reference).value_or(SecretValues());
+    // A whole new login takes the place of the old one, of whatever kind.
+    if (lacking(values, nearestLogin(values, cloud)).isEmpty()) {
+        for (const QStringList& login : cloud.logins) {
+            std::erase_if(before, [&](const auto& pair) { return login.contains(pair.first); });
+        }
+    }
+    values.merge(before);
+    requireCompleteAccount(values, cloud);
 
     QJsonObject settings;
-    for (const AccountField& field : fields) {
-        if (!field.secret) {
+    for (const AccountField& field : cloud.fields) {
+        if (!field.secret && values.contains(field.variable)) {
             settings[field.variable] = QString::fromUtf8(values[field.variable].reveal());
         }
     }
@@ -118,7 +112,7 @@ void retireAccount(const QString& provider, const QString& name, Services& with,
     Vault& vault = with.vault();
     const Account account = findAccount(vault, provider, name);
     for (const Cluster& cluster : with.store.clusters()) {
-        if (cluster.provider == provider && cluster.deployment.account == name && cluster.vault.isSameVault(vault.settings())) {
+        if (cluster.clouds().contains(provider) && cluster.deployment.account == name && cluster.vault.isSameVault(vault.settings())) {
             throw Error::input("The cluster " + cluster.name + " uses the account " + name + '.', {}, "Destroy that cluster first.");
         }
     }
@@ -127,67 +121,24 @@ void retireAccount(const QString& provider, const QString& name, Services& with,
                      [&] { vault.purge(account.reference); });
 }
 
-SecretValues readAccountFile(const QString& provider, const QString& path)
+void exportAccounts(Vault& vault, const QStringList& clouds, const QString& name, QProcessEnvironment& environment)
 {
-    static const QRegularExpression assignment(R"(\A(?:export\s+|set\s+|\$env:)?([\w.-]+)\s*[=:]\s*(.*)\z)");
-    static const QRegularExpression heading(R"(\A\[\s*(.*?)\s*\])");
-    const QList<AccountField> fields = accountFields(provider);
-
-    // ovh.conf keeps one section per endpoint, and names the one to use under [default].
-    std::map<QString, SecretValues> sections;
-    QString section = "default";
-    int number = 0;
-    for (const QString& written : readText(path, largestAccountFile).split('\n')) {
-        ++number;
-        const QString line = written.trimmed();
-        section = line.contains(heading) ? heading.match(line).captured(1).toLower() : section;
-        const QRegularExpressionMatch match = assignment.match(line);
-        const auto field = std::find_if(fields.begin(), fields.end(), [&](const AccountField& known) {
-            return (known.otherNames + QStringList(known.variable)).contains(match.captured(1), Qt::CaseInsensitive);
-        });
-        if (field == fields.end()) {
-            continue;
-        }
-        std::optional<QString> value = assignedValue(match.captured(2));
-        if (!value) {
-            throw Error::input(QString("%1:%2 cannot be read.").arg(path).arg(number),
-                               "The quotes around " + field->variable + " do not match.", "Correct that line.");
-        }
-        sections[section][field->variable] = Secret(std::move(*value));
-    }
-
-    SecretValues values = std::move(sections["default"]);
-    sections.erase("default");
-    if (!values.contains("OVH_ENDPOINT") && sections.size() == 1) {
-        values["OVH_ENDPOINT"] = Secret(QString(sections.begin()->first));
-    }
-    if (values.contains("OVH_ENDPOINT")) {
-        values.merge(sections[QString::fromUtf8(values["OVH_ENDPOINT"].reveal()).toLower()]);
-    }
-    if (values.empty()) {
-        throw Error::input(path + " holds no " + provider + " account.",
-                           sections.empty() ? "No line sets " + fields.first().variable + " or its like."
-                                            : "It has several endpoints, and none under [default].",
-                           "Give an .env file, or an ovh.conf that names its endpoint.");
-    }
-    return values;
-}
-
-void exportAccount(Vault& vault, const QString& provider, const QString& name, QProcessEnvironment& environment)
-{
-    static const QRegularExpression ofSomeCloud("^(OVH|OS|ARM|GOOGLE|KUBE)_");
+    static const QRegularExpression ofSomeCloud("^((OVH|OS|ARM|GOOGLE|KUBE|CLOUDFLARE)_|KUBECONFIG$)");
     for (const QString& variable : environment.keys().filter(ofSomeCloud)) {
         environment.remove(variable);
     }
-    if (provider == "local") {
-        return;
-    }
-    SecretValues values = vault.read(findAccount(vault, provider, name).reference).value_or(SecretValues());
-    for (const AccountField& field : accountFields(provider)) {
-        if (values.contains(field.variable)) {
-            environment.insert(field.variable == "OVH_PROJECT_ID" ? "OVH_CLOUD_PROJECT_SERVICE" : field.variable,
-                               QString::fromUtf8(values[field.variable].reveal()));
+    for (const QString& cloud : clouds) {
+        SecretValues values = vault.read(findAccount(vault, cloud, name).reference).value_or(SecretValues());
+        for (const AccountField& field : cloudCalled(cloud).fields) {
+            if (values.contains(field.variable)) {
+                environment.insert(field.variable == "OVH_PROJECT_ID" ? "OVH_CLOUD_PROJECT_SERVICE" : field.variable,
+                                   QString::fromUtf8(values[field.variable].reveal()));
+            }
         }
+    }
+    // Or the kubectl provider lays the operator's own kubeconfig under the account.
+    if (environment.contains("KUBE_HOST")) {
+        environment.insert("KUBE_LOAD_CONFIG_FILE", "false");
     }
 }
 

@@ -1,5 +1,6 @@
 #include "services/workflows/adopt.h"
 
+#include "services/workflows/outputs.h"
 #include "services/workflows/plan_facts.h"
 #include "services/workflows/provision.h"
 
@@ -41,17 +42,21 @@ void findClusterModule(Deployment& deployment)
 // The provider is the name of the module's folder until the plan shows the Vault path.
 QString providerOf(const Cluster& cluster)
 {
+    if (cluster.deployment.wired) {
+        return cluster.deployment.clouds.value(0, "local");
+    }
     return cluster.credentialsRef.isEmpty() ? QDir(cluster.deployment.moduleFolder).dirName() : cluster.credentialsRef.section('/', 1, 1);
 }
 
 // `tofu` prints these in clear, whatever is marked sensitive. A program may ask for that; a screen must not get it.
-void refuseToPrintSecrets(const QStringList& arguments)
+void refuseToPrintSecrets(const QStringList& arguments, bool wired)
 {
     QStringList words = arguments;
     words.removeIf([](const QString& word) { return word.startsWith('-'); });
     const bool asJson = !arguments.filter(QRegularExpression("^--?(json|raw|show-sensitive)")).isEmpty();
     const bool showsSensitive = !arguments.filter("show-sensitive").isEmpty();
-    if (showsSensitive || (words.value(0) == "show" && asJson) || words.mid(0, 2) == QStringList{"state", "pull"}) {
+    if (showsSensitive || (wired && words.value(0) == "output" && (asJson || words.size() > 1)) || (words.value(0) == "show" && asJson) ||
+        words.mid(0, 2) == QStringList{"state", "pull"}) {
         throw Error::input("That would print the cluster's password and private keys.", {},
                            "Plain `show` and `state show` mask them. If a program needs them, pipe the output to it.");
     }
@@ -69,7 +74,6 @@ void adopt(const QString& name, const QString& folder, const QString& account, S
         .name = name, .created = QDateTime::currentDateTimeUtc(), .deployment = DeploymentFolder::identify(QDir(folder).canonicalPath())};
     Deployment& deployment = cluster.deployment;
     deployment.id = deployment.id.isEmpty() ? QUuid::createUuid().toString(QUuid::WithoutBraces) : deployment.id;
-    deployment.module = "hpc";
     deployment.adopted = true;
     // The account is used only once its provider is known.
     const QString accountName = account.isEmpty() ? deployment.account : account;
@@ -82,7 +86,11 @@ void adopt(const QString& name, const QString& folder, const QString& account, S
         {.cluster = name, .operation = "adopt", .detail = deployment.folder}, cluster, with, progress, [&](Operation& operation) {
             Cluster& adopted = operation.cluster;
             operation.initialise();
-            findClusterModule(adopted.deployment);
+            if (adopted.deployment.wired) {
+                adopted.deployment.clouds = operation.folder().module().clouds(operation.folder().inputs());
+            } else {
+                findClusterModule(adopted.deployment);
+            }
             adopted.provider = providerOf(adopted);
             adopted.deployment.account = accountName;
 
@@ -97,7 +105,7 @@ void adopt(const QString& name, const QString& folder, const QString& account, S
             }
             learnFromPlan(operation.tofu().inspect(plan, progress), adopted);
             adopted.provider = providerOf(adopted);
-            adopted.deployment.outputs = operation.tofu().outputs(progress);
+            learnOutputs(operation, operation.tofu().outputs(progress));
             learnAccess(adopted, operation.vault());
             operation.finish();
         });
@@ -106,7 +114,7 @@ void adopt(const QString& name, const QString& folder, const QString& account, S
 int runTofu(const QString& name, const QStringList& arguments, Services& with, Progress& progress)
 {
     if (isatty(STDOUT_FILENO) != 0) {
-        refuseToPrintSecrets(arguments);
+        refuseToPrintSecrets(arguments, deployedCluster(name, with).deployment.wired);
     }
     int exitCode = 0;
     // Further arguments may hold a secret.

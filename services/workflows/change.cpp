@@ -1,5 +1,7 @@
 #include "services/workflows/change.h"
 
+#include "services/catalog/check.h"
+#include "services/catalog/secrecy.h"
 #include "services/catalog/values.h"
 #include "services/core/text.h"
 #include "services/slurm/actions.h"
@@ -8,7 +10,9 @@
 #include "services/workflows/login.h"
 #include "services/workflows/plan_facts.h"
 #include "services/workflows/provision.h"
+#include "services/workflows/secret_inputs.h"
 #include "services/workflows/strays.h"
+#include <QRegularExpression>
 
 namespace hpcdeck {
 namespace {
@@ -94,6 +98,26 @@ void retire(QStringList nodes, Operation& operation, const Cluster& before)
     }
 }
 
+void proposeChange(const ChangeRequest& request, const Module& module, Operation& operation)
+{
+    const DeploymentFolder folder = operation.folder();
+    folder.propose(request.values, request.unset);
+    // Where the script or the entry sets an input, leaving it out would not bring the default back.
+    QJsonObject defaults;
+    for (const QString& name : request.unset) {
+        const Input& input = module.requireInput(name);
+        if (input.supplied || (!input.required && folder.values().contains(name))) {
+            defaults[name] = input.supplied ? withSupplied(module, {}, request.name)[name] : input.defaultValue;
+        }
+    }
+    folder.propose(defaults);
+    // A module that is turned off needs its account once more, to be destroyed.
+    if (Deployment& deployment = operation.cluster.deployment; deployment.wired) {
+        deployment.clouds << module.clouds(folder.inputs());
+        deployment.clouds.removeDuplicates();
+    }
+}
+
 // A change may be the cure for a create or change that failed, but must not hide any other unfinished work.
 Unfinished changeOf(const Cluster& cluster)
 {
@@ -119,7 +143,7 @@ QList<Change> converge(Operation& operation, const Unfinished& what, const QStri
     requireOwnEntries(operation);
 
     // A cluster that was never ready has nothing to lose.
-    const Losses losses = what.operation == "create" ? Losses() : lossesIn(plan);
+    const Losses losses = what.operation == "create" || before.deployment.wired ? Losses() : lossesIn(plan);
     const QStringList warnings = warningsFor(losses, operation, before);
     if (planOnly) {
         std::for_each(warnings.begin(), warnings.end(), [&](const QString& warning) { progress.warn(warning); });
@@ -153,28 +177,37 @@ QList<Change> converge(Operation& operation, const Unfinished& what, const QStri
     return plan.changes;
 }
 
-QList<Change> change(const ChangeRequest& request, Services& with, Progress& progress)
+QList<Change> change(ChangeRequest request, Services& with, Progress& progress)
 {
+    const Cluster cluster = deployedCluster(request.name, with);
+    Module module = DeploymentFolder(cluster.deployment).module();
+    module.notSecret << request.notSecret;
+    for (const QString& name : request.values.keys() + request.unset) {
+        module.requireInput(name);
+    }
+    // From here on the values hold references, and no secret.
+    if (withoutSecrets(module, request.values) != request.values || !referencesIn(request.values).isEmpty()) {
+        with.store.update(request.name, [](Cluster& stored) { stored.deployment.hasSecretInputs = true; });
+        request.values = keepSecrets(module, request.values, cluster.deployment.id, with.vault(cluster));
+    }
+
     QList<Change> changes;
     const auto work = [&](Operation& operation) {
         const Unfinished what = changeOf(operation.cluster);
-        const Module module = operation.folder().module();
-        for (const QString& name : request.values.keys()) {
-            module.requireInput(name);
-        }
-        operation.folder().propose(request.values);
-        bool complete = false;
+        proposeChange(request, module, operation);
+        bool complete = cluster.deployment.wired;
         if (const QJsonObject values = operation.folder().values(&complete); complete) {
-            requireValidValues(module, values, progress);
+            requireValidValues(module, values, progress, readingSecretsFrom(operation.vault()));
         }
         requireFreePort(request.values, operation.cluster);
         changes = converge(operation, what, "Change " + request.name + '?', request.planOnly);
+        operation.folder().overruleSecrets(request.planOnly ? QStringList() : request.notSecret);
     };
     if (request.planOnly) {
         Operation::look(request.name, with, progress, work);
         return changes;
     }
-    QStringList detail;
+    QStringList detail = QStringList(request.unset).replaceInStrings(QRegularExpression("$"), " unset");
     for (auto it = request.values.begin(); it != request.values.end(); ++it) {
         detail << it.key() + '=' + plainJson(it.value());
     }

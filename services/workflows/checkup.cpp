@@ -26,7 +26,7 @@ QList<Finding> findingsIn(const Snapshot& snapshot, const Cluster& cluster)
 
 Finding findingOf(const Error& error, const Cluster& cluster)
 {
-    const bool isController = error.summary().contains("controller");
+    const bool isController = error.topic() == "controller";
     return {Severity::Critical, isController ? "slurmctld" : cluster.name,  error.summary(), error.advice(),
             error.why(),        isController ? "controller" : "unreachable"};
 }

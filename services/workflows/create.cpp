@@ -1,5 +1,7 @@
 #include "services/workflows/create.h"
 
+#include "services/catalog/check.h"
+#include "services/catalog/secrecy.h"
 #include "services/catalog/values.h"
 #include "services/core/paths.h"
 #include "services/core/ports.h"
@@ -8,6 +10,8 @@
 #include "services/workflows/plan_facts.h"
 #include "services/workflows/provision.h"
 #include "services/workflows/script.h"
+#include "services/workflows/secret_inputs.h"
+#include "services/workflows/strays.h"
 
 #include <QDir>
 #include <QScopeGuard>
@@ -18,25 +22,35 @@ namespace {
 
 Cluster newCluster(const CreateRequest& request, const Module& module, const QString& id, Services& with)
 {
-    Cluster cluster{request.name, request.provider, QDateTime::currentDateTimeUtc()};
+    const bool wired = module.isWired();
+    const QStringList clouds = wired ? module.clouds(request.values) : QStringList();
+    Cluster cluster{request.name, module.provider, QDateTime::currentDateTimeUtc()};
     cluster.deployment = {.id = id,
                           .folder = paths::data() + "/deployments/" + request.name,
                           .module = module.name,
-                          .moduleFolder = "catalog/" + module.name + '/' + module.subdir,
-                          .account = valuesToCheck(request)["cloud_account"].toString()};
+                          .moduleFolder = QDir::cleanPath("catalog/" + module.name + '/' + module.first().folder),
+                          .account = wired ? request.account : valuesToCheck(request, module)["cloud_account"].toString(),
+                          .wired = wired,
+                          .clouds = clouds};
     cluster.vault = with.vault().settings();
     cluster.preferences.actions = "sudo";
     cluster.preferences.maxAgeDays = with.store.setting("max_age_days").toInt();
+    cluster.renewed = wired && module.input("credentials_version") != nullptr ? cluster.created : QDateTime();
     return cluster;
 }
 
-void requireSoundRequest(const CreateRequest& request, const Module& module, const QJsonObject& values, const Progress& progress)
+void requireSoundRequest(const CreateRequest& request, const Module& module, const QJsonObject& values, const Cluster& cluster,
+                         Services& with, const Progress& progress)
 {
-    if (request.provider != "local" && values["cloud_account"].toString().isEmpty()) {
-        throw Error::input("A cluster on " + request.provider + " needs an account.", {},
+    if (!cluster.clouds().isEmpty() && cluster.deployment.account.isEmpty()) {
+        throw Error::input("A cluster on " + cluster.clouds().join(" and ") + " needs an account.", {},
                            "Name one with --account; `hpcdeck account add` makes one.", "account");
     }
-    if (values["requester_unique_id"].toString().isEmpty()) {
+    if (module.isWired() && !request.script.isEmpty()) {
+        throw Error::input("A script is for a module to the hpc contract.", {}, "Give the script's folder as the module: --module FOLDER.",
+                           "script");
+    }
+    if (!module.isWired() && values["requester_unique_id"].toString().isEmpty()) {
         throw Error::input("A cloud cluster needs a requester id.", "It says whose the cluster is, in the Vault path of its credentials.",
                            "Give one with --requester.", "requester_unique_id");
     }
@@ -45,18 +59,23 @@ void requireSoundRequest(const CreateRequest& request, const Module& module, con
     for (const char* name : {"deployment_id", "cloud_account", "requester_unique_id"}) {
         placeholders[name] = values[name];
     }
-    requireValidValues(module, request.script.isEmpty() ? values : placeholders, progress, request.script.isEmpty());
+    requireValidValues(module, request.script.isEmpty() ? values : placeholders, progress,
+                       readingSecretsFrom(with.vault(), request.script.isEmpty()));
 }
 
 // Returns the label of the module's call.
 QString layOutFolder(const CreateRequest& request, const Module& module, const QJsonObject& values, const Deployment& deployment)
 {
+    makePrivateFolder(deployment.folder);
+    if (deployment.wired) {
+        DeploymentFolder(deployment).install(module);
+        return {};
+    }
     const QString source = "./" + deployment.moduleFolder;
     const Placeholders placeholders{{sourcePlaceholder(module), source},
                                     {"UUID", deployment.id},
                                     {"CLOUD_ACCOUNT", deployment.account},
                                     {"REQUESTER_UNIQUE_ID", values["requester_unique_id"].toString()}};
-    makePrivateFolder(deployment.folder);
     if (request.script.isEmpty()) {
         // An override can replace a required argument, but cannot stand in for one.
         QJsonObject required;
@@ -68,7 +87,7 @@ QString layOutFolder(const CreateRequest& request, const Module& module, const Q
     } else {
         installScript(request.script, deployment.folder, placeholders);
     }
-    copyFolder(module.root, deployment.folder + "/catalog/" + module.name);
+    DeploymentFolder(deployment).install(module);
     if (request.script.isEmpty()) {
         return module.name;
     }
@@ -84,7 +103,7 @@ QString layOutFolder(const CreateRequest& request, const Module& module, const Q
 }
 
 // The operator's values, and those that hpcdeck supplies unless the script has them.
-QJsonObject inputsFor(const CreateRequest& request, const Operation& operation)
+QJsonObject inputsFor(const CreateRequest& request, const Module& module, const Operation& operation)
 {
     QJsonObject supplied;
     if (operation.cluster.isLocal()) {
@@ -93,17 +112,17 @@ QJsonObject inputsFor(const CreateRequest& request, const Operation& operation)
             reserved << other.access.port;
         }
         supplied = {{"ssh_port", freeLoopbackPort(reserved)}, {"nodes_dir", makePrivateFolder(paths::state() + "/nodes")}};
-    } else {
+    } else if (!operation.cluster.deployment.wired && module.provider == "ovh") {
         // With the project known, the module's checks run in the plan, and not in the apply.
         supplied["project_id"] =
-            findAccount(operation.vault(), request.provider, operation.cluster.deployment.account).settings["OVH_PROJECT_ID"];
+            findAccount(operation.vault(), module.provider, operation.cluster.deployment.account).settings["OVH_PROJECT_ID"];
     }
-    QJsonObject inputs = request.values;
+    QJsonObject inputs = request.script.isEmpty() ? withSupplied(module, request.values, request.name) : request.values;
     const QList<hcl::Block> calls = hcl::parseFolder(operation.cluster.deployment.folder).blocksOf("module");
     for (const QString& name : supplied.keys()) {
         const bool inScript =
             std::any_of(calls.begin(), calls.end(), [&](const hcl::Block& call) { return !call.expression(name).isEmpty(); });
-        if (!inScript && !inputs.contains(name)) {
+        if (!inScript && !inputs.contains(name) && module.input(name) != nullptr) {
             inputs[name] = supplied[name];
         }
     }
@@ -119,7 +138,7 @@ void requireConsentToOrphanRisk(const Operation& operation)
     if (operation.cluster.vault.isEmbedded()) {
         here << "its credentials";
     }
-    if (!operation.cluster.isLocal() && !here.isEmpty()) {
+    if (isBilled(operation.cluster) && !here.isEmpty()) {
         operation.progress.require({.kind = Question::Kind::Consent,
                                     .title = "Keep " + here.join(" and ") + " only on this machine?",
                                     .detail =
@@ -131,10 +150,13 @@ void requireConsentToOrphanRisk(const Operation& operation)
 
 } // namespace
 
-QJsonObject valuesToCheck(const CreateRequest& request, const QString& id)
+QJsonObject valuesToCheck(const CreateRequest& request, const Module& module, const QString& id)
 {
-    const bool local = request.provider == "local";
-    QJsonObject values = request.values;
+    const bool local = module.provider == "local";
+    QJsonObject values = withSupplied(module, request.values, request.name);
+    if (module.isWired()) {
+        return values;
+    }
     const auto fill = [&](const char* name, const QString& given, const QString& otherwise) {
         if (!values.contains(name)) {
             values[name] = given.isEmpty() ? otherwise : given;
@@ -146,24 +168,40 @@ QJsonObject valuesToCheck(const CreateRequest& request, const QString& id)
     return values;
 }
 
-QList<Change> create(const CreateRequest& request, Services& with, Progress& progress)
+QList<Change> create(CreateRequest request, Services& with, Progress& progress)
 {
     with.store.requireFreeName(request.name);
+    Module module = catalog::module(request.module, request.provider, progress);
+    module.notSecret << request.notSecret;
     progress.step("Checking the inputs");
     const QString id = QUuid::createUuid().toString(QUuid::WithoutBraces);
-    const Module module = with.catalog.module(request.module, request.provider);
-    const QJsonObject values = valuesToCheck(request, id);
-    requireSoundRequest(request, module, values, progress);
-    const Cluster cluster = newCluster(request, module, id, with);
+    const QJsonObject values = valuesToCheck(request, module, id);
+    Cluster cluster = newCluster(request, module, id, with);
+    requireSoundRequest(request, module, values, cluster, with, progress);
     requireFreePort(values, cluster);
-    if (cluster.isLocal() && !request.planOnly) {
+    const bool hasLocalNodes = cluster.isLocal() && module.input("nodes_dir") != nullptr;
+    if (hasLocalNodes && !request.planOnly) {
         LocalNodes::requirePrerequisites();
     }
+
+    // From here on the values hold references, and no secret.
+    cluster.deployment.hasSecretInputs =
+        withoutSecrets(module, request.values) != request.values || !referencesIn(request.values).isEmpty();
+    const auto leaveNoSecret = qScopeGuard([&] {
+        try {
+            if (cluster.deployment.hasSecretInputs && with.store.find(request.name).value_or(Cluster()).deployment.id != id) {
+                forgetSecrets(with.vault(), id);
+            }
+        } catch (const Error& error) {
+            progress.warn("Its secret inputs are left under " + inputsFolderOf(id) + ". " + error.cause());
+        }
+    });
+    request.values = keepSecrets(module, request.values, id, with.vault());
 
     QList<Change> changes;
     const JournalEntry entry{.cluster = request.name,
                              .operation = request.planOnly ? "plan" : "create",
-                             .detail = "on " + request.provider,
+                             .detail = (module.name == "hpc" ? QString() : module.name + ' ') + "on " + module.provider,
                              .inputs = request.values};
     Operation::runNew(entry, cluster, with, progress, [&](Operation& operation) {
         QDir folder(cluster.deployment.folder);
@@ -176,7 +214,8 @@ QList<Change> create(const CreateRequest& request, Services& with, Progress& pro
 
         operation.cluster.deployment.moduleCall = layOutFolder(request, module, values, cluster.deployment);
         operation.folder().writeGeneratedFiles(cluster.vault, with.store.setting("backend").toObject());
-        operation.folder().propose(inputsFor(request, operation));
+        operation.folder().overruleSecrets(request.notSecret);
+        operation.folder().propose(inputsFor(request, module, operation));
         operation.drawPassphrase();
         const Plan plan = operation.plan();
         learnFromPlan(operation.tofu().inspect(plan, progress), operation.cluster);
@@ -188,7 +227,7 @@ QList<Change> create(const CreateRequest& request, Services& with, Progress& pro
 
         progress.require({.title = "Create " + request.name + '?', .changes = plan.changes});
         requireConsentToOrphanRisk(operation);
-        if (cluster.isLocal()) {
+        if (hasLocalNodes) {
             LocalNodes::buildImage(progress);
         }
         // The review may have taken hours.

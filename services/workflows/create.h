@@ -7,19 +7,20 @@ namespace hpcdeck {
 
 struct CreateRequest {
     QString name;
-    QString provider;
+    QString provider; // May be empty where the module says.
     QString module = "hpc";
     QString script; // A file or folder; without one, hpcdeck writes the script.
     QString account;
     QString requester;
     QJsonObject values;
     bool planOnly = false;
+    QStringList notSecret;
 };
 
 // The request's values, with those that hpcdeck chooses for a deployment with that id.
-QJsonObject valuesToCheck(const CreateRequest& request, const QString& id = "0");
+QJsonObject valuesToCheck(const CreateRequest& request, const Module& module, const QString& id = "0");
 
 // Plans a new cluster, has the plan reviewed, applies it, and waits until it is ready. Returns the plan's changes.
-QList<Change> create(const CreateRequest& request, Services& with, Progress& progress);
+QList<Change> create(CreateRequest request, Services& with, Progress& progress);
 
 } // namespace hpcdeck

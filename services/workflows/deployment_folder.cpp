@@ -1,12 +1,17 @@
 #include "services/workflows/deployment_folder.h"
 
 #include "services/catalog/catalog.h"
+#include "services/catalog/entry.h"
+#include "services/catalog/root.h"
+#include "services/catalog/secrecy.h"
 #include "services/core/files.h"
 #include "services/core/paths.h"
 #include "services/workflows/script.h"
 
 #include <QDir>
+#include <QDirIterator>
 #include <QJsonDocument>
+#include <QRegularExpression>
 
 namespace hpcdeck {
 namespace {
@@ -17,8 +22,9 @@ constexpr auto valuesFile = "hpcdeck.auto.tfvars.json";
 constexpr auto overrideFile = "hpcdeck_override.tf.json";
 constexpr auto undoFile = ".terraform/hpcdeck-before-proposal.json";
 constexpr auto stateFile = "terraform.tfstate";
-constexpr auto rootVariable = "hpcdeck_inputs";
-constexpr int folderFormat = 1;
+constexpr auto rootFile = "hpcdeck_root.tf";
+// A folder with a script is still of format 1.
+constexpr int folderFormat = 2;
 constexpr int backupsKept = 20;
 
 QJsonObject objectIn(const QString& path)
@@ -83,26 +89,73 @@ Deployment DeploymentFolder::identify(const QString& folder)
     }
     return {.id = identity["id"].toString(),
             .folder = folder,
+            .module = identity["module"].toString("hpc"),
             .account = identity["account"].toString(),
-            .encrypted = identity["encrypted"].toBool()};
+            .encrypted = identity["encrypted"].toBool(),
+            .wired = identity["wired"].toBool()};
 }
 
 void DeploymentFolder::writeGeneratedFiles(const VaultSettings& vault, const QJsonObject& backend) const
 {
-    writeObject(
-        file(identityFile),
-        {{"format", folderFormat}, {"id", m_deployment.id}, {"account", m_deployment.account}, {"encrypted", m_deployment.encrypted}});
+    writeObject(file(identityFile), {{"format", m_deployment.wired ? folderFormat : 1},
+                                     {"id", m_deployment.id},
+                                     {"module", m_deployment.module},
+                                     {"wired", m_deployment.wired},
+                                     {"account", m_deployment.account},
+                                     {"encrypted", m_deployment.encrypted}});
     writeFile(file(".gitignore"), ".terraform/\nterraform.d/\n.nodes/\nbackups/\n*.tfstate\n*.tfstate.*\n");
 
     // What the script's author has configured stands: a second block of either kind is an error.
     const QList<hcl::Block> providers = hcl::parseFolder(m_deployment.folder).blocksOf("provider");
-    if (std::none_of(providers.begin(), providers.end(),
-                     [](const hcl::Block& block) { return block.labels.value(0) == "vault" && block.expression("alias").isEmpty(); })) {
+    if (usesVault() && std::none_of(providers.begin(), providers.end(), [](const hcl::Block& block) {
+            return block.labels.value(0) == "vault" && block.expression("alias").isEmpty();
+        })) {
         writeFile(file("hpcdeck_vault.tf"), vaultProviderFor(vault).toUtf8());
     }
     if (!backend["type"].toString().isEmpty() && !hasBackend()) {
         writeObject(file("hpcdeck_backend.tf.json"), backendFor(backend, m_deployment.id));
     }
+}
+
+void DeploymentFolder::install(const Module& module) const
+{
+    copyModule(module, file(copyFolderName()));
+    static const QRegularExpression readsWorkingFolder(R"(\b\w*file\w*\(\s*"(?![$/~])|\bpath\.(root|cwd)\b)");
+    const QList<hcl::Block>& blocks = module.first().outline.blocks;
+    if (module.parts.size() == 1 && m_deployment.wired &&
+        std::any_of(blocks.begin(), blocks.end(), [](const hcl::Block& block) { return block.text.contains(readsWorkingFolder); })) {
+        copyFolder(file(copyFolderName() + '/' + module.first().folder), m_deployment.folder,
+                   {"*.tf", "*.tofu", "*.tf.json", "hpcdeck*", ".gitignore"});
+    }
+    // Such a module asks for a version of Terraform, whose numbers are not OpenTofu's.
+    for (QDirIterator it(file(copyFolderName()), {"*.tf"}, QDir::Files, QDirIterator::Subdirectories);
+         module.entry["ignore_required_version"].toBool() && it.hasNext();) {
+        if (const QFileInfo found = it.nextFileInfo(); readFile(found.filePath()).contains("required_version")) {
+            writeObject(found.path() + '/' + overrideFile, {{"terraform", QJsonObject{{"required_version", ">= 1.11"}}}});
+        }
+    }
+}
+
+void DeploymentFolder::overruleSecrets(const QStringList& notSecret) const
+{
+    if (QJsonObject identity = objectIn(file(identityFile)); !notSecret.isEmpty()) {
+        QStringList all = identity.value("not_secret").toVariant().toStringList() + notSecret;
+        all.removeDuplicates();
+        identity["not_secret"] = QJsonArray::fromStringList(all);
+        writeObject(file(identityFile), identity);
+    }
+}
+
+bool DeploymentFolder::usesVault() const
+{
+    static const QRegularExpression ofVault(R"((resource|data|ephemeral)\s+"?vault_|hashicorp/vault)");
+    for (QDirIterator it(m_deployment.folder, {"*.tf", "*.tofu", "*.tf.json"}, QDir::Files, QDirIterator::Subdirectories);
+         m_deployment.wired && it.hasNext();) {
+        if (readText(it.next()).contains(ofVault)) {
+            return true;
+        }
+    }
+    return !m_deployment.wired;
 }
 
 bool DeploymentFolder::hasBackend() const
@@ -127,20 +180,32 @@ void DeploymentFolder::unlinkProviders() const
 
 bool DeploymentFolder::isInitialised() const
 {
-    return QFile::exists(file(".terraform/providers")) && QFile::exists(file(".terraform.lock.hcl"));
+    if (!m_deployment.wired) {
+        return QFile::exists(file(".terraform/providers")) && QFile::exists(file(".terraform.lock.hcl"));
+    }
+    // A change may have turned on another of its modules.
+    const QString installed = file(".terraform/hpcdeck-initialised.tf");
+    return QFile::exists(installed) && readFile(installed) == readFile(file(rootFile));
+}
+
+void DeploymentFolder::noteInitialised() const
+{
+    if (m_deployment.wired) {
+        writeFile(makePrivateFolder(file(".terraform")) + "/hpcdeck-initialised.tf", readFile(file(rootFile)));
+    }
 }
 
 Module DeploymentFolder::module() const
 {
-    Module module = readModule(m_deployment.folder, m_deployment.moduleFolder);
-    module.name = m_deployment.module;
-    module.provider = QDir(module.folder()).dirName();
-    return Catalog::withHints(module);
+    Module module = m_deployment.wired ? readCopy(m_deployment.module, file(copyFolderName()))
+                                       : catalog::readHpc(m_deployment.folder, m_deployment.moduleFolder);
+    module.notSecret << objectIn(file(identityFile)).value("not_secret").toVariant().toStringList();
+    return module;
 }
 
 QJsonObject DeploymentFolder::inputs() const
 {
-    return objectIn(file(valuesFile))[rootVariable].toObject();
+    return objectIn(file(valuesFile))[inputsVariable].toObject();
 }
 
 QJsonObject DeploymentFolder::values(bool* complete) const
@@ -160,29 +225,42 @@ QJsonObject DeploymentFolder::values(bool* complete) const
 
 void DeploymentFolder::writeInputs(const QJsonObject& values) const
 {
-    if (values.isEmpty()) {
+    if (values.isEmpty() && !m_deployment.wired) {
         for (const char* name : {overrideFile, valuesFile, variableFile}) {
             QFile::remove(file(name));
         }
         return;
     }
+    const bool hasSecrets = !referencesIn(values).isEmpty();
+    QJsonObject variables{{inputsVariable, QJsonObject{{"type", "any"}, {"description", "The inputs that hpcdeck keeps."}}}};
+    if (hasSecrets) {
+        variables[secretsVariable] = QJsonObject{
+            {"type", "string"}, {"sensitive", true}, {"description", "The secrets behind the inputs' references. `hpcdeck tofu` sets it."}};
+    }
+    writeObject(file(variableFile), {{"variable", variables}});
+    writeObject(file(valuesFile), {{inputsVariable, values}});
+    if (m_deployment.wired) {
+        writeFile(file(rootFile), rootFor(module(), values, copyFolderName()).toUtf8());
+        return;
+    }
     // Strings in the override are templates, so it only refers to the values.
+    const Module own = hasSecrets ? module() : Module();
     QJsonObject references;
     for (const QString& name : values.keys()) {
-        references[name] = QString("${var.%1.%2}").arg(rootVariable, name);
+        references[name] = "${" + argumentFor(name, own.input(name) != nullptr ? own.input(name)->type : Type(), values[name]) + '}';
     }
-    const QJsonObject variable{{"type", "any"}, {"description", "The inputs that hpcdeck lays over the script's own."}};
-    writeObject(file(variableFile), {{"variable", QJsonObject{{rootVariable, variable}}}});
-    writeObject(file(valuesFile), {{rootVariable, values}});
     writeObject(file(overrideFile), {{"module", QJsonObject{{m_deployment.moduleCall, references}}}});
 }
 
-void DeploymentFolder::propose(const QJsonObject& changed) const
+void DeploymentFolder::propose(const QJsonObject& changed, const QStringList& unset) const
 {
     QJsonObject values = inputs();
     if (!QFile::exists(file(undoFile))) {
         makePrivateFolder(file(".terraform"));
         writeObject(file(undoFile), values);
+    }
+    for (const QString& name : unset) {
+        values.remove(name);
     }
     for (auto it = changed.begin(); it != changed.end(); ++it) {
         values[it.key()] = it.value();

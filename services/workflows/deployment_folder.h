@@ -16,10 +16,17 @@ public:
 
     // The identity, the Vault provider, the backend and .gitignore. `backend` has a type and its settings, or is empty.
     void writeGeneratedFiles(const VaultSettings& vault, const QJsonObject& backend) const;
+    // Copies a catalog entry's modules, and what a root module reads from its working folder.
+    void install(const Module& module) const;
+    // Adds to the places that look secret and are not.
+    void overruleSecrets(const QStringList& notSecret) const;
+    // Whether its modules log in to Vault themselves.
+    bool usesVault() const;
     // Lets `tofu init` find the providers that `./run` installed. False where there are none, or the folder has its own.
     bool linkProviders() const;
     void unlinkProviders() const;
     bool isInitialised() const;
+    void noteInitialised() const;
     bool hasBackend() const;
 
     Module module() const;
@@ -28,8 +35,9 @@ public:
     // The script's plain arguments, with the inputs over them.
     QJsonObject values(bool* complete = nullptr) const;
 
-    // Lays these over the inputs, for a plan. Unless they are committed, `withdraw` undoes it, even after a crash.
-    void propose(const QJsonObject& changed) const;
+    // Lays these over the inputs and removes those in `unset`, for a plan.
+    // Unless they are committed, `withdraw` undoes it, even after a crash.
+    void propose(const QJsonObject& changed, const QStringList& unset = {}) const;
     void commit() const;
     void withdraw() const;
 
@@ -40,6 +48,7 @@ public:
 
 private:
     QString file(const QString& name) const { return m_deployment.folder + '/' + name; }
+    QString copyFolderName() const { return "catalog/" + m_deployment.module; }
     void writeInputs(const QJsonObject& values) const;
 
     Deployment m_deployment;

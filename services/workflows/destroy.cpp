@@ -1,6 +1,7 @@
 #include "services/workflows/destroy.h"
 
 #include "services/workflows/local_nodes.h"
+#include "services/workflows/secret_inputs.h"
 #include "services/workflows/strays.h"
 
 #include <QDir>
@@ -49,11 +50,13 @@ void tearDown(Operation& operation)
     Progress& progress = operation.progress;
     findStrays(operation);
     const std::optional<Plan> plan = planDestruction(operation);
-    progress.require({.title = "Destroy " + cluster.name + '?',
-                      .changes = plan ? plan->changes : QList<Change>(),
-                      .warnings = {"Everything in /home, all jobs, and the credentials in Vault are lost for good."},
-                      .word = cluster.name});
-    if (!cluster.isLocal()) {
+    progress.require(
+        {.title = "Destroy " + cluster.name + '?',
+         .changes = plan ? plan->changes : QList<Change>(),
+         .warnings = {cluster.deployment.wired ? "Its data, and the secrets that hpcdeck keeps for it in Vault, are lost for good."
+                                               : "Everything in /home, all jobs, and the credentials in Vault are lost for good."},
+         .word = cluster.name});
+    if (isBilled(cluster)) {
         progress.require({.kind = Question::Kind::Consent,
                           .title = "Delete the instances and disks of " + cluster.name + " in the cloud?",
                           .detail = "The cloud keeps no copy of them.",
@@ -71,6 +74,10 @@ void tearDown(Operation& operation)
     sweepEntries(operation);
     if (cluster.deployment.encrypted) {
         operation.vault().purge(passphraseRef(cluster.deployment));
+    }
+    // Only now, as a destroy that is run again needs them for as long as it can read the state.
+    if (cluster.deployment.hasSecretInputs || !cluster.deployment.secretOutputs.isEmpty() || cluster.deployment.wired) {
+        forgetSecrets(operation.vault(), cluster.deployment.id);
     }
     if (!cluster.deployment.adopted) {
         QDir(cluster.deployment.folder).removeRecursively();

@@ -14,7 +14,7 @@ namespace {
 
 QString builtInLauncher()
 {
-    return Catalog::builtInFolder() + "/hpc/local/launcher/cluster";
+    return catalog::builtInFolder() + "/hpc/local/launcher/cluster";
 }
 
 Output runBuiltInLauncher(const QString& verb, const Progress& progress = {})

@@ -40,13 +40,19 @@ Endpoint headOf(const Cluster& cluster)
 Route routeTo(const Cluster& cluster, Role role, Services& with)
 {
     const Access& access = cluster.access;
+    if (cluster.isWithoutSlurm()) {
+        throw Error::input(cluster.name + " has no Slurm.", "Its catalog entry names no way in by SSH.",
+                           "`hpcdeck show " + cluster.name + "` has its resources and outputs.");
+    }
     if (access.host.isEmpty() || statusOf(cluster) == Status::Stopped) {
         const QList<Finding> known = standingFindings(cluster, statusOf(cluster));
         throw Error(cluster.name + " cannot be reached.", known.isEmpty() ? "It has no head node yet." : known.first().message + '.',
                     known.isEmpty() ? "Wait until it is ready." : known.first().advice);
     }
     if (cluster.credentialsRef.isEmpty()) {
-        Route route = resolveRoute({access.host, access.user, access.port, access.identityFile, access.sshConfig});
+        const Preferences& own = cluster.preferences;
+        Route route = resolveRoute({access.host, own.sshUser.isEmpty() ? access.user : own.sshUser, access.port,
+                                    own.sshIdentityFile.isEmpty() ? access.identityFile : own.sshIdentityFile, access.sshConfig});
         route.last().pinnedKey = access.headKey;
         return route;
     }

@@ -1,7 +1,12 @@
 #include "services/workflows/operation.h"
 
+#include "services/catalog/root.h"
+#include "services/catalog/secrecy.h"
+#include "services/core/files.h"
 #include "services/core/paths.h"
+#include "services/core/text.h"
 #include "services/workflows/accounts.h"
+#include "services/workflows/secret_inputs.h"
 
 #include <QDir>
 #include <QScopeGuard>
@@ -11,6 +16,8 @@ namespace hpcdeck {
 namespace {
 
 constexpr qint64 leastFreeBytes = 16 << 20;
+// Linux takes no longer variable in an environment.
+constexpr qsizetype mostSecretBytes = 120'000;
 
 } // namespace
 
@@ -67,6 +74,7 @@ void Operation::perform(const Work& work)
 {
     const auto discardPlan = qScopeGuard([this] {
         QFile::remove(runFolderOf(cluster.name) + "/saved.plan");
+        scrubEventFiles();
         if (!m_stored) {
             QDir(runFolderOf(cluster.name)).removeRecursively();
         }
@@ -74,7 +82,8 @@ void Operation::perform(const Work& work)
     folder().withdraw();
     try {
         work(*this);
-    } catch (const Error& error) {
+    } catch (const Error& raw) {
+        const Error error = raw.edited([this](const QString& text) { return withoutSecretInputs(text); });
         // A renewal has nothing to mend but itself, so however it ends it is interrupted, and one recovery completes it.
         const bool failed = m_begun && error.kind() != Error::Kind::Cancelled && error.kind() != Error::Kind::Killed &&
                             cluster.unfinished.operation != "rotate";
@@ -102,14 +111,20 @@ Tofu Operation::tofu()
 {
     const Deployment& deployment = cluster.deployment;
     QProcessEnvironment environment = tofuEnvironment();
-    vault().session().exportTo(environment);
+    if (folder().usesVault()) {
+        vault().session().exportTo(environment);
+    } else {
+        environment.remove("VAULT_TOKEN");
+        environment.remove("VAULT_SECRET_ID");
+    }
+    exportSecretInputs(environment);
     if (vault().settings().login == "kubernetes" && QFile::exists(deployment.folder + "/hpcdeck_vault.tf") &&
         readFile(deployment.folder + "/hpcdeck_vault.tf").contains("auth_login")) {
         environment.remove("VAULT_TOKEN");
     }
     // An adopted folder without an account goes on using the environment, as it did before.
     if (!deployment.account.isEmpty()) {
-        exportAccount(vault(), cluster.provider, deployment.account, environment);
+        exportAccounts(vault(), cluster.clouds(), deployment.account, environment);
     }
 
     if (deployment.encrypted && m_passphrase.isEmpty()) {
@@ -126,6 +141,45 @@ Tofu Operation::tofu()
     return {deployment.folder, runFolderOf(cluster.name), environment, m_lock.descriptor()};
 }
 
+// Each is read once, so that the apply gets what the plan got.
+void Operation::exportSecretInputs(QProcessEnvironment& environment)
+{
+    QJsonObject secrets;
+    for (const QString& reference : referencesIn(folder().inputs())) {
+        if (!m_secretInputs.contains(reference)) {
+            Secret secret = secretBehind(vault(), reference);
+            m_secretInputs[reference] = std::move(secret);
+        }
+        secrets[reference] = QString::fromUtf8(m_secretInputs[reference].reveal());
+    }
+    if (compactJson(secrets).toUtf8().size() > mostSecretBytes) {
+        throw Error::input("The secret inputs are too large.", "Together they may take 120 kB.",
+                           "Let the module read large ones from Vault itself.");
+    }
+    if (!secrets.isEmpty()) {
+        environment.insert(QString("TF_VAR_") + secretsVariable, compactJson(secrets));
+    }
+}
+
+QString Operation::withoutSecretInputs(QString text) const
+{
+    for (const auto& input : m_secretInputs) {
+        text = scrubbed(text, QString::fromUtf8(input.second.reveal()));
+    }
+    return text;
+}
+
+void Operation::scrubEventFiles() const
+{
+    for (const QFileInfo& log : m_secretInputs.empty() ? QFileInfoList() : QDir(runFolderOf(cluster.name)).entryInfoList({"*.jsonl"})) {
+        try {
+            writeFile(log.filePath(), withoutSecretInputs(QString::fromUtf8(readFile(log.filePath()))).toUtf8());
+        } catch (const Error&) {
+            QFile::remove(log.filePath());
+        }
+    }
+}
+
 void Operation::initialise()
 {
     progress.step("Preparing OpenTofu");
@@ -140,6 +194,7 @@ void Operation::initialise()
         folder().unlinkProviders();
         tofu().init(progress);
     }
+    folder().noteInitialised();
 }
 
 Plan Operation::plan(const PlanOptions& options)
@@ -153,8 +208,8 @@ Plan Operation::plan(const PlanOptions& options)
     }
     progress.step("Planning");
     Plan plan = tofu().plan(options, progress);
-    Catalog::entitle(cluster.deployment.module, plan.changes);
-    Catalog::entitle(cluster.deployment.module, plan.drift);
+    catalog::entitle(cluster.deployment.module, plan.changes);
+    catalog::entitle(cluster.deployment.module, plan.drift);
     return plan;
 }
 
@@ -188,7 +243,11 @@ void Operation::begin(const Unfinished& what)
 QJsonObject Operation::apply(const Plan& plan)
 {
     progress.step("Applying");
-    return tofu().apply(plan, progress);
+    const Tofu runner = tofu();
+    const QJsonObject outputs = runner.apply(plan, progress);
+    // The events of a finished apply are of no more use, and hold the outputs that a script does not mark.
+    Tofu::forgetLastApply(runFolderOf(cluster.name));
+    return cluster.deployment.wired ? runner.outputs(progress) : outputs;
 }
 
 void Operation::save()

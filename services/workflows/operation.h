@@ -37,6 +37,7 @@ public:
     // With each change in the operator's words.
     Plan plan(const PlanOptions& options = {});
     void begin(const Unfinished& what);
+    // Returns the outputs, for `learnOutputs`.
     QJsonObject apply(const Plan& plan);
     // Stores the record as it now is.
     void save();
@@ -52,12 +53,17 @@ private:
     Operation(Cluster cluster, bool stored, const Lock& lock, Services& with, Progress& progress);
     void perform(const Work& work);
     void requireRoom() const;
+    void exportSecretInputs(QProcessEnvironment& environment);
+    // A provider may quote a secret input in its errors.
+    QString withoutSecretInputs(QString text) const;
+    void scrubEventFiles() const;
 
     const Lock& m_lock;
     bool m_stored;
     bool m_begun = false;
     bool m_passphraseIsNew = false;
     Secret m_passphrase;
+    SecretValues m_secretInputs;
 };
 
 } // namespace hpcdeck

@@ -30,6 +30,20 @@ QString markerInConfiguration(const QJsonObject& plan, const QString& callName)
 void learnFromPlan(const QJsonObject& plan, Cluster& cluster)
 {
     Deployment& deployment = cluster.deployment;
+    deployment.resources.clear();
+    for (const QJsonValue resource : plan["resource_changes"].toArray()) {
+        if (resource["mode"] == "managed" && resource["change"]["after"].isObject()) {
+            deployment.resources << resource["address"].toString();
+        }
+    }
+    if (deployment.wired) {
+        deployment.resourceId = deployment.id;
+        deployment.marker.clear();
+        for (const QString& call : plan["configuration"]["root_module"]["module_calls"].toObject().keys()) {
+            deployment.marker = deployment.marker.isEmpty() ? markerInConfiguration(plan, call) : deployment.marker;
+        }
+        return;
+    }
     deployment.marker = markerInConfiguration(plan, deployment.moduleCall);
     deployment.entryAddresses.clear();
 

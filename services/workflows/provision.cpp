@@ -5,6 +5,7 @@
 #include "services/slurm/host_list.h"
 #include "services/workflows/local_nodes.h"
 #include "services/workflows/login.h"
+#include "services/workflows/outputs.h"
 
 namespace hpcdeck {
 namespace {
@@ -15,14 +16,14 @@ std::chrono::seconds patienceFor(const Cluster& cluster, const Store& store)
     return std::chrono::seconds(store.setting("ready_timeout").toInt(cluster.isLocal() ? 120 : 1800));
 }
 
+} // namespace
+
 QStringList unregisteredNodes(const QStringList& expected, const Snapshot& snapshot)
 {
     QStringList missing = expected;
     missing.removeIf([&](const QString& name) { return snapshot.node(name) != nullptr && snapshot.node(name)->isRegistered(); });
     return missing;
 }
-
-} // namespace
 
 void requireOwnEntries(const Operation& operation)
 {
@@ -82,7 +83,8 @@ void learnAccess(Cluster& cluster, Vault& vault)
 void awaitNodes(Operation& operation)
 {
     const Cluster& cluster = operation.cluster;
-    if (!cluster.hasSlurm()) {
+    // Someone else's module sets its nodes up in its own time, and is reached with the operator's own login.
+    if (!cluster.hasSlurm() || cluster.deployment.wired) {
         return;
     }
     operation.progress.step("Waiting for " + counted(cluster.deployment.computeNodes.size(), "node") + " to register with Slurm");
@@ -117,7 +119,7 @@ void awaitNodes(Operation& operation)
 void provision(Operation& operation, const Plan& plan)
 {
     Cluster& cluster = operation.cluster;
-    cluster.deployment.outputs = operation.apply(plan);
+    learnOutputs(operation, operation.apply(plan));
     cluster.unfinished.replace.clear();
     LocalNodes(cluster).sweepExtraNodes(operation.progress);
     learnAccess(cluster, operation.vault());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "services/slurm/snapshot.h"
 #include "services/workflows/operation.h"
 
 // The steps that create, change, recover and adopt have in common.
@@ -13,6 +14,7 @@ void requireFreePort(const QJsonObject& values, const Cluster& cluster);
 // Reads where the head is, and its host keys, from what the deployment published.
 void learnAccess(Cluster& cluster, Vault& vault);
 
+QStringList unregisteredNodes(const QStringList& expected, const Snapshot& snapshot);
 // Waits until every compute node has registered with Slurm. Past the deadline it throws, naming the missing ones.
 void awaitNodes(Operation& operation);
 

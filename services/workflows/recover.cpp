@@ -30,7 +30,7 @@ void recover(const QString& name, Services& with, Progress& progress)
         if (neverApplied) {
             operation.drawPassphrase();
         }
-        if (cluster.isLocal()) {
+        if (!cluster.deployment.nodesFolder.isEmpty()) {
             LocalNodes::requirePrerequisites();
             LocalNodes::buildImage(progress);
         }

@@ -4,6 +4,10 @@
 #include "services/slurm/host_list.h"
 #include "services/workflows/local_nodes.h"
 #include "services/workflows/login.h"
+#include "services/workflows/outputs.h"
+#include "services/workflows/plan_facts.h"
+#include "services/workflows/provision.h"
+#include "services/workflows/strays.h"
 
 #include <QRegularExpression>
 
@@ -23,13 +27,16 @@ sudo -n pkill -KILL -u "$user" -x 'sshd|sshd-session' || [ $? = 1 ]
 void requireRenewable(const Operation& operation)
 {
     const Cluster& cluster = operation.cluster;
-    if (!cluster.isRenewable() || cluster.credentialsRef.isEmpty()) {
+    if (!cluster.isRenewable() || (cluster.credentialsRef.isEmpty() && !cluster.deployment.wired)) {
         throw Error::input(cluster.name + " has no credentials to renew.", "Its module has no input credentials_version.",
                            "Renew them as its authors say.");
     }
     if (cluster.unfinished && cluster.unfinished.operation != "rotate") {
         throw Error(cluster.name + " has an unfinished " + cluster.unfinished.operation + '.', {},
                     "Run `hpcdeck recover " + cluster.name + "` first.");
+    }
+    if (cluster.deployment.wired) {
+        return;
     }
     operation.progress.step("Checking that Vault is writable and the head answers");
     operation.vault().requireWritable({cluster.credentialsRef, cluster.adminRef});
@@ -98,12 +105,37 @@ QStringList absentNodes(const Cluster& cluster, Services& with)
 {
     Progress unasked;
     const SharedSnapshot snapshot = connectTo(cluster, with, unasked).snapshot(unasked, Section::Nodes);
-    const QStringList stopped = LocalNodes(cluster).stoppedNodes();
-    QStringList nodes = cluster.deployment.computeNodes;
-    nodes.removeIf([&](const QString& name) {
-        return snapshot->node(name) != nullptr && snapshot->node(name)->isRegistered() && !stopped.contains(name);
-    });
+    QStringList nodes = unregisteredNodes(cluster.deployment.computeNodes, *snapshot) + LocalNodes(cluster).stoppedNodes();
+    nodes.removeDuplicates();
     return nodes;
+}
+
+// What such a module renews is its own affair, so there is no login to prove, and a plan that does more than expected is shown.
+int renewByMarker(Operation& operation, const RotateRequest& request)
+{
+    Cluster& cluster = operation.cluster;
+    if (request.revoke) {
+        throw Error::input("hpcdeck cannot revoke logins on " + cluster.name + '.', "It does not know that module's users.",
+                           "Renew without revoking.");
+    }
+    operation.folder().propose({{"credentials_version", nextMarker(cluster.deployment.marker, {})}});
+    const Plan plan = operation.plan();
+    if (plan.changes.isEmpty()) {
+        throw Error("The renewal is refused: its plan changes nothing.", {},
+                    "Check that the module's credentials depend on credentials_version.");
+    }
+    const bool doesMore = std::any_of(plan.changes.begin(), plan.changes.end(), [](const Change& change) {
+        return change.action == Change::Action::Destroy || isInCloud(change.address);
+    });
+    if (!request.agreed || doesMore) {
+        operation.progress.require({.title = "Renew the credentials of " + cluster.name + '?', .changes = plan.changes});
+    }
+    learnFromPlan(operation.tofu().inspect(plan, operation.progress), cluster);
+    operation.begin({.operation = "rotate"});
+    learnOutputs(operation, operation.apply(plan));
+    cluster.renewed = QDateTime::currentDateTimeUtc();
+    operation.finish();
+    return QRegularExpression(R"(\d{1,9}\z)").match(cluster.deployment.marker).captured().toInt();
 }
 
 } // namespace
@@ -147,6 +179,9 @@ int renewPassword(Operation& operation, const RotateRequest& request)
     Cluster& cluster = operation.cluster;
     Vault& vault = operation.vault();
     requireRenewable(operation);
+    if (cluster.deployment.wired) {
+        return renewByMarker(operation, request);
+    }
     // Either may have been deleted, which the renewal mends.
     Secret before = std::move(vault.read(cluster.credentialsRef).value_or(SecretValues())["password"]);
     const QString published = vault.metadata(cluster.credentialsRef).value_or(VaultEntry()).fact("credentials_version");

@@ -1,5 +1,6 @@
 #include "services/workflows/script.h"
 
+#include "services/catalog/secrecy.h"
 #include "services/core/error.h"
 #include "services/core/files.h"
 #include "services/core/text.h"
@@ -38,8 +39,13 @@ QString scriptFor(const Module& module, const QJsonObject& values)
         script += "  " + name.leftJustified(width) + " = " + value + '\n';
     }
     script += "}\n";
-    for (const QString& output : module.outputs) {
-        script += QString("\noutput \"%1\" {\n  value = module.%2.%1\n}\n").arg(output, module.name);
+    const QList<hcl::Block> blocks = module.first().outline.blocksOf("output");
+    for (const QString& output : module.first().outputs) {
+        const bool secret = isSecretName(output) || std::any_of(blocks.begin(), blocks.end(), [&](const hcl::Block& block) {
+                                return block.labels.value(0) == output && block.expression("sensitive") == "true";
+                            });
+        script += QString("\noutput \"%1\" {\n  value%3 = module.%2.%1\n%4}\n")
+                      .arg(output, module.name, secret ? "    " : "", secret ? "  sensitive = true\n" : "");
     }
     return script;
 }

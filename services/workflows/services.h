@@ -23,7 +23,6 @@ public:
     Store store;
     Journal journal;
     History history;
-    Catalog catalog;
 
 private:
     explicit Services(const Database& database);

@@ -16,7 +16,9 @@ QList<Setting> clusterSettings()
     return {{"actions", "Actions", "How drain, cancel and the like are run.", {"direct", "sudo", "off"}, "direct"},
             {"max_age_days", "Password's maximum age", "In days; 0 for none. Past it, renewal is due.", {}, 0},
             {"slurm_bin", "Slurm's folder", "Where scontrol is, if a login shell does not find it.", {}, ""},
-            {"timeout", "Timeout", "Seconds to wait for a remote command.", {}, 30}};
+            {"timeout", "Timeout", "Seconds to wait for a remote command.", {}, 30},
+            {"ssh_user", "SSH user", "In place of the one that it was attached with. Not for a login from Vault.", {}, ""},
+            {"ssh_identity_file", "SSH key", "A private key's file, in place of those that ssh would try.", {}, ""}};
 }
 
 QList<Setting> generalSettings()
@@ -61,7 +63,7 @@ QJsonValue settingFromText(const Setting& setting, const QString& text)
         }
         throw wrong(QString("Give a whole number from %1 to 100,000.").arg(least));
     }
-    if (setting.name.contains(QRegularExpression("_(cert|key|file)$")) && setting.name.startsWith("vault.")) {
+    if (setting.name.contains(QRegularExpression("_(cert|key|file)$")) && !setting.name.startsWith("backend.")) {
         if (!QFileInfo(text).isReadable()) {
             throw Error::input("The value of " + setting.name + " is no file that can be read.", {},
                                "Give the path of the file, not its content.", setting.name);

@@ -15,13 +15,24 @@ QString resourceTypeOf(const QString& address)
 
 } // namespace
 
+bool isInCloud(const QString& address)
+{
+    // These live only in the state, on this machine or in Vault.
+    static const QRegularExpression harmless("^(random_|tls_|vault_|null_|time_|local_|terraform_data$)");
+    return !resourceTypeOf(address).contains(harmless);
+}
+
+bool isBilled(const Cluster& cluster)
+{
+    const QStringList& resources = cluster.deployment.resources;
+    return cluster.deployment.wired ? std::any_of(resources.begin(), resources.end(), isInCloud) : !cluster.isLocal();
+}
+
 QJsonObject straysAmong(const QJsonObject& begun, const QStringList& inState)
 {
-    // These live only in the state, or are swept by the deployment's id.
-    static const QRegularExpression harmless("^(random_|tls_|vault_|null_|time_|local_|terraform_data$)");
     QJsonObject strays;
     for (auto it = begun.begin(); it != begun.end(); ++it) {
-        if (!resourceTypeOf(it.key()).contains(harmless) && !inState.contains(it.key())) {
+        if (isInCloud(it.key()) && !inState.contains(it.key())) {
             strays[it.key()] = it.value();
         }
     }

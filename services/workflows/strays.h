@@ -5,6 +5,10 @@
 // A killed `tofu` may have made cloud resources that its state never heard of. They are billed, and no plan would remove them.
 namespace hpcdeck {
 
+bool isInCloud(const QString& address);
+// Whether it has anything that outlives this machine.
+bool isBilled(const Cluster& cluster);
+
 // Of the resources whose creation began, with their ids: those that exist in a cloud and that the state lacks.
 QJsonObject straysAmong(const QJsonObject& begun, const QStringList& inState);
 // Each stray, with how to import or delete it.

@@ -1,8 +1,10 @@
 #include "services/workflows/vault_check.h"
 
+#include "services/catalog/secrecy.h"
 #include "services/slurm/health.h"
 #include "services/workflows/login.h"
 #include "services/workflows/operation.h"
+#include "services/workflows/secret_inputs.h"
 #include "services/workflows/status.h"
 
 namespace hpcdeck {
@@ -71,11 +73,23 @@ QList<Finding> checkEntriesOf(const Cluster& cluster, bool tryLogin, Services& w
     return findings;
 }
 
+// A wired deployment cannot be planned, nor destroyed, without its passphrase and its secret inputs.
+QList<Finding> checkReferencesOf(const Cluster& cluster, Vault& vault)
+{
+    const QString remedy = "Restore it with `vault kv undelete`, or from a backup.";
+    QList<Finding> findings = checkEntry(cluster, passphraseRef(cluster.deployment), {"passphrase"}, remedy, vault);
+    for (const QString& reference : referencesIn(DeploymentFolder(cluster.deployment).inputs())) {
+        findings << checkEntry(cluster, entryOf(reference), {keyOf(reference)}, remedy + " Or change the input that refers to it.", vault);
+    }
+    findings.removeIf([](const Finding& finding) { return finding.kind == "mismatch"; });
+    return findings;
+}
+
 QList<Finding> findOrphans(const QList<Cluster>& clusters, Vault& vault, Progress& progress)
 {
-    QStringList folders{"secret/hpcdeck/state"};
-    for (const Provider& provider : Catalog::providers()) {
-        folders << "secret/" + provider.name;
+    QStringList folders{"secret/hpcdeck/state", "secret/hpcdeck/outputs"};
+    for (const QString& provider : catalog::hpcProviders()) {
+        folders << "secret/" + provider;
     }
     QList<Finding> findings;
     for (const QString& folder : folders) {
@@ -92,7 +106,7 @@ QList<Finding> findOrphans(const QList<Cluster>& clusters, Vault& vault, Progres
                 }
             }
         } catch (const Error& error) {
-            if (error.kind() != Error::Kind::Refused || !error.summary().startsWith("Permission")) {
+            if (error.topic() != "permission") {
                 throw;
             }
             findings << Finding{Severity::Info, folder,        "This folder was not searched for orphans",
@@ -107,8 +121,10 @@ QList<Finding> findOrphans(const QList<Cluster>& clusters, Vault& vault, Progres
 QString ownerOf(const QString& path, const VaultSettings& vault, const QList<Cluster>& clusters)
 {
     for (const Cluster& cluster : clusters) {
-        const bool named = path == cluster.credentialsRef || path == cluster.adminRef ||
-                           (cluster.isDeployed() && path == passphraseRef(cluster.deployment));
+        const bool named =
+            path == cluster.credentialsRef || path == cluster.adminRef ||
+            (cluster.isDeployed() && (path == passphraseRef(cluster.deployment) || path == outputsRefOf(cluster.deployment.id) ||
+                                      path.startsWith(inputsFolderOf(cluster.deployment.id))));
         if (named && cluster.vault.isSameVault(vault)) {
             return cluster.name;
         }
@@ -122,13 +138,15 @@ QList<Finding> checkVault(bool tryLogins, Services& with, Progress& progress)
     QList<Finding> findings;
     for (const Cluster& cluster : clusters) {
         // Entries come and go while an operation runs.
-        if (cluster.credentialsRef.isEmpty() || statusOf(cluster) == Status::Busy) {
+        if ((cluster.credentialsRef.isEmpty() && !cluster.deployment.wired) || statusOf(cluster) == Status::Busy) {
             continue;
         }
         progress.step("Checking the entries of " + cluster.name);
         QList<Finding> own = standingFindings(cluster, cluster.unfinished ? statusOf(cluster) : Status::Ready);
         try {
-            own << (cluster.access.host.isEmpty() ? QList<Finding>() : checkEntriesOf(cluster, tryLogins, with, progress));
+            own << (cluster.deployment.wired        ? checkReferencesOf(cluster, with.vault(cluster))
+                    : cluster.access.host.isEmpty() ? QList<Finding>()
+                                                    : checkEntriesOf(cluster, tryLogins, with, progress));
         } catch (const Error& error) {
             progress.throwIfCancelled();
             own << Finding{Severity::Critical, cluster.credentialsRef, error.summary(), error.advice(), error.why(), "unchecked"};
