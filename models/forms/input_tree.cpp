@@ -168,6 +168,13 @@ FormRow InputTree::rowOf(const Spot& spot) const
     } else if (!safe.isUndefined() && !safe.isNull()) {
         row.text = row.kind == RowKind::Code ? hcl::literal(safe) : plainJson(safe);
     }
+    if (row.kind == RowKind::Secret && spot.own != "" && !spot.own.isNull()) {
+        const bool isTyped = row.text.startsWith("vault:secret/hpcdeck/inputs/");
+        row.placeholder = isTyped               ? "in Vault; type to replace"
+                          : !row.text.isEmpty() ? row.text
+                          : spot.required       ? "required: a secret, or vault:PATH#KEY"
+                                                : "a secret, or vault:PATH#KEY";
+    }
     if (row.kind == RowKind::Code && spot.own.isUndefined()) {
         row.placeholder = isStructure ? compactJson(shown).left(200) : row.placeholder + " (HCL or JSON)";
     }

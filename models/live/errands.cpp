@@ -1,6 +1,7 @@
 #include "models/live/errands.h"
 
 #include "services/core/text.h"
+#include "services/workflows/accounts.h"
 #include "services/workflows/act.h"
 #include "services/workflows/adopt.h"
 #include "services/workflows/change.h"
@@ -160,6 +161,25 @@ Task* checkVault(Fleet& fleet, bool tryLogins)
 {
     return launch(fleet, wholeVault, "Checking Vault", [tryLogins](Services& with, Progress& progress) {
         return report(hpcdeck::checkVault(tryLogins, with, progress), "Vault and the clusters agree.");
+    });
+}
+
+Task* saveAccount(Fleet& fleet, const QString& cloud, const QString& name, const QString& file, SecretValues typed)
+{
+    const auto values = std::make_shared<SecretValues>(std::move(typed));
+    return launch(fleet, allAccounts, "Saving the account", [=](Services& with, Progress&) {
+        std::erase_if(*values, [](const auto& pair) { return pair.second.isEmpty(); });
+        values->merge(file.isEmpty() ? SecretValues() : readAccountFile(cloud, file, name));
+        hpcdeck::saveAccount(cloud, name, std::move(*values), with);
+        return Result{"The account " + name + " is saved."};
+    });
+}
+
+Task* removeAccount(Fleet& fleet, const QString& key)
+{
+    return launch(fleet, allAccounts, "Removing the account", [key](Services& with, Progress& progress) {
+        retireAccount(key.section('/', 0, 0), key.section('/', 1), with, progress);
+        return Result{"The account " + key.section('/', 1) + " is removed."};
     });
 }
 

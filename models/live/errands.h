@@ -13,6 +13,7 @@ namespace hpcdeck::errands {
 // The subjects of tasks that are about no one cluster.
 constexpr auto wholeFleet = ":fleet";
 constexpr auto wholeVault = ":vault";
+constexpr auto allAccounts = ":accounts";
 
 // The draft with that key is discarded once the cluster is made.
 Task* create(Fleet& fleet, const CreateRequest& request, const QString& draft);
@@ -30,6 +31,10 @@ Task* detach(Fleet& fleet, const QString& name);
 Task* act(Fleet& fleet, const QString& name, const std::function<Action()>& action);
 Task* checkNodes(Fleet& fleet, const QString& name);
 Task* checkVault(Fleet& fleet, bool tryLogins);
+// What is typed comes before what the file holds.
+Task* saveAccount(Fleet& fleet, const QString& cloud, const QString& name, const QString& file, SecretValues typed);
+// By CLOUD/NAME.
+Task* removeAccount(Fleet& fleet, const QString& key);
 // `deliver` is called on the task's thread.
 Task* giveSecret(Fleet& fleet, const QString& name, Gift gift, const std::function<void(Secret)>& deliver);
 

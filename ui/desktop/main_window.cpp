@@ -36,7 +36,7 @@ MainWindow::MainWindow(Fleet& fleet, QString cluster, QString notice)
     setLayout(row({m_sidebar, m_stack}, 0));
 
     connect(m_sidebar, &Sidebar::chosen, this, &MainWindow::go);
-    connect(m_sidebar, &Sidebar::createRequested, this, [this] { openWizard([](Wizard& wizard) { wizard.startNew("local"); }); });
+    connect(m_sidebar, &Sidebar::createRequested, this, [this] { openWizard([](Wizard& wizard) { wizard.startNew({}); }); });
     connect(m_sidebar, &Sidebar::attachRequested, this, &MainWindow::openAttach);
     connect(new QShortcut(QKeySequence("Ctrl+Q"), this), &QShortcut::activated, this, &QWidget::close);
     connect(&fleet, &Fleet::changed, this, &MainWindow::follow);

@@ -34,12 +34,13 @@ ClusterPage::ClusterPage(Fleet& fleet, const QString& name)
     addTab("Partitions", [this] { return new SlurmTableTab(m_fleet, m_name, SlurmTableTab::partitions()); });
     addTab("Jobs", [this] { return new SlurmTableTab(m_fleet, m_name, SlurmTableTab::jobs()); });
     addTab("Reservations", [this] { return new SlurmTableTab(m_fleet, m_name, SlurmTableTab::reservations()); });
+    addTab("Resources", [this] { return new ResourcesTab(m_fleet, m_name); });
     addTab("Credentials", [this] { return new CredentialsTab(m_fleet, m_name); });
     addTab("Activity", [this] { return new ActivityTab(m_fleet, m_name); });
     addTab("Settings", [this] { return box(column({card(column({new SettingsForm(m_fleet, m_name)})), Stretch()})); });
 
-    QPushButton* terminal = button("Open terminal", [this] { openTerminal(m_fleet, m_name, {}); });
-    QHBoxLayout* heading = row({new Text(name, "title", false), m_mark, m_health, m_where, Stretch(), terminal, makeMenu()});
+    m_terminal = button("Open terminal", [this] { openTerminal(m_fleet, m_name, {}); });
+    QHBoxLayout* heading = row({new Text(name, "title", false), m_mark, m_health, m_where, Stretch(), m_terminal, makeMenu()});
     QVBoxLayout* layout = column({heading, task, m_loginCard, m_staleCard});
     layout->addWidget(m_tabs, 1);
     layout->setContentsMargins(margin, apart, margin, apart);
@@ -71,8 +72,15 @@ void ClusterPage::addTab(const QString& title, std::function<QWidget*()> make)
     layout->setContentsMargins(0, apart - tight, 0, 0);
     m_makers << std::move(make);
     m_tabs->addTab(holder, title);
+    // The number counts the tabs that are shown.
     connect(new QShortcut(QKeySequence(QString("Ctrl+%1").arg(m_tabs->count())), this), &QShortcut::activated, this,
-            [this, title] { showTab(title); });
+            [this, number = m_tabs->count()] {
+                for (int index = 0, seen = 0; index < m_tabs->count(); ++index) {
+                    if (m_tabs->isTabVisible(index) && ++seen == number) {
+                        m_tabs->setCurrentIndex(index);
+                    }
+                }
+            });
 }
 
 void ClusterPage::showTab(const QString& title, const QString& filter)
@@ -109,6 +117,15 @@ void ClusterPage::present()
         action->setEnabled(summary->status != Status::Busy);
     }
     m_detach->setVisible(!cluster.isDeployed() || cluster.deployment.adopted);
+    for (int index = 0; index < m_tabs->count(); ++index) {
+        const QString title = m_tabs->tabText(index);
+        const bool needsSlurm = QStringList{"Nodes", "Partitions", "Jobs", "Reservations"}.contains(title);
+        if (const bool applies = title == "Resources" ? cluster.deployment.wired : !needsSlurm || !cluster.isWithoutSlurm();
+            applies != m_tabs->isTabVisible(index)) {
+            m_tabs->setTabVisible(index, applies);
+        }
+    }
+    m_terminal->setVisible(!cluster.isWithoutSlurm());
     m_login->follow(watch ? &watch->prompt() : nullptr);
     m_loginCard->setVisible(summary->needsAnswer);
     showLink(*summary, watch.get());

@@ -39,6 +39,7 @@ private:
     QuestionPanel* m_login;
     QFrame* m_loginCard;
     QTabWidget* m_tabs;
+    QPushButton* m_terminal;
     QList<std::function<QWidget*()>> m_makers;
     QList<QAction*> m_forDeployed;
     QAction* m_detach = nullptr;

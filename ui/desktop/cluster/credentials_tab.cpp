@@ -14,8 +14,7 @@ namespace hpcdeck {
 CredentialsTab::CredentialsTab(Fleet& fleet, const QString& name)
     : ClusterTab(fleet, name), m_renew(button(
                                    "Renew", [&fleet, name] { errands::renew(fleet, name); }, "primary")),
-      m_revoke(button("Renew and revoke…", [&fleet, name] { errands::renew(fleet, name, true); })),
-      m_none(new Text("This cluster is reached with your own SSH login, so hpcdeck keeps no credentials for it.", "muted")),
+      m_revoke(button("Renew and revoke…", [&fleet, name] { errands::renew(fleet, name, true); })), m_none(new Text({}, "muted")),
       m_handover(new Text({}, "code"))
 {
     m_renew->setToolTip("Sets a new password, publishes it to Vault, and proves it by logging in. Jobs go on.");
@@ -23,7 +22,12 @@ CredentialsTab::CredentialsTab(Fleet& fleet, const QString& name)
     m_consumer = makeCard("Consumer", "Logs in by password, on the head only.", row({m_revoke, m_renew}));
     m_admin = makeCard("Admin", "Logs in by key on every node, with sudo.",
                        row({button("Open admin terminal", [&fleet, name] { openTerminal(fleet, name, {"--admin"}); })}));
-    setLayout(column({scrolling(box(column({m_none, m_consumer.frame, m_admin.frame, makeHandover(), Stretch()}, apart)))}));
+    m_renewModule = button(
+        "Renew the credentials", [&fleet, name] { errands::renew(fleet, name); }, "primary");
+    m_renewModule->setToolTip("Raises the module's credentials_version, and applies it.");
+    m_outputs = makeCard("Secret outputs", "What the overview masks is kept here.", row({}));
+    setLayout(column({scrolling(
+        box(column({row({m_none, m_renewModule}), m_outputs.frame, m_consumer.frame, m_admin.frame, makeHandover(), Stretch()}, apart)))}));
 }
 
 CredentialsTab::EntryCard CredentialsTab::makeCard(const QString& title, const QString& use, QLayout* buttons)
@@ -59,7 +63,6 @@ void CredentialsTab::give(Gift gift)
 void CredentialsTab::present(const Summary& summary, const std::shared_ptr<const View>& /*view*/)
 {
     const Cluster& cluster = summary.cluster;
-    m_none->setVisible(cluster.credentialsRef.isEmpty());
     m_consumer.frame->setVisible(!cluster.credentialsRef.isEmpty());
     m_admin.frame->setVisible(!cluster.adminRef.isEmpty());
     m_handoverCard->setVisible(!cluster.credentialsRef.isEmpty() && !cluster.access.host.isEmpty());
@@ -67,13 +70,24 @@ void CredentialsTab::present(const Summary& summary, const std::shared_ptr<const
         renewal->setVisible(cluster.isRenewable());
         renewal->setEnabled(summary.status != Status::Busy);
     }
-    if (cluster.credentialsRef.isEmpty() || (!m_fresh.hasExpired() && m_renewed == cluster.renewed)) {
+    m_none->put(!cluster.credentialsRef.isEmpty() ? ""
+                : cluster.isWithoutSlurm()        ? "Its credentials are its module's own."
+                                                  : "This cluster is reached with your own SSH login, so hpcdeck keeps none for it.");
+    m_renewModule->setVisible(cluster.deployment.wired && cluster.isRenewable());
+    m_renewModule->setEnabled(summary.status != Status::Busy);
+    m_outputs.frame->setVisible(!cluster.deployment.secretOutputs.isEmpty());
+    if ((cluster.credentialsRef.isEmpty() && cluster.deployment.secretOutputs.isEmpty()) ||
+        (!m_fresh.hasExpired() && m_renewed == cluster.renewed)) {
         return;
     }
     m_fresh.setRemainingTime(std::chrono::seconds(15));
     m_renewed = cluster.renewed;
     load(cluster, cluster.credentialsRef, m_consumer);
     load(cluster, cluster.adminRef, m_admin);
+    load(cluster, cluster.deployment.secretOutputs, m_outputs);
+    if (cluster.credentialsRef.isEmpty()) {
+        return;
+    }
     inBackground(
         this, [&with = fleet().services(), cluster] { return handoverOf(cluster, with).text().trimmed(); },
         [this](const QString& text) { m_handover->put(text); }, [this](const Error& error) { m_handover->put(error.text()); });

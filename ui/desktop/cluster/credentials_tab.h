@@ -30,6 +30,8 @@ private:
     QPushButton* m_revoke;
     EntryCard m_consumer;
     EntryCard m_admin;
+    EntryCard m_outputs;
+    QPushButton* m_renewModule;
     Text* m_none;
     Text* m_handover;
     QFrame* m_handoverCard = nullptr;

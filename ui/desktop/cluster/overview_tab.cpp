@@ -51,15 +51,25 @@ void OverviewTab::present(const Summary& summary, const std::shared_ptr<const Vi
     const Cell health = summary.health();
     const Cluster& cluster = summary.cluster;
     m_mark->setTone(health.tone);
-    m_verdict->put(health.tone == Tone::Good ? "Nothing is wrong" : health.text.left(1).toUpper() + health.text.mid(1));
+    m_verdict->put(health.text == "healthy" ? "Nothing is wrong" : health.text.left(1).toUpper() + health.text.mid(1));
     m_check->setVisible(!cluster.adminRef.isEmpty());
     m_check->setEnabled(summary.status != Status::Stopped && !cluster.access.host.isEmpty());
     m_findings->setFindings(summary.findings);
 
-    QStringList facts;
-    for (auto it = cluster.deployment.outputs.begin(); it != cluster.deployment.outputs.end(); ++it) {
-        facts << it.key().leftJustified(21) + ' ' + plainJson(it.value());
+    const SharedTable outputs = outputsTable(cluster.deployment);
+    qsizetype width = 0;
+    for (int line = 0; line < outputs->rowCount(); ++line) {
+        width = std::max(width, outputs->cell(line, 0).text.size());
     }
+    QStringList facts;
+    for (int line = 0; line < std::min(outputs->rowCount(), 200); ++line) {
+        facts << outputs->cell(line, 0).text.leftJustified(width + 2) + outputs->cell(line, 1).text.trimmed();
+    }
+    for (StatTile* tile : {m_nodes, m_cpus, m_queue}) {
+        tile->setVisible(!cluster.isWithoutSlurm());
+    }
+    m_gpus->setVisible(view && view->snapshot->usage.gpus > 0);
+    m_facts->setObjectName("outputs");
     m_facts->put(facts.join('\n'));
     m_facts->parentWidget()->setVisible(!facts.isEmpty());
     if (view) {
@@ -93,7 +103,6 @@ void OverviewTab::showUsage(const View& view)
     m_nodes->setFigure(grouped(snapshot.nodes.size() - bad) + " of " + grouped(snapshot.nodes.size()), parts.join('\n'));
     m_cpus->setFigure(percent(now.cpusAllocated, now.cpus), grouped(now.cpusAllocated) + " of " + grouped(now.cpus));
     m_cpus->setSeries({series(&Usage::cpusAllocated, Tone::Busy)}, static_cast<double>(now.cpus));
-    m_gpus->setVisible(now.gpus > 0);
     m_gpus->setFigure(percent(now.gpusAllocated, now.gpus), grouped(now.gpusAllocated) + " of " + grouped(now.gpus));
     m_gpus->setSeries({series(&Usage::gpusAllocated, Tone::Busy)}, static_cast<double>(now.gpus));
     m_queue->setFigure(grouped(now.running) + " running", grouped(now.pending) + " pending");

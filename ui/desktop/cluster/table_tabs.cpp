@@ -125,4 +125,15 @@ void ActivityTab::present(const Summary& /*summary*/, const std::shared_ptr<cons
         [this](const SharedTable& table) { m_table->rows().setTable(table); });
 }
 
+ResourcesTab::ResourcesTab(Fleet& fleet, const QString& name) : ClusterTab(fleet, name), m_table(new TableView("resources of the cluster"))
+{
+    m_table->setPlaceholders("Loading…", "Its modules make no resource.");
+    setLayout(column({new TableBar(m_table->rows(), "resource", "storage  !random"), m_table}));
+}
+
+void ResourcesTab::present(const Summary& summary, const std::shared_ptr<const View>& /*view*/)
+{
+    m_table->rows().setTable(resourcesTable(summary.cluster.deployment));
+}
+
 } // namespace hpcdeck

@@ -49,4 +49,14 @@ private:
     TableView* m_table;
 };
 
+// What the deployment consists of, as of its last plan.
+class ResourcesTab : public ClusterTab {
+public:
+    ResourcesTab(Fleet& fleet, const QString& name);
+    void present(const Summary& summary, const std::shared_ptr<const View>& view) override;
+
+private:
+    TableView* m_table;
+};
+
 } // namespace hpcdeck

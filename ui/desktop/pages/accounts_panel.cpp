@@ -1,49 +1,50 @@
 #include "ui/desktop/pages/accounts_panel.h"
 
 #include "models/live/background.h"
+#include "models/live/errands.h"
 #include "models/tables/record_tables.h"
 #include "services/workflows/accounts.h"
 #include "ui/desktop/widgets/task_panel.h"
 
 namespace hpcdeck {
-namespace {
-
-constexpr auto accountsSubject = ":accounts";
-constexpr auto accountsProvider = "ovh";
-
-} // namespace
 
 AccountsPanel::AccountsPanel(Fleet& fleet)
     : m_fleet(fleet), m_table(new TableView("accounts")),
-      m_name(new Field("account name", "Name", "A new name adds an account; an existing one changes it.")),
-      m_file(new Field("account file", "Import from", "An .env file or ovh.conf. What you type below comes first."))
+      m_remove(button("Remove…", [this] { follow(errands::removeAccount(m_fleet, m_table->rows().selectedKeys().value(0))); })),
+      m_name(new Field("account name", "Name", "A new name adds an account; an existing one changes it.")), m_ofCloud(column({}))
 {
-    m_remove = button("Remove…", [this] {
-        startTask("Removing the account",
-                  [&with = m_fleet.services(), name = m_table->rows().selectedKeys().value(0).section('/', 1)](Progress& progress) {
-                      retireAccount(accountsProvider, name, with, progress);
-                      return Task::Result{"The account " + name + " is removed."};
-                  });
-    });
+    QStringList clouds;
+    for (const Cloud& cloud : knownClouds()) {
+        clouds << cloud.name;
+    }
+    m_cloud = new Field("account cloud", "Cloud", {}, clouds);
+    m_cloud->onEdit([this](const QString&) { showFields(); });
     m_remove->setEnabled(false);
     m_table->setSelectionMode(QAbstractItemView::SingleSelection);
     m_table->setFixedHeight(130);
     connect(&m_table->rows(), &TableModel::selectionChanged, this, &AccountsPanel::showSelected);
-    m_file->addBrowseButton();
 
     auto* task = new TaskPanel(fleet);
-    task->setSubject(accountsSubject);
-    QVBoxLayout* layout = column({m_table, m_name, m_file});
-    for (const AccountField& known : accountFields(accountsProvider)) {
+    task->setSubject(errands::allAccounts);
+    setLayout(column({m_table, task, m_name, m_cloud, m_ofCloud,
+                      row({m_remove, Stretch(),
+                           button(
+                               "Save to Vault", [this] { save(); }, "primary")})}));
+    showFields();
+}
+
+void AccountsPanel::showFields()
+{
+    const Cloud& cloud = cloudCalled(m_cloud->text());
+    clear(m_ofCloud);
+    m_fields.clear();
+    m_ofCloud->addWidget(m_file = new Field("account file", "Import from", cloud.files + ". What you type below comes first."));
+    m_file->addBrowseButton();
+    for (const AccountField& known : cloud.fields) {
         Field* field = m_fields.emplace_back(new Field(known.variable, known.label, known.variable));
         field->line()->setEchoMode(known.secret ? QLineEdit::Password : QLineEdit::Normal);
-        layout->addWidget(field);
+        m_ofCloud->addWidget(field);
     }
-    layout->addLayout(row({m_remove, Stretch(),
-                           button(
-                               "Save to Vault", [this] { save(); }, "primary")}));
-    layout->addWidget(task);
-    setLayout(layout);
 }
 
 void AccountsPanel::reload()
@@ -62,6 +63,8 @@ void AccountsPanel::showSelected()
     const QJsonObject account = chosen < 0 ? QJsonObject() : rows.table()->json(rows.rows()[chosen]);
     m_remove->setEnabled(chosen >= 0);
     m_name->setText(account["name"].toString());
+    m_cloud->setText(account["provider"].toString(m_cloud->text()));
+    showFields();
     for (Field* field : std::as_const(m_fields)) {
         field->setText(account["settings"][field->name()].toString());
         field->setPlaceholder(chosen < 0 ? "" : "as it is");
@@ -70,23 +73,16 @@ void AccountsPanel::showSelected()
 
 void AccountsPanel::save()
 {
-    const auto typed = std::make_shared<SecretValues>();
+    SecretValues typed;
     for (const Field* field : std::as_const(m_fields)) {
-        if (!field->text().trimmed().isEmpty()) {
-            (*typed)[field->name()] = Secret(field->text().trimmed());
-        }
+        typed[field->name()] = Secret(field->text().trimmed());
     }
-    startTask("Saving the account",
-              [&with = m_fleet.services(), typed, name = m_name->text().trimmed(), file = m_file->text().trimmed()](Progress&) {
-                  typed->merge(file.isEmpty() ? SecretValues() : readAccountFile(accountsProvider, file));
-                  saveAccount(accountsProvider, name, std::move(*typed), with);
-                  return Task::Result{"The account " + name + " is saved."};
-              });
+    follow(errands::saveAccount(m_fleet, m_cloud->text(), m_name->text().trimmed(), m_file->text().trimmed(), std::move(typed)));
 }
 
-void AccountsPanel::startTask(const QString& title, const Task::Work& work)
+void AccountsPanel::follow(Task* task)
 {
-    if (Task* task = m_fleet.start(accountsSubject, title, work)) {
+    if (task != nullptr) {
         connect(task, &Task::finished, this, [this, task] {
             if (task->state() == Task::State::Done) {
                 m_table->rows().select({});

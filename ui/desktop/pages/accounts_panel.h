@@ -16,13 +16,16 @@ private:
     void reload();
     void showSelected();
     void save();
-    void startTask(const QString& title, const Task::Work& work);
+    void showFields();
+    void follow(Task* task);
 
     Fleet& m_fleet;
     TableView* m_table;
     QPushButton* m_remove;
     Field* m_name;
-    Field* m_file;
+    Field* m_cloud;
+    QVBoxLayout* m_ofCloud;
+    Field* m_file = nullptr;
     QList<Field*> m_fields;
 };
 

@@ -36,7 +36,7 @@ AttachPage::AttachPage(Fleet& fleet) : FormPage(fleet), m_way(new QButtonGroup(t
         }
         fields->addWidget(field);
     }
-    addStep("Where it is", box(column({ways, card(fields), m_problem, Stretch()}, apart)));
+    addStep("Where it is", scrolling(box(column({ways, card(fields), m_problem, Stretch()}, apart))));
     connect(m_way, &QButtonGroup::idClicked, this, &AttachPage::showWay);
     m_way->button(ByHost)->setChecked(true);
 }

@@ -7,14 +7,15 @@
 namespace hpcdeck {
 
 FormPage::FormPage(Fleet& fleet)
-    : m_fleet(fleet), m_title(new Text({}, "title", false)), m_trail(new Text({}, "muted", false)), m_steps(new QStackedWidget),
-      m_task(new TaskPanel(fleet, true)), m_back(button("Back", [this] { go(m_steps->currentIndex() - 1); })),
-      m_next(button(
-          "Next", [this] { next(); }, "primary")),
+    : m_fleet(fleet), m_title(new Text({}, "title", false)), m_trail(new Text({}, "muted", false)),
+      m_obstacle(new Text({}, "muted", false)), m_steps(new QStackedWidget), m_task(new TaskPanel(fleet, true)),
+      m_back(button("Back", [this] { go(m_steps->currentIndex() - 1); })), m_next(button(
+                                                                               "Next", [this] { next(); }, "primary")),
       m_close(button("Close", [this] { Q_EMIT closed(m_steps->currentIndex() == m_titles.size() ? m_running : QString()); }))
 {
     m_steps->addWidget(box(column({m_task})));
-    QVBoxLayout* layout = column({row({m_title, Stretch(), m_trail}), m_steps, row({m_close, Stretch(), m_back, m_next})}, apart);
+    QVBoxLayout* layout =
+        column({row({m_title, Stretch(), m_trail}), m_steps, row({m_close, Stretch(), m_obstacle, m_back, m_next})}, apart);
     layout->setStretch(1, 1);
     layout->setContentsMargins(margin, apart, margin, apart);
     setLayout(layout);
@@ -28,7 +29,7 @@ bool FormPage::holdsUnplacedWork() const
 
 void FormPage::addStep(const QString& title, QWidget* content)
 {
-    m_steps->insertWidget(static_cast<int>(m_titles.size()), scrolling(content));
+    m_steps->insertWidget(static_cast<int>(m_titles.size()), content);
     m_titles << title;
 }
 
@@ -62,6 +63,7 @@ void FormPage::updateButtons()
     m_next->setVisible(!onTask || (task != nullptr && !task->isRunning()));
     m_next->setText(onTask ? "Open " + m_running : step + 1 == m_titles.size() ? m_submitText : "Next");
     m_next->setEnabled(onTask || canLeave(step));
+    m_obstacle->put(fontMetrics().elidedText(onTask ? QString() : obstacle(step), Qt::ElideRight, width() / 2));
     m_close->setVisible(!succeeded && !holdsUnplacedWork());
 }
 

@@ -26,6 +26,8 @@ protected:
     virtual Task* submit() = 0;
     virtual QString subject() const = 0;
     virtual bool canLeave(int /*step*/) const { return true; }
+    // Why it cannot be left, where no field says so.
+    virtual QString obstacle(int /*step*/) const { return {}; }
     // Returns the step that holds the field at fault.
     virtual int showProblem(const Error& error) = 0;
 
@@ -43,6 +45,7 @@ private:
     Fleet& m_fleet;
     Text* m_title;
     Text* m_trail;
+    Text* m_obstacle;
     QStackedWidget* m_steps;
     TaskPanel* m_task;
     QPushButton* m_back;

@@ -20,7 +20,7 @@ StartPage::StartPage(Fleet& fleet, const QString& notice)
     way("On this machine", "A real Slurm cluster in Linux namespaces, ready in seconds. It needs no root and no account.", m_local);
     way("A cluster you have", "Watch any Slurm cluster that you can reach with ssh. Nothing is installed on it.",
         button("Attach a cluster", [this] { Q_EMIT attachRequested(); }));
-    way("In a cloud", "Plan, review and create a cluster on OVHcloud, with its credentials in Vault.",
+    way("In a cloud", "Plan, review and create one on OVHcloud, OpenStack, Google Cloud or Azure, or from your own module.",
         button("Create in a cloud", [this] { Q_EMIT createRequested("ovh"); }));
     m_obstacleCard->hide();
     QVBoxLayout* layout =

@@ -1,6 +1,5 @@
 #include "ui/desktop/pages/wizard.h"
 
-#include "models/live/errands.h"
 #include "ui/desktop/pages/wizard_basics_step.h"
 #include "ui/desktop/pages/wizard_inputs_step.h"
 
@@ -9,22 +8,22 @@ namespace hpcdeck {
 Wizard::Wizard(Fleet& fleet) : FormPage(fleet), m_form(fleet.services())
 {
     setObjectName("wizard");
-    addStep("Provider", new WizardBasicsStep(m_form));
+    addStep("Module", scrolling(new WizardBasicsStep(m_form)));
     addStep("Inputs", new WizardInputsStep(m_form));
-    connect(&m_form, &ClusterForm::checked, this, &Wizard::updateButtons);
+    connect(&m_form, &ClusterForm::changed, this, &Wizard::updateButtons);
     connect(&m_form, &ClusterForm::rebuilt, this, &Wizard::updateButtons);
 }
 
-void Wizard::startNew(const QString& provider)
+void Wizard::startNew(const QString& offer)
 {
-    m_form.startNew(provider);
+    m_form.startNew(offer);
     begin("New cluster", "Review the plan", "Review and create");
 }
 
 void Wizard::startFrom(const QString& cluster)
 {
-    startNew("local");
     m_form.startFrom(cluster);
+    begin("New cluster like " + cluster, "Review the plan", "Review and create");
 }
 
 void Wizard::startChange(const QString& cluster)
@@ -40,13 +39,17 @@ bool Wizard::canLeave(int step) const
 
 Task* Wizard::submit()
 {
-    return m_form.isChange() ? errands::change(fleet(), subject(), m_form.changedValues()) : errands::create(fleet(), m_form.request());
+    return m_form.submit(fleet());
 }
 
 int Wizard::showProblem(const Error& error)
 {
-    m_form.showProblem(error);
-    return QStringList{"name", "account", "script"}.contains(error.field()) ? 0 : 1;
+    return m_form.showProblem(error) ? 0 : 1;
+}
+
+QString Wizard::obstacle(int step) const
+{
+    return !m_form.isLoaded() && m_form.isChecking() ? "Reading the module…" : step == 1 ? m_form.obstacle() : QString();
 }
 
 } // namespace hpcdeck

@@ -5,12 +5,12 @@
 
 namespace hpcdeck {
 
-// Creates a cluster or changes one: provider, inputs, the plan to review, and then its progress.
+// Creates a cluster or changes one: module, inputs, the plan to review, and then its progress.
 class Wizard : public FormPage {
 public:
     explicit Wizard(Fleet& fleet);
 
-    void startNew(const QString& provider);
+    void startNew(const QString& offer);
     void startFrom(const QString& cluster);
     void startChange(const QString& cluster);
 
@@ -18,6 +18,7 @@ private:
     Task* submit() override;
     QString subject() const override { return m_form.basics().name; }
     bool canLeave(int step) const override;
+    QString obstacle(int step) const override;
     int showProblem(const Error& error) override;
 
     ClusterForm m_form;

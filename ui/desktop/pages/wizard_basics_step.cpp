@@ -1,42 +1,81 @@
 #include "ui/desktop/pages/wizard_basics_step.h"
 
+#include "services/core/text.h"
+
+#include <QButtonGroup>
+#include <QGridLayout>
+#include <QLineEdit>
+#include <QPushButton>
 #include <QRadioButton>
 
 namespace hpcdeck {
 
 WizardBasicsStep::WizardBasicsStep(ClusterForm& form)
-    : m_form(form), m_providers(new QButtonGroup(this)), m_name(new Field("name", "Name", "How the cluster is called in hpcdeck.")),
+    : m_form(form), m_offers(new QGridLayout), m_choices(new QButtonGroup(this)), m_source(new Field("source", "Folder or git URL", {})),
+      m_name(new Field("name", "Name", "How the cluster is called in hpcdeck.")),
       m_script(new Field("script", "Deployment script", "Your own script, or a folder with one, in place of the next step's inputs.")),
       m_accountRow(column({})), m_problem(new Text({}, "problem"))
 {
-    QHBoxLayout* choices = row({}, apart);
-    for (const Provider& provider : Catalog::providers()) {
-        auto* choice = new QRadioButton(provider.title);
-        choice->setObjectName(provider.name);
-        m_providers->addButton(choice);
-        connect(choice, &QRadioButton::clicked, this, [this, provider] { m_form.setProvider(provider.name); });
-        choices->addWidget(card(column({choice, new Text(provider.description, "muted")})), 1);
-    }
+    m_offers->setSpacing(near);
+    m_problem->setObjectName("offer problem");
     m_name->onEdit([this](const QString& text) { m_form.setName(text); });
     m_script->onEdit([this](const QString& text) { m_form.setScript(text); });
     m_script->setPlaceholder("optional");
     m_script->addBrowseButton();
-    setLayout(column({choices, card(column({m_name, m_accountRow, m_script})), m_problem, Stretch()}, apart));
+    const auto add = [this] { m_source->text().trimmed().isEmpty() ? void() : m_form.addModule(m_source->text()); };
+    m_source->setPlaceholder("URL//FOLDER?ref=REF");
+    m_source->addBrowseButton(true);
+    connect(m_source->line(), &QLineEdit::returnPressed, this, add);
+    QHBoxLayout* own = row({m_source, button("Add to the catalog", add)});
+    own->setStretch(0, 1);
+    setLayout(column({card(column({m_name, m_accountRow, m_script})), m_problem, m_offers,
+                      card(column({new Text("Your own module", "strong"), own})), Stretch()},
+                     near));
     connect(&form, &ClusterForm::rebuilt, this, &WizardBasicsStep::rebuild);
-    connect(&form, &ClusterForm::checked, this, &WizardBasicsStep::showProblems);
+    connect(&form, &ClusterForm::changed, this, &WizardBasicsStep::showProblems);
+}
+
+void WizardBasicsStep::showOffers()
+{
+    constexpr int across = 3;
+    QStringList shown;
+    QStringList offered;
+    for (const QAbstractButton* choice : m_choices->buttons()) {
+        shown << choice->objectName();
+    }
+    for (const Offer& offer : m_form.offers()) {
+        offered << offer.key();
+    }
+    if (shown == offered) {
+        return;
+    }
+    qDeleteAll(m_choices->buttons());
+    clear(m_offers);
+    for (const Offer& offer : m_form.offers()) {
+        auto* choice = new QRadioButton(printable(offer.title).replace('&', "&&"));
+        const int index = static_cast<int>(m_choices->buttons().size());
+        choice->setObjectName(offer.key());
+        m_choices->addButton(choice);
+        connect(choice, &QRadioButton::clicked, this, [this, key = offer.key()] { m_form.choose(key); });
+        m_offers->addWidget(card(column({choice, new Text(offer.description, "muted"), Stretch()}, tight)), index / across, index % across);
+        m_offers->setColumnStretch(index % across, 1);
+    }
 }
 
 void WizardBasicsStep::rebuild()
 {
+    showOffers();
     const CreateRequest& basics = m_form.basics();
-    for (QAbstractButton* choice : m_providers->buttons()) {
-        choice->setChecked(choice->objectName() == basics.provider);
+    for (QAbstractButton* choice : m_choices->buttons()) {
+        choice->setChecked(choice->objectName() == m_form.offer());
+        setRole(choice->parentWidget(), "role", choice->isChecked() ? "notice" : "card");
     }
     m_name->setText(basics.name);
     m_script->setText(basics.script);
+    m_script->setVisible(m_form.isLoaded() ? m_form.takesScript() : m_script->isVisibleTo(this));
     clear(m_accountRow);
     m_account = nullptr;
-    if (basics.provider != "local") {
+    if (!m_form.clouds().isEmpty()) {
         m_account = new Field("account", "Cloud account", "Its secrets are in Vault.",
                               m_form.accounts().isEmpty() ? QStringList("") : m_form.accounts());
         m_account->setText(basics.account);
@@ -54,7 +93,7 @@ void WizardBasicsStep::showProblems()
             field->setProblem(field == m_name && field->text().isEmpty() ? QString() : m_form.problem(field->name()));
         }
     }
-    m_problem->put((m_form.problem("provider") + ' ' + m_form.problem("")).trimmed());
+    m_problem->put((m_form.problem("offer") + ' ' + m_form.problem("")).trimmed());
 }
 
 } // namespace hpcdeck

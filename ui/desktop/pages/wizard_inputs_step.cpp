@@ -2,56 +2,83 @@
 
 #include "models/live/background.h"
 #include "services/core/files.h"
+#include "ui/desktop/form/form_view.h"
 
 #include <QFileDialog>
+#include <QLineEdit>
+#include <QMenu>
+#include <QPushButton>
+#include <QScrollArea>
+#include <QShortcut>
 
 namespace hpcdeck {
 
 WizardInputsStep::WizardInputsStep(ClusterForm& form)
-    : m_form(form), m_groups(column({}, near)), m_problem(new Text({}, "problem")), m_script(new Text({}, "code")),
-      m_showScript(button("Show the script", [this] { showProblems(); })),
-      m_scriptBar(box(row({m_showScript, button("Export the script…", [this] { exportScript(); }), Stretch()})))
+    : m_form(form), m_search(new QLineEdit), m_presets(row({}, tight)), m_note(new Text({}, "muted")), m_problem(new Text({}, "problem")),
+      m_script(new Text({}, "code"))
 {
     m_script->setObjectName("script text");
     m_problem->setObjectName("form problem");
-    m_showScript->setCheckable(true);
-    setLayout(column({m_problem, m_groups, m_scriptBar, m_script, Stretch()}));
+    m_note->setObjectName("form note");
+    m_search->setObjectName("search");
+    m_search->setAccessibleName("Search the inputs");
+    m_search->setPlaceholderText("Search the inputs (Ctrl+F)");
+    m_search->setClearButtonEnabled(true);
+    m_search->setFixedWidth(320);
+    connect(m_search, &QLineEdit::textChanged, &form, &ClusterForm::setSearch);
+    connect(new QShortcut(QKeySequence::Find, this), &QShortcut::activated, m_search, qOverload<>(&QWidget::setFocus));
+
+    QVBoxLayout* layout = column({row({m_search, Stretch(), m_presets, makeFileMenu()}), m_note, m_problem});
+    layout->addWidget(scrolling(box(column({m_script, new FormView(form)}))), 1);
+    setLayout(layout);
     connect(&form, &ClusterForm::rebuilt, this, &WizardInputsStep::rebuild);
-    connect(&form, &ClusterForm::checked, this, &WizardInputsStep::showProblems);
+    connect(&form, &ClusterForm::changed, this, &WizardInputsStep::present);
+}
+
+QPushButton* WizardInputsStep::makeFileMenu()
+{
+    static const QString kinds = "Values (*.tfvars *.tfvars.json *.json);;All files (*)";
+    auto* menu = new QMenu(this);
+    menu->addAction("Import values…", [this] {
+        const QString path = QFileDialog::getOpenFileName(this, "Import values", {}, kinds);
+        path.isEmpty() ? void() : m_form.importValues(path);
+    });
+    menu->addAction("Export values…", [this] {
+        const QString path = QFileDialog::getSaveFileName(this, "Export values", m_form.basics().name + ".tfvars", kinds);
+        path.isEmpty() ? void() : m_form.exportValues(path);
+    });
+    m_showScript = menu->addAction("Show the script", this, &WizardInputsStep::present);
+    m_showScript->setCheckable(true);
+    m_exportScript = menu->addAction("Export the script…", this, &WizardInputsStep::exportScript);
+    menu->addSeparator();
+    m_startOver = menu->addAction("Discard the draft", &m_form, &ClusterForm::startOver);
+    QPushButton* opener = button("Values", {}, "menu");
+    opener->setMenu(menu);
+    return opener;
 }
 
 void WizardInputsStep::rebuild()
 {
-    clear(m_groups);
-    m_fields.clear();
-    QVBoxLayout* group = nullptr;
-    QString page;
-    for (const Input& input : m_form.inputs()) {
-        if (group == nullptr || input.page != page) {
-            page = input.page;
-            group = column({new Text(page.isEmpty() ? "Other inputs" : page, "heading")}, tight + 2);
-            m_groups->addWidget(card(group));
-        }
-        Field* field = m_fields.emplace_back(new Field(input.name, input.label, input.description, input.choices));
-        field->setPlaceholder(m_form.placeholder(input));
-        field->setText(m_form.text(input.name));
-        field->onEdit([this, name = input.name](const QString& text) { m_form.setText(name, text); });
-        group->addWidget(field);
+    clear(m_presets);
+    const QStringList presets = m_form.isLoaded() ? m_form.presets() : QStringList();
+    m_presets->addWidget(new Text(presets.isEmpty() ? "" : "Preset ", "muted", false));
+    for (const QString& preset : presets) {
+        m_presets->addWidget(button(preset, [this, preset] { m_form.applyPreset(preset); }));
     }
-    if (m_fields.isEmpty()) {
-        m_groups->addWidget(new Text("Reading the module…", "muted"));
+    if (!m_form.isLoaded()) {
+        m_search->clear();
     }
-    m_scriptBar->setVisible(!m_fields.isEmpty() && m_form.basics().script.isEmpty());
-    showProblems();
 }
 
-void WizardInputsStep::showProblems()
+void WizardInputsStep::present()
 {
-    for (Field* field : std::as_const(m_fields)) {
-        field->setProblem(m_form.problem(field->name()));
-    }
-    m_problem->put(m_form.problem(""));
-    m_script->put(m_showScript->isChecked() && m_form.basics().script.isEmpty() ? m_form.script().trimmed() : QString());
+    const bool hasScript = m_form.takesScript() && m_form.basics().script.isEmpty();
+    m_showScript->setVisible(hasScript);
+    m_exportScript->setVisible(hasScript);
+    m_startOver->setVisible(!m_form.isChange());
+    m_note->put(m_form.note());
+    m_problem->put((m_form.problem("") + ' ' + m_form.problem("failure")).trimmed());
+    m_script->put(hasScript && m_showScript->isChecked() ? m_form.script().trimmed() : QString());
 }
 
 void WizardInputsStep::exportScript()

@@ -1,28 +1,31 @@
 #pragma once
 
 #include "models/forms/cluster_form.h"
-#include "ui/desktop/widgets/field.h"
+#include "ui/desktop/widgets/parts.h"
+#include <QLineEdit>
 
 namespace hpcdeck {
 
-// The wizard's second step: a field for each of the module's inputs, and the script that they make.
+// The wizard's second step: the module's inputs, with a search, presets, and files to import and export.
 class WizardInputsStep : public QWidget {
 public:
     explicit WizardInputsStep(ClusterForm& form);
 
 private:
-    void showEvent(QShowEvent* /*event*/) override { rebuild(); }
+    QPushButton* makeFileMenu();
     void rebuild();
-    void showProblems();
+    void present();
     void exportScript();
 
     ClusterForm& m_form;
-    QVBoxLayout* m_groups;
-    QList<Field*> m_fields;
+    QLineEdit* m_search;
+    QHBoxLayout* m_presets;
+    Text* m_note;
     Text* m_problem;
     Text* m_script;
-    QPushButton* m_showScript;
-    QWidget* m_scriptBar;
+    QAction* m_showScript = nullptr;
+    QAction* m_exportScript = nullptr;
+    QAction* m_startOver = nullptr;
 };
 
 } // namespace hpcdeck

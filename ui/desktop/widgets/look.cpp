@@ -55,10 +55,15 @@ QPushButton::menu-indicator { subcontrol-position: right center; right: 6px; }
 QPushButton[role=menu] { padding-right: 24px; }
 QLineEdit { background: $card; border: 1px solid $line; border-radius: 6px; padding: 5px 8px; }
 QLineEdit:focus { border-color: $accent; }
-QLineEdit[wrong=true] { border-color: $bad; }
+QLineEdit[wrong=true], QPlainTextEdit[wrong=true] { border-color: $bad; }
+QToolButton { background: transparent; border: 1px solid transparent; border-radius: 6px; padding: 0 2px; }
+QToolButton:hover { background: $side; }
+QToolButton:focus { border-color: $accent; }
+QToolButton[role=heading] { font-size: 11pt; font-weight: 600; }
+QComboBox[unset=true] { color: $muted; }
 QComboBox { min-height: 24px; padding-left: 6px; }
 QTableView, QTreeView, QTextEdit, QPlainTextEdit { background: $card; border: 1px solid $line; border-radius: 6px; }
-QTableView:focus, QTreeView:focus { border-color: $accent; }
+QTableView:focus, QTreeView:focus, QPlainTextEdit:focus { border-color: $accent; }
 QTreeView::item { padding: 3px 0; }
 QHeaderView { background: transparent; }
 QHeaderView::section { background: transparent; color: $muted; border: none; border-bottom: 1px solid $line; padding: 6px 8px; }

@@ -1,0 +1,172 @@
+#include "ui/desktop/form/row_view.h"
+
+#include "services/core/text.h"
+
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QMenu>
+#include <QPushButton>
+#include <QToolButton>
+
+namespace hpcdeck {
+namespace {
+
+using ViewKind = FormRow::Kind;
+
+constexpr int labelWidth = 230;
+constexpr int editorWidth = 300;
+constexpr int cellWidth = 140;
+constexpr qsizetype longestHelp = 170;
+
+int widthOfCell(const QString& title)
+{
+    return title == "tags"                                          ? 2 * cellWidth - margin
+           : title == "count" || title == "size" || title == "pool" ? cellWidth - 2 * margin
+                                                                    : cellWidth;
+}
+
+} // namespace
+
+RowView::RowView(ClusterForm& form, const FormRow& row, std::function<void(const QString&)> added)
+    : m_form(form), m_row(row), m_added(std::move(added)), m_note(new Text({}, "muted"))
+{
+    m_note->setObjectName(row.id + " note");
+    QHBoxLayout* layout = hpcdeck::row({}, near);
+    layout->addWidget(makeLabel(), 0, Qt::AlignTop);
+    if (row.kind != ViewKind::Section) {
+        layout->addWidget(row.kind == ViewKind::Add ? makeAdder() : makeEditors(), 0, Qt::AlignTop);
+    }
+    if (row.kind != ViewKind::Section && row.kind != ViewKind::Add && row.kind != ViewKind::Titles) {
+        auto* more = new QToolButton;
+        more->setText("⋯");
+        more->setObjectName(row.id + " menu");
+        more->setAccessibleName("More for " + row.id);
+        more->setFixedSize(margin + tight, margin + tight);
+        connect(more, &QToolButton::clicked, this, [this, more] { showMenu(more); });
+        layout->addWidget(m_controls.emplace_back(more), 0, Qt::AlignTop);
+    }
+    layout->addWidget(m_note, 1000);
+    layout->addStretch(1);
+    setLayout(layout);
+}
+
+QWidget* RowView::makeLabel()
+{
+    const int indent = std::min(m_row.depth, 6) * apart;
+    const QString text = printable(m_row.kind == ViewKind::Add ? QString() : m_row.label);
+    const QString fitted = fontMetrics().elidedText(text, Qt::ElideMiddle, labelWidth - indent - margin);
+    QWidget* label = nullptr;
+    if (m_row.kind == ViewKind::Group || m_row.kind == ViewKind::Section) {
+        label = m_controls.emplace_back(m_opener = new QToolButton);
+        m_opener->setText(QString(m_row.kind == ViewKind::Section ? text : fitted).replace('&', "&&"));
+        m_opener->setObjectName(m_row.id);
+        m_opener->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+        m_opener->setIconSize({near + 2, near + 2});
+        m_opener->setProperty("role", m_row.kind == ViewKind::Section ? "heading" : "");
+        connect(m_opener, &QToolButton::clicked, this, [this] { m_form.toggle(FormRow(m_row)); });
+    } else {
+        label = new Text(fitted, "", false);
+        label->setContentsMargins(apart + 2, 0, 0, 0);
+    }
+    label->setFixedHeight(m_row.kind == ViewKind::Titles ? apart : margin + tight);
+    label->setToolTip(m_row.kind == ViewKind::Section ? QString() : Qt::convertFromPlainText(printable(m_row.id)));
+    QHBoxLayout* layout = row({label, Stretch()});
+    QWidget* holder = box(layout);
+    layout->setContentsMargins(indent, 0, 0, 0);
+    if (m_row.kind != ViewKind::Section) {
+        holder->setFixedWidth(labelWidth);
+    }
+    return holder;
+}
+
+QWidget* RowView::makeEditors()
+{
+    QHBoxLayout* layout = row({}, tight);
+    for (const QString& title : m_row.kind == ViewKind::Titles ? m_row.choices : QStringList()) {
+        auto* heading = new Text(title, "muted", false);
+        heading->setFixedWidth(widthOfCell(title));
+        layout->addWidget(heading);
+    }
+    const bool isValue = m_row.kind != ViewKind::Group && m_row.kind != ViewKind::Titles;
+    for (const FormRow& value : isValue ? QList{m_row} : m_row.cells) {
+        ValueEditor* editor = m_editors.emplace_back(new ValueEditor(m_form, value));
+        editor->setFixedWidth(isValue ? editorWidth : widthOfCell(value.label));
+        layout->addWidget(editor);
+        m_controls << editor->focusProxy();
+    }
+    if (layout->isEmpty() && m_row.kind == ViewKind::Group && m_row.cells.isEmpty()) {
+        layout->addWidget(m_summary = new Text({}, "muted", false));
+        m_summary->setFixedSize(editorWidth, margin + tight);
+        m_summary->setContentsMargins(near + 2, 0, 0, 0);
+    }
+    return box(layout);
+}
+
+QWidget* RowView::makeAdder()
+{
+    auto* key = new QLineEdit;
+    const auto add = [this, key] {
+        if (const QString id = m_form.add(FormRow(m_row), key->text()); !id.isEmpty()) {
+            key->clear();
+            m_added(id);
+        }
+    };
+    QPushButton* go = button("Add", add);
+    go->setObjectName(m_row.id);
+    go->setAccessibleName("Add to " + m_row.path.join('.'));
+    key->setObjectName(m_row.id + " key");
+    key->setAccessibleName(m_row.placeholder);
+    key->setPlaceholderText(m_row.placeholder);
+    connect(key, &QLineEdit::returnPressed, this, add);
+    QWidget* adder = box(m_row.placeholder.isEmpty() ? row({key, go, Stretch()}) : row({key, go}, tight));
+    key->setHidden(m_row.placeholder.isEmpty());
+    adder->setFixedWidth(editorWidth);
+    m_controls << key << go;
+    return adder;
+}
+
+void RowView::showMenu(QWidget* under)
+{
+    // The row may be gone by the time that the menu's choice has been carried out.
+    auto* menu = new QMenu(window());
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    for (const Verb verb : std::as_const(m_row.verbs)) {
+        menu->addAction(titleOf(verb), &m_form, [&form = m_form, row = m_row, verb] { form.apply(row, verb); });
+    }
+    if (m_row.kind == ViewKind::Secret) {
+        menu->addAction("Read from a file…", &m_form, [&form = m_form, row = m_row, over = window()] {
+            const QString path = QFileDialog::getOpenFileName(over, "Put a file's content in Vault");
+            path.isEmpty() ? void() : form.readSecret(row, path);
+        });
+    }
+    menu->popup(under->mapToGlobal(QPoint(0, under->height())));
+}
+
+bool RowView::fits(const FormRow& row) const
+{
+    const auto same = [](const FormRow& a, const FormRow& b) {
+        return a.id == b.id && a.kind == b.kind && a.choices == b.choices && a.label == b.label;
+    };
+    return same(row, m_row) && std::equal(row.cells.begin(), row.cells.end(), m_row.cells.begin(), m_row.cells.end(), same);
+}
+
+void RowView::present(const FormRow& row, const QString& problem)
+{
+    m_row = row;
+    for (qsizetype index = 0; index < m_editors.size(); ++index) {
+        m_editors[index]->present(row.cells.value(index, row), problem);
+    }
+    if (m_opener != nullptr) {
+        m_opener->setArrowType(row.open ? Qt::DownArrow : Qt::RightArrow);
+    }
+    if (m_summary != nullptr) {
+        m_summary->put(row.placeholder);
+    }
+    const QString help = row.help.simplified();
+    const bool isLong = help.size() > longestHelp;
+    m_note->put(!problem.isEmpty() ? problem : isLong ? help.left(help.lastIndexOf(' ', longestHelp)) + " …" : help);
+    m_note->setToolTip(isLong || !problem.isEmpty() ? Qt::convertFromPlainText(printableLines(row.help), Qt::WhiteSpaceNormal) : QString());
+    setRole(m_note, "role", problem.isEmpty() ? "muted" : "problem");
+}
+
+} // namespace hpcdeck

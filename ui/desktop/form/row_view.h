@@ -1,0 +1,37 @@
+#pragma once
+
+#include "ui/desktop/form/value_editor.h"
+#include "ui/desktop/widgets/parts.h"
+#include <QToolButton>
+
+namespace hpcdeck {
+
+// One row of a form: its label, its editors, its menu, and beside them either help or what is wrong.
+class RowView : public QWidget {
+public:
+    // `added` gets the id of an element that this row has added.
+    RowView(ClusterForm& form, const FormRow& row, std::function<void(const QString&)> added);
+
+    // Whether it can show that row too.
+    bool fits(const FormRow& row) const;
+    void present(const FormRow& row, const QString& problem);
+    // In the order in which Tab visits them.
+    const QList<QWidget*>& controls() const { return m_controls; }
+
+private:
+    QWidget* makeLabel();
+    QWidget* makeEditors();
+    QWidget* makeAdder();
+    void showMenu(QWidget* under);
+
+    ClusterForm& m_form;
+    FormRow m_row;
+    std::function<void(const QString&)> m_added;
+    QList<ValueEditor*> m_editors;
+    QList<QWidget*> m_controls;
+    QToolButton* m_opener = nullptr;
+    Text* m_summary = nullptr;
+    Text* m_note;
+};
+
+} // namespace hpcdeck
