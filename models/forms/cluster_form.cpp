@@ -86,10 +86,24 @@ ClusterForm::ClusterForm(Services& with, QObject* parent) : QObject(parent), m_w
 ClusterForm::~ClusterForm()
 {
     *m_abandoned = true;
+    leave();
+    orderlyPool()->waitForDone();
+}
+
+// What was typed since the last check is not in the draft yet.
+void ClusterForm::leave()
+{
     if (m_checking) {
         saveDraft();
     }
-    orderlyPool()->waitForDone();
+    m_loaded = false;
+}
+
+void ClusterForm::reset(const QString& name, bool changing)
+{
+    leave();
+    m_basics = {.name = name};
+    m_changing = changing;
 }
 
 Vault& ClusterForm::vault() const
@@ -99,13 +113,13 @@ Vault& ClusterForm::vault() const
 
 void ClusterForm::startNew(const QString& offer)
 {
-    m_changing = false;
-    m_basics = {};
+    reset({}, false);
     choose(offer);
 }
 
 void ClusterForm::choose(const QString& offer)
 {
+    leave();
     m_offer = offer;
     load([&with = m_with, offer](Progress& progress) {
         orderlyPool()->waitForDone();
@@ -119,6 +133,7 @@ void ClusterForm::choose(const QString& offer)
 
 void ClusterForm::addModule(const QString& text)
 {
+    leave();
     load([text](Progress& progress) {
         const Source source = Source::parse(text);
         const QString last = QFileInfo(QDir::cleanPath(source.folder.isEmpty() ? source.url : source.folder)).baseName();
@@ -135,8 +150,7 @@ void ClusterForm::addModule(const QString& text)
 
 void ClusterForm::startFrom(const QString& cluster)
 {
-    m_changing = false;
-    m_basics = {};
+    reset({}, false);
     load([&with = m_with, cluster](Progress& progress) {
         const Cluster other = with.store.cluster(cluster);
         const QString key = other.deployment.module == "hpc" ? other.provider : other.deployment.module;
@@ -155,8 +169,7 @@ void ClusterForm::startFrom(const QString& cluster)
 
 void ClusterForm::startChange(const QString& cluster)
 {
-    m_changing = true;
-    m_basics = {.name = cluster};
+    reset(cluster, true);
     load([&with = m_with, cluster](Progress&) {
         const Cluster own = with.store.cluster(cluster);
         const DeploymentFolder folder(own.deployment);

@@ -90,6 +90,8 @@ Q_SIGNALS:
 private:
     struct Loaded;
     struct Checked;
+    void leave();
+    void reset(const QString& name, bool changing);
     void load(const std::function<Loaded(Progress&)>& read);
     void take(const Loaded& loaded);
     void fail(const QString& field, const Error& error);

@@ -60,12 +60,13 @@ SharedTable inputsTable(const Module& module)
 
 SharedTable problemsTable(const QList<Problem>& problems)
 {
-    return makeTable<Problem>(problems, {[](const Problem& row) { return row.input; },
-                                         {{"Input", [](const Problem& row) { return Cell{row.input}; }},
-                                          {"Problem", [](const Problem& row) { return Cell{row.message.simplified()}; }}},
-                                         [](const Problem& row) {
-                                             return QJsonObject{{"input", row.input}, {"message", row.message}};
-                                         }});
+    return makeTable<Problem>(
+        problems, {[](const Problem& row) { return row.input; },
+                   {{"Input", [](const Problem& row) { return Cell{row.path.isEmpty() ? row.input : row.path.join('.')}; }},
+                    {"Problem", [](const Problem& row) { return Cell{row.message.simplified()}; }}},
+                   [](const Problem& row) {
+                       return QJsonObject{{"input", row.input}, {"message", row.message}, {"path", QJsonArray::fromStringList(row.path)}};
+                   }});
 }
 
 SharedTable lintTable(const QList<LintFinding>& findings)

@@ -1,6 +1,7 @@
 #include "services/catalog/check.h"
 
 #include "services/catalog/secrecy.h"
+#include "services/catalog/values.h"
 #include "services/core/error.h"
 #include "services/core/files.h"
 #include "services/core/process.h"
@@ -69,6 +70,33 @@ QStringList rulesInMetadata(const Part& part, const Input& input)
                      hcl::literal(validator["error_message"].toString("The module's metadata.yaml refuses this value.")) + "\n}";
     }
     return rules;
+}
+
+// OpenTofu says that a value does not fit its type, but seldom where. This finds the likely place, and judges nothing.
+std::optional<Path> misfitIn(const Type& type, const QJsonValue& value)
+{
+    if (type.kind == Type::Kind::Any || value.isNull()) {
+        return std::nullopt;
+    }
+    if (type.isPrimitive()) {
+        const bool isStructure = value.isObject() || value.isArray();
+        const bool fits = !isStructure && (type.kind == Type::Kind::String || !primitiveFromText(type, plainJson(value)).isString());
+        return fits ? std::nullopt : std::optional(Path());
+    }
+    if (type.isKeyed() ? !value.isObject() : !value.isArray()) {
+        return Path();
+    }
+    const QStringList keys = keysOf(value);
+    if (std::any_of(type.members.begin(), type.members.end(),
+                    [&](const Type& member) { return !type.isCollection() && !member.optional && !keys.contains(member.name); })) {
+        return Path();
+    }
+    for (const QString& key : keys) {
+        if (const std::optional<Path> below = misfitIn(type.at(key), valueAt(value, {key}))) {
+            return Path{key} + *below;
+        }
+    }
+    return std::nullopt;
 }
 
 class Checker {
@@ -285,7 +313,7 @@ private:
             if (const QRegularExpressionMatch match = unfit.match(message); match.hasMatch()) {
                 message.replace(0, match.capturedLength(), match.captured(1).toUpper());
             }
-            add(m_declarations[index].input, message, error.file == "values.json");
+            add(m_declarations[index].input, message, error.summary.contains("input variable"));
         }
         if (!passed && events.errors.isEmpty()) {
             throw Error("The module's inputs cannot be checked.", "OpenTofu ended without a word.", "Run `hpcdeck doctor`.");
@@ -294,14 +322,11 @@ private:
 
     void add(const QString& input, const QString& message, bool aboutType = false)
     {
-        static const QRegularExpression step(R"re(\G(?:[Aa]ttribute|[Ee]lement) (?|"([^"]*)"|(\d+)): )re");
         if (std::any_of(m_problems.begin(), m_problems.end(), [&](const Problem& other) { return other.input == input; })) {
             return;
         }
-        Problem& problem = m_problems.emplace_back(Problem{input, message, {input}, message == needsValue});
-        for (const QRegularExpressionMatch& match : step.globalMatch(aboutType ? message : QString())) {
-            problem.path << match.captured(1);
-        }
+        const Path inside = aboutType ? misfitIn(m_module.requireInput(input).type, m_values.value(input)).value_or(Path()) : Path();
+        m_problems << Problem{input, message, Path{input} + inside, message == needsValue};
     }
 
     const Module& m_module;
@@ -327,7 +352,7 @@ void requireValidValues(const Module& module, const QJsonObject& values, const P
     const QList<Problem> problems = checkValues(module, values, progress, options);
     QStringList lines;
     for (const Problem& problem : problems) {
-        lines << problem.input + ": " + problem.message;
+        lines << problem.path.join('.') + ": " + problem.message;
     }
     if (!problems.isEmpty()) {
         throw Error::input(problems.size() == 1 ? "An input is not valid." : "Some inputs are not valid.", lines.join('\n'),

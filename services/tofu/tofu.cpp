@@ -36,6 +36,18 @@ int numberIn(const QString& path)
     return ok ? number : -1;
 }
 
+// For a command that has no JSON for its errors. The lines of code that they quote are left out, as a default may be secret.
+QString causesInProse(QString said)
+{
+    static const QRegularExpression frame(R"(^[╷│╵] ?|^[│ ]*\d+: .*)", QRegularExpression::MultilineOption);
+    static const QRegularExpression place(R"(\A(.*?) on (\S+) line (\d+)(?:, in .*?)?: )");
+    QStringList causes = said.remove(frame).remove(frame).split("Error: ").mid(1, 12);
+    for (QString& cause : causes) {
+        cause = cause.simplified().replace(place, "\\2:\\3: \\1. ");
+    }
+    return causes.isEmpty() ? said.right(1500) : causes.join('\n');
+}
+
 QVersionNumber versionOf(const QString& program)
 {
     const Output output = run({program, {"version", "-json"}, {}, tofuEnvironment()});
@@ -95,8 +107,8 @@ QJsonObject describeModule(const QString& folder)
     const Output output = run({tofuProgram(), {"show", "-json", "-module=.", "-no-color"}, folder, tofuEnvironment()});
     const QJsonObject described = QJsonDocument::fromJson(output.out)["root_module"].toObject();
     if (!output.ok()) {
-        const Error cause = TofuEvents::of(output.out + output.err).failure({}, {});
-        throw Error::input("OpenTofu cannot read " + folder + '.', cause.why(), "Correct what it names, and try again.");
+        throw Error::input("OpenTofu cannot read " + folder + '.', causesInProse(QString::fromUtf8(output.err)),
+                           "Correct what it names, and try again.");
     }
     return described;
 }

@@ -42,6 +42,7 @@ Sandbox::~Sandbox()
 QString Sandbox::write(const QString& name, const QByteArray& content) const
 {
     makePrivateFolder(QFileInfo(path(name)).path());
+    makePrivateFolder(QFileInfo(path(name)).path());
     writeFile(path(name), content);
     return path(name);
 }

@@ -59,6 +59,11 @@ bool eventually(const std::function<bool()>& condition, int seconds)
     return false;
 }
 
+QString fixture(const QString& name)
+{
+    return SOURCE_FOLDER "/tests/fixtures/" + name;
+}
+
 QString sharedFile(const QString& name)
 {
     return SOURCE_FOLDER "/../shared/" + name;

@@ -32,6 +32,7 @@ bool eventually(const std::function<bool()>& condition, int seconds = 20);
         QVERIFY2(whole.contains(part), qPrintable("It says: " + whole));                                                                   \
     } while (false)
 
+QString fixture(const QString& name);
 QString sharedFile(const QString& name);
 
 } // namespace hpcdeck

@@ -1,3 +1,4 @@
+#include "services/catalog/catalog.h"
 #include "services/core/files.h"
 #include "services/core/ports.h"
 #include "services/tofu/tofu.h"
@@ -39,7 +40,7 @@ private Q_SLOTS:
     void aFolderOfPlainTofuIsAdoptedAndRenewed()
     {
         const QString folder = m_box.path("plain");
-        copyFolder(Catalog::builtInFolder() + "/hpc", folder + "/hpc");
+        copyFolder(catalog::builtInFolder() + "/hpc", folder + "/hpc");
         const QByteArray script =
             "provider \"vault\" {}\nmodule \"mine\" {\n source = \"./hpc/local\"\n deployment_id = \"d1\"\n cloud_account = \"a\"\n"
             " requester_unique_id = \"r\"\n compute_node_count = 1\n credentials_version = \"7\"\n ssh_port = " +
@@ -117,7 +118,7 @@ private Q_SLOTS:
 
         QProcessEnvironment environment;
         environment.insert("OVH_CLIENT_SECRET", "another account's");
-        exportAccount(m_box.services().vault(), "ovh", "prod", environment);
+        exportAccounts(m_box.services().vault(), {"ovh"}, "prod", environment);
         QStringList variables = environment.toStringList();
         variables.sort();
         QCOMPARE(variables.join(' '), "OVH_APPLICATION_KEY=k-one OVH_APPLICATION_SECRET=s-one OVH_CLOUD_PROJECT_SERVICE=p1 "

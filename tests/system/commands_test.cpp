@@ -1,3 +1,4 @@
+#include "services/catalog/catalog.h"
 #include "services/core/files.h"
 #include "services/core/paths.h"
 #include "services/tofu/tofu.h"
@@ -164,7 +165,7 @@ private Q_SLOTS:
     void theCloudsUserDataFitsCloudInitsSchema()
     {
         const QString folder = m_box.path("cloud");
-        copyFolder(Catalog::builtInFolder() + "/hpc/common", folder + "/common");
+        copyFolder(catalog::builtInFolder() + "/hpc/common", folder + "/common");
         m_box.write("cloud/main.tf", R"(module "c" {
   source = "./common"
   deployment_id = "d"

@@ -1,7 +1,10 @@
+#include "models/forms/input_tree.h"
 #include "models/tables/export.h"
 #include "models/tables/filter.h"
 #include "models/tables/slurm_tables.h"
 #include "services/catalog/hcl.h"
+#include "services/catalog/source.h"
+#include "services/core/yaml.h"
 #include "services/slurm/health.h"
 #include "services/slurm/host_list.h"
 #include "services/slurm/records.h"
@@ -86,6 +89,22 @@ private Q_SLOTS:
     {
         fuzz("variable \"a\" {\n  description = <<-E\n  {x}\n  E\n  default = { a = [\"${b(\"}\")}\"] } # c\n  validation { x = 1 }\n}\n",
              [](const QByteArray& text) { hcl::parse(text, "f"); });
+    }
+
+    void typesAndTheirItems()
+    {
+        fuzz("map(object({ a = optional(list(string), [\"x,\"]) # c\n \"b\" : tuple([number, any]), c = optional(object({}), {d = 1}) }))",
+             [](const QByteArray& text) {
+                 const InputTree tree({.inputs = {{.name = "a", .type = Type::parse(text), .required = true}}},
+                                      {{"a", QJsonObject{{"k", QJsonObject()}}}});
+                 QVERIFY(tree.rows().size() >= 2);
+             });
+    }
+
+    void sourcesAndYaml()
+    {
+        fuzz("git::https://example.org/a.git//b/c?ref=v1&depth=1", [](const QByteArray& text) { Source::parse(text); });
+        fuzz("a: &x {b: [1, \"2\"]}\nc:\n  <<: *x\n  d: |\n    e\n", [](const QByteArray& text) { parseYaml(text, "f"); });
     }
 
     void tofuEvents()

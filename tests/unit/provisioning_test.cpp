@@ -1,3 +1,5 @@
+#include "services/catalog/catalog.h"
+#include "services/catalog/check.h"
 #include "services/catalog/values.h"
 #include "services/workflows/accounts.h"
 #include "services/workflows/rotate.h"
@@ -15,7 +17,7 @@ class ProvisioningTest : public QObject {
 
     Sandbox m_box;
 
-    Module local() { return m_box.services().catalog.module("hpc", "local"); }
+    static Module local() { return catalog::module("hpc", "local"); }
 
     QStringList faultyInputs(QJsonObject values)
     {

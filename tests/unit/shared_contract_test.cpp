@@ -1,3 +1,5 @@
+#include "services/catalog/catalog.h"
+#include "services/catalog/check.h"
 #include "services/core/files.h"
 #include "services/core/text.h"
 #include "tests/support/sandbox.h"
@@ -13,7 +15,7 @@ class SharedContractTest : public QObject {
 
     Sandbox m_box;
 
-    Module module(const QString& provider) { return m_box.services().catalog.module("hpc", provider); }
+    static Module module(const QString& provider) { return catalog::module("hpc", provider); }
 
     // The first column of the contract's table that follows the heading.
     static QStringList tabled(const QString& heading)
@@ -86,14 +88,14 @@ private Q_SLOTS:
         QStringList names;
         for (const Input& input : ovh.inputs) {
             names << input.name;
-            QCOMPARE(local.requireInput(input.name).type, input.type);
+            QCOMPARE(local.requireInput(input.name).typeText, input.typeText);
             QVERIFY(input.name == "region" || local.requireInput(input.name).defaultValue == input.defaultValue);
         }
         names.sort();
         QCOMPARE(names, tabled("Variable"));
         QCOMPARE(local.inputs.size(), names.size() + 2);
-        QCOMPARE(ovh.outputs, tabled("Output"));
-        QCOMPARE(local.outputs, ovh.outputs);
+        QCOMPARE(ovh.first().outputs, tabled("Output"));
+        QCOMPARE(local.first().outputs, ovh.first().outputs);
     }
 
     void theDefaultsAreTheContracts()
@@ -112,7 +114,7 @@ private Q_SLOTS:
 
     void ovhFitsItsProvidersSchema()
     {
-        QCOMPARE(departuresFromOvh(module("ovh").outline), QStringList());
+        QCOMPARE(departuresFromOvh(module("ovh").first().outline), QStringList());
         QCOMPARE(
             departuresFromOvh(hcl::parse("resource \"ovh_cloud_floating_ip\" \"a\" {\n id = ovh_cloud_floating_ip.b.ip\n disk {}\n}", "f"))
                 .size(),

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "models/forms/cluster_form.h"
+
+namespace hpcdeck {
+
+// A form, worked by the ids of its rows. A step throws, with the ids that there are, where its row is missing.
+class FormHands {
+public:
+    // Adds the folder to the catalog, and opens its form for a cluster called "lab".
+    FormHands(Services& with, const QString& source);
+    explicit FormHands(Services& with) : form(with) {}
+
+    FormRow row(const QString& id) const;
+    QStringList ids(FormRow::Kind kind) const;
+    void type(const QString& id, const QString& text);
+    void add(const QString& id, const QString& key = {}) { form.add(row(id + " add"), key); }
+    void apply(const QString& id, Verb verb);
+    // Opens every section and group.
+    void openAll();
+    // These wait for the check.
+    void settle() const;
+    QString problem(const QString& id) const;
+    // As exported.
+    QJsonObject values(const QString& file);
+
+    ClusterForm form;
+};
+
+} // namespace hpcdeck
