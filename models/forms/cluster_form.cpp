@@ -465,7 +465,8 @@ QString ClusterForm::obstacle() const
     QStringList missing;
     QStringList wrong;
     for (const Problem& fault : m_faults) {
-        (fault.missing ? missing : wrong) << fault.input;
+        const Input& input = m_tree.module().requireInput(fault.input);
+        (fault.missing ? missing : wrong) << (input.page.isEmpty() ? input.name : input.label);
     }
     return !wrong.isEmpty() ? "To correct: " + wrong.join(", ") : !missing.isEmpty() ? "Still needed: " + missing.join(", ") : QString();
 }

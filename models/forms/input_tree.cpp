@@ -276,7 +276,7 @@ void InputTree::addRows(const Spot& spot, FormRow row, const QJsonArray& columns
                         .path = row.path,
                         .depth = row.depth + 1,
                         .label = "Add",
-                        .placeholder = type.isKeyed() ? "name of a new entry" : ""};
+                        .placeholder = type.isKeyed() ? "new name in " + row.label : QString()};
     }
 }
 

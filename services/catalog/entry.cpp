@@ -161,11 +161,12 @@ void applyHints(const QJsonArray& hints, Module& module)
 {
     QList<Input> ordered;
     for (const QJsonValue hint : hints) {
-        const Input* known = module.input(hint["name"].toString());
-        if (known == nullptr) {
+        const auto known =
+            std::find_if(module.inputs.begin(), module.inputs.end(), [&](const Input& other) { return other.name == hint["name"]; });
+        if (known == module.inputs.end()) {
             continue;
         }
-        Input& input = ordered.emplace_back(*known);
+        Input& input = *known;
         input.label = hint["label"].toString(input.label);
         input.page = hint["page"].toString(input.page);
         input.description = hint["help"].toString(input.description);
@@ -179,7 +180,10 @@ void applyHints(const QJsonArray& hints, Module& module)
             input.supplied = true;
             input.required = false;
         }
-        module.inputs.removeIf([&](const Input& other) { return other.name == input.name; });
+        if (hint["page"].isString()) {
+            ordered << input;
+            module.inputs.erase(known);
+        }
     }
     module.inputs = ordered + module.inputs;
 }

@@ -1,5 +1,6 @@
 #include "ui/desktop/form/form_view.h"
 
+#include <QApplication>
 #include <QLineEdit>
 #include <QTimer>
 
@@ -9,6 +10,12 @@ FormView::FormView(ClusterForm& form) : m_form(form), m_cards(column({}, near)),
 {
     setLayout(column({m_cards, m_none, Stretch()}));
     connect(&form, &ClusterForm::changed, this, &FormView::present);
+    // Not under a pressed mouse button, or what is being clicked would move away.
+    connect(qApp, &QApplication::focusChanged, this, [this] {
+        for (RowView* view : isVisible() && QApplication::mouseButtons() == Qt::NoButton ? m_views : QHash<QString, RowView*>()) {
+            view->showNote();
+        }
+    });
 }
 
 void FormView::present()

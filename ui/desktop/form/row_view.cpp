@@ -2,6 +2,7 @@
 
 #include "services/core/text.h"
 
+#include <QApplication>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QMenu>
@@ -16,7 +17,7 @@ using ViewKind = FormRow::Kind;
 constexpr int labelWidth = 230;
 constexpr int editorWidth = 300;
 constexpr int cellWidth = 140;
-constexpr qsizetype longestHelp = 170;
+constexpr qsizetype longestHelp = 110;
 
 int widthOfCell(const QString& title)
 {
@@ -61,12 +62,12 @@ QWidget* RowView::makeLabel()
         m_opener->setText(QString(m_row.kind == ViewKind::Section ? text : fitted).replace('&', "&&"));
         m_opener->setObjectName(m_row.id);
         m_opener->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-        m_opener->setIconSize({near + 2, near + 2});
+        m_opener->setIconSize({near + tight, near + tight});
         m_opener->setProperty("role", m_row.kind == ViewKind::Section ? "heading" : "");
         connect(m_opener, &QToolButton::clicked, this, [this] { m_form.toggle(FormRow(m_row)); });
     } else {
         label = new Text(fitted, "", false);
-        label->setContentsMargins(apart + 2, 0, 0, 0);
+        label->setContentsMargins(apart + tight, 0, 0, 0);
     }
     label->setFixedHeight(m_row.kind == ViewKind::Titles ? apart : margin + tight);
     label->setToolTip(m_row.kind == ViewKind::Section ? QString() : Qt::convertFromPlainText(printable(m_row.id)));
@@ -152,21 +153,31 @@ bool RowView::fits(const FormRow& row) const
 
 void RowView::present(const FormRow& row, const QString& problem)
 {
-    m_row = row;
+    const bool turned = std::exchange(m_row, row).open != row.open;
     for (qsizetype index = 0; index < m_editors.size(); ++index) {
         m_editors[index]->present(row.cells.value(index, row), problem);
     }
-    if (m_opener != nullptr) {
-        m_opener->setArrowType(row.open ? Qt::DownArrow : Qt::RightArrow);
+    if (m_opener != nullptr && (turned || m_opener->icon().isNull())) {
+        static const std::array chevrons{":/icons/right.svg", ":/icons/down.svg"};
+        m_opener->setIcon(QIcon(chevrons.at(row.open ? 1 : 0)));
+        m_opener->setAccessibleDescription(row.open ? "open" : "closed");
     }
     if (m_summary != nullptr) {
         m_summary->put(row.placeholder);
     }
-    const QString help = row.help.simplified();
-    const bool isLong = help.size() > longestHelp;
-    m_note->put(!problem.isEmpty() ? problem : isLong ? help.left(help.lastIndexOf(' ', longestHelp)) + " …" : help);
-    m_note->setToolTip(isLong || !problem.isEmpty() ? Qt::convertFromPlainText(printableLines(row.help), Qt::WhiteSpaceNormal) : QString());
-    setRole(m_note, "role", problem.isEmpty() ? "muted" : "problem");
+    m_problem = problem;
+    showNote();
+}
+
+// Long help is cut short, but on the row that has the keyboard's focus.
+void RowView::showNote()
+{
+    const QString help = m_row.help.simplified();
+    const bool isLong = help.size() > longestHelp && !isAncestorOf(QApplication::focusWidget());
+    m_note->put(!m_problem.isEmpty() ? m_problem : isLong ? help.left(help.lastIndexOf(' ', longestHelp)) + " …" : help);
+    m_note->setToolTip(isLong || !m_problem.isEmpty() ? Qt::convertFromPlainText(printableLines(m_row.help), Qt::WhiteSpaceNormal)
+                                                      : QString());
+    setRole(m_note, "role", m_problem.isEmpty() ? "muted" : "problem");
 }
 
 } // namespace hpcdeck

@@ -15,6 +15,7 @@ public:
     // Whether it can show that row too.
     bool fits(const FormRow& row) const;
     void present(const FormRow& row, const QString& problem);
+    void showNote();
     // In the order in which Tab visits them.
     const QList<QWidget*>& controls() const { return m_controls; }
 
@@ -26,6 +27,7 @@ private:
 
     ClusterForm& m_form;
     FormRow m_row;
+    QString m_problem;
     std::function<void(const QString&)> m_added;
     QList<ValueEditor*> m_editors;
     QList<QWidget*> m_controls;

@@ -29,7 +29,9 @@ WizardInputsStep::WizardInputsStep(ClusterForm& form)
     connect(new QShortcut(QKeySequence::Find, this), &QShortcut::activated, m_search, qOverload<>(&QWidget::setFocus));
 
     QVBoxLayout* layout = column({row({m_search, Stretch(), m_presets, makeFileMenu()}), m_note, m_problem});
-    layout->addWidget(scrolling(box(column({m_script, new FormView(form)}))), 1);
+    QScrollArea* area = scrolling(box(column({m_script, new FormView(form)})));
+    layout->addWidget(area, 1);
+    connect(&form, &ClusterForm::rebuilt, area, [area] { area->ensureVisible(0, 0); });
     setLayout(layout);
     connect(&form, &ClusterForm::rebuilt, this, &WizardInputsStep::rebuild);
     connect(&form, &ClusterForm::changed, this, &WizardInputsStep::present);

@@ -51,7 +51,7 @@ QPushButton[role=primary] { background: $accent; border-color: $accent; color: $
 QPushButton[role=danger] { background: $bad; border-color: $bad; color: $card; font-weight: 600; }
 QPushButton[role=primary]:focus, QPushButton[role=danger]:focus { border-color: $text; }
 QPushButton:disabled { background: $page; border-color: $line; color: $faint; }
-QPushButton::menu-indicator { subcontrol-position: right center; right: 6px; }
+QPushButton::menu-indicator { image: url(:/icons/down.svg); width: 11px; height: 11px; subcontrol-position: right center; right: 6px; }
 QPushButton[role=menu] { padding-right: 24px; }
 QLineEdit { background: $card; border: 1px solid $line; border-radius: 6px; padding: 5px 8px; }
 QLineEdit:focus { border-color: $accent; }
@@ -61,7 +61,12 @@ QToolButton:hover { background: $side; }
 QToolButton:focus { border-color: $accent; }
 QToolButton[role=heading] { font-size: 11pt; font-weight: 600; }
 QComboBox[unset=true] { color: $muted; }
-QComboBox { min-height: 24px; padding-left: 6px; }
+QComboBox { background: $card; border: 1px solid $line; border-radius: 6px; padding: 5px 8px 5px 10px; }
+QComboBox:focus { border-color: $accent; }
+QComboBox[wrong=true] { border-color: $bad; }
+QComboBox::drop-down { border: none; width: 24px; }
+QComboBox::down-arrow { image: url(:/icons/down.svg); width: 11px; height: 11px; }
+QComboBox QAbstractItemView { background: $card; color: $text; border: 1px solid $line; selection-background-color: $chosen; }
 QTableView, QTreeView, QTextEdit, QPlainTextEdit { background: $card; border: 1px solid $line; border-radius: 6px; }
 QTableView:focus, QTreeView:focus, QPlainTextEdit:focus { border-color: $accent; }
 QTreeView::item { padding: 3px 0; }
