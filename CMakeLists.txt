@@ -3,6 +3,7 @@ project(hpcdeck VERSION 0.1.0 DESCRIPTION "An operator's console for HPC cluster
 
 include(cmake/Settings.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Ftxui.cmake)
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Concurrent Sql Widgets Svg DBus Test)
 find_package(Qt6Keychain REQUIRED)

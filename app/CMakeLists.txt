@@ -1,5 +1,5 @@
 hpcdeck_layer(commands app/commands)
-target_link_libraries(commands PUBLIC models PRIVATE CLI11::CLI11)
+target_link_libraries(commands PUBLIC models PRIVATE terminal CLI11::CLI11)
 target_compile_definitions(commands PRIVATE HPCDECK_VERSION="${PROJECT_VERSION}")
 
 add_executable(hpcdeck main.cpp)

@@ -4,3 +4,7 @@ target_link_libraries(desktop PUBLIC models Qt6::Widgets PRIVATE Qt6::Svg Qt6::D
 target_precompile_headers(desktop PRIVATE <QtWidgets>)
 file(GLOB icons CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/resources/icons/*.svg")
 qt_add_resources(desktop icons PREFIX / BASE "${PROJECT_SOURCE_DIR}/resources" FILES ${icons})
+
+hpcdeck_layer(terminal ui/terminal)
+target_link_libraries(terminal PUBLIC models ftxui)
+target_precompile_headers(terminal PRIVATE <QtCore>)

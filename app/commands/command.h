@@ -13,6 +13,9 @@ namespace hpcdeck {
 
 enum ExitCode { Done = 0, Failed = 1, WrongInput = 2, FoundProblem = 3 };
 
+// The help of an argument that names a cluster, by which completion knows it too.
+constexpr auto clusterHelp = "The cluster";
+
 // What a running command works with, and how it reports.
 class Context {
 public:
@@ -49,7 +52,7 @@ public:
     const bool& flag(const QString& names, const QString& help) const;
     // Whatever follows "--".
     const QStringList& rest(const QString& help) const;
-    const QString& cluster() const { return text("NAME", "The cluster"); }
+    const QString& cluster(bool required = true) const { return text(required ? "NAME" : "[NAME]", clusterHelp); }
 
     // Adds --json, and for a table --csv.
     const Subcommand& reports(bool table = true) const;
@@ -94,6 +97,7 @@ void addShow(const Subcommand& root);
 void addSlurmTables(const Subcommand& root);
 void addSsh(const Subcommand& root);
 void addTofu(const Subcommand& root);
+void addTui(const Subcommand& root);
 void addVault(const Subcommand& root);
 
 // Shared by a few of them.

@@ -2,10 +2,12 @@
 
 #include "app/commands/command.h"
 #include "services/core/text.h"
+#include "ui/terminal/terminal_console.h"
 
 #include <CLI/CLI.hpp>
 
 #include <csignal>
+#include <unistd.h>
 
 namespace hpcdeck {
 namespace {
@@ -38,13 +40,15 @@ int runCommandLine(int argc, char** argv)
 {
     // A closed pipe must not end an operation halfway.
     std::ignore = signal(SIGPIPE, SIG_IGN);
-    CLI::App app("An operator's console for HPC clusters. With no command, it opens the window.", "hpcdeck");
+    CLI::App app(
+        "An operator's console for HPC clusters. With no command it opens the window or, where there is no display, the terminal console.",
+        "hpcdeck");
     app.set_version_flag("--version", "hpcdeck " HPCDECK_VERSION);
     Context context;
     const Subcommand root(app, context);
     for (const auto add : {addCreate, addAttach, addAdopt,   addList,     addShow,   addSlurmTables, addHealth,  addNode,    addPartition,
                            addJob,    addSsh,    addRotate,  addHandover, addChange, addDrift,       addRecover, addDestroy, addDetach,
-                           addTofu,   addVault,  addAccount, addModule,   addSet,    addLog,         addDoctor,  addGui}) {
+                           addTofu,   addVault,  addAccount, addModule,   addSet,    addLog,         addDoctor,  addTui,     addGui}) {
         add(root);
     }
 
@@ -58,6 +62,9 @@ int runCommandLine(int argc, char** argv)
         }
         app.parse(passesOn ? static_cast<int>(dashes - argv) : argc, argv);
         if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")) {
+            if (Console::hasTerminal() && isatty(STDOUT_FILENO) != 0) {
+                return runTerminalConsole(context.services(), {}, {});
+            }
             Console::say(QString::fromStdString(app.help()));
             return WrongInput;
         }

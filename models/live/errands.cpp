@@ -76,11 +76,10 @@ Task* replaceNode(Fleet& fleet, const QString& name, const QString& node)
     });
 }
 
-Task* renew(Fleet& fleet, const QString& name, bool revoke)
+Task* renew(Fleet& fleet, const QString& name, bool revoke, bool ask)
 {
-    return launch(fleet, name, "Renewing the password", [name, revoke](Services& with, Progress& progress) {
-        // The click was the request, and a renewal refuses any plan but its own. Revoking is asked about.
-        const int version = rotate({name, revoke, !revoke}, with, progress);
+    return launch(fleet, name, "Renewing the password", [name, revoke, ask](Services& with, Progress& progress) {
+        const int version = rotate({name, revoke, !revoke && !ask}, with, progress);
         return Result{QString("Renewed to version %1.").arg(version) +
                       (with.store.cluster(name).deployment.wired ? "" : " The new password logs in, and the old one does not.")};
     });

@@ -21,7 +21,8 @@ Task* attach(Fleet& fleet, const AttachRequest& request);
 Task* adopt(Fleet& fleet, const QString& name, const QString& folder);
 Task* change(Fleet& fleet, const ChangeRequest& request);
 Task* replaceNode(Fleet& fleet, const QString& name, const QString& node);
-Task* renew(Fleet& fleet, const QString& name, bool revoke = false);
+// Unless it is to `ask`, the call is the request: a renewal refuses any plan but its own. Revoking is always asked about.
+Task* renew(Fleet& fleet, const QString& name, bool revoke = false, bool ask = false);
 Task* renewDue(Fleet& fleet);
 Task* recover(Fleet& fleet, const QString& name);
 Task* findDrift(Fleet& fleet, const QString& name);

@@ -176,9 +176,11 @@ void Fleet::dismiss(const QString& subject)
     }
 }
 
-bool Fleet::isWorking() const
+QStringList Fleet::busySubjects() const
 {
-    return std::any_of(m_tasks.begin(), m_tasks.end(), [](const Task* task) { return task->isRunning(); });
+    QStringList subjects = m_tasks.keys();
+    subjects.removeIf([this](const QString& subject) { return !task(subject)->isRunning(); });
+    return subjects;
 }
 
 void Fleet::leaveUnattended()

@@ -34,7 +34,9 @@ public:
     // Null where one is still running there.
     Task* start(const QString& subject, const QString& title, Task::Work work);
     void dismiss(const QString& subject);
-    bool isWorking() const;
+    // Those on which a task runs.
+    QStringList busySubjects() const;
+    bool isWorking() const { return !busySubjects().isEmpty(); }
     // Declines every question from now on, as nobody is left to answer.
     void leaveUnattended();
 

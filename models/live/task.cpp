@@ -44,6 +44,13 @@ void Task::finish(const Result& result, const std::optional<Error>& error)
     Q_EMIT finished();
 }
 
+Cell Task::headline() const
+{
+    return isRunning() ? Cell::state(m_title, Tone::Busy)
+           : m_error   ? Cell::state(m_error->summary(), Tone::Bad)
+                       : Cell::state(m_result.message, m_result.findings.isEmpty() ? Tone::Good : Tone::Warning);
+}
+
 qint64 Task::elapsedSeconds() const
 {
     return (m_workedMs + (isRunning() && !m_prompt.question() ? m_clock.elapsed() : 0)) / 1000;

@@ -40,6 +40,10 @@ public:
     // Each resource of the plan being applied, with how far it is. Null before that.
     SharedTable resources() const;
     std::pair<int, int> resourcesDone() const;
+    // Its title while it runs, and then how it ended.
+    Cell headline() const;
+    // Saying no to a review leaves nothing to report.
+    bool wasDeclined() const { return m_state == State::Cancelled && m_resources.isEmpty(); }
     const Result& result() const { return m_result; }
     const std::optional<Error>& error() const { return m_error; }
     Prompt& prompt() { return m_prompt; }

@@ -45,7 +45,8 @@ void Watch::setCluster(const Cluster& cluster)
 {
     const std::scoped_lock lock(m_mutex);
     const auto terms = [](const Cluster& of) {
-        return std::tuple(of.access.host, of.access.port, of.access.headKey, of.preferences.slurmBin, of.preferences.timeoutSeconds);
+        return std::tuple(of.access.host, of.access.port, of.access.headKey, of.preferences.slurmBin, of.preferences.timeoutSeconds,
+                          of.preferences.sshUser, of.preferences.sshIdentityFile);
     };
     if (terms(cluster) != terms(m_cluster)) {
         m_settingsChanged = m_wanted = true;

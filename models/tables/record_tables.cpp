@@ -61,6 +61,23 @@ SharedTable tableOfWords(const QStringList& titles, const QList<QStringList>& ro
     return makeTable(rows, shape);
 }
 
+RowTable<Finding>::Shape findingShape()
+{
+    const auto json = [](const Finding& row) {
+        return QJsonObject{{"severity", nameOf(row.severity)}, {"subject", row.subject},           {"message", row.message},
+                           {"advice", orNull(row.advice)},     {"evidence", orNull(row.evidence)}, {"kind", orNull(row.kind)},
+                           {"cluster", orNull(row.cluster)}};
+    };
+    return {[](const Finding& row) { return row.cluster + row.subject + row.message; },
+            {{"Severity", [](const Finding& row) { return Cell::state(nameOf(row.severity), toneOf(row.severity)); }},
+             {"Subject", [](const Finding& row) { return Cell{row.subject}; }},
+             {"Message", [](const Finding& row) { return Cell{row.message}; }},
+             {"Advice", [](const Finding& row) { return Cell{row.advice}; }}},
+            json,
+            {{"state", [](const Finding& row) { return QStringList(nameOf(row.severity)); }},
+             {"node", [](const Finding& row) { return row.nodes; }}}};
+}
+
 RowTable<Summary>::Shape clusterShape()
 {
     return {[](const Summary& row) { return row.cluster.name; },
@@ -171,20 +188,15 @@ SharedTable fleetTable(const QList<Summary>& clusters)
 
 SharedTable findingsTable(const QList<Finding>& findings)
 {
-    const auto json = [](const Finding& row) {
-        return QJsonObject{{"severity", nameOf(row.severity)}, {"subject", row.subject},           {"message", row.message},
-                           {"advice", orNull(row.advice)},     {"evidence", orNull(row.evidence)}, {"kind", orNull(row.kind)},
-                           {"cluster", orNull(row.cluster)}};
-    };
-    return makeTable<Finding>(findings,
-                              {[](const Finding& row) { return row.cluster + row.subject + row.message; },
-                               {{"Severity", [](const Finding& row) { return Cell::state(nameOf(row.severity), toneOf(row.severity)); }},
-                                {"Subject", [](const Finding& row) { return Cell{row.subject}; }},
-                                {"Message", [](const Finding& row) { return Cell{row.message}; }},
-                                {"Advice", [](const Finding& row) { return Cell{row.advice}; }}},
-                               json,
-                               {{"state", [](const Finding& row) { return QStringList(nameOf(row.severity)); }},
-                                {"node", [](const Finding& row) { return row.nodes; }}}});
+    return makeTable(findings, findingShape());
+}
+
+SharedTable briefFindingsTable(const QList<Finding>& findings)
+{
+    auto shape = findingShape();
+    shape.columns.removeLast();
+    shape.columns.insert(1, {"Cluster", [](const Finding& row) { return Cell{row.cluster}; }});
+    return makeTable(findings, shape);
 }
 
 SharedTable journalTable(const QList<JournalEntry>& entries, bool withCluster)

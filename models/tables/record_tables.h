@@ -31,6 +31,8 @@ QList<Summary> storedSummaries(const Store& store);
 SharedTable clustersTable(const QList<Summary>& clusters);
 SharedTable fleetTable(const QList<Summary>& clusters);
 SharedTable findingsTable(const QList<Finding>& findings);
+// Without the advice, for a screen that writes the current one out.
+SharedTable briefFindingsTable(const QList<Finding>& findings);
 SharedTable journalTable(const QList<JournalEntry>& entries, bool withCluster);
 SharedTable changesTable(const QList<Change>& changes);
 SharedTable entriesTable(const QList<VaultEntry>& entries, bool withMetadata);

@@ -90,12 +90,17 @@ void Hands::clickNode(const QString& node)
 
 void Hands::choose(const QString& action)
 {
-    for (QAction* offered : find<QPushButton>("Manage")->menu()->actions()) {
-        if (offered->text() == action) {
-            await([&] { return offered->isEnabled(); }, action, 60);
-            offered->trigger();
+    QMenu* menu = find<QPushButton>("Manage")->menu();
+    QAction* chosen = nullptr;
+    const auto isOffered = [&] {
+        Q_EMIT menu->aboutToShow();
+        for (QAction* offered : menu->actions()) {
+            chosen = offered->text() == action && offered->isEnabled() ? offered : chosen;
         }
-    }
+        return chosen != nullptr;
+    };
+    await(isOffered, action, 60);
+    chosen->trigger();
 }
 
 void Hands::awaitText(const QString& name, const QString& part, int seconds)

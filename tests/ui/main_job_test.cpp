@@ -124,8 +124,10 @@ for host in simpl-head simpl-compute-1; do ssh -oBatchMode=yes -oStrictHostKeyCh
         m_hands.reset();
         QCOMPARE(statusName("lab"), "ready");
         m_hands.emplace(m_box.services(), QString(), "lab");
+        // It opens on the tab that it was left on.
+        hands().awaitRows("nodes", "simpl-compute-1");
+        hands().openTab("Overview");
         hands().awaitText("verdict", "Nothing is wrong");
-        QVERIFY(hands().isShown("cluster lab"));
     }
 
     void destroyLeavesNothing()

@@ -8,6 +8,7 @@
 #include "ui/desktop/pages/start_page.h"
 #include "ui/desktop/pages/vault_page.h"
 #include "ui/desktop/pages/wizard.h"
+#include "ui/desktop/session/layout.h"
 #include "ui/desktop/session/notification.h"
 #include "ui/desktop/sidebar.h"
 
@@ -33,6 +34,8 @@ MainWindow::MainWindow(Fleet& fleet, QString cluster, QString notice)
     setWindowTitle("hpcdeck");
     setWindowIcon(QIcon(":/icons/hpcdeck.svg"));
     resize(1280, 720);
+    restoreGeometry(layoutMemory().value("geometry").toByteArray());
+    m_wanted = m_wanted.isEmpty() ? layoutMemory().value("cluster").toString() : m_wanted;
     setLayout(row({m_sidebar, m_stack}, 0));
 
     connect(m_sidebar, &Sidebar::chosen, this, &MainWindow::go);
@@ -76,6 +79,9 @@ void MainWindow::go(const QString& place)
     m_sidebar->markCurrent(m_place == startPlace ? Sidebar::fleetPlace : m_place);
     m_stack->setCurrentWidget(pageFor(m_place));
     m_fleet.setShown(m_place);
+    if (m_place == Sidebar::fleetPlace || !m_place.startsWith(':')) {
+        layoutMemory().setValue("cluster", m_place.startsWith(':') ? QString() : m_place);
+    }
 }
 
 QWidget* MainWindow::pageFor(const QString& place)
@@ -139,6 +145,8 @@ void MainWindow::openAttach()
 // An apply is never cut short: the window goes, and the program stays until its work is done.
 void MainWindow::closeEvent(QCloseEvent* event)
 {
+    layoutMemory().setValue("geometry", saveGeometry());
+    layoutMemory().sync();
     if (m_fleet.isWorking()) {
         event->ignore();
         hide();

@@ -1,11 +1,13 @@
 #include "ui/desktop/cluster/cluster_page.h"
 
+#include "models/live/briefing.h"
 #include "models/live/errands.h"
 #include "services/core/text.h"
 #include "ui/desktop/cluster/credentials_tab.h"
 #include "ui/desktop/cluster/nodes_tab.h"
 #include "ui/desktop/cluster/overview_tab.h"
 #include "ui/desktop/cluster/table_tabs.h"
+#include "ui/desktop/session/layout.h"
 #include "ui/desktop/session/terminal.h"
 #include "ui/desktop/widgets/settings_form.h"
 
@@ -31,9 +33,9 @@ ClusterPage::ClusterPage(Fleet& fleet, const QString& name)
         return new OverviewTab(m_fleet, m_name, [this](const QString& tab, const QString& filter) { showTab(tab, filter); });
     });
     addTab("Nodes", [this] { return new NodesTab(m_fleet, m_name); });
-    addTab("Partitions", [this] { return new SlurmTableTab(m_fleet, m_name, SlurmTableTab::partitions()); });
-    addTab("Jobs", [this] { return new SlurmTableTab(m_fleet, m_name, SlurmTableTab::jobs()); });
-    addTab("Reservations", [this] { return new SlurmTableTab(m_fleet, m_name, SlurmTableTab::reservations()); });
+    addTab("Partitions", [this] { return new SlurmTableTab(m_fleet, m_name, SlurmList::Of::Partitions); });
+    addTab("Jobs", [this] { return new SlurmTableTab(m_fleet, m_name, SlurmList::Of::Jobs); });
+    addTab("Reservations", [this] { return new SlurmTableTab(m_fleet, m_name, SlurmList::Of::Reservations); });
     addTab("Resources", [this] { return new ResourcesTab(m_fleet, m_name); });
     addTab("Credentials", [this] { return new CredentialsTab(m_fleet, m_name); });
     addTab("Activity", [this] { return new ActivityTab(m_fleet, m_name); });
@@ -45,6 +47,8 @@ ClusterPage::ClusterPage(Fleet& fleet, const QString& name)
     layout->addWidget(m_tabs, 1);
     layout->setContentsMargins(margin, apart, margin, apart);
     setLayout(layout);
+    m_tabs->setCurrentIndex(layoutMemory().value("tabs/" + name).toInt());
+    connect(m_tabs, &QTabWidget::currentChanged, this, [name](int index) { layoutMemory().setValue("tabs/" + name, index); });
     connect(&fleet, &Fleet::changed, this, &ClusterPage::present);
     connect(m_tabs, &QTabWidget::currentChanged, this, &ClusterPage::present);
 }
@@ -52,13 +56,20 @@ ClusterPage::ClusterPage(Fleet& fleet, const QString& name)
 QPushButton* ClusterPage::makeMenu()
 {
     auto* menu = new QMenu(this);
-    m_forDeployed = {menu->addAction("Change…", this, &ClusterPage::changeRequested),
-                     menu->addAction("New cluster like this…", this, &ClusterPage::copyRequested),
-                     menu->addAction("Look for drift", [this] { errands::findDrift(m_fleet, m_name); }),
-                     menu->addAction("Recover", [this] { errands::recover(m_fleet, m_name); }),
-                     menu->addSeparator(),
-                     menu->addAction("Destroy…", [this] { errands::destroy(m_fleet, m_name); })};
-    m_detach = menu->addAction("Detach…", [this] { errands::detach(m_fleet, m_name); });
+    connect(menu, &QMenu::aboutToShow, this, [this, menu] {
+        menu->clear();
+        const Summary summary = m_fleet.summary(m_name).value_or(Summary());
+        for (const Chore& chore : choresFor(summary.cluster)) {
+            const auto start = [this, chore] {
+                chore.start              ? void(chore.start(m_fleet, m_name))
+                : chore.name == "change" ? Q_EMIT changeRequested()
+                                         : Q_EMIT
+                                           copyRequested();
+            };
+            chore.name == "destroy" ? void(menu->addSeparator()) : void();
+            menu->addAction(chore.title, this, start)->setEnabled(summary.status != Status::Busy);
+        }
+    });
     QPushButton* more = button("Manage", {}, "menu");
     more->setMenu(menu);
     return more;
@@ -112,11 +123,6 @@ void ClusterPage::present()
     const std::shared_ptr<Watch> watch = m_fleet.watch(m_name);
     m_mark->setTone(summary->health().tone);
     m_health->put(summary->health().text);
-    for (QAction* action : std::as_const(m_forDeployed)) {
-        action->setVisible(cluster.isDeployed());
-        action->setEnabled(summary->status != Status::Busy);
-    }
-    m_detach->setVisible(!cluster.isDeployed() || cluster.deployment.adopted);
     for (int index = 0; index < m_tabs->count(); ++index) {
         const QString title = m_tabs->tabText(index);
         const bool needsSlurm = QStringList{"Nodes", "Partitions", "Jobs", "Reservations"}.contains(title);
@@ -128,7 +134,9 @@ void ClusterPage::present()
     m_terminal->setVisible(!cluster.isWithoutSlurm());
     m_login->follow(watch ? &watch->prompt() : nullptr);
     m_loginCard->setVisible(summary->needsAnswer);
-    showLink(*summary, watch.get());
+    m_where->put("·  " + placeOf(cluster));
+    m_stale->put(stalenessOf(*summary, watch.get()));
+    m_staleCard->setVisible(!m_stale->text().isEmpty());
 
     QLayout* holder = m_tabs->currentWidget()->layout();
     if (holder->count() == 0) {
@@ -136,23 +144,6 @@ void ClusterPage::present()
     }
     if (auto* tab = dynamic_cast<ClusterTab*>(holder->itemAt(0)->widget())) {
         tab->present(*summary, watch ? watch->view() : nullptr);
-    }
-}
-
-void ClusterPage::showLink(const Summary& summary, const Watch* watch)
-{
-    const Access& access = summary.cluster.access;
-    m_where->put(
-        "·  " + summary.cluster.provider +
-        (access.host.isEmpty() ? QString() : "  ·  " + access.host + (access.port > 0 ? ':' + QString::number(access.port) : QString())));
-    const std::optional<Error> failure =
-        watch != nullptr && !summary.needsAnswer && summary.status != Status::Busy ? watch->failure() : std::nullopt;
-    m_staleCard->setVisible(failure.has_value());
-    if (failure) {
-        const QString age =
-            watch->view() ? "Stale: this is how it was at " + watch->view()->snapshot->usage.time.toLocalTime().toString("HH:mm:ss") + ". "
-                          : QString();
-        m_stale->put(age + failure->cause().left(400) + ' ' + (watch->hasGivenUp() ? failure->advice() : "hpcdeck keeps trying."));
     }
 }
 

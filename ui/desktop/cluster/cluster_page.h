@@ -26,7 +26,6 @@ private:
     QPushButton* makeMenu();
     void addTab(const QString& title, std::function<QWidget*()> make);
     void present();
-    void showLink(const Summary& summary, const Watch* watch);
     void showEvent(QShowEvent* event) override;
 
     Fleet& m_fleet;
@@ -41,8 +40,6 @@ private:
     QTabWidget* m_tabs;
     QPushButton* m_terminal;
     QList<std::function<QWidget*()>> m_makers;
-    QList<QAction*> m_forDeployed;
-    QAction* m_detach = nullptr;
 };
 
 } // namespace hpcdeck

@@ -18,13 +18,6 @@ protected:
     Fleet& fleet() const { return m_fleet; }
     const QString& name() const { return m_name; }
 
-    // What an empty table of Slurm's should say.
-    static QString absence(const View* view, const QString& section, const QString& whenEmpty)
-    {
-        return view != nullptr && view->snapshot->denied.contains(section) ? "Slurm does not let this account see the " + section + '.'
-                                                                           : whenEmpty;
-    }
-
 private:
     Fleet& m_fleet;
     QString m_name;

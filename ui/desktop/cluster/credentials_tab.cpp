@@ -1,6 +1,7 @@
 #include "ui/desktop/cluster/credentials_tab.h"
 
 #include "models/live/background.h"
+#include "models/live/briefing.h"
 #include "models/live/errands.h"
 #include "services/core/text.h"
 #include "ui/desktop/session/clipboard.h"
@@ -101,9 +102,7 @@ void CredentialsTab::load(const Cluster& cluster, const QString& path, const Ent
     card.reference->put(path);
     const QDateTime due = path == cluster.credentialsRef ? cluster.renewalDue() : QDateTime();
     const auto show = [facts = card.facts, due](const VaultEntry& entry) {
-        const QString age = QString("Version %1, written %2").arg(entry.version).arg(relativeTime(entry.updated)) +
-                            (due.isValid() ? "; renewal due " + relativeTime(due) : QString());
-        facts->put(entry.note().isEmpty() ? age + ". Keys: " + entry.keys.join(", ") + '.' : entry.note());
+        facts->put(glanceAt(entry, due));
         setRole(facts, "role", entry.note().isEmpty() ? "" : "warning");
     };
     const auto fail = [facts = card.facts](const Error& error) {

@@ -5,6 +5,7 @@
 #include "services/core/text.h"
 #include "services/slurm/host_list.h"
 #include "services/workflows/node_checks.h"
+#include "ui/desktop/session/layout.h"
 #include "ui/desktop/session/terminal.h"
 
 #include <QComboBox>
@@ -12,12 +13,12 @@
 namespace hpcdeck {
 
 NodesTab::NodesTab(Fleet& fleet, const QString& name)
-    : ClusterTab(fleet, name), m_table(new TableView("nodes")),
-      m_bar(new TableBar(m_table->rows(), "node", "state:drain  partition:gpu  n[01-08]")), m_map(new NodeMap(m_table->rows())),
+    : ClusterTab(fleet, name), m_table(new TableView("nodes")), m_list(SlurmList::Of::Nodes, m_table->rows()),
+      m_bar(new TableBar(m_table->rows(), m_list.noun(), m_list.filterExample())), m_map(new NodeMap(m_table->rows())),
       m_pane(new DetailPane("node details")), m_reasonFor(new Text({}, "strong", false)), m_reason(new QLineEdit),
       m_split(new QSplitter(Qt::Vertical))
 {
-    for (const QString label : {"Drain", "Down", "Resume", "Reboot"}) {
+    for (const QString& label : m_list.verbs()) {
         m_bar->addAction(label, [this, label](const QStringList& nodes) { request(label.toLower(), nodes); });
     }
     auto* below = new QSplitter;
@@ -29,6 +30,9 @@ NodesTab::NodesTab(Fleet& fleet, const QString& name)
     m_split->addWidget(below);
     m_split->setHandleWidth(near);
     m_split->setStretchFactor(1, 1);
+    rememberSplitter(below, "node");
+    m_isSized = rememberSplitter(m_split, "map of " + name);
+    m_table->setPlaceholders("Waiting for the cluster…", {});
     setLayout(column({m_bar, makeReasonBar()}));
     static_cast<QBoxLayout*>(layout())->addWidget(m_split, 1);
 
@@ -79,8 +83,7 @@ QWidget* NodesTab::makeReasonBar()
         "Continue",
         [this] {
             m_reasonBar->hide();
-            errands::act(fleet(), name(),
-                         [verb = m_verb, nodes = m_nodes, reason = m_reason->text()] { return Action::onNodes(verb, nodes, reason); });
+            errands::act(fleet(), name(), m_list.action(m_verb, m_nodes, m_reason->text()));
         },
         "primary");
     next->setEnabled(false);
@@ -95,7 +98,7 @@ void NodesTab::request(const QString& verb, const QStringList& nodes)
 {
     m_reasonBar->setVisible(Action::needsReason(verb));
     if (!Action::needsReason(verb)) {
-        errands::act(fleet(), name(), [verb, nodes] { return Action::onNodes(verb, nodes); });
+        errands::act(fleet(), name(), m_list.action(verb, nodes));
         return;
     }
     m_verb = verb;
@@ -110,34 +113,26 @@ void NodesTab::present(const Summary& summary, const std::shared_ptr<const View>
     m_bar->setActionsAllowed(summary.cluster.preferences.actions != "off");
     m_log->setVisible(!summary.cluster.adminRef.isEmpty());
     m_replace->setVisible(!summary.cluster.deployment.computeNodes.isEmpty());
-    m_table->setPlaceholders("Waiting for the cluster…",
-                             absence(view.get(), "nodes", "Slurm has no nodes. A deployed cluster gets some through Change."));
-    if (view && view->snapshot != m_snapshot) {
-        m_awaited[view->nodes.get()] = view->snapshot;
-        m_table->rows().setTable(view->nodes);
-    }
+    m_list.setView(view);
 }
 
-// The map moves to a new snapshot together with the table, as it asks the table what the filter lets through.
 void NodesTab::showArranged()
 {
-    const bool isFirst = !m_snapshot;
-    if (const SharedSnapshot next = m_awaited.value(m_table->rows().table().get())) {
-        m_snapshot = next;
-        m_awaited.removeIf([&](const auto& entry) { return entry.value()->usage.time <= next->usage.time; });
-    }
-    if (isFirst && m_snapshot) {
-        const int mapHeight = m_snapshot->nodes.size() > 600 ? m_split->height() / 2 : m_snapshot->nodes.size() > 20 ? 170 : 96;
+    const SharedSnapshot& snapshot = m_list.snapshot();
+    if (snapshot && !std::exchange(m_isSized, true)) {
+        const int mapHeight = snapshot->nodes.size() > 600 ? m_split->height() / 2 : snapshot->nodes.size() > 20 ? 170 : 96;
         m_split->setSizes({mapHeight, m_split->height() - mapHeight});
     }
-    m_map->setSnapshot(m_snapshot);
+    m_table->setPlaceholders("Waiting for the cluster…", m_list.absence());
+    m_map->setSnapshot(snapshot);
     showDetails();
 }
 
 void NodesTab::showDetails()
 {
     const QStringList selected = m_table->rows().selectedKeys();
-    const QString node = selected.size() == 1 && m_snapshot && m_snapshot->node(selected.first()) != nullptr ? selected.first() : QString();
+    const QString node =
+        selected.size() == 1 && m_list.snapshot() && m_list.snapshot()->node(selected.first()) != nullptr ? selected.first() : QString();
     if (std::exchange(m_detailed, node) != node) {
         m_logText.clear();
     }
@@ -145,7 +140,7 @@ void NodesTab::showDetails()
     if (node.isEmpty()) {
         return;
     }
-    const auto gather = [&with = fleet().services(), cluster = name(), snapshot = m_snapshot, node] {
+    const auto gather = [&with = fleet().services(), cluster = name(), snapshot = m_list.snapshot(), node] {
         return detailsOf(*snapshot->node(node), *snapshot, with.history.changes(cluster, node, 12));
     };
     inBackground(this, gather, [this, node, turn = ++m_detailTurn](const QList<DetailSection>& sections) {

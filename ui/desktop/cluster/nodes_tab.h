@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/live/slurm_list.h"
 #include "ui/desktop/cluster/cluster_tab.h"
 #include "ui/desktop/cluster/node_map.h"
 #include "ui/desktop/widgets/detail_pane.h"
@@ -26,6 +27,7 @@ private:
     void showLog();
 
     TableView* m_table;
+    SlurmList m_list;
     TableBar* m_bar;
     NodeMap* m_map;
     DetailPane* m_pane;
@@ -36,8 +38,7 @@ private:
     Text* m_reasonFor;
     QLineEdit* m_reason;
     QSplitter* m_split;
-    QHash<const Table*, SharedSnapshot> m_awaited;
-    SharedSnapshot m_snapshot;
+    bool m_isSized = false;
     QString m_verb;
     QStringList m_nodes;
     QString m_detailed;

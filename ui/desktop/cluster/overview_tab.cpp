@@ -1,5 +1,6 @@
 #include "ui/desktop/cluster/overview_tab.h"
 
+#include "models/live/briefing.h"
 #include "models/live/errands.h"
 #include "services/core/text.h"
 #include "services/slurm/host_list.h"
@@ -28,30 +29,16 @@ OverviewTab::OverviewTab(Fleet& fleet, const QString& name, Jump jump)
 
 QPushButton* OverviewTab::remedyFor(const Finding& finding)
 {
-    if (QStringList{"interrupted", "failed", "stopped"}.contains(finding.kind)) {
-        return button(
-            "Recover", [this] { errands::recover(fleet(), name()); }, "primary");
-    }
-    if (finding.kind == "overdue") {
-        return button(
-            "Renew", [this] { errands::renew(fleet(), name()); }, "primary");
-    }
-    if (!finding.nodes.isEmpty()) {
-        return button("Show nodes", [this, list = finding.subject] { m_jump("Nodes", "node:" + list); });
-    }
-    if (finding.kind == "never-starts") {
-        return button("Show jobs",
-                      [this, reason = finding.message.section(": ", 1)] { m_jump("Jobs", "state:pending reason:\"" + reason + '"'); });
-    }
-    return finding.kind == "partition-not-up" ? button("Show partitions", [this] { m_jump("Partitions", {}); }) : nullptr;
+    const Remedy remedy = remedyOf(finding);
+    const auto carryOut = [this, remedy] { remedy.start ? void(remedy.start(fleet(), name())) : m_jump(remedy.table, remedy.filter); };
+    return remedy.title.isEmpty() ? nullptr : button(remedy.title, carryOut, remedy.start ? "primary" : "");
 }
 
 void OverviewTab::present(const Summary& summary, const std::shared_ptr<const View>& view)
 {
-    const Cell health = summary.health();
     const Cluster& cluster = summary.cluster;
-    m_mark->setTone(health.tone);
-    m_verdict->put(health.text == "healthy" ? "Nothing is wrong" : health.text.left(1).toUpper() + health.text.mid(1));
+    m_mark->setTone(summary.health().tone);
+    m_verdict->put(verdictOf(summary));
     m_check->setVisible(!cluster.adminRef.isEmpty());
     m_check->setEnabled(summary.status != Status::Stopped && !cluster.access.host.isEmpty());
     m_findings->setFindings(summary.findings);
@@ -88,24 +75,13 @@ void OverviewTab::showUsage(const View& view)
         }
         return made;
     };
-    const auto percent = [](qint64 part, qint64 whole) { return whole == 0 ? QString("–") : QString("%1%").arg(part * 100 / whole); };
-
-    QMap<Condition, int> conditions;
-    qsizetype bad = 0;
-    for (const Node& node : snapshot.nodes) {
-        ++conditions[node.condition];
-        bad += node.isBad() ? 1 : 0;
+    const QList<Figure> figures = figuresOf(snapshot);
+    const QList<StatTile*> tiles{m_nodes, m_cpus, m_gpus, m_queue};
+    for (qsizetype index = 0; index < tiles.size(); ++index) {
+        tiles[index]->setFigure(figures[index].value, figures[index].notes.join('\n'));
     }
-    QStringList parts;
-    for (auto it = conditions.cbegin(); it != conditions.cend(); ++it) {
-        parts << grouped(it.value()) + ' ' + nameOf(it.key());
-    }
-    m_nodes->setFigure(grouped(snapshot.nodes.size() - bad) + " of " + grouped(snapshot.nodes.size()), parts.join('\n'));
-    m_cpus->setFigure(percent(now.cpusAllocated, now.cpus), grouped(now.cpusAllocated) + " of " + grouped(now.cpus));
     m_cpus->setSeries({series(&Usage::cpusAllocated, Tone::Busy)}, static_cast<double>(now.cpus));
-    m_gpus->setFigure(percent(now.gpusAllocated, now.gpus), grouped(now.gpusAllocated) + " of " + grouped(now.gpus));
     m_gpus->setSeries({series(&Usage::gpusAllocated, Tone::Busy)}, static_cast<double>(now.gpus));
-    m_queue->setFigure(grouped(now.running) + " running", grouped(now.pending) + " pending");
     m_queue->setSeries({series(&Usage::pending, Tone::Muted), series(&Usage::running, Tone::Busy)}, 1);
 }
 

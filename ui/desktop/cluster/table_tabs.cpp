@@ -2,91 +2,28 @@
 
 #include "models/live/background.h"
 #include "models/live/errands.h"
-#include "services/core/text.h"
-#include "services/slurm/records.h"
-#include "services/slurm/waiting.h"
+#include "ui/desktop/session/layout.h"
 
 #include <QSplitter>
 
 namespace hpcdeck {
-namespace {
 
-using FieldList = QList<std::pair<QString, QString>>;
-
-FieldList partitionFields(const Snapshot& snapshot, const QString& key)
+SlurmTableTab::SlurmTableTab(Fleet& fleet, const QString& name, SlurmList::Of what)
+    : ClusterTab(fleet, name), m_table(new TableView(SlurmList::nounOf(what) + 's')), m_list(what, m_table->rows()),
+      m_bar(new TableBar(m_table->rows(), m_list.noun(), m_list.filterExample())), m_pane(new DetailPane(m_list.noun() + " details"))
 {
-    return snapshot.partition(key) != nullptr ? fieldsOf(snapshot.partition(key)->record) : FieldList();
-}
-
-FieldList jobFields(const Snapshot& snapshot, const QString& key)
-{
-    const auto job = std::find_if(snapshot.jobs.begin(), snapshot.jobs.end(), [&](const Job& other) { return other.id == key; });
-    if (job == snapshot.jobs.end()) {
-        return {};
+    for (const QString& verb : m_list.verbs()) {
+        const auto act = [this, verb](const QStringList& keys) { errands::act(this->fleet(), this->name(), m_list.action(verb, keys)); };
+        m_bar->addAction(verb, act, m_list.actsOnOne());
     }
-    FieldList fields{{"Name", job->name},
-                     {"Why it waits", whyWaiting(*job, snapshot).text},
-                     {"Slurm's reason", job->reason},
-                     {"User", job->user},
-                     {"Account", job->account},
-                     {"Nodes", job->nodeList},
-                     {"Time limit", job->timeLimit},
-                     {"Priority", QString::number(job->priority)},
-                     {"Depends on", job->dependency},
-                     {"Submitted", localTime(job->submitted)},
-                     {job->isPending() ? "Expected start" : "Started", localTime(job->start)}};
-    fields.removeIf([](const auto& field) { return field.second.isEmpty(); });
-    return fields;
-}
 
-} // namespace
-
-SlurmTableTab::Kind SlurmTableTab::partitions()
-{
-    const auto action = [](const QString& state, const QStringList& keys) { return Action::onPartition(keys.first(), state); };
-    return {"partition",
-            &View::partitions,
-            "state:up  gpu",
-            "Slurm has no partitions. They are defined in slurm.conf.",
-            {"Up", "Drain", "Down", "Inactive"},
-            partitionFields,
-            action,
-            true};
-}
-
-SlurmTableTab::Kind SlurmTableTab::jobs()
-{
-    return {"job",
-            &View::jobs,
-            "user:ada  state:pending",
-            "No job is running or waiting. Open a terminal, and submit one with sbatch.",
-            {"Hold", "Release", "Requeue", "Cancel"},
-            jobFields,
-            Action::onJobs};
-}
-
-SlurmTableTab::Kind SlurmTableTab::reservations()
-{
-    return {"reservation", &View::reservations, "state:active  user:ada",
-            "There is no reservation. `scontrol create reservation` makes one."};
-}
-
-SlurmTableTab::SlurmTableTab(Fleet& fleet, const QString& name, Kind kind)
-    : ClusterTab(fleet, name), m_kind(std::move(kind)), m_table(new TableView(m_kind.noun + 's')),
-      m_bar(new TableBar(m_table->rows(), m_kind.noun, m_kind.filterExample)), m_pane(new DetailPane(m_kind.noun + " details"))
-{
-    for (const QString& verb : std::as_const(m_kind.verbs)) {
-        const auto act = [this, verb](const QStringList& keys) {
-            errands::act(this->fleet(), this->name(), [make = m_kind.action, verb, keys] { return make(verb.toLower(), keys); });
-        };
-        m_bar->addAction(verb, act, m_kind.actsOnOne);
-    }
     auto* split = new QSplitter;
     split->addWidget(m_table);
     split->addWidget(m_pane);
     split->setSizes({660, 340});
     split->setHandleWidth(near);
-    m_pane->hide();
+    rememberSplitter(split, m_list.noun());
+    showDetails();
     QVBoxLayout* layout = column({m_bar, split});
     layout->setStretch(1, 1);
     setLayout(layout);
@@ -97,19 +34,16 @@ SlurmTableTab::SlurmTableTab(Fleet& fleet, const QString& name, Kind kind)
 void SlurmTableTab::present(const Summary& summary, const std::shared_ptr<const View>& view)
 {
     m_bar->setActionsAllowed(summary.cluster.preferences.actions != "off");
-    m_table->setPlaceholders("Waiting for the cluster…", absence(view.get(), m_kind.noun + 's', m_kind.whenEmpty));
-    if (view) {
-        m_snapshot = view->snapshot;
-        m_table->rows().setTable((*view).*m_kind.table);
-    }
+    m_list.setView(view);
 }
 
 void SlurmTableTab::showDetails()
 {
     const QStringList keys = m_table->rows().selectedKeys();
-    const FieldList fields = keys.size() == 1 && m_kind.fieldsOf != nullptr ? m_kind.fieldsOf(*m_snapshot, keys.first()) : FieldList();
-    m_pane->setVisible(!fields.isEmpty());
-    m_pane->setDetails(keys.value(0), {{"Details", fields}});
+    const QList<DetailSection> details = keys.size() == 1 ? m_list.details(keys.first()) : QList<DetailSection>();
+    m_table->setPlaceholders("Waiting for the cluster…", m_list.absence());
+    m_pane->setVisible(!details.isEmpty());
+    m_pane->setDetails(keys.value(0), details);
 }
 
 ActivityTab::ActivityTab(Fleet& fleet, const QString& name) : ClusterTab(fleet, name), m_table(new TableView("activity"))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "services/slurm/actions.h"
+#include "models/live/slurm_list.h"
 #include "ui/desktop/cluster/cluster_tab.h"
 #include "ui/desktop/widgets/detail_pane.h"
 #include "ui/desktop/widgets/table_bar.h"
@@ -11,32 +11,16 @@ namespace hpcdeck {
 // A tab that is one table of Slurm's, with its filter and actions.
 class SlurmTableTab : public ClusterTab {
 public:
-    struct Kind {
-        QString noun;
-        SharedTable View::*table;
-        QString filterExample;
-        QString whenEmpty;
-        QStringList verbs;
-        // Null where a row has no more to show than its cells.
-        QList<std::pair<QString, QString>> (*fieldsOf)(const Snapshot&, const QString& key) = nullptr;
-        Action (*action)(const QString& verb, const QStringList& keys) = nullptr;
-        bool actsOnOne = false;
-    };
-    static Kind partitions();
-    static Kind jobs();
-    static Kind reservations();
-
-    SlurmTableTab(Fleet& fleet, const QString& name, Kind kind);
+    SlurmTableTab(Fleet& fleet, const QString& name, SlurmList::Of what);
     void present(const Summary& summary, const std::shared_ptr<const View>& view) override;
 
 private:
     void showDetails();
 
-    Kind m_kind;
     TableView* m_table;
+    SlurmList m_list;
     TableBar* m_bar;
     DetailPane* m_pane;
-    SharedSnapshot m_snapshot;
 };
 
 // The cluster's journal.

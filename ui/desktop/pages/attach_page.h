@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/forms/attach_form.h"
 #include "ui/desktop/pages/form_page.h"
 #include "ui/desktop/widgets/field.h"
 
@@ -14,18 +15,15 @@ public:
     void start();
 
 private:
-    enum Way { ByHost, ByReference, ByFolder };
-
-    Task* submit() override;
-    QString subject() const override { return value("name"); }
-    bool canLeave(int step) const override;
+    Task* submit() override { return m_form.submit(fleet()); }
+    QString subject() const override { return m_form.value("name"); }
+    bool canLeave(int /*step*/) const override { return m_form.isComplete(); }
     int showProblem(const Error& error) override;
-    // Empty for a field that the chosen way does not have.
-    QString value(const QString& name) const;
     void showWay();
 
     QButtonGroup* m_way;
-    QList<std::pair<Field*, QList<int>>> m_fields;
+    AttachForm m_form;
+    QList<Field*> m_fields;
     Text* m_problem;
 };
 

@@ -1,8 +1,8 @@
 #include "ui/desktop/pages/fleet_page.h"
 
+#include "models/live/briefing.h"
 #include "models/live/errands.h"
 #include "services/core/text.h"
-#include "services/slurm/health.h"
 #include "ui/desktop/widgets/task_panel.h"
 
 #include <QHeaderView>
@@ -37,16 +37,11 @@ void FleetPage::present()
         return;
     }
     const QList<Summary> clusters = m_fleet.summaries();
-    QList<Finding> problems;
+    const QList<Finding> problems = problemsOf(clusters);
     qsizetype nodes = 0;
     for (const Summary& summary : clusters) {
         nodes += summary.nodes;
-        for (Finding finding : summary.findings) {
-            finding.cluster = summary.cluster.name;
-            problems << (finding.isProblem() ? QList{finding} : QList<Finding>());
-        }
     }
-    sortByUrgency(problems);
     m_total->put(counted(clusters.size(), "cluster") + ", " + counted(nodes, "node"));
     m_renewDue->setVisible(std::any_of(clusters.begin(), clusters.end(),
                                        [](const Summary& one) { return one.cluster.isRenewable() && one.cluster.isRenewalDue(); }));

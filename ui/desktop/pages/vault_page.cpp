@@ -1,9 +1,11 @@
 #include "ui/desktop/pages/vault_page.h"
 
 #include "models/live/background.h"
+#include "models/live/briefing.h"
 #include "models/live/errands.h"
 #include "services/core/text.h"
 #include "services/workflows/vault_check.h"
+#include "ui/desktop/session/layout.h"
 #include "ui/desktop/widgets/task_panel.h"
 
 #include <QClipboard>
@@ -49,6 +51,7 @@ VaultPage::VaultPage(Fleet& fleet)
     split->addWidget(box(column({m_pane, row({m_copy, m_open, Stretch()})})));
     split->setSizes({500, 500});
     split->setHandleWidth(apart);
+    rememberSplitter(split, "vault");
     QPushButton* logins = button("Check, with logins", [&fleet] { errands::checkVault(fleet, true); });
     logins->setToolTip("Also reads each password, unseen, and logs in with it.");
     QVBoxLayout* layout = column({row({new Text("Vault", "title", false), m_which, Stretch(), button("Reload", [this] { reload(); }),
@@ -116,23 +119,7 @@ void VaultPage::showEntry(const VaultEntry& entry, const QString& owner)
 {
     m_owner = owner;
     m_open->setVisible(!owner.isEmpty());
-    DetailSection about{"Entry",
-                        {{"Keys", entry.keys.join(", ")},
-                         {"Cluster", owner},
-                         {"Created", localTime(entry.created)},
-                         {"Updated", localTime(entry.updated)}}};
-    about.fields.removeIf([](const auto& field) { return field.second.isEmpty(); });
-    DetailSection versions{"Versions"};
-    for (const VaultVersion& version : entry.versions) {
-        versions.fields.emplace_back(QString::number(version.number), localTime(version.created) + ", " + version.state);
-    }
-    DetailSection facts{"Metadata"};
-    for (auto it = entry.facts.begin(); it != entry.facts.end(); ++it) {
-        facts.fields.emplace_back(it.key(), it.value().toString());
-    }
-    QList<DetailSection> sections{about, versions, facts};
-    sections.removeIf([](const DetailSection& section) { return section.fields.isEmpty(); });
-    m_pane->setDetails(entry.path, sections, entry.note());
+    m_pane->setDetails(entry.path, detailsOf(entry, owner));
 }
 
 } // namespace hpcdeck

@@ -1,5 +1,6 @@
 #include "ui/desktop/widgets/question_panel.h"
 
+#include "models/live/briefing.h"
 #include "models/tables/record_tables.h"
 
 namespace hpcdeck {
@@ -61,8 +62,7 @@ void QuestionPanel::showQuestion()
     m_typed->setEchoMode(isSecret ? QLineEdit::Password : QLineEdit::Normal);
     m_typed->setPlaceholderText(isSecret ? QString() : "Type " + m_word + " to go on");
     m_typed->clear();
-    const QString verb = asked->title.section(' ', 0, 0);
-    m_accept->setText(isSecret ? "Log in" : verb == "Have" ? "Yes" : !asked->command.isEmpty() ? "Run" : verb);
+    m_accept->setText(verbOf(*asked));
     m_accept->setEnabled(m_word.isEmpty());
     setRole(m_accept, "role", isGrave ? "danger" : "primary");
     // A question that arrives by itself must not take keys that are meant for something else.

@@ -44,9 +44,7 @@ void TaskPanel::setSubject(const QString& subject)
 void TaskPanel::showTask()
 {
     Task* task = m_fleet.task(m_subject);
-    // Saying no to a review leaves nothing to report.
-    const bool wasDeclined = task != nullptr && task->state() == Task::State::Cancelled && !task->resources();
-    setVisible(task != nullptr && !wasDeclined);
+    setVisible(task != nullptr && !task->wasDeclined());
     m_question->follow(task != nullptr ? &task->prompt() : nullptr);
     if (task == nullptr) {
         return;
@@ -72,8 +70,8 @@ void TaskPanel::showOutcome(const Task& task)
 {
     const std::optional<Error>& error = task.error();
     const QList<Finding>& findings = task.result().findings;
-    m_title->put(task.isRunning() ? task.title() : error ? error->summary() : task.result().message);
-    m_mark->setTone(task.isRunning() ? Tone::Busy : error ? Tone::Bad : findings.isEmpty() ? Tone::Good : Tone::Warning);
+    m_title->put(task.headline().text);
+    m_mark->setTone(task.headline().tone);
     m_why->put(error ? error->why().left(1500) : QString());
     m_advice->put(error ? error->advice() : QString());
     m_findings->setFindings(findings);

@@ -1,0 +1,18 @@
+#include "app/commands/command.h"
+
+#include "ui/terminal/terminal_console.h"
+
+namespace hpcdeck {
+
+void addTui(const Subcommand& root)
+{
+    const Subcommand command = root.add("tui", "Open the terminal console", "tui lab");
+    const QString& name = command.cluster(false);
+    const QString& notice = command.text("--notice", "Show this on the first-start page");
+    command.runs([&](Context& context) {
+        Services& with = context.services();
+        return runTerminalConsole(with, name.isEmpty() ? name : with.store.cluster(name).name, notice);
+    });
+}
+
+} // namespace hpcdeck

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "models/live/fleet.h"
+#include "ui/terminal/page.h"
+#include "ui/terminal/question_view.h"
+#include "ui/terminal/screen/line_editor.h"
+
+namespace hpcdeck {
+
+// A line to type at the foot of the screen.
+struct Request {
+    QString label;
+    std::function<void(QString)> done;
+    QString text;
+    // Hears each edit. Esc then brings back the first text.
+    std::function<void(const QString&)> edited;
+    QStringList completions;
+    bool masked = false;
+    bool severalLines = false;
+};
+
+// The terminal console apart from its terminal: the stack of pages, the frame around the top one, and where each key goes.
+class Deck : public QObject {
+public:
+    // It opens on `cluster`, if given. `notice` says why there is none yet.
+    Deck(Fleet& fleet, QString cluster = {}, QString notice = {});
+    ~Deck() override;
+
+    void take(const Key& key);
+    paint::Element draw(QSize size);
+
+    std::function<void()> onChange;
+    std::function<void()> onQuit;
+    // Lends the terminal to a program.
+    std::function<void(const QStringList& words)> onShell;
+
+    // For the pages.
+    Fleet& fleet() const { return m_fleet; }
+    Services& services() const { return m_fleet.services(); }
+    void update() const { onChange ? onChange() : void(); }
+    void push(Page* page);
+    // Takes that page off, with all that lie on it.
+    void close(const Page* page);
+    // Goes to a place by its command, such as "nodes state:drain". Those of a cluster are about `cluster`, or the last one seen.
+    void go(const QString& command, const QString& cluster = {});
+    void ask(Request request);
+    void say(const QString& text, Tone tone = Tone::Plain);
+    // Shows a task that has just been started. Null means that another one runs there.
+    void follow(Task* task, const QString& subject);
+    const QString& notice() const { return m_notice; }
+
+private:
+    Page& top() const { return *m_pages.last(); }
+    void followFleet();
+    void followTask(const QString& subject);
+    Prompt* loginPrompt() const;
+    QList<Binding> bindings();
+    void takeTyped(const Key& key);
+    paint::Elements header(int width) const;
+    paint::Elements footer(int width);
+    paint::Element statusLine(int width) const;
+
+    Fleet& m_fleet;
+    QList<Page*> m_pages;
+    QString m_cluster; // The last one seen.
+    QString m_wanted;
+    QString m_notice;
+    bool m_started = false;
+    std::optional<Request> m_request;
+    LineEditor m_typed;
+    QuestionView m_login;
+    Cell m_message;
+    QTimer m_clock;
+};
+
+} // namespace hpcdeck

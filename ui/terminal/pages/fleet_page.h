@@ -1,0 +1,10 @@
+#pragma once
+
+#include "ui/terminal/page.h"
+
+namespace hpcdeck {
+
+// All clusters; where there is none, the three ways to get one.
+Page* makeFleetPage(Deck& deck);
+
+} // namespace hpcdeck

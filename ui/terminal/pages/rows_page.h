@@ -1,0 +1,40 @@
+#pragma once
+
+#include "models/forms/form_row.h"
+#include "models/live/task.h"
+#include "ui/terminal/page.h"
+
+namespace hpcdeck {
+
+// A form: its rows, a cursor, and below them the current row's help. Enter edits the row at the foot of the screen.
+class RowsPage : public Page {
+public:
+    using Page::Page;
+    paint::Element draw(QSize size) override;
+    QList<Binding> bindings() override;
+    bool take(const Key& key) override;
+
+protected:
+    virtual QList<FormRow> rows() const = 0;
+    // By the rows' ids; under "" what belongs to no row.
+    virtual QHash<QString, QString> problems(const QList<FormRow>& rows) const = 0;
+    virtual void setText(const FormRow& row, QString text) = 0;
+    // Whether it wants each edit, and not only the finished text.
+    virtual bool isLive() const { return true; }
+    // What Enter does.
+    virtual void edit(const FormRow& row);
+
+    FormRow current() const;
+    void moveTo(const QString& id) { m_current = id; }
+    // Shows a task that the form has started. `refused` gets an error that has changed nothing, and `done` follows anything else.
+    void follow(Task* task, const QString& subject, const std::function<void(const Error&)>& refused, const std::function<void()>& done);
+
+private:
+    int cursorIn(const QList<FormRow>& rows) const;
+
+    QString m_current;
+    int m_cursor = 0;
+    paint::Scroll m_scroll;
+};
+
+} // namespace hpcdeck

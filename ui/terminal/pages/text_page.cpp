@@ -1,0 +1,64 @@
+#include "ui/terminal/pages/text_page.h"
+
+#include "models/live/background.h"
+#include "ui/terminal/deck.h"
+
+namespace hpcdeck {
+
+TextPage::TextPage(Deck& deck, QString subject, QString title, QList<DetailSection> sections)
+    : Page(deck, std::move(subject)), m_title(std::move(title)), m_sections(std::move(sections))
+{
+}
+
+void TextPage::load(const std::function<QList<DetailSection>()>& read)
+{
+    const auto show = [this](const QList<DetailSection>& sections) {
+        m_sections = sections;
+        deck().update();
+    };
+    inBackground(this, read, show, [show](const Error& error) {
+        show({{error.summary(), {{{}, (error.why() + '\n' + error.advice()).trimmed()}}}});
+    });
+}
+
+paint::Element TextPage::draw(QSize size)
+{
+    const paint::Elements lines =
+        m_sections.isEmpty() ? paint::wrapped("\nLoading…", size.width(), Tone::Plain, 2) : paint::linesOf(m_sections, size.width());
+    m_lines = static_cast<int>(lines.size());
+    m_height = size.height();
+    return m_scroll.window(lines, m_height);
+}
+
+Page* makeHelpPage(Deck& deck, const QList<Binding>& keys, const QList<Jump>& places)
+{
+    DetailSection here{"Keys of this page"};
+    QSet<QString> seen;
+    for (const Binding& binding : keys) {
+        if (!seen.contains(binding.key)) {
+            here.fields.emplace_back(binding.key, binding.label);
+        }
+        seen << binding.key;
+    }
+    const DetailSection moving{"Moving",
+                               {{"j k ↓ ↑", "down and up"},
+                                {"h l ← →", "sideways"},
+                                {"g G", "to the first and the last; Home, End, PgUp and PgDn work too"},
+                                {"ctrl-c", "quit, from anywhere; work under way is finished first"},
+                                {"ctrl-z", "suspend"},
+                                {"ctrl-l", "draw anew"}}};
+    const DetailSection filters{"Filters",
+                                {{"gpu0", "any part of any cell"},
+                                 {"state:drain", "one facet, such as state, partition, user or reason"},
+                                 {"n[01-08]", "a host list"},
+                                 {"!term", "anything but"}}};
+    DetailSection commands{"Commands", {{":NAME", "Open that cluster"}}};
+    for (const Jump& place : places) {
+        if (!place.title.isEmpty()) {
+            commands.fields.emplace_back(':' + place.name, place.title);
+        }
+    }
+    return new TextPage(deck, {}, "Help", {here, moving, commands, filters});
+}
+
+} // namespace hpcdeck

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "services/workflows/services.h"
+
+namespace hpcdeck {
+
+// Runs the console on our terminal until the operator leaves, and returns the exit code. Work that is under way is never cut short.
+int runTerminalConsole(Services& with, const QString& cluster, const QString& notice);
+
+} // namespace hpcdeck
