@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.24)
-project(hpcdeck VERSION 0.1.0 DESCRIPTION "An operator's console for HPC clusters" LANGUAGES CXX)
+project(hpcdeck VERSION 0.2.0 DESCRIPTION "An operator's console for HPC clusters" LANGUAGES CXX)
 
 include(cmake/Settings.cmake)
 include(cmake/Layers.cmake)
@@ -16,6 +16,7 @@ add_subdirectory(services)
 add_subdirectory(models)
 add_subdirectory(ui)
 add_subdirectory(app)
+include(cmake/Package.cmake)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -24,3 +24,9 @@ file(COPY "${tools}/include/ftxui" DESTINATION "${PROJECT_BINARY_DIR}/include/ou
 list(TRANSFORM found REPLACE "^.*/" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lib/" OUTPUT_VARIABLE bundled_libraries)
 target_include_directories(ftxui SYSTEM INTERFACE "${PROJECT_BINARY_DIR}/include/outside")
 target_link_libraries(ftxui INTERFACE ${bundled_libraries})
+
+# Its licence goes where its libraries go.
+file(GLOB record "${tools}/conda-meta/ftxui-*.json")
+file(READ "${record}" record)
+string(JSON unpacked ERROR_VARIABLE unknown GET "${record}" extracted_package_dir)
+set(bundled_licence "${unpacked}/info/licenses/LICENSE")

@@ -49,12 +49,13 @@ void addAccount(const Subcommand& root)
     const Subcommand account =
         root.add("account", "Keep cloud accounts in Vault", "account add prod --from ~/.ovh.conf --set OVH_PROJECT_ID=0123abcd");
 
-    account.add("list", "List them").reports().runs([](Context& context) {
+    account.add("list", "List them", "account list").reports().runs([](Context& context) {
         context.print(accountsTable(listAccounts(context.services().vault())));
         return Done;
     });
 
-    const Subcommand add = account.add("add", "Add one, or change some of its fields");
+    const Subcommand add =
+        account.add("add", "Add one, or change some of its fields", "account add lab --provider openstack --from clouds.yaml");
     const QString& name = add.text("NAME", "Its name");
     const QString& provider = add.text("--provider", "ovh, openstack, google, azure, kubernetes or cloudflare; ovh by default", "ovh");
     const QString& file = add.text("--from", "An .env file, ovh.conf, clouds.yaml, openrc, JSON key or kubeconfig");
@@ -66,7 +67,7 @@ void addAccount(const Subcommand& root)
         return Done;
     });
 
-    const Subcommand remove = account.add("remove", "Remove one that no cluster uses");
+    const Subcommand remove = account.add("remove", "Remove one that no cluster uses", "account remove lab --provider openstack");
     const QString& unwanted = remove.text("NAME", "Its name");
     const QString& itsProvider = remove.text("--provider", "ovh by default", "ovh");
     remove.changes([&](Context& context) {

@@ -24,6 +24,11 @@ bool isRequired(const QString& names)
 
 } // namespace
 
+QStringList consentNames()
+{
+    return {"replace-head", "destroy-cloud", "local-state", "strays-deleted"};
+}
+
 Subcommand Subcommand::add(const QString& name, const QString& description, const QString& example) const
 {
     CLI::App* added = m_app->add_subcommand(name.toStdString(), description.toStdString());
@@ -89,11 +94,15 @@ const Subcommand& Subcommand::reports(bool table) const
 
 const Subcommand& Subcommand::asks() const
 {
+    std::vector<std::string> names;
+    for (const QString& name : consentNames()) {
+        names.push_back(name.toStdString());
+    }
     m_app->add_flag("-y,--yes", m_context->console.yes, "Do not ask first");
     m_app->add_option("--consent", "Agree beforehand to a loss or risk that --yes does not cover")
         ->take_all()
         ->type_name("")
-        ->check(CLI::IsMember({"replace-head", "destroy-cloud", "local-state", "strays-deleted"}))
+        ->check(CLI::IsMember(names))
         ->each([context = m_context](const std::string& name) { context->console.consents << QString::fromStdString(name); });
     return *this;
 }

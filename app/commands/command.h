@@ -13,9 +13,6 @@ namespace hpcdeck {
 
 enum ExitCode { Done = 0, Failed = 1, WrongInput = 2, FoundProblem = 3 };
 
-// The help of an argument that names a cluster, by which completion knows it too.
-constexpr auto clusterHelp = "The cluster";
-
 // What a running command works with, and how it reports.
 class Context {
 public:
@@ -52,7 +49,7 @@ public:
     const bool& flag(const QString& names, const QString& help) const;
     // Whatever follows "--".
     const QStringList& rest(const QString& help) const;
-    const QString& cluster(bool required = true) const { return text(required ? "NAME" : "[NAME]", clusterHelp); }
+    const QString& cluster(bool required = true) const { return text(required ? "NAME" : "[NAME]", "The cluster"); }
 
     // Adds --json, and for a table --csv.
     const Subcommand& reports(bool table = true) const;
@@ -76,6 +73,7 @@ void addAccount(const Subcommand& root);
 void addAdopt(const Subcommand& root);
 void addAttach(const Subcommand& root);
 void addChange(const Subcommand& root);
+void addCompletion(const Subcommand& root);
 void addCreate(const Subcommand& root);
 void addDestroy(const Subcommand& root);
 void addDetach(const Subcommand& root);
@@ -93,6 +91,7 @@ void addPartition(const Subcommand& root);
 void addRecover(const Subcommand& root);
 void addRotate(const Subcommand& root);
 void addSet(const Subcommand& root);
+void addSetup(const Subcommand& root);
 void addShow(const Subcommand& root);
 void addSlurmTables(const Subcommand& root);
 void addSsh(const Subcommand& root);
@@ -102,8 +101,12 @@ void addVault(const Subcommand& root);
 
 // Shared by a few of them.
 struct Action;
+QStringList consentNames();
 int performAction(const Action& action, const QString& cluster, Context& context);
 QJsonObject describeCluster(const Cluster& cluster, bool inFull);
+// What may follow these words, of which the last is being typed.
+QStringList completionsFor(const CLI::App& root, const QStringList& words, Context& context);
+QString manualPage(const CLI::App& root);
 // Throws where there is no display to open it on.
 QString windowProgram();
 int openWindow();

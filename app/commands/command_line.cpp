@@ -6,6 +6,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <QScopeGuard>
 #include <csignal>
 #include <unistd.h>
 
@@ -44,15 +45,29 @@ int runCommandLine(int argc, char** argv)
         "An operator's console for HPC clusters. With no command it opens the window or, where there is no display, the terminal console.",
         "hpcdeck");
     app.set_version_flag("--version", "hpcdeck " HPCDECK_VERSION);
+    app.footer(
+        "Examples:\n  hpcdeck create lab --provider local\n  hpcdeck attach uni me@login.example.org\n  hpcdeck nodes uni state:drain\n\n"
+        "`hpcdeck COMMAND --help` and `man hpcdeck` tell more.");
+    const auto leaveNoTicker = qScopeGuard(Console::endStep);
     Context context;
     const Subcommand root(app, context);
-    for (const auto add : {addCreate, addAttach, addAdopt,   addList,     addShow,   addSlurmTables, addHealth,  addNode,    addPartition,
-                           addJob,    addSsh,    addRotate,  addHandover, addChange, addDrift,       addRecover, addDestroy, addDetach,
-                           addTofu,   addVault,  addAccount, addModule,   addSet,    addLog,         addDoctor,  addTui,     addGui}) {
+    for (const auto add :
+         {addCreate,  addAttach, addAdopt,    addList,   addShow,   addSlurmTables, addHealth,     addNode,   addPartition, addJob,
+          addSsh,     addRotate, addHandover, addChange, addDrift,  addRecover,     addDestroy,    addDetach, addTofu,      addVault,
+          addAccount, addModule, addSet,      addLog,    addDoctor, addSetup,       addCompletion, addTui,    addGui}) {
         add(root);
     }
 
     try {
+        // These two are for the completion scripts and the build, and stay out of the help.
+        if (argc > 2 && qstrcmp(argv[1], "__complete") == 0) {
+            context.print((completionsFor(app, QStringList(argv + 2, argv + argc), context).join('\n') + '\n').toUtf8());
+            return Done;
+        }
+        if (argc == 2 && qstrcmp(argv[1], "__manual") == 0) {
+            context.print(manualPage(app).toUtf8());
+            return Done;
+        }
         // What follows "--" is another program's, and must reach it exactly as it is.
         char** const dashes = std::find_if(argv, argv + argc, [](const char* word) { return qstrcmp(word, "--") == 0; });
         const bool passesOn = dashes != argv + argc && (qstrcmp(argv[1], "ssh") == 0 || qstrcmp(argv[1], "tofu") == 0);

@@ -6,16 +6,62 @@
 #include <QScopeGuard>
 
 #include <atomic>
+#include <condition_variable>
 #include <csignal>
 #include <fcntl.h>
 #include <poll.h>
 #include <termios.h>
+#include <thread>
 #include <unistd.h>
 
 namespace hpcdeck {
 namespace {
 
 std::atomic_bool signalled = false;
+
+// On a terminal, a step that takes a while shows how long it has run, on a line that the next output replaces.
+class Ticker {
+public:
+    void start()
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_since.start();
+        if (!m_thread.joinable() && isatty(STDERR_FILENO) != 0 && qgetenv("TERM") != "dumb") {
+            m_thread = std::jthread([this](const std::stop_token& stop) { tick(stop); });
+        }
+    }
+
+    // Clears its line. Unless `goesOn`, it stays away until the next start.
+    void print(const QByteArray& text, bool goesOn)
+    {
+        const std::scoped_lock lock(m_mutex);
+        std::ignore = fputs(((std::exchange(m_shown, false) ? "\r\x1b[K" : "") + text).constData(), stderr);
+        goesOn ? void() : m_since.invalidate();
+    }
+
+private:
+    void tick(const std::stop_token& stop)
+    {
+        std::condition_variable_any never;
+        for (std::unique_lock lock(m_mutex);
+             !never.wait_for(lock, stop, std::chrono::milliseconds(500), [&] { return stop.stop_requested(); });) {
+            if (m_since.isValid() && m_since.elapsed() >= 2000) {
+                m_shown = fputs(qPrintable("\r\x1b[K  " + duration(m_since.elapsed() / 1000)), stderr) >= 0;
+            }
+        }
+    }
+
+    std::mutex m_mutex;
+    QElapsedTimer m_since;
+    bool m_shown = false;
+    std::jthread m_thread;
+};
+
+Ticker& ticker()
+{
+    static Ticker one;
+    return one;
+}
 
 std::optional<Secret> readLine(const QString& prompt, bool shown)
 {
@@ -26,6 +72,7 @@ std::optional<Secret> readLine(const QString& prompt, bool shown)
         return std::nullopt;
     }
     Console::catchSignals();
+    Console::endStep();
     termios quiet = settings;
     quiet.c_lflag = shown ? quiet.c_lflag : (quiet.c_lflag & ~static_cast<tcflag_t>(ECHO)) | ECHONL;
     tcsetattr(terminal, TCSANOW, &quiet);
@@ -83,7 +130,12 @@ bool Console::hasTerminal()
 
 void Console::say(const QString& text)
 {
-    std::ignore = fputs((printableLines(text) + '\n').toUtf8().constData(), stderr);
+    ticker().print((printableLines(text) + '\n').toUtf8(), true);
+}
+
+void Console::endStep()
+{
+    ticker().print({}, false);
 }
 
 std::optional<Secret> Console::readHidden(const QString& prompt)
@@ -94,6 +146,7 @@ std::optional<Secret> Console::readHidden(const QString& prompt)
 void Console::step(const QString& text)
 {
     say(text + "...");
+    ticker().start();
 }
 
 void Console::warn(const QString& text)

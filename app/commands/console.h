@@ -15,6 +15,8 @@ public:
     // From here on a signal cancels the work, and no longer ends the process.
     static void catchSignals();
     static bool hasTerminal();
+    // Takes the running time of the last step off the terminal, before something else writes there.
+    static void endStep();
     static void say(const QString& text);
     // Reads a line from the terminal without showing it. Empty where there is no terminal, or the operator gives up.
     static std::optional<Secret> readHidden(const QString& prompt);

@@ -42,6 +42,7 @@ Services& Context::services()
 
 void Context::print(const QByteArray& text) const
 {
+    Console::endStep();
     const bool written =
         fwrite(text.constData(), 1, static_cast<size_t>(text.size()), stdout) == static_cast<size_t>(text.size()) && fflush(stdout) == 0;
     // A reader such as `head` may leave early.

@@ -6,7 +6,7 @@ namespace hpcdeck {
 
 void addDoctor(const Subcommand& root)
 {
-    root.add("doctor", "Check each prerequisite, and say how to mend it").reports().runs([](Context& context) {
+    root.add("doctor", "Check each prerequisite, and say how to mend it", "doctor").reports().runs([](Context& context) {
         return context.print(doctor(context.services()), {}) == Done ? Done : Failed;
     });
 }

@@ -28,7 +28,7 @@ int openWindow()
 
 void addGui(const Subcommand& root)
 {
-    root.add("gui", "Open the window").runs([](Context&) { return openWindow(); });
+    root.add("gui", "Open the window", "gui").runs([](Context&) { return openWindow(); });
 }
 
 } // namespace hpcdeck

@@ -8,7 +8,7 @@ void addHealth(const Subcommand& root)
 {
     const Subcommand command =
         root.add("health", "Say what is wrong with a cluster, and what to do; exit 3 if anything is", "health lab --check-nodes");
-    const QString& name = command.text("[NAME]", "The cluster");
+    const QString& name = command.cluster(false);
     const bool& all = command.flag("--all", "Every cluster");
     const bool& fromInside =
         command.flag("--check-nodes", "With the admin key, also check slurmd, munge, clocks, /home, disks and cloud-init");

@@ -11,7 +11,7 @@ void addJob(const Subcommand& root)
                                             {"hold", "Keep them from starting"},
                                             {"release", "Let held ones start"},
                                             {"requeue", "End them, and queue them again"}}) {
-        const Subcommand command = job.add(verb, description);
+        const Subcommand command = job.add(verb, description, QString("job %1 lab 1234 1235_7").arg(verb));
         const QString& name = command.cluster();
         const QStringList& ids = command.texts("ID", "The jobs");
         command.changes([&, verb = verb](Context& context) { return performAction(Action::onJobs(verb, ids), name, context); });

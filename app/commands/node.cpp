@@ -25,7 +25,8 @@ void addNode(const Subcommand& root)
                                             {"down", "Take them out now, ending their jobs"},
                                             {"resume", "Put them back in service"},
                                             {"reboot", "Reboot them once they are idle"}}) {
-        const Subcommand command = node.add(verb, description);
+        const Subcommand command = node.add(
+            verb, description, QString("node %1 lab 'n[01-04]'").arg(verb) + (Action::needsReason(verb) ? " --reason 'bad DIMM'" : ""));
         const QString& name = command.cluster();
         const QString& hosts = command.text("HOSTLIST", "The nodes, such as n[01-04]");
         const QString& reason = command.text("--reason", "Why; drain and down need it");
@@ -34,7 +35,7 @@ void addNode(const Subcommand& root)
         });
     }
 
-    const Subcommand replace = node.add("replace", "Destroy a deployed node, and make it anew");
+    const Subcommand replace = node.add("replace", "Destroy a deployed node, and make it anew", "node replace lab simpl-compute-2");
     const QString& name = replace.cluster();
     const QString& host = replace.text("NODE", "The node");
     replace.changes([&](Context& context) {

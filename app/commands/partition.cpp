@@ -11,7 +11,7 @@ void addPartition(const Subcommand& root)
                                              {"down", "Take jobs, and start none"},
                                              {"drain", "Take no jobs, and run those that wait"},
                                              {"inactive", "Take no jobs, and start none"}}) {
-        const Subcommand command = partition.add(state, description);
+        const Subcommand command = partition.add(state, description, QString("partition %1 lab main").arg(state));
         const QString& name = command.cluster();
         const QString& which = command.text("PARTITION", "The partition");
         command.changes([&, state = state](Context& context) { return performAction(Action::onPartition(which, state), name, context); });

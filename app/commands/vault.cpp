@@ -48,7 +48,7 @@ void addVault(const Subcommand& root)
 {
     const Subcommand vault = root.add("vault", "Browse and check Vault, without ever reading a value", "vault ls -r secret");
 
-    const Subcommand list = vault.add("ls", "List a folder, or the mounts");
+    const Subcommand list = vault.add("ls", "List a folder, or the mounts", "vault ls -rl secret/local");
     const QString& folder = list.text("[PATH]", "The folder, with its mount");
     const bool& recursive = list.flag("-r,--recursive", "Every entry below it");
     const bool& detailed = list.flag("-l,--long", "With versions and times");
@@ -59,7 +59,7 @@ void addVault(const Subcommand& root)
         return Done;
     });
 
-    const Subcommand show = vault.add("show", "Show an entry's key names, versions and times");
+    const Subcommand show = vault.add("show", "Show an entry's key names, versions and times", "vault show secret/ovh/acme/r42/simpl_user");
     const QString& path = show.text("PATH", "The entry, with its mount");
     show.reports(false).runs([&](Context& context) {
         Vault& server = vaultHolding(path, context.services());
@@ -68,13 +68,13 @@ void addVault(const Subcommand& root)
         return Done;
     });
 
-    const Subcommand check = vault.add("check", "Compare Vault with the clusters; exit 3 if they differ");
+    const Subcommand check = vault.add("check", "Compare Vault with the clusters; exit 3 if they differ", "vault check --logins");
     const bool& logins = check.flag("--logins", "Also read each password, and log in with it");
     check.reports().runs([&](Context& context) {
         return context.print(checkVault(logins, context.services(), context.console), "Vault and the clusters agree.");
     });
 
-    vault.add("stop", "Stop the embedded Vault; it starts again when it is needed").runs([](Context&) {
+    vault.add("stop", "Stop the embedded Vault; it starts again when it is needed", "vault stop").runs([](Context&) {
         Console::say(embeddedVault::stop() ? "The embedded Vault is stopped." : "The embedded Vault was not running.");
         return Done;
     });

@@ -3,6 +3,9 @@
 #include "services/core/files.h"
 
 #include <QDir>
+#include <array>
+#include <pwd.h>
+#include <unistd.h>
 
 namespace hpcdeck::paths {
 namespace {
@@ -20,6 +23,15 @@ QString own(const QString& name, const char* variable, const QString& fallback)
 }
 
 } // namespace
+
+User user()
+{
+    std::array<char, 4096> buffer{};
+    passwd entry{};
+    passwd* found = nullptr;
+    getpwuid_r(getuid(), &entry, buffer.data(), buffer.size(), &found);
+    return found != nullptr ? User{found->pw_name, found->pw_dir} : User{QString::number(getuid()), QDir::homePath()};
+}
 
 QString data()
 {

@@ -5,6 +5,13 @@
 // Where hpcdeck keeps things. HPCDECK_HOME replaces the XDG data and state folders, but not the cache.
 namespace hpcdeck::paths {
 
+struct User {
+    QString name;
+    QString home;
+};
+// As the system's user database has them, whatever the environment says.
+User user();
+
 // What must be kept: the store, deployments, the embedded Vault. Private to the user, and made on first use.
 QString data();
 // What belongs to running things: locks, logs, local nodes' disks. Private, and made on first use.

@@ -53,7 +53,7 @@ private:
     std::optional<int> m_exitCode;
 };
 
-// The program's path from PATH, else from the tools that `./run` installed; empty where there is none.
+// The program's path from PATH, else from the tools that `hpcdeck setup` installed; empty where there is none.
 QString findProgram(const QString& name);
 
 } // namespace hpcdeck

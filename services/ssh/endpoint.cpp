@@ -1,12 +1,12 @@
 #include "services/ssh/endpoint.h"
 
+#include "services/core/paths.h"
 #include "services/core/process.h"
 
 #include <QDir>
 #include <QHostInfo>
 #include <QRegularExpression>
 
-#include <pwd.h>
 #include <unistd.h>
 
 namespace hpcdeck {
@@ -45,11 +45,8 @@ SshOptions askOpenSsh(const Destination& destination)
 // Fills in the ~, %x and ${NAME} that `ssh -G` leaves as they are.
 QString expandTokens(QString text, const Endpoint& endpoint, const QString& alias)
 {
-    std::array<char, 4096> buffer{};
-    passwd entry{};
-    passwd* self = nullptr;
-    getpwuid_r(getuid(), &entry, buffer.data(), buffer.size(), &self);
-    const QString home = self != nullptr ? QString(self->pw_dir) : QDir::homePath();
+    const paths::User self = paths::user();
+    const QString& home = self.home;
     const QHash<QString, QString> tokens{{"%", "%"},
                                          {"d", home},
                                          {"h", endpoint.host},
@@ -60,7 +57,7 @@ QString expandTokens(QString text, const Endpoint& endpoint, const QString& alia
                                          {"n", alias},
                                          {"p", QString::number(endpoint.port)},
                                          {"r", endpoint.user},
-                                         {"u", self != nullptr ? self->pw_name : ""}};
+                                         {"u", self.name}};
     if (text.startsWith("~/")) {
         text.replace(0, 1, "%d");
     }

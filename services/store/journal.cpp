@@ -7,7 +7,6 @@
 #include <QJsonDocument>
 #include <QSysInfo>
 
-#include <pwd.h>
 #include <unistd.h>
 
 namespace hpcdeck {
@@ -25,11 +24,7 @@ QString lockFile(const QString& cluster)
 
 QString operatorName()
 {
-    std::array<char, 4096> buffer{};
-    passwd entry{};
-    passwd* found = nullptr;
-    getpwuid_r(getuid(), &entry, buffer.data(), buffer.size(), &found);
-    return (found != nullptr ? QString(found->pw_name) : QString::number(getuid())) + '@' + QSysInfo::machineHostName();
+    return paths::user().name + '@' + QSysInfo::machineHostName();
 }
 
 QDateTime timeOf(const QVariant& milliseconds)

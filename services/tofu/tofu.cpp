@@ -74,7 +74,7 @@ QString tofuProgram()
         }
         why = program + (versions[program].isNull() ? " does not tell its version." : " is version " + versions[program].toString() + '.');
     }
-    throw Error("OpenTofu 1.11 or later is not installed.", why, "Install it (`./run build` does), and put `tofu` on PATH.");
+    throw Error("OpenTofu 1.11 or later is not installed.", why, "Install it (`hpcdeck setup` does), and put `tofu` on PATH.");
 }
 
 QProcessEnvironment tofuEnvironment()
@@ -191,7 +191,8 @@ Output Tofu::capture(const QStringList& arguments, const Progress& progress) con
 
 void Tofu::init(Progress& progress) const
 {
-    follow({"init"}, "If it could not download a provider, check the network; `./run build` installs those of a local cluster.", progress);
+    follow({"init"}, "If it could not download a provider, check the network; `hpcdeck setup` installs those of a local cluster.",
+           progress);
 }
 
 Plan Tofu::plan(const PlanOptions& options, Progress& progress) const

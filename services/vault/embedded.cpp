@@ -50,7 +50,7 @@ void start()
 {
     if (program().isEmpty()) {
         throw Error("Vault is not installed.", "Neither `vault` nor `bao` is on PATH, and VAULT_ADDR names no server.",
-                    "Install either (`./run build` does), or set VAULT_ADDR to your own Vault.");
+                    "Install either (`hpcdeck setup` does), or set VAULT_ADDR to your own Vault.");
     }
     int port = contentOf(kept("port")).toInt();
     if (port == 0 || !isLoopbackPortFree(port)) {

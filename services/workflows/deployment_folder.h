@@ -22,7 +22,7 @@ public:
     void overruleSecrets(const QStringList& notSecret) const;
     // Whether its modules log in to Vault themselves.
     bool usesVault() const;
-    // Lets `tofu init` find the providers that `./run` installed. False where there are none, or the folder has its own.
+    // Lets `tofu init` find the providers that `hpcdeck setup` installed. False where there are none, or the folder has its own.
     bool linkProviders() const;
     void unlinkProviders() const;
     bool isInitialised() const;

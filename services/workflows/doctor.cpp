@@ -50,7 +50,7 @@ QList<Finding> doctor(Services& with)
     findings << (QFileInfo::exists(paths::cache() + "/providers")
                      ? Finding{Severity::Ok, "providers", paths::cache() + "/providers"}
                      : Finding{Severity::Info, "providers", "None is installed, so `tofu init` downloads them.",
-                               "`./run build` installs them."});
+                               "`hpcdeck setup` installs them."});
     findings << (findProgram("ssh").isEmpty()
                      ? Finding{Severity::Warning, "ssh", "OpenSSH's client is needed to attach a cluster.", "Install openssh-client."}
                      : Finding{Severity::Ok, "ssh", findProgram("ssh")});

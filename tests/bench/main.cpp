@@ -1,3 +1,4 @@
+#include "form_bench.h"
 #include "provision_bench.h"
 #include "slurm_bench.h"
 #include "window_probe.h"
@@ -12,8 +13,11 @@ int main(int argc, char** argv)
     if (argc == 3 && qstrcmp(argv[1], "probe") == 0) {
         return probeWindow(argc, argv, argv[2]);
     }
+    if (argc == 3 && qstrcmp(argv[1], "probe-form") == 0) {
+        return probeForm(argc, argv, argv[2]);
+    }
     const QCoreApplication application(argc, argv);
-    const QStringList all{"life", "vault", "commands", "window", "sview", "memory", "scale"};
+    const QStringList all{"life", "vault", "form", "commands", "window", "terminal", "sview", "memory", "scale"};
     QStringList parts = argc > 1 ? QCoreApplication::arguments().sliced(1) : all;
     if (std::any_of(parts.begin(), parts.end(), [&](const QString& part) { return !all.contains(part); })) {
         qWarning("The parts are: %s", qPrintable(all.join(' ')));
@@ -25,6 +29,9 @@ int main(int argc, char** argv)
         }
         if (parts.removeAll("vault") > 0) {
             benchVault();
+        }
+        if (parts.removeAll("form") > 0) {
+            benchForm();
         }
         if (!parts.isEmpty()) {
             benchSlurm(parts);

@@ -4,6 +4,7 @@
 #include "services/core/files.h"
 #include "services/core/text.h"
 #include "services/workflows/login.h"
+#include "terminal_bench.h"
 #include "tests/support/sandbox.h"
 
 #include <QCoreApplication>
@@ -125,6 +126,9 @@ void benchSlurm(const QStringList& parts)
     }
     if (parts.contains("window")) {
         inOwnHome([] { report("longest stall of the UI thread", must(probe("stalls")).trimmed()); });
+    }
+    if (parts.contains("terminal")) {
+        inOwnHome([&] { benchTerminal(box); });
     }
     if (parts.contains("memory")) {
         inOwnHome([] { report("memory over 1,000 refreshes", must(probe("memory")).trimmed()); });

@@ -4,7 +4,7 @@
 
 namespace hpcdeck {
 
-// On a real controller with 10,000 nodes and 1,000 jobs, over SSH. `parts` are among: commands, window, sview, memory, scale.
+// On a real controller with 10,000 nodes and 1,000 jobs, over SSH. `parts` are among: commands, window, terminal, sview, memory, scale.
 void benchSlurm(const QStringList& parts);
 
 } // namespace hpcdeck

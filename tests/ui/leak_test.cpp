@@ -5,6 +5,7 @@
 #include "tests/support/sandbox.h"
 #include "tests/support/servers.h"
 #include "tests/support/suites.h"
+#include "tests/support/terminal.h"
 #include "ui/desktop/session/clipboard.h"
 
 #include <QClipboard>
@@ -117,6 +118,29 @@ private Q_SLOTS:
         watch({"rotate", "c", "--yes"}, 1);
         asRoot("c", "rm /usr/local/sbin/chpasswd");
         watch({"recover", "c", "--yes"});
+        noteSecrets();
+
+        Terminal console({"tui"});
+        for (const auto& [keys, expected] :
+             QList<std::pair<QByteArray, QString>>{{"", "Nothing is wrong"},
+                                                   {"2", "simpl-compute-1: idle"},
+                                                   {"3", "PARTITIONS"},
+                                                   {"\r", "All fields"},
+                                                   {"L", "End of the slurmd log"},
+                                                   {"6", "ssh_private_key"},
+                                                   {"R", "Renew? [y/n]"},
+                                                   {"y", "Renewed to version"},
+                                                   {"\r7", "rotate"},
+                                                   {":outputs\r", "credentials_ref"},
+                                                   {":change\r", "Compute nodes"},
+                                                   {":vault " + cluster.adminRef.section('/', 0, -2).toUtf8() + '\r', "/admin"},
+                                                   {"\r", "ssh_private_key, ssh_public_key"}}) {
+            console.press(keys, expected);
+        }
+        console.type("q");
+        QCOMPARE(console.exitCode(), 0);
+        // A secret would be broken over lines, and styled.
+        m_seen["terminal"] = QString(console.output()).remove(QRegularExpression(R"(\x1b\[[\d;?]*\w|\s)")).toUtf8();
         noteSecrets();
 
         Hands hands(m_box.services());

@@ -11,6 +11,7 @@
 #include "services/tofu/events.h"
 #include "tests/support/samples.h"
 #include "tests/support/suites.h"
+#include "ui/terminal/screen/line_editor.h"
 
 #include <QRandomGenerator>
 
@@ -105,6 +106,18 @@ private Q_SLOTS:
     {
         fuzz("git::https://example.org/a.git//b/c?ref=v1&depth=1", [](const QByteArray& text) { Source::parse(text); });
         fuzz("a: &x {b: [1, \"2\"]}\nc:\n  <<: *x\n  d: |\n    e\n", [](const QByteArray& text) { parseYaml(text, "f"); });
+    }
+
+    void keys()
+    {
+        fuzz("j\x1b[A\x1bOB\x1b[200~p\x1b[201~\xc3\xa9\x1b[1;5C\x1b\r", [](const QByteArray& bytes) {
+            KeyReader reader;
+            LineEditor editor;
+            for (const Key& key : reader.read(bytes.first(bytes.size() / 2)) + reader.read(bytes.sliced(bytes.size() / 2))) {
+                editor.take(key, true);
+            }
+            editor.draw(5);
+        });
     }
 
     void tofuEvents()

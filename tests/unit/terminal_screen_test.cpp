@@ -1,0 +1,136 @@
+#include "models/tables/slurm_tables.h"
+#include "tests/support/samples.h"
+#include "tests/support/sandbox.h"
+#include "tests/support/suites.h"
+#include "ui/terminal/deck.h"
+#include "ui/terminal/pages/table_page.h"
+
+#include <ftxui/screen/screen.hpp>
+
+namespace hpcdeck {
+
+class TerminalScreenTest : public QObject {
+    Q_OBJECT
+
+    Sandbox m_box;
+
+    static QString namesOf(const QByteArrayList& pieces)
+    {
+        KeyReader reader;
+        QStringList names;
+        for (const QByteArray& piece : pieces) {
+            for (const Key& key : piece.isEmpty() ? reader.flush() : reader.read(piece)) {
+                names << (key.name == "paste" ? "paste:" + key.text : key.name);
+            }
+        }
+        return names.join(' ');
+    }
+    static QString drawn(Deck& deck, QSize size = {80, 24})
+    {
+        ftxui::Screen screen(size.width(), size.height());
+        ftxui::Render(screen, deck.draw(size));
+        return QString::fromStdString(screen.ToString()).remove(QRegularExpression(R"(\x1b\[[\d;]*m|\r)"));
+    }
+    static void press(Deck& deck, const QByteArray& bytes)
+    {
+        KeyReader reader;
+        for (const Key& key : reader.read(bytes)) {
+            deck.take(key);
+        }
+    }
+
+private Q_SLOTS:
+    void keysAreReadInAnyPieces()
+    {
+        QCOMPARE(namesOf({"j\x1b[A\x1bOB\r\x03 \x7f\x1b[5~\x1b[1;5C"}), "j up down enter ctrl-c space backspace pgup right");
+        QCOMPARE(namesOf({"\x1b", "[", "B\xc3", "\xa9"}), "down é");
+        QCOMPARE(namesOf({"\x1b", "", "q\x1b\x1b", ""}), "esc q esc esc");
+        QCOMPARE(namesOf({"\x1b[200~q\r", ":destroy\x1b[201~y"}), "paste:q\n:destroy y");
+    }
+
+    void aLineIsEditedByCharacters()
+    {
+        LineEditor editor("one twö😀");
+        for (const char* name : {"backspace", "left", "delete", "home", "right", "ctrl-k"}) {
+            editor.take({name});
+        }
+        QCOMPARE(editor.text(), "o");
+        editor.take({"paste", " two\n three"});
+        editor.take({"ctrl-w"});
+        QCOMPARE(editor.text(), "o two ");
+    }
+
+    void textIsCutByCellsAndStaysText()
+    {
+        QCOMPARE(paint::fitted("計算ノード", 6), "計算… ");
+        QCOMPARE(paint::fitted("ab", 4), "ab  ");
+        QVERIFY(!paint::fitted("a\x1b]0;x\a", 30).contains('\x1b'));
+        QCOMPARE(paint::wrapped("aaa bbb ccc\n" + QString(20, 'd'), 8).size(), 5U);
+    }
+
+    void onlyTheRowsInSightAreAskedFor()
+    {
+        Fleet fleet(m_box.services());
+        Deck deck(fleet);
+        QSet<int> asked;
+        QList<int> numbers(10'000);
+        std::iota(numbers.begin(), numbers.end(), 0);
+        const auto cell = [&](int number) {
+            asked << number;
+            return Cell{QString("row%1\x1b[2J").arg(number)};
+        };
+        auto* page = new TablePage(deck, {}, "Rows", "row");
+        page->rows().setTable(makeTable<int>(numbers, {[](int number) { return QString::number(number); }, {{"Row", cell}}}));
+        deck.push(page);
+        QVERIFY(eventually([&] { return page->rows().isSettled(); }));
+        asked.clear();
+        press(deck, "Gk");
+        const QString screen = drawn(deck);
+        QVERIFY2(screen.contains("row9999") && !screen.contains('\x1b'), qPrintable(screen));
+        QVERIFY(asked.size() < 24);
+        QCOMPARE(page->current(), "9998");
+    }
+
+    void theCursorFollowsItsRowThroughAFilter()
+    {
+        Fleet fleet(m_box.services());
+        Deck deck(fleet);
+        auto* page = new TablePage(deck, {}, "Nodes", "node");
+        page->rows().setTable(nodesTable(snapshotOf(nodeText("cpu1") + nodeText("gpu-a100-1") + nodeText("gpu-a100-2"))));
+        deck.push(page);
+        QVERIFY(eventually([&] { return page->rows().isSettled(); }));
+        press(deck, "j/A10\r");
+        QVERIFY(eventually([&] { return drawn(deck).contains("2 of 3 nodes"); }));
+        QCOMPARE(page->current(), "gpu-a100-1");
+        deck.take({"esc"});
+        QVERIFY(eventually([&] { return drawn(deck).contains("cpu1"); }));
+    }
+
+    void everyPageFitsEverySize()
+    {
+        Fleet fleet(m_box.services());
+        Deck deck(fleet);
+        for (const auto& [keys, expected] : QList<std::pair<QByteArray, QString>>{{"", "three ways"},
+                                                                                  {"?", "Keys of this page"},
+                                                                                  {":attach\r", "Host"},
+                                                                                  {"\r", "Adopt a folder"},
+                                                                                  {":pref\r", "Vault address"},
+                                                                                  {":journal\r", "Nothing has been done"},
+                                                                                  {":new local\r", "Compute nodes"},
+                                                                                  {":nods\r", "There is no :nods here"}}) {
+            press(deck, keys);
+            QVERIFY2(eventually([&, wanted = expected] { return drawn(deck).contains(wanted); }), qPrintable(drawn(deck)));
+            for (const QSize size : {QSize(1, 1), QSize(40, 12), QSize(80, 24), QSize(300, 90)}) {
+                const QStringList lines = drawn(deck, size).split('\n');
+                QCOMPARE(lines.size(), size.height());
+                QVERIFY(size.width() < 40 || lines.mid(lines.size() - 3).join(' ').contains("q quit"));
+            }
+        }
+    }
+};
+
+SUITE(TerminalScreenTest, "terminal_screen")
+
+} // namespace hpcdeck
+
+#include "terminal_screen_test.moc"
