@@ -61,6 +61,10 @@ void benchTerminal(const Sandbox& box)
     console.press("\r2", "idle");
     measure("the map", {"j", "l", "k"});
 
+    if (const QString folder = qEnvironmentVariable("HPCDECK_SCREENSHOTS"); !folder.isEmpty()) {
+        writeFile(makePrivateFolder(folder) + "/terminal.ansi", console.output());
+    }
+
     // Most tenths of a second fall between two refreshes.
     QList<double> tenths;
     for (double before = processorMs(console.processId()); tenths.size() < 200; console.output()) {

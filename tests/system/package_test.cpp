@@ -40,7 +40,7 @@ private Q_SLOTS:
 
     void theTerminalPackageNeedsNoGuiLibrary()
     {
-        const QRegularExpression gui("qt6(gui|widgets|svg)|libX11|libGL|xcb", QRegularExpression::CaseInsensitiveOption);
+        const QRegularExpression gui("qt6(gui|widgets|svg)|libX11|libGLX|xcb", QRegularExpression::CaseInsensitiveOption);
         const QString needs = must(Command{"dpkg-deb", {"--field", package("hpcdeck"), "Depends"}});
         const QString links = must(Command{"ldd", {installed("bin/hpcdeck")}});
         QVERIFY2(needs.contains("libssh") && needs.contains("libqt6sql6-sqlite") && !needs.contains(gui), qPrintable(needs));

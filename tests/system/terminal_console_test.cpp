@@ -136,7 +136,7 @@ private Q_SLOTS:
         Terminal plain({"tui", "lab"}, {"LC_ALL=C", "NO_COLOR=1"});
         plain.press("", "* Nothing is wrong");
         plain.press("2", "simpl-compute o o");
-        plain.press("?", "Moving");
+        plain.press("?", "Keys of this page");
         QVERIFY(!QString::fromLatin1(plain.output()).contains(QRegularExpression(R"([\x80-\xff]|\x1b\[[\d;]*\b[349][0-8]\b[\d;]*m)")));
         QVERIFY(m_console.value().output().contains("\x1b[32m"));
     }
@@ -144,14 +144,14 @@ private Q_SLOTS:
     void anyEndRestoresTheTerminal()
     {
         for (const int signal : {0, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGSEGV}) {
-            Terminal ending({"tui"});
+            Terminal ending(QStringList{"tui"});
             ending.press("", "q quit");
             QVERIFY(!ending.isCooked());
             signal == 0 ? ending.type("/\x03") : ending.signal(signal);
             QCOMPARE(ending.exitCode(), signal == 0 ? 0 : 128 + signal);
             QVERIFY(isRestored(ending));
         }
-        VERIFY_HAS(must({"tui"}, 2), "needs a terminal");
+        VERIFY_HAS(must(QStringList{"tui"}, 2), "needs a terminal");
     }
 
     void leavingDoesNotCutTheDestroyShort()

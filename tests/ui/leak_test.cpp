@@ -120,7 +120,7 @@ private Q_SLOTS:
         watch({"recover", "c", "--yes"});
         noteSecrets();
 
-        Terminal console({"tui"});
+        Terminal console(QStringList{"tui"});
         for (const auto& [keys, expected] :
              QList<std::pair<QByteArray, QString>>{{"", "Nothing is wrong"},
                                                    {"2", "simpl-compute-1: idle"},

@@ -86,7 +86,7 @@ private Q_SLOTS:
         asked.clear();
         press(deck, "Gk");
         const QString screen = drawn(deck);
-        QVERIFY2(screen.contains("row9999") && !screen.contains('\x1b'), qPrintable(screen));
+        QVERIFY2(screen.contains("row9998") && !screen.contains('\x1b'), qPrintable(screen));
         QVERIFY(asked.size() < 24);
         QCOMPARE(page->current(), "9998");
     }

@@ -81,8 +81,10 @@ void setRole(QWidget* widget, const char* property, const QVariant& value)
 {
     if (widget->property(property) != value) {
         widget->setProperty(property, value);
-        widget->style()->polish(widget);
-        widget->update();
+        if (widget->testAttribute(Qt::WA_WState_Polished)) {
+            widget->style()->polish(widget);
+            widget->update();
+        }
     }
 }
 

@@ -35,7 +35,7 @@ Page* makeHelpPage(Deck& deck, const QList<Binding>& keys, const QList<Jump>& pl
     DetailSection here{"Keys of this page"};
     QSet<QString> seen;
     for (const Binding& binding : keys) {
-        if (!seen.contains(binding.key)) {
+        if (!seen.contains(binding.key) && !binding.key[0].isDigit()) {
             here.fields.emplace_back(binding.key, binding.label);
         }
         seen << binding.key;
@@ -44,6 +44,7 @@ Page* makeHelpPage(Deck& deck, const QList<Binding>& keys, const QList<Jump>& pl
                                {{"j k ↓ ↑", "down and up"},
                                 {"h l ← →", "sideways"},
                                 {"g G", "to the first and the last; Home, End, PgUp and PgDn work too"},
+                                {"1 to 7", "a cluster's views"},
                                 {"ctrl-c", "quit, from anywhere; work under way is finished first"},
                                 {"ctrl-z", "suspend"},
                                 {"ctrl-l", "draw anew"}}};
