@@ -7,11 +7,9 @@
 #include "services/core/text.h"
 #include "services/workflows/deployment_folder.h"
 #include "services/workflows/drafts.h"
-#include "services/workflows/local_nodes.h"
 #include "services/workflows/script.h"
 #include "services/workflows/secret_inputs.h"
 
-#include <QDir>
 #include <QUuid>
 
 namespace hpcdeck {
@@ -22,12 +20,6 @@ struct ClusterForm::Loaded {
     Draft draft;
     std::optional<Cluster> changed;
     QString news;
-};
-
-struct ClusterForm::Checked {
-    QHash<QString, QString> problems;
-    QList<Problem> faults;
-    QList<std::pair<InputTree::Typed, QJsonValue>> read;
 };
 
 namespace {
@@ -44,34 +36,9 @@ private:
     std::shared_ptr<std::atomic_bool> m_abandoned;
 };
 
-QString inOneLine(const Error& error)
-{
-    return (error.cause() + ' ' + error.advice()).trimmed();
-}
-
 Module moduleOffered(const QString& offer, Progress& progress)
 {
     return catalog::hpcProviders().contains(offer) ? catalog::module("hpc", offer) : catalog::module(offer, {}, progress);
-}
-
-QHash<QString, QString> problemsInBasics(const CreateRequest& basics, const Module& module, Services& with)
-{
-    QHash<QString, QString> problems;
-    const auto attempt = [&](const QString& field, const std::function<void()>& check) {
-        try {
-            check();
-        } catch (const Error& error) {
-            problems[field] = inOneLine(error);
-        }
-    };
-    attempt("name", [&] { with.store.requireFreeName(basics.name); });
-    if (!module.isWired() && module.input("nodes_dir") != nullptr) {
-        attempt("offer", LocalNodes::requirePrerequisites);
-    }
-    if (!basics.script.isEmpty() && !QFileInfo(basics.script).isReadable()) {
-        problems["script"] = "There is no such file or folder.";
-    }
-    return problems;
 }
 
 } // namespace
@@ -136,13 +103,11 @@ void ClusterForm::addModule(const QString& text)
     leave();
     load([text](Progress& progress) {
         const Source source = Source::parse(text);
-        const QString last = QFileInfo(QDir::cleanPath(source.folder.isEmpty() ? source.url : source.folder)).baseName();
-        const QString stem = QString(last).remove(QRegularExpression(R"([^\w-]|\A[\d_-]+)")).left(36);
         const QList<Offer> offers = catalog::offers();
-        QString name = stem.isEmpty() ? "module" : stem;
+        QString name = source.name();
         const auto isTaken = [&](const Offer& offer) { return offer.key() == name || offer.module == name; };
         for (int number = 2; std::any_of(offers.begin(), offers.end(), isTaken); ++number) {
-            name = stem + '-' + QString::number(number);
+            name = source.name() + '-' + QString::number(number);
         }
         return Loaded{catalog::add(name, source, false, progress), name, {}, {}, "It is in the catalog now, as " + name + '.'};
     });
@@ -247,7 +212,7 @@ void ClusterForm::take(const Loaded& loaded)
 
 void ClusterForm::fail(const QString& field, const Error& error)
 {
-    m_problems[field] = inOneLine(error);
+    m_problems[field] = error.sentence();
     m_checking = false;
     Q_EMIT changed();
 }
@@ -398,7 +363,7 @@ void ClusterForm::keepSecretsOf(const std::function<QJsonObject()>& read, const 
         }
     };
     inBackground(this, work, done, [this](const Error& error) {
-        m_news = inOneLine(error);
+        m_news = error.sentence();
         Q_EMIT changed();
     });
 }
@@ -418,7 +383,7 @@ void ClusterForm::exportValues(const QString& path)
         m_news = news;
         Q_EMIT changed();
     };
-    inBackground(this, write, tell, [tell](const Error& error) { tell(inOneLine(error)); });
+    inBackground(this, write, tell, [tell](const Error& error) { tell(error.sentence()); });
 }
 
 QString ClusterForm::script() const
@@ -442,14 +407,14 @@ bool ClusterForm::showProblem(const Error& error)
     const bool inBasics = !m_changing && QStringList{"name", "account", "script"}.contains(error.field());
     const Input* input = inBasics ? nullptr : m_tree.module().input(error.field());
     if (input != nullptr && !input->hidden) {
-        m_faults = {{input->name, inOneLine(error), {input->name}}};
+        m_faults = {{input->name, error.sentence(), {input->name}}};
         m_tree.setProblems(m_faults);
         Q_EMIT changed();
     } else if (inBasics) {
         fail(error.field(), error);
     } else {
         // The cause may lie outside the form, so it can be submitted again as it is.
-        m_problems["failure"] = inOneLine(error);
+        m_problems["failure"] = error.sentence();
         Q_EMIT changed();
     }
     return inBasics;
@@ -511,60 +476,24 @@ void ClusterForm::check()
     if (!m_loaded || std::exchange(m_checkRuns, true)) {
         return;
     }
-    const auto work = [&with = m_with, &vault = vault(), tree = m_tree, basics = m_basics, changing = m_changing,
-                       unwritten = m_unwritten]() {
-        InputTree read = tree;
-        const Module& module = read.module();
-        Checked result{changing ? QHash<QString, QString>() : problemsInBasics(basics, module, with)};
+    const auto work = [&with = m_with, &vault = vault(), tree = m_tree, basics = m_basics, changing = m_changing, unwritten = m_unwritten] {
         for (auto it = unwritten.begin(); it != unwritten.end(); ++it) {
             putSecret(vault, it.key(), it.value()->copy());
         }
-        for (const InputTree::Typed& typed : read.unread()) {
-            try {
-                result.read.emplace_back(typed, valueFromText({}, typed.text, "Line"));
-                read.setRead(typed, result.read.last().second);
-            } catch (const Error& error) {
-                result.faults << Problem{typed.path.first(), inOneLine(error).replace("Line:", "Line "), typed.path};
-            }
-        }
-        for (const Input& input : module.inputs) {
-            if (const Path clear = firstSecretInClear(Place::of(input), read.values()[input.name], module.notSecret);
-                !clear.isEmpty() && !changing) {
-                result.faults << Problem{
-                    input.name, clear.join('.') + " is a secret. Write vault:PATH#KEY there, or choose \"" + titleOf(Verb::Stash) + "\".",
-                    clear};
-            }
-        }
-        // A bad name is reported once, and not again through what is made from it.
-        CreateRequest probe = basics;
-        probe.name = result.problems.contains("name") || !module.isWired() ? "cluster" : basics.name;
-        probe.account = basics.account.isEmpty() ? "default" : basics.account;
-        probe.values = read.values();
-        const QJsonObject values = valuesToCheck(probe, module);
-        for (Problem fault :
-             checkValues(module, values, {}, readingSecretsFrom(vault, basics.script.isEmpty() && (!changing || module.isWired())))) {
-            if (module.requireInput(fault.input).hidden) {
-                result.problems[""] = fault.input + ": " + fault.message;
-            } else if (std::none_of(result.faults.begin(), result.faults.end(),
-                                    [&](const Problem& other) { return other.input == fault.input; })) {
-                const bool isFilledIn = values[fault.input] == "" && !probe.values.contains(fault.input);
-                result.faults << (isFilledIn ? Problem{fault.input, "This input needs a value.", fault.path, true} : fault);
-            }
-        }
-        return result;
+        return checkForm(tree, basics, changing, with, vault);
     };
     const auto settle = [this, turn = m_edits](const std::function<void()>& show) {
         m_checkRuns = false;
         turn == m_edits ? show() : check();
     };
-    const auto done = [this, settle, written = m_unwritten](const Checked& result) {
+    const auto done = [this, settle, written = m_unwritten](const FormCheck& result) {
         m_unwritten.removeIf([&](const auto& pair) { return written.value(pair.key()) == pair.value(); });
         settle([&] { finishCheck(result); });
     };
     inBackground(this, work, done, [this, settle](const Error& error) { settle([&] { fail("", error); }); });
 }
 
-void ClusterForm::finishCheck(const Checked& result)
+void ClusterForm::finishCheck(const FormCheck& result)
 {
     for (const auto& [typed, value] : result.read) {
         m_tree.setRead(typed, value);

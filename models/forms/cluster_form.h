@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/forms/form_check.h"
 #include "models/forms/input_tree.h"
 #include "models/live/fleet.h"
 #include "services/catalog/catalog.h"
@@ -89,7 +90,6 @@ Q_SIGNALS:
 
 private:
     struct Loaded;
-    struct Checked;
     void leave();
     void reset(const QString& name, bool changing);
     void load(const std::function<Loaded(Progress&)>& read);
@@ -98,7 +98,7 @@ private:
     void keepSecretsOf(const std::function<QJsonObject()>& read, const QString& news);
     void edited();
     void check();
-    void finishCheck(const Checked& result);
+    void finishCheck(const FormCheck& result);
     void saveDraft() const;
     Vault& vault() const;
 

@@ -40,7 +40,7 @@ TableModel::SharedArrangement TableModel::arrange(const SharedTable& table, cons
     try {
         next->rows = Filter(filter).rowsOf(*table);
     } catch (const Error& error) {
-        next->problem = error.cause() + ' ' + error.advice();
+        next->problem = error.sentence();
     }
     if (column >= 0 && column < next->titles.size()) {
         sortRows(next->rows, *table, column, order);

@@ -48,13 +48,13 @@ void addLeaves(const QString& path, const QJsonValue& value, QList<QStringList>&
 SharedTable tableOfWords(const QStringList& titles, const QList<QStringList>& rows)
 {
     RowTable<QStringList>::Shape shape{[](const QStringList& row) { return row.join('\n'); }};
-    for (int column = 0; column < titles.size(); ++column) {
-        shape.columns.append({titles[column], [column](const QStringList& row) { return Cell{row[column]}; }});
+    for (const QString& title : titles) {
+        shape.columns.append({title, [column = shape.columns.size()](const QStringList& row) { return Cell{row[column]}; }});
     }
     shape.json = [titles](const QStringList& row) {
         QJsonObject object;
-        for (int column = 0; column < titles.size(); ++column) {
-            object[titles[column].toLower()] = row[column];
+        for (const QString& title : titles) {
+            object[title.toLower()] = row[titles.indexOf(title)];
         }
         return object;
     };

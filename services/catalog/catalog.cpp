@@ -84,7 +84,8 @@ Module moduleCalled(const QString& text, Progress& progress)
         throw Error::input("There is no module \"" + text + "\".", {},
                            didYouMean(text, names) + "The catalog holds: " + names.join(", ") + '.', "module");
     }
-    return readSource("module", Source::parse(text), progress);
+    const Source source = Source::parse(text);
+    return readSource(source.name(), source, progress);
 }
 
 } // namespace

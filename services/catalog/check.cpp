@@ -137,7 +137,7 @@ private:
                     m_unknown << (options.resolve ? QStringList() : QStringList(input.name));
                     text = options.resolve ? QString::fromUtf8(options.resolve(text).reveal()) : QString();
                 } catch (const Error& error) {
-                    m_problems << Problem{input.name, error.cause() + ' ' + error.advice(), place.path};
+                    m_problems << Problem{input.name, error.sentence(), place.path};
                     m_unknown << input.name;
                 }
             }

@@ -151,6 +151,13 @@ QString Source::text() const
     return url.isEmpty() ? folder : url + (folder.isEmpty() ? QString() : "//" + folder) + (ref.isEmpty() ? QString() : "?ref=" + ref);
 }
 
+QString Source::name() const
+{
+    const QString last = QFileInfo(QDir::cleanPath(folder.isEmpty() ? url : folder)).baseName();
+    const QString stem = QString(last).remove(QRegularExpression(R"([^\w-]|\A[\d_-]+)")).left(36);
+    return stem.isEmpty() || stem == "hpc" ? "module" : stem;
+}
+
 QString Source::fetch(Progress& progress)
 {
     if (url.isEmpty()) {

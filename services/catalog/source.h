@@ -16,6 +16,8 @@ struct Source {
     // A path, or a git URL as OpenTofu takes it: [git::]URL[//FOLDER][?ref=REF].
     static Source parse(const QString& text);
     QString text() const;
+    // A name for its module, from its last folder.
+    QString name() const;
 
     // Has the files on this machine, pins `commit`, and returns the path of `folder`. It runs nothing of the repository's.
     QString fetch(Progress& progress);

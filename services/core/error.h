@@ -41,6 +41,8 @@ public:
     // What, why and the advice.
     QString text() const;
 
+    // The same, with the advice on the last line, for a place beside a field.
+    QString sentence() const { return (cause() + ' ' + m_advice).trimmed(); }
     const char* what() const noexcept override { return m_text.constData(); }
     void raise() const override { throw *this; }
     Error* clone() const override { return new Error(*this); }

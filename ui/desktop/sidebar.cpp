@@ -10,6 +10,7 @@ Sidebar::Sidebar() : m_list(new QListWidget)
     setFixedWidth(208);
     m_list->setObjectName("places");
     m_list->setAccessibleName("Places");
+    m_list->setIconSize({apart, apart});
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     connect(m_list, &QListWidget::itemSelectionChanged, this, [this] {
         if (!m_list->selectedItems().isEmpty()) {

@@ -235,7 +235,7 @@ paint::Element Deck::statusLine(int width) const
     }
     if (!m_message.text.isEmpty()) {
         return ftxui::vbox(
-            wrapped((markOf(m_message.tone) + ' ' + m_message.text).simplified().left(2 * width - 20), width - 1, m_message.tone, 1));
+            wrapped((markOf(m_message.tone) + ' ' + m_message.text).simplified().left(4 * width - 40), width - 1, m_message.tone, 1));
     }
     const Task* task = m_fleet.task(m_fleet.busySubjects().value(0));
     if (task == nullptr || dynamic_cast<TaskPage*>(&top()) != nullptr) {

@@ -27,8 +27,9 @@ CredentialsTab::CredentialsTab(Fleet& fleet, const QString& name)
         "Renew the credentials", [&fleet, name] { errands::renew(fleet, name); }, "primary");
     m_renewModule->setToolTip("Raises the module's credentials_version, and applies it.");
     m_outputs = makeCard("Secret outputs", "What the overview masks is kept here.", row({}));
-    setLayout(column({scrolling(
-        box(column({row({m_none, m_renewModule}), m_outputs.frame, m_consumer.frame, m_admin.frame, makeHandover(), Stretch()}, apart)))}));
+    QHBoxLayout* own = row({m_none, m_renewModule});
+    own->setStretch(0, 1);
+    setLayout(column({scrolling(box(column({own, m_outputs.frame, m_consumer.frame, m_admin.frame, makeHandover(), Stretch()}, apart)))}));
 }
 
 CredentialsTab::EntryCard CredentialsTab::makeCard(const QString& title, const QString& use, QLayout* buttons)

@@ -57,7 +57,7 @@ void AttachPage::showWay()
 int AttachPage::showProblem(const Error& error)
 {
     for (Field* field : std::as_const(m_fields)) {
-        field->setProblem(field->name() == error.field() ? error.cause() + ' ' + error.advice() : QString());
+        field->setProblem(field->name() == error.field() ? error.sentence() : QString());
     }
     m_problem->put(error.field().isEmpty() ? error.text() : QString());
     return 0;

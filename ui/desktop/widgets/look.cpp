@@ -40,7 +40,7 @@ QFrame[role=notice] { background: $card; border: 1px solid $accent; border-radiu
 QFrame[role=alert] { background: $card; border: 1px solid $warning; border-radius: 8px; }
 #sidebar { background: $side; border-right: 1px solid $line; }
 #sidebar QListWidget { background: transparent; border: none; outline: none; }
-#sidebar QListWidget::item { padding: 6px 8px; border-radius: 6px; color: $text; }
+#sidebar QListWidget::item { height: 20px; padding: 5px 8px; border: 1px solid transparent; border-radius: 6px; color: $text; }
 #sidebar QListWidget::item:selected { background: $chosen; }
 #sidebar QListWidget::item:disabled { color: $muted; }
 #sidebar QListWidget::item:focus { border: 1px solid $accent; }
@@ -60,6 +60,10 @@ QToolButton { background: transparent; border: 1px solid transparent; border-rad
 QToolButton:hover { background: $side; }
 QToolButton:focus { border-color: $accent; }
 QToolButton[role=heading] { font-size: 11pt; font-weight: 600; }
+QRadioButton { font-weight: 600; spacing: 8px; outline: none; }
+QRadioButton:focus { color: $accent; }
+QRadioButton::indicator { width: 12px; height: 12px; border: 1px solid $muted; border-radius: 7px; background: $card; }
+QRadioButton::indicator:checked { width: 6px; height: 6px; border: 4px solid $accent; }
 QComboBox[unset=true] { color: $muted; }
 QComboBox { background: $card; border: 1px solid $line; border-radius: 6px; padding: 5px 8px 5px 10px; }
 QComboBox:focus { border-color: $accent; }
@@ -104,7 +108,8 @@ void applyTheme(const QString& theme)
     QPalette palette(c.text, c.card, c.card, c.line, c.line, c.text, c.text, c.card, c.page);
     palette.setColor(QPalette::Highlight, chosen);
     palette.setColor(QPalette::HighlightedText, c.text);
-    palette.setColor(QPalette::PlaceholderText, faint);
+    // A placeholder may be a default, which must be easy to read.
+    palette.setColor(QPalette::PlaceholderText, blend(c.card, c.muted, 0.85));
     for (const QPalette::ColorRole role : {QPalette::Text, QPalette::WindowText, QPalette::ButtonText}) {
         palette.setColor(QPalette::Disabled, role, faint);
     }

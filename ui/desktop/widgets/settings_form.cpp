@@ -41,7 +41,7 @@ void SettingsForm::save(Field* field, const QString& text)
             applyTheme(text);
         }
     };
-    inBackground(field, write, saved, [field](const Error& error) { field->setProblem(error.cause() + ' ' + error.advice()); });
+    inBackground(field, write, saved, [field](const Error& error) { field->setProblem(error.sentence()); });
 }
 
 } // namespace hpcdeck

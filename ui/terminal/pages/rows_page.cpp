@@ -3,6 +3,7 @@
 #include "ui/terminal/deck.h"
 #include "ui/terminal/pages/menu_page.h"
 #include "ui/terminal/pages/task_page.h"
+#include "ui/terminal/pages/text_page.h"
 
 namespace hpcdeck {
 namespace {
@@ -106,12 +107,12 @@ QList<Binding> RowsPage::bindings()
 {
     const FormRow row = current();
     const bool opens = row.kind == LineKind::Section || row.kind == LineKind::Group;
-    return row.id.isEmpty() ? QList<Binding>()
-                            : QList<Binding>{{"enter",
-                                              opens                       ? row.open ? "close" : "open"
-                                              : row.kind == LineKind::Add ? "add"
-                                                                          : "edit",
-                                              [this, row] { edit(row); }}};
+    if (row.id.isEmpty()) {
+        return {};
+    }
+    const QString verb = opens ? row.open ? "close" : "open" : row.kind == LineKind::Add ? "add" : "edit";
+    const auto explain = [this, row] { deck().push(new TextPage(deck(), {}, row.label, {{row.label, {{{}, row.help}}}})); };
+    return {{"enter", verb, [this, row] { edit(row); }}, {"i", "all its help", explain, row.help.size() > 150}};
 }
 
 bool RowsPage::take(const Key& key)
