@@ -64,6 +64,8 @@ struct InputTree::Spot {
 
 namespace {
 
+// A longer collection is edited as text.
+constexpr qsizetype mostRows = 200;
 constexpr auto requiredSection = "Required";
 constexpr auto deprecatedSection = "Deprecated";
 
@@ -151,7 +153,7 @@ FormRow InputTree::rowOf(const Spot& spot) const
         .id = spot.id(), .path = spot.place.path, .depth = static_cast<int>(spot.place.path.size()) - 1, .label = spot.place.path.last()};
     row.kind = isReference(spot.own) || (isLeaf && spot.place.isSecret(m_module.notSecret)) ? RowKind::Secret
                : m_editors.contains(row.id)                                                 ? m_editors[row.id]
-               : !fits || type.kind == Type::Kind::Any                                      ? RowKind::Code
+               : !fits || type.kind == Type::Kind::Any || keysOf(shown).size() > mostRows   ? RowKind::Code
                : type.kind == Type::Kind::Bool                                              ? RowKind::Choice
                : !type.isPrimitive()                                                        ? RowKind::Group
                : shown.toString().contains('\n')                                            ? RowKind::Lines

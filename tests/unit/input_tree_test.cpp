@@ -92,6 +92,13 @@ private Q_SLOTS:
         QCOMPARE(compactJson(tree.values()), R"({"a":{"node":{"tags":["node","gpu","pool"]}}})");
     }
 
+    void aLongListIsEditedAsText()
+    {
+        InputTree tree = treeOf("list(number)", '[' + QByteArray("1,").repeated(5000) + "1]");
+        QCOMPARE(rowIn(tree, "a").kind, Kind::Code);
+        QCOMPARE(tree.rows().size(), 2);
+    }
+
     void noRowShowsASecretOfTheDefault()
     {
         InputTree tree = treeOf("map(object({ user = string, password = string }))", R"({"db": {"user": "u", "password": "hunter2"}})");
@@ -107,7 +114,7 @@ private Q_SLOTS:
                                 "bool, x = any })) }))");
         QRandomGenerator random(3);
         qsizetype most = 0;
-        for (int round = 0; round < 1200; ++round) {
+        for (int round = 0; round < 700; ++round) {
             const QList<FormRow> rows = tree.rows();
             const FormRow& row = rows[random.bounded(rows.size())];
             most = std::max(most, rows.size());

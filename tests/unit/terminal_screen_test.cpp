@@ -106,6 +106,20 @@ private Q_SLOTS:
         QVERIFY(eventually([&] { return drawn(deck).contains("cpu1"); }));
     }
 
+    void aClustersPagesGoWithItWhateverIsOpen()
+    {
+        m_box.services().store.add({.name = "gone", .provider = "attached"});
+        Fleet fleet(m_box.services());
+        Deck deck(fleet);
+        QVERIFY(eventually([&] { return drawn(deck).contains("Overview"); }));
+        press(deck, "7/a");
+        m_box.services().store.remove("gone");
+        QVERIFY(eventually([&] { return drawn(deck).contains("three ways"); }));
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+        press(deck, "?");
+        VERIFY_HAS(drawn(deck), "Keys of this page");
+    }
+
     void everyPageFitsEverySize()
     {
         Fleet fleet(m_box.services());

@@ -32,14 +32,18 @@ void Deck::followFleet()
     if (m_fleet.summary(m_wanted)) {
         go("overview", std::exchange(m_wanted, {}));
     }
-    // The pages of a cluster go with it, but for that of the task that destroyed it.
-    for (qsizetype index = m_pages.size() - 1; index > 0; --index) {
-        const QString& subject = m_pages[index]->subject();
-        if (!subject.isEmpty() && !subject.startsWith(':') && !m_fleet.summary(subject) &&
-            dynamic_cast<TaskPage*>(m_pages[index]) == nullptr) {
-            m_pages.takeAt(index)->deleteLater();
+    // The pages of a cluster go with it, and so do those opened from them, but for that of the task that destroyed it.
+    bool isGone = false;
+    m_pages.removeIf([&](Page* page) {
+        const QString& subject = page->subject();
+        const bool isTask = dynamic_cast<TaskPage*>(page) != nullptr;
+        isGone = isGone || (!isTask && !subject.isEmpty() && !subject.startsWith(':') && !m_fleet.summary(subject));
+        if (isGone && !isTask) {
+            page->deleteLater();
+            m_request.reset();
         }
-    }
+        return isGone && !isTask;
+    });
     top().refresh();
     update();
 }

@@ -135,8 +135,9 @@ void RowsPage::follow(Task* task, const QString& subject, const std::function<vo
         return;
     }
     auto* page = new TaskPage(deck(), subject);
-    page->onRefusal = refused;
-    page->onLeave = done;
+    // The form may go first, with its cluster.
+    page->onRefusal = [form = QPointer(this), refused](const Error& error) { form ? refused(error) : void(); };
+    page->onLeave = [form = QPointer(this), done] { form ? done() : void(); };
     deck().push(page);
 }
 
