@@ -34,6 +34,10 @@ Handover handoverOf(const Cluster& cluster, Services& with)
     if (path.endsWith('*') || path.split('/').contains("+")) {
         throw Error("No Vault policy can name " + cluster.credentialsRef + " alone.", "Its path holds a wildcard.", "Move the entry.");
     }
+    // The embedded Vault has an address only while it runs, and a request starts it.
+    if (cluster.vault.isEmbedded()) {
+        with.vault(cluster).metadata(cluster.credentialsRef);
+    }
     return {access.host,
             access.port,
             access.user,

@@ -1,7 +1,6 @@
 #include "terminal_bench.h"
 #include "measure.h"
 
-#include "services/core/files.h"
 #include "tests/support/terminal.h"
 
 #include <QDir>
@@ -60,10 +59,6 @@ void benchTerminal(const Sandbox& box)
     measure("its filter", {"c", "0", "1", "\x7f", "\x7f", "\x7f"});
     console.press("\r2", "idle");
     measure("the map", {"j", "l", "k"});
-
-    if (const QString folder = qEnvironmentVariable("HPCDECK_SCREENSHOTS"); !folder.isEmpty()) {
-        writeFile(makePrivateFolder(folder) + "/terminal.ansi", console.output());
-    }
 
     // Most tenths of a second fall between two refreshes.
     QList<double> tenths;

@@ -82,6 +82,7 @@ for host in simpl-head simpl-compute-1; do ssh -oBatchMode=yes -oStrictHostKeyCh
 
         hands().openTab("Credentials");
         hands().awaitText("Consumer facts", "Version 1");
+        hands().awaitText("handover", "Vault:        http://127.0.0.1:");
         hands().click("Renew");
         hands().awaitText("task title", "Renewed to version 2", 120);
         hands().awaitText("Consumer facts", "Version 2");
