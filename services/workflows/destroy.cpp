@@ -76,7 +76,7 @@ void tearDown(Operation& operation)
         operation.vault().purge(passphraseRef(cluster.deployment));
     }
     // Only now, as a destroy that is run again needs them for as long as it can read the state.
-    if (cluster.deployment.hasSecretInputs || !cluster.deployment.secretOutputs.isEmpty() || cluster.deployment.wired) {
+    if (cluster.deployment.encrypted || cluster.deployment.hasSecretInputs || !cluster.deployment.secretOutputs.isEmpty()) {
         forgetSecrets(operation.vault(), cluster.deployment.id);
     }
     if (!cluster.deployment.adopted) {
