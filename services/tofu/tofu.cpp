@@ -74,7 +74,7 @@ QString tofuProgram()
         }
         why = program + (versions[program].isNull() ? " does not tell its version." : " is version " + versions[program].toString() + '.');
     }
-    throw Error("OpenTofu 1.11 or later is not installed.", why, "`hpcdeck setup` installs it; or put your own `tofu` on PATH.");
+    throw Error("OpenTofu 1.11 or later is not installed.", why, "`hpcdeck setup` installs it; or put `tofu` on PATH yourself.");
 }
 
 QProcessEnvironment tofuEnvironment()

@@ -94,7 +94,8 @@ private Q_SLOTS:
         copyFolder(folder, m_box.path("clone"), {".terraform", "terraform.d"});
         must(asColleague({"adopt", "c", m_box.path("clone")}));
         Server grow(hpcdeckCommand({"change", "c", "--var", "compute_node_count=1", "--yes"}), m_box.path("grow.log"));
-        QVERIFY(eventually([&] { return readText(runFolderOf("c") + "/apply.jsonl").contains("simpl-compute-1\\\"]: Creating"); }, 120));
+        const QString events = runFolderOf("c") + "/apply.jsonl";
+        QVERIFY(eventually([&] { return QFile::exists(events) && readText(events).contains("simpl-compute-1\\\"]: Creating"); }, 120));
         const int tofu = readText(runFolderOf("c") + "/apply.pid").toInt();
         kill(tofu, SIGSTOP);
         const Output refused = run(asColleague({"rotate", "c", "--yes"}));
