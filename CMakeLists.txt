@@ -6,6 +6,10 @@ include(cmake/Layers.cmake)
 include(cmake/Ftxui.cmake)
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Concurrent Sql Widgets Svg DBus Test)
+if(Qt6_VERSION VERSION_GREATER_EQUAL 6.5)
+  # What later releases deprecate often has no replacement in 6.4.
+  add_compile_definitions(QT_WARN_DEPRECATED_UP_TO=0x060400)
+endif()
 find_package(Qt6Keychain REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(PkgConfig REQUIRED)

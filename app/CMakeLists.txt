@@ -1,5 +1,6 @@
 hpcdeck_layer(commands app/commands)
 target_link_libraries(commands PUBLIC models PRIVATE terminal CLI11::CLI11)
+target_precompile_headers(commands REUSE_FROM core)
 target_compile_definitions(commands PRIVATE HPCDECK_VERSION="${PROJECT_VERSION}")
 
 add_executable(hpcdeck main.cpp)

@@ -1,3 +1,4 @@
+#include "services/core/log.h"
 #include "services/core/memory.h"
 #include "ui/desktop/main_window.h"
 #include "ui/desktop/session/clipboard.h"
@@ -25,18 +26,22 @@ int main(int argc, char** argv)
     parser.addVersionOption();
     parser.addPositionalArgument("cluster", "Open on this cluster.", "[cluster]");
     const QCommandLineOption notice("notice", "Show this on the first-start page.", "text");
+    const QCommandLineOption verbose("verbose", "Log each step, with no secret, to standard error.");
     QCommandLineOption hold("hold-clipboard");
     hold.setFlags(QCommandLineOption::HiddenFromHelp);
-    parser.addOptions({notice, hold});
+    parser.addOptions({notice, verbose, hold});
     parser.process(application);
+    if (parser.isSet(verbose)) {
+        logs::beVerbose();
+    }
     if (parser.isSet(hold)) {
-        return holdInputOnClipboard();
+        return desktop::holdInputOnClipboard();
     }
 
     try {
         Services services;
-        Fleet fleet(services);
-        MainWindow window(fleet, parser.positionalArguments().value(0), parser.value(notice));
+        fleet::Fleet fleet(services);
+        desktop::MainWindow window(fleet, parser.positionalArguments().value(0), parser.value(notice));
         window.show();
         return QApplication::exec();
     } catch (const Error& error) {

@@ -9,5 +9,5 @@ int main(int argc, char** argv)
     // Qt is not shown the arguments: it would take some, such as -qmljsdebugger, for its own.
     int one = 1;
     const QCoreApplication application(one, argv);
-    return hpcdeck::runCommandLine(argc, argv);
+    return hpcdeck::commands::runCommandLine(argc, argv);
 }

@@ -1,7 +1,7 @@
 # Makes the target `ftxui`: the system's FTXUI, or else the one that ./run has put among its tools.
 #
-# The latter's libraries are copied beside the programs. Their own folder must stay out of the search path, as it holds
-# another libstdc++ and OpenSSL.
+# The latter's libraries are copied beside the programs. Their own folder must stay out of the
+# search path, as it holds another libstdc++ and OpenSSL.
 add_library(ftxui INTERFACE)
 find_package(ftxui 6 QUIET NO_SYSTEM_ENVIRONMENT_PATH)
 if(ftxui_FOUND)
@@ -21,7 +21,8 @@ endif()
 
 file(COPY ${found} DESTINATION "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lib")
 file(COPY "${tools}/include/ftxui" DESTINATION "${PROJECT_BINARY_DIR}/include/outside")
-list(TRANSFORM found REPLACE "^.*/" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lib/" OUTPUT_VARIABLE bundled_libraries)
+list(TRANSFORM found REPLACE "^.*/" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lib/"
+  OUTPUT_VARIABLE bundled_libraries)
 target_include_directories(ftxui SYSTEM INTERFACE "${PROJECT_BINARY_DIR}/include/outside")
 target_link_libraries(ftxui INTERFACE ${bundled_libraries})
 

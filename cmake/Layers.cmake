@@ -3,7 +3,8 @@
 # A layer's headers are included by their path from the project's root, but only through an include
 # folder that holds that layer alone. Including a layer that the target does not link fails the build.
 function(hpcdeck_layer target folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp" "${PROJECT_SOURCE_DIR}/${folder}/*.h")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+    "${PROJECT_SOURCE_DIR}/${folder}/*.cpp" "${PROJECT_SOURCE_DIR}/${folder}/*.h")
   add_library(${target} STATIC ${sources})
 
   set(include_root "${PROJECT_BINARY_DIR}/include/${target}")

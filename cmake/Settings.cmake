@@ -8,6 +8,10 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 # Designated initialisers leave fields out on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  # It takes each lookup in a registry for a reference into the name that was looked up.
+  add_compile_options(-Wno-dangling-reference)
+endif()
 add_compile_definitions(QT_NO_KEYWORDS QT_NO_NARROWING_CONVERSIONS_IN_CONNECT)
 
 find_program(CCACHE ccache)

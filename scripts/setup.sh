@@ -12,16 +12,22 @@ product_packages=(
 )
 packaging_packages=(dpkg-dev file)
 # shellcheck disable=SC2034
-test_packages=(procps dbus-daemon dbus-bin gnome-keyring openssl postgresql man-db zsh "${packaging_packages[@]}")
+test_packages=(
+  procps dbus-daemon dbus-bin gnome-keyring openssl postgresql man-db zsh python3 tmux
+  qemu-system-x86 qemu-utils genisoimage e2fsprogs
+  "${packaging_packages[@]}"
+)
 
 install_packages() {
   local package missing=() as_root=()
   if ! command -v dpkg-query >/dev/null; then
-    echo "This is no Debian system, so nothing is installed. If the build fails, get your system's match for: $*" >&2
+    echo "This is no Debian system, so nothing is installed." \
+      "If the build fails, get your system's match for: $*" >&2
     return
   fi
   for package; do
-    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
+      missing+=("$package")
   done
   [ ${#missing[@]} != 0 ] || return 0
 
@@ -29,12 +35,16 @@ install_packages() {
   [ "$(id -u)" = 0 ] || as_root=(sudo)
   # One unreachable source must not stop the others from being used.
   "${as_root[@]}" apt-get -qq update >&2 || true
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}" >&2 ||
-    give_up "Some packages are missing, and could not be installed. As root, run:" "  apt-get install ${missing[*]}"
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq install --no-install-recommends "${missing[@]}" >&2 ||
+    give_up "Some packages are missing, and could not be installed. As root, run:" \
+      "  apt-get install ${missing[*]}"
 }
 
 has_ftxui() {
-  compgen -G "/usr/include/ftxui" >/dev/null || compgen -G "/usr/local/include/ftxui" >/dev/null || [ -d "$tools/include/ftxui" ]
+  compgen -G "/usr/include/ftxui" >/dev/null ||
+    compgen -G "/usr/local/include/ftxui" >/dev/null ||
+    [ -d "$tools/include/ftxui" ]
 }
 
 # Arguments are further Debian packages.
@@ -42,6 +52,7 @@ set_up() {
   install_packages "${product_packages[@]}" "$@"
   install_tools
   has_ftxui || install_from_conda_forge 'ftxui=6' ||
-    give_up "FTXUI 6 is missing. Put micromamba, mamba or conda on PATH and run this again, or install it under /usr or /usr/local."
+    give_up "FTXUI 6 is missing. Put micromamba, mamba or conda on PATH and run this again," \
+      "or install it under /usr or /usr/local."
   mirror_providers
 }

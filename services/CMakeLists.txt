@@ -1,8 +1,30 @@
-hpcdeck_layer(services services)
-target_link_libraries(services PUBLIC Qt6::Core Qt6::Concurrent PRIVATE Qt6::Network Qt6::Sql Qt6Keychain::Qt6Keychain PkgConfig::libssh PkgConfig::yaml)
-target_precompile_headers(services PRIVATE <QtCore>)
+# Each folder is a library that can include only those that it links.
+hpcdeck_layer(core services/core)
+target_link_libraries(core PUBLIC Qt6::Core Qt6::Concurrent Qt6::Network PRIVATE PkgConfig::yaml)
+target_precompile_headers(core PRIVATE <QtCore> <QtConcurrent>)
 
-file(GLOB_RECURSE modules CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/resources/modules/*" "${PROJECT_SOURCE_DIR}/resources/catalog/*"
-  "${PROJECT_SOURCE_DIR}/resources/scripts/*" "${PROJECT_SOURCE_DIR}/resources/completion/*")
+function(hpcdeck_service name)
+  hpcdeck_layer(${name} services/${name})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+  target_precompile_headers(${name} REUSE_FROM core)
+endfunction()
+
+hpcdeck_service(ssh core PRIVATE PkgConfig::libssh)
+hpcdeck_service(vault core PRIVATE Qt6Keychain::Qt6Keychain)
+hpcdeck_service(tofu core)
+hpcdeck_service(slurm ssh)
+hpcdeck_service(store slurm vault PRIVATE Qt6::Sql)
+hpcdeck_service(catalog store tofu)
+hpcdeck_service(providers catalog)
+hpcdeck_service(cluster providers)
+hpcdeck_service(deploy cluster)
+hpcdeck_service(credentials deploy)
+hpcdeck_service(monitor credentials)
+hpcdeck_service(workflows monitor)
+
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS
+  "${PROJECT_SOURCE_DIR}/resources/modules/*" "${PROJECT_SOURCE_DIR}/resources/catalog/*"
+  "${PROJECT_SOURCE_DIR}/resources/scripts/*" "${PROJECT_SOURCE_DIR}/resources/completion/*"
+  "${PROJECT_SOURCE_DIR}/resources/providers.json")
 list(FILTER modules EXCLUDE REGEX "/(tests|\\.terraform)/")
-qt_add_resources(services modules PREFIX / BASE "${PROJECT_SOURCE_DIR}/resources" FILES ${modules})
+qt_add_resources(catalog modules PREFIX / BASE "${PROJECT_SOURCE_DIR}/resources" FILES ${modules})

@@ -19,35 +19,81 @@ function(hpcdeck_suites folder)
   target_compile_options(${folder}_tests PRIVATE -O0)
   target_link_libraries(${folder}_tests PRIVATE test_support ${ARGN})
   target_include_directories(${folder}_tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${folder}")
-  add_dependencies(${folder}_tests hpcdeck)
   foreach(source IN LISTS sources)
     if(source MATCHES "/([a-z_]+)_test\\.cpp$")
       set(suite "${CMAKE_MATCH_1}")
-      # moc misreads raw string literals, and then drops test functions without a word. It is given the file without them.
+      # moc misreads raw string literals, and then drops test functions without a word.
+      # It is given the file without them.
       set(stem "${CMAKE_CURRENT_BINARY_DIR}/${folder}/${suite}_test")
       add_custom_command(OUTPUT "${stem}.moc" DEPENDS "${source}" VERBATIM
         COMMAND perl -0777 -pe [[s/\bR"(\w*)\(.*?\)\1"/""/gs]] "${source}" > "${stem}.plain"
         COMMAND Qt6::moc -i "${stem}.plain" -o "${stem}.moc")
       target_sources(${folder}_tests PRIVATE "${stem}.moc")
       if(EXISTS "${shared}/data" OR NOT suite MATCHES "^shared_")
-        add_test(NAME ${folder}.${suite} COMMAND ${folder}_tests ${suite})
-        set_tests_properties(${folder}.${suite} PROPERTIES TIMEOUT 1500)
+        add_test(NAME ${folder}.${suite} COMMAND ${launcher} $<TARGET_FILE:${folder}_tests> ${suite})
+        set_tests_properties(${folder}.${suite} PROPERTIES TIMEOUT ${seconds})
       endif()
     endif()
   endforeach()
 endfunction()
 
+set(seconds 1500)
 hpcdeck_suites(unit terminal)
+hpcdeck_suites(threads)
 hpcdeck_suites(system)
+# These boot virtual machines.
+set(launcher "${CMAKE_CURRENT_SOURCE_DIR}/support/isolated.sh")
+hpcdeck_suites(machines)
+# Without KVM, a machine that shares its core does not boot within the module's ten minutes.
+set_tests_properties(machines.user_data PROPERTIES RUN_SERIAL ON)
+# These need OVH's provider, and run only as `./run test cloud`.
+set(launcher "${CMAKE_CURRENT_SOURCE_DIR}/cloud/with_provider.sh")
+set(seconds 3600)
+hpcdeck_suites(cloud)
+set_tests_properties(cloud.ovh_life PROPERTIES RUN_SERIAL ON)
+unset(launcher)
+set(seconds 1500)
 hpcdeck_suites(ui desktop)
-add_dependencies(system_tests hpcdeck-gui manual)
-add_dependencies(ui_tests hpcdeck-gui)
+add_dependencies(unit_tests hpcdeck)
+add_dependencies(machines_tests hpcdeck)
+add_dependencies(cloud_tests hpcdeck)
+add_dependencies(system_tests hpcdeck hpcdeck-gui manual)
+add_dependencies(ui_tests hpcdeck hpcdeck-gui)
+
+# Runs a suite on the Slurm of another Debian release.
+function(hpcdeck_on_release group suite release)
+  add_test(NAME ${group}.${suite}_on_${release} COMMAND system_tests ${suite})
+  set_tests_properties(${group}.${suite}_on_${release} PROPERTIES
+    TIMEOUT ${seconds} ENVIRONMENT HPCDECK_NODE_RELEASE=${release})
+  # The index of Debian testing expires within a week, and a caching mirror may hold an older one.
+  # Its signature is still checked.
+  if(release STREQUAL forky)
+    set_property(TEST ${group}.${suite}_on_${release} APPEND PROPERTY
+      ENVIRONMENT "HPCDECK_NODE_APT_OPTION=Acquire::Check-Valid-Until \"false\"")
+  endif()
+endfunction()
+
+foreach(release trixie forky)
+  hpcdeck_on_release(system slurm ${release})
+  foreach(suite faults work changes)
+    hpcdeck_on_release(long ${suite} ${release})
+  endforeach()
+endforeach()
+
+# Each Qt function that threads/thread_sanitizer.cpp wraps, by its name in Qt 6.4.
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+  file(READ threads/thread_sanitizer.cpp wrappers)
+  string(REGEX MATCHALL "_ZN[A-Za-z0-9_]+" wrapped "${wrappers}")
+  list(TRANSFORM wrapped PREPEND "LINKER:--wrap=")
+  target_link_options(threads_tests PRIVATE ${wrapped})
+endif()
 
 # Whoever is not root runs every test as an ordinary user already.
 execute_process(COMMAND id -u OUTPUT_VARIABLE uid OUTPUT_STRIP_TRAILING_WHITESPACE)
 if(uid EQUAL 0)
-  add_test(NAME ui.main_job_as_ordinary_user
-    COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/support/as_ordinary_user.sh" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" ui_tests main_job)
+  add_test(NAME long.main_job_as_ordinary_user
+    COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/support/as_ordinary_user.sh"
+      "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" ui_tests main_job)
 endif()
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp bench/*.h)

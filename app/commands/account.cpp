@@ -1,36 +1,45 @@
 #include "app/commands/command.h"
 
 #include "models/tables/record_tables.h"
+#include "services/providers/accounts.h"
+#include "services/providers/provider.h"
 #include "services/workflows/accounts.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 namespace {
 
-SecretValues accountValues(const Cloud& cloud, const QString& name, const QString& file, const QStringList& assignments)
+vault::SecretValues accountValues(const providers::Cloud& cloud, const QString& name, const QString& file,
+                                  const QStringList& assignments)
 {
-    SecretValues values = file.isEmpty() ? SecretValues() : readAccountFile(cloud.name, file, name);
+    vault::SecretValues values;
     QStringList plain;
-    for (const AccountField& field : cloud.fields) {
-        plain << (field.secret ? QStringList() : QStringList(field.variable));
+    if (!file.isEmpty()) {
+        values = providers::readAccountFile(cloud.name, file, name);
+    }
+    for (const providers::AccountField& field : cloud.fields) {
+        if (!field.secret) {
+            plain << field.variable;
+        }
     }
     for (const QString& assignment : assignments) {
         const QString variable = assignment.section('=', 0, 0);
         if (!plain.contains(variable)) {
-            throw Error::input("--set cannot give " + variable.left(40) + '.',
-                               "It takes only what is no secret, as every user can see arguments: " + plain.join(", ") + '.',
-                               "Give secrets in a file with --from, or type them when asked.");
+            throw Error::input(
+                "--set cannot give " + variable.left(40) + '.',
+                "It takes only what is no secret, as every user can see arguments: " + plain.join(", ") + '.',
+                "Give secrets in a file with --from, or type them when asked.");
         }
         values[variable] = Secret(assignment.section('=', 1));
     }
 
     // An openrc, for one, leaves the password to be asked for.
     const bool asksAll = file.isEmpty() && assignments.isEmpty();
-    const QStringList lacked = file.isEmpty() ? QStringList() : lackedBy(values, cloud);
+    const QStringList lacked = file.isEmpty() ? QStringList() : providers::lackedBy(values, cloud);
     if (!Console::hasTerminal() || (!asksAll && lacked.isEmpty())) {
         return values;
     }
     Console::say("Nothing that you type is shown. An empty answer keeps what is there.");
-    for (const AccountField& field : cloud.fields) {
+    for (const providers::AccountField& field : cloud.fields) {
         if (asksAll || lacked.contains(field.variable)) {
             std::optional<Secret> typed = Console::readHidden(field.label + ':');
             if (!typed) {
@@ -46,34 +55,40 @@ SecretValues accountValues(const Cloud& cloud, const QString& name, const QStrin
 
 void addAccount(const Subcommand& root)
 {
-    const Subcommand account =
-        root.add("account", "Keep cloud accounts in Vault", "account add prod --from ~/.ovh.conf --set OVH_PROJECT_ID=0123abcd");
+    const Subcommand account = root.add("account", "Keep cloud accounts in Vault",
+                                        "account add prod --from ~/.ovh.conf --set OVH_PROJECT_ID=0123abcd");
+
+    const QString usual = providers::defaultCloud().name();
+    const QString providerHelp = providers::cloudNames().join(", ") + "; " + usual + " by default";
 
     account.add("list", "List them", "account list").reports().runs([](Context& context) {
-        context.print(accountsTable(listAccounts(context.services().vault())));
+        context.print(tables::accountsTable(providers::listAccounts(context.services().vault())));
         return Done;
     });
 
-    const Subcommand add =
-        account.add("add", "Add one, or change some of its fields", "account add lab --provider openstack --from clouds.yaml");
+    const Subcommand add = account.add("add", "Add one, or change some of its fields",
+                                       "account add lab --provider openstack --from clouds.yaml");
     const QString& name = add.text("NAME", "Its name");
-    const QString& provider = add.text("--provider", "ovh, openstack, google, azure, kubernetes or cloudflare; ovh by default", "ovh");
-    const QString& file = add.text("--from", "An .env file, ovh.conf, clouds.yaml, openrc, JSON key or kubeconfig");
+    const QString& provider = add.text("--provider", providerHelp, usual);
+    const QString& file =
+        add.text("--from", "An .env file, or the file in which the provider's own tools keep it");
     const QStringList& assignments = add.texts("--set", "A field that is no secret, as NAME=VALUE");
     add.runs([&](Context& context) {
         Services& with = context.services();
-        saveAccount(provider, name, accountValues(cloudCalled(provider), name, file, assignments), with);
+        workflows::saveAccount(
+            provider, name, accountValues(providers::cloudCalled(provider), name, file, assignments), with);
         Console::say("The account " + name + " is in " + with.vault().settings().title() + '.');
         return Done;
     });
 
-    const Subcommand remove = account.add("remove", "Remove one that no cluster uses", "account remove lab --provider openstack");
+    const Subcommand remove =
+        account.add("remove", "Remove one that no cluster uses", "account remove lab --provider openstack");
     const QString& unwanted = remove.text("NAME", "Its name");
-    const QString& itsProvider = remove.text("--provider", "ovh by default", "ovh");
+    const QString& itsProvider = remove.text("--provider", providerHelp, usual);
     remove.changes([&](Context& context) {
-        retireAccount(itsProvider, unwanted, context.services(), context.console);
+        workflows::retireAccount(itsProvider, unwanted, context.services(), context.console);
         return Done;
     });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

@@ -2,28 +2,41 @@
 
 #include "services/workflows/attach.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 void addAttach(const Subcommand& root)
 {
-    const Subcommand command = root.add("attach", "Watch a cluster that exists, over SSH", "attach uni me@login.example.org");
+    const Subcommand command =
+        root.add("attach", "Watch a cluster that exists, over SSH", "attach uni me@login.example.org");
     const QString& name = command.text("NAME", "A name for it");
     const QString& host = command.text("[HOST]", "[USER@]HOST, as for ssh");
     const int& port = command.number("-p,--port", "The SSH port", 1, 65535);
     const QString& identity = command.text("-i,--identity", "A private key's file");
     const QString& config = command.text("-F,--ssh-config", "An ssh_config file");
     const QString& hostKey = command.text("--host-key", "The fingerprint to expect, as SHA256:...");
-    const QString& reference = command.text("--vault-ref", "In place of a host: the consumer's entry of an hpc deployment");
-    const QString& slurmBin = command.text("--slurm-bin", "The folder of scontrol, where a login shell does not find it");
+    const QString& reference =
+        command.text("--vault-ref", "In place of a host: the consumer's entry of an hpc deployment");
+    const QString& slurmBin =
+        command.text("--slurm-bin", "The folder of scontrol, where a login shell does not find it");
+    const QString& slurmCluster =
+        command.text("--slurm-cluster", "As Slurm's --clusters; by default, the login's SLURM_CLUSTERS");
+    const bool& openSsh = command.flag("--openssh", "Always connect through the system's ssh");
     const bool& sudo = command.flag("--sudo", "Run actions through sudo -n");
     const bool& readOnly = command.flag("--read-only", "Turn actions off");
     command.asks().runs([&](Context& context) {
-        Keyring keyring;
-        const Preferences preferences{readOnly ? "off" : sudo ? "sudo" : "direct", slurmBin};
-        attach({name, host, port, identity, config, hostKey, reference, preferences}, context.services(), context.console, keyring);
-        Console::say(name + " is attached.");
+        ssh::Keyring keyring;
+        store::Preferences preferences{
+            .slurmBin = slurmBin, .sshClient = openSsh ? "openssh" : "auto", .slurmCluster = slurmCluster};
+        if (readOnly) {
+            preferences.actions = "off";
+        } else if (sudo) {
+            preferences.actions = "sudo";
+        }
+        workflows::attach({name, host, port, identity, config, hostKey, reference, preferences},
+                          context.services(), context.console, keyring);
+        Console::say(workflows::attachedNote(context.services().store.cluster(name)));
         return Done;
     });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

@@ -4,11 +4,12 @@
 #include "models/tables/record_tables.h"
 #include "services/workflows/change.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 void addChange(const Subcommand& root)
 {
-    const Subcommand command = root.add("change", "Change a cluster's inputs", "change lab --var compute_node_count=4");
+    const Subcommand command =
+        root.add("change", "Change a cluster's inputs", "change lab --var compute_node_count=4");
     const QString& name = command.cluster();
     const InputFlags inputs(command);
     const QStringList& unset = command.texts("--unset", "An input that goes back to its default");
@@ -16,17 +17,24 @@ void addChange(const Subcommand& root)
 
     const auto body = [&, inputs](Context& context) {
         Services& with = context.services();
-        const Module module = DeploymentFolder(deployedCluster(name, with).deployment).module();
-        const QList<Change> plan = change({name, inputs.gather(module), planOnly, unset, inputs.notSecret}, with, context.console);
+        const catalog::Module module =
+            deploy::DeploymentFolder(deploy::deployedCluster(name, with).deployment).module();
+        const QList<Change> plan = workflows::change(
+            {name, inputs.gather(module, context.console), planOnly, unset, inputs.notSecret}, with,
+            context.console);
         if (planOnly || context.json) {
-            context.print(changesTable(plan));
+            context.print(tables::changesTable(plan));
         }
-        Console::say(plan.isEmpty() ? "There is nothing to change."
-                     : planOnly     ? "Plan: " + sumOf(plan) + '.'
-                                    : name + " is changed, and ready.");
+        if (plan.isEmpty()) {
+            Console::say("There is nothing to change.");
+        } else if (planOnly) {
+            Console::say("Plan: " + tables::sumOf(plan) + '.');
+        } else {
+            Console::say(name + " is changed, and ready.");
+        }
         return Done;
     };
     command.reports(false).changes(body, &planOnly);
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

@@ -1,8 +1,10 @@
 #include "app/commands/command.h"
 
+#include "services/core/log.h"
+
 #include <CLI/CLI.hpp>
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 namespace {
 
 template <typename Value>
@@ -26,7 +28,14 @@ bool isRequired(const QString& names)
 
 QStringList consentNames()
 {
-    return {"replace-head", "destroy-cloud", "local-state", "strays-deleted"};
+    return {"replace-head",   "destroy-cloud",  "local-state",
+            "strays-deleted", "forget-missing", "delete-leftovers"};
+}
+
+void addVerboseFlag(CLI::App& command)
+{
+    command.add_flag_callback("--verbose", logs::beVerbose,
+                              "Log each step, with no secret, to standard error");
 }
 
 Subcommand Subcommand::add(const QString& name, const QString& description, const QString& example) const
@@ -34,7 +43,13 @@ Subcommand Subcommand::add(const QString& name, const QString& description, cons
     CLI::App* added = m_app->add_subcommand(name.toStdString(), description.toStdString());
     added->footer(example.isEmpty() ? "" : ("Example:\n  hpcdeck " + example).toStdString());
     m_app->require_subcommand(m_app->get_parent() == nullptr ? 0 : 1, 1);
+    addVerboseFlag(*added);
     return {*added, *m_context};
+}
+
+Subcommand Subcommand::below(const QString& name) const
+{
+    return {*m_app->get_subcommand(name.toStdString()), *m_context};
 }
 
 const QString& Subcommand::text(const QString& names, const QString& help, const QString& fallback) const
@@ -54,7 +69,9 @@ const QStringList& Subcommand::texts(const QString& names, const QString& help) 
         std::transform(given.begin(), given.end(), std::back_inserter(values), QString::fromStdString);
         return true;
     };
-    CLI::Option* option = m_app->add_option(bareName(names), store, help.toStdString())->required(isRequired(names))->take_all();
+    CLI::Option* option = m_app->add_option(bareName(names), store, help.toStdString())
+                              ->required(isRequired(names))
+                              ->take_all();
     if (names.startsWith('-')) {
         option->type_name("TEXT");
     } else {
@@ -72,7 +89,9 @@ const QStringList& Subcommand::rest(const QString& help) const
 const int& Subcommand::number(const QString& names, const QString& help, int least, int most) const
 {
     int& value = kept(0);
-    m_app->add_option(names.toStdString(), value, help.toStdString())->check(CLI::Range(least, most).description(""))->type_name("N");
+    m_app->add_option(names.toStdString(), value, help.toStdString())
+        ->check(CLI::Range(least, most).description(""))
+        ->type_name("N");
     return value;
 }
 
@@ -103,7 +122,9 @@ const Subcommand& Subcommand::asks() const
         ->take_all()
         ->type_name("")
         ->check(CLI::IsMember(names))
-        ->each([context = m_context](const std::string& name) { context->console.consents << QString::fromStdString(name); });
+        ->each([context = m_context](const std::string& name) {
+            context->console.consents << QString::fromStdString(name);
+        });
     return *this;
 }
 
@@ -124,4 +145,4 @@ void Subcommand::changes(const std::function<int(Context&)>& body, const bool* h
     });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

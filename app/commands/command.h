@@ -2,14 +2,15 @@
 
 #include "app/commands/console.h"
 #include "models/tables/table.h"
+#include "services/catalog/catalog.h"
 #include "services/core/finding.h"
-#include "services/workflows/services.h"
+#include "services/store/services.h"
 
 namespace CLI {
 class App;
 }
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 enum ExitCode { Done = 0, Failed = 1, WrongInput = 2, FoundProblem = 3 };
 
@@ -17,10 +18,12 @@ enum ExitCode { Done = 0, Failed = 1, WrongInput = 2, FoundProblem = 3 };
 class Context {
 public:
     Services& services();
+    // That one, or with --all every one. Throws unless just one of the two is given.
+    QList<Cluster> clustersNamed(const QString& name, bool all);
 
     void print(const QByteArray& text) const;
     // As JSON, CSV or text, as the flags say.
-    void print(const SharedTable& table, const QString& filter = {}) const;
+    void print(const tables::SharedTable& table, const QString& filter = {}) const;
     // As JSON, or as one line per field.
     void print(const QJsonObject& object) const;
     // Returns FoundProblem where any is one. `allClear` is said where there is none.
@@ -42,6 +45,9 @@ public:
 
     Subcommand add(const QString& name, const QString& description, const QString& example = {}) const;
 
+    // One that has been added.
+    Subcommand below(const QString& name) const;
+
     // Names that start with a dash are options; others are positional, and required unless in brackets.
     const QString& text(const QString& names, const QString& help, const QString& fallback = {}) const;
     const QStringList& texts(const QString& names, const QString& help) const;
@@ -49,14 +55,18 @@ public:
     const bool& flag(const QString& names, const QString& help) const;
     // Whatever follows "--".
     const QStringList& rest(const QString& help) const;
-    const QString& cluster(bool required = true) const { return text(required ? "NAME" : "[NAME]", "The cluster"); }
+    const QString& cluster(bool required = true) const
+    {
+        return text(required ? "NAME" : "[NAME]", "The cluster");
+    }
 
     // Adds --json, and for a table --csv.
     const Subcommand& reports(bool table = true) const;
     // Adds --yes and --consent.
     const Subcommand& asks() const;
     void runs(const std::function<int(Context&)>& body) const;
-    // For a command that changes a cluster: it needs a terminal or --yes, unless `harmless` is set, and Ctrl-C stops it gracefully.
+    // For a command that changes a cluster: it needs a terminal or --yes, unless `harmless` is set, and
+    // Ctrl-C stops it gracefully.
     void changes(const std::function<int(Context&)>& body, const bool* harmless = nullptr) const;
 
 private:
@@ -73,7 +83,9 @@ void addAccount(const Subcommand& root);
 void addAdopt(const Subcommand& root);
 void addAttach(const Subcommand& root);
 void addChange(const Subcommand& root);
+void addCloud(const Subcommand& root);
 void addCompletion(const Subcommand& root);
+void addCost(const Subcommand& root);
 void addCreate(const Subcommand& root);
 void addDestroy(const Subcommand& root);
 void addDetach(const Subcommand& root);
@@ -82,27 +94,27 @@ void addDrift(const Subcommand& root);
 void addGui(const Subcommand& root);
 void addHandover(const Subcommand& root);
 void addHealth(const Subcommand& root);
-void addJob(const Subcommand& root);
 void addList(const Subcommand& root);
 void addLog(const Subcommand& root);
 void addModule(const Subcommand& root);
-void addNode(const Subcommand& root);
-void addPartition(const Subcommand& root);
+void addNodeReplace(const Subcommand& root);
 void addRecover(const Subcommand& root);
 void addRotate(const Subcommand& root);
 void addSet(const Subcommand& root);
 void addSetup(const Subcommand& root);
 void addShow(const Subcommand& root);
+void addSlurmActions(const Subcommand& root);
 void addSlurmTables(const Subcommand& root);
 void addSsh(const Subcommand& root);
+void addStopAndStart(const Subcommand& root);
 void addTofu(const Subcommand& root);
 void addTui(const Subcommand& root);
+void addUpgrade(const Subcommand& root);
 void addVault(const Subcommand& root);
 
 // Shared by a few of them.
-struct Action;
+void addVerboseFlag(CLI::App& command);
 QStringList consentNames();
-int performAction(const Action& action, const QString& cluster, Context& context);
 QJsonObject describeCluster(const Cluster& cluster, bool inFull);
 // What may follow these words, of which the last is being typed.
 QStringList completionsFor(const CLI::App& root, const QStringList& words, Context& context);
@@ -111,4 +123,4 @@ QString manualPage(const CLI::App& root);
 QString windowProgram();
 int openWindow();
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

@@ -10,7 +10,7 @@
 #include <csignal>
 #include <unistd.h>
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 namespace {
 
 int reportUsage(const CLI::App& root, const CLI::ParseError& error)
@@ -29,10 +29,24 @@ int reportUsage(const CLI::App& root, const CLI::ParseError& error)
         known << QString::fromStdString(option->get_name());
     }
     const std::vector<std::string> left = command->remaining();
-    const QString stray = left.empty() ? QString() : QString::fromStdString(left.front());
-    Console::say("Error: " + (stray.isEmpty() ? QString(error.what()) : path + " does not know \"" + stray + '"') + ".\n" +
-                 (stray.isEmpty() ? QString() : didYouMean(stray, known)) + "See `" + path + " --help`.");
+    const QString unknown = left.empty() ? QString() : QString::fromStdString(left.front());
+    const QString advice = "See `" + path + " --help`.";
+    if (unknown.isEmpty()) {
+        Console::say("Error: " + QString(error.what()) + ".\n" + advice);
+    } else {
+        Console::say("Error: " + path + " does not know \"" + unknown + "\".\n" + didYouMean(unknown, known) +
+                     advice);
+    }
     return WrongInput;
+}
+
+// How many of the words are ours. After `ssh` or `tofu`, what follows "--" is another program's, and must
+// reach it exactly as it is.
+qsizetype countOwnWords(const QStringList& words)
+{
+    const QString command = words.value(words.value(1) == "--verbose" ? 2 : 1);
+    const bool passesOn = (command == "ssh" || command == "tofu") && words.contains("--");
+    return passesOn ? words.indexOf("--") : words.size();
 }
 
 } // namespace
@@ -41,44 +55,44 @@ int runCommandLine(int argc, char** argv)
 {
     // A closed pipe must not end an operation halfway.
     std::ignore = signal(SIGPIPE, SIG_IGN);
-    CLI::App app(
-        "An operator's console for HPC clusters. With no command it opens the window or, where there is no display, the terminal console.",
-        "hpcdeck");
+    CLI::App app("An operator's console for HPC clusters. With no command it opens the window or, where "
+                 "there is no display, the terminal console.",
+                 "hpcdeck");
     app.set_version_flag("--version", "hpcdeck " HPCDECK_VERSION);
-    app.footer(
-        "Examples:\n  hpcdeck create lab --provider local\n  hpcdeck attach uni me@login.example.org\n  hpcdeck nodes uni state:drain\n\n"
-        "`hpcdeck COMMAND --help` and `man hpcdeck` tell more.");
+    addVerboseFlag(app);
+    app.footer("Examples:\n  hpcdeck create lab --provider local\n  hpcdeck attach uni "
+               "me@login.example.org\n  hpcdeck nodes uni state:drain\n\n"
+               "`hpcdeck COMMAND --help` and `man hpcdeck` tell more.");
     const auto leaveNoTicker = qScopeGuard(Console::endStep);
     Context context;
     const Subcommand root(app, context);
     for (const auto add :
-         {addCreate,  addAttach, addAdopt,    addList,   addShow,   addSlurmTables, addHealth,     addNode,   addPartition, addJob,
-          addSsh,     addRotate, addHandover, addChange, addDrift,  addRecover,     addDestroy,    addDetach, addTofu,      addVault,
-          addAccount, addModule, addSet,      addLog,    addDoctor, addSetup,       addCompletion, addTui,    addGui}) {
+         {addCreate,       addAttach,      addAdopt,   addList,    addShow,     addSlurmTables, addHealth,
+          addSlurmActions, addNodeReplace, addSsh,     addRotate,  addHandover, addChange,      addUpgrade,
+          addStopAndStart, addDrift,       addRecover, addDestroy, addDetach,   addTofu,        addVault,
+          addAccount,      addCloud,       addCost,    addModule,  addSet,      addLog,         addDoctor,
+          addSetup,        addCompletion,  addTui,     addGui}) {
         add(root);
     }
 
     try {
+        const QStringList words(argv, argv + argc);
         // These two are for the completion scripts and the build, and stay out of the help.
-        if (argc > 2 && qstrcmp(argv[1], "__complete") == 0) {
-            context.print((completionsFor(app, QStringList(argv + 2, argv + argc), context).join('\n') + '\n').toUtf8());
+        if (argc > 2 && words[1] == "__complete") {
+            const QStringList completions = completionsFor(app, words.mid(2), context);
+            context.print((completions.join('\n') + '\n').toUtf8());
             return Done;
         }
-        if (argc == 2 && qstrcmp(argv[1], "__manual") == 0) {
+        if (argc == 2 && words[1] == "__manual") {
             context.print(manualPage(app).toUtf8());
             return Done;
         }
-        // What follows "--" is another program's, and must reach it exactly as it is.
-        char** const dashes = std::find_if(argv, argv + argc, [](const char* word) { return qstrcmp(word, "--") == 0; });
-        const bool passesOn = dashes != argv + argc && (qstrcmp(argv[1], "ssh") == 0 || qstrcmp(argv[1], "tofu") == 0);
-        if (passesOn) {
-            std::transform(dashes + 1, argv + argc, std::back_inserter(context.rest),
-                           [](const char* word) { return QString::fromLocal8Bit(word); });
-        }
-        app.parse(passesOn ? static_cast<int>(dashes - argv) : argc, argv);
+        const qsizetype own = countOwnWords(words);
+        context.rest = words.mid(own + 1);
+        app.parse(static_cast<int>(own), argv);
         if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")) {
             if (Console::hasTerminal() && isatty(STDOUT_FILENO) != 0) {
-                return runTerminalConsole(context.services(), {}, {});
+                return terminal::runTerminalConsole(context.services(), {}, {});
             }
             Console::say(QString::fromStdString(app.help()));
             return WrongInput;
@@ -96,4 +110,4 @@ int runCommandLine(int argc, char** argv)
     }
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

@@ -2,11 +2,11 @@
 
 #include "services/catalog/catalog.h"
 #include "services/core/files.h"
-#include "services/workflows/clouds.h"
+#include "services/providers/clouds.h"
 
 #include <CLI/CLI.hpp>
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 namespace {
 
 // By the name that the help gives the value.
@@ -14,18 +14,20 @@ QStringList valuesFor(const CLI::Option& option, const QString& command, Context
 {
     const QString name = QString::fromStdString(option.get_name());
     QStringList values;
-    const bool namesCluster = name == "NAME" && !QStringList{"create", "attach", "adopt", "account", "module"}.contains(command);
+    const bool namesCluster =
+        name == "NAME" && !QStringList{"create", "attach", "adopt", "account", "module"}.contains(command);
     if (namesCluster || name == "--cluster") {
         for (const Cluster& cluster : context.services().store.clusters()) {
             values << cluster.name;
         }
     } else if (name == "--module" || name == "SOURCE") {
-        for (const Offer& offer : catalog::offers()) {
-            values << (offer.provider.isEmpty() || name == "--module" ? offer.module : offer.module + '/' + offer.provider);
+        for (const catalog::Offer& offer : catalog::offers()) {
+            values << (offer.provider.isEmpty() || name == "--module" ? offer.module
+                                                                      : offer.module + '/' + offer.provider);
         }
-    } else if (name == "--provider" && command == "account") {
-        std::transform(knownClouds().begin(), knownClouds().end(), std::back_inserter(values),
-                       [](const Cloud& cloud) { return cloud.name; });
+    } else if (name == "--provider" && (command == "account" || command == "cloud")) {
+        std::transform(providers::knownClouds().begin(), providers::knownClouds().end(),
+                       std::back_inserter(values), [](const providers::Cloud& cloud) { return cloud.name; });
     } else if (name == "--provider") {
         values = catalog::hpcProviders();
     } else if (name == "--consent") {
@@ -44,7 +46,8 @@ QStringList completionsFor(const CLI::App& root, const QStringList& words, Conte
     const CLI::Option* awaited = nullptr;
     size_t given = 0;
     for (const QString& word : words.first(words.size() - 1)) {
-        const auto below = command->get_subcommands([&](const CLI::App* other) { return other->get_name() == word.toStdString(); });
+        const auto below = command->get_subcommands(
+            [&](const CLI::App* other) { return other->get_name() == word.toStdString(); });
         if (word == "--") {
             return {};
         }
@@ -62,11 +65,13 @@ QStringList completionsFor(const CLI::App& root, const QStringList& words, Conte
     }
 
     QStringList found;
-    const auto places = command->get_options([](const CLI::Option* option) { return option->get_positional(); });
+    const auto places =
+        command->get_options([](const CLI::Option* option) { return option->get_positional(); });
     if (awaited != nullptr) {
         found = valuesFor(*awaited, words.first(), context);
     } else if (words.last().startsWith('-')) {
-        for (const CLI::Option* option : command->get_options([](const CLI::Option* other) { return other->nonpositional(); })) {
+        for (const CLI::Option* option :
+             command->get_options([](const CLI::Option* other) { return other->nonpositional(); })) {
             found << QString::fromStdString(option->get_name());
         }
     } else if (!places.empty() && (given < places.size() || places.back()->get_allow_extra_args())) {
@@ -84,7 +89,8 @@ QStringList completionsFor(const CLI::App& root, const QStringList& words, Conte
 void addCompletion(const Subcommand& root)
 {
     const Subcommand command =
-        root.add("completion", "Print the script that completes commands and names in a shell", "completion bash >>~/.bash_completion");
+        root.add("completion", "Print the script that completes commands and names in a shell",
+                 "completion bash >>~/.bash_completion");
     const QString& shell = command.text("SHELL", "bash or zsh");
     command.runs([&](Context& context) {
         if (shell != "bash" && shell != "zsh") {
@@ -95,4 +101,4 @@ void addCompletion(const Subcommand& root)
     });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

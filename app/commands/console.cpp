@@ -14,12 +14,13 @@
 #include <thread>
 #include <unistd.h>
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 namespace {
 
 std::atomic_bool signalled = false;
 
-// On a terminal, a step that takes a while shows how long it has run, on a line that the next output replaces.
+// On a terminal, a step that takes a while shows how long it has run, on a line that the next output
+// replaces.
 class Ticker {
 public:
     void start()
@@ -36,15 +37,17 @@ public:
     {
         const std::scoped_lock lock(m_mutex);
         std::ignore = fputs(((std::exchange(m_shown, false) ? "\r\x1b[K" : "") + text).constData(), stderr);
-        goesOn ? void() : m_since.invalidate();
+        if (!goesOn) {
+            m_since.invalidate();
+        }
     }
 
 private:
     void tick(const std::stop_token& stop)
     {
         std::condition_variable_any never;
-        for (std::unique_lock lock(m_mutex);
-             !never.wait_for(lock, stop, std::chrono::milliseconds(500), [&] { return stop.stop_requested(); });) {
+        for (std::unique_lock lock(m_mutex); !never.wait_for(lock, stop, std::chrono::milliseconds(500),
+                                                             [&] { return stop.stop_requested(); });) {
             if (m_since.isValid() && m_since.elapsed() >= 2000) {
                 m_shown = fputs(qPrintable("\r\x1b[K  " + duration(m_since.elapsed() / 1000)), stderr) >= 0;
             }
@@ -99,7 +102,7 @@ void showQuestion(const Question& question)
         lines << "  " + change.verb().leftJustified(8) + change.title;
     }
     if (!question.changes.isEmpty()) {
-        lines << "Plan: " + sumOf(question.changes) + '.';
+        lines << "Plan: " + tables::sumOf(question.changes) + '.';
     }
     for (const QString& warning : question.warnings) {
         lines << "Warning: " + warning;
@@ -154,6 +157,11 @@ void Console::warn(const QString& text)
     say("Warning: " + text);
 }
 
+void Console::output(const QString& lines)
+{
+    say("  " + QString(lines).replace('\n', "\n  "));
+}
+
 void Console::applying(const QList<Change>& changes)
 {
     m_changes.clear();
@@ -167,7 +175,10 @@ void Console::resource(const ResourceEvent& event)
 {
     if (event.state != ResourceEvent::State::Started && m_changes.contains(event.address)) {
         const QString outcome = event.state == ResourceEvent::State::Failed ? "failed" : "done";
-        say(QString("  [%1/%2] %3: %4").arg(++m_done).arg(m_changes.size()).arg(m_changes[event.address].title, outcome) +
+        say(QString("  [%1/%2] %3: %4")
+                .arg(++m_done)
+                .arg(m_changes.size())
+                .arg(m_changes[event.address].title, outcome) +
             (event.seconds > 0 ? " after " + duration(event.seconds) : QString()));
     }
 }
@@ -192,14 +203,21 @@ Answer Console::ask(const Question& question)
     if (isConsent ? consents.contains(question.consent) : yes && question.kind == Question::Kind::Review) {
         return {true};
     }
-    if (!hasTerminal() && question.kind != Question::Kind::HostKey && question.consent != "strays-deleted") {
-        throw Error::input(isConsent ? "This needs a consent of its own, which --yes does not give." : "There is no terminal to ask on.",
-                           {}, "Nothing has changed. To agree, add " + (isConsent ? "--consent " + question.consent : "--yes") + '.');
+    if (!hasTerminal() && question.kind != Question::Kind::HostKey) {
+        throw Error::input(isConsent ? "This needs a consent of its own, which --yes does not give."
+                                     : "There is no terminal to ask on.",
+                           {},
+                           "Nothing has changed. To agree, add " +
+                               (isConsent ? "--consent " + question.consent : "--yes") + '.');
     }
     const std::optional<Secret> typed =
-        hasTerminal() ? readLine(question.word.isEmpty() ? "Go on? [y/N]" : "Type " + question.word + " to go on:", true) : std::nullopt;
+        hasTerminal()
+            ? readLine(question.word.isEmpty() ? "Go on? [y/N]" : "Type " + question.word + " to go on:",
+                       true)
+            : std::nullopt;
     const QString answer = typed ? QString::fromUtf8(typed->reveal()).trimmed() : QString();
-    return {question.word.isEmpty() ? answer.toLower() == "y" || answer.toLower() == "yes" : answer == question.word};
+    return {question.word.isEmpty() ? answer.toLower() == "y" || answer.toLower() == "yes"
+                                    : answer == question.word};
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

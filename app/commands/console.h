@@ -5,7 +5,7 @@
 #include <QElapsedTimer>
 #include <QHash>
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 // A command's progress and questions, on stderr and the terminal. Ctrl-C cancels.
 class Console : public Progress {
@@ -18,11 +18,13 @@ public:
     // Takes the running time of the last step off the terminal, before something else writes there.
     static void endStep();
     static void say(const QString& text);
-    // Reads a line from the terminal without showing it. Empty where there is no terminal, or the operator gives up.
+    // Reads a line from the terminal without showing it. Empty where there is no terminal, or the operator
+    // gives up.
     static std::optional<Secret> readHidden(const QString& prompt);
 
     void step(const QString& text) override;
     void warn(const QString& text) override;
+    void output(const QString& lines) override;
     void applying(const QList<Change>& changes) override;
     void resource(const ResourceEvent& event) override;
     bool cancelled() const override;
@@ -39,4 +41,4 @@ private:
     int m_done = 0;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

@@ -9,7 +9,7 @@
 
 #include <unistd.h>
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 namespace {
 
 QString fieldLines(const QJsonObject& object, const QString& indent)
@@ -27,7 +27,8 @@ QString fieldLines(const QJsonObject& object, const QString& indent)
         } else if (!value.isNull() && !value.isObject()) {
             const bool isNames = value.isArray() && value[0].isString();
             lines += indent + printable(it.key()).leftJustified(width + 2) +
-                     printable(isNames ? value.toVariant().toStringList().join(", ") : plainJson(value)) + '\n';
+                     printable(isNames ? value.toVariant().toStringList().join(", ") : plainJson(value)) +
+                     '\n';
         }
     }
     return lines + groups;
@@ -40,32 +41,48 @@ Services& Context::services()
     return m_services ? *m_services : m_services.emplace();
 }
 
+QList<Cluster> Context::clustersNamed(const QString& name, bool all)
+{
+    if (all != name.isEmpty()) {
+        throw Error::input("Name one cluster, or give --all.", {}, "`hpcdeck list` shows them.");
+    }
+    const store::Store& store = services().store;
+    return all ? store.clusters() : QList{store.cluster(name)};
+}
+
 void Context::print(const QByteArray& text) const
 {
     Console::endStep();
-    const bool written =
-        fwrite(text.constData(), 1, static_cast<size_t>(text.size()), stdout) == static_cast<size_t>(text.size()) && fflush(stdout) == 0;
+    const bool written = fwrite(text.constData(), 1, static_cast<size_t>(text.size()), stdout) ==
+                             static_cast<size_t>(text.size()) &&
+                         fflush(stdout) == 0;
     // A reader such as `head` may leave early.
     if (!written && errno != EPIPE) {
         throw Error("The output cannot be written.", qt_error_string(), "Check the free space.");
     }
 }
 
-void Context::print(const SharedTable& table, const QString& filter) const
+void Context::print(const tables::SharedTable& table, const QString& filter) const
 {
-    const QList<int> rows = Filter(filter).rowsOf(*table);
-    print(json ? toJsonText(*table, rows) : csv ? toCsv(*table, rows) : toPlainText(*table, rows, isatty(STDOUT_FILENO) != 0));
+    const QList<int> rows = tables::Filter(filter).rowsOf(*table);
+    if (json) {
+        print(tables::toJsonText(*table, rows));
+    } else if (csv) {
+        print(tables::toCsv(*table, rows));
+    } else {
+        print(tables::toPlainText(*table, rows, isatty(STDOUT_FILENO) != 0));
+    }
 }
 
 void Context::print(const QJsonObject& object) const
 {
-    print(json ? toJsonText(object) : fieldLines(object, {}).toUtf8());
+    print(json ? tables::toJsonText(object) : fieldLines(object, {}).toUtf8());
 }
 
 int Context::print(const QList<Finding>& findings, const QString& allClear) const
 {
     if (json || csv) {
-        print(findingsTable(findings));
+        print(tables::findingsTable(findings));
     } else {
         QStringList lines = findings.isEmpty() ? QStringList(allClear) : QStringList();
         const QString indent(10, ' ');
@@ -73,14 +90,20 @@ int Context::print(const QList<Finding>& findings, const QString& allClear) cons
             const QString where = finding.cluster.isEmpty() || finding.cluster == finding.subject
                                       ? finding.subject
                                       : finding.cluster + ", " + finding.subject;
-            lines << nameOf(finding.severity).leftJustified(indent.size()) + printable(where + ": " + finding.message);
+            lines << nameOf(finding.severity).leftJustified(indent.size()) +
+                         printable(where + ": " + finding.message);
             for (const QString& more : {finding.evidence, finding.advice}) {
-                lines << (more.isEmpty() ? QStringList() : QStringList(indent + printableLines(more).replace('\n', '\n' + indent)));
+                if (!more.isEmpty()) {
+                    lines << indent + printableLines(more).replace('\n', '\n' + indent);
+                }
             }
         }
         print((lines.join('\n') + '\n').toUtf8());
     }
-    return std::any_of(findings.begin(), findings.end(), [](const Finding& finding) { return finding.isProblem(); }) ? FoundProblem : Done;
+    return std::any_of(findings.begin(), findings.end(),
+                       [](const Finding& finding) { return finding.isProblem(); })
+               ? FoundProblem
+               : Done;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

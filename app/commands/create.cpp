@@ -6,18 +6,22 @@
 #include "services/core/text.h"
 #include "services/workflows/create.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 void addCreate(const Subcommand& root)
 {
-    const Subcommand command = root.add("create", "Create a cluster", "create lab --provider local --var compute_node_count=3");
+    const Subcommand command =
+        root.add("create", "Create a cluster", "create lab --provider local --var compute_node_count=3");
     const QString& name = command.text("NAME", "A name for it");
-    const QString& provider = command.text("--provider", "For the hpc module: local or ovh");
-    const QString& module = command.text("--module", "A module of the catalog, a folder or a git URL; hpc by default", "hpc");
+    const QString& provider =
+        command.text("--provider", "For the hpc module: " + catalog::hpcProviders().join(" or "));
+    const QString& module =
+        command.text("--module", "A module of the catalog, a folder or a git URL; hpc by default", "hpc");
     const QString& preset = command.text("--preset", "One of the module's presets, to start from");
     const QString& script = command.text("--script", "A deployment script, or a folder with one");
     const QString& account = command.text("--account", "The cloud account");
-    const QString& requester = command.text("--requester", "Whose cluster it is, in the Vault path of its credentials");
+    const QString& requester =
+        command.text("--requester", "Whose cluster it is, in the Vault path of its credentials");
     const InputFlags inputs(command);
     const bool& planOnly = command.flag("--plan-only", "Print the plan, and change nothing");
 
@@ -25,13 +29,17 @@ void addCreate(const Subcommand& root)
         Services& with = context.services();
         with.store.requireFreeName(name);
         if (provider.isEmpty() && module == "hpc") {
-            throw Error::input("A provider is needed.", {}, "Add --provider local or --provider ovh, or name another --module.");
+            throw Error::input("A provider is needed.", {},
+                               "Add --provider " + catalog::hpcProviders().join(" or --provider ") +
+                                   ", or name another --module.");
         }
-        const QJsonObject given = inputs.gather(catalog::module(module, provider, context.console), preset);
-        const QList<Change> plan =
-            create({name, provider, module, script, account, requester, given, planOnly, inputs.notSecret}, with, context.console);
+        const catalog::Module chosen = catalog::module(module, provider, context.console);
+        const QJsonObject given = inputs.gather(chosen, context.console, preset);
+        const workflows::CreateRequest request{name,      provider, module,   script,          account,
+                                               requester, given,    planOnly, inputs.notSecret};
+        const QList<Change> plan = workflows::create(request, chosen, with, context.console);
         if (planOnly) {
-            context.print(changesTable(plan));
+            context.print(tables::changesTable(plan));
             return Done;
         }
         Console::say(name + " is ready, after " + duration(context.console.elapsedSeconds()) + '.');
@@ -41,4 +49,4 @@ void addCreate(const Subcommand& root)
     command.reports(false).changes(body, &planOnly);
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

@@ -2,17 +2,18 @@
 
 #include "services/workflows/destroy.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 void addDestroy(const Subcommand& root)
 {
-    const Subcommand command = root.add("destroy", "Destroy a cluster, with its /home and its Vault entries", "destroy lab");
+    const Subcommand command =
+        root.add("destroy", "Destroy a cluster, with its /home and its Vault entries", "destroy lab");
     const QString& name = command.cluster();
     command.changes([&](Context& context) {
-        destroy(name, context.services(), context.console);
+        workflows::destroy(name, context.services(), context.console);
         Console::say(name + " is destroyed.");
         return Done;
     });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

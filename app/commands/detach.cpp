@@ -2,17 +2,18 @@
 
 #include "services/workflows/attach.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 void addDetach(const Subcommand& root)
 {
-    const Subcommand command = root.add("detach", "Forget an attached or adopted cluster; nothing on it changes", "detach uni");
+    const Subcommand command =
+        root.add("detach", "Forget an attached or adopted cluster; nothing on it changes", "detach uni");
     const QString& name = command.cluster();
     command.asks().runs([&](Context& context) {
-        detach(name, context.services());
+        workflows::detach(name, context.services());
         Console::say(name + " is detached.");
         return Done;
     });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

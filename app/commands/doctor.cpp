@@ -2,13 +2,15 @@
 
 #include "services/workflows/doctor.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 void addDoctor(const Subcommand& root)
 {
-    root.add("doctor", "Check each prerequisite, and say how to mend it", "doctor").reports().runs([](Context& context) {
-        return context.print(doctor(context.services()), {}) == Done ? Done : Failed;
-    });
+    root.add("doctor", "Check each prerequisite, and say how to mend it", "doctor")
+        .reports()
+        .runs([](Context& context) {
+            return context.print(workflows::doctor(context.services()), {}) == Done ? Done : Failed;
+        });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

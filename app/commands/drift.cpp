@@ -2,16 +2,18 @@
 
 #include "services/workflows/recover.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 void addDrift(const Subcommand& root)
 {
-    const Subcommand command = root.add("drift", "Report what differs from a cluster's plan", "drift lab --json");
+    const Subcommand command =
+        root.add("drift", "Report what differs from a cluster's plan", "drift lab --json");
     const QString& name = command.cluster();
     command.reports().runs([&](Context& context) {
         Console::catchSignals();
-        return context.print(drift(name, context.services(), context.console), name + " matches its plan.");
+        return context.print(workflows::drift(name, context.services(), context.console),
+                             name + " matches its plan.");
     });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

@@ -1,20 +1,24 @@
 #include "app/commands/command.h"
 
+#include "services/core/log.h"
+
 #include <QCoreApplication>
 #include <QFile>
 
 #include <unistd.h>
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 QString windowProgram()
 {
     QString program = QCoreApplication::applicationDirPath() + "/hpcdeck-gui";
     if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")) {
-        throw Error("There is no display.", "Neither DISPLAY nor WAYLAND_DISPLAY is set.", "Run this in a desktop session.");
+        throw Error("There is no display.", "Neither DISPLAY nor WAYLAND_DISPLAY is set.",
+                    "Run this in a desktop session.");
     }
     if (!QFile::exists(program)) {
-        throw Error("The window is not installed.", program + " does not exist.", "Build or install hpcdeck-gui.");
+        throw Error("The window is not installed.", program + " does not exist.",
+                    "Build or install hpcdeck-gui.");
     }
     return program;
 }
@@ -22,7 +26,7 @@ QString windowProgram()
 int openWindow()
 {
     const QByteArray program = QFile::encodeName(windowProgram());
-    execl(program.constData(), program.constData(), nullptr);
+    execl(program.constData(), program.constData(), logs::isVerbose() ? "--verbose" : nullptr, nullptr);
     throw Error("The window cannot be started.", qt_error_string(), "Run " + program + " to see why.");
 }
 
@@ -31,4 +35,4 @@ void addGui(const Subcommand& root)
     root.add("gui", "Open the window", "gui").runs([](Context&) { return openWindow(); });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

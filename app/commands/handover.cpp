@@ -2,12 +2,13 @@
 
 #include "services/core/process.h"
 #include "services/core/text.h"
-#include "services/workflows/handover.h"
+#include "services/credentials/handover.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 namespace {
 
-// The window's program holds the clipboard, so that this one needs no GUI library. The secret reaches it by a pipe.
+// The window's program holds the clipboard, so that this one needs no GUI library. The secret reaches it by a
+// pipe.
 void holdOnClipboard(const Secret& secret, const Progress& progress)
 {
     Command holder{windowProgram(), {"--hold-clipboard"}};
@@ -21,24 +22,33 @@ void holdOnClipboard(const Secret& secret, const Progress& progress)
 
 void addHandover(const Subcommand& root)
 {
-    const Subcommand command = root.add("handover", "Print what a consumer needs to get in, and no secret", "handover lab --copy-token");
+    const Subcommand command = root.add("handover", "Print what a consumer needs to get in, and no secret",
+                                        "handover lab --copy-token");
     const QString& name = command.cluster();
-    const bool& token = command.flag("--copy-token", "Put a single-use Vault wrapping token on the clipboard, which clears itself");
-    const bool& password = command.flag("--copy-password", "The same with the password itself; it asks first");
+    const bool& token = command.flag(
+        "--copy-token", "Put a single-use Vault wrapping token on the clipboard, which clears itself");
+    const bool& password =
+        command.flag("--copy-password", "The same with the password itself; it asks first");
     command.reports(false).asks().runs([&](Context& context) {
         Services& with = context.services();
         const Cluster cluster = with.store.cluster(name);
-        const Handover handover = handoverOf(cluster, with);
-        const QJsonObject json{
-            {"host", handover.host},   {"port", handover.port},           {"user", handover.user},    {"host_key", handover.fingerprint},
-            {"vault", handover.vault}, {"reference", handover.reference}, {"policy", handover.policy}};
-        context.json ? context.print(json) : context.print(printableLines(handover.text()).toUtf8());
+        const credentials::Handover handover = credentials::handoverOf(cluster, with);
+        const QJsonObject json{{"host", handover.host},    {"port", handover.port},
+                               {"user", handover.user},    {"host_key", handover.fingerprint},
+                               {"vault", handover.vault},  {"reference", handover.reference},
+                               {"policy", handover.policy}};
+        if (context.json) {
+            context.print(json);
+        } else {
+            context.print(printableLines(handover.text()).toUtf8());
+        }
         if (token || password) {
-            const Gift gift = password ? Gift::Password : Gift::WrappingToken;
+            const credentials::HandoverSecret which =
+                password ? credentials::HandoverSecret::Password : credentials::HandoverSecret::WrappingToken;
             windowProgram();
             Console::catchSignals();
-            giveSecret(cluster, gift, with, context.console, [&](const Secret& secret) {
-                Console::say(noteOnGift(gift));
+            credentials::handOverSecret(cluster, which, with, context.console, [&](const Secret& secret) {
+                Console::say(credentials::clipboardNote(which));
                 holdOnClipboard(secret, context.console);
             });
         }
@@ -46,4 +56,4 @@ void addHandover(const Subcommand& root)
     });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

@@ -3,29 +3,31 @@
 #include "services/catalog/values.h"
 #include "services/core/text.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 InputFlags::InputFlags(const Subcommand& command)
     : assignments(command.texts("--var", "An input, as NAME=VALUE; a secret as NAME=vault:PATH#KEY")),
       files(command.texts("--var-file", "A .tfvars or .tfvars.json file of inputs")),
-      notSecret(command.texts("--not-secret", "An input, or a path into one, whose name only looks like a secret's"))
+      notSecret(command.texts("--not-secret",
+                              "An input, or a path into one, whose name only looks like a secret's"))
 {
 }
 
-QJsonObject InputFlags::gather(Module module, const QString& preset) const
+QJsonObject InputFlags::gather(catalog::Module module, Progress& progress, const QString& preset) const
 {
     const QJsonObject presets = module.entry.value("presets").toObject();
     if (!preset.isEmpty() && !presets.contains(preset)) {
         throw Error::input("The module has no preset \"" + preset + "\".", {},
-                           presets.isEmpty() ? "Leave --preset out." : "It has: " + presets.keys().join(", ") + '.');
+                           presets.isEmpty() ? "Leave --preset out."
+                                             : "It has: " + presets.keys().join(", ") + '.');
     }
     module.notSecret << notSecret;
     QJsonObject values = presets[preset].toObject();
-    const QJsonObject given = gatherValues(module, files, assignments);
+    const QJsonObject given = catalog::gatherValues(module, files, assignments, progress);
     for (const QString& name : given.keys()) {
         values[name] = given[name];
     }
     return values;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

@@ -3,18 +3,18 @@
 #include "app/commands/command.h"
 #include "services/catalog/module.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 // The flags that give a module's inputs.
 struct InputFlags {
     explicit InputFlags(const Subcommand& command);
 
     // The preset's values, then the files', then those of --var.
-    QJsonObject gather(Module module, const QString& preset = {}) const;
+    QJsonObject gather(catalog::Module module, Progress& progress, const QString& preset = {}) const;
 
     const QStringList& assignments;
     const QStringList& files;
     const QStringList& notSecret;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

@@ -1,17 +1,24 @@
 #include "app/commands/command.h"
 
-#include "models/tables/record_tables.h"
+#include "models/tables/cluster_tables.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 void addList(const Subcommand& root)
 {
     const Subcommand command = root.add("list", "List the clusters", "list --json");
     const QStringList& filter = command.texts("[FILTER]", "Words, or state:failed");
     command.reports().runs([&](Context& context) {
-        context.print(clustersTable(storedSummaries(context.services().store)), filter.join(' '));
+        QList<fleet::Summary> clusters = fleet::storedSummaries(context.services().store);
+        const QHash<QString, store::Health> healths = context.services().lastSeen.healths();
+        for (fleet::Summary& summary : clusters) {
+            if (healths.contains(summary.cluster.name) && summary.status != cluster::Status::Stopped) {
+                summary.lastHealth = healths[summary.cluster.name];
+            }
+        }
+        context.print(tables::clustersTable(clusters), filter.join(' '));
         return Done;
     });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

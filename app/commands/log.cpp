@@ -2,22 +2,24 @@
 
 #include "models/tables/record_tables.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 void addLog(const Subcommand& root)
 {
-    const Subcommand command = root.add("log", "Show what was done, by whom, and how it ended; the newest first", "log lab");
+    const Subcommand command =
+        root.add("log", "Show what was done, by whom, and how it ended; the newest first", "log lab");
     const QString& name = command.text("[NAME]", "Only this cluster's, which may be gone");
     const QStringList& filter = command.texts("--filter", "Words, state:failed, user:x");
     const int& limit = command.number("-n,--limit", "How many at most; 1,000 by default", 1, 1'000'000);
     command.reports().runs([&](Context& context) {
-        const QList<JournalEntry> entries = context.services().journal.entries(name, limit > 0 ? limit : 1000);
+        const QList<store::JournalEntry> entries =
+            context.services().journal.entries(name, limit > 0 ? limit : 1000);
         if (entries.isEmpty() && !name.isEmpty()) {
             context.services().store.cluster(name);
         }
-        context.print(journalTable(entries, name.isEmpty()), filter.join(' '));
+        context.print(tables::journalTable(entries, name.isEmpty()), filter.join(' '));
         return Done;
     });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

@@ -2,8 +2,29 @@
 
 #include <CLI/CLI.hpp>
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 namespace {
+
+constexpr auto manualStart = R"roff(.TH HPCDECK 1 "" "hpcdeck )roff" HPCDECK_VERSION R"roff(" "User Commands"
+.ad l
+.SH NAME
+hpcdeck \- an operator's console for HPC clusters
+.SH SYNOPSIS
+.B hpcdeck
+.RI [ COMMAND " [" ARGUMENTS ]]
+.SH DESCRIPTION
+)roff";
+
+constexpr auto manualRules = R"roff(
+.PP
+Results go to standard output, and progress and errors to standard error.
+A command that changes a cluster asks first.
+.PP
+With \fB\-\-verbose\fR, before or after its name, any command logs each step to standard error.
+The log holds no secret.
+The terminal console writes it to a private file, and tells its path on exit.
+.SH COMMANDS
+)roff";
 
 constexpr auto manualEnd = R"roff(.SH ENVIRONMENT
 .TP
@@ -21,7 +42,7 @@ Turns off the colours of the terminal console.
 The store, the catalog, deployments and the embedded Vault. Back it up.
 .TP
 .I ~/.local/state/hpcdeck
-Locks, event files and the disks of local nodes.
+Locks, logs, event files and the disks of local nodes.
 .TP
 .I ~/.cache/hpcdeck
 Tools, providers, fetched modules and node images.
@@ -66,26 +87,29 @@ QString sectionsOf(const CLI::App& command, const std::string& path)
     }
     std::string usage = path;
     QString options;
-    for (const CLI::Option* option : command.get_options([&](const CLI::Option* other) { return other != command.get_help_ptr(); })) {
+    const auto isItsOwn = [&](const CLI::Option* option) {
+        return option != command.get_help_ptr() && option->get_name() != "--verbose";
+    };
+    for (const CLI::Option* option : command.get_options(isItsOwn)) {
         const std::string name = option->get_name(false, !option->get_positional());
-        usage += !option->get_positional() ? "" : option->get_required() ? ' ' + name : " [" + name + ']';
-        const bool takesValue = option->nonpositional() && option->get_items_expected_min() > 0;
-        options += ".TP\n\\fB" + roff(name) + "\\fR" + (takesValue ? " \\fIVALUE\\fR" : "") + '\n' + roff(option->get_description()) + '\n';
+        if (option->get_positional()) {
+            usage += option->get_required() ? ' ' + name : " [" + name + ']';
+        }
+        options += ".TP\n\\fB" + roff(name) + "\\fR";
+        if (option->nonpositional() && option->get_items_expected_min() > 0) {
+            options += " \\fIVALUE\\fR";
+        }
+        options += '\n' + roff(option->get_description()) + '\n';
     }
-    return ".SS " + roff(usage) + '\n' + roff(command.get_description()) + ".\n" + options + ".PP\n" + roff(command.get_footer()) + '\n';
+    return ".SS " + roff(usage) + '\n' + roff(command.get_description()) + ".\n" + options + ".PP\n" +
+           roff(command.get_footer()) + '\n';
 }
 
 } // namespace
 
 QString manualPage(const CLI::App& root)
 {
-    return ".TH HPCDECK 1 \"\" \"hpcdeck " HPCDECK_VERSION
-           "\" \"User Commands\"\n.ad l\n.SH NAME\nhpcdeck \\- an operator's console for HPC clusters\n"
-           ".SH SYNOPSIS\n.B hpcdeck\n.RI [ COMMAND \" [\" ARGUMENTS ]]\n.SH DESCRIPTION\n" +
-           roff(root.get_description()) +
-           "\n.PP\nResults go to standard output, and progress and errors to standard error. A command that changes a cluster asks first.\n"
-           ".SH COMMANDS\n" +
-           sectionsOf(root, "hpcdeck") + manualEnd;
+    return manualStart + roff(root.get_description()) + manualRules + sectionsOf(root, "hpcdeck") + manualEnd;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

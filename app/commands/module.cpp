@@ -4,29 +4,36 @@
 #include "models/tables/catalog_tables.h"
 #include "services/catalog/values.h"
 #include "services/core/text.h"
-#include "services/workflows/secret_inputs.h"
+#include "services/deploy/secret_inputs.h"
 
 #include <QDir>
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 namespace {
 
 constexpr auto sourceHelp = "A module of the catalog, a folder, or a git URL as URL//FOLDER?ref=REF";
 
 void addModuleAdd(const Subcommand& module)
 {
-    const Subcommand add =
-        module.add("add", "Keep a copy of a module in the catalog", "module add mine 'https://git.example.org/hpc.git//slurm?ref=v2'");
+    const Subcommand add = module.add("add", "Keep a copy of a module in the catalog",
+                                      "module add mine 'https://git.example.org/hpc.git//slurm?ref=v2'");
     const QString& name = add.text("NAME", "A name for it");
-    const QString& text = add.text("SOURCE", "A folder, an entry's JSON file, or a git URL as URL//FOLDER?ref=REF");
+    const QString& text =
+        add.text("SOURCE", "A folder, an entry's JSON file, or a git URL as URL//FOLDER?ref=REF");
     const QString& ref = add.text("--ref", "A branch, tag or commit");
     const QString& folder = add.text("--folder", "The module's folder in the repository");
-    const bool& replace = add.flag("--replace", "Replace the one of that name; clusters keep the version that they have");
+    const bool& replace =
+        add.flag("--replace", "Replace the one of that name; clusters keep the version that they have");
     add.reports(false).runs([&](Context& context) {
-        Source source = Source::parse(ref.isEmpty() || text.startsWith("git::") ? text : "git::" + text);
-        source.ref = ref.isEmpty() ? source.ref : ref;
-        source.folder = folder.isEmpty() ? source.folder : source.folder.isEmpty() ? folder : source.folder + '/' + folder;
-        const Module added = catalog::add(name, source, replace, context.console);
+        catalog::Source source =
+            catalog::Source::parse(ref.isEmpty() || text.startsWith("git::") ? text : "git::" + text);
+        if (!ref.isEmpty()) {
+            source.ref = ref;
+        }
+        if (!folder.isEmpty()) {
+            source.folder = source.folder.isEmpty() ? folder : source.folder + '/' + folder;
+        }
+        const catalog::Module added = catalog::add(name, source, replace, context.console);
         const QString commit = added.entry["source"]["commit"].toString();
         Console::say(name + " is in the catalog, with " + counted(added.inputs.size(), "input") +
                      (commit.isEmpty() ? "." : ", at " + commit + '.'));
@@ -39,46 +46,54 @@ void addModuleAdd(const Subcommand& module)
 
 void addModuleCheck(const Subcommand& module)
 {
-    const Subcommand check =
-        module.add("check", "Check values against the module's own types and rules", "module check ./mine --var-file prod.tfvars");
+    const Subcommand check = module.add("check", "Check values against the module's own types and rules",
+                                        "module check ./mine --var-file prod.tfvars");
     const QString& source = check.text("SOURCE", sourceHelp);
     const QString& preset = check.text("--preset", "One of the module's presets, to start from");
     const InputFlags inputs(check);
     check.reports().runs([&, inputs](Context& context) {
-        Module checked = catalog::module(source, {}, context.console);
-        QList<Problem> problems;
+        catalog::Module checked = catalog::module(source, {}, context.console);
+        QList<catalog::Problem> problems;
         try {
-            const QJsonObject values = withSupplied(checked, inputs.gather(checked, preset), "cluster");
+            const QJsonObject values =
+                catalog::withSupplied(checked, inputs.gather(checked, context.console, preset), "cluster");
             checked.notSecret << inputs.notSecret;
-            const auto resolve = [&](const QString& reference) { return secretBehind(context.services().vault(), reference); };
-            problems = checkValues(checked, values, context.console, {true, resolve});
+            const auto resolve = [&](const QString& reference) {
+                return deploy::secretBehind(context.services().vault(), reference);
+            };
+            problems = catalog::checkValues(checked, values, context.console, {true, resolve});
         } catch (const Error& error) {
             if (error.field().isEmpty()) {
                 throw;
             }
             problems = {{error.field(), error.text()}};
         }
-        problems.isEmpty() && !context.json ? Console::say("The values are valid.") : context.print(problemsTable(problems));
+        problems.isEmpty() && !context.json ? Console::say("The values are valid.")
+                                            : context.print(tables::problemsTable(problems));
         return problems.isEmpty() ? Done : WrongInput;
     });
 }
 
 void addModuleLint(const Subcommand& module)
 {
-    const Subcommand lint =
-        module.add("lint", "Check a module against the authoring guidelines", "module lint ./mine --disable license-header");
+    const Subcommand lint = module.add("lint", "Check a module against the authoring guidelines",
+                                       "module lint ./mine --disable license-header");
     const QString& source = lint.text("SOURCE", sourceHelp);
-    const QStringList& disabled = lint.texts("--disable", "A rule to leave out: " + lintRules().join(", "));
+    const QStringList& disabled =
+        lint.texts("--disable", "A rule to leave out: " + catalog::lintRules().join(", "));
     lint.reports().runs([&](Context& context) {
-        const Module linted = catalog::module(source, {}, context.console);
-        QList<LintFinding> findings;
-        for (const Part& part : linted.parts) {
-            for (LintFinding finding : lintModule(linted.root + '/' + part.folder, disabled)) {
-                finding.file = linted.parts.size() > 1 ? QDir::cleanPath(part.folder + '/' + finding.file) : finding.file;
+        const catalog::Module linted = catalog::module(source, {}, context.console);
+        QList<catalog::LintFinding> findings;
+        for (const catalog::Part& part : linted.parts) {
+            for (catalog::LintFinding finding :
+                 catalog::lintModule(linted.root + '/' + part.folder, disabled)) {
+                finding.file = linted.parts.size() > 1 ? QDir::cleanPath(part.folder + '/' + finding.file)
+                                                       : finding.file;
                 findings << finding;
             }
         }
-        findings.isEmpty() && !context.json ? Console::say("The module keeps every rule.") : context.print(lintTable(findings));
+        findings.isEmpty() && !context.json ? Console::say("The module keeps every rule.")
+                                            : context.print(tables::lintTable(findings));
         return findings.isEmpty() ? Done : FoundProblem;
     });
 }
@@ -87,15 +102,17 @@ void addModuleLint(const Subcommand& module)
 
 void addModule(const Subcommand& root)
 {
-    const Subcommand module = root.add("module", "Add, inspect and lint the modules that clusters are made from", "module inputs hpc/ovh");
+    const Subcommand module = root.add(
+        "module", "Add, inspect and lint the modules that clusters are made from", "module inputs hpc/ovh");
     module.add("list", "List the catalog", "module list").reports().runs([](Context& context) {
-        context.print(offersTable(catalog::offers()));
+        context.print(tables::offersTable(catalog::offers()));
         return Done;
     });
     addModuleAdd(module);
 
     const Subcommand remove =
-        module.add("remove", "Take one that you added out of the catalog; clusters keep their copies", "module remove mine");
+        module.add("remove", "Take one that you added out of the catalog; clusters keep their copies",
+                   "module remove mine");
     const QString& name = remove.text("NAME", "Its name");
     remove.runs([&](Context&) {
         catalog::remove(name);
@@ -105,11 +122,11 @@ void addModule(const Subcommand& root)
     const Subcommand inputs = module.add("inputs", "List a module's inputs", "module inputs magic-castle");
     const QString& source = inputs.text("SOURCE", sourceHelp);
     inputs.reports().runs([&](Context& context) {
-        context.print(inputsTable(catalog::module(source, {}, context.console)));
+        context.print(tables::inputsTable(catalog::module(source, {}, context.console)));
         return Done;
     });
     addModuleCheck(module);
     addModuleLint(module);
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

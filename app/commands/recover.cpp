@@ -2,17 +2,23 @@
 
 #include "services/workflows/recover.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 void addRecover(const Subcommand& root)
 {
-    const Subcommand command = root.add("recover", "Finish an interrupted or failed operation, or start a stopped cluster", "recover lab");
+    const Subcommand command = root.add(
+        "recover", "Finish an interrupted or failed operation, or start a stopped cluster", "recover lab");
     const QString& name = command.cluster();
     command.changes([&](Context& context) {
-        recover(name, context.services(), context.console);
-        Console::say(name + (context.services().store.find(name) ? " is ready." : " is destroyed."));
+        workflows::recover(name, context.services(), context.console);
+        const std::optional<Cluster> left = context.services().store.find(name);
+        if (!left) {
+            Console::say(name + " is destroyed.");
+        } else {
+            Console::say(name + (left->deployment.stopped ? " is stopped." : " is ready."));
+        }
         return Done;
     });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

@@ -3,18 +3,21 @@
 #include "services/core/files.h"
 #include "services/core/process.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 void addSetup(const Subcommand& root)
 {
-    root.add("setup", "Install OpenTofu, Vault and the local providers for you, where they are missing", "setup").runs([](Context&) {
-        const QString script = "set -euo pipefail\n" + readText(":/scripts/tools.sh") + "install_tools\nmirror_providers\n";
-        if (runInTerminal({"/bin/bash", {"-c", script}}) != 0) {
-            return Failed;
-        }
-        Console::say("The tools are there. `hpcdeck doctor` checks the rest.");
-        return Done;
-    });
+    root.add("setup", "Install OpenTofu, Vault and the local providers for you, where they are missing",
+             "setup")
+        .runs([](Context&) {
+            const QString script =
+                "set -euo pipefail\n" + readText(":/scripts/tools.sh") + "install_tools\nmirror_providers\n";
+            if (runInTerminal({"/bin/bash", {"-c", script}}) != 0) {
+                return Failed;
+            }
+            Console::say("The tools are there. `hpcdeck doctor` checks the rest.");
+            return Done;
+        });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

@@ -1,17 +1,19 @@
 #include "app/commands/command.h"
 
+#include "models/fleet/summary.h"
 #include "models/tables/record_tables.h"
+#include "services/cluster/kind.h"
 #include "services/core/text.h"
-#include "services/workflows/deployment_folder.h"
-#include "services/workflows/strays.h"
+#include "services/deploy/deployment_folder.h"
+#include "services/deploy/leftovers.h"
 
 #include <QJsonArray>
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 QJsonObject describeCluster(const Cluster& cluster, bool inFull)
 {
-    QJsonObject object = Summary{cluster, statusOf(cluster)}.json();
+    QJsonObject object = fleet::Summary{cluster, cluster::statusOf(cluster)}.json();
     object["outputs"] = cluster.deployment.outputs;
     if (!inFull) {
         return object;
@@ -19,15 +21,24 @@ QJsonObject describeCluster(const Cluster& cluster, bool inFull)
     object["host"] = orNull(cluster.access.host);
     object["problem"] = orNull(cluster.unfinished.failure);
     object["unfinished"] = orNull(cluster.unfinished.operation);
-    object["vault"] = cluster.credentialsRef.isEmpty() ? QJsonValue() : cluster.vault.isEmbedded() ? "embedded" : cluster.vault.address;
+    object["vault"] = QJsonValue::Null;
+    if (!cluster.credentialsRef.isEmpty()) {
+        object["vault"] = cluster.vault.isEmbedded() ? "embedded" : cluster.vault.address;
+    }
     object["module"] = orNull(cluster.deployment.module);
     object["secret_outputs"] = orNull(cluster.deployment.secretOutputs);
-    object["resources"] = cluster.deployment.wired ? QJsonArray::fromStringList(cluster.deployment.resources) : QJsonValue();
+    object["resources"] = QJsonValue::Null;
+    if (cluster::can(cluster, cluster::Ability::ListResources)) {
+        object["resources"] = QJsonArray::fromStringList(cluster.deployment.resources);
+    }
     object["folder"] = orNull(cluster.deployment.folder);
     object["deployment_id"] = orNull(cluster.deployment.resourceId);
-    object["inputs"] = cluster.isDeployed() ? DeploymentFolder(cluster.deployment).inputs() : QJsonObject();
-    if (!cluster.deployment.strays.isEmpty()) {
-        object["strays"] = QJsonArray::fromStringList(describeStrays(cluster));
+    object["inputs"] = QJsonObject();
+    if (cluster::can(cluster, cluster::Ability::Change)) {
+        object["inputs"] = deploy::DeploymentFolder(cluster.deployment).inputs();
+    }
+    if (!cluster.deployment.leftovers.isEmpty()) {
+        object["strays"] = QJsonArray::fromStringList(deploy::describeLeftovers(cluster));
     }
     return object;
 }
@@ -42,4 +53,4 @@ void addShow(const Subcommand& root)
     });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

@@ -1,47 +1,59 @@
 #include "app/commands/command.h"
-
 #include "models/tables/filter.h"
-#include "models/tables/slurm_tables.h"
-#include "services/workflows/login.h"
+#include "models/tables/registry.h"
+#include "services/cluster/login.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 namespace {
 
-struct SlurmTable {
-    QString name;
-    QString example;
-    Sections sections;
-    SharedTable (*make)(const SharedSnapshot&);
-};
-
-void addSlurmTable(const Subcommand& root, const SlurmTable& table)
+slurm::Queries queriesFor(const tables::TableSpec& spec, const tables::Filter& filter)
 {
-    const Subcommand command = root.add(table.name, "List a cluster's " + table.name, table.name + " lab " + table.example);
-    const QString& name = command.cluster();
-    const QStringList& terms = command.texts("[FILTER]", "Words, state:drain, partition:gpu, user:x, a host list; !term for the opposite");
-    const QStringList& more = command.texts("--filter", "The same, as an option");
-    command.reports().runs([&, table](Context& context) {
-        const QString filter = (terms + more).join(' ');
-        const Sections sections = Filter(filter).asksAbout("user") ? table.sections | Section::Jobs : table.sections;
-        Services& with = context.services();
-        const SharedSnapshot snapshot = connectTo(with.store.cluster(name), with, context.console).snapshot(context.console, sections);
-        if (snapshot->denied.contains(table.name)) {
-            throw Error("This account may not see the " + table.name + '.', snapshot->denied[table.name],
-                        "Attach the cluster as an operator.");
+    slurm::Queries queries = spec.queries;
+    for (auto it = spec.facetQueries.begin(); it != spec.facetQueries.end(); ++it) {
+        if (filter.asksAbout(it.key())) {
+            queries << it.value();
         }
-        context.print(table.make(snapshot), filter);
-        return Done;
-    });
+    }
+    return queries;
+}
+
+int printTable(const tables::TableSpec& spec, const QString& name, const QString& filter, Context& context)
+{
+    const slurm::Queries queries = queriesFor(spec, tables::Filter(filter));
+    Services& with = context.services();
+    slurm::Slurm slurm = cluster::connectTo(with.store.cluster(name), with, context.console);
+    const slurm::SharedSnapshot snapshot = slurm.snapshot(context.console, queries);
+    if (const std::optional<Error> failure = snapshot->failureOf(*queries.first())) {
+        failure->raise();
+    }
+    if (const QString caveat = spec.caveatIn(*snapshot); !caveat.isEmpty()) {
+        context.console.warn(caveat);
+    }
+    context.print(spec.fromSnapshot(snapshot), filter);
+    return Done;
+}
+
+void addSlurmTable(const Subcommand& root, const tables::TableSpec& spec)
+{
+    const QString description = "List " + spec.summary.first(1).toLower() + spec.summary.sliced(1);
+    const Subcommand command = root.add(spec.name, description, spec.name + " lab " + spec.filterExample);
+    const QString& name = command.cluster();
+    const QStringList& terms = command.texts(
+        "[FILTER]", "Words, state:drain, partition:gpu, user:x, a host list; !term for the opposite");
+    const QStringList& more = command.texts("--filter", "The same, as an option");
+    command.reports().runs(
+        [&](Context& context) { return printTable(spec, name, (terms + more).join(' '), context); });
 }
 
 } // namespace
 
 void addSlurmTables(const Subcommand& root)
 {
-    addSlurmTable(root, {"nodes", "state:drain partition:gpu", Section::Nodes, nodesTable});
-    addSlurmTable(root, {"partitions", "--json", Section::Nodes | Section::Partitions | Section::Jobs, partitionsTable});
-    addSlurmTable(root, {"jobs", "user:ada state:pending", Section::Nodes | Section::Partitions | Section::Jobs, jobsTable});
-    addSlurmTable(root, {"reservations", "--csv", Section::Reservations, reservationsTable});
+    for (const tables::TableSpec& spec : tables::tableSpecs()) {
+        if (spec.fromSnapshot) {
+            addSlurmTable(root, spec);
+        }
+    }
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

@@ -1,23 +1,26 @@
 #include "app/commands/command.h"
 
-#include "services/workflows/login.h"
+#include "services/workflows/shell.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 void addSsh(const Subcommand& root)
 {
     const Subcommand command =
-        root.add("ssh", "Open a shell, or run a command, with the credentials in Vault", "ssh lab --admin -- sinfo -N");
+        root.add("ssh", "Open a shell, or run a command, with the credentials in Vault",
+                 "ssh lab --admin -- sinfo -N");
     const QString& name = command.cluster();
     const bool& admin = command.flag("--admin", "As the admin, and not the consumer");
-    const QString& node = command.text("--node", "On this node, through the head; as the admin where there is one");
+    const QString& node =
+        command.text("--node", "On this node, through the head; as the admin where there is one");
     const bool& terminal = command.flag("-t,--tty", "Give a command a terminal too");
     const QStringList& words = command.rest("A command, joined by blanks for the remote shell as ssh does");
     command.runs([&](Context& context) {
         const bool withTerminal = terminal || (words.isEmpty() && Console::hasTerminal());
-        return openShell({name, admin ? Role::Admin : Role::Consumer, node, words.join(' '), withTerminal}, context.services(),
-                         context.console);
+        const cluster::Role role = admin ? cluster::Role::Admin : cluster::Role::Consumer;
+        const workflows::ShellRequest request{name, role, node, words.join(' '), withTerminal};
+        return workflows::openShell(request, context.services(), context.console);
     });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

@@ -1,19 +1,20 @@
 #include "app/commands/command.h"
 
-#include "services/workflows/adopt.h"
+#include "services/workflows/plain_tofu.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 void addTofu(const Subcommand& root)
 {
-    const Subcommand command = root.add("tofu", "Run plain tofu in a cluster's folder", "tofu lab -- state list");
+    const Subcommand command =
+        root.add("tofu", "Run plain tofu in a cluster's folder", "tofu lab -- state list");
     const QString& name = command.cluster();
     const QStringList& arguments = command.rest("tofu's arguments");
     command.runs([&](Context& context) {
         // Ctrl-C reaches tofu from the terminal, and we wait for it to save its state.
         Console::catchSignals();
-        return runTofu(name, arguments, context.services(), context.console);
+        return workflows::runTofu(name, arguments, context.services(), context.console);
     });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

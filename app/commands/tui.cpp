@@ -2,7 +2,7 @@
 
 #include "ui/terminal/terminal_console.h"
 
-namespace hpcdeck {
+namespace hpcdeck::commands {
 
 void addTui(const Subcommand& root)
 {
@@ -11,8 +11,9 @@ void addTui(const Subcommand& root)
     const QString& notice = command.text("--notice", "Show this on the first-start page");
     command.runs([&](Context& context) {
         Services& with = context.services();
-        return runTerminalConsole(with, name.isEmpty() ? name : with.store.cluster(name).name, notice);
+        return terminal::runTerminalConsole(with, name.isEmpty() ? name : with.store.cluster(name).name,
+                                            notice);
     });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::commands

@@ -1,14 +1,16 @@
 #include "models/forms/attach_form.h"
 
-#include "models/live/errands.h"
+#include "models/actions/start_task.h"
 
-namespace hpcdeck {
+namespace hpcdeck::forms {
 namespace {
 
 bool isAskedIn(AttachForm::Way way, const QString& id)
 {
     static const QList<QStringList> asked{
-        {"host", "identity_file", "ssh_config", "slurm_bin", "actions"}, {"vault_ref", "slurm_bin", "actions"}, {"folder"}};
+        {"host", "identity_file", "ssh_config", "slurm_bin", "slurm_cluster", "actions"},
+        {"vault_ref", "slurm_bin", "actions"},
+        {"folder"}};
     return id == "name" || asked[way].contains(id);
 }
 
@@ -18,23 +20,34 @@ QList<std::pair<QString, QString>> AttachForm::ways()
 {
     return {{"By SSH", "Any Slurm cluster that ssh can reach. Your ssh_config, agent and jump hosts apply."},
             {"By Vault reference", "One that someone else deployed to the hpc contract."},
-            {"Adopt a folder", "One that plain tofu or a colleague deployed. hpcdeck can then change, renew and destroy it."}};
+            {"Adopt a folder",
+             "One that plain tofu or a colleague deployed. hpcdeck can then change, renew and destroy it."}};
 }
 
 QList<FormRow> AttachForm::allRows()
 {
-    return {{.id = "name", .label = "Name", .help = "How the cluster is called in hpcdeck."},
-            {.id = "host", .label = "Host", .help = "As you would give it to ssh: an alias, or me@login.example.org:22."},
-            {.id = "vault_ref", .label = "Vault reference", .help = "The consumer's entry, such as secret/ovh/prod/r42/simpl_user."},
-            {.id = "folder", .label = "Folder", .help = "Where tofu apply was run. Its state stays as it is."},
-            {.id = "identity_file", .label = "Key file", .help = "Only where ssh would not find it."},
-            {.id = "ssh_config", .label = "ssh_config file", .help = "Only where it is not your usual one."},
-            {.id = "slurm_bin", .label = "Slurm's folder", .help = "Only where a login shell does not find scontrol."},
-            {.kind = FormRow::Kind::Choice,
-             .id = "actions",
-             .label = "Actions",
-             .help = "How drain, cancel and the like are run.",
-             .choices = {"direct", "sudo", "off"}}};
+    return {
+        {.id = "name", .label = "Name", .help = "How the cluster is called in hpcdeck."},
+        {.id = "host",
+         .label = "Host",
+         .help = "As you would give it to ssh: an alias, or me@login.example.org:22."},
+        {.id = "vault_ref",
+         .label = "Vault reference",
+         .help = "The consumer's entry, such as secret/ovh/prod/r42/simpl_user."},
+        {.id = "folder", .label = "Folder", .help = "Where tofu apply was run. Its state stays as it is."},
+        {.id = "identity_file", .label = "Key file", .help = "Only where ssh would not find it."},
+        {.id = "ssh_config", .label = "ssh_config file", .help = "Only where it is not your usual one."},
+        {.id = "slurm_bin",
+         .label = "Slurm's folder",
+         .help = "Only where a login shell does not find scontrol."},
+        {.id = "slurm_cluster",
+         .label = "Slurm's cluster",
+         .help = "Only where the login host serves several, and you want another than your shell does."},
+        {.kind = FormRow::Kind::Choice,
+         .id = "actions",
+         .label = "Actions",
+         .help = "How drain, cancel and the like are run.",
+         .choices = {"direct", "sudo", "off"}}};
 }
 
 QList<FormRow> AttachForm::rows() const
@@ -57,17 +70,19 @@ bool AttachForm::isComplete() const
     return !value("name").isEmpty() && !(value("host") + value("vault_ref") + value("folder")).isEmpty();
 }
 
-Task* AttachForm::submit(Fleet& fleet) const
+tasks::Task* AttachForm::submit(fleet::Fleet& fleet) const
 {
     if (way == ByFolder) {
-        return errands::adopt(fleet, value("name"), value("folder"));
+        return actions::adopt(fleet, value("name"), value("folder"));
     }
-    return errands::attach(fleet, {.name = value("name"),
+    return actions::attach(fleet, {.name = value("name"),
                                    .destination = value("host"),
                                    .identityFile = value("identity_file"),
                                    .sshConfig = value("ssh_config"),
                                    .vaultRef = value("vault_ref"),
-                                   .preferences = {texts.value("actions", "direct"), value("slurm_bin")}});
+                                   .preferences = {.actions = texts.value("actions", "direct"),
+                                                   .slurmBin = value("slurm_bin"),
+                                                   .slurmCluster = value("slurm_cluster")}});
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::forms

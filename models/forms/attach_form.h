@@ -1,11 +1,12 @@
 #pragma once
 
+#include "models/fleet/fleet.h"
 #include "models/forms/form_row.h"
-#include "models/live/fleet.h"
 
-namespace hpcdeck {
+namespace hpcdeck::forms {
 
-// What an operator has filled in to take in a cluster that exists: by its SSH host, by its Vault reference, or by its folder.
+// What an operator has filled in to take in a cluster that exists: by its SSH host, by its Vault reference,
+// or by its folder.
 class AttachForm {
 public:
     enum Way { ByHost, ByReference, ByFolder };
@@ -20,11 +21,10 @@ public:
     // Empty for a field that the chosen way does not have.
     QString value(const QString& id) const;
     bool isComplete() const;
-    // Null where another task runs under that name.
-    Task* submit(Fleet& fleet) const;
+    tasks::Task* submit(fleet::Fleet& fleet) const;
 
     Way way = ByHost;
     QHash<QString, QString> texts;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::forms

@@ -1,86 +1,59 @@
 #include "models/forms/cluster_form.h"
 
-#include "models/live/background.h"
-#include "models/live/errands.h"
+#include "models/actions/start_task.h"
+#include "models/forms/abandonable.h"
+#include "models/forms/form_requests.h"
+#include "models/tasks/background.h"
 #include "services/catalog/values.h"
 #include "services/core/files.h"
 #include "services/core/text.h"
-#include "services/workflows/deployment_folder.h"
-#include "services/workflows/drafts.h"
-#include "services/workflows/script.h"
-#include "services/workflows/secret_inputs.h"
+#include "services/deploy/script.h"
+#include "services/deploy/secret_inputs.h"
+#include "services/providers/provider.h"
 
 #include <QUuid>
 
-namespace hpcdeck {
-
-struct ClusterForm::Loaded {
-    Module module;
-    QString offer;
-    Draft draft;
-    std::optional<Cluster> changed;
-    QString news;
-};
+namespace hpcdeck::forms {
 
 namespace {
 
-constexpr auto lastOfferSetting = "last_draft";
-
-// Ends a fetch that nobody waits for any more.
-class Abandonable : public Progress {
-public:
-    explicit Abandonable(std::shared_ptr<std::atomic_bool> abandoned) : m_abandoned(std::move(abandoned)) {}
-    bool cancelled() const override { return *m_abandoned; }
-
-private:
-    std::shared_ptr<std::atomic_bool> m_abandoned;
-};
-
-Module moduleOffered(const QString& offer, Progress& progress)
+// It reads the store.
+vault::Vault& vaultFor(Services& with, const std::optional<Cluster>& changed)
 {
-    return catalog::hpcProviders().contains(offer) ? catalog::module("hpc", offer) : catalog::module(offer, {}, progress);
+    return changed ? with.vault(*changed) : with.vault();
 }
 
 } // namespace
 
-ClusterForm::ClusterForm(Services& with, QObject* parent) : QObject(parent), m_with(with)
+ClusterForm::ClusterForm(Services& with, QObject* parent) : QObject(parent), m_with(with), m_cloud(with)
 {
     m_pause.setSingleShot(true);
     m_pause.setInterval(150);
     m_pause.callOnTimeout(this, &ClusterForm::check);
+    connect(&m_cloud, &CloudLists::arrived, this, &ClusterForm::takeCloudLists);
 }
 
 ClusterForm::~ClusterForm()
 {
     *m_abandoned = true;
     leave();
-    orderlyPool()->waitForDone();
 }
 
-// What was typed since the last check is not in the draft yet.
+// What was typed since the last check is neither in the draft nor in Vault yet.
 void ClusterForm::leave()
 {
-    if (m_checking) {
-        saveDraft();
+    saveDraft();
+    if (m_loaded && !m_changing) {
+        keepDraftsSecrets(m_with, m_secrets);
     }
     m_loaded = false;
 }
 
-void ClusterForm::reset(const QString& name, bool changing)
-{
-    leave();
-    m_basics = {.name = name};
-    m_changing = changing;
-}
-
-Vault& ClusterForm::vault() const
-{
-    return m_changed ? m_with.vault(*m_changed) : m_with.vault();
-}
-
 void ClusterForm::startNew(const QString& offer)
 {
-    reset({}, false);
+    leave();
+    m_basics = {};
+    m_changing = false;
     choose(offer);
 }
 
@@ -88,126 +61,114 @@ void ClusterForm::choose(const QString& offer)
 {
     leave();
     m_offer = offer;
-    load([&with = m_with, offer](Progress& progress) {
-        orderlyPool()->waitForDone();
-        const QString last = with.store.setting(lastOfferSetting).toString();
-        const QString key = !offer.isEmpty() ? offer : loadDraft(with.store, last).id.isEmpty() ? "local" : last;
-        const Draft draft = loadDraft(with.store, key);
-        const bool isFilled = !draft.values.isEmpty() || !draft.texts.isEmpty();
-        return Loaded{moduleOffered(key, progress), key, draft, {}, isFilled ? "This is your draft, as you left it." : ""};
-    });
+    load([&with = m_with, offer](Progress& progress) { return resumeDraft(with, offer, progress); });
 }
 
-void ClusterForm::addModule(const QString& text)
+void ClusterForm::addModule(const QString& source)
 {
     leave();
-    load([text](Progress& progress) {
-        const Source source = Source::parse(text);
-        const QList<Offer> offers = catalog::offers();
-        QString name = source.name();
-        const auto isTaken = [&](const Offer& offer) { return offer.key() == name || offer.module == name; };
-        for (int number = 2; std::any_of(offers.begin(), offers.end(), isTaken); ++number) {
-            name = source.name() + '-' + QString::number(number);
-        }
-        return Loaded{catalog::add(name, source, false, progress), name, {}, {}, "It is in the catalog now, as " + name + '.'};
-    });
+    load([source](Progress& progress) { return startWithModule(source, progress); });
 }
 
 void ClusterForm::startFrom(const QString& cluster)
 {
-    reset({}, false);
-    load([&with = m_with, cluster](Progress& progress) {
-        const Cluster other = with.store.cluster(cluster);
-        const QString key = other.deployment.module == "hpc" ? other.provider : other.deployment.module;
-        const DeploymentFolder folder(other.deployment);
-        Loaded loaded{moduleOffered(key, progress), key, {.id = loadDraft(with.store, key).id, .account = other.deployment.account}};
-        loaded.draft.notSecret = folder.module().notSecret;
-        const QJsonObject values = folder.values();
-        const QStringList own = loaded.module.isWired() ? QStringList() : QStringList{"requester_unique_id", "vlan_id", "project_id"};
-        for (const Input& input : std::as_const(loaded.module.inputs)) {
-            const bool isItsOwn = input.hidden || own.contains(input.name) || input.defaultValue == "{NAME}";
-            loaded.draft.values.insert(input.name, isItsOwn ? QJsonValue::Undefined : values[input.name]);
-        }
-        return loaded;
-    });
+    leave();
+    m_basics = {};
+    m_changing = false;
+    load([&with = m_with, cluster](Progress& progress) { return startLikeCluster(with, cluster, progress); });
 }
 
 void ClusterForm::startChange(const QString& cluster)
 {
-    reset(cluster, true);
-    load([&with = m_with, cluster](Progress&) {
-        const Cluster own = with.store.cluster(cluster);
-        const DeploymentFolder folder(own.deployment);
-        return Loaded{folder.module(), {}, {.id = own.deployment.id, .account = own.deployment.account, .values = folder.values()}, own};
-    });
+    leave();
+    m_basics = {.name = cluster};
+    m_changing = true;
+    load([&with = m_with, cluster](Progress&) { return startOnCluster(with, cluster); });
 }
 
 void ClusterForm::startOver()
 {
-    m_loaded = false;
-    load([&with = m_with, key = m_offer](Progress& progress) {
-        orderlyPool()->waitForDone();
-        discardDraft(with, key);
-        return Loaded{moduleOffered(key, progress), key};
+    // Secrets on their way to Vault are removed only once they, and the draft that tells of them, have
+    // arrived.
+    leave();
+    load([&with = m_with, offer = m_offer](Progress& progress) {
+        return discardDraftOf(with, offer, progress);
     });
 }
 
-void ClusterForm::load(const std::function<Loaded(Progress&)>& read)
+void ClusterForm::load(const std::function<FormStart(Progress&)>& read)
 {
-    *std::exchange(m_abandoned, std::make_shared<std::atomic_bool>()) = true;
-    m_loaded = false;
+    *m_abandoned = true;
+    m_abandoned = std::make_shared<std::atomic_bool>();
     m_checking = true;
     m_problems.clear();
     m_faults.clear();
     m_news.clear();
+    m_cloud.forget();
     ++m_edits;
     Q_EMIT rebuilt();
     Q_EMIT changed();
 
-    const auto offer = [this](const QList<Offer>& offers) {
-        m_offers = offers;
-        Q_EMIT rebuilt();
-    };
+    if (m_offers.isEmpty()) {
+        tasks::inBackground(this, catalog::offers, [this](const QList<catalog::Offer>& offers) {
+            m_offers = offers;
+            Q_EMIT rebuilt();
+        });
+    }
     const auto work = [read, abandoned = m_abandoned] {
         Abandonable progress(abandoned);
-        return std::pair(read(progress), catalog::offers());
+        // First, as it may add an offer.
+        const FormStart start = read(progress);
+        return std::pair(start, catalog::offers());
     };
-    const auto done = [this, turn = m_abandoned](const std::pair<Loaded, QList<Offer>>& result) {
-        if (!*turn) {
+    const auto done = [this,
+                       abandoned = m_abandoned](const std::pair<FormStart, QList<catalog::Offer>>& result) {
+        if (!*abandoned) {
             m_offers = result.second;
             take(result.first);
         }
     };
-    if (m_offers.isEmpty()) {
-        inBackground(this, catalog::offers, offer);
-    }
-    inBackground(this, work, done,
-                 [this, turn = m_abandoned](const Error& error) { *turn ? void() : fail(m_changing ? "" : "offer", error); });
+    const auto failed = [this, abandoned = m_abandoned](const Error& error) {
+        if (!*abandoned) {
+            fail(m_changing ? "" : "offer", error);
+        }
+    };
+    tasks::inBackground(this, work, done, failed);
 }
 
-void ClusterForm::take(const Loaded& loaded)
+void ClusterForm::take(const FormStart& start)
 {
-    const Draft& draft = loaded.draft;
-    Module module = loaded.module;
+    const deploy::Draft& draft = start.draft;
+    catalog::Module module = start.module;
     module.notSecret << draft.notSecret;
     module.notSecret.removeDuplicates();
     // The module may have been replaced since the draft was kept.
     m_original = draft.values;
     for (const QString& name : draft.values.keys()) {
-        m_original.insert(name, module.input(name) == nullptr ? QJsonValue::Undefined : draft.values[name]);
+        if (module.input(name) == nullptr) {
+            m_original.remove(name);
+        }
     }
-    m_offer = loaded.offer;
-    m_changed = loaded.changed;
-    m_owner = draft.id.isEmpty() ? QUuid::createUuid().toString(QUuid::WithoutBraces) : draft.id;
-    m_news = loaded.news;
-    m_basics = {m_basics.name.isEmpty() ? draft.name : m_basics.name, module.provider, module.name, draft.script, draft.account};
+    const QString owner = draft.id.isEmpty() ? QUuid::createUuid().toString(QUuid::WithoutBraces) : draft.id;
+    m_secrets = std::make_shared<TypedSecrets>(owner);
+    m_offer = start.offer;
+    m_changed = start.changed;
+    m_news = start.news;
+    const QString name = m_basics.name.isEmpty() ? draft.name : m_basics.name;
+    m_basics = {name, module.provider, module.name, draft.script, draft.account};
     m_tree = InputTree(module, m_original);
     m_tree.restoreTexts(draft.texts);
-    m_ownReferences.clear();
+    m_prerequisitesMet = false;
     m_loaded = true;
     setScript(draft.script);
     Q_EMIT rebuilt();
     reloadAccounts();
+}
+
+void ClusterForm::tell(const QString& news)
+{
+    m_news = news;
+    Q_EMIT changed();
 }
 
 void ClusterForm::fail(const QString& field, const Error& error)
@@ -219,19 +180,26 @@ void ClusterForm::fail(const QString& field, const Error& error)
 
 QStringList ClusterForm::clouds() const
 {
-    const Module& module = m_tree.module();
-    return !m_loaded                    ? QStringList()
-           : module.isWired()           ? module.clouds(m_tree.values())
-           : module.provider == "local" ? QStringList()
-                                        : QStringList(module.provider);
+    const catalog::Module& module = m_tree.module();
+    if (!m_loaded) {
+        return {};
+    }
+    if (module.hasGeneratedRoot()) {
+        return module.clouds(m_tree.values());
+    }
+    const bool needsNoAccount = providers::providerCalled(module.provider).isOneMachine();
+    return needsNoAccount ? QStringList() : QStringList(module.provider);
 }
 
 QStringList ClusterForm::accounts() const
 {
-    const QStringList needed = m_loaded && m_tree.module().isWired() ? m_tree.module().clouds() : clouds();
+    const QStringList needed =
+        m_loaded && m_tree.module().hasGeneratedRoot() ? m_tree.module().clouds() : clouds();
     QStringList names;
-    for (const Account& account : m_accounts) {
-        names << (needed.contains(account.provider) ? QStringList(account.name) : QStringList());
+    for (const providers::Account& account : m_accounts) {
+        if (needed.contains(account.provider)) {
+            names << account.name;
+        }
     }
     const QStringList all = names;
     names.removeIf([&](const QString& name) { return all.count(name) < needed.size(); });
@@ -244,15 +212,23 @@ void ClusterForm::reloadAccounts()
     if (m_changing || clouds().isEmpty()) {
         return;
     }
-    const auto done = [this, turn = m_abandoned](const QList<Account>& all) {
-        if (!*turn) {
+    const auto done = [this, abandoned = m_abandoned](const QList<providers::Account>& all) {
+        if (!*abandoned) {
             m_accounts = all;
             setAccount(accounts().contains(m_basics.account) ? m_basics.account : accounts().value(0));
             Q_EMIT rebuilt();
         }
     };
-    inBackground(
-        this, [&with = m_with] { return listAccounts(with.vault()); }, done, [this](const Error& error) { fail("account", error); });
+    tasks::inBackground(
+        this, [&with = m_with] { return providers::listAccounts(with.vault()); }, done,
+        [this](const Error& error) { fail("account", error); });
+}
+
+void ClusterForm::takeNewAccount(const QString& account)
+{
+    m_basics.account = account;
+    m_cloud.forget();
+    reloadAccounts();
 }
 
 void ClusterForm::setName(const QString& name)
@@ -274,33 +250,59 @@ void ClusterForm::setScript(const QString& path)
     edited();
 }
 
+QList<FormRow> ClusterForm::rows(bool tables) const
+{
+    QList<FormRow> all = m_loaded ? m_tree.rows(tables) : QList<FormRow>();
+    for (FormRow& row : all) {
+        m_cloud.offerIn(row);
+    }
+    return all;
+}
+
+void ClusterForm::takeCloudLists()
+{
+    if (!m_loaded) {
+        return;
+    }
+    if (const QJsonObject proposals = m_cloud.proposalsFor(m_tree); !m_changing && !proposals.isEmpty()) {
+        m_tree.take(proposals);
+        m_news = "The default " + proposals.keys().join(" and ") + " is taken, so a free one is filled in.";
+    }
+    edited();
+}
+
 void ClusterForm::setText(const FormRow& row, const QString& text)
 {
     m_tree.setText(row, text);
+    // In a running cluster, more than was asked for could replace nodes.
+    if (const QJsonObject implied = m_cloud.valuesImpliedBy(row.id, text);
+        !m_changing && !implied.isEmpty()) {
+        m_tree.take(implied);
+    }
     edited();
 }
 
 void ClusterForm::setSecret(const FormRow& row, Secret typed)
 {
-    if (typed.isEmpty() || (typed.reveal().startsWith("vault:") && isReference(QString::fromUtf8(typed.reveal()).trimmed()))) {
+    if (typed.isEmpty() || (typed.reveal().startsWith("vault:") &&
+                            catalog::isReference(QString::fromUtf8(typed.reveal()).trimmed()))) {
         setText(row, QString::fromUtf8(typed.reveal()).trimmed());
         return;
     }
-    // Each keystroke goes to one entry, but never to one that a cluster or another field relies on.
-    const QString before = valueAt(m_tree.values(), row.path).toString();
-    const QString reference = m_ownReferences.contains(before) ? before : newReference(m_owner);
-    m_ownReferences << reference;
-    m_unwritten[reference] = std::make_shared<Secret>(std::move(typed));
-    m_tree.setValue(row.path, reference);
+    const QString before = catalog::valueAt(m_tree.values(), row.path).toString();
+    m_tree.setValue(row.path, m_secrets->take(std::move(typed), before));
     edited();
 }
 
 void ClusterForm::readSecret(const FormRow& row, const QString& file)
 {
-    inBackground(
-        this, [file] { return std::make_shared<Secret>(readFile(file, 100'000)); },
-        [this, row, turn = m_abandoned](const std::shared_ptr<Secret>& read) { *turn ? void() : setSecret(row, std::move(*read)); },
-        [this](const Error& error) { fail("", error); });
+    const auto read = [file] { return std::make_shared<Secret>(readFile(file, 100'000)); };
+    const auto done = [this, row, abandoned = m_abandoned](const std::shared_ptr<Secret>& secret) {
+        if (!*abandoned) {
+            setSecret(row, std::move(*secret));
+        }
+    };
+    tasks::inBackground(this, read, done, [this](const Error& error) { fail("", error); });
 }
 
 QString ClusterForm::add(const FormRow& row, const QString& key)
@@ -318,16 +320,25 @@ QString ClusterForm::add(const FormRow& row, const QString& key)
 
 void ClusterForm::apply(const FormRow& row, Verb verb)
 {
-    const QJsonValue before = valueAt(m_tree.values(), row.path);
+    const QJsonValue before = catalog::valueAt(m_tree.values(), row.path);
     m_tree.apply(row, verb);
     // What was typed in the open is a secret from now on.
-    if (verb == Verb::MarkSecret && !plainJson(before).isEmpty() && !before.isNull() && !before.isUndefined() &&
-        referencesIn(before).isEmpty()) {
+    const bool wasInClear = !isAbsent(before) && before != "" && catalog::referencesIn(before).isEmpty();
+    if (verb == Verb::MarkSecret && wasInClear) {
         setSecret(row, Secret(plainJson(before)));
     } else if (verb == Verb::Stash) {
-        keepSecretsOf([values = QJsonObject{{row.path.first(), m_tree.values()[row.path.first()]}}] { return values; }, {});
+        stashSecretsOf(row.path.first());
     }
     edited();
+}
+
+void ClusterForm::stashSecretsOf(const QString& input)
+{
+    const auto stash = [this](const catalog::Place&, const QJsonValue& leaf) -> QJsonValue {
+        return catalog::isReference(leaf) ? leaf : m_secrets->take(Secret(plainJson(leaf)));
+    };
+    const QJsonObject values{{input, m_tree.values()[input]}};
+    m_tree.take(catalog::replaceSecrets(m_tree.module(), values, stash));
 }
 
 void ClusterForm::toggle(const FormRow& row)
@@ -350,45 +361,42 @@ void ClusterForm::applyPreset(const QString& name)
     edited();
 }
 
-void ClusterForm::keepSecretsOf(const std::function<QJsonObject()>& read, const QString& news)
+void ClusterForm::importValues(const QString& path)
 {
-    const auto work = [read, module = m_tree.module(), owner = m_owner, &vault = vault()] {
-        return keepSecrets(module, read(), owner, vault);
+    const auto read = [&with = m_with, changed = m_changed, module = m_tree.module(),
+                       owner = m_secrets->owner(), path] {
+        Warnings warnings;
+        const QJsonObject values = catalog::gatherValues(module, {path}, {}, warnings);
+        return std::pair(deploy::keepSecrets(module, values, owner, vaultFor(with, changed)), warnings.texts);
     };
-    const auto done = [this, news, turn = m_abandoned](const QJsonObject& values) {
-        if (!*turn) {
-            m_tree.take(values);
-            m_news = news;
+    const auto done = [this, path,
+                       abandoned = m_abandoned](const std::pair<QJsonObject, QStringList>& imported) {
+        if (!*abandoned) {
+            m_tree.take(imported.first);
+            m_news = (QStringList("Imported " + path + '.') + imported.second).join(' ');
             edited();
         }
     };
-    inBackground(this, work, done, [this](const Error& error) {
-        m_news = error.sentence();
-        Q_EMIT changed();
-    });
-}
-
-void ClusterForm::importValues(const QString& path)
-{
-    keepSecretsOf([path, module = m_tree.module()] { return gatherValues(module, {path}, {}); }, "Imported " + path + '.');
+    tasks::inBackground(this, read, done, [this](const Error& error) { tell(error.sentence()); });
 }
 
 void ClusterForm::exportValues(const QString& path)
 {
-    const auto write = [path, text = valuesFileOf(m_tree.module(), m_tree.values(), path.endsWith(".json"))] {
+    const QByteArray text = catalog::valuesFileOf(m_tree.module(), m_tree.values(), path.endsWith(".json"));
+    const auto write = [path, text] {
         writeFile(path, text);
         return "Exported to " + path + ". It holds references, and no secret.";
     };
-    const auto tell = [this](const QString& news) {
-        m_news = news;
-        Q_EMIT changed();
-    };
-    inBackground(this, write, tell, [tell](const Error& error) { tell(error.sentence()); });
+    const auto done = [this](const QString& news) { tell(news); };
+    tasks::inBackground(this, write, done, [this](const Error& error) { tell(error.sentence()); });
 }
 
 QString ClusterForm::script() const
 {
-    return takesScript() ? scriptFor(m_tree.module(), withoutSecrets(m_tree.module(), m_tree.values())) : QString();
+    if (!takesScript()) {
+        return {};
+    }
+    return deploy::scriptFor(m_tree.module(), catalog::withoutSecrets(m_tree.module(), m_tree.values()));
 }
 
 QHash<QString, QString> ClusterForm::problemsByRow(const QList<FormRow>& rows) const
@@ -405,7 +413,7 @@ QHash<QString, QString> ClusterForm::problemsByRow(const QList<FormRow>& rows) c
 bool ClusterForm::showProblem(const Error& error)
 {
     const bool inBasics = !m_changing && QStringList{"name", "account", "script"}.contains(error.field());
-    const Input* input = inBasics ? nullptr : m_tree.module().input(error.field());
+    const catalog::Input* input = inBasics ? nullptr : m_tree.module().input(error.field());
     if (input != nullptr && !input->hidden) {
         m_faults = {{input->name, error.sentence(), {input->name}}};
         m_tree.setProblems(m_faults);
@@ -429,45 +437,54 @@ QString ClusterForm::obstacle() const
 {
     QStringList missing;
     QStringList wrong;
-    for (const Problem& fault : m_faults) {
-        const Input& input = m_tree.module().requireInput(fault.input);
-        (fault.missing ? missing : wrong) << (input.page.isEmpty() ? input.name : input.label);
+    for (const catalog::Problem& fault : m_faults) {
+        const catalog::Input& input = m_tree.module().requireInput(fault.input);
+        const QString name = input.page.isEmpty() ? input.name : input.label;
+        if (fault.missing) {
+            missing << name;
+        } else {
+            wrong << name;
+        }
     }
-    return !wrong.isEmpty() ? "To correct: " + wrong.join(", ") : !missing.isEmpty() ? "Still needed: " + missing.join(", ") : QString();
+    if (!wrong.isEmpty()) {
+        return "To correct: " + wrong.join(", ");
+    }
+    return missing.isEmpty() ? QString() : "Still needed: " + missing.join(", ");
 }
 
 bool ClusterForm::areBasicsSound() const
 {
     const QStringList basics{"", "name", "offer", "account", "script"};
     return !m_checking && m_loaded &&
-           std::none_of(basics.begin(), basics.end(), [this](const QString& field) { return m_problems.contains(field); });
+           std::none_of(basics.begin(), basics.end(),
+                        [this](const QString& field) { return m_problems.contains(field); });
 }
 
 void ClusterForm::edited()
 {
     ++m_edits;
-    m_checking = m_checking || m_loaded;
+    if (m_loaded) {
+        m_checking = true;
+        m_draftIsBehind = true;
+    }
     m_pause.start();
     Q_EMIT changed();
 }
 
-void ClusterForm::saveDraft() const
+void ClusterForm::saveDraft()
 {
-    if (!m_loaded || m_changing) {
+    if (!std::exchange(m_draftIsBehind, false) || m_changing) {
         return;
     }
-    const Module& module = m_tree.module();
-    const Draft draft{
-        m_owner,         m_basics.name, m_basics.account, m_basics.script, withoutSecrets(module, m_tree.values()), m_tree.keptTexts(),
-        module.notSecret};
-    orderlyPool()->start([&with = m_with, key = m_offer, draft] {
-        try {
-            hpcdeck::saveDraft(with.store, key, draft);
-            with.store.setSetting(lastOfferSetting, draft.values.isEmpty() ? QJsonValue(QJsonValue::Undefined) : key);
-        } catch (const Error&) {
-            // The check reads the store too, and reports it.
-        }
-    });
+    const catalog::Module& module = m_tree.module();
+    keepDraft(m_with, m_offer,
+              {.id = m_secrets->owner(),
+               .name = m_basics.name,
+               .account = m_basics.account,
+               .script = m_basics.script,
+               .values = catalog::withoutSecrets(module, m_tree.values()),
+               .texts = m_tree.keptTexts(),
+               .notSecret = module.notSecret});
 }
 
 // One at a time: what is typed meanwhile is checked afterwards.
@@ -476,21 +493,26 @@ void ClusterForm::check()
     if (!m_loaded || std::exchange(m_checkRuns, true)) {
         return;
     }
-    const auto work = [&with = m_with, &vault = vault(), tree = m_tree, basics = m_basics, changing = m_changing, unwritten = m_unwritten] {
-        for (auto it = unwritten.begin(); it != unwritten.end(); ++it) {
-            putSecret(vault, it.key(), it.value()->copy());
-        }
-        return checkForm(tree, basics, changing, with, vault);
+    const bool asksForCloudInputs = m_basics.script.isEmpty() && !clouds().isEmpty();
+    m_cloud.follow(m_tree, asksForCloudInputs ? m_basics.account : QString(), m_changed);
+
+    const FilledForm form{m_tree, m_basics, m_changing, m_prerequisitesMet};
+    const auto work = [&with = m_with, changed = m_changed, secrets = m_secrets, form] {
+        vault::Vault& vault = vaultFor(with, changed);
+        secrets->write(vault);
+        return checkForm(form, with, vault);
     };
-    const auto settle = [this, turn = m_edits](const std::function<void()>& show) {
+    const auto settle = [this, editsBefore = m_edits](const std::function<void()>& show) {
         m_checkRuns = false;
-        turn == m_edits ? show() : check();
+        if (m_edits == editsBefore) {
+            show();
+        } else {
+            check();
+        }
     };
-    const auto done = [this, settle, written = m_unwritten](const FormCheck& result) {
-        m_unwritten.removeIf([&](const auto& pair) { return written.value(pair.key()) == pair.value(); });
-        settle([&] { finishCheck(result); });
-    };
-    inBackground(this, work, done, [this, settle](const Error& error) { settle([&] { fail("", error); }); });
+    const auto done = [this, settle](const FormCheck& result) { settle([&] { finishCheck(result); }); };
+    const auto failed = [this, settle](const Error& error) { settle([&] { fail("", error); }); };
+    tasks::inBackground(this, work, done, failed);
 }
 
 void ClusterForm::finishCheck(const FormCheck& result)
@@ -498,44 +520,31 @@ void ClusterForm::finishCheck(const FormCheck& result)
     for (const auto& [typed, value] : result.read) {
         m_tree.setRead(typed, value);
     }
+    m_prerequisitesMet = !result.problems.contains("offer");
     m_problems = result.problems;
     if (!m_changing && !clouds().isEmpty() && m_basics.account.isEmpty()) {
-        m_problems["account"] =
-            "It needs an account for " + clouds().join(" and ") + ". Add one under Settings, or with `hpcdeck account add`.";
+        m_problems["account"] = "It needs an account for " + clouds().join(" and ") + '.';
     }
     m_faults = result.faults;
+    const auto kept = m_changing ? std::optional(m_original) : std::nullopt;
+    for (const catalog::Problem& fault : m_cloud.faultsOf(m_tree, kept)) {
+        m_faults.removeIf([&](const catalog::Problem& other) { return other.input == fault.input; });
+        m_faults << fault;
+    }
     m_tree.setProblems(m_faults);
     m_checking = false;
     saveDraft();
     Q_EMIT changed();
 }
 
-Task* ClusterForm::submit(Fleet& fleet)
+tasks::Task* ClusterForm::submit(fleet::Fleet& fleet)
 {
-    const QJsonObject& values = m_tree.values();
-    const QStringList& notSecret = m_tree.module().notSecret;
     m_problems.remove("failure");
     if (m_changing) {
-        ChangeRequest request{.name = m_basics.name, .notSecret = notSecret};
-        for (const Input& input : m_tree.module().inputs) {
-            if (values[input.name] != m_original.value(input.name)) {
-                request.values.insert(input.name, values[input.name]);
-                request.unset << (values.contains(input.name) ? QStringList() : QStringList(input.name));
-            }
-        }
-        // They may be applied now, so later typing must not overwrite them.
-        m_ownReferences.clear();
-        return errands::change(fleet, request);
+        m_secrets->freeze();
+        return actions::change(fleet, changeRequest(m_basics.name, m_tree, m_original));
     }
-    CreateRequest request = m_basics;
-    request.values = values;
-    request.notSecret = notSecret;
-    if (takesScript()) {
-        // It fills the script's placeholder, so it must not be laid over the script as well.
-        request.requester = request.values.take("requester_unique_id").toString();
-        request.values = request.script.isEmpty() ? request.values : QJsonObject();
-    }
-    return errands::create(fleet, request, m_offer);
+    return actions::create(fleet, createRequest(m_basics, m_tree), m_offer);
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::forms

@@ -1,18 +1,19 @@
 #pragma once
 
+#include "models/fleet/fleet.h"
+#include "models/forms/cloud_lists.h"
 #include "models/forms/form_check.h"
-#include "models/forms/input_tree.h"
-#include "models/live/fleet.h"
-#include "services/catalog/catalog.h"
-#include "services/workflows/accounts.h"
+#include "models/forms/form_start.h"
+#include "services/providers/accounts.h"
 #include "services/workflows/create.h"
 
 #include <QTimer>
 
-namespace hpcdeck {
+namespace hpcdeck::forms {
 
-// What an operator has filled in to create or change a cluster, and what is wrong with it. The fields come from the module,
-// and OpenTofu checks them against the module's own rules while they are typed. A new cluster's form is kept as a draft.
+// What an operator has filled in to create or change a cluster, and what is wrong with it. The fields come
+// from the module, and OpenTofu checks them against the module's own rules while they are typed. A new
+// cluster's form is kept as a draft.
 class ClusterForm : public QObject {
     Q_OBJECT
 
@@ -29,25 +30,27 @@ public:
     void startOver();
     bool isChange() const { return m_changing; }
 
-    const QList<Offer>& offers() const { return m_offers; }
+    const QList<catalog::Offer>& offers() const { return m_offers; }
     const QString& offer() const { return m_offer; }
     void choose(const QString& offer);
     // Adds a folder or a git URL to the catalog, under its own name, and chooses it.
     void addModule(const QString& source);
 
     // Its name, account and script.
-    const CreateRequest& basics() const { return m_basics; }
+    const workflows::CreateRequest& basics() const { return m_basics; }
     void setName(const QString& name);
     void setAccount(const QString& account);
     void setScript(const QString& path);
     bool isLoaded() const { return m_loaded; }
-    bool takesScript() const { return m_loaded && !m_tree.module().isWired(); }
+    bool takesScript() const { return m_loaded && !m_tree.module().hasGeneratedRoot(); }
     // The clouds whose accounts it needs, and the names that have one in each.
     QStringList clouds() const;
     QStringList accounts() const;
     void reloadAccounts();
+    // One that has just been saved, perhaps with new keys.
+    void takeNewAccount(const QString& account);
 
-    QList<FormRow> rows(bool tables = true) const { return m_loaded ? m_tree.rows(tables) : QList<FormRow>(); }
+    QList<FormRow> rows(bool tables = true) const;
     void setText(const FormRow& row, const QString& text);
     // Takes a reference as it is, and puts anything else in Vault.
     void setSecret(const FormRow& row, Secret typed);
@@ -79,8 +82,7 @@ public:
     bool areBasicsSound() const;
     bool isSound() const { return areBasicsSound() && m_faults.isEmpty(); }
 
-    // Null where another task runs on that cluster.
-    Task* submit(Fleet& fleet);
+    tasks::Task* submit(fleet::Fleet& fleet);
 
 Q_SIGNALS:
     // The offer, its module or the accounts were replaced.
@@ -89,33 +91,31 @@ Q_SIGNALS:
     void changed();
 
 private:
-    struct Loaded;
     void leave();
-    void reset(const QString& name, bool changing);
-    void load(const std::function<Loaded(Progress&)>& read);
-    void take(const Loaded& loaded);
+    void load(const std::function<FormStart(Progress&)>& read);
+    void take(const FormStart& start);
+    void takeCloudLists();
     void fail(const QString& field, const Error& error);
-    void keepSecretsOf(const std::function<QJsonObject()>& read, const QString& news);
+    void tell(const QString& news);
+    void stashSecretsOf(const QString& input);
     void edited();
+    void saveDraft();
     void check();
     void finishCheck(const FormCheck& result);
-    void saveDraft() const;
-    Vault& vault() const;
 
     Services& m_with;
-    QList<Offer> m_offers;
+    CloudLists m_cloud;
+    QList<catalog::Offer> m_offers;
     QString m_offer;
-    CreateRequest m_basics;
+    workflows::CreateRequest m_basics;
     std::optional<Cluster> m_changed;
-    QString m_owner; // Of the secrets that are typed.
     InputTree m_tree;
     QJsonObject m_original;
-    QList<Account> m_accounts;
-    QHash<QString, std::shared_ptr<Secret>> m_unwritten; // By their references, on their way to Vault.
-    QSet<QString> m_ownReferences;
+    QList<providers::Account> m_accounts;
+    std::shared_ptr<TypedSecrets> m_secrets = std::make_shared<TypedSecrets>(QString());
 
     QHash<QString, QString> m_problems;
-    QList<Problem> m_faults;
+    QList<catalog::Problem> m_faults;
     QString m_news;
     QTimer m_pause;
     std::shared_ptr<std::atomic_bool> m_abandoned = std::make_shared<std::atomic_bool>();
@@ -124,6 +124,8 @@ private:
     bool m_loaded = false;
     bool m_checking = false;
     bool m_checkRuns = false;
+    bool m_draftIsBehind = false;
+    bool m_prerequisitesMet = false;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::forms

@@ -1,16 +1,18 @@
 #include "models/forms/form_check.h"
 
 #include "services/catalog/values.h"
-#include "services/workflows/local_nodes.h"
-#include "services/workflows/secret_inputs.h"
+#include "services/deploy/secret_inputs.h"
+#include "services/providers/provider.h"
 
 #include <QFileInfo>
 
-namespace hpcdeck {
+namespace hpcdeck::forms {
 namespace {
 
-QHash<QString, QString> problemsInBasics(const CreateRequest& basics, const Module& module, Services& with)
+QHash<QString, QString> problemsInBasics(const FilledForm& form, Services& with)
 {
+    const workflows::CreateRequest& basics = form.basics;
+    const catalog::Module& module = form.tree.module();
     QHash<QString, QString> problems;
     const auto attempt = [&](const QString& field, const std::function<void()>& check) {
         try {
@@ -20,8 +22,9 @@ QHash<QString, QString> problemsInBasics(const CreateRequest& basics, const Modu
         }
     };
     attempt("name", [&] { with.store.requireFreeName(basics.name); });
-    if (!module.isWired() && module.input("nodes_dir") != nullptr) {
-        attempt("offer", LocalNodes::requirePrerequisites);
+    const providers::Provider& provider = providers::providerCalled(module.provider);
+    if (!form.prerequisitesMet && !module.hasGeneratedRoot() && provider.runsNodesOf(module)) {
+        attempt("offer", [&] { provider.requireUsable(); });
     }
     if (!basics.script.isEmpty() && !QFileInfo(basics.script).isReadable()) {
         problems["script"] = "There is no such file or folder.";
@@ -29,45 +32,77 @@ QHash<QString, QString> problemsInBasics(const CreateRequest& basics, const Modu
     return problems;
 }
 
-} // namespace
-
-FormCheck checkForm(InputTree tree, const CreateRequest& basics, bool changing, Services& with, Vault& vault)
+void readTypedCode(InputTree& tree, FormCheck& result)
 {
-    const Module& module = tree.module();
-    FormCheck result{changing ? QHash<QString, QString>() : problemsInBasics(basics, module, with)};
     for (const InputTree::Typed& typed : tree.unread()) {
         try {
-            result.read.emplace_back(typed, valueFromText({}, typed.text, "Line"));
-            tree.setRead(typed, result.read.last().second);
+            const QJsonValue value = catalog::valueFromText({}, typed.text, "Line");
+            result.read.emplace_back(typed, value);
+            tree.setRead(typed, value);
         } catch (const Error& error) {
-            result.faults << Problem{typed.path.first(), error.sentence().replace("Line:", "Line "), typed.path};
+            result.faults << catalog::Problem{typed.path.first(), error.sentence().replace("Line:", "Line "),
+                                              typed.path};
         }
     }
-    for (const Input& input : module.inputs) {
-        if (const Path clear = firstSecretInClear(Place::of(input), tree.values()[input.name], module.notSecret);
-            !clear.isEmpty() && !changing) {
-            result.faults << Problem{
-                input.name, clear.join('.') + " is a secret. Write vault:PATH#KEY there, or choose \"" + titleOf(Verb::Stash) + "\".",
-                clear};
+}
+
+QList<catalog::Problem> secretsInClear(const InputTree& tree)
+{
+    const QString advice = "Write vault:PATH#KEY there, or choose \"" + titleOf(Verb::Stash) + "\".";
+    QList<catalog::Problem> faults;
+    for (const catalog::Input& input : tree.module().inputs) {
+        const catalog::Path clear = catalog::firstSecretInClear(
+            catalog::Place::of(input), tree.values()[input.name], tree.module().notSecret);
+        if (!clear.isEmpty()) {
+            faults << catalog::Problem{input.name, clear.join('.') + " is a secret. " + advice, clear};
         }
     }
+    return faults;
+}
+
+void runModulesRules(const FilledForm& form, vault::Vault& vault, FormCheck& result)
+{
+    const catalog::Module& module = form.tree.module();
+    workflows::CreateRequest probe = form.basics;
+    probe.values = form.tree.values();
     // A bad name is reported once, and not again through what is made from it.
-    CreateRequest probe = basics;
-    probe.name = result.problems.contains("name") || !module.isWired() ? "cluster" : basics.name;
-    probe.account = basics.account.isEmpty() ? "default" : basics.account;
-    probe.values = tree.values();
-    const QJsonObject values = valuesToCheck(probe, module);
-    for (Problem fault :
-         checkValues(module, values, {}, readingSecretsFrom(vault, basics.script.isEmpty() && (!changing || module.isWired())))) {
+    if (result.problems.contains("name") || !module.hasGeneratedRoot()) {
+        probe.name = "cluster";
+    }
+    if (probe.account.isEmpty()) {
+        probe.account = "default";
+    }
+    const QJsonObject values = workflows::valuesToCheck(probe, module);
+    const bool isComplete = probe.script.isEmpty() && (!form.changing || module.hasGeneratedRoot());
+    const catalog::CheckOptions options = deploy::readingSecretsFrom(vault, isComplete);
+
+    for (const catalog::Problem& fault : catalog::checkValues(module, values, {}, options)) {
+        const auto isOfSameInput = [&](const catalog::Problem& other) { return other.input == fault.input; };
+        const bool isOurPlaceholder = values[fault.input] == "" && !probe.values.contains(fault.input);
         if (module.requireInput(fault.input).hidden) {
             result.problems[""] = fault.input + ": " + fault.message;
-        } else if (std::none_of(result.faults.begin(), result.faults.end(),
-                                [&](const Problem& other) { return other.input == fault.input; })) {
-            const bool isFilledIn = values[fault.input] == "" && !probe.values.contains(fault.input);
-            result.faults << (isFilledIn ? Problem{fault.input, "This input needs a value.", fault.path, true} : fault);
+        } else if (std::any_of(result.faults.begin(), result.faults.end(), isOfSameInput)) {
+            continue;
+        } else if (isOurPlaceholder) {
+            result.faults << catalog::Problem{fault.input, "This input needs a value.", fault.path, true};
+        } else {
+            result.faults << fault;
         }
     }
+}
+
+} // namespace
+
+FormCheck checkForm(FilledForm form, Services& with, vault::Vault& vault)
+{
+    FormCheck result;
+    readTypedCode(form.tree, result);
+    if (!form.changing) {
+        result.problems = problemsInBasics(form, with);
+        result.faults << secretsInClear(form.tree);
+    }
+    runModulesRules(form, vault, result);
     return result;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::forms

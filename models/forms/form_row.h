@@ -4,10 +4,22 @@
 
 #include <QList>
 
-namespace hpcdeck {
+namespace hpcdeck::forms {
 
 // What can be done to a value besides typing it.
-enum class Verb { Unset, Null, Empty, Remove, MoveUp, AsLines, AsCode, AsFields, MarkSecret, MarkPlain, Stash };
+enum class Verb {
+    Unset,
+    Null,
+    Empty,
+    Remove,
+    MoveUp,
+    AsLines,
+    AsCode,
+    AsFields,
+    MarkSecret,
+    MarkPlain,
+    Stash
+};
 
 inline QString titleOf(Verb verb)
 {
@@ -39,15 +51,18 @@ struct FormRow {
         Add,    // Adds an element. It takes a key where it has a placeholder.
     };
 
+    enum class Width { Narrow, Usual, Wide };
+
     Kind kind = Kind::Text;
     QString id; // The path with dots; it stays the same while the form is edited.
-    Path path;
+    catalog::Path path;
     int depth = 0;
     QString label;
     QString help;
     QString text;
     QString placeholder; // What an empty editor stands for.
     QStringList choices;
+    QStringList notes; // What to know about each choice, where there is anything.
     bool open = false;
     QList<Verb> verbs;
     QList<FormRow> cells;
@@ -55,6 +70,8 @@ struct FormRow {
     // A cell may edit a list of text: as words with commas, or as whether it holds one item.
     bool words = false;
     QString item;
+    Width width = Width::Usual; // Of a cell.
+    QList<Width> widths;        // Of the cells that these are the titles of.
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::forms

@@ -1,27 +1,30 @@
 #pragma once
 
 #include "models/forms/form_row.h"
+#include "models/forms/spot.h"
 #include "services/catalog/check.h"
-#include "services/catalog/secrecy.h"
 
 #include <QSet>
 
-namespace hpcdeck {
+namespace hpcdeck::forms {
 
-// A module's inputs as rows to edit, to any depth. An input is unset, null or set, and an empty one is set.
-// It does no input or output: HCL that is typed waits in `unread` until someone has had it evaluated.
+// A module's inputs while they are edited, to any depth. An input is unset, null or set, and an empty one is
+// set. It does no input or output: HCL that is typed waits in `unread` until someone has had it evaluated.
 class InputTree {
 public:
     InputTree() = default;
-    InputTree(Module module, QJsonObject values) : m_module(std::move(module)), m_values(std::move(values)) {}
+    InputTree(catalog::Module module, QJsonObject values)
+        : m_module(std::move(module)), m_values(std::move(values))
+    {
+    }
 
-    const Module& module() const { return m_module; }
+    const catalog::Module& module() const { return m_module; }
     const QJsonObject& values() const { return m_values; }
     // With `tables`, the elements of a collection that has columns get cells.
     QList<FormRow> rows(bool tables = true) const;
 
     void setText(const FormRow& row, const QString& text);
-    void setValue(const Path& path, const QJsonValue& value);
+    void setValue(const catalog::Path& path, const QJsonValue& value);
     // Lays these over the values.
     void take(const QJsonObject& values);
     // Returns the new element's id. Throws where a map has that key already, or none is given.
@@ -33,7 +36,7 @@ public:
     void setSearch(const QString& words) { m_search = words.split(' ', Qt::SkipEmptyParts); }
 
     struct Typed {
-        Path path;
+        catalog::Path path;
         QString text;
     };
     QList<Typed> unread() const;
@@ -43,22 +46,26 @@ public:
     QJsonObject keptTexts() const;
     void restoreTexts(const QJsonObject& texts);
 
-    // Each shows on the deepest row that it is about. That an input is missing shows only once it has been touched.
-    void setProblems(const QList<Problem>& problems);
+    // Each shows on the deepest row that it is about. That an input is missing shows only once it has been
+    // touched.
+    void setProblems(const QList<catalog::Problem>& problems);
     QHash<QString, QString> problemsByRow(const QList<FormRow>& rows) const;
 
-private:
-    struct Spot;
-    Spot spotOf(const Input& input) const;
-    Spot spotAt(const Path& path) const;
-    bool isShown(const Input& input) const;
-    FormRow rowOf(const Spot& spot) const;
-    QList<Verb> verbsOf(const Spot& spot, const FormRow& row) const;
-    QList<FormRow> cellsOf(const Spot& element, const QJsonArray& columns) const;
-    void addRows(const Spot& spot, FormRow row, const QJsonArray& columns, QList<FormRow>& rows) const;
-    void forgetBelow(const Path& path);
+    // What its rows are made from.
+    Spot spotOf(const catalog::Input& input) const;
+    Spot spotAt(const catalog::Path& path) const;
+    bool isShown(const catalog::Input& input) const;
+    bool isSearching() const { return !m_search.isEmpty(); }
+    bool isOpen(const QString& id, bool byDefault) const { return m_opened.value(id, byDefault); }
+    bool isUnread(const QString& id) const { return m_unread.contains(id); }
+    bool hasProblem(const QString& input) const;
+    std::optional<FormRow::Kind> chosenEditor(const QString& id) const;
+    std::optional<QString> typedText(const QString& id) const;
 
-    Module m_module;
+private:
+    void forgetBelow(const catalog::Path& path);
+
+    catalog::Module m_module;
     QJsonObject m_values;
     QStringList m_only;
     QStringList m_search;
@@ -67,7 +74,7 @@ private:
     QHash<QString, Typed> m_typed;
     QSet<QString> m_unread;
     QSet<QString> m_touched;
-    QList<Problem> m_problems;
+    QList<catalog::Problem> m_problems;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::forms

@@ -3,12 +3,14 @@
 #include "services/catalog/secrecy.h"
 #include "services/core/text.h"
 
-namespace hpcdeck {
+namespace hpcdeck::tables {
 
-SharedTable offersTable(const QList<Offer>& offers)
+SharedTable offersTable(const QList<catalog::Offer>& offers)
 {
-    const auto name = [](const Offer& row) { return row.provider.isEmpty() ? row.module : row.module + '/' + row.provider; };
-    const auto json = [name](const Offer& row) {
+    const auto name = [](const catalog::Offer& row) {
+        return row.provider.isEmpty() ? row.module : row.module + '/' + row.provider;
+    };
+    const auto json = [name](const catalog::Offer& row) {
         return QJsonObject{{"name", name(row)},
                            {"title", row.title},
                            {"description", row.description},
@@ -17,19 +19,24 @@ SharedTable offersTable(const QList<Offer>& offers)
                            {"ref", orNull(row.source.ref)},
                            {"commit", orNull(row.source.commit)}};
     };
-    return makeTable<Offer>(offers,
-                            {name,
-                             {{"Module", [name](const Offer& row) { return Cell{name(row)}; }},
-                              {"Title", [](const Offer& row) { return Cell{row.title}; }},
-                              {"Commit", [](const Offer& row) { return Cell{row.source.commit.left(12)}; }},
-                              {"Source", [](const Offer& row) { return Cell{row.module == "hpc" ? "built in" : row.source.text()}; }}},
-                             json});
+    return makeTable<catalog::Offer>(
+        offers, {name,
+                 {{"Module", [name](const catalog::Offer& row) { return Cell{name(row)}; }},
+                  {"Title", [](const catalog::Offer& row) { return Cell{row.title}; }},
+                  {"Commit", [](const catalog::Offer& row) { return Cell{row.source.commit.left(12)}; }},
+                  {"Source",
+                   [](const catalog::Offer& row) {
+                       return Cell{row.module == "hpc" ? "built in" : row.source.text()};
+                   }}},
+                 json});
 }
 
-SharedTable inputsTable(const Module& module)
+SharedTable inputsTable(const catalog::Module& module)
 {
-    const auto isSecret = [notSecret = module.notSecret](const Input& row) { return holdsSecret(row, notSecret); };
-    const auto json = [isSecret](const Input& row) {
+    const auto isSecret = [notSecret = module.notSecret](const catalog::Input& row) {
+        return catalog::holdsSecret(row, notSecret);
+    };
+    const auto json = [isSecret](const catalog::Input& row) {
         QJsonObject object{{"name", row.name},
                            {"type", row.typeText},
                            {"required", row.required},
@@ -41,40 +48,54 @@ SharedTable inputsTable(const Module& module)
         object.insert("default", isSecret(row) ? QJsonValue(QJsonValue::Undefined) : row.defaultValue);
         return object;
     };
-    const auto brief = [](const QString& text, qsizetype most) { return Cell{text.size() > most ? text.left(most - 3) + "..." : text}; };
-    const auto fallback = [isSecret, brief](const Input& row) {
-        return brief(row.required           ? "(required)"
-                     : !row.fedBy.isEmpty() ? "(from " + row.fedBy.join(", ") + ')'
-                     : isSecret(row)        ? secretMask
-                                            : compactJson(row.defaultValue),
-                     32);
+    const auto brief = [](const QString& text, qsizetype most) {
+        return Cell{text.size() > most ? text.left(most - 3) + "..." : text};
     };
-    return makeTable<Input>(module.inputs,
-                            {[](const Input& row) { return row.name; },
-                             {{"Input", [](const Input& row) { return Cell{row.name}; }},
-                              {"Type", [](const Input& row) { return Cell{row.typeText.size() > 20 ? row.type.title() : row.typeText}; }},
-                              {"Default", fallback},
-                              {"Description", [](const Input& row) { return Cell{row.description.simplified()}; }}},
-                             json});
+    const auto fallback = [isSecret, brief](const catalog::Input& row) {
+        if (row.required) {
+            return Cell{"(required)"};
+        }
+        if (!row.fedBy.isEmpty()) {
+            return brief("(from " + row.fedBy.join(", ") + ')', 32);
+        }
+        return brief(isSecret(row) ? catalog::secretMask : compactJson(row.defaultValue), 32);
+    };
+    return makeTable<catalog::Input>(
+        module.inputs,
+        {[](const catalog::Input& row) { return row.name; },
+         {{"Input", [](const catalog::Input& row) { return Cell{row.name}; }},
+          {"Type",
+           [](const catalog::Input& row) {
+               return Cell{row.typeText.size() > 20 ? row.type.title() : row.typeText};
+           }},
+          {"Default", fallback},
+          {"Description", [](const catalog::Input& row) { return Cell{row.description.simplified()}; }}},
+         json});
 }
 
-SharedTable problemsTable(const QList<Problem>& problems)
+SharedTable problemsTable(const QList<catalog::Problem>& problems)
 {
-    return makeTable<Problem>(
-        problems, {[](const Problem& row) { return row.input; },
-                   {{"Input", [](const Problem& row) { return Cell{row.path.isEmpty() ? row.input : row.path.join('.')}; }},
-                    {"Problem", [](const Problem& row) { return Cell{row.message.simplified()}; }}},
-                   [](const Problem& row) {
-                       return QJsonObject{{"input", row.input}, {"message", row.message}, {"path", QJsonArray::fromStringList(row.path)}};
+    return makeTable<catalog::Problem>(
+        problems, {[](const catalog::Problem& row) { return row.input; },
+                   {{"Input",
+                     [](const catalog::Problem& row) {
+                         return Cell{row.path.isEmpty() ? row.input : row.path.join('.')};
+                     }},
+                    {"Problem", [](const catalog::Problem& row) { return Cell{row.message.simplified()}; }}},
+                   [](const catalog::Problem& row) {
+                       return QJsonObject{{"input", row.input},
+                                          {"message", row.message},
+                                          {"path", QJsonArray::fromStringList(row.path)}};
                    }});
 }
 
-SharedTable lintTable(const QList<LintFinding>& findings)
+SharedTable lintTable(const QList<catalog::LintFinding>& findings)
 {
-    using Row = LintFinding;
+    using Row = catalog::LintFinding;
     const auto place = [](const Row& row) { return row.file + ':' + QString::number(row.line); };
     const auto json = [](const Row& row) {
-        return QJsonObject{{"rule", row.rule}, {"file", row.file}, {"line", row.line}, {"message", row.message}};
+        return QJsonObject{
+            {"rule", row.rule}, {"file", row.file}, {"line", row.line}, {"message", row.message}};
     };
     return makeTable<Row>(findings, {place,
                                      {{"Where", [place](const Row& row) { return Cell{place(row)}; }},
@@ -83,4 +104,4 @@ SharedTable lintTable(const QList<LintFinding>& findings)
                                      json});
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::tables

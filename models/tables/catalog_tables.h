@@ -5,12 +5,12 @@
 #include "services/catalog/check.h"
 #include "services/catalog/lint.h"
 
-namespace hpcdeck {
+namespace hpcdeck::tables {
 
-SharedTable offersTable(const QList<Offer>& offers);
+SharedTable offersTable(const QList<catalog::Offer>& offers);
 // No default that is or holds a secret is shown.
-SharedTable inputsTable(const Module& module);
-SharedTable problemsTable(const QList<Problem>& problems);
-SharedTable lintTable(const QList<LintFinding>& findings);
+SharedTable inputsTable(const catalog::Module& module);
+SharedTable problemsTable(const QList<catalog::Problem>& problems);
+SharedTable lintTable(const QList<catalog::LintFinding>& findings);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::tables

@@ -7,7 +7,7 @@
 
 #include <numeric>
 
-namespace hpcdeck {
+namespace hpcdeck::tables {
 namespace {
 
 // JSON may hold DEL and the C1 controls as they are, and some terminals obey them.
@@ -24,14 +24,19 @@ QByteArray withControlsEscaped(QByteArray json)
 
 QString csvField(const QJsonValue& value)
 {
-    if (value.isNull() || value.isDouble() || value.isBool()) {
-        return value.isNull() ? QString() : compactJson(value);
+    if (value.isNull()) {
+        return {};
     }
-    QString text = printableLines(value.isArray() ? value.toVariant().toStringList().join(',') : plainJson(value));
+    if (value.isDouble() || value.isBool()) {
+        return compactJson(value);
+    }
+    QString text =
+        printableLines(value.isArray() ? value.toVariant().toStringList().join(',') : plainJson(value));
     if (const QString bare = text.trimmed(); !bare.isEmpty() && QStringView(u"=+-@").contains(bare.front())) {
         text.prepend('\'');
     }
-    const bool needsQuotes = std::any_of(text.cbegin(), text.cend(), [](QChar c) { return QStringView(u",;\"\n").contains(c); });
+    const bool needsQuotes =
+        std::any_of(text.cbegin(), text.cend(), [](QChar c) { return QStringView(u",;\"\n").contains(c); });
     return needsQuotes ? '"' + text.replace('"', "\"\"") + '"' : text;
 }
 
@@ -41,7 +46,8 @@ QByteArray toJsonText(const Table& table, const QList<int>& rows)
 {
     QByteArray text = "[";
     for (const int row : rows) {
-        text += (text.size() == 1 ? "\n  " : ",\n  ") + QJsonDocument(table.json(row)).toJson(QJsonDocument::Compact);
+        text += (text.size() == 1 ? "\n  " : ",\n  ") +
+                QJsonDocument(table.json(row)).toJson(QJsonDocument::Compact);
     }
     return withControlsEscaped(text + (rows.isEmpty() ? "]\n" : "\n]\n"));
 }
@@ -54,7 +60,8 @@ QByteArray toJsonText(const QJsonObject& object)
 QByteArray toCsv(const Table& table, const QList<int>& rows)
 {
     QStringList names = table.rowCount() > 0 ? table.json(0).keys() : QStringList();
-    std::stable_partition(names.begin(), names.end(), [](const QString& name) { return name == "id" || name == "name"; });
+    std::stable_partition(names.begin(), names.end(),
+                          [](const QString& name) { return name == "id" || name == "name"; });
     QString text = names.isEmpty() ? QString() : names.join(',') + "\r\n";
     for (const int row : rows) {
         const QJsonObject json = table.json(row);
@@ -71,7 +78,8 @@ QByteArray toPlainText(const Table& table, const QList<int>& rows, bool aligned)
 {
     QList<QStringList> lines{table.titles()};
     const int columns = static_cast<int>(lines.first().size());
-    std::transform(lines.first().begin(), lines.first().end(), lines.first().begin(), [](const QString& title) { return title.toUpper(); });
+    std::transform(lines.first().begin(), lines.first().end(), lines.first().begin(),
+                   [](const QString& title) { return title.toUpper(); });
     for (const int row : rows) {
         QStringList& line = lines.emplace_back();
         for (int column = 0; column < columns; ++column) {
@@ -102,4 +110,4 @@ QList<int> allRows(const Table& table)
     return rows;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::tables

@@ -2,8 +2,9 @@
 
 #include "models/tables/table.h"
 
-// A table's rows as text. None of it can act on what reads it: no escape reaches a terminal, and no formula a spreadsheet.
-namespace hpcdeck {
+// A table's rows as text. None of it can act on what reads it: no escape reaches a terminal, and no formula a
+// spreadsheet.
+namespace hpcdeck::tables {
 
 // The rows' values unaltered.
 QByteArray toJsonText(const Table& table, const QList<int>& rows);
@@ -15,4 +16,4 @@ QByteArray toPlainText(const Table& table, const QList<int>& rows, bool aligned)
 
 QList<int> allRows(const Table& table);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::tables

@@ -6,21 +6,47 @@
 
 #include <QRegularExpression>
 
-namespace hpcdeck {
+namespace hpcdeck::tables {
+namespace {
+
+constexpr qsizetype longestFilter = 30'000;
+constexpr qsizetype mostTerms = 64;
+
+Error tooLarge(const QString& limit)
+{
+    return Error::input("The filter is too large.", "The limit is " + limit + '.', "Ask for less at once.");
+}
+
+} // namespace
 
 Filter::Filter(const QString& text)
 {
+    if (text.size() > longestFilter) {
+        throw tooLarge(counted(longestFilter, "character"));
+    }
+    qsizetype names = 0;
     static const QRegularExpression term(R"re((!?)(?:([A-Za-z]+):)?(?:"([^"]*)"?|(\S*)))re");
     static const QRegularExpression hostList(R"(\A[\w.-]*[A-Za-z][\w.-]*(?<!_)(\[|,[A-Za-z]))");
     for (const QRegularExpressionMatch& match : term.globalMatch(text)) {
-        Term read{match.captured(2).toLower(), match.captured(3) + match.captured(4), {}, !match.captured(1).isEmpty()};
+        Term read{match.captured(2).toLower(),
+                  match.captured(3) + match.captured(4),
+                  {},
+                  !match.captured(1).isEmpty()};
         if (read.word.isEmpty()) {
             continue;
         }
         if (read.facet.isEmpty() && match.captured(4).contains(hostList)) {
             read.facet = "node";
         }
-        const QStringList values = read.facet == "node" ? expandHostList(read.word) : read.word.split(',', Qt::SkipEmptyParts);
+        const QStringList values = read.facet == "node" ? slurm::expandHostList(read.word)
+                                                        : read.word.split(',', Qt::SkipEmptyParts);
+        names += values.size();
+        if (names > slurm::mostHostNames) {
+            throw tooLarge(counted(slurm::mostHostNames, "host") + " in all its terms");
+        }
+        if (m_terms.size() == mostTerms) {
+            throw tooLarge(counted(mostTerms, "term"));
+        }
         read.values = {values.begin(), values.end()};
         m_terms << read;
     }
@@ -37,7 +63,8 @@ bool Filter::matches(const Term& term, const Table& table, int row, int columns)
         for (int column = 0; column < columns; ++column) {
             // Amounts are left out, or "64" would find every node.
             if (const Cell cell = table.cell(row, column);
-                (column == 0 || !cell.order || cell.tone != Tone::Plain) && cell.text.contains(term.word, Qt::CaseInsensitive)) {
+                (column == 0 || !cell.order || cell.tone != Tone::Plain) &&
+                cell.text.contains(term.word, Qt::CaseInsensitive)) {
                 return true;
             }
         }
@@ -52,7 +79,8 @@ bool Filter::matches(const Term& term, const Table& table, int row, int columns)
             if (term.facet == u"reason") {
                 return value.contains(wanted, Qt::CaseInsensitive);
             }
-            return term.facet == u"state" ? value.startsWith(wanted, Qt::CaseInsensitive) : value.compare(wanted, Qt::CaseInsensitive) == 0;
+            return term.facet == u"state" ? value.startsWith(wanted, Qt::CaseInsensitive)
+                                          : value.compare(wanted, Qt::CaseInsensitive) == 0;
         });
     });
 }
@@ -63,14 +91,16 @@ QList<int> Filter::rowsOf(const Table& table) const
     for (const Term& term : m_terms) {
         if (!term.facet.isEmpty() && !facets.contains(term.facet)) {
             throw Error::input("This table cannot be filtered by " + term.facet + '.', {},
-                               didYouMean(term.facet, facets) + "It knows: " + facets.join(", ") + ". Put text with a colon in quotes.");
+                               didYouMean(term.facet, facets) + "It knows: " + facets.join(", ") +
+                                   ". Put text with a colon in quotes.");
         }
     }
     const int columns = static_cast<int>(table.titles().size());
     QList<int> rows;
     for (int row = 0; row < table.rowCount(); ++row) {
-        if (std::all_of(m_terms.begin(), m_terms.end(),
-                        [&](const Term& term) { return matches(term, table, row, columns) != term.negated; })) {
+        if (std::all_of(m_terms.begin(), m_terms.end(), [&](const Term& term) {
+                return matches(term, table, row, columns) != term.negated;
+            })) {
             rows << row;
         }
     }
@@ -88,7 +118,8 @@ void sortRows(QList<int>& rows, const Table& table, int column, Qt::SortOrder or
         const Cell& b = cells[static_cast<size_t>(right)];
         return a.order || b.order ? a.order < b.order : compareNaturally(a.text, b.text) < 0;
     };
-    std::stable_sort(rows.begin(), rows.end(), [&](int a, int b) { return order == Qt::AscendingOrder ? before(a, b) : before(b, a); });
+    std::stable_sort(rows.begin(), rows.end(),
+                     [&](int a, int b) { return order == Qt::AscendingOrder ? before(a, b) : before(b, a); });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::tables

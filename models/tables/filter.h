@@ -4,7 +4,7 @@
 
 #include <QSet>
 
-namespace hpcdeck {
+namespace hpcdeck::tables {
 
 // The one filter syntax. A row must match every term:
 //     word         in any cell, whatever its case; "two words" in quotes
@@ -35,4 +35,4 @@ private:
 // Orders rows by a column: by number where it has them, else as people count.
 void sortRows(QList<int>& rows, const Table& table, int column, Qt::SortOrder order);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::tables

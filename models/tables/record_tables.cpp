@@ -6,42 +6,26 @@
 #include <QJsonArray>
 #include <QRegularExpression>
 
-namespace hpcdeck {
+namespace hpcdeck::tables {
 namespace {
 
-Cell statusCell(Status status)
+QString noteOf(const vault::VaultEntry& entry)
 {
-    return Cell::state(nameOf(status), status == Status::Ready ? Tone::Good : status == Status::Busy ? Tone::Busy : Tone::Bad);
-}
-
-Cell passwordCell(const Summary& row)
-{
-    const Cluster& cluster = row.cluster;
-    if (!cluster.renewed.isValid()) {
-        return {{}, -1};
+    if (entry.denied) {
+        return "denied";
     }
-    const qint64 age = cluster.renewed.secsTo(QDateTime::currentDateTimeUtc());
-    const QString due = cluster.isRenewalDue()           ? ", overdue"
-                        : cluster.renewalDue().isValid() ? ", due " + cluster.renewalDue().toLocalTime().toString("yyyy-MM-dd")
-                                                         : "";
-    return {duration(std::max<qint64>(age, 0)) + " old" + due, age, cluster.isRenewalDue() ? Tone::Warning : Tone::Plain};
-}
-
-QString projectOf(const Account& account)
-{
-    const QStringList names = account.settings.keys().filter(QRegularExpression("PROJECT(_ID|_NAME)?$|SUBSCRIPTION|KUBE_(HOST|CTX)"));
-    return account.settings[names.value(0)].toString();
+    return entry.deleted ? "deleted" : "";
 }
 
 void addLeaves(const QString& path, const QJsonValue& value, QList<QStringList>& leaves)
 {
     const bool isWords = value.isArray() && !value[0].isObject() && !value[0].isArray();
-    if (keysOf(value).isEmpty() || isWords) {
+    if (catalog::keysOf(value).isEmpty() || isWords) {
         leaves << QStringList{path, plainJson(value)};
         return;
     }
-    for (const QString& key : keysOf(value)) {
-        addLeaves(path.isEmpty() ? key : path + '.' + key, valueAt(value, {key}), leaves);
+    for (const QString& key : catalog::keysOf(value)) {
+        addLeaves(path.isEmpty() ? key : path + '.' + key, catalog::valueAt(value, {key}), leaves);
     }
 }
 
@@ -49,7 +33,8 @@ SharedTable tableOfWords(const QStringList& titles, const QList<QStringList>& ro
 {
     RowTable<QStringList>::Shape shape{[](const QStringList& row) { return row.join('\n'); }};
     for (const QString& title : titles) {
-        shape.columns.append({title, [column = shape.columns.size()](const QStringList& row) { return Cell{row[column]}; }});
+        shape.columns.append(
+            {title, [column = shape.columns.size()](const QStringList& row) { return Cell{row[column]}; }});
     }
     shape.json = [titles](const QStringList& row) {
         QJsonObject object;
@@ -64,12 +49,14 @@ SharedTable tableOfWords(const QStringList& titles, const QList<QStringList>& ro
 RowTable<Finding>::Shape findingShape()
 {
     const auto json = [](const Finding& row) {
-        return QJsonObject{{"severity", nameOf(row.severity)}, {"subject", row.subject},           {"message", row.message},
-                           {"advice", orNull(row.advice)},     {"evidence", orNull(row.evidence)}, {"kind", orNull(row.kind)},
+        return QJsonObject{{"severity", nameOf(row.severity)}, {"subject", row.subject},
+                           {"message", row.message},           {"advice", orNull(row.advice)},
+                           {"evidence", orNull(row.evidence)}, {"kind", orNull(row.kind)},
                            {"cluster", orNull(row.cluster)}};
     };
     return {[](const Finding& row) { return row.cluster + row.subject + row.message; },
-            {{"Severity", [](const Finding& row) { return Cell::state(nameOf(row.severity), toneOf(row.severity)); }},
+            {{"Severity",
+              [](const Finding& row) { return Cell::state(nameOf(row.severity), toneOf(row.severity)); }},
              {"Subject", [](const Finding& row) { return Cell{row.subject}; }},
              {"Message", [](const Finding& row) { return Cell{row.message}; }},
              {"Advice", [](const Finding& row) { return Cell{row.advice}; }}},
@@ -78,48 +65,7 @@ RowTable<Finding>::Shape findingShape()
              {"node", [](const Finding& row) { return row.nodes; }}}};
 }
 
-RowTable<Summary>::Shape clusterShape()
-{
-    return {[](const Summary& row) { return row.cluster.name; },
-            {{"Cluster", [](const Summary& row) { return Cell{row.cluster.name}; }},
-             {"Provider", [](const Summary& row) { return Cell{row.cluster.provider}; }}},
-            &Summary::json,
-            {{"state",
-              [](const Summary& row) {
-                  return QStringList{nameOf(row.status), row.health().text};
-              }},
-             {"provider", [](const Summary& row) { return QStringList(row.cluster.provider); }}}};
-}
-
 } // namespace
-
-Cell Summary::health() const
-{
-    const qsizetype problems = std::count_if(findings.begin(), findings.end(), [](const Finding& finding) { return finding.isProblem(); });
-    if (status != Status::Ready) {
-        return statusCell(status);
-    }
-    if (needsAnswer) {
-        return Cell::state("needs an answer", Tone::Warning);
-    }
-    if (problems > 0) {
-        return Cell::state(counted(problems, "problem"), toneOf(findings.first().severity));
-    }
-    if (cluster.isWithoutSlurm()) {
-        return Cell::state("deployed", Tone::Good);
-    }
-    return usage ? Cell::state("healthy", Tone::Good) : Cell::state("connecting", Tone::Muted);
-}
-
-QJsonObject Summary::json() const
-{
-    return {{"name", cluster.name},
-            {"provider", cluster.provider},
-            {"status", nameOf(status)},
-            {"credentials_ref", orNull(cluster.credentialsRef)},
-            {"renewed", orNull(cluster.renewed)},
-            {"renewal_due", orNull(cluster.renewalDue())}};
-}
 
 Tone toneOf(Severity severity)
 {
@@ -144,48 +90,6 @@ QString sumOf(const QList<Change>& changes)
     return parts.isEmpty() ? "nothing to change" : parts.join(", ");
 }
 
-QList<Summary> storedSummaries(const Store& store)
-{
-    QList<Summary> stored;
-    for (const Cluster& cluster : store.clusters()) {
-        const Status status = statusOf(cluster);
-        // An operation that ended between the two reads must not show as interrupted.
-        const Cluster current = status == Status::Interrupted ? store.find(cluster.name).value_or(cluster) : cluster;
-        stored << Summary{current, status == Status::Interrupted ? statusOf(current) : status};
-    }
-    return stored;
-}
-
-SharedTable clustersTable(const QList<Summary>& clusters)
-{
-    auto shape = clusterShape();
-    shape.columns.append({{"Status", [](const Summary& row) { return statusCell(row.status); }}, {"Password", passwordCell}});
-    return makeTable(clusters, shape);
-}
-
-SharedTable fleetTable(const QList<Summary>& clusters)
-{
-    const auto queue = [](const Summary& row) {
-        return row.usage ? Cell{grouped(row.usage->running) + " running, " + grouped(row.usage->pending) + " pending", row.usage->pending}
-                         : Cell{{}, -1};
-    };
-    auto shape = clusterShape();
-    shape.columns.append(
-        {{"Health", &Summary::health},
-         {"Nodes", [](const Summary& row) { return Cell::number(row.usage ? std::optional<qint64>(row.nodes) : std::nullopt); }},
-         {"CPUs",
-          [](const Summary& row) {
-              return row.usage ? Cell::share(row.usage->cpusAllocated, row.usage->cpus) : Cell{{}, -1};
-          }},
-         {"GPUs",
-          [](const Summary& row) {
-              return row.usage ? Cell::share(row.usage->gpusAllocated, row.usage->gpus) : Cell{{}, -1};
-          }},
-         {"Jobs", queue},
-         {"Password", passwordCell}});
-    return makeTable(clusters, shape);
-}
-
 SharedTable findingsTable(const QList<Finding>& findings)
 {
     return makeTable(findings, findingShape());
@@ -199,11 +103,12 @@ SharedTable briefFindingsTable(const QList<Finding>& findings)
     return makeTable(findings, shape);
 }
 
-SharedTable journalTable(const QList<JournalEntry>& entries, bool withCluster)
+SharedTable journalTable(const QList<store::JournalEntry>& entries, bool withCluster)
 {
-    using Row = JournalEntry;
+    using Row = store::JournalEntry;
     const auto result = [](const Row& row) {
-        static const QHash<QString, Tone> tones{{"done", Tone::Good}, {"running", Tone::Busy}, {"cancelled", Tone::Muted}};
+        static const QHash<QString, Tone> tones{
+            {"done", Tone::Good}, {"running", Tone::Busy}, {"cancelled", Tone::Muted}};
         return Cell::state(row.result, tones.value(row.result, Tone::Bad));
     };
     const auto json = [](const Row& row) {
@@ -230,11 +135,15 @@ SharedTable journalTable(const QList<JournalEntry>& entries, bool withCluster)
           }},
          {"By", [](const Row& row) { return Cell{row.user}; }},
          {"Detail",
-          [](const Row& row) { return Cell{row.detail + (row.detail.isEmpty() || row.message.isEmpty() ? "" : ": ") + row.message}; }}},
+          [](const Row& row) {
+              return Cell{row.detail + (row.detail.isEmpty() || row.message.isEmpty() ? "" : ": ") +
+                          row.message};
+          }}},
         json,
-        {{"state", [](const Row& row) { return QStringList(row.result); }}, {"user", [](const Row& row) {
-                                                                                 return QStringList{row.user, row.user.section('@', 0, 0)};
-                                                                             }}}};
+        {{"state", [](const Row& row) { return QStringList(row.result); }},
+         {"user", [](const Row& row) {
+              return QStringList{row.user, row.user.section('@', 0, 0)};
+          }}}};
     if (withCluster) {
         shape.columns.insert(1, {"Cluster", [](const Row& row) { return Cell{row.cluster}; }});
     }
@@ -243,18 +152,20 @@ SharedTable journalTable(const QList<JournalEntry>& entries, bool withCluster)
 
 SharedTable changesTable(const QList<Change>& changes)
 {
-    return makeTable<Change>(changes, {[](const Change& row) { return row.address; },
-                                       {{"Action", [](const Change& row) { return Cell::state(row.verb(), toneOf(row.action)); }},
-                                        {"What", [](const Change& row) { return Cell{row.title}; }},
-                                        {"Address", [](const Change& row) { return Cell{row.address}; }}},
-                                       [](const Change& row) {
-                                           return QJsonObject{{"action", row.verb()}, {"title", row.title}, {"address", row.address}};
-                                       }});
+    return makeTable<Change>(
+        changes,
+        {[](const Change& row) { return row.address; },
+         {{"Action", [](const Change& row) { return Cell::state(row.verb(), toneOf(row.action)); }},
+          {"What", [](const Change& row) { return Cell{row.title}; }},
+          {"Address", [](const Change& row) { return Cell{row.address}; }}},
+         [](const Change& row) {
+             return QJsonObject{{"action", row.verb()}, {"title", row.title}, {"address", row.address}};
+         }});
 }
 
-SharedTable entriesTable(const QList<VaultEntry>& entries, bool withMetadata)
+SharedTable entriesTable(const QList<vault::VaultEntry>& entries, bool withMetadata)
 {
-    using Row = VaultEntry;
+    using Row = vault::VaultEntry;
     const auto json = [withMetadata](const Row& row) {
         QJsonObject object{{"path", row.path}};
         if (row.denied) {
@@ -267,46 +178,53 @@ SharedTable entriesTable(const QList<VaultEntry>& entries, bool withMetadata)
         }
         return object;
     };
-    RowTable<Row>::Shape shape{[](const Row& row) { return row.path; }, {{"Path", [](const Row& row) { return Cell{row.path}; }}}, json};
+    RowTable<Row>::Shape shape{[](const Row& row) { return row.path; },
+                               {{"Path", [](const Row& row) { return Cell{row.path}; }}},
+                               json};
     if (withMetadata) {
-        shape.columns.append(
-            {{"Version", [](const Row& row) { return Cell::number(row.version > 0 ? std::optional<qint64>(row.version) : std::nullopt); }},
-             {"Updated", [](const Row& row) { return Cell::time(row.updated); }}});
+        shape.columns.append({{"Version",
+                               [](const Row& row) {
+                                   return Cell::number(row.version > 0 ? std::optional<qint64>(row.version)
+                                                                       : std::nullopt);
+                               }},
+                              {"Updated", [](const Row& row) { return Cell::time(row.updated); }}});
     }
-    shape.columns.append({"Note", [](const Row& row) { return Cell{row.denied ? "denied" : row.deleted ? "deleted" : ""}; }});
+    shape.columns.append({"Note", [](const Row& row) { return Cell{noteOf(row)}; }});
     return makeTable(entries, shape);
 }
 
-SharedTable accountsTable(const QList<Account>& accounts)
+SharedTable accountsTable(const QList<providers::Account>& accounts)
 {
-    const auto json = [](const Account& row) {
+    const auto json = [](const providers::Account& row) {
         return QJsonObject{{"name", row.name},
                            {"provider", row.provider},
                            {"reference", row.reference},
                            {"updated", orNull(row.updated)},
                            {"settings", row.settings}};
     };
-    return makeTable<Account>(accounts, {[](const Account& row) { return row.provider + '/' + row.name; },
-                                         {{"Account", [](const Account& row) { return Cell{row.name}; }},
-                                          {"Provider", [](const Account& row) { return Cell{row.provider}; }},
-                                          {"Project", [](const Account& row) { return Cell{projectOf(row)}; }},
-                                          {"Updated", [](const Account& row) { return Cell::time(row.updated); }},
-                                          {"Reference", [](const Account& row) { return Cell{row.reference}; }}},
-                                         json});
+    return makeTable<providers::Account>(
+        accounts, {[](const providers::Account& row) { return row.provider + '/' + row.name; },
+                   {{"Account", [](const providers::Account& row) { return Cell{row.name}; }},
+                    {"Provider", [](const providers::Account& row) { return Cell{row.provider}; }},
+                    {"Project", [](const providers::Account& row) { return Cell{row.project()}; }},
+                    {"Updated", [](const providers::Account& row) { return Cell::time(row.updated); }},
+                    {"Reference", [](const providers::Account& row) { return Cell{row.reference}; }}},
+                   json});
 }
 
-SharedTable settingsTable(const QList<Setting>& settings)
+SharedTable settingsTable(const QList<store::Setting>& settings)
 {
-    return makeTable<Setting>(settings, {[](const Setting& row) { return row.name; },
-                                         {{"Setting", [](const Setting& row) { return Cell{row.name}; }},
-                                          {"Value", [](const Setting& row) { return Cell{plainJson(row.value)}; }},
-                                          {"Meaning", [](const Setting& row) { return Cell{row.help}; }}},
-                                         [](const Setting& row) {
-                                             return QJsonObject{{"name", row.name}, {"value", row.value}, {"help", row.help}};
-                                         }});
+    return makeTable<store::Setting>(
+        settings, {[](const store::Setting& row) { return row.name; },
+                   {{"Setting", [](const store::Setting& row) { return Cell{row.name}; }},
+                    {"Value", [](const store::Setting& row) { return Cell{plainJson(row.value)}; }},
+                    {"Meaning", [](const store::Setting& row) { return Cell{row.help}; }}},
+                   [](const store::Setting& row) {
+                       return QJsonObject{{"name", row.name}, {"value", row.value}, {"help", row.help}};
+                   }});
 }
 
-SharedTable resourcesTable(const Deployment& deployment)
+SharedTable resourcesTable(const store::Deployment& deployment)
 {
     static const QRegularExpression parts(R"(\A(?:module\.(.*)\.)?([\w-]+)\.([\w-]+(?:\[.*\])?)\z)");
     QList<QStringList> rows;
@@ -317,7 +235,7 @@ SharedTable resourcesTable(const Deployment& deployment)
     return tableOfWords({"Module", "Type", "Name"}, rows);
 }
 
-SharedTable outputsTable(const Deployment& deployment)
+SharedTable outputsTable(const store::Deployment& deployment)
 {
     QList<QStringList> leaves;
     if (!deployment.outputs.isEmpty()) {
@@ -326,4 +244,4 @@ SharedTable outputsTable(const Deployment& deployment)
     return tableOfWords({"Output", "Value"}, leaves);
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::tables

@@ -7,7 +7,7 @@
 #include <functional>
 #include <memory>
 
-namespace hpcdeck {
+namespace hpcdeck::tables {
 
 // What a piece of text means for the operator. Each front end has its own way to show it.
 enum class Tone { Plain, Muted, Good, Busy, Warning, Bad };
@@ -18,6 +18,8 @@ struct Cell {
     Tone tone = Tone::Plain;
     std::optional<double> fraction; // Shown as a bar.
 
+    // Empty, and ordered before every amount.
+    static Cell none() { return {{}, -1}; }
     static Cell number(std::optional<qint64> value);
     // "3 / 8", with its bar.
     static Cell share(std::optional<qint64> used, std::optional<qint64> total);
@@ -73,7 +75,10 @@ public:
     QString key(int row) const override { return m_shape.key(m_rows[row]); }
     QJsonObject json(int row) const override { return m_shape.json(m_rows[row]); }
     QStringList facetNames() const override { return m_shape.facets.keys(); }
-    QStringList facet(int row, const QString& name) const override { return (*m_shape.facets.find(name))(m_rows[row]); }
+    QStringList facet(int row, const QString& name) const override
+    {
+        return (*m_shape.facets.find(name))(m_rows[row]);
+    }
 
 private:
     QList<Row> m_rows;
@@ -86,4 +91,4 @@ SharedTable makeTable(QList<Row> rows, typename RowTable<Row>::Shape shape)
     return std::make_shared<RowTable<Row>>(std::move(rows), std::move(shape));
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::tables

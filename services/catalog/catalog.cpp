@@ -1,6 +1,7 @@
 #include "services/catalog/catalog.h"
 
 #include "services/catalog/entry.h"
+#include "services/catalog/provider_names.h"
 #include "services/core/error.h"
 #include "services/core/files.h"
 #include "services/core/paths.h"
@@ -13,7 +14,7 @@
 #include <QRegularExpression>
 #include <QTemporaryDir>
 
-namespace hpcdeck {
+namespace hpcdeck::catalog {
 namespace {
 
 QJsonObject hintsOf(const QString& moduleName)
@@ -56,13 +57,13 @@ Offer offerOf(const QString& name, const QJsonObject& entry, bool added)
 
 Module hpcFor(const QString& provider)
 {
-    if (const QStringList known = catalog::hpcProviders(); !known.contains(provider)) {
+    if (const QStringList known = hpcProviders(); !known.contains(provider)) {
         throw Error::input("The hpc module has no provider \"" + provider + "\".", {},
                            didYouMean(provider, known) + "Choose one of: " + known.join(", ") +
                                ". `hpcdeck module list` has modules for other clouds.",
                            "provider");
     }
-    return catalog::readHpc(catalog::builtInFolder() + "/hpc", provider);
+    return readHpc(builtInFolder() + "/hpc", provider);
 }
 
 Module moduleCalled(const QString& text, Progress& progress)
@@ -77,12 +78,13 @@ Module moduleCalled(const QString& text, Progress& progress)
     }
     if (isName && !QFileInfo::exists(text)) {
         QStringList names;
-        for (const Offer& offer : catalog::offers()) {
+        for (const Offer& offer : offers()) {
             names << offer.module;
         }
         names.removeDuplicates();
         throw Error::input("There is no module \"" + text + "\".", {},
-                           didYouMean(text, names) + "The catalog holds: " + names.join(", ") + '.', "module");
+                           didYouMean(text, names) + "The catalog holds: " + names.join(", ") + '.',
+                           "module");
     }
     const Source source = Source::parse(text);
     return readSource(source.name(), source, progress);
@@ -90,7 +92,7 @@ Module moduleCalled(const QString& text, Progress& progress)
 
 } // namespace
 
-QStringList catalog::hpcProviders()
+QStringList hpcProviders()
 {
     QStringList providers;
     for (const QJsonValue hint : hintsOf("hpc").value("providers").toArray()) {
@@ -99,7 +101,7 @@ QStringList catalog::hpcProviders()
     return providers;
 }
 
-QString catalog::builtInFolder()
+QString builtInFolder()
 {
     static const QString digest = digestOfBuiltIns();
     QString folder = makePrivateFolder(paths::cache() + "/modules") + '/' + digest;
@@ -112,32 +114,42 @@ QString catalog::builtInFolder()
     return folder;
 }
 
-void catalog::entitle(const QString& moduleName, QList<Change>& changes)
+void entitle(const QString& moduleName, QList<Change>& changes)
 {
     static const QRegularExpression resource(R"re(([\w-]+\.[\w-]+)(?:\["?(.*?)"?\])?\z)re");
     const QJsonValue titles = hintsOf(moduleName).value("resources");
     for (Change& change : changes) {
-        const QRegularExpressionMatch match = resource.match(change.address);
-        change.title = titles.isUndefined() ? QString(change.address).remove(QRegularExpression(R"(\bmodule\.(main\.)?)"))
-                                            : titles[match.captured(1)].toString(match.captured()).replace("{key}", match.captured(2));
+        if (titles.isUndefined()) {
+            static const QRegularExpression modules(R"(\bmodule\.(main\.)?)");
+            change.title = QString(change.address).remove(modules);
+        } else {
+            const QRegularExpressionMatch match = resource.match(change.address);
+            change.title = titles[match.captured(1)].toString(match.captured());
+            change.title.replace("{key}", match.captured(2));
+        }
     }
 }
 
-Module catalog::readHpc(const QString& root, const QString& folder)
+Module readHpc(const QString& root, const QString& folder)
 {
-    Module module{.name = "hpc", .provider = QDir(root + '/' + folder).dirName(), .root = root, .parts = {readPart(root, folder)}};
+    Module module{.name = "hpc",
+                  .provider = QDir(root + '/' + folder).dirName(),
+                  .root = root,
+                  .parts = {readPart(root, folder)}};
     module.inputs = module.first().inputs;
     applyHints(hintsOf("hpc").value("inputs").toArray(), module);
     return module;
 }
 
-QList<Offer> catalog::offers()
+QList<Offer> offers()
 {
     QList<Offer> all;
     for (const QJsonValue hint : hintsOf("hpc").value("providers").toArray()) {
-        all << Offer{"hpc", hint["name"].toString(), hint["title"].toString(), hint["description"].toString()};
+        all << Offer{"hpc", hint["name"].toString(), hint["title"].toString(),
+                     hint["description"].toString()};
     }
-    for (const QFileInfo& file : QDir(":/catalog").entryInfoList({"*.json"}, QDir::Files, QDir::Name | QDir::Reversed)) {
+    for (const QFileInfo& file :
+         QDir(":/catalog").entryInfoList({"*.json"}, QDir::Files, QDir::Name | QDir::Reversed)) {
         all << offerOf(file.baseName(), readJsonObject(file.filePath()), false);
     }
     for (const QString& name : QDir(addedFolder()).entryList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name)) {
@@ -150,41 +162,52 @@ QList<Offer> catalog::offers()
     return all;
 }
 
-Module catalog::module(const QString& nameOrSource, const QString& provider, Progress& progress)
+Module module(const QString& nameOrSource, const QString& provider, Progress& progress)
 {
-    if (nameOrSource == "hpc" || (nameOrSource.startsWith("hpc/") && !QFileInfo::exists(nameOrSource))) {
-        return hpcFor(nameOrSource != "hpc" ? nameOrSource.sliced(4) : provider.isEmpty() ? "local" : provider);
+    if (nameOrSource == "hpc") {
+        return hpcFor(provider.isEmpty() ? providerWithoutCloud() : provider);
+    }
+    if (nameOrSource.startsWith("hpc/") && !QFileInfo::exists(nameOrSource)) {
+        return hpcFor(nameOrSource.section('/', 1));
     }
     Module found = moduleCalled(nameOrSource, progress);
-    if (!found.isWired()) {
-        found.provider = provider.isEmpty() ? found.provider : provider;
+    if (!found.hasGeneratedRoot()) {
+        if (!provider.isEmpty()) {
+            found.provider = provider;
+        }
         applyHints(hintsOf("hpc").value("inputs").toArray(), found);
-    } else if (!provider.isEmpty() && provider != "local" && found.provider == "local") {
+    } else if (!provider.isEmpty() && provider != providerWithoutCloud() &&
+               found.provider == providerWithoutCloud()) {
         // Its resources are in modules that it calls, so it could not tell.
         found.provider = provider;
         found.entry["accounts"] = QJsonArray{provider};
     } else if (!provider.isEmpty() && provider != found.provider) {
-        throw Error::input("The provider of " + nameOrSource + " is " + found.provider + ", and not " + provider + '.', {},
-                           "Leave --provider out.", "provider");
+        throw Error::input("The provider of " + nameOrSource + " is " + found.provider + ", and not " +
+                               provider + '.',
+                           {}, "Leave --provider out.", "provider");
     }
     return found;
 }
 
-Module catalog::module(const QString& nameOrSource, const QString& provider)
+Module module(const QString& nameOrSource, const QString& provider)
 {
     Progress unheard;
     return module(nameOrSource, provider, unheard);
 }
 
-Module catalog::add(const QString& name, const Source& source, bool replace, Progress& progress)
+Module add(const QString& name, const Source& source, bool replace, Progress& progress)
 {
-    requireSoundName(name, "module");
+    store::requireSoundName(name, "module");
     const QString folder = makePrivateFolder(addedFolder()) + '/' + name;
     const bool isOurs = name == "hpc" || hpcProviders().contains(name) || QFile::exists(readyFile(name));
-    if (isOurs || (QFileInfo::exists(folder) && !replace)) {
-        throw Error::input(
-            "The catalog has a module \"" + name + "\" already.", {},
-            isOurs ? "Choose another name." : "Choose another name, or add --replace. Clusters keep the version that they have.", "module");
+    const QString taken = "The catalog has a module \"" + name + "\" already.";
+    if (isOurs) {
+        throw Error::input(taken, {}, "Choose another name.", "module");
+    }
+    if (QFileInfo::exists(folder) && !replace) {
+        throw Error::input(taken, {},
+                           "Choose another name, or add --replace. Clusters keep the version that they have.",
+                           "module");
     }
     const Module module = readSource(name, source, progress);
     const QTemporaryDir scratch(addedFolder() + "/.new-XXXXXX");
@@ -193,17 +216,19 @@ Module catalog::add(const QString& name, const Source& source, bool replace, Pro
     QDir().rename(folder, scratch.filePath("old"));
     if (!QDir().rename(scratch.filePath("new"), folder)) {
         QDir().rename(scratch.filePath("old"), folder);
-        throw Error("Cannot write " + folder + '.', qt_error_string(), "Check its permissions, and the free space.");
+        throw Error("Cannot write " + folder + '.', qt_error_string(),
+                    "Check its permissions, and the free space.");
     }
     return readCopy(name, folder);
 }
 
-void catalog::remove(const QString& name)
+void remove(const QString& name)
 {
-    requireSoundName(name, "module");
+    store::requireSoundName(name, "module");
     if (QDir folder(addedFolder() + '/' + name); !folder.exists() || !folder.removeRecursively()) {
-        throw Error::input("You have added no module \"" + name + "\".", {}, "`hpcdeck module list` shows them.");
+        throw Error::input("You have added no module \"" + name + "\".", {},
+                           "`hpcdeck module list` shows them.");
     }
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::catalog

@@ -3,7 +3,7 @@
 #include "services/catalog/module.h"
 #include "services/catalog/source.h"
 
-namespace hpcdeck {
+namespace hpcdeck::catalog {
 
 // One thing that a cluster can be made from.
 struct Offer {
@@ -18,8 +18,8 @@ struct Offer {
     QString key() const { return module == "hpc" ? provider : module; }
 };
 
-// The modules that clusters are made from: hpc, the ready entries, and those that the operator has added. Any thread may call these.
-namespace catalog {
+// The modules that clusters are made from: hpc, the ready entries, and those that the operator has added. Any
+// thread may call these.
 
 QStringList hpcProviders();
 // The folder that holds the modules shipped in the program.
@@ -39,6 +39,4 @@ Module module(const QString& nameOrSource, const QString& provider = {});
 Module add(const QString& name, const Source& source, bool replace, Progress& progress);
 void remove(const QString& name);
 
-} // namespace catalog
-
-} // namespace hpcdeck
+} // namespace hpcdeck::catalog

@@ -13,12 +13,11 @@
 #include <QRegularExpression>
 #include <QTemporaryDir>
 
-namespace hpcdeck {
+namespace hpcdeck::catalog {
 namespace {
 
-constexpr auto needsValue = "This input needs a value.";
-
-// One variable of one part. All parts are checked in one folder, so each has a prefix on its variables and locals.
+// One variable of one part. All parts are checked in one folder, so each has a prefix on its variables and
+// locals.
 struct Declaration {
     QString input; // As the form calls it.
     QString variable;
@@ -53,7 +52,8 @@ QStringList rulesInMetadata(const Part& part, const Input& input)
     for (const QJsonValue validator : part.metadata["ghpc"]["validators"].toArray()) {
         const QJsonValue given = validator["inputs"];
         QString condition;
-        if (!given["vars"].toArray().contains(input.name) || validator["level"] == "warning" || !input.type.isPrimitive()) {
+        if (!given["vars"].toArray().contains(input.name) || validator["level"] == "warning" ||
+            !input.type.isPrimitive()) {
             continue;
         }
         if (validator["validator"] == "regex") {
@@ -66,13 +66,16 @@ QStringList rulesInMetadata(const Part& part, const Input& input)
         } else {
             continue;
         }
-        rules << "validation {\ncondition = " + self + " == null ? true : " + condition + "\nerror_message = " +
-                     hcl::literal(validator["error_message"].toString("The module's metadata.yaml refuses this value.")) + "\n}";
+        const QString message =
+            validator["error_message"].toString("The module's metadata.yaml refuses this value.");
+        rules << QString("validation {\ncondition = %1 == null ? true : %2\nerror_message = %3\n}")
+                     .arg(self, condition, hcl::literal(message));
     }
     return rules;
 }
 
-// OpenTofu says that a value does not fit its type, but seldom where. This finds the likely place, and judges nothing.
+// OpenTofu says that a value does not fit its type, but seldom where. This finds the likely place, and judges
+// nothing.
 std::optional<Path> misfitIn(const Type& type, const QJsonValue& value)
 {
     if (type.kind == Type::Kind::Any || value.isNull()) {
@@ -80,15 +83,17 @@ std::optional<Path> misfitIn(const Type& type, const QJsonValue& value)
     }
     if (type.isPrimitive()) {
         const bool isStructure = value.isObject() || value.isArray();
-        const bool fits = !isStructure && (type.kind == Type::Kind::String || !primitiveFromText(type, plainJson(value)).isString());
+        const bool fits = !isStructure && (type.kind == Type::Kind::String ||
+                                           !primitiveFromText(type, plainJson(value)).isString());
         return fits ? std::nullopt : std::optional(Path());
     }
     if (type.isKeyed() ? !value.isObject() : !value.isArray()) {
         return Path();
     }
     const QStringList keys = keysOf(value);
-    if (std::any_of(type.members.begin(), type.members.end(),
-                    [&](const Type& member) { return !type.isCollection() && !member.optional && !keys.contains(member.name); })) {
+    if (std::any_of(type.members.begin(), type.members.end(), [&](const Type& member) {
+            return !type.isCollection() && !member.optional && !keys.contains(member.name);
+        })) {
         return Path();
     }
     for (const QString& key : keys) {
@@ -99,9 +104,23 @@ std::optional<Path> misfitIn(const Type& type, const QJsonValue& value)
     return std::nullopt;
 }
 
+// For the place beside a field, so without the variable's name and file.
+QString messageOf(const tofu::Diagnostic& error)
+{
+    if (error.detail.contains("included a sensitive value")) {
+        return "The module refuses this value. Its reason quotes the secret, so it is not shown.";
+    }
+    static const QRegularExpression unfit(R"(\A(?:The given value is not suitable for .*? declared at \S+)"
+                                          R"(|Unsuitable value for \S+ .*?:) (.))");
+    const QRegularExpressionMatch match = unfit.match(error.detail);
+    return match.captured(1).toUpper() + error.detail.mid(match.capturedLength());
+}
+
+// OpenTofu's diagnostics carry no code, so only their summaries tell one kind from another.
 class Checker {
 public:
-    Checker(const Module& module, const QJsonObject& values, const CheckOptions& options) : m_module(module), m_values(values)
+    Checker(const Module& module, const QJsonObject& values, const CheckOptions& options)
+        : m_module(module), m_values(values)
     {
         for (const QString& name : values.keys()) {
             resolve(module.requireInput(name), options);
@@ -109,7 +128,7 @@ public:
         for (qsizetype index = 0; index < module.parts.size(); ++index) {
             const Part& part = module.parts[index];
             if (!part.toggle.isEmpty() && values.contains(part.toggle) && !values[part.toggle].isBool()) {
-                add(part.toggle, "Give true or false.");
+                add({part.toggle, "Give true or false.", {part.toggle}});
             }
             if (part.isOn(values)) {
                 declare(part, QString("hpcdeck%1_").arg(index), options.complete);
@@ -122,31 +141,46 @@ public:
         while (!attempt(progress)) {
         }
         const auto rank = [this](const Problem& problem) { return m_module.input(problem.input); };
-        std::stable_sort(m_problems.begin(), m_problems.end(), [&](const Problem& a, const Problem& b) { return rank(a) < rank(b); });
+        std::stable_sort(m_problems.begin(), m_problems.end(),
+                         [&](const Problem& a, const Problem& b) { return rank(a) < rank(b); });
         return m_problems;
     }
 
 private:
+    // Empty, and the input unknown, where the secret cannot be read.
+    QString secretAt(const Place& place, const QString& reference, const CheckOptions& options)
+    {
+        const QString& input = place.path.first();
+        try {
+            if (options.resolve) {
+                return QString::fromUtf8(options.resolve(reference).reveal());
+            }
+        } catch (const Error& error) {
+            m_problems << Problem{input, error.sentence(), place.path};
+        }
+        m_unknown << input;
+        return {};
+    }
+
     void resolve(const Input& input, const CheckOptions& options)
     {
-        const auto real = [&](const Place& place, const QJsonValue& leaf) {
+        const auto real = [&](const Place& place, const QJsonValue& leaf) -> QJsonValue {
             m_secretInputs << input.name;
-            QString text = plainJson(leaf);
-            if (isReference(leaf)) {
-                try {
-                    m_unknown << (options.resolve ? QStringList() : QStringList(input.name));
-                    text = options.resolve ? QString::fromUtf8(options.resolve(text).reveal()) : QString();
-                } catch (const Error& error) {
-                    m_problems << Problem{input.name, error.sentence(), place.path};
-                    m_unknown << input.name;
-                }
+            if (!isReference(leaf)) {
+                m_secrets << plainJson(leaf);
+                return leaf;
             }
+            const QString text = secretAt(place, leaf.toString(), options);
             m_secrets << text;
-            const bool isJson = isReference(leaf) && !place.type->members.empty();
-            const QJsonArray json = isJson ? QJsonDocument::fromJson('[' + text.toUtf8() + ']').array() : QJsonArray();
-            return json.size() == 1 ? json.first() : isReference(leaf) ? QJsonValue(text) : leaf;
+            if (place.type->members.empty()) {
+                return text;
+            }
+            // A secret that stands for a list or an object is JSON.
+            const QJsonArray json = QJsonDocument::fromJson('[' + text.toUtf8() + ']').array();
+            return json.size() == 1 ? json.first() : text;
         };
-        m_values[input.name] = replaceSecrets(Place::of(input), m_values.value(input.name), m_module.notSecret, real);
+        m_values[input.name] =
+            replaceSecrets(Place::of(input), m_values.value(input.name), m_module.notSecret, real);
     }
 
     void declare(const Part& part, const QString& prefix, bool complete)
@@ -157,23 +191,28 @@ private:
         for (const Input& input : part.inputs) {
             const QString asked = part.askedAs[input.name];
             const bool isFed = !m_module.feedersOf(part, input.name, m_values).isEmpty();
-            const bool isMissing = !m_values.contains(asked) && !isFed && (input.required || m_module.requireInput(asked).required);
+            const bool isMissing = !m_values.contains(asked) && !isFed &&
+                                   (input.required || m_module.requireInput(asked).required);
             if (isMissing && complete) {
-                add(asked, needsValue);
+                add({asked, "This input needs a value.", {asked}, true});
             }
             if (isMissing || m_unknown.contains(asked) || (isFed && !m_values.contains(asked))) {
                 unknown << "var." + prefix + input.name;
                 continue;
             }
-            Declaration declaration{asked, prefix + input.name, {}, {}, m_values.value(asked), m_secretInputs.contains(asked)};
-            const hcl::Block& block = *std::find_if(variables.begin(), variables.end(),
-                                                    [&](const hcl::Block& other) { return other.labels.value(0) == input.name; });
+            Declaration declaration{asked, prefix + input.name,   {},
+                                    {},    m_values.value(asked), m_secretInputs.contains(asked)};
+            const hcl::Block& block =
+                *std::find_if(variables.begin(), variables.end(),
+                              [&](const hcl::Block& other) { return other.labels.value(0) == input.name; });
             for (const hcl::Attribute& attribute : block.attributes) {
                 if (attribute.name == "type" || attribute.name == "nullable") {
                     declaration.attributes += attribute.name + " = " + attribute.expression + '\n';
                 }
             }
-            declaration.attributes += input.required ? QString() : "default = " + hcl::literal(input.defaultValue) + '\n';
+            if (!input.required) {
+                declaration.attributes += "default = " + hcl::literal(input.defaultValue) + '\n';
+            }
             for (const hcl::Block& rule : block.blocksOf("validation")) {
                 declaration.rules << rule.text;
             }
@@ -205,7 +244,8 @@ private:
                 }
             }
             for (Declaration& declaration : m_declarations) {
-                dropped += declaration.rules.removeIf([&](const QString& rule) { return mentions(rule, name); });
+                dropped +=
+                    declaration.rules.removeIf([&](const QString& rule) { return mentions(rule, name); });
             }
         }
         return dropped > 0;
@@ -223,15 +263,17 @@ private:
                 variables += text + '\n';
                 m_owners.insert(m_owners.size(), text.count('\n') + 1, {index, rule});
             };
-            append("variable \"" + declaration.variable + "\" {\n" + declaration.attributes +
-                       (declaration.secret ? "sensitive = true" : ""),
-                   -1);
+            const QString mark = declaration.secret ? "sensitive = true" : "";
+            append("variable \"" + declaration.variable + "\" {\n" + declaration.attributes + mark, -1);
             for (qsizetype rule = 0; rule < declaration.rules.size(); ++rule) {
                 append(declaration.rules[rule], rule);
             }
             append("}", -1);
-            lines << (declaration.value.isUndefined() ? QString()
-                                                      : compactJson(declaration.variable) + ':' + compactJson(declaration.value) + ',');
+            QString line;
+            if (!declaration.value.isUndefined()) {
+                line = compactJson(declaration.variable) + ':' + compactJson(declaration.value) + ',';
+            }
+            lines << line;
         }
         writeFile(folder + "/variables.tf", variables.toUtf8());
         // Each local that the rules need has a file named after it.
@@ -241,7 +283,8 @@ private:
             unused.removeIf([&](const QString& name) {
                 const bool isUsed = mentions(variables, "local." + name);
                 if (isUsed) {
-                    writeFile(folder + '/' + name + ".tf", ("locals {\n" + name + " = " + m_locals[name] + "\n}\n").toUtf8());
+                    writeFile(folder + '/' + name + ".tf",
+                              ("locals {\n" + name + " = " + m_locals[name] + "\n}\n").toUtf8());
                     variables += m_locals[name] + '\n';
                 }
                 return isUsed;
@@ -257,20 +300,22 @@ private:
         // The file is our pipe, as values may be secret.
         QFile::link("/dev/stdin", folder.filePath("values.json"));
         const QStringList arguments{"plan", "-json", "-input=false", "-lock=false", "-var-file=values.json"};
-        const Output output = run({tofuProgram(), arguments, folder.path(), tofuEnvironmentWithoutVariables(), write(folder.path())},
+        const Output output = run({tofu::tofuProgram(), arguments, folder.path(),
+                                   tofu::tofuEnvironmentWithoutVariables(), write(folder.path())},
                                   progress, std::chrono::seconds(30));
-        const TofuEvents events = TofuEvents::of(output.out + output.err);
+        const tofu::TofuEvents events = tofu::TofuEvents::of(output.out + output.err);
 
-        static const QRegularExpression needsMore("^Reference to undeclared|unknown function|function provider|^Invalid function provider",
-                                                  QRegularExpression::CaseInsensitiveOption);
+        static const QRegularExpression needsMore(
+            "^Reference to undeclared|unknown function|function provider|^Invalid function provider",
+            QRegularExpression::CaseInsensitiveOption);
         bool dropped = false;
         QList<std::pair<qsizetype, qsizetype>> unrunnable;
-        for (const Diagnostic& error : events.errors) {
+        for (const tofu::Diagnostic& error : events.errors) {
             const auto owner = m_owners.value(error.line - 1, {-1, -1});
             if (error.file.startsWith("hpcdeck")) {
                 dropped = dropRulesOn({"local." + error.file.chopped(3)}) || dropped;
-            } else if (error.file == "variables.tf" && owner.second >= 0 && error.summary.contains(needsMore) &&
-                       !unrunnable.contains(owner)) {
+            } else if (error.file == "variables.tf" && owner.second >= 0 &&
+                       error.summary.contains(needsMore) && !unrunnable.contains(owner)) {
                 unrunnable << owner;
             }
         }
@@ -287,46 +332,53 @@ private:
         return true;
     }
 
-    void report(TofuEvents events, bool passed)
+    // Its index; -1 where the error is about none.
+    qsizetype declarationOf(const tofu::Diagnostic& error) const
+    {
+        if (error.file == "values.json") {
+            return error.line - 1;
+        }
+        return error.file == "variables.tf" ? m_owners.value(error.line - 1, {-1, -1}).first : -1;
+    }
+
+    void report(tofu::TofuEvents events, bool passed)
     {
         // A rule that fails to run on a bad value says less than the rule that refused it.
-        std::stable_partition(events.errors.begin(), events.errors.end(),
-                              [](const Diagnostic& error) { return error.summary.startsWith("Invalid value for"); });
-        for (Diagnostic& error : events.errors) {
+        std::stable_partition(events.errors.begin(), events.errors.end(), [](const tofu::Diagnostic& error) {
+            return error.summary.startsWith("Invalid value for");
+        });
+        for (tofu::Diagnostic& error : events.errors) {
             for (const QString& secret : std::as_const(m_secrets)) {
                 error.detail = scrubbed(error.detail, secret);
             }
             error.detail.remove(QRegularExpression(R"(hpcdeck\d+_)"));
         }
-        for (const Diagnostic& error : std::as_const(events.errors)) {
-            const qsizetype index = error.file == "values.json"    ? error.line - 1
-                                    : error.file == "variables.tf" ? m_owners.value(error.line - 1, {-1, -1}).first
-                                                                   : -1;
+        for (const tofu::Diagnostic& error : std::as_const(events.errors)) {
+            const qsizetype index = declarationOf(error);
             if (index < 0 || index >= m_declarations.size()) {
-                throw events.failure("The module's inputs cannot be checked.", "Correct what OpenTofu names.");
+                throw events.failure("The module's inputs cannot be checked.",
+                                     "Correct what OpenTofu names.");
             }
-            static const QRegularExpression unfit(
-                R"(\A(?:The given value is not suitable for .*? declared at \S+|Unsuitable value for \S+ .*?:) (.))");
-            QString message = error.detail.contains("included a sensitive value")
-                                  ? "The module refuses this value. Its reason quotes the secret, so it is not shown."
-                                  : error.detail;
-            if (const QRegularExpressionMatch match = unfit.match(message); match.hasMatch()) {
-                message.replace(0, match.capturedLength(), match.captured(1).toUpper());
+            const QString& input = m_declarations[index].input;
+            Path path{input};
+            if (error.summary.contains("input variable")) {
+                path << misfitIn(m_module.requireInput(input).type, m_values.value(input)).value_or(Path());
             }
-            add(m_declarations[index].input, message, error.summary.contains("input variable"));
+            add({input, messageOf(error), path});
         }
         if (!passed && events.errors.isEmpty()) {
-            throw Error("The module's inputs cannot be checked.", "OpenTofu ended without a word.", "Run `hpcdeck doctor`.");
+            throw Error("The module's inputs cannot be checked.", "OpenTofu ended without a word.",
+                        "Run `hpcdeck doctor`.");
         }
     }
 
-    void add(const QString& input, const QString& message, bool aboutType = false)
+    // Each input keeps its first.
+    void add(const Problem& problem)
     {
-        if (std::any_of(m_problems.begin(), m_problems.end(), [&](const Problem& other) { return other.input == input; })) {
-            return;
+        const auto isOfSameInput = [&](const Problem& other) { return other.input == problem.input; };
+        if (std::none_of(m_problems.begin(), m_problems.end(), isOfSameInput)) {
+            m_problems << problem;
         }
-        const Path inside = aboutType ? misfitIn(m_module.requireInput(input).type, m_values.value(input)).value_or(Path()) : Path();
-        m_problems << Problem{input, message, Path{input} + inside, message == needsValue};
     }
 
     const Module& m_module;
@@ -336,18 +388,21 @@ private:
     QStringList m_unknown;
     QList<Declaration> m_declarations;
     QMap<QString, QString> m_locals;
-    QList<std::pair<qsizetype, qsizetype>> m_owners; // For each line of variables.tf, its declaration and its rule or -1.
+    // For each line of variables.tf, its declaration and its rule or -1.
+    QList<std::pair<qsizetype, qsizetype>> m_owners;
     QList<Problem> m_problems;
 };
 
 } // namespace
 
-QList<Problem> checkValues(const Module& module, const QJsonObject& values, const Progress& progress, const CheckOptions& options)
+QList<Problem> checkValues(const Module& module, const QJsonObject& values, const Progress& progress,
+                           const CheckOptions& options)
 {
     return Checker(module, values, options).check(progress);
 }
 
-void requireValidValues(const Module& module, const QJsonObject& values, const Progress& progress, const CheckOptions& options)
+void requireValidValues(const Module& module, const QJsonObject& values, const Progress& progress,
+                        const CheckOptions& options)
 {
     const QList<Problem> problems = checkValues(module, values, progress, options);
     QStringList lines;
@@ -355,9 +410,10 @@ void requireValidValues(const Module& module, const QJsonObject& values, const P
         lines << problem.path.join('.') + ": " + problem.message;
     }
     if (!problems.isEmpty()) {
-        throw Error::input(problems.size() == 1 ? "An input is not valid." : "Some inputs are not valid.", lines.join('\n'),
-                           "Nothing has changed. Correct that, and try again.", problems.first().input);
+        throw Error::input(problems.size() == 1 ? "An input is not valid." : "Some inputs are not valid.",
+                           lines.join('\n'), "Nothing has changed. Correct that, and try again.",
+                           problems.first().input);
     }
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::catalog

@@ -3,9 +3,10 @@
 #include "services/catalog/module.h"
 #include "services/core/progress.h"
 
-namespace hpcdeck {
+namespace hpcdeck::catalog {
 
-// Has OpenTofu run a module's own types and rules on values. It needs no provider or account, and runs nothing else of the module.
+// Has OpenTofu run a module's own types and rules on values. It needs no provider or account, and runs
+// nothing else of the module.
 
 struct Problem {
     QString input;
@@ -24,6 +25,7 @@ struct CheckOptions {
 QList<Problem> checkValues(const Module& module, const QJsonObject& values, const Progress& progress = {},
                            const CheckOptions& options = {});
 // Throws the problems as one error, on the first one's field.
-void requireValidValues(const Module& module, const QJsonObject& values, const Progress& progress, const CheckOptions& options = {});
+void requireValidValues(const Module& module, const QJsonObject& values, const Progress& progress,
+                        const CheckOptions& options = {});
 
-} // namespace hpcdeck
+} // namespace hpcdeck::catalog

@@ -1,5 +1,6 @@
 #include "services/catalog/entry.h"
 
+#include "services/catalog/provider_names.h"
 #include "services/core/error.h"
 #include "services/core/files.h"
 #include "services/core/record.h"
@@ -11,14 +12,15 @@
 
 #include <future>
 
-namespace hpcdeck {
+namespace hpcdeck::catalog {
 namespace {
 
 constexpr int mostParts = 64;
 
 Error brokenEntry(const Module& module, const QString& why)
 {
-    return Error::input("The entry " + module.name + " is not valid.", why, "Correct its " + QString(entryFile) + '.', "module");
+    return Error::input("The entry " + module.name + " is not valid.", why,
+                        "Correct its " + QString(entryFile) + '.', "module");
 }
 
 QString folderAbove(const QStringList& folders)
@@ -48,7 +50,8 @@ void readParts(const QJsonArray& listed, Module& module)
     for (qsizetype start = 0; start < listed.size(); start += atOnce) {
         std::vector<std::future<Part>> reading;
         for (qsizetype index = start; index < std::min(start + atOnce, listed.size()); ++index) {
-            reading.push_back(std::async(std::launch::async, readPart, module.root, listed[index]["folder"].toString(".")));
+            reading.push_back(
+                std::async(std::launch::async, readPart, module.root, listed[index]["folder"].toString(".")));
         }
         for (std::future<Part>& part : reading) {
             module.parts << part.get();
@@ -56,15 +59,18 @@ void readParts(const QJsonArray& listed, Module& module)
     }
 }
 
-// A part takes the outputs of those that it uses, where it has an input of the same name. It uses only earlier ones.
-void wirePart(const QJsonValue& listed, qsizetype index, Module& module)
+// A part takes the outputs of those that it uses, where it has an input of the same name. It uses only
+// earlier ones.
+void connectPart(const QJsonValue& listed, qsizetype index, Module& module)
 {
     Part& part = module.parts[index];
     const auto earlier = [&](const QString& id) -> const Part& {
         const auto end = module.parts.begin() + index;
-        const auto found = std::find_if(module.parts.begin(), end, [&](const Part& other) { return other.id == id; });
+        const auto found =
+            std::find_if(module.parts.begin(), end, [&](const Part& other) { return other.id == id; });
         if (found == end) {
-            throw brokenEntry(module, part.id + " uses \"" + id + "\", and no module of that id is listed before it.");
+            throw brokenEntry(module, part.id + " uses \"" + id +
+                                          "\", and no module of that id is listed before it.");
         }
         return *found;
     };
@@ -78,8 +84,10 @@ void wirePart(const QJsonValue& listed, qsizetype index, Module& module)
     const QJsonObject wires = listed["wires"].toObject();
     for (const QString& input : wires.keys()) {
         const QString feeder = wires[input].toString();
-        if (!part.askedAs.contains(input) || !earlier(feeder.section('.', 0, 0)).outputs.contains(feeder.section('.', 1))) {
-            throw brokenEntry(module, part.id + " has no input \"" + input + "\", or there is no output \"" + feeder + "\" to feed it.");
+        if (!part.askedAs.contains(input) ||
+            !earlier(feeder.section('.', 0, 0)).outputs.contains(feeder.section('.', 1))) {
+            throw brokenEntry(module, part.id + " has no input \"" + input + "\", or there is no output \"" +
+                                          feeder + "\" to feed it.");
         }
         part.feeders[input] = {feeder};
     }
@@ -94,34 +102,61 @@ void requireUsed(const Module& module)
         }
     }
     for (const Part& part : module.parts) {
-        const bool isUsed =
-            std::any_of(feeders.begin(), feeders.end(), [&](const QString& feeder) { return feeder.startsWith(part.id + '.'); });
+        const bool isUsed = std::any_of(feeders.begin(), feeders.end(), [&](const QString& feeder) {
+            return feeder.startsWith(part.id + '.');
+        });
         if (!isUsed && part.metadata["ghpc"]["has_to_be_used"].toString().toLower() == "true") {
-            throw brokenEntry(module,
-                              "The module " + part.id + " has to be used, as its metadata.yaml says, and no other takes an output of it.");
+            throw brokenEntry(
+                module,
+                "The module " + part.id +
+                    " has to be used, as its metadata.yaml says, and no other takes an output of it.");
         }
     }
+}
+
+// The inputs that all parts share.
+QStringList commonInputs(const Module& module)
+{
+    QStringList common{"project_id", "region", "zone", "deployment_name", "labels"};
+    if (module.entry.contains("common")) {
+        common = module.entry["common"].toVariant().toStringList();
+    }
+    return common << "credentials_version";
+}
+
+void addToggle(const QJsonValue& listed, Part& part, Module& module)
+{
+    part.toggle = "use_" + part.id;
+    module.inputs << Input{.name = part.toggle,
+                           .type = {Type::Kind::Bool},
+                           .typeText = "bool",
+                           .description = listed["description"].toString(),
+                           .defaultValue = false,
+                           .nullable = false,
+                           .label = listed["title"].toString(part.id),
+                           .page = "Options"};
+}
+
+// Of two parts' common input, the one that needs a value decides how it is asked for.
+void mergeCommon(Input& known, const Input& other)
+{
+    const bool sensitive = known.sensitive || other.sensitive;
+    if (!known.required && !known.supplied && (other.required || other.supplied)) {
+        known = other;
+    }
+    known.sensitive = sensitive;
 }
 
 // A common input is asked once. Any other is named after its part, unless that is the main one.
 void askFor(const QJsonValue& listed, Part& part, Module& module)
 {
-    const QStringList usual{"project_id", "region", "zone", "deployment_name", "labels"};
-    const QStringList common = (module.entry.contains("common") ? module.entry.value("common").toVariant().toStringList() : usual) +
-                               QStringList("credentials_version");
-    const QJsonObject obvious{{"labels", QJsonObject()}, {"deployment_name", "{NAME}"}, {"credentials_version", "1"}};
+    const QStringList common = commonInputs(module);
+    const QJsonObject obvious{
+        {"labels", QJsonObject()}, {"deployment_name", "{NAME}"}, {"credentials_version", "1"}};
     const bool alone = module.parts.size() == 1;
     const QString title = listed["title"].toString(part.id);
     if (listed["optional"].toBool()) {
-        part.toggle = "use_" + part.id;
-        module.inputs << Input{.name = part.toggle,
-                               .type = {Type::Kind::Bool},
-                               .typeText = "bool",
-                               .description = listed["description"].toString(),
-                               .defaultValue = false,
-                               .nullable = false,
-                               .label = title,
-                               .page = "Options"};
+        addToggle(listed, part, module);
     }
     for (Input input : part.inputs) {
         const bool isCommon = !alone && common.contains(input.name);
@@ -129,7 +164,9 @@ void askFor(const QJsonValue& listed, Part& part, Module& module)
             input.fedBy << feeder.section('.', 0, 0);
         }
         // The common value comes first, as it does in a blueprint.
-        input.fedBy = isCommon ? QStringList() : input.fedBy;
+        if (isCommon) {
+            input.fedBy.clear();
+        }
         if (part.metadata.value("ghpc")["inject_module_id"] == input.name) {
             input.defaultValue = part.id;
             input.supplied = true;
@@ -140,17 +177,19 @@ void askFor(const QJsonValue& listed, Part& part, Module& module)
         input.required = input.required && !input.supplied && input.fedBy.isEmpty();
         input.section = alone || isCommon ? QString() : title;
         input.hidden = input.name == "credentials_version";
-        const QString name = alone || isCommon || listed["main"].toBool() ? input.name : part.id + '.' + input.name;
-        part.askedAs[std::exchange(input.name, name)] = name;
+        const QString name =
+            alone || isCommon || listed["main"].toBool() ? input.name : part.id + '.' + input.name;
+        part.askedAs[input.name] = name;
+        input.name = name;
 
-        const auto same = std::find_if(module.inputs.begin(), module.inputs.end(), [&](const Input& other) { return other.name == name; });
+        const auto same = std::find_if(module.inputs.begin(), module.inputs.end(),
+                                       [&](const Input& other) { return other.name == name; });
         if (same == module.inputs.end()) {
             module.inputs << input;
         } else if (!isCommon) {
             throw brokenEntry(module, "Two of its inputs are called " + name + '.');
         } else {
-            input.sensitive = same->sensitive = same->sensitive || input.sensitive;
-            *same = !same->required && !same->supplied && (input.required || input.supplied) ? input : *same;
+            mergeCommon(*same, input);
         }
     }
 }
@@ -161,8 +200,8 @@ void applyHints(const QJsonArray& hints, Module& module)
 {
     QList<Input> ordered;
     for (const QJsonValue hint : hints) {
-        const auto known =
-            std::find_if(module.inputs.begin(), module.inputs.end(), [&](const Input& other) { return other.name == hint["name"]; });
+        const auto known = std::find_if(module.inputs.begin(), module.inputs.end(),
+                                        [&](const Input& other) { return other.name == hint["name"]; });
         if (known == module.inputs.end()) {
             continue;
         }
@@ -170,10 +209,15 @@ void applyHints(const QJsonArray& hints, Module& module)
         input.label = hint["label"].toString(input.label);
         input.page = hint["page"].toString(input.page);
         input.description = hint["help"].toString(input.description);
-        input.hidden = hint["hidden"].toBool() || (hint["cloud_only"].toBool() && module.provider == "local");
+        input.hidden = hint["hidden"].toBool() ||
+                       (hint["cloud_only"].toBool() && module.provider == providerWithoutCloud());
         input.columns = hint["columns"].toArray();
-        input.type = hint["type"].isString() ? Type::parse(hint["type"].toString()) : input.type;
-        input.choices = hint["choices"].isArray() ? hint["choices"].toVariant().toStringList() : input.choices;
+        if (hint["type"].isString()) {
+            input.type = Type::parse(hint["type"].toString());
+        }
+        if (hint["choices"].isArray()) {
+            input.choices = hint["choices"].toVariant().toStringList();
+        }
         input.required = hint["required"].toBool(input.required);
         if (!hint["value"].isUndefined()) {
             input.defaultValue = hint["value"];
@@ -192,7 +236,10 @@ Module readEntry(const QString& name, QJsonObject entry, const QString& base)
 {
     const bool isBare = !entry.contains("modules");
     QJsonArray listed = isBare ? QJsonArray{QJsonObject{{"id", "main"}}} : entry["modules"].toArray();
-    Module module{.name = name, .root = base, .entry = entry, .notSecret = entry["not_secret"].toVariant().toStringList()};
+    Module module{.name = name,
+                  .root = base,
+                  .entry = entry,
+                  .notSecret = entry["not_secret"].toVariant().toStringList()};
     if (listed.isEmpty() || listed.size() > mostParts) {
         throw brokenEntry(module, QString("\"modules\" must list from 1 to %1 modules.").arg(mostParts));
     }
@@ -205,12 +252,13 @@ Module readEntry(const QString& name, QJsonObject entry, const QString& base)
         Part& part = module.parts[index];
         part.id = listed.at(index)["id"].toString();
         if (!part.id.contains(QRegularExpression(R"(\A[A-Za-z][\w-]*\z)")) || ids.contains(part.id)) {
-            throw brokenEntry(module, "The id \"" + part.id + "\" is taken, or is not made of letters, digits, - and _.");
+            throw brokenEntry(module, "The id \"" + part.id +
+                                          "\" is taken, or is not made of letters, digits, - and _.");
         }
         ids << part.id;
         part.folder = QDir(module.root).relativeFilePath(folders[index]);
         listed[index] = withValueAt(listed.at(index), {"folder"}, part.folder);
-        wirePart(listed.at(index), index, module);
+        connectPart(listed.at(index), index, module);
         askFor(listed.at(index), part, module);
     }
     // A module that is only looked at has nobody to use it.
@@ -218,7 +266,7 @@ Module readEntry(const QString& name, QJsonObject entry, const QString& base)
         requireUsed(module);
     }
     module.entry["modules"] = listed;
-    module.provider = module.clouds().value(0, "local");
+    module.provider = module.clouds().value(0, providerWithoutCloud());
     applyHints(entry["inputs"].toArray(), module);
     return module;
 }
@@ -227,7 +275,8 @@ Module readSource(const QString& name, Source source, Progress& progress)
 {
     const QFileInfo place(source.fetch(progress));
     if (place.isFile() && place.suffix() != "json") {
-        throw Error::input(place.filePath() + " is a file.", {}, "Give the module's folder, or an entry's JSON file.", "module");
+        throw Error::input(place.filePath() + " is a file.", {},
+                           "Give the module's folder, or an entry's JSON file.", "module");
     }
     const QString file = place.isFile() ? place.filePath() : place.filePath() + '/' + entryFile;
     QJsonObject entry = QFile::exists(file) ? readJsonObject(file) : QJsonObject();
@@ -258,4 +307,4 @@ Module readCopy(const QString& name, const QString& folder)
     return readEntry(name, readJsonObject(folder + '/' + entryFile), folder);
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::catalog

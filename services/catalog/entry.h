@@ -3,13 +3,14 @@
 #include "services/catalog/module.h"
 #include "services/catalog/source.h"
 
-namespace hpcdeck {
+namespace hpcdeck::catalog {
 
 // An entry is a list of modules and what each uses, with hints and presets. docs/catalog.md has its format.
 
 constexpr auto entryFile = "hpcdeck-entry.json";
 
-// Reads the entry's modules from below `base`, and wires them. An entry that lists none is the one module in `base`.
+// Reads the entry's modules from below `base`, and wires them. An entry that lists none is the one module in
+// `base`.
 Module readEntry(const QString& name, QJsonObject entry, const QString& base);
 // The same for a source: a module's folder, a folder with an entry file, or such a file.
 Module readSource(const QString& name, Source source, Progress& progress);
@@ -20,4 +21,4 @@ Module readCopy(const QString& name, const QString& folder);
 // Orders, labels and types the inputs as the hints say.
 void applyHints(const QJsonArray& hints, Module& module);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::catalog

@@ -9,7 +9,7 @@
 #include <QJsonObject>
 #include <QRegularExpression>
 
-namespace hpcdeck::hcl {
+namespace hpcdeck::catalog::hcl {
 namespace {
 
 class Scanner {
@@ -66,7 +66,8 @@ public:
                 found.last() += m_text.sliced(start, m_at - start);
             }
         }
-        std::transform(found.begin(), found.end(), found.begin(), [](const QString& item) { return item.trimmed(); });
+        std::transform(found.begin(), found.end(), found.begin(),
+                       [](const QString& item) { return item.trimmed(); });
         found.removeAll(QString());
         return found;
     }
@@ -94,7 +95,8 @@ private:
 
     Error broken(qsizetype position, const QString& why)
     {
-        return Error::input(QString("%1:%2 is not valid HCL.").arg(m_file).arg(lineAt(position)), why, "Correct that line, and try again.");
+        return Error::input(QString("%1:%2 is not valid HCL.").arg(m_file).arg(lineAt(position)), why,
+                            "Correct that line, and try again.");
     }
 
     void requireDepth(int depth)
@@ -241,7 +243,8 @@ QList<Block> variablesInJson(const QString& text, const QString& file)
         native += "variable " + literal(name) + " {\n";
         native += variable["type"].isString() ? "type = " + variable["type"].toString() + '\n' : QString();
         for (const char* plain : {"description", "default", "sensitive", "nullable"}) {
-            native += variable[plain].isUndefined() ? QString() : plain + (" = " + literal(variable[plain])) + '\n';
+            native +=
+                variable[plain].isUndefined() ? QString() : plain + (" = " + literal(variable[plain])) + '\n';
         }
         const QJsonValue rules = variable["validation"];
         for (const QJsonValue rule : rules.isObject() ? QJsonArray{rules} : rules.toArray()) {
@@ -261,29 +264,56 @@ QString quoted(const QString& text)
     for (qsizetype at = 0; at < json.size(); ++at) {
         const QString pair = json.mid(at, 2);
         if (json[at] == '\\') {
-            written += pair == "\\b" ? "\\u0008" : pair == "\\f" ? "\\u000c" : pair;
+            static const QHash<QString, QString> respelled{{"\\b", "\\u0008"}, {"\\f", "\\u000c"}};
+            written += respelled.value(pair, pair);
             ++at;
         } else {
-            const bool opensSomething = json[at] == '{' && (QStringView(u"$%").contains(json[at - 1]) || json[at + 1].isUpper());
+            const bool opensSomething =
+                json[at] == '{' && (QStringView(u"$%").contains(json[at - 1]) || json[at + 1].isUpper());
             written += opensSomething ? QString("\\u007b") : QString(json[at]);
         }
     }
     return written;
 }
 
+// As OpenTofu does with an override file: each attribute of a variable replaces that of its declaration.
+void layOver(QList<Block>& blocks, const Block& over)
+{
+    const auto declared = std::find_if(blocks.begin(), blocks.end(), [&](const Block& block) {
+        return over.type == "variable" && block.type == over.type && block.labels == over.labels;
+    });
+    if (declared == blocks.end()) {
+        blocks << over;
+        return;
+    }
+    for (const Attribute& attribute : over.attributes) {
+        declared->attributes.removeIf([&](const Attribute& own) { return own.name == attribute.name; });
+        declared->attributes << attribute;
+    }
+    declared->text = "variable " + literal(over.labels.value(0)) + " {\n";
+    for (const Attribute& attribute : std::as_const(declared->attributes)) {
+        declared->text += attribute.name + " = " + attribute.expression + '\n';
+    }
+    for (const Block& validation : std::as_const(declared->blocks)) {
+        declared->text += validation.text + '\n';
+    }
+    declared->text += '}';
+}
+
 } // namespace
 
 QString Block::expression(const QString& name) const
 {
-    const auto found =
-        std::find_if(attributes.begin(), attributes.end(), [&](const Attribute& attribute) { return attribute.name == name; });
+    const auto found = std::find_if(attributes.begin(), attributes.end(),
+                                    [&](const Attribute& attribute) { return attribute.name == name; });
     return found == attributes.end() ? QString() : found->expression;
 }
 
 QList<Block> Block::blocksOf(const QString& blockType) const
 {
     QList<Block> found;
-    std::copy_if(blocks.begin(), blocks.end(), std::back_inserter(found), [&](const Block& block) { return block.type == blockType; });
+    std::copy_if(blocks.begin(), blocks.end(), std::back_inserter(found),
+                 [&](const Block& block) { return block.type == blockType; });
     return found;
 }
 
@@ -296,14 +326,21 @@ Block parse(const QString& text, const QString& file)
 
 Block parseFolder(const QString& folder)
 {
+    static const QRegularExpression overrideFile(R"((\A|_)override\.(tf|tofu|tf\.json)\z)");
     Block all;
-    const QStringList names = QDir(folder).entryList({"*.tf", "*.tofu", "*.tf.json"}, QDir::Files, QDir::Name);
+    QList<Block> overrides;
+    const QStringList names =
+        QDir(folder).entryList({"*.tf", "*.tofu", "*.tf.json"}, QDir::Files, QDir::Name);
     for (const QString& name : names) {
+        QList<Block>& blocks = name.contains(overrideFile) ? overrides : all.blocks;
         if (name.endsWith(".json")) {
-            all.blocks << variablesInJson(readText(folder + '/' + name), name);
+            blocks << variablesInJson(readText(folder + '/' + name), name);
         } else if (!name.endsWith(".tf") || !names.contains(name.chopped(2) + "tofu")) {
-            all.blocks << parse(readText(folder + '/' + name), name).blocks;
+            blocks << parse(readText(folder + '/' + name), name).blocks;
         }
+    }
+    for (const Block& block : std::as_const(overrides)) {
+        layOver(all.blocks, block);
     }
     return all;
 }
@@ -311,6 +348,14 @@ Block parseFolder(const QString& folder)
 QStringList items(const QString& group)
 {
     return Scanner(group, "The expression").readItems();
+}
+
+Attribute member(const QString& item)
+{
+    static const QRegularExpression form(R"re(\A(?|"([^"]*)"|([\w-]+))\s*[=:]\s*(.*)\z)re",
+                                         QRegularExpression::DotMatchesEverythingOption);
+    const QRegularExpressionMatch match = form.match(item);
+    return {match.captured(1), match.captured(2)};
 }
 
 QString literal(const QJsonValue& value, int indent)
@@ -321,7 +366,8 @@ QString literal(const QJsonValue& value, int indent)
     if (value.isObject()) {
         const QJsonObject object = value.toObject();
         for (auto it = object.begin(); it != object.end(); ++it) {
-            items << inside + (it.key().contains(bareKey) ? it.key() : quoted(it.key())) + " = " + literal(it.value(), indent + 2) + '\n';
+            items << inside + (it.key().contains(bareKey) ? it.key() : quoted(it.key())) + " = " +
+                         literal(it.value(), indent + 2) + '\n';
         }
         return items.isEmpty() ? "{}" : "{\n" + items.join("") + QString(indent, ' ') + '}';
     }
@@ -334,4 +380,4 @@ QString literal(const QJsonValue& value, int indent)
     return value.isString() ? quoted(value.toString()) : compactJson(value);
 }
 
-} // namespace hpcdeck::hcl
+} // namespace hpcdeck::catalog::hcl

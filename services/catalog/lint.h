@@ -4,7 +4,7 @@
 #include <QMap>
 #include <QString>
 
-namespace hpcdeck {
+namespace hpcdeck::catalog {
 
 // The module guidelines, as far as a program can check them. docs/catalog.md lists the rules.
 
@@ -19,4 +19,4 @@ QStringList lintRules();
 // Leaves out the rules in `disabled`, and those that the module's hpcdeck-lint.yaml turns off with a reason.
 QList<LintFinding> lintModule(const QString& folder, QStringList disabled = {});
 
-} // namespace hpcdeck
+} // namespace hpcdeck::catalog

@@ -1,5 +1,6 @@
 #include "services/catalog/module.h"
 
+#include "services/catalog/provider_names.h"
 #include "services/catalog/values.h"
 #include "services/core/error.h"
 #include "services/core/files.h"
@@ -13,18 +14,22 @@
 
 #include <mutex>
 
-namespace hpcdeck {
+namespace hpcdeck::catalog {
 namespace {
 
 // The list in a rule of the form contains([…], var.NAME), which may let null pass first.
 QStringList choicesOf(const hcl::Block& variable)
 {
     static const QRegularExpression rule(
-        R"(\A\(?\s*(?:var\.[\w-]+\s*==\s*null\s*(?:\|\||\?\s*true\s*:)\s*)?contains\(\s*(\[[^\]]*\])\s*,\s*var\.([\w-]+)\s*,?\s*\)\s*\)?\z)");
+        R"(\A\(?\s*(?:var\.[\w-]+\s*==\s*null\s*(?:\|\||\?\s*true\s*:)\s*)?)"
+        R"(contains\(\s*(\[[^\]]*\])\s*,\s*var\.([\w-]+)\s*,?\s*\)\s*\)?\z)");
     for (const hcl::Block& validation : variable.blocksOf("validation")) {
-        if (const auto match = rule.match(validation.expression("condition")); match.captured(2) == variable.labels.value(0)) {
+        if (const auto match = rule.match(validation.expression("condition"));
+            match.captured(2) == variable.labels.value(0)) {
             QStringList choices =
-                QJsonDocument::fromJson('[' + hcl::items(match.captured(1)).join(',').toUtf8() + ']').toVariant().toStringList();
+                QJsonDocument::fromJson('[' + hcl::items(match.captured(1)).join(',').toUtf8() + ']')
+                    .toVariant()
+                    .toStringList();
             choices.removeAll(QString());
             return choices;
         }
@@ -35,7 +40,8 @@ QStringList choicesOf(const hcl::Block& variable)
 QStringList choicesInMetadata(const QJsonObject& metadata, const QString& name)
 {
     for (const QJsonValue validator : metadata["ghpc"]["validators"].toArray()) {
-        if (validator["validator"] == "allowed_enum" && validator["inputs"]["vars"].toArray().contains(name)) {
+        if (validator["validator"] == "allowed_enum" &&
+            validator["inputs"]["vars"].toArray().contains(name)) {
             return validator["inputs"]["allowed"].toVariant().toStringList();
         }
     }
@@ -71,25 +77,17 @@ void readOptionalDefaults(QList<Input>& inputs)
 
 QStringList cloudsIn(const hcl::Block& outline)
 {
-    static const QList<std::pair<QString, QString>> prefixes{
-        {"google", "google"},         {"openstack", "openstack"}, {"azurerm", "azure"},        {"ovh", "ovh"},
-        {"kubernetes", "kubernetes"}, {"helm", "kubernetes"},     {"cloudflare", "cloudflare"}};
-    const QList<hcl::Block> blocks = outline.blocksOf("resource") + outline.blocksOf("data");
-    QStringList clouds;
-    for (const auto& known : prefixes) {
-        if (std::any_of(blocks.begin(), blocks.end(),
-                        [&](const hcl::Block& block) { return block.labels.value(0).startsWith(known.first + '_'); })) {
-            clouds << known.second;
-        }
+    QStringList types;
+    for (const hcl::Block& block : outline.blocksOf("resource") + outline.blocksOf("data")) {
+        types << block.labels.value(0);
     }
-    clouds.removeDuplicates();
-    return clouds;
+    return providersOfResources(types);
 }
 
 void readInputs(const QString& path, Part& part)
 {
     static const QRegularExpression deprecated(R"(\bDEPRECATED\b|(?i)\A\W*deprecated)");
-    const QJsonObject described = describeModule(path);
+    const QJsonObject described = tofu::describeModule(path);
     part.outputs = described["outputs"].toObject().keys();
     QSet<QString> seen;
     // OpenTofu does not tell their order.
@@ -102,24 +100,25 @@ void readInputs(const QString& path, Part& part)
         const QJsonValue facts = described["variables"][name];
         const QString type = variable.expression("type");
         const QString description = facts["description"].toString().trimmed();
-        part.inputs << Input{.name = name,
-                             .type = Type::parse(type),
-                             .typeText = type.isEmpty() ? "any" : type.simplified(),
-                             .description = description,
-                             .defaultValue = facts["default"],
-                             .required = facts["required"].toBool(),
-                             .sensitive = facts["sensitive"].toBool() || variable.expression("ephemeral") == "true",
-                             .nullable = variable.expression("nullable") != "false",
-                             .deprecated = description.contains(deprecated) || !variable.expression("deprecated").isEmpty(),
-                             .label = name,
-                             .choices = choicesOf(variable)};
+        part.inputs << Input{
+            .name = name,
+            .type = Type::parse(type),
+            .typeText = type.isEmpty() ? "any" : type.simplified(),
+            .description = description,
+            .defaultValue = facts["default"],
+            .required = facts["required"].toBool(),
+            .sensitive = facts["sensitive"].toBool() || variable.expression("ephemeral") == "true",
+            .nullable = variable.expression("nullable") != "false",
+            .deprecated = description.contains(deprecated) || !variable.expression("deprecated").isEmpty(),
+            .label = name,
+            .choices = choicesOf(variable)};
     }
     readOptionalDefaults(part.inputs);
 }
 
 } // namespace
 
-bool Module::isWired() const
+bool Module::hasGeneratedRoot() const
 {
     return parts.size() > 1 || input("deployment_id") == nullptr || input("cloud_account") == nullptr ||
            input("requester_unique_id") == nullptr;
@@ -127,8 +126,18 @@ bool Module::isWired() const
 
 const Input* Module::input(const QString& inputName) const
 {
-    const auto found = std::find_if(inputs.begin(), inputs.end(), [&](const Input& input) { return input.name == inputName; });
+    const auto found = std::find_if(inputs.begin(), inputs.end(),
+                                    [&](const Input& input) { return input.name == inputName; });
     return found == inputs.end() ? nullptr : &*found;
+}
+
+QStringList Module::inputNames() const
+{
+    QStringList names;
+    for (const Input& each : inputs) {
+        names << each.name;
+    }
+    return names;
 }
 
 const Input& Module::requireInput(const QString& inputName) const
@@ -136,19 +145,17 @@ const Input& Module::requireInput(const QString& inputName) const
     if (const Input* found = input(inputName)) {
         return *found;
     }
-    QStringList names;
-    for (const Input& other : inputs) {
-        names << other.name;
-    }
     throw Error::input("The module has no input \"" + inputName.left(80) + "\".", {},
-                       didYouMean(inputName, names) + "`hpcdeck module inputs` lists them.", inputName);
+                       didYouMean(inputName, inputNames()) + "`hpcdeck module inputs` lists them.",
+                       inputName);
 }
 
 QStringList Module::feedersOf(const Part& part, const QString& inputName, const QJsonObject& values) const
 {
     QStringList feeders = part.feeders.value(inputName);
     for (const Part& other : parts) {
-        feeders.removeIf([&](const QString& feeder) { return !other.isOn(values) && feeder.startsWith(other.id + '.'); });
+        feeders.removeIf(
+            [&](const QString& feeder) { return !other.isOn(values) && feeder.startsWith(other.id + '.'); });
     }
     return feeders;
 }
@@ -157,7 +164,9 @@ QStringList Module::clouds(const QJsonObject& values) const
 {
     QStringList all = entry["accounts"].toVariant().toStringList();
     for (const Part& part : parts) {
-        all << (part.isOn(values) ? part.clouds : QStringList());
+        if (part.isOn(values)) {
+            all << part.clouds;
+        }
     }
     all.removeDuplicates();
     return all;
@@ -168,7 +177,8 @@ Part readPart(const QString& root, const QString& folder)
     const QString path = QDir::cleanPath(root + '/' + folder);
     Part part{.folder = folder, .outline = hcl::parseFolder(path)};
     if (QDir(path).entryList({"*.tf", "*.tofu", "*.tf.json"}, QDir::Files).isEmpty()) {
-        throw Error::input(path + " holds no module.", QFileInfo::exists(path) ? "It has no .tf file." : "There is no such folder.",
+        throw Error::input(path + " holds no module.",
+                           QFileInfo::exists(path) ? "It has no .tf file." : "There is no such folder.",
                            "Give the folder that holds the module's variables.", "module");
     }
 
@@ -195,10 +205,12 @@ Part readPart(const QString& root, const QString& folder)
         part.metadata = parseYaml(readText(path + "/metadata.yaml"), path + "/metadata.yaml").toObject();
     }
     for (Input& input : part.inputs) {
-        input.choices = input.choices.isEmpty() && input.type.isPrimitive() ? choicesInMetadata(part.metadata, input.name) : input.choices;
+        if (input.choices.isEmpty() && input.type.isPrimitive()) {
+            input.choices = choicesInMetadata(part.metadata, input.name);
+        }
         part.askedAs[input.name] = input.name;
     }
     return part;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::catalog

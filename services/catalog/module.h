@@ -7,7 +7,7 @@
 #include <QJsonObject>
 #include <QMap>
 
-namespace hpcdeck {
+namespace hpcdeck::catalog {
 
 struct Input {
     QString name;
@@ -48,7 +48,7 @@ struct Part {
     bool isOn(const QJsonObject& values) const { return toggle.isEmpty() || values[toggle].toBool(); }
 };
 
-// A catalog entry as a form sees it: one module, or several that are wired together.
+// A catalog entry as a form sees it: one module, or several that feed one another.
 struct Module {
     QString name;
     QString provider;
@@ -59,11 +59,12 @@ struct Module {
     QStringList notSecret; // Places whose names look secret, and are not.
 
     // A module to the hpc contract is called by a script. For any other, hpcdeck writes the whole root.
-    bool isWired() const;
+    bool hasGeneratedRoot() const;
     const Part& first() const { return parts.first(); }
     // Null where there is none.
     const Input* input(const QString& inputName) const;
     // Throws where there is none.
+    QStringList inputNames() const;
     const Input& requireInput(const QString& inputName) const;
     // The PART.OUTPUT that feed one of a part's inputs, given which parts are on.
     QStringList feedersOf(const Part& part, const QString& inputName, const QJsonObject& values) const;
@@ -74,4 +75,4 @@ struct Module {
 // Reads the inputs, in the module's order, and runs none of its code.
 Part readPart(const QString& root, const QString& folder);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::catalog

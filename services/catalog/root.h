@@ -2,7 +2,7 @@
 
 #include "services/catalog/module.h"
 
-namespace hpcdeck {
+namespace hpcdeck::catalog {
 
 // The root module that calls an entry's modules. It holds no value: those come in through two variables.
 
@@ -17,4 +17,4 @@ QString argumentFor(const QString& name, const Type& type, const QJsonValue& val
 // `copy` is where the entry's files are, relative to the root.
 QString rootFor(const Module& module, const QJsonObject& values, const QString& copy);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::catalog

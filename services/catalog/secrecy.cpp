@@ -4,7 +4,7 @@
 
 #include <QRegularExpression>
 
-namespace hpcdeck {
+namespace hpcdeck::catalog {
 namespace {
 
 QStringList wordsOfName(const QString& name)
@@ -16,9 +16,10 @@ QStringList wordsOfName(const QString& name)
 bool typeHoldsSecret(const Place& place, const QStringList& notSecret)
 {
     const std::vector<Type>& members = place.type->members;
-    return members.empty() ? place.isSecret(notSecret) : std::any_of(members.begin(), members.end(), [&](const Type& member) {
-        return typeHoldsSecret(place.below(member.name), notSecret);
-    });
+    return members.empty() ? place.isSecret(notSecret)
+                           : std::any_of(members.begin(), members.end(), [&](const Type& member) {
+                                 return typeHoldsSecret(place.below(member.name), notSecret);
+                             });
 }
 
 } // namespace
@@ -26,12 +27,15 @@ bool typeHoldsSecret(const Place& place, const QStringList& notSecret)
 bool isSecretName(const QString& name)
 {
     static const QRegularExpression secret(
-        R"(\b(\w*password|\w*passphrase|passwd|pwd|pw|secret|\w*token|credential|cred|apikey|privkey|kubeconfig|private key|api key|connection string)s?\b)"
+        R"(\b(\w*password|\w*passphrase|passwd|pwd|pw|secret|\w*token|credential|cred)"
+        R"(|apikey|privkey|kubeconfig|private key|api key|connection string)s?\b)"
         R"(|\bpass\z|\w key\z|\bkey (data|pem|json|base)\z)");
     // What follows such a word may say that the value is only about the secret.
     static const QRegularExpression about(
-        R"(\b(name|path|file|filename|dir|url|uri|ref|reference|version|timeout|ttl|day|length|type|mount|store|account|email|user|username)"
-        R"(|policy|enabled|endpoint|arn|count|format|algorithm|provider|manager|(?<!secret )id)s?\z|\A(enable|disable|use|create|generate)\b)"
+        R"(\b(name|path|file|filename|dir|url|uri|ref|reference|version|timeout|ttl|day)"
+        R"(|length|type|mount|store|account|email|user|username)"
+        R"(|policy|enabled|endpoint|arn|count|format|algorithm|provider|manager|(?<!secret )id)s?\z)"
+        R"(|\A(enable|disable|use|create|generate)\b)"
         R"(|\b(public|pub|kms|label|tag|sort|partition|topology|host|lookup|map|foreign|object) keys?\z)");
     const QString words = wordsOfName(name.right(200)).join(' ');
     return words.contains(secret) && !words.contains(about);
@@ -46,7 +50,10 @@ bool isReference(const QJsonValue& value)
 
 QStringList referencesIn(const QJsonValue& value)
 {
-    QStringList references = isReference(value) ? QStringList(value.toString()) : QStringList();
+    if (isReference(value)) {
+        return {value.toString()};
+    }
+    QStringList references;
     for (const QString& key : keysOf(value)) {
         references << referencesIn(valueAt(value, {key}));
     }
@@ -55,17 +62,24 @@ QStringList referencesIn(const QJsonValue& value)
 
 Place Place::of(const Input& input)
 {
-    const bool guessed = isSecretName(input.name.section('.', -1));
-    return {{input.name}, &input.type, input.sensitive ? Secrecy::Marked : guessed ? Secrecy::Guessed : Secrecy::None};
+    Place place{{input.name}, &input.type};
+    if (input.sensitive) {
+        place.secrecy = Secrecy::Marked;
+    } else if (isSecretName(input.name.section('.', -1))) {
+        place.secrecy = Secrecy::Guessed;
+    }
+    return place;
 }
 
 Place Place::below(const QString& key) const
 {
     // An object's members have names of their own to go by.
     static const QStringList bare{"value", "data", "content", "key"};
-    const bool inherits = secrecy == Secrecy::Marked || type->kind != Type::Kind::Object || bare.contains(key);
+    const bool inherits =
+        secrecy == Secrecy::Marked || type->kind != Type::Kind::Object || bare.contains(key);
     const Secrecy inherited = inherits ? secrecy : Secrecy::None;
-    return {path + Path{key}, &type->at(key), inherited == Secrecy::None && isSecretName(key) ? Secrecy::Guessed : inherited};
+    return {path + Path{key}, &type->at(key),
+            inherited == Secrecy::None && isSecretName(key) ? Secrecy::Guessed : inherited};
 }
 
 bool Place::isSecret(const QStringList& notSecret) const
@@ -75,16 +89,19 @@ bool Place::isSecret(const QStringList& notSecret) const
     }
     const QString own = path.join('.') + '.';
     return type->kind != Type::Kind::Number && type->kind != Type::Kind::Bool &&
-           std::none_of(notSecret.begin(), notSecret.end(), [&](const QString& other) { return own.startsWith(other + '.'); });
+           std::none_of(notSecret.begin(), notSecret.end(),
+                        [&](const QString& other) { return own.startsWith(other + '.'); });
 }
 
 bool holdsSecret(const Input& input, const QStringList& notSecret)
 {
     const Place place = Place::of(input);
-    return input.sensitive || typeHoldsSecret(place, notSecret) || !firstSecretInClear(place, input.defaultValue, notSecret).isEmpty();
+    return input.sensitive || typeHoldsSecret(place, notSecret) ||
+           !firstSecretInClear(place, input.defaultValue, notSecret).isEmpty();
 }
 
-QJsonValue replaceSecrets(const Place& place, const QJsonValue& value, const QStringList& notSecret, const Replacement& replace)
+QJsonValue replaceSecrets(const Place& place, const QJsonValue& value, const QStringList& notSecret,
+                          const Replacement& replace)
 {
     if (value.isObject()) {
         QJsonObject object = value.toObject();
@@ -100,7 +117,8 @@ QJsonValue replaceSecrets(const Place& place, const QJsonValue& value, const QSt
         }
         return array;
     }
-    const bool isNothing = value.isNull() || value.isUndefined() || value == "" || (value.isBool() && place.secrecy != Secrecy::Marked);
+    const bool isNothing = value.isNull() || value.isUndefined() || value == "" ||
+                           (value.isBool() && place.secrecy != Secrecy::Marked);
     return isReference(value) || (!isNothing && place.isSecret(notSecret)) ? replace(place, value) : value;
 }
 
@@ -108,7 +126,8 @@ QJsonObject replaceSecrets(const Module& module, const QJsonObject& values, cons
 {
     QJsonObject replaced = values;
     for (const Input& input : module.inputs) {
-        replaced.insert(input.name, replaceSecrets(Place::of(input), values[input.name], module.notSecret, replace));
+        replaced.insert(input.name,
+                        replaceSecrets(Place::of(input), values[input.name], module.notSecret, replace));
     }
     return replaced;
 }
@@ -122,15 +141,18 @@ QJsonValue withoutSecrets(const Place& place, const QJsonValue& value, const QSt
 
 QJsonObject withoutSecrets(const Module& module, const QJsonObject& values)
 {
-    return replaceSecrets(module, values,
-                          [&](const Place& place, const QJsonValue& leaf) { return withoutSecrets(place, leaf, module.notSecret); });
+    return replaceSecrets(module, values, [&](const Place& place, const QJsonValue& leaf) {
+        return withoutSecrets(place, leaf, module.notSecret);
+    });
 }
 
 Path firstSecretInClear(const Place& place, const QJsonValue& value, const QStringList& notSecret)
 {
     Path first;
     replaceSecrets(place, value, notSecret, [&](const Place& at, const QJsonValue& leaf) {
-        first = first.isEmpty() && !isReference(leaf) ? at.path : first;
+        if (first.isEmpty() && !isReference(leaf)) {
+            first = at.path;
+        }
         return leaf;
     });
     return first;
@@ -143,8 +165,9 @@ QString scrubbed(QString text, const QString& secret)
     }
     // Go writes these three as escapes.
     const QString escaped = compactJson(secret).mid(1).chopped(1);
-    const QString asGoDoes = QString(escaped).replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
+    const QString asGoDoes =
+        QString(escaped).replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
     return text.replace(secret, secretMask).replace(escaped, secretMask).replace(asGoDoes, secretMask);
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::catalog

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-namespace hpcdeck {
+namespace hpcdeck::catalog {
 
 // Which values are secret. Where a value would stand, a secret is written as a reference: vault:PATH#KEY.
 
@@ -43,8 +43,10 @@ struct Place {
 bool holdsSecret(const Input& input, const QStringList& notSecret = {});
 
 using Replacement = std::function<QJsonValue(const Place& place, const QJsonValue& value)>;
-// The value with each reference, and each secret that it holds in clear, replaced. Null and empty are no secrets.
-QJsonValue replaceSecrets(const Place& place, const QJsonValue& value, const QStringList& notSecret, const Replacement& replace);
+// The value with each reference, and each secret that it holds in clear, replaced. Null and empty are no
+// secrets.
+QJsonValue replaceSecrets(const Place& place, const QJsonValue& value, const QStringList& notSecret,
+                          const Replacement& replace);
 QJsonObject replaceSecrets(const Module& module, const QJsonObject& values, const Replacement& replace);
 // With the references, and without the secrets in clear.
 QJsonValue withoutSecrets(const Place& place, const QJsonValue& value, const QStringList& notSecret);
@@ -52,7 +54,8 @@ QJsonObject withoutSecrets(const Module& module, const QJsonObject& values);
 // The first place that holds a secret in clear; empty where there is none.
 Path firstSecretInClear(const Place& place, const QJsonValue& value, const QStringList& notSecret);
 
-// The text with the secret masked, wherever it stands as it is or as in JSON. One too short to tell from a word is left.
+// The text with the secret masked, wherever it stands as it is or as in JSON. One too short to tell from a
+// word is left.
 QString scrubbed(QString text, const QString& secret);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::catalog

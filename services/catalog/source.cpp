@@ -10,7 +10,7 @@
 #include <QRegularExpression>
 #include <QTemporaryDir>
 
-namespace hpcdeck {
+namespace hpcdeck::catalog {
 namespace {
 
 constexpr qint64 largestModule = 256 << 20;
@@ -24,11 +24,14 @@ QString checkoutsFolder()
 Output git(const QStringList& arguments, const QString& folder, const Progress& progress)
 {
     if (findProgram("git").isEmpty()) {
-        throw Error("git is not installed.", "It fetches a module from its repository.", "Install it, or give the module as a folder.");
+        throw Error("git is not installed.", "It fetches a module from its repository.",
+                    "Install it, or give the module as a folder.");
     }
-    Command command{
-        findProgram("git"),
-        QStringList{"-c", "core.hooksPath=/dev/null", "-c", "protocol.ext.allow=never", "-c", "core.autocrlf=false"} + arguments, folder};
+    Command command{findProgram("git"),
+                    QStringList{"-c", "core.hooksPath=/dev/null", "-c", "protocol.ext.allow=never", "-c",
+                                "core.autocrlf=false"} +
+                        arguments,
+                    folder};
     for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}) {
         command.environment.remove(name);
     }
@@ -40,9 +43,11 @@ Output git(const QStringList& arguments, const QString& folder, const Progress& 
 // Or a repository could have the operator's own files copied into a deployment.
 void removeLinksThatLeave(const QString& checkout)
 {
-    for (QDirIterator it(checkout, QDir::AllEntries | QDir::System | QDir::Hidden | QDir::NoDotAndDotDot, QDirIterator::Subdirectories);
+    for (QDirIterator it(checkout, QDir::AllEntries | QDir::System | QDir::Hidden | QDir::NoDotAndDotDot,
+                         QDirIterator::Subdirectories);
          it.hasNext();) {
-        if (const QFileInfo entry = it.nextFileInfo(); entry.isSymLink() && !entry.canonicalFilePath().startsWith(checkout + '/')) {
+        if (const QFileInfo entry = it.nextFileInfo();
+            entry.isSymLink() && !entry.canonicalFilePath().startsWith(checkout + '/')) {
             QFile::remove(entry.filePath());
         }
     }
@@ -51,28 +56,35 @@ void removeLinksThatLeave(const QString& checkout)
 // Returns the commit.
 QString checkOut(const Source& source, const QString& folder, const Progress& progress)
 {
-    const QString wanted = !source.commit.isEmpty() ? source.commit : source.ref.isEmpty() ? "HEAD" : source.ref;
+    const QString ref = source.ref.isEmpty() ? "HEAD" : source.ref;
+    const QString wanted = source.commit.isEmpty() ? ref : source.commit;
     git({"init", "--quiet"}, folder, progress);
     QString revision = "FETCH_HEAD";
     // A server hands out a branch or a tag by itself, but not always a commit.
     if (!git({"fetch", "--quiet", "--depth=1", "--", source.url, wanted}, folder, progress).ok()) {
-        if (const Output listed = git({"ls-remote", "--", source.url, "HEAD"}, folder, progress); !listed.ok()) {
-            throw Error::input("The repository " + source.url + " cannot be read.", listed.complaint(),
-                               "Check the URL and the network, and that `git ls-remote` can read it without a prompt.", "module");
+        if (const Output listed = git({"ls-remote", "--", source.url, "HEAD"}, folder, progress);
+            !listed.ok()) {
+            throw Error::input(
+                "The repository " + source.url + " cannot be read.", listed.complaint(),
+                "Check the URL and the network, and that `git ls-remote` can read it without a prompt.",
+                "module");
         }
         if (wanted.contains(QRegularExpression(R"(\A[0-9a-f]{7,64}\z)"))) {
-            git({"fetch", "--quiet", "--tags", "--", source.url, "+refs/heads/*:refs/remotes/origin/*"}, folder, progress);
+            git({"fetch", "--quiet", "--tags", "--", source.url, "+refs/heads/*:refs/remotes/origin/*"},
+                folder, progress);
         }
         revision = wanted;
     }
-    const Output found = git({"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"}, folder, progress);
+    const Output found = git({"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"},
+                             folder, progress);
     if (!found.ok()) {
         throw Error::input(source.url + " has no branch, tag or commit \"" + wanted + "\".", {},
                            "`git ls-remote " + source.url + "` lists its branches and tags.", "module");
     }
     QString commit = QString::fromUtf8(found.out).trimmed();
     if (const Output done = git({"checkout", "--quiet", "--detach", commit}, folder, progress); !done.ok()) {
-        throw Error("The files of " + source.url + " cannot be written.", done.complaint(), "Check the free space.");
+        throw Error("The files of " + source.url + " cannot be written.", done.complaint(),
+                    "Check the free space.");
     }
     QDir(folder + "/.git").removeRecursively();
     removeLinksThatLeave(folder);
@@ -85,12 +97,14 @@ QStringList foldersReachedFrom(const QString& folder)
     static const QRegularExpression beside(R"re(\$\{path\.module\}/(\.\./[^"$]*))re");
     QStringList reached;
     for (const hcl::Block& block : hcl::parseFolder(folder).blocks) {
-        if (const auto match = relative.match(block.expression("source")); block.type == "module" && match.hasMatch()) {
+        if (const auto match = relative.match(block.expression("source"));
+            block.type == "module" && match.hasMatch()) {
             reached << QFileInfo(folder + '/' + match.captured(1)).canonicalFilePath();
         }
         for (const QRegularExpressionMatch& match : beside.globalMatch(block.text)) {
             const QFileInfo target(folder + '/' + match.captured(1));
-            reached << (target.isDir() ? target.canonicalFilePath() : QFileInfo(target.path()).canonicalFilePath());
+            const QFileInfo holder = target.isDir() ? target : QFileInfo(target.path());
+            reached << holder.canonicalFilePath();
         }
     }
     reached.removeAll(QString());
@@ -99,27 +113,22 @@ QStringList foldersReachedFrom(const QString& folder)
 
 const QStringList& leftOutOfCopies()
 {
-    static const QStringList wildcards{".git",      ".terraform",  "terraform.d", ".nodes",        ".terraform.lock.hcl",
-                                       "*.tfstate", "*.tfstate.*", "*.tfvars",    "*.tfvars.json", ".env"};
+    static const QStringList wildcards{
+        ".git",      ".terraform",  "terraform.d", ".nodes",        ".terraform.lock.hcl",
+        "*.tfstate", "*.tfstate.*", "*.tfvars",    "*.tfvars.json", ".env"};
     return wildcards;
 }
 
 void requireWithinLimits(const QString& folder, qint64& bytes, int& files)
 {
-    for (const QFileInfo& entry : QDir(folder).entryInfoList(QDir::Files | QDir::Dirs | QDir::Hidden | QDir::NoDotAndDotDot)) {
-        const bool leadsBackUp = entry.isSymLink() && (QDir(folder).canonicalPath() + '/').startsWith(entry.canonicalFilePath() + '/');
-        if (QDir::match(leftOutOfCopies(), entry.fileName()) || leadsBackUp) {
-            continue;
-        }
+    walkFolder(folder, leftOutOfCopies(), [&](const QFileInfo& entry) {
         bytes += entry.size();
         if (++files > mostModuleFiles || bytes > largestModule) {
-            throw Error::input("The module is too large.", "At " + folder + " it passes 20,000 files or 256 MiB.",
+            throw Error::input("The module is too large.",
+                               "At " + entry.path() + " it passes 20,000 files or 256 MiB.",
                                "Give the module's own folder, and not one above it.", "module");
         }
-        if (entry.isDir()) {
-            requireWithinLimits(entry.filePath(), bytes, files);
-        }
-    }
+    });
 }
 
 } // namespace
@@ -127,7 +136,8 @@ void requireWithinLimits(const QString& folder, qint64& bytes, int& files)
 Source Source::parse(const QString& text)
 {
     static const QRegularExpression remote(
-        R"(\A(git::|[a-z+]+://|[\w.-]+@[\w.-]+:|(github\.com|gitlab\.com|bitbucket\.org)/)|\.git(//|\?|\z)|\?ref=)");
+        R"(\A(git::|[a-z+]+://|[\w.-]+@[\w.-]+:|(github\.com|gitlab\.com|bitbucket\.org)/))"
+        R"(|\.git(//|\?|\z)|\?ref=)");
     static const QRegularExpression parts(R"(\A(?:git::)?((?:[a-z+]+:///?)?.*?)(?://([^?]*))?(?:\?(.*))?\z)");
     static const QRegularExpression password(R"(://[^/@]*:[^/@]*@|\Ahttps?://[^/@]+@)");
     const QString bare = text.trimmed();
@@ -137,18 +147,33 @@ Source Source::parse(const QString& text)
     const QRegularExpressionMatch match = parts.match(bare);
     QString url = match.captured(1);
     if (url.contains(password)) {
-        throw Error::input("The URL holds a login.", "It would be stored, and shown to every user of this machine.",
+        throw Error::input("The URL holds a login.",
+                           "It would be stored, and shown to every user of this machine.",
                            "Leave it out, and let git's credential helper or an SSH key log in.", "module");
     }
     if (!url.contains(':')) {
-        url = QFileInfo::exists(url) || url.startsWith('/') || url.startsWith('.') ? QFileInfo(url).absoluteFilePath() : "https://" + url;
+        const bool isOnDisk = QFileInfo::exists(url) || url.startsWith('/') || url.startsWith('.');
+        url = isOnDisk ? QFileInfo(url).absoluteFilePath() : "https://" + url;
     }
-    return {url, QRegularExpression("(?:^|&)ref=([^&]*)").match(match.captured(3)).captured(1), {}, match.captured(2)};
+    return {url,
+            QRegularExpression("(?:^|&)ref=([^&]*)").match(match.captured(3)).captured(1),
+            {},
+            match.captured(2)};
 }
 
 QString Source::text() const
 {
-    return url.isEmpty() ? folder : url + (folder.isEmpty() ? QString() : "//" + folder) + (ref.isEmpty() ? QString() : "?ref=" + ref);
+    if (url.isEmpty()) {
+        return folder;
+    }
+    QString whole = url;
+    if (!folder.isEmpty()) {
+        whole += "//" + folder;
+    }
+    if (!ref.isEmpty()) {
+        whole += "?ref=" + ref;
+    }
+    return whole;
 }
 
 QString Source::name() const
@@ -167,7 +192,8 @@ QString Source::fetch(Progress& progress)
         }
         return folder = QFileInfo(folder).canonicalFilePath();
     }
-    if (!commit.contains(QRegularExpression(R"(\A[0-9a-f]{40,64}\z)")) || !QFileInfo::exists(checkoutsFolder() + '/' + commit)) {
+    if (!commit.contains(QRegularExpression(R"(\A[0-9a-f]{40,64}\z)")) ||
+        !QFileInfo::exists(checkoutsFolder() + '/' + commit)) {
         progress.step("Fetching " + text());
         // It appears whole or not at all. Where it is there already, that copy is the same.
         const QTemporaryDir scratch(checkoutsFolder() + "/new-XXXXXX");
@@ -177,9 +203,11 @@ QString Source::fetch(Progress& progress)
     const QString checkout = checkoutsFolder() + '/' + commit;
     QString path = QFileInfo(checkout + '/' + folder).canonicalFilePath();
     if (!(path + '/').startsWith(checkout + '/')) {
-        throw Error::input(url + " has no folder \"" + folder + "\" at " + commit.left(12) + '.', {},
-                           "Its top holds: " + QDir(checkout).entryList(QDir::Dirs | QDir::NoDotAndDotDot).mid(0, 20).join(", ") + '.',
-                           "module");
+        throw Error::input(
+            url + " has no folder \"" + folder + "\" at " + commit.left(12) + '.', {},
+            "Its top holds: " +
+                QDir(checkout).entryList(QDir::Dirs | QDir::NoDotAndDotDot).mid(0, 20).join(", ") + '.',
+            "module");
     }
     return path;
 }
@@ -187,19 +215,23 @@ QString Source::fetch(Progress& progress)
 QStringList neededFolders(const QStringList& folders)
 {
     const QString checkouts = checkoutsFolder() + '/';
-    const QString fence =
-        folders.first().startsWith(checkouts) ? checkouts + folders.first().sliced(checkouts.size()).section('/', 0, 0) + '/' : "/";
+    QString fence = "/";
+    if (folders.first().startsWith(checkouts)) {
+        fence = checkouts + folders.first().sliced(checkouts.size()).section('/', 0, 0) + '/';
+    }
     QStringList all = folders;
     for (qsizetype index = 0; index < all.size(); ++index) {
         if (!(all[index] + '/').startsWith(fence)) {
-            throw Error::input("The module reaches outside its repository.", "It names " + all[index] + '.', "Tell its authors.", "module");
+            throw Error::input("The module reaches outside its repository.", "It names " + all[index] + '.',
+                               "Tell its authors.", "module");
         }
         all << foldersReachedFrom(all[index]);
         all.removeDuplicates();
     }
     QStringList outermost = all;
     outermost.removeIf([&](const QString& folder) {
-        return std::any_of(all.begin(), all.end(), [&](const QString& other) { return folder.startsWith(other + '/'); });
+        return std::any_of(all.begin(), all.end(),
+                           [&](const QString& other) { return folder.startsWith(other + '/'); });
     });
     return outermost;
 }
@@ -210,13 +242,15 @@ void copyNeededFolders(const QStringList& folders, const QString& root, const QS
     int files = 0;
     for (const QString& folder : folders) {
         if ((QFileInfo(to).absoluteFilePath() + '/').startsWith(folder + '/')) {
-            throw Error::input(folder + " holds hpcdeck's own data.", {}, "Move the module to a folder of its own.", "module");
+            throw Error::input(folder + " holds hpcdeck's own data.", {},
+                               "Move the module to a folder of its own.", "module");
         }
         requireWithinLimits(folder, bytes, files);
     }
     for (const QString& folder : folders) {
-        copyFolder(folder, QDir::cleanPath(to + '/' + QDir(root).relativeFilePath(folder)), leftOutOfCopies());
+        copyFolder(folder, QDir::cleanPath(to + '/' + QDir(root).relativeFilePath(folder)),
+                   leftOutOfCopies());
     }
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::catalog

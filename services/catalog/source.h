@@ -4,7 +4,7 @@
 
 #include <QStringList>
 
-namespace hpcdeck {
+namespace hpcdeck::catalog {
 
 // Where a module's files come from: a folder, or a folder of a git repository at one commit.
 struct Source {
@@ -19,7 +19,8 @@ struct Source {
     // A name for its module, from its last folder.
     QString name() const;
 
-    // Has the files on this machine, pins `commit`, and returns the path of `folder`. It runs nothing of the repository's.
+    // Has the files on this machine, pins `commit`, and returns the path of `folder`. It runs nothing of the
+    // repository's.
     QString fetch(Progress& progress);
 
     void fields(auto& field)
@@ -34,7 +35,8 @@ struct Source {
 // These folders, and all that they reach by relative paths, as absolute paths of which none lies in another.
 // Throws where that leads out of a fetched repository.
 QStringList neededFolders(const QStringList& folders);
-// Copies them from below `root` to below `to`, without state, values files or version control. Throws past the limits.
+// Copies them from below `root` to below `to`, without state, values files or version control. Throws past
+// the limits.
 void copyNeededFolders(const QStringList& folders, const QString& root, const QString& to);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::catalog

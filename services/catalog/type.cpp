@@ -7,15 +7,14 @@
 #include <QJsonObject>
 #include <QRegularExpression>
 
-namespace hpcdeck {
+namespace hpcdeck::catalog {
 namespace {
 
 Type memberOf(const QString& item)
 {
-    static const QRegularExpression member(R"re(\A(?|"([^"]*)"|([\w-]+))\s*[=:](.*)\z)re", QRegularExpression::DotMatchesEverythingOption);
-    const QRegularExpressionMatch match = member.match(item);
-    Type type = Type::parse(match.captured(2));
-    type.name = match.captured(1);
+    const hcl::Attribute member = hcl::member(item);
+    Type type = Type::parse(member.expression);
+    type.name = member.name;
     return type;
 }
 
@@ -23,8 +22,10 @@ Type memberOf(const QString& item)
 
 Type Type::parse(const QString& expression)
 {
-    static const QRegularExpression call(R"re(\A\s*"?(\w*)"?\s*(\(.*\))?\s*\z)re", QRegularExpression::DotMatchesEverythingOption);
-    static const QStringList names{"any", "string", "number", "bool", "list", "set", "map", "tuple", "object"};
+    static const QRegularExpression call(R"re(\A\s*"?(\w*)"?\s*(\(.*\))?\s*\z)re",
+                                         QRegularExpression::DotMatchesEverythingOption);
+    static const QStringList names{"any", "string", "number", "bool",  "list",
+                                   "set", "map",    "tuple",  "object"};
     const QRegularExpressionMatch match = call.match(expression);
     const QString word = match.captured(1);
     const QStringList arguments = match.capturedLength(2) > 0 ? hcl::items(match.captured(2)) : QStringList();
@@ -41,8 +42,12 @@ Type Type::parse(const QString& expression)
         type.members = {parse(arguments.value(0))};
     } else if ((type.kind == Kind::Tuple || type.kind == Kind::Object) && !arguments.isEmpty()) {
         for (const QString& item : hcl::items(arguments.first())) {
-            type.members.push_back(type.kind == Kind::Object ? memberOf(item) : parse(item));
-            type.members.back().name = type.kind == Kind::Object ? type.members.back().name : QString::number(type.members.size() - 1);
+            if (type.kind == Kind::Object) {
+                type.members.push_back(memberOf(item));
+            } else {
+                type.members.push_back(parse(item));
+                type.members.back().name = QString::number(type.members.size() - 1);
+            }
         }
     }
     return type;
@@ -51,14 +56,15 @@ Type Type::parse(const QString& expression)
 const Type& Type::at(const QString& key) const
 {
     static const Type any;
-    const auto found =
-        std::find_if(members.begin(), members.end(), [&](const Type& member) { return isCollection() || member.name == key; });
+    const auto found = std::find_if(members.begin(), members.end(),
+                                    [&](const Type& member) { return isCollection() || member.name == key; });
     return found == members.end() ? any : *found;
 }
 
 QString Type::title() const
 {
-    static const QStringList names{"value", "text", "number", "flag", "list", "set", "map", "tuple", "object"};
+    static const QStringList names{"value", "text", "number", "flag",  "list",
+                                   "set",   "map",  "tuple",  "object"};
     const QString& own = names[static_cast<int>(kind)];
     return isCollection() ? own + " of " + names[static_cast<int>(members.front().kind)] + 's' : own;
 }
@@ -94,12 +100,14 @@ QJsonValue withValueAt(const QJsonValue& value, const Path& path, const QJsonVal
     }
     QJsonArray array = value.toArray();
     const int index = path.first().toInt();
-    if (index < array.size()) {
-        below.isUndefined() ? array.removeAt(index) : array.replace(index, below);
+    if (index < array.size() && below.isUndefined()) {
+        array.removeAt(index);
+    } else if (index < array.size()) {
+        array.replace(index, below);
     } else if (!below.isUndefined()) {
         array << below;
     }
     return array;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::catalog

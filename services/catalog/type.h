@@ -5,7 +5,7 @@
 
 #include <vector>
 
-namespace hpcdeck {
+namespace hpcdeck::catalog {
 
 // A place in a form's values: an input's name, then keys and indexes.
 using Path = QStringList;
@@ -23,7 +23,8 @@ struct Type {
     QString defaultText;
     QJsonValue defaultValue{QJsonValue::Undefined};
 
-    // What it does not understand is Any: OpenTofu is the judge of a type. Defaults stay text unless they are JSON.
+    // What it does not understand is Any: OpenTofu is the judge of a type. Defaults stay text unless they are
+    // JSON.
     static Type parse(const QString& expression);
 
     bool isPrimitive() const { return kind == Kind::String || kind == Kind::Number || kind == Kind::Bool; }
@@ -43,4 +44,4 @@ QStringList keysOf(const QJsonValue& value);
 // `value` with `inner` at the path, where Undefined removes. An index past an array's end appends.
 QJsonValue withValueAt(const QJsonValue& value, const Path& path, const QJsonValue& inner);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::catalog

@@ -3,7 +3,8 @@
 namespace hpcdeck {
 
 Error::Error(QString what, QString why, QString advice, Kind kind)
-    : m_kind(kind), m_what(std::move(what)), m_why(std::move(why).trimmed()), m_advice(std::move(advice)), m_text(text().toUtf8())
+    : m_kind(kind), m_what(std::move(what)), m_why(std::move(why).trimmed()), m_advice(std::move(advice)),
+      m_text(text().toUtf8())
 {
 }
 
@@ -19,10 +20,10 @@ Error Error::cancelled()
     return {"Cancelled.", {}, {}, Kind::Cancelled};
 }
 
-Error Error::about(QString topic) const
+Error Error::about(Topic topic) const
 {
     Error error = *this;
-    error.m_topic = std::move(topic);
+    error.m_topic = topic;
     return error;
 }
 
@@ -35,7 +36,8 @@ Error Error::edited(const std::function<QString(const QString&)>& edit) const
 
 QString Error::cause() const
 {
-    return m_why.isEmpty() ? m_what : m_what + (m_why.contains('\n') ? '\n' : ' ') + m_why;
+    const char between = m_why.contains('\n') ? '\n' : ' ';
+    return m_why.isEmpty() ? m_what : m_what + between + m_why;
 }
 
 QString Error::text() const

@@ -18,24 +18,37 @@ public:
         Cancelled, // The operator stopped it or said no.
     };
 
+    // What it is about, where some caller acts on that. No code reads an error's wording.
+    enum class Topic {
+        Other,
+        TofuProvider, // OpenTofu cannot install one of its providers.
+        Controller,   // Slurm's controller is down, or does not answer.
+        NodeSetUp,    // A node answers SSH, and its set-up has failed.
+        NeedsOpenSsh, // libssh cannot make this login, and the system's ssh may.
+        UnknownJob,   // Slurm has no job of that id.
+        Permission,   // Vault's policy, or a cloud key's rights, forbid it.
+    };
+
     Error(QString what, QString why, QString advice, Kind kind = Kind::Failed);
 
     // `field` names the input at fault, where there is one, so that a form can show the error beside it.
     static Error input(QString what, QString why, QString advice, QString field = {});
     static Error cancelled();
-    // The same, with a word that code can tell it by, such as "controller".
-    Error about(QString topic) const;
+    Error about(Topic topic) const;
     // The same, with each of its texts passed through `edit`.
     Error edited(const std::function<QString(const QString&)>& edit) const;
 
     Kind kind() const { return m_kind; }
-    bool isFinal() const { return m_kind == Kind::Input || m_kind == Kind::Refused || m_kind == Kind::Denied; }
+    bool isFinal() const
+    {
+        return m_kind == Kind::Input || m_kind == Kind::Refused || m_kind == Kind::Denied;
+    }
     const QString& summary() const { return m_what; }
     const QString& why() const { return m_why; }
     const QString& advice() const { return m_advice; }
     const QString& field() const { return m_field; }
 
-    const QString& topic() const { return m_topic; }
+    Topic topic() const { return m_topic; }
     // What and why.
     QString cause() const;
     // What, why and the advice.
@@ -53,7 +66,7 @@ private:
     QString m_why;
     QString m_advice;
     QString m_field;
-    QString m_topic;
+    Topic m_topic = Topic::Other;
     QByteArray m_text;
 };
 

@@ -8,6 +8,8 @@
 #include <QSaveFile>
 #include <QTextStream>
 
+#include <QStringDecoder>
+#include <fcntl.h>
 #include <unistd.h>
 
 namespace hpcdeck {
@@ -17,19 +19,23 @@ QString makePrivateFolder(const QString& path)
     if (QFileInfo(path).isDir()) {
         return path;
     }
-    if (!QDir().mkpath(path) || !QFile::setPermissions(path, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner)) {
-        throw Error("Cannot make the folder " + path + '.', qt_error_string(), "Check its parent's permissions, and the free space.");
+    if (!QDir().mkpath(path) ||
+        !QFile::setPermissions(path, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner)) {
+        throw Error("Cannot make the folder " + path + '.', qt_error_string(),
+                    "Check its parent's permissions, and the free space.");
     }
     return path;
 }
 
 void writeFile(const QString& path, QByteArrayView content)
 {
-    // commit() does not notice that its own flush failed, and would put an empty file in place on a full disk.
+    // commit() does not notice that its own flush failed, and would put an empty file in place on a full
+    // disk.
     QSaveFile file(path);
     if (!file.open(QFile::WriteOnly) || !file.setPermissions(QFile::ReadOwner | QFile::WriteOwner) ||
         file.write(content.data(), content.size()) != content.size() || !file.flush() || !file.commit()) {
-        throw Error("Cannot write " + path + '.', file.errorString(), "Check the folder's permissions, and the free space.");
+        throw Error("Cannot write " + path + '.', file.errorString(),
+                    "Check the folder's permissions, and the free space.");
     }
 }
 
@@ -37,15 +43,21 @@ QByteArray readFile(const QString& path, qint64 limit)
 {
     QFile file(path);
     if (!file.open(QFile::ReadOnly)) {
-        throw Error::input("Cannot read " + path + '.', file.errorString(), "Check the path and its permissions.");
+        throw Error::input("Cannot read " + path + '.', file.errorString(),
+                           "Check the path and its permissions.");
     }
     // A pipe has no size to ask for.
     QByteArray content;
-    for (QByteArray piece; content.size() <= limit && !(piece = file.read(1 << 16)).isEmpty();) {
+    while (content.size() <= limit) {
+        const QByteArray piece = file.read(1 << 16);
+        if (piece.isEmpty()) {
+            break;
+        }
         content += piece;
     }
     if (content.size() > limit) {
-        throw Error::input(path + " is too large.", "The limit is " + QLocale::c().formattedDataSize(limit, 0) + '.',
+        throw Error::input(path + " is too large.",
+                           "The limit is " + QLocale::c().formattedDataSize(limit, 0) + '.',
                            "Check that this is the file you meant.");
     }
     return content;
@@ -56,13 +68,25 @@ QString readText(const QString& path, qint64 limit)
     return QTextStream(readFile(path, limit)).readAll().replace("\r\n", "\n").replace('\r', '\n');
 }
 
+QString readUtf8(const QString& path, qint64 limit)
+{
+    QStringDecoder decoder(QStringDecoder::Utf8, QStringDecoder::Flag::Stateless);
+    QString text = decoder(readFile(path, limit));
+    if (decoder.hasError()) {
+        throw Error::input(path + " is not UTF-8.", {}, "Save it as UTF-8, and try again.");
+    }
+    return text.replace("\r\n", "\n").replace('\r', '\n');
+}
+
 QJsonObject parseJsonObject(const QString& text, const QString& file)
 {
     QJsonParseError problem;
     const QJsonDocument json = QJsonDocument::fromJson(text.toUtf8(), &problem);
     if (!json.isObject()) {
-        throw Error::input(QString("%1:%2 is not a JSON object.").arg(file).arg(text.toUtf8().left(problem.offset).count('\n') + 1),
-                           json.isNull() ? problem.errorString() + '.' : QString(), "Correct that line, and try again.");
+        const qsizetype line = text.toUtf8().left(problem.offset).count('\n') + 1;
+        throw Error::input(QString("%1:%2 is not a JSON object.").arg(file).arg(line),
+                           json.isNull() ? problem.errorString() + '.' : QString(),
+                           "Correct that line, and try again.");
     }
     return json.object();
 }
@@ -72,24 +96,50 @@ QJsonObject readJsonObject(const QString& path)
     return parseJsonObject(readText(path), path);
 }
 
-void copyFolder(const QString& from, const QString& to, const QStringList& except)
+void walkFolder(const QString& folder, const QStringList& except,
+                const std::function<void(const QFileInfo&)>& visit)
 {
-    makePrivateFolder(to);
-    for (const QFileInfo& entry : QDir(from).entryInfoList(QDir::Files | QDir::Dirs | QDir::Hidden | QDir::NoDotAndDotDot)) {
-        const QString copy = to + '/' + entry.fileName();
-        const bool leadsBackUp = entry.isSymLink() && (QDir(from).canonicalPath() + '/').startsWith(entry.canonicalFilePath() + '/');
+    const QDir parent(folder);
+    for (const QFileInfo& entry :
+         parent.entryInfoList(QDir::Files | QDir::Dirs | QDir::Hidden | QDir::NoDotAndDotDot)) {
+        const bool leadsBackUp =
+            entry.isSymLink() && (parent.canonicalPath() + '/').startsWith(entry.canonicalFilePath() + '/');
         if (QDir::match(except, entry.fileName()) || leadsBackUp) {
             continue;
         }
+        visit(entry);
         if (entry.isDir()) {
-            copyFolder(entry.filePath(), copy, except);
-            continue;
+            walkFolder(entry.filePath(), except, visit);
+        }
+    }
+}
+
+void copyFolder(const QString& from, const QString& to, const QStringList& except)
+{
+    makePrivateFolder(to);
+    const QDir source(from);
+    walkFolder(from, except, [&](const QFileInfo& entry) {
+        const QString copy = to + '/' + source.relativeFilePath(entry.absoluteFilePath());
+        if (entry.isDir()) {
+            makePrivateFolder(copy);
+            return;
         }
         writeFile(copy, readFile(entry.filePath()));
         if (entry.isExecutable()) {
             QFile::setPermissions(copy, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
         }
+    });
+}
+
+Descriptor createLogFile(const QString& path)
+{
+    constexpr int flags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC;
+    Descriptor file(::open(QFile::encodeName(path).constData(), flags, 0600));
+    if (!file) {
+        throw Error("Cannot write " + path + '.', qt_error_string(),
+                    "Check the folder's permissions, and the free space.");
     }
+    return file;
 }
 
 Descriptor& Descriptor::operator=(Descriptor&& other) noexcept

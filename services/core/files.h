@@ -1,7 +1,10 @@
 #pragma once
 
+#include <QFileInfo>
 #include <QJsonObject>
 #include <QStringList>
+
+#include <functional>
 
 namespace hpcdeck {
 
@@ -17,10 +20,18 @@ QByteArray readFile(const QString& path, qint64 limit = 64 << 20);
 // Reads text as editors save it: UTF-8 or, by its byte order mark, UTF-16; any line ends.
 QString readText(const QString& path, qint64 limit = 4 << 20);
 
+// Refuses what is not UTF-8, as OpenTofu does.
+QString readUtf8(const QString& path, qint64 limit);
+
 // These throw, with file and line, where it is no JSON object.
 QJsonObject parseJsonObject(const QString& text, const QString& file);
 QJsonObject readJsonObject(const QString& path);
-// Copies a folder, which may be a resource, following links. Entries that match a wildcard in `except` are left out at any depth.
+
+// Visits all that is under a folder, which may be a resource: a folder before what it holds, and following
+// links. Entries that match a wildcard in `except` are left out at any depth.
+void walkFolder(const QString& folder, const QStringList& except,
+                const std::function<void(const QFileInfo&)>& visit);
+// Copies what `walkFolder` visits.
 void copyFolder(const QString& from, const QString& to, const QStringList& except = {});
 
 // Owns a file descriptor.
@@ -38,5 +49,8 @@ public:
 private:
     int m_descriptor;
 };
+
+// An empty private file to append to, in place of any that was there.
+Descriptor createLogFile(const QString& path);
 
 } // namespace hpcdeck

@@ -16,6 +16,7 @@ struct Finding {
     QString kind; // A stable word for scripts, such as "not-responding".
     QString cluster;
     QStringList nodes;
+    QString jobReason; // Why its jobs wait, in Slurm's word.
 
     bool isProblem() const { return severity >= Severity::Warning; }
 };

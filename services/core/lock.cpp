@@ -8,12 +8,24 @@
 
 namespace hpcdeck {
 
-std::optional<Lock> Lock::open(const QString& path, int command)
+namespace {
+
+struct flock byteAt(qint64 slot)
+{
+    return {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = slot, .l_len = 1};
+}
+
+} // namespace
+
+std::optional<Lock> Lock::open(const QString& path, qint64 slot, int command)
 {
     Descriptor file(::open(QFile::encodeName(path).constData(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-    struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    struct flock range = byteAt(slot);
     int result = -1;
-    while (file && (result = fcntl(file.get(), command, &whole)) != 0 && errno == EINTR) {
+    if (file) {
+        do {
+            result = fcntl(file.get(), command, &range);
+        } while (result != 0 && errno == EINTR);
     }
     if (result == 0) {
         return Lock(std::move(file));
@@ -21,24 +33,25 @@ std::optional<Lock> Lock::open(const QString& path, int command)
     if (file && errno == EAGAIN) {
         return std::nullopt;
     }
-    throw Error("Cannot lock " + path + '.', qt_error_string(), "Check the folder's permissions, and the free space.");
+    throw Error("Cannot lock " + path + '.', qt_error_string(),
+                "Check the folder's permissions, and the free space.");
 }
 
-std::optional<Lock> Lock::tryTake(const QString& path)
+std::optional<Lock> Lock::tryTake(const QString& path, qint64 slot)
 {
-    return open(path, F_OFD_SETLK);
+    return open(path, slot, F_OFD_SETLK);
 }
 
-Lock Lock::take(const QString& path)
+Lock Lock::take(const QString& path, qint64 slot)
 {
-    return open(path, F_OFD_SETLKW).value();
+    return open(path, slot, F_OFD_SETLKW).value();
 }
 
-bool Lock::isHeld(const QString& path)
+bool Lock::isHeld(const QString& path, qint64 slot)
 {
     const Descriptor file(::open(QFile::encodeName(path).constData(), O_RDONLY | O_CLOEXEC));
-    struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-    return file && fcntl(file.get(), F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
+    struct flock range = byteAt(slot);
+    return file && fcntl(file.get(), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
 }
 
 } // namespace hpcdeck

@@ -19,7 +19,8 @@ QString xdg(const char* variable, const QString& fallback)
 QString own(const QString& name, const char* variable, const QString& fallback)
 {
     const QString home = qEnvironmentVariable("HPCDECK_HOME");
-    return makePrivateFolder(home.isEmpty() ? xdg(variable, fallback) : QDir::cleanPath(QDir(home).absoluteFilePath(name)));
+    return makePrivateFolder(home.isEmpty() ? xdg(variable, fallback)
+                                            : QDir::cleanPath(QDir(home).absoluteFilePath(name)));
 }
 
 } // namespace
@@ -30,7 +31,8 @@ User user()
     passwd entry{};
     passwd* found = nullptr;
     getpwuid_r(getuid(), &entry, buffer.data(), buffer.size(), &found);
-    return found != nullptr ? User{found->pw_name, found->pw_dir} : User{QString::number(getuid()), QDir::homePath()};
+    return found != nullptr ? User{found->pw_name, found->pw_dir}
+                            : User{QString::number(getuid()), QDir::homePath()};
 }
 
 QString data()

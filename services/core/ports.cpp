@@ -15,7 +15,8 @@ int freeLoopbackPort(const QList<int>& reserved)
             return port;
         }
     }
-    throw Error("No loopback port is free.", "None between 20000 and 29999 could be opened.", "Check that the loopback interface is up.");
+    throw Error("No loopback port is free.", "None between 20000 and 29999 could be opened.",
+                "Check that the loopback interface is up.");
 }
 
 bool isLoopbackPortFree(int port)

@@ -1,6 +1,7 @@
 #include "services/core/process.h"
 
 #include "services/core/files.h"
+#include "services/core/log.h"
 #include "services/core/paths.h"
 
 #include <QDeadlineTimer>
@@ -40,6 +41,9 @@ private:
     std::vector<char*> m_pointers;
 };
 
+// QProcess does not do, in Qt 6.4, what these children need. It hands over no descriptor, such as a lock or a
+// socket; a session of their own takes code run between fork and exec; startDetached tells no exit code; and
+// its destructor sends SIGKILL, which would leave OpenTofu's state locked. `run` needs all but the first too.
 int spawn(const Command& command, const QMap<int, int>& files, bool ownSession)
 {
     constexpr int firstUnused = 10;
@@ -56,8 +60,8 @@ int spawn(const Command& command, const QMap<int, int>& files, bool ownSession)
     std::vector<Descriptor> sources;
     for (int number = 0; number < firstUnused; ++number) {
         if (files.value(number, -1) >= 0) {
-            posix_spawn_file_actions_adddup2(&actions, sources.emplace_back(fcntl(files[number], F_DUPFD_CLOEXEC, firstUnused)).get(),
-                                             number);
+            sources.emplace_back(fcntl(files[number], F_DUPFD_CLOEXEC, firstUnused));
+            posix_spawn_file_actions_adddup2(&actions, sources.back().get(), number);
         } else if (number <= STDERR_FILENO) {
             posix_spawn_file_actions_addopen(&actions, number, "/dev/null", O_RDWR, 0);
         } else {
@@ -75,15 +79,22 @@ int spawn(const Command& command, const QMap<int, int>& files, bool ownSession)
     sigemptyset(&none);
     posix_spawnattr_setsigdefault(&attributes, &every);
     posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | (ownSession ? POSIX_SPAWN_SETSID : 0));
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK |
+                                              (ownSession ? POSIX_SPAWN_SETSID : 0));
 
     const CStrings arguments(QStringList(command.program) + command.arguments);
     const CStrings environment(command.environment.toStringList());
     pid_t pid = -1;
-    if (const int failure = posix_spawnp(&pid, *arguments.get(), &actions, &attributes, arguments.get(), environment.get())) {
-        throw Error("Cannot start " + command.program + (command.folder.isEmpty() ? "" : " in " + command.folder) + '.',
-                    qt_error_string(failure), "Run `hpcdeck doctor` to see what is missing.");
+    const int failure =
+        posix_spawnp(&pid, *arguments.get(), &actions, &attributes, arguments.get(), environment.get());
+    if (failure != 0) {
+        const QString where = command.folder.isEmpty() ? QString() : " in " + command.folder;
+        throw Error("Cannot start " + command.program + where + '.', qt_error_string(failure),
+                    "Run `hpcdeck doctor` to see what is missing.");
     }
+    // Later arguments may be the operator's own: a ProxyCommand, or what `hpcdeck tofu` passes on.
+    qCDebug(logs::process) << "process" << pid << "is" << command.program << command.arguments.value(0)
+                           << "in" << command.folder;
     return pid;
 }
 
@@ -91,12 +102,15 @@ std::optional<int> reap(int pid, int options)
 {
     int status = 0;
     pid_t result = 0;
-    while ((result = waitpid(pid, &status, options)) < 0 && errno == EINTR) {
-    }
+    do {
+        result = waitpid(pid, &status, options);
+    } while (result < 0 && errno == EINTR);
     if (result == 0) {
         return std::nullopt;
     }
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    const int exitCode = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    qCDebug(logs::process) << "process" << pid << "ended with" << exitCode;
+    return exitCode;
 }
 
 struct Pipe {
@@ -129,7 +143,8 @@ struct Pipe {
 
 QString Output::complaint() const
 {
-    const QString text = QString::fromUtf8((err.trimmed().isEmpty() ? out : err).right(2000)).trimmed();
+    const QByteArray& said = err.trimmed().isEmpty() ? out : err;
+    const QString text = QString::fromUtf8(said.right(2000)).trimmed();
     return text.isEmpty() ? QString("It ended with code %1.").arg(exitCode) : text;
 }
 
@@ -138,10 +153,14 @@ Output run(const Command& command, const Progress& progress, std::chrono::second
     Pipe out;
     Pipe err;
     const Descriptor input(memfd_create("input", MFD_CLOEXEC));
-    if (pwrite(input.get(), command.input.constData(), static_cast<size_t>(command.input.size()), 0) != command.input.size()) {
-        throw Error("Cannot pass input to " + command.program + '.', qt_error_string(), "Check the free memory.");
+    const QByteArray& text = command.input;
+    if (pwrite(input.get(), text.constData(), static_cast<size_t>(text.size()), 0) != text.size()) {
+        throw Error("Cannot pass input to " + command.program + '.', qt_error_string(),
+                    "Check the free memory.");
     }
-    Detached child(command, {{STDIN_FILENO, input.get()}, {STDOUT_FILENO, out.writer.get()}, {STDERR_FILENO, err.writer.get()}});
+    Detached child(
+        command,
+        {{STDIN_FILENO, input.get()}, {STDOUT_FILENO, out.writer.get()}, {STDERR_FILENO, err.writer.get()}});
     out.writer = Descriptor();
     err.writer = Descriptor();
     const auto endIfLeftRunning = qScopeGuard([&] { child.signalAll(SIGTERM); });
@@ -151,7 +170,8 @@ Output run(const Command& command, const Progress& progress, std::chrono::second
     while (out.reader || err.reader || !child.exitCode()) {
         progress.throwIfCancelled();
         if (deadline.hasExpired()) {
-            throw Error(command.program + " did not finish.", QString("It was stopped after %1 s.").arg(limit.count()), "Try again.");
+            throw Error(command.program + " did not finish.",
+                        QString("It was stopped after %1 s.").arg(limit.count()), "Try again.");
         }
         std::array<pollfd, 2> waits{{{out.reader.get(), POLLIN, 0}, {err.reader.get(), POLLIN, 0}}};
         poll(waits.data(), waits.size(), out.reader || err.reader ? 50 : 1);
@@ -171,21 +191,21 @@ int runInTerminal(const Command& command)
     return reap(spawn(command, {{0, 0}, {1, 1}, {2, 2}}, false), 0).value();
 }
 
-Detached::Detached(const Command& command, const QMap<int, int>& files) : m_pid(spawn(command, files, true)) {}
+Detached::Detached(const Command& command, const QMap<int, int>& files) : m_pid(spawn(command, files, true))
+{
+}
 
 Detached::Detached(const Command& command, const QString& logFile, int keep)
 {
-    const Descriptor log(open(QFile::encodeName(logFile).constData(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600));
-    if (!log) {
-        throw Error("Cannot write " + logFile + '.', qt_error_string(), "Check the folder's permissions, and the free space.");
-    }
+    const Descriptor log = createLogFile(logFile);
     m_pid = spawn(command, {{STDOUT_FILENO, log.get()}, {STDERR_FILENO, log.get()}, {9, keep}}, true);
 }
 
 Detached::~Detached()
 {
     if (!exitCode()) {
-        std::thread([pid = m_pid] { reap(pid, 0); }).detach();
+        // It may end while this program does, so the thread uses nothing of ours.
+        std::thread([pid = m_pid] { waitpid(pid, nullptr, 0); }).detach();
     }
 }
 
@@ -200,6 +220,7 @@ std::optional<int> Detached::exitCode()
 void Detached::signalAll(int signal)
 {
     if (!exitCode()) {
+        qCDebug(logs::process) << "sending signal" << signal << "to process" << m_pid;
         kill(-m_pid, signal);
     }
 }

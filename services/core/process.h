@@ -27,7 +27,8 @@ struct Output {
 };
 
 // Runs the command to its end, with no terminal. Cancelling or passing the limit ends it and its children.
-Output run(const Command& command, const Progress& progress = {}, std::chrono::seconds limit = std::chrono::minutes(30));
+Output run(const Command& command, const Progress& progress = {},
+           std::chrono::seconds limit = std::chrono::minutes(30));
 
 // Runs the command on our own terminal, and returns its exit code.
 int runInTerminal(const Command& command);
@@ -35,7 +36,8 @@ int runInTerminal(const Command& command);
 // A process in a session of its own: no Ctrl-C reaches it, and it outlives us.
 class Detached {
 public:
-    // `files` maps the child's descriptors to ours. It inherits no others, and any of the first three left out is /dev/null.
+    // `files` maps the child's descriptors to ours. It inherits no others, and any of the first three left
+    // out is /dev/null.
     Detached(const Command& command, const QMap<int, int>& files);
     // Its output goes to a new private file. It holds the descriptor `keep`, if any, as number 9.
     Detached(const Command& command, const QString& logFile, int keep = -1);
@@ -53,7 +55,8 @@ private:
     std::optional<int> m_exitCode;
 };
 
-// The program's path from PATH, else from the tools that `hpcdeck setup` installed; empty where there is none.
+// The program's path from PATH, else from the tools that `hpcdeck setup` installed; empty where there is
+// none.
 QString findProgram(const QString& name);
 
 } // namespace hpcdeck

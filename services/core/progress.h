@@ -44,6 +44,7 @@ struct Question {
     QStringList warnings;
     QString consent; // Names a Consent, as the flag that gives it beforehand does.
     QString word;    // What must be typed to agree, where a click is too little.
+    QString verb;    // What the button that agrees says, where that is not the title's first word.
 };
 
 struct Answer {
@@ -59,6 +60,8 @@ public:
 
     virtual void step(const QString& /*text*/) {}
     virtual void warn(const QString& /*text*/) {}
+    // One or more whole lines of what the work has to show, as they come.
+    virtual void output(const QString& /*lines*/) {}
     virtual void applying(const QList<Change>& /*changes*/) {}
     virtual void resource(const ResourceEvent& /*event*/) {}
     virtual bool cancelled() const { return false; }
@@ -69,6 +72,13 @@ public:
     void require(const Question& question);
     // Sleeps, and throws as soon as the work is cancelled.
     void pause(std::chrono::milliseconds time) const;
+};
+
+// For work that nobody follows, whose warnings are shown afterwards.
+struct Warnings : Progress {
+    void warn(const QString& text) override { texts << text; }
+
+    QStringList texts;
 };
 
 } // namespace hpcdeck

@@ -54,7 +54,8 @@ Secret Secret::copy() const
 
 QByteArrayView Secret::reveal() const
 {
-    return m_bytes.empty() ? QByteArrayView("") : QByteArrayView(m_bytes.data(), static_cast<qsizetype>(m_bytes.size()) - 1);
+    return m_bytes.empty() ? QByteArrayView("")
+                           : QByteArrayView(m_bytes.data(), static_cast<qsizetype>(m_bytes.size()) - 1);
 }
 
 void wipe(QByteArray& bytes)
@@ -67,7 +68,8 @@ void wipe(QByteArray& bytes)
 
 void forbidCoreDumps()
 {
-    // One byte, not none: the kernel ignores a limit of zero where dumps go to a program, but takes 1 to mean "never".
+    // One byte, not none: the kernel ignores a limit of zero where dumps go to a program, but takes 1 to mean
+    // "never".
     rlimit limit{1, 1};
     if (setrlimit(RLIMIT_CORE, &limit) != 0) {
         limit = {0, 0};

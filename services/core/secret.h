@@ -6,8 +6,8 @@
 
 namespace hpcdeck {
 
-// A password, key or token. It converts to nothing, so it cannot be printed or logged by accident, and it wipes itself.
-// It cannot be copied either, which keeps it out of QVariant and so out of every model.
+// A password, key or token. It converts to nothing, so it cannot be printed or logged by accident, and it
+// wipes itself. It cannot be copied either, which keeps it out of QVariant and so out of every model.
 class Secret {
 public:
     Secret() = default;
@@ -27,7 +27,8 @@ public:
     bool isEmpty() const { return m_bytes.size() <= 1; }
     bool operator==(const Secret& other) const { return m_bytes == other.m_bytes; }
 
-    // For the one call that hands the secret to its destination. The view ends in a NUL, and lives as long as the secret.
+    // For the one call that hands the secret to its destination. The view ends in a NUL, and lives as long as
+    // the secret.
     QByteArrayView reveal() const;
 
 private:

@@ -13,7 +13,8 @@ namespace {
 bool isUnprintable(QChar character)
 {
     const char16_t code = character.unicode();
-    return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
 }
 
 qsizetype editDistance(const QString& a, const QString& b)
@@ -23,7 +24,8 @@ qsizetype editDistance(const QString& a, const QString& b)
     for (qsizetype i = 1; i <= a.size(); ++i) {
         cost[i][0] = i;
         for (qsizetype j = 1; j <= b.size(); ++j) {
-            cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+            cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
+                                   cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
                 cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
             }
@@ -65,7 +67,8 @@ QString printable(const QString& text)
             shown += character == '\n' ? "\\n" : "\\t";
         } else {
             const bool wide = character.unicode() > 0xff;
-            shown += (wide ? "\\u" : "\\x") + QString::number(character.unicode(), 16).rightJustified(wide ? 4 : 2, '0');
+            shown += (wide ? "\\u" : "\\x") +
+                     QString::number(character.unicode(), 16).rightJustified(wide ? 4 : 2, '0');
         }
     }
     return shown;
@@ -98,7 +101,8 @@ QString shellCommand(const QStringList& words)
 
 QString counted(qint64 count, const QString& one, const QString& many)
 {
-    return grouped(count) + ' ' + (count == 1 ? one : many.isEmpty() ? one + 's' : many);
+    const QString plural = many.isEmpty() ? one + 's' : many;
+    return grouped(count) + ' ' + (count == 1 ? one : plural);
 }
 
 QString grouped(qint64 number)
@@ -140,7 +144,11 @@ QString localTime(const QDateTime& time)
 
 QString megabytes(qint64 size)
 {
-    return size == 0 ? "0" : QLocale::c().formattedDataSize(std::min(size, qint64(1) << 40) << 20, size < 1024 ? 0 : 1);
+    if (size == 0) {
+        return "0";
+    }
+    const qint64 bytes = std::min(size, qint64(1) << 40) << 20;
+    return QLocale::c().formattedDataSize(bytes, size < 1024 ? 0 : 1);
 }
 
 int compareNaturally(QStringView a, QStringView b)
@@ -152,7 +160,8 @@ int compareNaturally(QStringView a, QStringView b)
             const QStringView left = takeNumber(a, i);
             const QStringView right = takeNumber(b, j);
             if (left != right) {
-                return left.size() == right.size() ? left.compare(right) : static_cast<int>(left.size() - right.size());
+                return left.size() == right.size() ? left.compare(right)
+                                                   : static_cast<int>(left.size() - right.size());
             }
         } else if (a[i] == b[j] || a[i].toLower() == b[j].toLower()) {
             ++i;
@@ -161,7 +170,10 @@ int compareNaturally(QStringView a, QStringView b)
             return a[i].toLower() < b[j].toLower() ? -1 : 1;
         }
     }
-    return i == a.size() && j == b.size() ? a.compare(b) : i == a.size() ? -1 : 1;
+    if (i == a.size() && j == b.size()) {
+        return a.compare(b);
+    }
+    return i == a.size() ? -1 : 1;
 }
 
 QString closest(const QString& typed, const QStringList& candidates)
@@ -198,7 +210,8 @@ QJsonValue orNull(const QDateTime& time)
 
 QString compactJson(const QJsonValue& value)
 {
-    return QString::fromUtf8(QJsonDocument(QJsonArray{value}).toJson(QJsonDocument::Compact).sliced(1).chopped(1));
+    return QString::fromUtf8(
+        QJsonDocument(QJsonArray{value}).toJson(QJsonDocument::Compact).sliced(1).chopped(1));
 }
 
 QString plainJson(const QJsonValue& value)

@@ -35,7 +35,9 @@ QJsonValue jsonOfYaml(const YAML::Node& node, int depth, int& count)
     }
     const QJsonObject merged = object.take("<<").toObject();
     for (const QString& key : merged.keys()) {
-        object[key] = object.contains(key) ? object.value(key) : merged[key];
+        if (!object.contains(key)) {
+            object[key] = merged[key];
+        }
     }
     return object;
 }
@@ -48,9 +50,10 @@ QJsonValue parseYaml(const QString& text, const QString& file)
         int count = 0;
         return jsonOfYaml(YAML::Load(text.toStdString()), 0, count);
     } catch (const YAML::Exception& error) {
-        throw Error::input(QString("%1:%2 is not valid YAML.").arg(file).arg(error.mark.line + 1),
-                           "Its indentation or quotes are wrong, or it has more than 100,000 values or 64 levels.",
-                           "Correct that line, and try again.");
+        throw Error::input(
+            QString("%1:%2 is not valid YAML.").arg(file).arg(error.mark.line + 1),
+            "Its indentation or quotes are wrong, or it has more than 100,000 values or 64 levels.",
+            "Correct that line, and try again.");
     }
 }
 

@@ -2,13 +2,15 @@
 
 #include "services/core/text.h"
 #include "services/slurm/host_list.h"
+#include "services/slurm/queries/essential.h"
 #include "services/slurm/waiting.h"
 
 #include <QRegularExpression>
 
+#include <QSet>
 #include <map>
 
-namespace hpcdeck {
+namespace hpcdeck::slurm {
 namespace {
 
 constexpr qint64 stuckSeconds = 300;
@@ -23,14 +25,20 @@ QString causeOf(const QString& reason)
 QString adviceForReason(const QString& reason)
 {
     static const QList<std::pair<QString, QString>> known{
-        {"kill task failed", "A process could not be killed, most often as it hangs on a file system. Reboot the nodes."},
-        {"prolog", "The site's prolog failed. Its output is in the slurmd log. Mend it, then resume the nodes."},
-        {"epilog", "The site's epilog failed. Its output is in the slurmd log. Mend it, then resume the nodes."},
-        {"unexpectedly rebooted", "The nodes restarted without Slurm asking. See why in their system log, then resume them."},
-        {"resumetimeout", "The nodes did not power up in time. See the ResumeProgram's log and the cloud's quota, then resume them."},
+        {"kill task failed",
+         "A process could not be killed, most often as it hangs on a file system. Reboot the nodes."},
+        {"prolog",
+         "The site's prolog failed. Its output is in the slurmd log. Mend it, then resume the nodes."},
+        {"epilog",
+         "The site's epilog failed. Its output is in the slurmd log. Mend it, then resume the nodes."},
+        {"unexpectedly rebooted",
+         "The nodes restarted without Slurm asking. See why in their system log, then resume them."},
+        {"resumetimeout", "The nodes did not power up in time. See the ResumeProgram's log and the cloud's "
+                          "quota, then resume them."},
     };
-    const auto found =
-        std::find_if(known.begin(), known.end(), [&](const auto& pair) { return reason.contains(pair.first, Qt::CaseInsensitive); });
+    const auto found = std::find_if(known.begin(), known.end(), [&](const auto& pair) {
+        return reason.contains(pair.first, Qt::CaseInsensitive);
+    });
     return found != known.end() ? found->second : "Once the cause is mended, resume the nodes.";
 }
 
@@ -41,21 +49,23 @@ std::optional<Finding> faultOf(const Node& node)
     }
     const QString reason = node.reason.isEmpty() ? "no reason given" : node.reason;
     if (node.has("INVALID_REG")) {
-        return Finding{
-            Severity::Critical,
-            {},
-            reason + " (invalid registration)",
-            "The nodes report less than slurm.conf says. Compare `slurmd -C` with it, correct either, restart slurmd, then resume them.",
-            {},
-            "invalid-registration"};
+        return Finding{Severity::Critical,
+                       {},
+                       reason + " (invalid registration)",
+                       "The nodes report less than slurm.conf says. Compare `slurmd -C` with it, correct "
+                       "either, restart slurmd, then resume them.",
+                       {},
+                       "invalid-registration"};
     }
-    const bool silent = node.has("NOT_RESPONDING") || node.state == u"UNKNOWN" || node.reason == u"Not responding";
+    const bool silent =
+        node.has("NOT_RESPONDING") || node.state == u"UNKNOWN" || node.reason == u"Not responding";
     if (node.condition == Condition::Down && silent) {
         const bool hasOwnReason = !node.reason.isEmpty() && node.reason != u"Not responding";
         return Finding{Severity::Critical,
                        {},
                        hasOwnReason ? node.reason + " (not responding)" : "not responding",
-                       "The controller cannot reach slurmd there. Check that the nodes are up, that slurmd and munge run, and that "
+                       "The controller cannot reach slurmd there. Check that the nodes are up, that slurmd "
+                       "and munge run, and that "
                        "their clocks agree.",
                        {},
                        "not-responding"};
@@ -68,7 +78,8 @@ std::optional<Finding> faultOf(const Node& node)
 
 QString evidenceOf(const Node& node)
 {
-    const QString stamp = node.reasonBy.isEmpty() ? QString() : ", set by " + node.reasonBy + " at " + localTime(node.reasonAt);
+    const QString stamp =
+        node.reasonBy.isEmpty() ? QString() : ", set by " + node.reasonBy + " at " + localTime(node.reasonAt);
     return node.name + " is " + node.fullState() + stamp + '.';
 }
 
@@ -76,22 +87,28 @@ std::optional<Finding> strainOf(const Node& node)
 {
     const double load = node.load.value_or(0);
     if (load > node.cpusAllocated * 1.5 + std::max(4.0, node.cpus / 4.0)) {
-        return Finding{
-            Severity::Warning,
-            {},
-            "load far above the allocated CPUs",
-            "Look for processes outside any job, jobs that start more threads than they asked for, or a hung file system.",
-            QString("%1 has a load of %2 with %3 of %4 CPUs allocated.").arg(node.name).arg(load).arg(node.cpusAllocated).arg(node.cpus),
-            "high-load"};
+        return Finding{Severity::Warning,
+                       {},
+                       "load far above the allocated CPUs",
+                       "Look for processes outside any job, jobs that start more threads than they asked "
+                       "for, or a hung file system.",
+                       QString("%1 has a load of %2 with %3 of %4 CPUs allocated.")
+                           .arg(node.name)
+                           .arg(load)
+                           .arg(node.cpusAllocated)
+                           .arg(node.cpus),
+                       "high-load"};
     }
     const qint64 memory = node.memoryMb.value_or(0);
-    if (node.memoryFreeMb && *node.memoryFreeMb < memory / 50 && node.memoryAllocatedMb.value_or(0) < memory / 2) {
+    if (node.memoryFreeMb && *node.memoryFreeMb < memory / 50 &&
+        node.memoryAllocatedMb.value_or(0) < memory / 2) {
         return Finding{Severity::Warning,
                        {},
                        "memory nearly gone, though little is allocated",
-                       "Run `free` there. Page cache is harmless; else look for leftover processes, or files in /dev/shm.",
-                       node.name + " has " + megabytes(*node.memoryFreeMb) + " free of " + megabytes(memory) + ", with " +
-                           megabytes(node.memoryAllocatedMb.value_or(0)) + " allocated.",
+                       "Run `free` there. Page cache is harmless; else look for leftover processes, or files "
+                       "in /dev/shm.",
+                       node.name + " has " + megabytes(*node.memoryFreeMb) + " free of " + megabytes(memory) +
+                           ", with " + megabytes(node.memoryAllocatedMb.value_or(0)) + " allocated.",
                        "low-memory"};
     }
     if (node.load && node.cpusAllocated >= 8 && load < node.cpusAllocated * 0.02) {
@@ -99,7 +116,10 @@ std::optional<Finding> strainOf(const Node& node)
                        {},
                        "allocated, but almost idle",
                        "See whether the jobs there hang, or ask for more CPUs than they use.",
-                       QString("%1 has a load of %2 with %3 CPUs allocated.").arg(node.name).arg(load).arg(node.cpusAllocated),
+                       QString("%1 has a load of %2 with %3 CPUs allocated.")
+                           .arg(node.name)
+                           .arg(load)
+                           .arg(node.cpusAllocated),
                        "low-load"};
     }
     return std::nullopt;
@@ -114,7 +134,9 @@ void findNodeTrouble(const Snapshot& snapshot, bool sharedMachine, QList<Finding
             found = strainOf(node);
         }
         if (found) {
-            auto& [first, nodes] = groups.try_emplace(found->kind + causeOf(found->message), *found, QStringList()).first->second;
+            auto& [first, nodes] =
+                groups.try_emplace(found->kind + causeOf(found->message), *found, QStringList())
+                    .first->second;
             first.evidence = first.evidence.isEmpty() ? evidenceOf(node) : first.evidence;
             nodes << node.name;
         }
@@ -129,20 +151,95 @@ void findStuckCompleting(const Snapshot& snapshot, QList<Finding>& findings)
     QStringList nodes;
     QString evidence;
     for (const Job& job : snapshot.jobs) {
-        if (job.state == u"COMPLETING" && job.end.isValid() && job.end.secsTo(snapshot.clusterTime) > stuckSeconds) {
+        if (job.state == u"COMPLETING" && job.end.isValid() &&
+            job.end.secsTo(snapshot.clusterTime) > stuckSeconds) {
             nodes << job.nodeNames();
-            evidence = "Job " + job.id + " ended " + duration(job.end.secsTo(snapshot.clusterTime)) + " ago, and is still completing.";
+            evidence = "Job " + job.id + " ended " + duration(job.end.secsTo(snapshot.clusterTime)) +
+                       " ago, and is still completing.";
         }
     }
     nodes.removeDuplicates();
     if (!nodes.isEmpty()) {
-        findings << aboutNodes({Severity::Warning,
-                                {},
-                                "stuck completing",
-                                "A process or the epilog hangs there. End it, or set the nodes down and resume them.",
-                                evidence,
-                                "stuck-completing"},
+        findings << aboutNodes(
+            {Severity::Warning,
+             {},
+             "stuck completing",
+             "A process or the epilog hangs there. End it, or set the nodes down and resume them.",
+             evidence,
+             "stuck-completing"},
+            nodes);
+    }
+}
+
+QStringList nodesIn(Condition condition, const Snapshot& snapshot)
+{
+    QStringList names;
+    for (const Node& node : snapshot.nodes) {
+        if (node.condition == condition) {
+            names << node.name;
+        }
+    }
+    return names;
+}
+
+// Slurm does not say since when a node powers up, but the job that waits for it has started then.
+void findPoweringUp(const Snapshot& snapshot, QList<Finding>& findings)
+{
+    QStringList starting = nodesIn(Condition::PoweringUp, snapshot);
+    QSet<QString> awaited;
+    QString evidence;
+    for (const Job& job : snapshot.jobs) {
+        const qint64 waited = job.state == u"CONFIGURING" ? job.start.secsTo(snapshot.clusterTime) : 0;
+        if (waited > stuckSeconds) {
+            const QStringList names = job.nodeNames();
+            awaited.unite({names.begin(), names.end()});
+            evidence = "Job " + job.id + " has waited " + duration(waited) + " for its nodes.";
+        }
+    }
+    QStringList stuck = starting;
+    stuck.removeIf([&](const QString& name) { return !awaited.contains(name); });
+    starting.removeIf([&](const QString& name) { return awaited.contains(name); });
+    if (!stuck.isEmpty()) {
+        findings << aboutNodes({.severity = Severity::Warning,
+                                .message = "stuck powering up",
+                                .advice = "See the ResumeProgram's log and the cloud's quota. At its "
+                                          "ResumeTimeout, Slurm sets them down and requeues their jobs.",
+                                .evidence = evidence,
+                                .kind = "stuck-powering-up"},
+                               stuck);
+    }
+    if (!starting.isEmpty()) {
+        findings << aboutNodes({.message = "powering up",
+                                .advice = "They run no job until their slurmd has registered.",
+                                .kind = "powering-up"},
+                               starting);
+    }
+}
+
+void findMaintenance(const Snapshot& snapshot, QList<Finding>& findings)
+{
+    const QStringList nodes = nodesIn(Condition::Maintenance, snapshot);
+    if (!nodes.isEmpty()) {
+        findings << aboutNodes({.message = "in maintenance",
+                                .advice = "They take ordinary jobs again when their reservation ends.",
+                                .kind = "maintenance"},
                                nodes);
+    }
+}
+
+void findPrivateData(const Snapshot& snapshot, QList<Finding>& findings)
+{
+    for (const Query* query : queries::essential()) {
+        const QString denial = snapshot.results.value(query).denial;
+        if (denial.isEmpty() && !snapshot.isPartial(*query)) {
+            continue;
+        }
+        const QString sees = denial.isEmpty() ? "sees only its own " : "may not see the ";
+        findings << Finding{.subject = query->name,
+                            .message = "This account " + sees + query->name,
+                            .advice = "Slurm's PrivateData hides them. Attach as an operator to see all.",
+                            .evidence = denial,
+                            .kind = "private-data"};
     }
 }
 
@@ -154,17 +251,19 @@ void findMixedVersions(const Snapshot& snapshot, QList<Finding>& findings)
             byVersion[node.version] << node.name;
         }
     }
-    const auto usual = std::max_element(byVersion.begin(), byVersion.end(),
-                                        [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); });
+    const auto usual = std::max_element(byVersion.begin(), byVersion.end(), [](const auto& a, const auto& b) {
+        return a.second.size() < b.second.size();
+    });
     for (const auto& [version, nodes] : byVersion) {
         if (version != usual->first) {
-            findings << aboutNodes({Severity::Warning,
-                                    {},
-                                    "Slurm version " + version + ", where most run " + usual->first,
-                                    "Finish the upgrade, and restart slurmd there.",
-                                    counted(usual->second.size(), "node runs ", "nodes run ") + usual->first + '.',
-                                    "mixed-versions"},
-                                   nodes);
+            findings << aboutNodes(
+                {Severity::Warning,
+                 {},
+                 "Slurm version " + version + ", where most run " + usual->first,
+                 "Finish the upgrade, and restart slurmd there.",
+                 counted(usual->second.size(), "node runs ", "nodes run ") + usual->first + '.',
+                 "mixed-versions"},
+                nodes);
         }
     }
 }
@@ -177,7 +276,8 @@ void findClosedPartitions(const Snapshot& snapshot, QList<Finding>& findings)
                                 partition.name,
                                 "Partition " + partition.name + " is " + partition.state,
                                 "If that is not meant, set it up again.",
-                                counted(partition.nodes, "node") + ", " + counted(partition.pendingJobs, "pending job") + '.',
+                                counted(partition.nodes, "node") + ", " +
+                                    counted(partition.pendingJobs, "pending job") + '.',
                                 "partition-not-up"};
         }
     }
@@ -203,7 +303,10 @@ void findHopelessJobs(const Snapshot& snapshot, QList<Finding>& findings)
                             counted(tasks, "job") + " can never start: " + reason,
                             "Cancel them, or have their owners change what they ask for.",
                             "Job " + ids.first() + ": " + whyWaiting(*jobs.first(), snapshot).text,
-                            "never-starts"};
+                            "never-starts",
+                            {},
+                            {},
+                            reason};
     }
 }
 
@@ -232,16 +335,11 @@ QList<Finding> diagnose(const Snapshot& snapshot, bool sharedMachine)
     findMixedVersions(snapshot, findings);
     findClosedPartitions(snapshot, findings);
     findHopelessJobs(snapshot, findings);
-    for (auto it = snapshot.denied.begin(); it != snapshot.denied.end(); ++it) {
-        findings << Finding{Severity::Info,
-                            it.key(),
-                            "This account may not see the " + it.key(),
-                            "Slurm's PrivateData hides them. Attach as an operator to see all.",
-                            it.value(),
-                            "private-data"};
-    }
+    findPoweringUp(snapshot, findings);
+    findMaintenance(snapshot, findings);
+    findPrivateData(snapshot, findings);
     sortByUrgency(findings);
     return findings;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::slurm

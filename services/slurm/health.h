@@ -3,7 +3,7 @@
 #include "services/core/finding.h"
 #include "services/slurm/snapshot.h"
 
-namespace hpcdeck {
+namespace hpcdeck::slurm {
 
 // What is wrong in a snapshot, grouped by cause, the worst first. `sharedMachine` says that all nodes report
 // one machine's load and memory, which then tell nothing about any of them.
@@ -13,4 +13,4 @@ QList<Finding> diagnose(const Snapshot& snapshot, bool sharedMachine = false);
 Finding aboutNodes(Finding finding, const QStringList& nodes);
 void sortByUrgency(QList<Finding>& findings);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::slurm

@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-namespace hpcdeck {
+namespace hpcdeck::slurm {
 namespace {
 
 constexpr qsizetype longestHostName = 255;
@@ -14,7 +14,8 @@ constexpr qsizetype mostDigits = 18;
 
 Error badHostList(const QString& list, const QString& why)
 {
-    return Error::input('"' + list.left(80) + "\" is not a valid host list.", why, "Write it like n[08-11,20],gpu1.");
+    return Error::input('"' + list.left(80) + "\" is not a valid host list.", why,
+                        "Write it like n[08-11,20],gpu1.");
 }
 
 Error tooManyHosts(const QString& list)
@@ -64,7 +65,8 @@ QStringList expandItem(const QString& list, qsizetype& at, qsizetype room)
             at = end + 1;
         } else {
             const qsizetype start = at;
-            while (at < list.size() && (list[at].isLetterOrNumber() || QStringView(u"-_.").contains(list[at]))) {
+            while (at < list.size() &&
+                   (list[at].isLetterOrNumber() || QStringView(u"-_.").contains(list[at]))) {
                 ++at;
             }
             if (at == start) {
@@ -103,6 +105,15 @@ QStringList expandHostList(const QString& list)
     return names;
 }
 
+QStringList hostsIn(const QString& list)
+{
+    try {
+        return expandHostList(list);
+    } catch (const Error&) {
+        return {};
+    }
+}
+
 QString foldHostList(const QStringList& names)
 {
     // By the text around a name's last number: the numbers, each with its width.
@@ -120,26 +131,33 @@ QString foldHostList(const QStringList& names)
         if (start == end) {
             items << name;
         } else {
-            families[{name.first(start), name.sliced(end)}].emplace(end - start, QStringView(name).sliced(start, end - start).toLongLong());
+            families[{name.first(start), name.sliced(end)}].emplace(
+                end - start, QStringView(name).sliced(start, end - start).toLongLong());
         }
     }
 
-    const auto written = [](qsizetype width, qint64 number) { return QString::number(number).rightJustified(width, '0'); };
+    const auto written = [](qsizetype width, qint64 number) {
+        return QString::number(number).rightJustified(width, '0');
+    };
     for (const auto& [around, numbers] : families) {
         QStringList ranges;
         for (auto first = numbers.begin(); first != numbers.end();) {
             auto last = first;
             auto next = std::next(last);
-            while (next != numbers.end() && next->second == last->second + 1 && written(first->first, next->second).size() == next->first) {
+            while (next != numbers.end() && next->second == last->second + 1 &&
+                   written(first->first, next->second).size() == next->first) {
                 last = next++;
             }
-            ranges << written(first->first, first->second) + (last == first ? QString() : '-' + written(last->first, last->second));
+            ranges << written(first->first, first->second) +
+                          (last == first ? QString() : '-' + written(last->first, last->second));
             first = next;
         }
-        items << around.first + (numbers.size() == 1 ? ranges.first() : '[' + ranges.join(',') + ']') + around.second;
+        items << around.first + (numbers.size() == 1 ? ranges.first() : '[' + ranges.join(',') + ']') +
+                     around.second;
     }
     items.removeDuplicates();
-    std::sort(items.begin(), items.end(), [](const QString& a, const QString& b) { return compareNaturally(a, b) < 0; });
+    std::sort(items.begin(), items.end(),
+              [](const QString& a, const QString& b) { return compareNaturally(a, b) < 0; });
     return items.join(',');
 }
 
@@ -150,4 +168,4 @@ QString briefHostList(const QStringList& names, qsizetype width)
     return list.size() <= width || cut < 0 ? list : list.first(cut) + ",...";
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::slurm

@@ -2,12 +2,16 @@
 
 #include <QStringList>
 
-namespace hpcdeck {
+namespace hpcdeck::slurm {
 
 constexpr qsizetype mostHostNames = 200'000;
 
-// "n[08-11,20],gpu[1-2]-ib" as its names. Throws where it is malformed, or would make more than mostHostNames.
+// "n[08-11,20],gpu[1-2]-ib" as its names. Throws where it is malformed, or would make more than
+// mostHostNames.
 QStringList expandHostList(const QString& list);
+
+// The same for a list that Slurm gave, where one that cannot be read names none.
+QStringList hostsIn(const QString& list);
 
 // The names, sorted, as a short host list.
 QString foldHostList(const QStringList& names);
@@ -15,4 +19,4 @@ QString foldHostList(const QStringList& names);
 // The same, cut after about `width` characters.
 QString briefHostList(const QStringList& names, qsizetype width = 80);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::slurm

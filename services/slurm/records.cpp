@@ -2,16 +2,12 @@
 
 #include "services/core/error.h"
 #include "services/core/text.h"
+#include "services/slurm/values.h"
 
-namespace hpcdeck {
+namespace hpcdeck::slurm {
 namespace {
 
 using std::string_view;
-
-string_view viewOf(QByteArrayView bytes)
-{
-    return {bytes.data(), static_cast<size_t>(bytes.size())};
-}
 
 string_view withoutTrailingSpace(string_view text)
 {
@@ -21,7 +17,9 @@ string_view withoutTrailingSpace(string_view text)
 // The length of the key that `text` starts with; zero where it starts with none.
 size_t keyLength(string_view text)
 {
-    const auto inKey = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_'; };
+    const auto inKey = [](char c) {
+        return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+    };
     if (text.empty() || text.front() < 'A' || text.front() > 'Z') {
         return 0;
     }
@@ -38,7 +36,8 @@ bool isFreeText(string_view key)
 size_t endOfFreeText(string_view record, size_t from)
 {
     size_t end = record.find('\n', from);
-    while (end != string_view::npos && !(record.substr(end + 1).starts_with("   ") && keyLength(record.substr(end + 4)) > 0)) {
+    while (end != string_view::npos &&
+           !(record.substr(end + 1).starts_with("   ") && keyLength(record.substr(end + 4)) > 0)) {
         end = record.find('\n', end + 1);
     }
     return std::min(end, record.size());
@@ -47,7 +46,8 @@ size_t endOfFreeText(string_view record, size_t from)
 size_t endOfValue(string_view record, size_t from)
 {
     size_t end = from;
-    while (end < record.size() && record[end] != '\n' && (record[end] != ' ' || keyLength(record.substr(end + 1)) == 0)) {
+    while (end < record.size() && record[end] != '\n' &&
+           (record[end] != ' ' || keyLength(record.substr(end + 1)) == 0)) {
         ++end;
     }
     return end;
@@ -55,7 +55,8 @@ size_t endOfValue(string_view record, size_t from)
 
 Error garbled(const QString& why)
 {
-    return {"Slurm's answer cannot be read.", why, "Run `scontrol show node` on the cluster to see what it prints."};
+    return {"Slurm's answer cannot be read.", why,
+            "Run `scontrol show node` on the cluster to see what it prints."};
 }
 
 } // namespace
@@ -65,11 +66,14 @@ QList<QByteArrayView> splitRecords(QByteArrayView bytes, string_view firstKey)
     const string_view text = viewOf(bytes);
     const std::string opening = '\n' + std::string(firstKey) + '=';
     size_t start = text.find_first_not_of(" \r\n");
-    if (start == string_view::npos || (text.substr(start).starts_with("No ") && withoutTrailingSpace(text).ends_with(" in the system"))) {
+    if (start == string_view::npos ||
+        (text.substr(start).starts_with("No ") && withoutTrailingSpace(text).ends_with(" in the system"))) {
         return {};
     }
     if (!text.substr(start).starts_with(opening.substr(1))) {
-        throw garbled("It starts with \"" + printable(QString::fromUtf8(bytes.sliced(static_cast<qsizetype>(start))).left(60)) + "\".");
+        throw garbled("It starts with \"" +
+                      printable(QString::fromUtf8(bytes.sliced(static_cast<qsizetype>(start))).left(60)) +
+                      "\".");
     }
     if (!text.ends_with('\n')) {
         throw garbled("It is cut off in the middle of a line.");
@@ -94,7 +98,8 @@ void forEachField(QByteArrayView bytes, const std::function<void(string_view key
     for (size_t at = 0; (at = record.find_first_not_of(" \r\n", at)) != string_view::npos;) {
         const string_view key = record.substr(at, keyLength(record.substr(at)));
         const size_t start = at + key.size() + 1;
-        at = isFreeText(key) ? endOfFreeText(record, start) : endOfValue(record, std::min(start, record.size()));
+        at = isFreeText(key) ? endOfFreeText(record, start)
+                             : endOfValue(record, std::min(start, record.size()));
         if (!key.empty()) {
             visit(key, withoutTrailingSpace(record.substr(start, at - start)));
         }
@@ -114,8 +119,9 @@ QList<std::pair<QString, QString>> fieldsOf(QByteArrayView record)
 
 QString textOf(string_view value)
 {
-    const bool absent = value.empty() || value == "(null)" || value == "N/A" || value == "n/a" || value == "n/s" || value == "None";
+    const bool absent = value.empty() || value == "(null)" || value == "N/A" || value == "n/a" ||
+                        value == "n/s" || value == "None";
     return absent ? QString() : QString::fromUtf8(value.data(), static_cast<qsizetype>(value.size()));
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::slurm

@@ -1,37 +1,50 @@
 #pragma once
 
-#include "services/slurm/snapshot.h"
-#include "services/ssh/connection.h"
+#include "services/slurm/kept_program.h"
+#include "services/slurm/queries/essential.h"
 
-namespace hpcdeck {
-
-enum class Section { Nodes = 1, Partitions = 2, Jobs = 4, Reservations = 8, All = 15 };
-Q_DECLARE_FLAGS(Sections, Section)
-Q_DECLARE_OPERATORS_FOR_FLAGS(Sections)
+namespace hpcdeck::slurm {
 
 // Slurm's commands on the far side of a connection.
 class Slurm {
 public:
-    // `binFolder` is where they are, if not on the PATH of a login shell or in a usual place.
-    Slurm(std::unique_ptr<Connection> connection, QString binFolder, std::chrono::seconds limit);
+    Slurm(std::unique_ptr<ssh::Connection> connection, Site site);
 
-    // One round trip.
-    SharedSnapshot snapshot(const Progress& progress = {}, Sections sections = Section::All);
-    // Runs a command line that starts with one of Slurm's programs or with sudo, and throws what it says if it fails.
-    QString perform(const QStringList& words, const Progress& progress = {});
+    // What `previous` has and these do not ask is carried over. Rows are shared with it where nothing has
+    // changed.
+    SharedSnapshot snapshot(Progress& progress, const Queries& queries = queries::essential(),
+                            const Results& previous = {});
+    // Runs a command line that starts with one of Slurm's programs or with sudo, and returns Slurm's refusal,
+    // if any. It throws where the outcome is not known, and can be cancelled until the command is sent.
+    std::optional<Error> attempt(const QStringList& words, const Progress& progress = {});
+    // The same, throwing the refusal.
+    void perform(const QStringList& words, const Progress& progress = {});
 
-    Connection& connection() { return *m_connection; }
+    // From now on `scontrol` and `squeue` stay running between snapshots.
+    void keepPrograms();
+    // The login's SLURM_CLUSTERS, once anything has been run.
+    const QString& clustersOfLogin() const { return m_environment->clustersOfLogin(); }
+    // Before any program is kept.
+    void setSite(Site site) { m_environment->setSite(std::move(site)); }
+    ssh::Connection& connection() { return *m_connection; }
+    ssh::Shell& shell() { return *m_shell; }
 
 private:
-    QByteArray ask(const QByteArray& body, const QByteArray& mark, const Progress& progress);
+    QByteArray ask(const QByteArray& body, const QByteArray& mark, Progress& progress);
+    KeptProgram* keeperOf(const Query& query) const;
+    // Empty where the query has to be asked of a new process.
+    std::optional<QueryResult> askKept(const Query& query, const QueryResult& previous, Progress& progress);
 
-    std::unique_ptr<Connection> m_connection;
-    QString m_binFolder;
-    std::chrono::seconds m_limit;
-    QByteArray m_loginEnvironment;
+    // Each refers to those before it.
+    std::unique_ptr<ssh::Connection> m_connection;
+    std::unique_ptr<ssh::Shell> m_shell;
+    std::unique_ptr<Environment> m_environment;
+    std::unique_ptr<KeptProgram> m_scontrol;
+    std::unique_ptr<KeptProgram> m_squeue;
 };
 
-// Reads the answer to a snapshot's script. Each of its parts is framed by lines that start with `mark`.
-SharedSnapshot readSnapshot(QByteArray answer, const QByteArray& mark, Sections sections);
+// Adds the answer to a snapshot's script to the results that are there already.
+SharedSnapshot readSnapshot(const QByteArray& answer, const QByteArray& mark, const Queries& queries,
+                            Results results = {});
 
-} // namespace hpcdeck
+} // namespace hpcdeck::slurm

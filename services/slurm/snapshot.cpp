@@ -3,57 +3,24 @@
 #include "services/core/error.h"
 #include "services/core/text.h"
 #include "services/slurm/host_list.h"
+#include "services/slurm/queries/essential.h"
+#include "services/slurm/queries/privacy.h"
+#include "services/slurm/values.h"
 
 #include <QHash>
 
-namespace hpcdeck {
+namespace hpcdeck::slurm {
+namespace {
 
-QString nameOf(Condition condition)
+void addUpNodes(const QList<Node>& nodes, const QHash<QString, Partition*>& named, Usage& usage)
 {
-    static const QStringList names{"idle", "mixed", "allocated", "powered down", "reserved", "rebooting", "draining", "drained", "down"};
-    return names[static_cast<int>(condition)];
-}
-
-bool Node::isRegistered() const
-{
-    return state != u"UNKNOWN" && state != u"FUTURE" && !has("NOT_RESPONDING") && !has("INVALID_REG") && !version.isEmpty();
-}
-
-QStringList Job::nodeNames() const
-{
-    try {
-        return expandHostList(nodeList);
-    } catch (const Error&) {
-        return {};
-    }
-}
-
-const Node* Snapshot::node(const QString& name) const
-{
-    const auto found =
-        std::partition_point(nodes.begin(), nodes.end(), [&](const Node& node) { return compareNaturally(node.name, name) < 0; });
-    return found != nodes.end() && found->name == name ? &*found : nullptr;
-}
-
-const Partition* Snapshot::partition(const QString& name) const
-{
-    const auto found = std::find_if(partitions.begin(), partitions.end(), [&](const Partition& other) { return other.name == name; });
-    return found != partitions.end() ? &*found : nullptr;
-}
-
-void Snapshot::tally()
-{
-    const auto byName = [](const Node& a, const Node& b) { return compareNaturally(a.name, b.name) < 0; };
-    if (!std::is_sorted(nodes.cbegin(), nodes.cend(), byName)) {
-        std::sort(nodes.begin(), nodes.end(), byName);
-    }
-    QHash<QString, Partition*> named;
-    for (Partition& partition : partitions) {
-        named[partition.name] = &partition;
-    }
-
-    usage = {QDateTime::currentDateTimeUtc()};
-    for (const Node& node : std::as_const(nodes)) {
+    struct Members {
+        int nodes = 0;
+        qint64 cpus = 0;
+        std::string_view lastStart;
+    };
+    QHash<Partition*, Members> seen;
+    for (const Node& node : nodes) {
         usage.cpus += node.cpus;
         usage.cpusAllocated += node.cpusAllocated;
         usage.gpus += node.gpus.value_or(0);
@@ -63,11 +30,26 @@ void Snapshot::tally()
                 partition->cpusAllocated += node.cpusAllocated;
                 partition->gpus += node.gpus.value_or(0);
                 partition->gpusAllocated += node.gpusAllocated.value_or(0);
-                partition->badNodes += node.isBad() ? 1 : 0;
+                partition->nodesOutOfService += node.isInService() ? 0 : 1;
+                Members& members = seen[partition];
+                ++members.nodes;
+                members.cpus += node.cpus;
+                members.lastStart = std::max(members.lastStart, viewOf(node.slurmdStarted));
             }
         }
     }
-    for (const Job& job : std::as_const(jobs)) {
+    for (auto it = seen.cbegin(); it != seen.cend(); ++it) {
+        // Slurm's own total has the cores that are kept from jobs, but also the nodes that it does not show.
+        if (it->nodes == it.key()->nodes) {
+            it.key()->cpus = static_cast<int>(std::min<qint64>(it->cpus, INT_MAX));
+        }
+        it.key()->lastJoined = slurmTime(it->lastStart);
+    }
+}
+
+void addUpJobs(const QList<Job>& jobs, const QHash<QString, Partition*>& named, Usage& usage)
+{
+    for (const Job& job : jobs) {
         usage.running += job.state == u"RUNNING" ? job.tasks : 0;
         if (!job.isPending()) {
             continue;
@@ -82,4 +64,71 @@ void Snapshot::tally()
     }
 }
 
-} // namespace hpcdeck
+} // namespace
+
+QString nameOf(Condition condition)
+{
+    static const QStringList names{"idle",        "mixed",    "allocated",   "powered down",
+                                   "powering up", "reserved", "maintenance", "rebooting",
+                                   "draining",    "drained",  "down"};
+    return names[static_cast<int>(condition)];
+}
+
+bool Node::isRegistered() const
+{
+    return state != u"UNKNOWN" && state != u"FUTURE" && !has("NOT_RESPONDING") && !has("INVALID_REG") &&
+           !version.isEmpty();
+}
+
+QStringList Job::nodeNames() const
+{
+    return hostsIn(nodeList);
+}
+
+const Node* Snapshot::node(const QString& name) const
+{
+    const auto found = std::partition_point(
+        nodes.begin(), nodes.end(), [&](const Node& node) { return compareNaturally(node.name, name) < 0; });
+    return found != nodes.end() && found->name == name ? &*found : nullptr;
+}
+
+const Partition* Snapshot::partition(const QString& name) const
+{
+    const auto found = std::find_if(partitions.begin(), partitions.end(),
+                                    [&](const Partition& other) { return other.name == name; });
+    return found != partitions.end() ? &*found : nullptr;
+}
+
+std::optional<Error> Snapshot::failureOf(const Query& query) const
+{
+    const QueryResult result = results.value(&query);
+    if (!result.denial.isEmpty()) {
+        return Error("This account may not see the " + query.name + '.', result.denial,
+                     "Attach the cluster as an operator.");
+    }
+    return result.failure;
+}
+
+bool Snapshot::isPartial(const Query& query) const
+{
+    return results.contains(&query) && rows(queries::privacy()).contains(query.name);
+}
+
+void Snapshot::tally()
+{
+    nodes = rows(queries::nodes());
+    partitions = rows(queries::partitions());
+    jobs = rows(queries::jobs());
+    reservations = rows(queries::reservations());
+
+    QHash<QString, Partition*> named;
+    for (Partition& partition : partitions) {
+        named[partition.name] = &partition;
+    }
+
+    usage = {QDateTime::currentDateTimeUtc()};
+    addUpNodes(nodes, named, usage);
+    addUpJobs(jobs, named, usage);
+}
+
+} // namespace hpcdeck::slurm

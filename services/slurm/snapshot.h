@@ -1,16 +1,31 @@
 #pragma once
 
 #include <QDateTime>
-#include <QMap>
+#include <QHash>
 #include <QStringList>
 
 #include <memory>
 #include <optional>
 
-namespace hpcdeck {
+#include "services/core/error.h"
+#include "services/slurm/query.h"
+
+namespace hpcdeck::slurm {
 
 // What a node's state and flags come to for an operator, from fine to bad.
-enum class Condition { Idle, Mixed, Allocated, PoweredDown, Reserved, Rebooting, Draining, Drained, Down };
+enum class Condition {
+    Idle,
+    Mixed,
+    Allocated,
+    PoweredDown,
+    PoweringUp,
+    Reserved,
+    Maintenance,
+    Rebooting,
+    Draining,
+    Drained,
+    Down
+};
 QString nameOf(Condition condition);
 
 struct Node {
@@ -19,7 +34,7 @@ struct Node {
     QStringList flags;
     Condition condition = Condition::Idle;
     QStringList partitions;
-    int cpus = 0;
+    int cpus = 0; // That jobs can have.
     int cpusAllocated = 0;
     std::optional<double> load;
     std::optional<qint64> memoryMb;
@@ -33,10 +48,16 @@ struct Node {
     QString reasonBy;
     QDateTime reasonAt;
     QString comment;
-    QByteArrayView record; // All its fields as Slurm wrote them, inside the snapshot's text.
+    QByteArrayView slurmdStarted; // As Slurm writes a time, which sorts as text does.
+    QByteArrayView record;        // All its fields as Slurm wrote them, inside the snapshot's text.
 
     bool has(const char* flag) const { return flags.contains(QLatin1String(flag)); }
     bool isBad() const { return condition >= Condition::Draining; }
+    // It runs jobs, or would on demand.
+    bool isInService() const
+    {
+        return condition <= Condition::PoweredDown || condition == Condition::Reserved;
+    }
     QString fullState() const { return (QStringList(state) + flags).join('+'); }
     // Its slurmd has reported to the controller and is heard from.
     bool isRegistered() const;
@@ -52,6 +73,7 @@ struct Partition {
     QString nodeList;
     QString maxTime;
     QString defaultTime;
+    int minNodes = 0;
     std::optional<int> maxNodes;
     QByteArrayView record;
 
@@ -59,7 +81,8 @@ struct Partition {
     qint64 cpusAllocated = 0;
     qint64 gpus = 0;
     qint64 gpusAllocated = 0;
-    int badNodes = 0;
+    int nodesOutOfService = 0;
+    QDateTime lastJoined; // When a slurmd of it last started.
     qint64 pendingJobs = 0;
     qint64 pendingCpus = 0;
 };
@@ -111,23 +134,45 @@ struct Usage {
     qint64 pending = 0;
 };
 
+// What one query gave.
+struct QueryResult {
+    QByteArray text; // The rows may point into it.
+    std::any rows;
+    QDateTime time;
+    QString denial;               // What Slurm said, where PrivateData hides all its rows.
+    std::optional<Error> failure; // Of a query that is not essential.
+};
+
+using Results = QHash<const Query*, QueryResult>;
+
 // A cluster at one moment. It never changes once it is shared.
 struct Snapshot {
     QList<Node> nodes; // By name, as people count.
     QList<Partition> partitions;
     QList<Job> jobs;
     QList<Reservation> reservations;
-    QMap<QString, QString> denied; // What Slurm said of each section that this account may not see.
     QDateTime clusterTime;
     Usage usage;
-    QByteArray text;
+    Results results;
 
+    // None where it was not asked, is hidden or has failed.
+    template <typename Row>
+    QList<Row> rows(const QueryOf<Row>& query) const
+    {
+        const std::any parsed = results.value(&query).rows;
+        return parsed.has_value() ? std::any_cast<QList<Row>>(parsed) : QList<Row>();
+    }
+
+    // Why a query that was asked has no rows to give.
+    std::optional<Error> failureOf(const Query& query) const;
+    // Whether PrivateData leaves this account only its own rows.
+    bool isPartial(const Query& query) const;
     const Node* node(const QString& name) const;
     const Partition* partition(const QString& name) const;
-    // Sorts the nodes, and sums up the partitions and the whole.
+    // Takes the essential rows from the results, and sums up the partitions and the whole.
     void tally();
 };
 
 using SharedSnapshot = std::shared_ptr<const Snapshot>;
 
-} // namespace hpcdeck
+} // namespace hpcdeck::slurm

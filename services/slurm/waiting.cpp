@@ -4,7 +4,7 @@
 
 #include <QHash>
 
-namespace hpcdeck {
+namespace hpcdeck::slurm {
 namespace {
 
 const QHash<QString, Waiting>& plainReasons()
@@ -33,6 +33,8 @@ const QHash<QString, Waiting>& plainReasons()
         {"InvalidQOS", {"Its QOS does not exist, or is not open to its owner.", true}},
         {"AccountNotAllowed", {"Its partition does not admit its account.", true}},
         {"QOSNotAllowed", {"Its partition does not admit its QOS.", true}},
+        {"MaxMemPerLimit", {"It asks for more memory than its partition allows.", true}},
+        {"MaxPoweredUpNodes", {"As many nodes are powered up as Slurm may have at once."}},
         {"ReservationDeleted", {"Its reservation was deleted.", true}},
         {"DeadLine", {"It can no longer finish before its deadline.", true}},
     };
@@ -42,22 +44,67 @@ const QHash<QString, Waiting>& plainReasons()
 // Slurm has hundreds of these, named by whose limit it is and what it counts.
 std::optional<Waiting> accountingLimit(const QString& reason)
 {
-    const QString owner = reason.startsWith("Assoc")                             ? "its account or user"
-                          : reason.startsWith("QOS") || reason.startsWith("Max") ? "its QOS"
-                                                                                 : "";
-    if (owner.isEmpty()) {
+    const bool ofAccount = reason.startsWith("Assoc");
+    if (!ofAccount && !reason.startsWith("QOS") && !reason.startsWith("Max")) {
         return std::nullopt;
     }
+    const QString owner = ofAccount ? "its account or user" : "its QOS";
     if (reason.contains("PerJob") || reason.contains("PerNode") || reason.startsWith("QOSMin")) {
-        return Waiting{"What it asks for is outside what " + owner + " allows a single job (" + reason + ").", true};
+        return Waiting{"What it asks for is outside what " + owner + " allows a single job (" + reason + ").",
+                       true};
     }
-    if (reason.contains("Minutes") && !reason.contains("Run")) {
+    if ((reason.contains("Minutes") && !reason.contains("Run")) || reason.contains("GrpWall")) {
         return Waiting{"The time budget of " + owner + " is used up (" + reason + ")."};
     }
-    return Waiting{"A limit of " + owner + " is reached (" + reason + "). It can start when other jobs under that limit end."};
+    return Waiting{"A limit of " + owner + " is reached (" + reason +
+                   "). It can start when other jobs under that limit end."};
+}
+
+bool fitsSize(const Job& job, const Partition& partition)
+{
+    const int most = std::min(partition.nodes, partition.maxNodes.value_or(partition.nodes));
+    return job.nodes >= partition.minNodes && job.nodes <= most && job.cpus <= partition.cpus;
+}
+
+// Slurm keeps such a reason until its scheduler next gets to the job, though the partition has grown since.
+std::optional<Waiting> outdatedMisfit(const Job& job, const Snapshot& snapshot)
+{
+    constexpr qint64 secondsToReconsider = 300;
+    for (const QString& name : job.partition.split(',')) {
+        const Partition* partition = snapshot.partition(name);
+        if (partition == nullptr || !fitsSize(job, *partition)) {
+            continue;
+        }
+        const QDateTime& joined = partition->lastJoined;
+        if (joined >= job.submitted && joined.secsTo(snapshot.clusterTime) < secondsToReconsider) {
+            return Waiting{"Nodes have joined its partition, and Slurm has not looked at it since."};
+        }
+        // Slurm also says this while too many of the partition's nodes are out.
+        if (job.reason == u"PartitionNodeLimit") {
+            return Waiting{"It asks for " + counted(job.nodes, "node") + ", and too few are in service."};
+        }
+    }
+    return std::nullopt;
+}
+
+// For some reasons squeue prints a sentence in place of the word.
+QString wordFor(const QString& reason)
+{
+    if (reason.startsWith("Job's QOS not permitted")) {
+        return "QOSNotAllowed";
+    }
+    if (reason.startsWith("Job's account not permitted")) {
+        return "AccountNotAllowed";
+    }
+    return reason;
 }
 
 } // namespace
+
+bool isAboutPartitionSize(const QString& reason)
+{
+    return reason == u"PartitionConfig" || reason == u"PartitionNodeLimit" || reason == u"BadConstraints";
+}
 
 Waiting whyWaiting(const Job& job, const Snapshot& snapshot)
 {
@@ -69,29 +116,34 @@ Waiting whyWaiting(const Job& job, const Snapshot& snapshot)
         return {"It waits for other jobs: " + job.dependency + '.'};
     }
     if (job.reason == u"PartitionTimeLimit") {
-        return {"It asks for " + job.timeLimit + ", and its partition allows " + (partition != nullptr ? partition->maxTime : "less") + '.',
+        return {"It asks for " + job.timeLimit + ", and its partition allows " +
+                    (partition != nullptr ? partition->maxTime : "less") + '.',
                 true};
     }
+    if (const auto outdated =
+            isAboutPartitionSize(job.reason) ? outdatedMisfit(job, snapshot) : std::nullopt) {
+        return *outdated;
+    }
     if (job.reason == u"PartitionNodeLimit") {
-        // Slurm also says this while too many of the partition's nodes are out.
-        const bool isTemporary =
-            partition != nullptr && partition->badNodes > 0 && job.nodes <= partition->maxNodes.value_or(partition->nodes);
-        return {"It asks for " + counted(job.nodes, "node") +
-                    (isTemporary ? ", and too few are in service." : ", which its partition does not allow."),
-                !isTemporary};
+        return {"It asks for " + counted(job.nodes, "node") + ", which its partition does not allow.", true};
     }
     if (job.reason.startsWith("ReqNodeNotAvail") || job.reason.startsWith("Nodes required for job")) {
-        return {job.reason.contains("maintenance") ? "It would not end before a maintenance reservation starts."
-                                                   : "Nodes that it needs are down, drained or reserved."};
+        return {job.reason.contains("maintenance")
+                    ? "It would not end before a maintenance reservation starts."
+                    : "Nodes that it needs are down, drained or reserved."};
     }
     if (job.reason.contains("requeued held") || job.reason.contains("requeued in held")) {
         return {"It was requeued on hold, and waits until someone releases it."};
     }
-    Waiting waiting = plainReasons().value(job.reason, accountingLimit(job.reason).value_or(Waiting{"Slurm says: " + job.reason + '.'}));
+    Waiting waiting = plainReasons().value(wordFor(job.reason));
+    if (waiting.text.isEmpty()) {
+        waiting = accountingLimit(job.reason).value_or(Waiting{"Slurm says: " + job.reason + '.'});
+    }
     if (job.start.isValid() && job.start > snapshot.clusterTime && !waiting.isHopeless) {
-        waiting.text += " Slurm expects it to start in " + duration(snapshot.clusterTime.secsTo(job.start)) + '.';
+        waiting.text +=
+            " Slurm expects it to start in " + duration(snapshot.clusterTime.secsTo(job.start)) + '.';
     }
     return waiting;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::slurm

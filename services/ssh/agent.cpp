@@ -8,9 +8,10 @@
 #include <sys/un.h>
 #include <thread>
 
-// libssh offers all of an agent's keys or none. So it talks to a stand-in, which lists the keys that we choose
-// and passes each request for a signature on.
-namespace hpcdeck {
+// libssh offers all of an agent's keys or none. So it talks to a stand-in, which lists the keys that we
+// choose and passes each request for a signature on. It lists one at a time, as libssh would go on to the
+// next after the server has hung up, and wait for ever.
+namespace hpcdeck::ssh {
 namespace {
 
 enum AgentMessage : char { RequestIdentities = 11, IdentitiesAnswer = 12, SignRequest = 13 };
@@ -52,7 +53,8 @@ QByteArray receiveMessage(int socket)
 bool sendMessage(int socket, const QByteArray& message)
 {
     const QByteArray framed = wireString(message);
-    return !message.isEmpty() && send(socket, framed.constData(), static_cast<size_t>(framed.size()), MSG_NOSIGNAL) == framed.size();
+    return !message.isEmpty() && send(socket, framed.constData(), static_cast<size_t>(framed.size()),
+                                      MSG_NOSIGNAL) == framed.size();
 }
 
 Descriptor connectToAgent(const QString& path)
@@ -62,16 +64,37 @@ Descriptor connectToAgent(const QString& path)
     Descriptor agent(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
     const timeval patience{agentSeconds, 0};
     setsockopt(agent.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-    return ::connect(agent.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 ? std::move(agent) : Descriptor();
+    if (::connect(agent.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) {
+        return Descriptor();
+    }
+    return agent;
 }
 
-// The wire form of the public key or certificate in a file; empty where it is neither.
+// In OpenSSH's format it is in clear, after the names of the cipher and of the KDF, its options, and a count.
+QByteArray publicBlobOfPrivateKey(const QByteArray& text)
+{
+    constexpr QByteArrayView magic = "openssh-key-v1";
+    QByteArray bytes = QByteArray::fromBase64(text.mid(text.indexOf('\n')));
+    if (!bytes.startsWith(magic)) {
+        return {};
+    }
+    bytes.remove(0, magic.size() + 1);
+    for (int field = 0; field < 3; ++field) {
+        takeWireString(bytes);
+    }
+    return takeWireString(bytes.remove(0, 4));
+}
+
+// The wire form of the public key or certificate in a file; empty where it has neither.
 QByteArray publicBlobIn(const QString& path)
 {
     QFile file(path);
-    const QList<QByteArray> words =
-        file.open(QFile::ReadOnly) ? file.read(largestAgentMessage).simplified().split(' ') : QList<QByteArray>();
-    return words.size() < 2 || words.first().startsWith('-') ? QByteArray() : QByteArray::fromBase64(words[1]);
+    if (!file.open(QFile::ReadOnly)) {
+        return {};
+    }
+    const QByteArray text = file.read(largestAgentMessage);
+    return text.startsWith('-') ? publicBlobOfPrivateKey(text)
+                                : QByteArray::fromBase64(text.simplified().split(' ').value(1));
 }
 
 // A certificate holds the fields of its key, which follow the key's type.
@@ -93,14 +116,16 @@ QList<std::pair<QByteArray, QByteArray>> chooseIdentities(const Endpoint& endpoi
     QList<std::pair<QByteArray, QByteArray>> rest;
     for (QByteArray answer = receiveMessage(agent).mid(5); !answer.isEmpty(); takeWireString(answer)) {
         const QByteArray key = takeWireString(answer);
-        const bool isNamed = std::any_of(named.begin(), named.end(), [&](const QByteArray& other) { return certifies(key, other); });
+        const bool isNamed = std::any_of(named.begin(), named.end(),
+                                         [&](const QByteArray& other) { return certifies(key, other); });
         for (const QString& file : certificateFilesOf(endpoint)) {
             if (certifies(publicBlobIn(file), key)) {
                 first.emplace_back(publicBlobIn(file), key);
             }
         }
         if (isNamed || !endpoint.identitiesOnly) {
-            (isNamed ? first : rest).emplace_back(key, key);
+            auto& list = isNamed ? first : rest;
+            list.emplace_back(key, key);
         }
     }
     return first + rest;
@@ -108,17 +133,18 @@ QList<std::pair<QByteArray, QByteArray>> chooseIdentities(const Endpoint& endpoi
 
 void standInForAgent(int client, int agent, const QList<std::pair<QByteArray, QByteArray>>& identities)
 {
+    qsizetype listed = 0;
     for (QByteArray request; !(request = receiveMessage(client)).isEmpty();) {
         QByteArray answer;
         if (request.front() == RequestIdentities) {
-            answer = char(IdentitiesAnswer) + wireNumber(identities.size());
-            for (const auto& identity : identities) {
-                answer += wireString(identity.first) + wireString("");
-            }
+            const QByteArray next = identities.value(listed++).first;
+            answer = char(IdentitiesAnswer) + wireNumber(1) + wireString(next) + wireString("");
         } else if (request.front() == SignRequest) {
             const QByteArray offered = takeWireString(request.remove(0, 1));
-            const auto chosen = std::find_if(identities.begin(), identities.end(), [&](const auto& pair) { return pair.first == offered; });
-            sendMessage(agent, char(SignRequest) + wireString(chosen == identities.end() ? offered : chosen->second) + request);
+            const auto chosen = std::find_if(identities.begin(), identities.end(),
+                                             [&](const auto& pair) { return pair.first == offered; });
+            const QByteArray key = chosen == identities.end() ? offered : chosen->second;
+            sendMessage(agent, char(SignRequest) + wireString(key) + request);
             answer = receiveMessage(agent);
         }
         if (!sendMessage(client, answer)) {
@@ -143,7 +169,8 @@ QStringList certificateFilesOf(const Endpoint& endpoint)
 int logInWithAgent(const Link& link, const Progress& progress)
 {
     const Descriptor agent = connectToAgent(link.endpoint().agent);
-    const auto identities = agent ? chooseIdentities(link.endpoint(), agent.get()) : QList<std::pair<QByteArray, QByteArray>>();
+    const auto identities =
+        agent ? chooseIdentities(link.endpoint(), agent.get()) : QList<std::pair<QByteArray, QByteArray>>();
     if (identities.isEmpty()) {
         return SSH_AUTH_DENIED;
     }
@@ -154,7 +181,12 @@ int logInWithAgent(const Link& link, const Progress& progress)
         shutdown(agent.get(), SHUT_RDWR);
     });
     ssh_set_agent_socket(link.session(), ends.second.release());
-    return link.await(progress, agentSeconds, [&] { return ssh_userauth_agent(link.session(), nullptr); });
+    int result = SSH_AUTH_DENIED;
+    for (qsizetype turn = 0; turn < identities.size() && result == SSH_AUTH_DENIED; ++turn) {
+        result = link.awaitLogin(progress, agentSeconds,
+                                 [&] { return ssh_userauth_agent(link.session(), nullptr); });
+    }
+    return result;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::ssh

@@ -1,12 +1,11 @@
 #pragma once
 
 #include "services/core/process.h"
-#include "services/ssh/endpoint.h"
 #include "services/ssh/keyring.h"
+#include "services/ssh/transport.h"
 
-namespace hpcdeck {
+namespace hpcdeck::ssh {
 
-class Link;
 class Relay;
 
 // A logged-in SSH connection. One thread at a time may use it.
@@ -14,33 +13,33 @@ class Connection {
 public:
     static constexpr qint64 largestOutput = 128 << 20;
 
+    // It goes through the system's ssh where the route has that, and libssh would not do.
     Connection(const Route& route, Keyring& keyring, Progress& progress);
     // Reaches the endpoint through `relay`, or directly where that is null.
     Connection(const Endpoint& endpoint, std::shared_ptr<Relay> relay, Keyring& keyring, Progress& progress);
-    ~Connection();
 
-    // Runs a script for /bin/sh, whatever the login shell is. It travels as input, so it is in no argument list.
-    // Past `limit` the connection is taken for dead.
-    Output run(const QByteArray& script, const Progress& progress = {}, std::chrono::seconds limit = std::chrono::seconds(30));
+    // Runs a script for /bin/sh, whatever the login shell is. It travels as input, so it is in no argument
+    // list. Past `limit` the connection is taken for dead.
+    Output run(const QByteArray& script, const Progress& progress = {},
+               std::chrono::seconds limit = std::chrono::seconds(30));
+    // A /bin/sh that reads its commands from the channel.
+    std::unique_ptr<Channel> startShell(const Progress& progress);
+    // Waits a moment for more. It throws where the connection is lost while that channel is open, or the
+    // channel has said too much.
+    void awaitMore(Channel& channel, const Progress& progress);
+    // Gives the connection up, and says why.
+    Error timedOut(std::chrono::seconds limit);
 
-    // Joins this process's input and output to a command, or to a login shell where that is empty, and returns its exit code.
-    int interact(const QString& command, bool withTerminal);
-
-    const Endpoint& endpoint() const;
+    const Endpoint& endpoint() const { return m_endpoint; }
+    Transport& transport() const { return *m_transport; }
     bool isAlive() const;
-    qint64 bytesReceived() const;
-    const Link& link() const { return *m_link; }
 
 private:
-    void open(const Endpoint& endpoint, Keyring& keyring, Progress& progress);
-    QString shakeHands(const Endpoint& endpoint, const QString& algorithms, const Progress& progress);
-
-    std::shared_ptr<Relay> m_relay;
-    std::unique_ptr<Detached> m_proxy;
-    std::unique_ptr<Link> m_link;
+    Endpoint m_endpoint;
+    std::unique_ptr<Transport> m_transport;
 };
 
 // Throws unless an SSH server answers there. It does not log in.
 void requireSshServer(const Endpoint& endpoint, const Progress& progress);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::ssh

@@ -1,7 +1,8 @@
 #include "services/ssh/endpoint.h"
 
+#include "services/core/error.h"
 #include "services/core/paths.h"
-#include "services/core/process.h"
+#include "services/ssh/ssh_options.h"
 
 #include <QDir>
 #include <QHostInfo>
@@ -9,55 +10,28 @@
 
 #include <unistd.h>
 
-namespace hpcdeck {
+namespace hpcdeck::ssh {
 namespace {
 
 constexpr int mostJumps = 8;
-
-using SshOptions = QMap<QString, QStringList>;
-
-SshOptions askOpenSsh(const Destination& destination)
-{
-    if (findProgram("ssh").isEmpty()) {
-        throw Error("OpenSSH's client is not installed.", "hpcdeck asks it how to read ssh_config.", "Install openssh-client.");
-    }
-    QStringList arguments{"-G", "-T"};
-    for (const auto& [flag, value] : {std::pair{"-F", destination.configFile},
-                                      {"-l", destination.user},
-                                      {"-i", destination.identityFile},
-                                      {"-p", destination.port > 0 ? QString::number(destination.port) : QString()}}) {
-        if (!value.isEmpty()) {
-            arguments << flag << value;
-        }
-    }
-    const Output output = run({"ssh", arguments << "--" << destination.host}, {}, std::chrono::seconds(30));
-    if (!output.ok()) {
-        throw Error::input("OpenSSH cannot resolve " + destination.host + '.', output.complaint(),
-                           "Correct the host, or the ssh_config file.", "host");
-    }
-    SshOptions options;
-    for (const QString& line : QString::fromUtf8(output.out).split('\n')) {
-        options[line.section(' ', 0, 0)] << line.section(' ', 1);
-    }
-    return options;
-}
 
 // Fills in the ~, %x and ${NAME} that `ssh -G` leaves as they are.
 QString expandTokens(QString text, const Endpoint& endpoint, const QString& alias)
 {
     const paths::User self = paths::user();
     const QString& home = self.home;
-    const QHash<QString, QString> tokens{{"%", "%"},
-                                         {"d", home},
-                                         {"h", endpoint.host},
-                                         {"i", QString::number(getuid())},
-                                         {"k", endpoint.hostKeyAlias.isEmpty() ? alias : endpoint.hostKeyAlias},
-                                         {"L", QHostInfo::localHostName().section('.', 0, 0)},
-                                         {"l", QHostInfo::localHostName()},
-                                         {"n", alias},
-                                         {"p", QString::number(endpoint.port)},
-                                         {"r", endpoint.user},
-                                         {"u", self.name}};
+    const QHash<QString, QString> tokens{
+        {"%", "%"},
+        {"d", home},
+        {"h", endpoint.host},
+        {"i", QString::number(getuid())},
+        {"k", endpoint.hostKeyAlias.isEmpty() ? alias : endpoint.hostKeyAlias},
+        {"L", QHostInfo::localHostName().section('.', 0, 0)},
+        {"l", QHostInfo::localHostName()},
+        {"n", alias},
+        {"p", QString::number(endpoint.port)},
+        {"r", endpoint.user},
+        {"u", self.name}};
     if (text.startsWith("~/")) {
         text.replace(0, 1, "%d");
     }
@@ -66,8 +40,11 @@ QString expandTokens(QString text, const Endpoint& endpoint, const QString& alia
     qsizetype done = 0;
     for (const QRegularExpressionMatch& match : token.globalMatch(text)) {
         expanded += text.mid(done, match.capturedStart() - done);
-        expanded += match.hasCaptured(1) ? tokens.value(match.captured(1), match.captured())
-                                         : qEnvironmentVariable(qPrintable(match.captured(2)), match.captured());
+        if (match.hasCaptured(1)) {
+            expanded += tokens.value(match.captured(1), match.captured());
+        } else {
+            expanded += qEnvironmentVariable(qPrintable(match.captured(2)), match.captured());
+        }
         done = match.capturedEnd();
     }
     return expanded + text.mid(done);
@@ -79,24 +56,33 @@ Endpoint endpointFrom(const SshOptions& options, const QString& alias)
     Endpoint endpoint{.host = one("hostname"), .port = one("port").toInt(), .user = one("user")};
     endpoint.hostKeyAlias = one("hostkeyalias");
     const auto expand = [&](QStringList texts) {
-        std::transform(texts.begin(), texts.end(), texts.begin(), [&](const QString& text) { return expandTokens(text, endpoint, alias); });
+        std::transform(texts.begin(), texts.end(), texts.begin(),
+                       [&](const QString& text) { return expandTokens(text, endpoint, alias); });
         return texts;
     };
     endpoint.identityFiles = expand(options.value("identityfile"));
     endpoint.certificateFiles = expand(options.value("certificatefile"));
     // The list is not quoted, so only a blank before another absolute path parts two files.
     static const QRegularExpression nextFile(" (?=[/~])");
-    endpoint.knownHostsFiles = expand((one("userknownhostsfile") + ' ' + one("globalknownhostsfile")).split(nextFile));
+    QStringList knownHosts =
+        one("userknownhostsfile").split(nextFile) + one("globalknownhostsfile").split(nextFile);
+    knownHosts.removeAll("none");
+    endpoint.knownHostsFiles = expand(knownHosts);
     endpoint.proxyCommand = one("proxycommand") == "none" ? QString() : expand({one("proxycommand")}).first();
     endpoint.identitiesOnly = one("identitiesonly") == "yes";
-    endpoint.connectSeconds = one("connecttimeout").toInt() > 0 ? one("connecttimeout").toInt() : endpoint.connectSeconds;
+    endpoint.allowsGssapi = one("gssapiauthentication") == "yes";
+    endpoint.keepAliveSeconds = one("serveraliveinterval").toInt();
+    if (const int seconds = one("connecttimeout").toInt(); seconds > 0) {
+        endpoint.connectSeconds = seconds;
+    }
 
     const QString agent = one("identityagent");
     if (agent.isEmpty() || agent == "SSH_AUTH_SOCK") {
         endpoint.agent = qEnvironmentVariable("SSH_AUTH_SOCK");
+    } else if (agent.startsWith('$') && !agent.contains('{')) {
+        endpoint.agent = qEnvironmentVariable(qPrintable(agent.mid(1)));
     } else if (agent != "none") {
-        endpoint.agent =
-            agent.startsWith('$') && !agent.contains('{') ? qEnvironmentVariable(qPrintable(agent.mid(1))) : expand({agent}).first();
+        endpoint.agent = expand({agent}).first();
     }
 
     if (!one("preferredauthentications").isEmpty()) {
@@ -113,14 +99,22 @@ Endpoint endpointFrom(const SshOptions& options, const QString& alias)
 }
 
 // `jumps` are those that an outer ProxyJump lists before this host; they replace its own.
-Route resolveWithin(const Destination& destination, QStringList jumps, int depth)
+Route resolveWithin(const Destination& destination, QStringList jumps, int depth, OpenSshCall& call)
 {
     if (depth > mostJumps) {
-        throw Error::input("The jump hosts for " + destination.host + " never end.", QString("The limit is %1.").arg(mostJumps),
+        throw Error::input("The jump hosts for " + destination.host + " never end.",
+                           QString("The limit is %1.").arg(mostJumps),
                            "Keep a jump host out of the ProxyJump rule that names it.");
     }
     const SshOptions options = askOpenSsh(destination);
     Endpoint endpoint = endpointFrom(options, destination.host);
+    if (call.neededFor.isEmpty()) {
+        call.neededFor = beyondLibrary(options, endpoint);
+    }
+    if (const QString master = options.value("controlpath").value(0); isLiveMaster(master)) {
+        call.liveMaster = depth == 0 ? master : call.liveMaster;
+        call.neededFor = "the ControlMaster at " + master;
+    }
     if (const QString own = options.value("proxyjump").value(0); jumps.isEmpty() && own != "none") {
         jumps = expandTokens(own, endpoint, destination.host).split(',', Qt::SkipEmptyParts);
     }
@@ -130,7 +124,7 @@ Route resolveWithin(const Destination& destination, QStringList jumps, int depth
     Destination jump = Destination::parse(jumps.takeLast());
     jump.configFile = destination.configFile;
     endpoint.proxyCommand.clear();
-    return resolveWithin(jump, jumps, depth + 1) << endpoint;
+    return resolveWithin(jump, jumps, depth + 1, call) << endpoint;
 }
 
 } // namespace
@@ -147,18 +141,24 @@ Destination Destination::parse(const QString& text)
 {
     // What may reach a ProxyCommand's shell is kept to harmless characters.
     static const QRegularExpression form(
-        R"(\A(?:ssh://)?(?:(\w[\w.@+-]*)@)?(?|\[([\w:.%-]+)\](?::(\d{1,5}))?|(\w[\w.+-]*)(?::(\d{1,5}))?|([0-9a-fA-F]*:[0-9a-fA-F:.]+))\z)");
+        R"(\A(?:ssh://)?(?:(\w[\w.@+-]*)@)?)"    // The user.
+        R"((?|\[([\w:.%-]+)\](?::(\d{1,5}))?)"   // An address in brackets, and a port;
+        R"(|(\w[\w.+-]*)(?::(\d{1,5}))?)"        // or a name, and a port;
+        R"(|([0-9a-fA-F]*:[0-9a-fA-F:.]+))\z)"); // or a bare IPv6 address.
     const QRegularExpressionMatch match = form.match(text.trimmed());
     if (!match.hasMatch() || match.captured(3).toInt() > 65535) {
-        throw Error::input(text.trimmed().isEmpty() ? "A host is needed." : '"' + text + "\" is not a host.", {},
-                           "Write it as for ssh: login.example.org, or me@login.example.org.", "host");
+        throw Error::input(text.trimmed().isEmpty() ? "A host is needed." : '"' + text + "\" is not a host.",
+                           {}, "Write it as for ssh: login.example.org, or me@login.example.org.", "host");
     }
     return {match.captured(2), match.captured(1), match.captured(3).toInt()};
 }
 
 Route resolveRoute(const Destination& destination)
 {
-    return resolveWithin(destination, {}, 0);
+    OpenSshCall call{destination.host, optionsFor(destination)};
+    Route route = resolveWithin(destination, {}, 0, call);
+    route.last().openSsh = call;
+    return route;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::ssh

@@ -6,7 +6,15 @@
 
 #include <memory>
 
-namespace hpcdeck {
+namespace hpcdeck::ssh {
+
+// How the system's ssh reaches a destination, with its jump hosts.
+struct OpenSshCall {
+    QString host; // Empty where it is not to be used.
+    QStringList options;
+    QString liveMaster; // The socket of a ControlMaster that runs already.
+    QString neededFor;  // What libssh cannot do here, as far as the configuration tells.
+};
 
 // One SSH server, and everything about logging in to it.
 struct Endpoint {
@@ -23,7 +31,10 @@ struct Endpoint {
     QString hostKeyAlias;
     QString proxyCommand;
     bool identitiesOnly = false;
+    bool allowsGssapi = false;
     int connectSeconds = 15;
+    int keepAliveSeconds = 0;
+    OpenSshCall openSsh; // Of a route's destination only.
 
     // From Vault. With either, nothing else is tried and nobody is asked.
     std::shared_ptr<const Secret> privateKey;
@@ -33,7 +44,10 @@ struct Endpoint {
 
     // As known_hosts names it.
     QString knownAs() const;
-    QString title() const { return user + '@' + host + (port == 22 ? QString() : ':' + QString::number(port)); }
+    QString title() const
+    {
+        return user + '@' + host + (port == 22 ? QString() : ':' + QString::number(port));
+    }
 };
 
 // The jump hosts in order, then the destination.
@@ -53,4 +67,4 @@ struct Destination {
 // Resolves a destination as `ssh` would, by asking it.
 Route resolveRoute(const Destination& destination);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::ssh

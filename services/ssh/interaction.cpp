@@ -1,14 +1,16 @@
-// Connection::interact: the operator's own terminal on a remote command.
+// LibraryTransport::interact: the operator's own terminal on a remote command.
 
-#include "services/ssh/connection.h"
+#include "services/ssh/library_transport.h"
 #include "services/ssh/remote_command.h"
+
+#include <QElapsedTimer>
 
 #include <csignal>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 
-namespace hpcdeck {
+namespace hpcdeck::ssh {
 namespace {
 
 volatile std::sig_atomic_t endingSignal = 0;
@@ -50,14 +52,17 @@ private:
 std::pair<int, int> terminalSize()
 {
     winsize size{};
-    return ioctl(STDIN_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? std::pair<int, int>(size.ws_col, size.ws_row)
-                                                                          : std::pair(80, 24);
+    if (ioctl(STDIN_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) {
+        return {80, 24};
+    }
+    return {size.ws_col, size.ws_row};
 }
 
 void writeAll(QByteArrayView bytes, bool isError)
 {
     while (!bytes.isEmpty()) {
-        const ssize_t written = ::write(isError ? STDERR_FILENO : STDOUT_FILENO, bytes.data(), static_cast<size_t>(bytes.size()));
+        const ssize_t written =
+            ::write(isError ? STDERR_FILENO : STDOUT_FILENO, bytes.data(), static_cast<size_t>(bytes.size()));
         if (written < 0 && errno != EINTR && errno != EAGAIN) {
             endingSignal = SIGPIPE;
             return;
@@ -85,21 +90,38 @@ bool forwardInput(RemoteCommand& command, size_t room)
 
 } // namespace
 
-int Connection::interact(const QString& command, bool withTerminal)
+int LibraryTransport::interact(const QString& command, bool withTerminal)
 {
     const Progress none;
-    RemoteCommand remote(*m_link, none, writeAll);
+    RemoteCommand remote(*m_link, none);
+    if (remote.exitCode()) {
+        throw m_link->lost(remote.err.trimmed());
+    }
     std::pair<int, int> size = terminalSize();
     if (withTerminal) {
-        ssh_channel_request_pty_size(remote.channel(), qPrintable(qEnvironmentVariable("TERM", "xterm")), size.first, size.second);
+        ssh_channel_request_pty_size(remote.channel(), qPrintable(qEnvironmentVariable("TERM", "xterm")),
+                                     size.first, size.second);
     }
     const RawTerminal terminal(withTerminal);
-    remote.start(command);
+    remote.start(command, none);
 
+    QElapsedTimer quiet;
+    quiet.start();
     for (bool hasInput = true; endingSignal == 0;) {
         const size_t room = hasInput ? ssh_channel_window_size(remote.channel()) : 0;
-        if (remote.advance(std::chrono::milliseconds(100), room > 0 ? STDIN_FILENO : -1)) {
-            return remote.exitCode();
+        serve(std::chrono::milliseconds(remote.exitCode() ? 0 : 100), room > 0 ? STDIN_FILENO : -1);
+        writeAll(std::exchange(remote.out, {}), false);
+        writeAll(std::exchange(remote.err, {}), true);
+        if (const std::optional<int> exitCode = remote.exitCode()) {
+            return *exitCode;
+        }
+        if (isLost()) {
+            throw lost();
+        }
+        if (const int seconds = m_link->endpoint().keepAliveSeconds;
+            seconds > 0 && quiet.hasExpired(seconds * 1000LL)) {
+            ssh_send_ignore(m_link->session(), "");
+            quiet.start();
         }
         hasInput = hasInput && forwardInput(remote, room);
         if (withTerminal && terminalSize() != size) {
@@ -111,4 +133,4 @@ int Connection::interact(const QString& command, bool withTerminal)
     return 128 + endingSignal;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::ssh

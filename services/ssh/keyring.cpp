@@ -1,6 +1,8 @@
 #include "services/ssh/keyring.h"
 
-namespace hpcdeck {
+#include <QRegularExpression>
+
+namespace hpcdeck::ssh {
 
 QJsonObject Keyring::hostKeys() const
 {
@@ -27,4 +29,13 @@ void Keyring::remember(const QString& purpose, Secret secret)
     m_secrets[purpose] = std::move(secret);
 }
 
-} // namespace hpcdeck
+bool asksForPassword(const QString& prompt)
+{
+    static const QRegularExpression password(R"(\A(\S+ )?password( for \S+)?:?\z)",
+                                             QRegularExpression::CaseInsensitiveOption);
+    static const QRegularExpression code("one.?time|otp|token|new|retype",
+                                         QRegularExpression::CaseInsensitiveOption);
+    return prompt.contains(password) && !prompt.contains(code);
+}
+
+} // namespace hpcdeck::ssh

@@ -7,10 +7,11 @@
 #include <map>
 #include <mutex>
 
-namespace hpcdeck {
+namespace hpcdeck::ssh {
 
 // What the operator has answered for one cluster, so that a lost connection can come back without them:
-// the host keys that they accepted, and passwords and passphrases, which stay in memory. One-time codes are never kept.
+// the host keys that they accepted, and passwords and passphrases, which stay in memory. One-time codes are
+// never kept.
 class Keyring {
 public:
     explicit Keyring(QJsonObject hostKeys = {}) : m_hostKeys(std::move(hostKeys)) {}
@@ -29,4 +30,7 @@ private:
     std::map<QString, Secret> m_secrets;
 };
 
-} // namespace hpcdeck
+// Whether a server's prompt is for the account's password, which may be kept, and not for a code.
+bool asksForPassword(const QString& prompt);
+
+} // namespace hpcdeck::ssh

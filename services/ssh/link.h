@@ -8,7 +8,7 @@
 
 #include <functional>
 
-namespace hpcdeck {
+namespace hpcdeck::ssh {
 
 template <auto Free>
 struct FreedBy {
@@ -32,7 +32,12 @@ public:
 
     // Makes a blocking libssh call. Cancelling, or silence past the limit, cuts the link and throws.
     int await(const Progress& progress, int limitSeconds, const std::function<int()>& call) const;
+    // The same for one of the ssh_userauth calls.
+    int awaitLogin(const Progress& progress, int limitSeconds, const std::function<int()>& step) const;
+    // Null where the server refuses it.
     SshChannel openChannel(const Progress& progress) const;
+    // Passes on what arrives within `wait`, which also ends when `alsoWatch` can be read.
+    void serve(std::chrono::milliseconds wait, int alsoWatch) const;
     void cut() const;
     Error lost(const QString& why = {}) const;
 
@@ -47,4 +52,4 @@ private:
 Descriptor connectTcp(const Endpoint& endpoint, const Progress& progress);
 std::pair<Descriptor, Descriptor> socketPair();
 
-} // namespace hpcdeck
+} // namespace hpcdeck::ssh

@@ -8,9 +8,12 @@
 #include <list>
 #include <thread>
 
-namespace hpcdeck {
+namespace hpcdeck::ssh {
 
-// A connection used as a jump host. It has a thread of its own, which carries any number of tunnels.
+class Link;
+
+// A connection of libssh's, used as a jump host. It has a thread of its own, which carries any number of
+// tunnels.
 class Relay {
 public:
     explicit Relay(std::unique_ptr<Connection> connection);
@@ -27,10 +30,11 @@ private:
     void wake() const;
 
     std::unique_ptr<Connection> m_connection;
+    const Link& m_link;
     Descriptor m_wakeUp;
     std::mutex m_mutex;
     std::list<Tunnel> m_requested;
     std::jthread m_thread;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::ssh

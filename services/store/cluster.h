@@ -6,7 +6,21 @@
 #include <QJsonObject>
 #include <QStringList>
 
-namespace hpcdeck {
+namespace hpcdeck::store {
+
+// What an hour of a cluster cost when its cloud was last asked.
+struct ListPrice {
+    double running = 0;
+    double stopped = 0;
+    QString currency; // Empty where it is not known.
+
+    void fields(auto& field)
+    {
+        field("running", running);
+        field("stopped", stopped);
+        field("currency", currency);
+    }
+};
 
 // The OpenTofu side of a cluster that hpcdeck provisions.
 struct Deployment {
@@ -17,13 +31,16 @@ struct Deployment {
     QString moduleFolder; // Relative to `folder`.
     QString account;
     bool encrypted = true;
-    bool adopted = false; // The folder is someone else's, and stays when the cluster goes.
-    bool wired = false;   // hpcdeck writes its root from a catalog entry, and it has no script.
-    QStringList clouds;   // Of a wired one: those whose accounts it takes.
+    bool adopted = false;       // The folder is someone else's, and stays when the cluster goes.
+    bool generatedRoot = false; // hpcdeck writes its root from a catalog entry, and it has no script.
+    QStringList clouds;         // With a generated root: those whose accounts it takes.
     QJsonObject outputs;
     QString secretOutputs; // The Vault entry that holds those that are masked.
     bool hasSecretInputs = false;
-    QJsonObject strays; // Cloud resources that a killed run began and the state lacks: their ids, where known, by address.
+    QJsonObject leftovers; // Cloud resources that a killed run began and the state lacks: their ids, where
+                           // known, by address.
+    bool stopped = false;  // On purpose.
+    ListPrice price;
 
     // What the last plan showed.
     QString resourceId; // The script's deployment_id, which is `id` unless its author chose another.
@@ -44,12 +61,14 @@ struct Deployment {
         field("account", account);
         field("encrypted", encrypted);
         field("adopted", adopted);
-        field("wired", wired);
+        field("wired", generatedRoot);
         field("clouds", clouds);
         field("outputs", outputs);
         field("secret_outputs", secretOutputs);
         field("has_secret_inputs", hasSecretInputs);
-        field("strays", strays);
+        field("strays", leftovers);
+        field("stopped", stopped);
+        field("price", price);
         field("resource_id", resourceId);
         field("nodes_folder", nodesFolder);
         field("marker", marker);
@@ -91,6 +110,9 @@ struct Preferences {
     int timeoutSeconds = 30;
     QString sshUser;
     QString sshIdentityFile;
+    QString sshClient = "auto"; // auto or openssh
+    QString slurmCluster;
+    int refreshSeconds = 3;
 
     void fields(auto& field)
     {
@@ -100,6 +122,9 @@ struct Preferences {
         field("timeout", timeoutSeconds);
         field("ssh_user", sshUser);
         field("ssh_identity_file", sshIdentityFile);
+        field("ssh_client", sshClient);
+        field("slurm_cluster", slurmCluster);
+        field("refresh", refreshSeconds);
     }
 };
 
@@ -111,6 +136,8 @@ struct Unfinished {
     bool revoke = false;
 
     explicit operator bool() const { return !operation.isEmpty(); }
+    // As a sentence calls it.
+    QString title() const { return operation == "rotate" ? "renewal" : operation; }
 
     void fields(auto& field)
     {
@@ -130,21 +157,25 @@ struct Cluster {
     Preferences preferences;
     Unfinished unfinished;
 
-    VaultSettings vault;
+    vault::VaultSettings vault;
     QString credentialsRef;
     QString adminRef;
     QDateTime renewed;
 
     bool isDeployed() const { return !deployment.id.isEmpty(); }
-    // Its nodes are namespaces of this machine.
-    bool isLocal() const { return provider == "local" && !deployment.wired; }
-    QStringList clouds() const { return deployment.wired || isLocal() ? deployment.clouds : QStringList(provider); }
-    bool isRenewable() const { return !deployment.marker.isEmpty(); }
-    bool hasSlurm() const { return !access.host.isEmpty() || !credentialsRef.isEmpty(); }
-    bool isWithoutSlurm() const { return deployment.wired && !hasSlurm() && unfinished.operation != "create"; }
+    // The contract's Vault path is MOUNT/PROVIDER/ACCOUNT/REQUESTER/USER.
+    QString providerInReference() const { return credentialsRef.section('/', 1, 1); }
+    bool hasWayIn() const { return !access.host.isEmpty() || !credentialsRef.isEmpty(); }
     // Invalid where the password has no maximum age.
-    QDateTime renewalDue() const { return preferences.maxAgeDays > 0 ? renewed.addDays(preferences.maxAgeDays) : QDateTime(); }
-    bool isRenewalDue() const { return renewalDue().isValid() && renewalDue() <= QDateTime::currentDateTimeUtc(); }
+    QDateTime renewalDue() const
+    {
+        return preferences.maxAgeDays > 0 ? renewed.addDays(preferences.maxAgeDays) : QDateTime();
+    }
+    bool isRenewalDue() const
+    {
+        return !deployment.stopped && renewalDue().isValid() &&
+               renewalDue() <= QDateTime::currentDateTimeUtc();
+    }
 
     void fields(auto& field)
     {
@@ -162,4 +193,9 @@ struct Cluster {
     }
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::store
+
+// Every layer above speaks of clusters.
+namespace hpcdeck {
+using store::Cluster;
+}

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <QJsonValue>
 #include <QVariant>
 
 #include <functional>
 
-namespace hpcdeck {
+namespace hpcdeck::store {
 
 // The SQLite file. It can be used from any thread: each gets its own connection.
 class Database {
@@ -19,8 +20,13 @@ public:
     QList<Row> query(const QString& sql, const QVariantList& values = {}) const;
     // Runs one statement for each row of values.
     void repeat(const QString& sql, const QList<Row>& rows) const;
-    // Runs `work` alone among all processes, and keeps all of it or none.
+    // Runs `work` alone among all processes, and keeps all of it or none. Inside another, it is part of that.
     void transaction(const std::function<void()>& work) const;
+
+    // The value in a column that holds JSON. Throws where it does not; `what` is such as "the setting theme".
+    QJsonValue json(const QVariant& text, const QString& what) const;
+    // Reads every page, index and record, and throws where one is damaged.
+    void requireIntact() const;
 
 private:
     QString connection() const;
@@ -29,4 +35,4 @@ private:
     QString m_path;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::store

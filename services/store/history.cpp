@@ -2,14 +2,20 @@
 
 #include <QHash>
 
-namespace hpcdeck {
+namespace hpcdeck::store {
 
-void History::record(const QString& cluster, const Snapshot& snapshot, const Snapshot* previous) const
+void History::record(const QString& cluster, const slurm::Snapshot& snapshot,
+                     const slurm::Snapshot* previous) const
 {
-    const auto sampleOf = [](const Snapshot& of) { return of.usage.time.toSecsSinceEpoch() / secondsPerSample; };
-    const auto sameState = [](const Node& a, const Node& b) { return a.name == b.name && a.state == b.state && a.flags == b.flags; };
-    const bool newStates = previous == nullptr || !std::equal(snapshot.nodes.begin(), snapshot.nodes.end(), previous->nodes.begin(),
-                                                              previous->nodes.end(), sameState);
+    const auto sampleOf = [](const slurm::Snapshot& of) {
+        return of.usage.time.toSecsSinceEpoch() / secondsPerSample;
+    };
+    const auto sameState = [](const slurm::Node& a, const slurm::Node& b) {
+        return a.name == b.name && a.state == b.state && a.flags == b.flags;
+    };
+    const bool newStates =
+        previous == nullptr || !std::equal(snapshot.nodes.begin(), snapshot.nodes.end(),
+                                           previous->nodes.begin(), previous->nodes.end(), sameState);
     if (!newStates && sampleOf(snapshot) == sampleOf(*previous)) {
         return;
     }
@@ -25,30 +31,33 @@ void History::record(const QString& cluster, const Snapshot& snapshot, const Sna
     });
 }
 
-void History::recordUsage(const QString& cluster, const Usage& usage) const
+void History::recordUsage(const QString& cluster, const slurm::Usage& usage) const
 {
     const qint64 time = usage.time.toSecsSinceEpoch() / secondsPerSample * secondsPerSample;
     m_database.query("REPLACE INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                     {cluster, time, usage.cpus, usage.cpusAllocated, usage.gpus, usage.gpusAllocated, usage.running, usage.pending});
-    m_database.query("DELETE FROM usage WHERE cluster = ? AND time <= ?", {cluster, time - qint64(mostSamples) * secondsPerSample});
+                     {cluster, time, usage.cpus, usage.cpusAllocated, usage.gpus, usage.gpusAllocated,
+                      usage.running, usage.pending});
+    m_database.query("DELETE FROM usage WHERE cluster = ? AND time <= ?",
+                     {cluster, time - qint64(mostSamples) * secondsPerSample});
 }
 
-void History::recordStates(const QString& cluster, const Snapshot& snapshot) const
+void History::recordStates(const QString& cluster, const slurm::Snapshot& snapshot) const
 {
     QHash<QString, QString> known;
-    for (const Database::Row& row : m_database.query("SELECT node, state FROM node_states WHERE cluster = ?", {cluster})) {
+    for (const Database::Row& row :
+         m_database.query("SELECT node, state FROM node_states WHERE cluster = ?", {cluster})) {
         known[row[0].toString()] = row[1].toString();
     }
     QList<Database::Row> states;
     QList<Database::Row> changes;
-    for (const Node& node : snapshot.nodes) {
+    for (const slurm::Node& node : snapshot.nodes) {
         const QString before = known.take(node.name);
         if (before != node.fullState()) {
             states << Database::Row{cluster, node.name, node.fullState()};
             // To see a node for the first time is no change.
             if (!before.isEmpty()) {
-                changes << Database::Row{cluster, node.name, snapshot.usage.time.toSecsSinceEpoch(), node.fullState(),
-                                         node.reason.left(200)};
+                changes << Database::Row{cluster, node.name, snapshot.usage.time.toSecsSinceEpoch(),
+                                         node.fullState(), node.reason.left(200)};
             }
         }
     }
@@ -58,25 +67,27 @@ void History::recordStates(const QString& cluster, const Snapshot& snapshot) con
     }
     m_database.repeat("REPLACE INTO node_states VALUES (?, ?, ?)", states);
     m_database.repeat("DELETE FROM node_states WHERE cluster = ? AND node = ?", gone);
-    m_database.repeat("INSERT INTO node_changes (cluster, node, time, state, reason) VALUES (?, ?, ?, ?, ?)", changes);
+    m_database.repeat("INSERT INTO node_changes (cluster, node, time, state, reason) VALUES (?, ?, ?, ?, ?)",
+                      changes);
     m_database.query("DELETE FROM node_changes WHERE cluster = ? AND id <="
                      " (SELECT id FROM node_changes WHERE cluster = ? ORDER BY id DESC LIMIT 1 OFFSET ?)",
                      {cluster, cluster, mostNodeChanges});
 }
 
-QList<Usage> History::usage(const QString& cluster, const QDateTime& since) const
+QList<slurm::Usage> History::usage(const QString& cluster, const QDateTime& since) const
 {
-    QList<Usage> samples;
-    for (const Database::Row& row : m_database.query("SELECT time, cpus, cpus_allocated, gpus, gpus_allocated, running, pending FROM usage"
-                                                     " WHERE cluster = ? AND time >= ? ORDER BY time",
-                                                     {cluster, since.toSecsSinceEpoch()})) {
-        samples << Usage{QDateTime::fromSecsSinceEpoch(row[0].toLongLong(), Qt::UTC),
-                         row[1].toLongLong(),
-                         row[2].toLongLong(),
-                         row[3].toLongLong(),
-                         row[4].toLongLong(),
-                         row[5].toLongLong(),
-                         row[6].toLongLong()};
+    QList<slurm::Usage> samples;
+    for (const Database::Row& row : m_database.query(
+             "SELECT time, cpus, cpus_allocated, gpus, gpus_allocated, running, pending FROM usage"
+             " WHERE cluster = ? AND time >= ? ORDER BY time",
+             {cluster, since.toSecsSinceEpoch()})) {
+        samples << slurm::Usage{QDateTime::fromSecsSinceEpoch(row[0].toLongLong(), Qt::UTC),
+                                row[1].toLongLong(),
+                                row[2].toLongLong(),
+                                row[3].toLongLong(),
+                                row[4].toLongLong(),
+                                row[5].toLongLong(),
+                                row[6].toLongLong()};
     }
     return samples;
 }
@@ -84,12 +95,13 @@ QList<Usage> History::usage(const QString& cluster, const QDateTime& since) cons
 QList<NodeChange> History::changes(const QString& cluster, const QString& node, int limit) const
 {
     QList<NodeChange> changes;
-    for (const Database::Row& row :
-         m_database.query("SELECT time, state, reason FROM node_changes WHERE cluster = ? AND node = ? ORDER BY id DESC LIMIT ?",
-                          {cluster, node, limit})) {
-        changes << NodeChange{QDateTime::fromSecsSinceEpoch(row[0].toLongLong(), Qt::UTC), row[1].toString(), row[2].toString()};
+    for (const Database::Row& row : m_database.query("SELECT time, state, reason FROM node_changes WHERE "
+                                                     "cluster = ? AND node = ? ORDER BY id DESC LIMIT ?",
+                                                     {cluster, node, limit})) {
+        changes << NodeChange{QDateTime::fromSecsSinceEpoch(row[0].toLongLong(), Qt::UTC), row[1].toString(),
+                              row[2].toString()};
     }
     return changes;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::store

@@ -3,7 +3,7 @@
 #include "services/slurm/snapshot.h"
 #include "services/store/database.h"
 
-namespace hpcdeck {
+namespace hpcdeck::store {
 
 struct NodeChange {
     QDateTime time;
@@ -20,19 +20,21 @@ public:
 
     explicit History(Database database) : m_database(std::move(database)) {}
 
-    // `previous` is the snapshot that this process recorded last, if any; with it, a quiet refresh reads nothing.
-    void record(const QString& cluster, const Snapshot& snapshot, const Snapshot* previous = nullptr) const;
+    // `previous` is the snapshot that this process recorded last, if any; with it, a quiet refresh reads
+    // nothing.
+    void record(const QString& cluster, const slurm::Snapshot& snapshot,
+                const slurm::Snapshot* previous = nullptr) const;
 
     // Oldest first.
-    QList<Usage> usage(const QString& cluster, const QDateTime& since) const;
+    QList<slurm::Usage> usage(const QString& cluster, const QDateTime& since) const;
     // Newest first.
     QList<NodeChange> changes(const QString& cluster, const QString& node, int limit = 50) const;
 
 private:
-    void recordUsage(const QString& cluster, const Usage& usage) const;
-    void recordStates(const QString& cluster, const Snapshot& snapshot) const;
+    void recordUsage(const QString& cluster, const slurm::Usage& usage) const;
+    void recordStates(const QString& cluster, const slurm::Snapshot& snapshot) const;
 
     Database m_database;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::store

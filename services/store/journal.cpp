@@ -4,22 +4,35 @@
 #include "services/core/paths.h"
 #include "services/core/text.h"
 
-#include <QJsonDocument>
 #include <QSysInfo>
 
-#include <unistd.h>
-
-namespace hpcdeck {
+namespace hpcdeck::store {
 namespace {
 
 // What an open entry's result says: whether its owner holds the cluster's lock.
 constexpr auto operating = "operating";
 constexpr auto acting = "acting";
-constexpr int longestActionSeconds = 600;
 
 QString lockFile(const QString& cluster)
 {
     return makePrivateFolder(paths::state() + "/locks") + '/' + cluster;
+}
+
+// Whoever works on an entry holds the lock whose slot is its id.
+QString entryLocks()
+{
+    return paths::state() + "/journal.lock";
+}
+
+bool isOpen(const JournalEntry& entry)
+{
+    return entry.result == operating || entry.result == acting;
+}
+
+bool isAtWork(const JournalEntry& entry)
+{
+    // An apply outlives the hpcdeck that started it, and holds the cluster's lock.
+    return entry.result == operating ? Journal::isBusy(entry.cluster) : Lock::isHeld(entryLocks(), entry.id);
 }
 
 QString operatorName()
@@ -29,26 +42,50 @@ QString operatorName()
 
 QDateTime timeOf(const QVariant& milliseconds)
 {
-    return milliseconds.isNull() ? QDateTime() : QDateTime::fromMSecsSinceEpoch(milliseconds.toLongLong(), Qt::UTC);
+    return milliseconds.isNull() ? QDateTime()
+                                 : QDateTime::fromMSecsSinceEpoch(milliseconds.toLongLong(), Qt::UTC);
 }
 
 } // namespace
 
-QList<JournalEntry> Journal::entries(const QString& cluster, int limit) const
+QList<JournalEntry> Journal::select(const QString& condition, const QVariantList& values) const
 {
+    const QString columns =
+        "id, cluster, operation, detail, inputs, operator, started, finished, result, message";
     QList<JournalEntry> entries;
     for (const Database::Row& row :
-         m_database.query("SELECT id, cluster, operation, detail, inputs, operator, started, finished, result, message FROM journal"
-                          " WHERE ? OR cluster = ? ORDER BY id DESC LIMIT ?",
-                          {cluster.isEmpty(), cluster, limit})) {
-        JournalEntry& entry =
-            entries.emplace_back(JournalEntry{row[0].toLongLong(), row[1].toString(), row[2].toString(), row[3].toString(),
-                                              QJsonDocument::fromJson(row[4].toByteArray()).object(), row[5].toString(), timeOf(row[6]),
-                                              timeOf(row[7]), row[8].toString(), row[9].toString()});
-        if (entry.result == operating) {
-            entry.result = isBusy(entry.cluster) ? "running" : "interrupted";
-        } else if (entry.result == acting) {
-            entry.result = entry.started.secsTo(QDateTime::currentDateTimeUtc()) < longestActionSeconds ? "running" : "interrupted";
+         m_database.query("SELECT " + columns + " FROM journal WHERE " + condition, values)) {
+        entries << JournalEntry{.id = row[0].toLongLong(),
+                                .cluster = row[1].toString(),
+                                .operation = row[2].toString(),
+                                .detail = row[3].toString(),
+                                .inputs =
+                                    m_database.json(row[4], "journal entry " + row[0].toString()).toObject(),
+                                .user = row[5].toString(),
+                                .started = timeOf(row[6]),
+                                .finished = timeOf(row[7]),
+                                .result = row[8].toString(),
+                                .message = row[9].toString()};
+    }
+    return entries;
+}
+
+QList<JournalEntry> Journal::entries(const QString& cluster, int limit) const
+{
+    QList<JournalEntry> entries =
+        select("? OR cluster = ? ORDER BY id DESC LIMIT ?", {cluster.isEmpty(), cluster, limit});
+    for (JournalEntry& entry : entries) {
+        if (!isOpen(entry)) {
+            continue;
+        }
+        if (isAtWork(entry)) {
+            entry.result = "running";
+            continue;
+        }
+        // It may have ended well since it was read.
+        entry = select("id = ?", {entry.id}).value(0, entry);
+        if (isOpen(entry)) {
+            entry.result = "interrupted";
         }
     }
     return entries;
@@ -57,16 +94,18 @@ QList<JournalEntry> Journal::entries(const QString& cluster, int limit) const
 Lock Journal::lock(const QString& cluster) const
 {
     if (auto lock = Lock::tryTake(lockFile(cluster))) {
-        m_database.query("UPDATE journal SET result = 'interrupted' WHERE cluster = ? AND result = ?", {cluster, operating});
+        m_database.query("UPDATE journal SET result = 'interrupted' WHERE cluster = ? AND result = ?",
+                         {cluster, operating});
         return std::move(*lock);
     }
-    const auto open =
-        m_database.query("SELECT operation, operator, started FROM journal WHERE cluster = ? AND result = ?", {cluster, operating});
-    throw Error(cluster + " is busy.",
-                open.isEmpty() ? QString("Another hpcdeck is planning on it.")
-                               : QString("Its %1 by %2 has been running since %3.")
-                                     .arg(open.last()[0].toString(), open.last()[1].toString(), localTime(timeOf(open.last()[2]))),
-                "Wait for that to end: `hpcdeck log " + cluster + "` shows it.");
+    const QList<JournalEntry> open = select("cluster = ? AND result = ?", {cluster, operating});
+    QString why = "Another hpcdeck is planning on it.";
+    if (!open.isEmpty()) {
+        const JournalEntry& running = open.last();
+        why = QString("Its %1 by %2 has been running since %3.")
+                  .arg(running.operation, running.user, localTime(running.started));
+    }
+    throw Error(cluster + " is busy.", why, "Wait for that to end: `hpcdeck log " + cluster + "` shows it.");
 }
 
 bool Journal::isBusy(const QString& cluster)
@@ -85,12 +124,20 @@ void Journal::act(const JournalEntry& entry, const std::function<void()>& work) 
     record(entry, acting, work);
 }
 
-void Journal::record(const JournalEntry& entry, const QString& openResult, const std::function<void()>& work) const
+void Journal::record(const JournalEntry& entry, const QString& openResult,
+                     const std::function<void()>& work) const
 {
-    m_database.query("INSERT INTO journal (cluster, operation, detail, inputs, operator, started, result) VALUES (?, ?, ?, ?, ?, ?, ?)",
-                     {entry.cluster, entry.operation, entry.detail, compactJson(entry.inputs), operatorName(),
-                      QDateTime::currentMSecsSinceEpoch(), openResult});
-    const QVariant id = m_database.query("SELECT last_insert_rowid()").first().first();
+    qint64 id = 0;
+    std::optional<Lock> atWork;
+    // Nobody sees the entry before its lock is held.
+    m_database.transaction([&] {
+        m_database.query("INSERT INTO journal (cluster, operation, detail, inputs, operator, started, result)"
+                         " VALUES (?, ?, ?, ?, ?, ?, ?)",
+                         {entry.cluster, entry.operation, entry.detail, compactJson(entry.inputs),
+                          operatorName(), QDateTime::currentMSecsSinceEpoch(), openResult});
+        id = m_database.query("SELECT last_insert_rowid()").first().first().toLongLong();
+        atWork = Lock::tryTake(entryLocks(), id);
+    });
     const auto close = [&](const QString& result, const QString& message) {
         m_database.query("UPDATE journal SET finished = ?, result = ?, message = ? WHERE id = ?",
                          {QDateTime::currentMSecsSinceEpoch(), result, message, id});
@@ -111,4 +158,4 @@ void Journal::record(const JournalEntry& entry, const QString& openResult, const
     close("done", {});
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::store

@@ -6,7 +6,7 @@
 #include <QDateTime>
 #include <QJsonObject>
 
-namespace hpcdeck {
+namespace hpcdeck::store {
 
 struct JournalEntry {
     qint64 id = 0;
@@ -31,16 +31,19 @@ public:
 
     // Journals `work` and its outcome, holding the cluster's lock. Refused while another operation holds it.
     void operate(const JournalEntry& entry, const std::function<void(const Lock&)>& work) const;
-    // Journals `work` that can run beside an operation, such as draining a node.
+    // Journals `work` that can run beside an operation, such as draining a node. It reads as running for
+    // as long as it does.
     void act(const JournalEntry& entry, const std::function<void()>& work) const;
 
     Lock lock(const QString& cluster) const;
     static bool isBusy(const QString& cluster);
 
 private:
-    void record(const JournalEntry& entry, const QString& openResult, const std::function<void()>& work) const;
+    QList<JournalEntry> select(const QString& condition, const QVariantList& values) const;
+    void record(const JournalEntry& entry, const QString& openResult,
+                const std::function<void()>& work) const;
 
     Database m_database;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::store

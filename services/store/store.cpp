@@ -3,23 +3,24 @@
 #include "services/core/error.h"
 #include "services/core/record.h"
 #include "services/core/text.h"
+#include "services/store/places.h"
 
-#include <QJsonDocument>
 #include <QRegularExpression>
 
-namespace hpcdeck {
+namespace hpcdeck::store {
 namespace {
 
-QJsonValue storedJson(const QVariant& text)
-{
-    return QJsonDocument::fromJson('[' + text.toByteArray() + ']').array().at(0);
-}
-
-Cluster clusterOf(const Database::Row& row)
+// From a row of its name and its record.
+Cluster clusterOf(const Database& database, const Database::Row& row)
 {
     Cluster cluster;
-    fromJson(storedJson(row.first()), cluster);
-    return cluster;
+    fromJson(database.json(row[1], "the cluster " + row[0].toString()), cluster);
+    return withAbsolutePaths(cluster);
+}
+
+QString recordOf(const Cluster& cluster)
+{
+    return compactJson(toJson(withRelativePaths(cluster)));
 }
 
 } // namespace
@@ -27,26 +28,31 @@ Cluster clusterOf(const Database::Row& row)
 void requireSoundName(const QString& name, const QString& what)
 {
     static const QRegularExpression sound(R"(\A[A-Za-z0-9][A-Za-z0-9_-]{0,39}\z)");
+    const QString advice =
+        "Use up to 40 letters, digits, hyphens or underscores, starting with a letter or digit.";
+    if (name.isEmpty()) {
+        throw Error::input("The " + what + " needs a name.", {}, advice, "name");
+    }
     if (!sound.match(name).hasMatch()) {
-        throw Error::input(name.isEmpty() ? "The " + what + " needs a name." : '"' + name.left(60) + "\" is not a valid " + what + " name.",
-                           {}, "Use up to 40 letters, digits, hyphens or underscores, starting with a letter or digit.", "name");
+        throw Error::input('"' + name.left(60) + "\" is not a valid " + what + " name.", {}, advice, "name");
     }
 }
 
 QList<Cluster> Store::clusters() const
 {
     QList<Cluster> clusters;
-    for (const Database::Row& row : m_database.query("SELECT record FROM clusters")) {
-        clusters << clusterOf(row);
+    for (const Database::Row& row : m_database.query("SELECT name, record FROM clusters")) {
+        clusters << clusterOf(m_database, row);
     }
-    std::sort(clusters.begin(), clusters.end(), [](const Cluster& a, const Cluster& b) { return compareNaturally(a.name, b.name) < 0; });
+    std::sort(clusters.begin(), clusters.end(),
+              [](const Cluster& a, const Cluster& b) { return compareNaturally(a.name, b.name) < 0; });
     return clusters;
 }
 
 std::optional<Cluster> Store::find(const QString& name) const
 {
-    const auto rows = m_database.query("SELECT record FROM clusters WHERE name = ?", {name});
-    return rows.isEmpty() ? std::nullopt : std::optional(clusterOf(rows.first()));
+    const auto rows = m_database.query("SELECT name, record FROM clusters WHERE name = ?", {name});
+    return rows.isEmpty() ? std::nullopt : std::optional(clusterOf(m_database, rows.first()));
 }
 
 Cluster Store::cluster(const QString& name) const
@@ -58,14 +64,16 @@ Cluster Store::cluster(const QString& name) const
     for (const Cluster& other : clusters()) {
         names << other.name;
     }
-    throw Error::input("There is no cluster named \"" + name + "\".", {}, didYouMean(name, names) + "`hpcdeck list` shows them all.");
+    throw Error::input("There is no cluster named \"" + name + "\".", {},
+                       didYouMean(name, names) + "`hpcdeck list` shows them all.");
 }
 
 void Store::requireFreeName(const QString& name) const
 {
     requireSoundName(name, "cluster");
     if (find(name)) {
-        throw Error::input("A cluster named " + name + " already exists.", {}, "Choose another name.", "name");
+        throw Error::input("A cluster named " + name + " already exists.", {}, "Choose another name.",
+                           "name");
     }
 }
 
@@ -78,14 +86,17 @@ void Store::requireFreeEntries(const Cluster& cluster) const
         if (other.name == cluster.name || !other.isDeployed()) {
             continue;
         }
-        if (!cluster.deployment.resourceId.isEmpty() && other.deployment.resourceId == cluster.deployment.resourceId) {
-            throw Error::input("The deployment id " + cluster.deployment.resourceId + " belongs to the cluster " + other.name + '.', {},
-                               "Write deployment_id = \"{UUID}\" in the script.", "deployment_id");
+        if (!cluster.deployment.resourceId.isEmpty() &&
+            other.deployment.resourceId == cluster.deployment.resourceId) {
+            throw Error::input("The deployment id " + cluster.deployment.resourceId +
+                                   " belongs to the cluster " + other.name + '.',
+                               {}, "Write deployment_id = \"{UUID}\" in the script.", "deployment_id");
         }
         if (other.adminRef == cluster.adminRef && other.vault.isSameVault(cluster.vault)) {
-            throw Error::input("The Vault path " + cluster.adminRef + " belongs to the cluster " + other.name + '.',
-                               "Both have the same provider, account and requester.", "Choose another requester id.",
-                               "requester_unique_id");
+            throw Error::input("The Vault path " + cluster.adminRef + " belongs to the cluster " +
+                                   other.name + '.',
+                               "Both have the same provider, account and requester.",
+                               "Choose another requester id.", "requester_unique_id");
         }
     }
 }
@@ -95,7 +106,7 @@ void Store::add(const Cluster& cluster) const
     m_database.transaction([&] {
         requireFreeName(cluster.name);
         requireFreeEntries(cluster);
-        m_database.query("INSERT INTO clusters VALUES (?, ?)", {cluster.name, compactJson(toJson(cluster))});
+        m_database.query("INSERT INTO clusters VALUES (?, ?)", {cluster.name, recordOf(cluster)});
     });
 }
 
@@ -105,7 +116,7 @@ Cluster Store::update(const QString& name, const std::function<void(Cluster&)>& 
     m_database.transaction([&] {
         edited = cluster(name);
         edit(edited);
-        m_database.query("UPDATE clusters SET record = ? WHERE name = ?", {compactJson(toJson(edited)), name});
+        m_database.query("UPDATE clusters SET record = ? WHERE name = ?", {recordOf(edited), name});
     });
     return edited;
 }
@@ -114,7 +125,7 @@ void Store::remove(const QString& name) const
 {
     m_database.transaction([&] {
         m_database.query("DELETE FROM clusters WHERE name = ?", {name});
-        for (const QString table : {"usage", "node_states", "node_changes"}) {
+        for (const QString table : {"usage", "node_states", "node_changes", "last_health", "last_nodes"}) {
             m_database.query("DELETE FROM " + table + " WHERE cluster = ?", {name});
         }
     });
@@ -123,7 +134,8 @@ void Store::remove(const QString& name) const
 QJsonValue Store::setting(const QString& name) const
 {
     const auto rows = m_database.query("SELECT value FROM settings WHERE name = ?", {name});
-    return rows.isEmpty() ? QJsonValue::Undefined : storedJson(rows.first().first());
+    return rows.isEmpty() ? QJsonValue::Undefined
+                          : m_database.json(rows.first().first(), "the setting " + name);
 }
 
 void Store::setSetting(const QString& name, const QJsonValue& value) const
@@ -135,4 +147,4 @@ void Store::setSetting(const QString& name, const QJsonValue& value) const
     }
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::store

@@ -3,7 +3,7 @@
 #include "services/store/cluster.h"
 #include "services/store/database.h"
 
-namespace hpcdeck {
+namespace hpcdeck::store {
 
 // The clusters and settings that hpcdeck remembers. No secret is ever among them.
 class Store {
@@ -36,4 +36,4 @@ private:
 // Throws unless `name` can name a cluster, an account or a module. `what` is that word.
 void requireSoundName(const QString& name, const QString& what);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::store

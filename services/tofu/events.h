@@ -4,7 +4,7 @@
 
 #include <QJsonObject>
 
-namespace hpcdeck {
+namespace hpcdeck::tofu {
 
 struct Diagnostic {
     QString summary;
@@ -25,6 +25,8 @@ struct TofuEvents {
     QStringList otherLines; // What was not JSON, such as a crash.
     QJsonObject outputs;    // Without the values of sensitive ones.
     QJsonObject begun;      // Each resource whose creation began, with its id once that is known.
+    // What the hpc module has printed of a node whose set-up failed, by the address of its step.
+    QHash<QString, QStringList> nodeLogs;
 
     // Takes one line, and passes on what happened to a resource.
     void read(QByteArrayView line, Progress& progress);
@@ -32,6 +34,10 @@ struct TofuEvents {
 
     // The errors as one, under the heading `what`.
     Error failure(const QString& what, const QString& advice) const;
+
+private:
+    void readProvisionerOutput(const QJsonValue& hook);
+    void readResourceEvent(const QString& type, const QJsonValue& hook, Progress& progress);
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::tofu

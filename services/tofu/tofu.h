@@ -5,7 +5,7 @@
 
 #include <QJsonObject>
 
-namespace hpcdeck {
+namespace hpcdeck::tofu {
 
 // The path of a `tofu` that is new enough. Throws where there is none.
 QString tofuProgram();
@@ -30,7 +30,8 @@ struct Plan {
     QList<Change> drift; // What has changed behind OpenTofu's back.
 };
 
-// OpenTofu in one folder. Each run is detached, and writes to a file that we follow, so our own end never cuts it short.
+// OpenTofu in one folder. Each run is detached, and writes to a file that we follow, so our own end never
+// cuts it short.
 class Tofu {
 public:
     // `runFolder` takes plans and event files. Each run holds the lock `lockDescriptor` until it exits.
@@ -45,6 +46,14 @@ public:
     // As {name: {value, sensitive}}. They hold secrets in clear.
     QJsonObject outputs(const Progress& progress) const;
     QStringList stateAddresses(const Progress& progress) const;
+    // The whole state as JSON, to be handled as that of `inspect`.
+    QJsonObject inspectState(const Progress& progress) const;
+    // Takes resources out of the state, and does nothing to them.
+    void forget(const QStringList& addresses, const Progress& progress) const;
+    // Makes a file the state, unless the state is later or unrelated. The file may be encrypted.
+    void pushState(const QString& file, const Progress& progress) const;
+    // Passes the state's JSON text through `edit`, in memory. Returns whether that changed it.
+    bool editState(const std::function<QString(const QString&)>& edit, const Progress& progress) const;
     // Runs it on the operator's terminal, and returns its exit code.
     int pass(const QStringList& arguments) const;
 
@@ -53,8 +62,11 @@ public:
     static void forgetLastApply(const QString& runFolder);
 
 private:
-    TofuEvents follow(const QStringList& arguments, const QString& advice, Progress& progress, TofuEvents events = {}) const;
-    Output capture(const QStringList& arguments, const Progress& progress) const;
+    TofuEvents follow(const QStringList& arguments, const QString& advice, Progress& progress,
+                      TofuEvents events = {}) const;
+    Command commandFor(const QStringList& arguments) const;
+    QJsonObject captureJson(const QStringList& arguments, const Progress& progress) const;
+    void pushStateText(QByteArray state, const Progress& progress) const;
 
     QString m_folder;
     QString m_runFolder;
@@ -62,4 +74,4 @@ private:
     int m_lock;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::tofu

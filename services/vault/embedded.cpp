@@ -2,90 +2,90 @@
 
 #include "services/core/lock.h"
 #include "services/core/paths.h"
-#include "services/core/ports.h"
 #include "services/core/process.h"
+#include "services/vault/embedded_server.h"
 #include "services/vault/http.h"
 #include "services/vault/keychain.h"
 
 #include <QDeadlineTimer>
 #include <QDir>
-#include <QJsonArray>
-#include <QJsonDocument>
 #include <QUuid>
 
-#include <csignal>
-
-namespace hpcdeck::embeddedVault {
+namespace hpcdeck::vault::embedded {
 namespace {
 
 using namespace std::chrono_literals;
 
-QString kept(const QString& name)
+// Holds the name of the keychain's entry.
+QString entryFile()
 {
-    return makePrivateFolder(paths::data() + "/vault") + '/' + name;
+    return server::folder() + "/keychain-entry";
 }
 
-QString running(const QString& name)
+// Exists from the first start until the keys are saved. Until then nothing can have been stored.
+QString firstStartMark()
 {
-    return makePrivateFolder(paths::state() + "/vault") + '/' + name;
+    return server::folder() + "/first-start";
 }
 
-QString contentOf(const QString& path)
+// Exists once `secret/` is mounted.
+QString readyMark()
 {
-    return QFile::exists(path) ? readText(path).trimmed() : QString();
+    return server::folder() + "/ready";
 }
 
-// The server holds this lock, so its port is trusted with the token only while it really runs.
-bool isRunning()
+// Outside the folder, to tell a folder that has gone from one that never was.
+QString madeMark()
 {
-    return Lock::isHeld(running("alive"));
+    return paths::data() + "/vault.made";
 }
 
-QString addressOnPort()
+Lock takeTurn()
 {
-    return "http://127.0.0.1:" + contentOf(kept("port"));
+    return Lock::take(paths::data() + "/vault.lock");
 }
 
-void start()
+bool hasKeys()
 {
-    if (program().isEmpty()) {
-        throw Error("Vault is not installed.", "Neither `vault` nor `bao` is on PATH, and VAULT_ADDR names no server.",
-                    "Install either (`hpcdeck setup` does), or set VAULT_ADDR to your own Vault.");
-    }
-    int port = contentOf(kept("port")).toInt();
-    if (port == 0 || !isLoopbackPortFree(port)) {
-        port = freeLoopbackPort();
-        writeFile(kept("port"), QByteArray::number(port));
-    }
-    const QJsonObject listener{{"address", "127.0.0.1:" + QString::number(port)}, {"tls_disable", true}};
-    const QJsonObject config{{"storage", QJsonObject{{"file", QJsonObject{{"path", kept("storage")}}}}},
-                             {"listener", QJsonArray{QJsonObject{{"tcp", listener}}}},
-                             {"api_addr", addressOnPort()},
-                             {"pid_file", running("pid")},
-                             {"disable_mlock", true},
-                             {"disable_clustering", true}};
-    writeFile(running("config.json"), QJsonDocument(config).toJson());
+    return QFile::exists(keyFile()) || QFile::exists(entryFile());
+}
 
-    QProcessEnvironment bare;
-    bare.insert("HOME", running(""));
-    bare.insert("PATH", "/usr/bin:/bin");
-    // Or the program starts a session bus of its own, and leaves it behind.
-    bare.insert("DBUS_SESSION_BUS_ADDRESS", "disabled:");
-    Detached server({program(), {"server", "-config=" + running("config.json")}, "/", bare}, running("log"),
-                    Lock::take(running("alive")).descriptor());
-    for (const QDeadlineTimer deadline(60s); !contentOf(running("log")).contains("server started!"); Progress().pause(20ms)) {
-        if (server.exitCode() || deadline.hasExpired()) {
-            server.signalAll(SIGKILL);
-            throw Error("The embedded Vault did not start.", contentOf(running("log")).right(600), "Its log is " + running("log") + '.');
-        }
-    }
+bool hasStorage()
+{
+    // Vault keeps its keyring there.
+    const QDir core(server::storage() + "/core");
+    return core.exists() && !core.isEmpty();
+}
+
+bool wasMade()
+{
+    return hasKeys() || QFile::exists(readyMark()) || QFile::exists(madeMark());
+}
+
+QString howToGiveUp()
+{
+    return "To give up every secret in it and start an empty one, move " + server::folder() + " and " +
+           madeMark() + " away.";
+}
+
+Error storageIsMissing()
+{
+    return {"The embedded Vault's storage is missing.",
+            server::storage() + " is gone or incomplete. No new Vault was made, and no key was replaced.",
+            "Put it back, or restore it from a backup. " + howToGiveUp()};
 }
 
 QJsonObject call(const VaultRequest& request, const Secret& token = {})
 {
-    const VaultReply reply = sendToVault({.address = addressOnPort()}, token, {request}).first();
+    VaultReply reply;
+    try {
+        reply = sendToVault({.address = server::address()}, token, {request}).first();
+    } catch (const Error& error) {
+        throw notAnswering(error);
+    }
     if (!reply.ok()) {
-        throw Error("The embedded Vault refused " + request.path + '.', reply.errors(), "Its log is " + running("log") + '.');
+        throw Error("The embedded Vault refused " + request.path + '.', reply.errors(),
+                    "Its log is " + server::logFile() + '.');
     }
     return reply.body;
 }
@@ -95,7 +95,7 @@ void saveKeys(const Secret& keys)
 {
     const QString name = "embedded Vault " + QUuid::createUuid().toString(QUuid::WithoutBraces);
     if (keychain::write(name, keys) && keychain::read(name) == keys) {
-        writeFile(kept("keychain-entry"), name.toUtf8());
+        writeFile(entryFile(), name.toUtf8());
     } else {
         writeFile(keyFile(), keys.reveal());
     }
@@ -106,85 +106,112 @@ Secret loadKeys()
     if (QFile::exists(keyFile())) {
         return Secret(readFile(keyFile()));
     }
-    const QString name = contentOf(kept("keychain-entry"));
-    if (auto keys = name.isEmpty() ? std::nullopt : keychain::read(name)) {
+    if (!QFile::exists(entryFile())) {
+        throw Error("The embedded Vault cannot be unsealed.",
+                    "Its key file " + keyFile() + " is gone, and no file keychain-entry is beside it. " +
+                        "Its storage is untouched.",
+                    "Restore either from a backup. " + howToGiveUp());
+    }
+    const QString name = readText(entryFile()).trimmed();
+    if (auto keys = keychain::read(name)) {
         return std::move(*keys);
     }
     throw Error("The embedded Vault cannot be unsealed.",
-                name.isEmpty() ? "Its key file " + keyFile() + " is gone."
-                               : "Its keys are in the keychain, as \"" + name + "\", and cannot be read.",
-                name.isEmpty() ? "Restore that file from a backup." : "Run hpcdeck in your desktop session, with the keychain unlocked.");
+                "Its keys are in the keychain, as \"" + name + "\", and cannot be read.",
+                "Run hpcdeck in your desktop session, with the keychain unlocked.");
 }
 
-void stopServer()
+void requireStorage()
 {
-    const int pid = contentOf(running("pid")).toInt();
-    for (const int signal : {SIGTERM, SIGKILL}) {
-        if (pid > 0 && isRunning()) {
-            kill(pid, signal);
-        }
-        for (const QDeadlineTimer deadline(10s); isRunning() && !deadline.hasExpired();) {
-            Progress().pause(20ms);
-        }
+    if (!wasMade() && QFile::exists(firstStartMark())) {
+        // A first start was cut short, and begins again.
+        server::stop();
+        QDir(server::storage()).removeRecursively();
+    } else if (wasMade() && !hasStorage()) {
+        // A server left running would answer that no secret exists.
+        server::stop();
+        throw storageIsMissing();
     }
 }
 
-// Until `ready` exists nothing has been stored, so a first start that was cut short begins again.
-void discardUnfinishedStorage()
+void initialise()
 {
-    if (!QFile::exists(kept("ready")) && !QFile::exists(keyFile()) && !QFile::exists(kept("keychain-entry"))) {
-        stopServer();
-        QDir(kept("storage")).removeRecursively();
+    if (wasMade() || hasStorage()) {
+        server::stop();
+        throw storageIsMissing();
     }
+    writeFile(firstStartMark(), "");
+    const QJsonObject made = call({"PUT", "sys/init", {{"secret_shares", 1}, {"secret_threshold", 1}}});
+    saveKeys(Secret(QString(made["keys"][0].toString() + ' ' + made["root_token"].toString())));
+}
+
+void mountSecrets(const Secret& token)
+{
+    if (!call({.path = "sys/mounts"}, token).contains("secret/")) {
+        const QJsonObject kv2{{"type", "kv"}, {"options", QJsonObject{{"version", "2"}}}};
+        call({"POST", "sys/mounts/secret", kv2}, token);
+    }
+    // A new mount refuses requests for a moment.
+    for (const QDeadlineTimer deadline(10s); !deadline.hasExpired(); Progress().pause(20ms)) {
+        if (sendToVault({.address = server::address()}, token, {{.path = "secret/config"}}).first().ok()) {
+            break;
+        }
+    }
+    writeFile(readyMark(), "");
 }
 
 } // namespace
 
 Access open()
 {
-    const Lock opening = Lock::take(running("opening"));
-    discardUnfinishedStorage();
-    if (!isRunning()) {
-        start();
+    const Lock turn = takeTurn();
+    requireStorage();
+    if (!server::isServing()) {
+        server::start();
     }
-    const QJsonObject status = call({.path = "sys/seal-status"});
+    const QJsonObject status = call({.path = "sys/seal-status", .timeoutSeconds = 10});
     if (!status["initialized"].toBool()) {
-        const QJsonObject made = call({"PUT", "sys/init", {{"secret_shares", 1}, {"secret_threshold", 1}}});
-        saveKeys(Secret(QString(made["keys"][0].toString() + ' ' + made["root_token"].toString())));
+        initialise();
     }
 
     const Secret keys = loadKeys();
+    QFile::remove(firstStartMark());
     const QByteArrayView both = keys.reveal().trimmed();
-    Secret token(both.sliced(both.indexOf(' ') + 1).toByteArray());
+    const qsizetype blank = both.indexOf(' ');
+    Secret token(both.sliced(blank + 1).toByteArray());
     if (status["sealed"].toBool()) {
-        call({"PUT", "sys/unseal", {{"key", QString::fromUtf8(both.first(std::max<qsizetype>(0, both.indexOf(' '))))}}});
+        const QByteArrayView unsealKey = both.first(std::max<qsizetype>(0, blank));
+        call({"PUT", "sys/unseal", {{"key", QString::fromUtf8(unsealKey)}}});
     }
-    if (!QFile::exists(kept("ready"))) {
-        if (!call({.path = "sys/mounts"}, token).contains("secret/")) {
-            call({"POST", "sys/mounts/secret", {{"type", "kv"}, {"options", QJsonObject{{"version", "2"}}}}}, token);
-        }
-        // A new mount refuses requests for a moment.
-        for (const QDeadlineTimer deadline(10s); !deadline.hasExpired(); Progress().pause(20ms)) {
-            if (sendToVault({.address = addressOnPort()}, token, {{.path = "secret/config"}}).first().ok()) {
-                break;
-            }
-        }
-        writeFile(kept("ready"), "");
+    if (!QFile::exists(readyMark())) {
+        mountSecrets(token);
     }
-    return {addressOnPort(), std::move(token)};
+    if (!QFile::exists(madeMark())) {
+        writeFile(madeMark(), "");
+    }
+    return {server::address(), std::move(token)};
 }
 
 bool stop()
 {
-    const Lock opening = Lock::take(running("opening"));
-    const bool wasRunning = isRunning();
-    stopServer();
-    return wasRunning;
+    const Lock turn = takeTurn();
+    return server::stop();
 }
 
 QString address()
 {
-    return isRunning() ? addressOnPort() : QString();
+    return QFile::exists(server::storage()) && server::isServing() ? server::address() : QString();
+}
+
+Error notAnswering(const Error& cause)
+{
+    if (cause.kind() == Error::Kind::Cancelled) {
+        return cause;
+    }
+    return {
+        "The embedded Vault does not answer.", cause.cause(),
+        "Run `hpcdeck vault stop`, and try again: it starts by itself, with all its secrets. Its log is " +
+            server::logFile() + '.'};
 }
 
 QString program()
@@ -195,7 +222,7 @@ QString program()
 
 QString keyFile()
 {
-    return kept("keys");
+    return server::folder() + "/keys";
 }
 
-} // namespace hpcdeck::embeddedVault
+} // namespace hpcdeck::vault::embedded

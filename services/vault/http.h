@@ -5,13 +5,16 @@
 
 #include <QJsonObject>
 
-namespace hpcdeck {
+namespace hpcdeck::vault {
 
 struct VaultRequest {
     QByteArray method = "GET"; // LIST too.
     QString path;              // After /v1/, not yet encoded.
     QJsonObject body;
     QString wrapFor; // A time to live asks for a wrapping token in place of the answer.
+    int timeoutSeconds = 20;
+
+    bool onlyReads() const { return method == "GET" || method == "LIST"; }
 };
 
 struct VaultReply {
@@ -23,9 +26,10 @@ struct VaultReply {
     QString errors() const;
 };
 
-// Sends the requests, a few at a time, and returns the replies in the same order. It waits as a 429 asks, and follows
-// a standby's redirect only over verified TLS. It throws where no reply can be had, or Vault is sealed.
-QList<VaultReply> sendToVault(const VaultSettings& vault, const Secret& token, const QList<VaultRequest>& requests,
-                              const Progress& progress = {});
+// Sends the requests, a few at a time, and returns the replies in the same order. It waits as a 429 asks,
+// tries a read again after a fault that may pass, and follows a standby's redirect only over verified TLS. It
+// throws where no reply can be had, or Vault is sealed.
+QList<VaultReply> sendToVault(const VaultSettings& vault, const Secret& token,
+                              const QList<VaultRequest>& requests, const Progress& progress = {});
 
-} // namespace hpcdeck
+} // namespace hpcdeck::vault

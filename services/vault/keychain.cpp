@@ -6,7 +6,7 @@
 
 #include <future>
 
-namespace hpcdeck::keychain {
+namespace hpcdeck::vault::keychain {
 namespace {
 
 struct Outcome {
@@ -15,7 +15,8 @@ struct Outcome {
     Secret secret;
 };
 
-// QtKeychain queues all jobs on the thread that started the first, so that thread is made for it and never ends.
+// QtKeychain queues all jobs on the thread that started the first, so that thread is made for it and never
+// ends.
 QObject* keychainThread()
 {
     static QObject* const resident = [] {
@@ -32,7 +33,8 @@ template <typename Job>
 Outcome perform(const QString& name, const std::function<void(Job&)>& prepare = {})
 {
     // Without this check, D-Bus would start a session bus just for us.
-    if (qEnvironmentVariableIsEmpty("DBUS_SESSION_BUS_ADDRESS") && !QFileInfo::exists(qEnvironmentVariable("XDG_RUNTIME_DIR") + "/bus")) {
+    if (qEnvironmentVariableIsEmpty("DBUS_SESSION_BUS_ADDRESS") &&
+        !QFileInfo::exists(qEnvironmentVariable("XDG_RUNTIME_DIR") + "/bus")) {
         return {.message = "There is no desktop session."};
     }
     const auto promise = std::make_shared<std::promise<Outcome>>();
@@ -45,7 +47,8 @@ Outcome perform(const QString& name, const std::function<void(Job&)>& prepare = 
         }
         QObject::connect(job, &QKeychain::Job::finished, [job, promise] {
             const auto* reading = qobject_cast<QKeychain::ReadPasswordJob*>(job);
-            promise->set_value({job->error(), job->errorString(), reading ? Secret(reading->textData()) : Secret()});
+            promise->set_value(
+                {job->error(), job->errorString(), reading ? Secret(reading->textData()) : Secret()});
         });
         job->start();
     });
@@ -61,14 +64,15 @@ Outcome perform(const QString& name, const std::function<void(Job&)>& prepare = 
 QString problem()
 {
     const Outcome outcome = perform<QKeychain::ReadPasswordJob>("probe");
-    return outcome.error == QKeychain::NoError || outcome.error == QKeychain::EntryNotFound ? QString() : outcome.message;
+    const bool answered = outcome.error == QKeychain::NoError || outcome.error == QKeychain::EntryNotFound;
+    return answered ? QString() : outcome.message;
 }
 
 bool write(const QString& name, const Secret& secret)
 {
     const auto held = std::make_shared<Secret>(secret.copy());
-    return perform<QKeychain::WritePasswordJob>(name, [held](auto& job) { job.setTextData(QString::fromUtf8(held->reveal())); }).error ==
-           QKeychain::NoError;
+    const auto fill = [held](auto& job) { job.setTextData(QString::fromUtf8(held->reveal())); };
+    return perform<QKeychain::WritePasswordJob>(name, fill).error == QKeychain::NoError;
 }
 
 std::optional<Secret> read(const QString& name)
@@ -77,4 +81,4 @@ std::optional<Secret> read(const QString& name)
     return outcome.secret.isEmpty() ? std::nullopt : std::optional(std::move(outcome.secret));
 }
 
-} // namespace hpcdeck::keychain
+} // namespace hpcdeck::vault::keychain

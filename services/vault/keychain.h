@@ -7,11 +7,11 @@
 #include <optional>
 
 // The operating system's keychain. Each call blocks, and can be made from any thread.
-namespace hpcdeck::keychain {
+namespace hpcdeck::vault::keychain {
 
 // Why it cannot be used; empty where it can.
 QString problem();
 bool write(const QString& name, const Secret& secret);
 std::optional<Secret> read(const QString& name);
 
-} // namespace hpcdeck::keychain
+} // namespace hpcdeck::vault::keychain

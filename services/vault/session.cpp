@@ -1,11 +1,11 @@
 #include "services/vault/session.h"
 
 #include "services/core/files.h"
+#include "services/core/log.h"
+#include "services/vault/cli_token.h"
 #include "services/vault/embedded.h"
 
-#include <QDir>
-
-namespace hpcdeck {
+namespace hpcdeck::vault {
 namespace {
 
 QString addressInEnvironment()
@@ -17,9 +17,16 @@ QString addressInEnvironment()
     return address;
 }
 
-// Each VAULT_* variable that mirrors a setting.
-constexpr std::array<std::pair<const char*, QString VaultSettings::*>, 3> fileVariables{{
+// While VAULT_ADDR names another server, the tokens of the environment are that server's.
+bool environmentIsFor(const VaultSettings& vault)
+{
+    return addressInEnvironment().isEmpty() || addressInEnvironment() == vault.address;
+}
+
+// Each VAULT_* variable that names a file or a folder.
+constexpr std::array<std::pair<const char*, QString VaultSettings::*>, 4> fileVariables{{
     {"VAULT_CACERT", &VaultSettings::caCertificate},
+    {"VAULT_CAPATH", &VaultSettings::caFolder},
     {"VAULT_CLIENT_CERT", &VaultSettings::clientCertificate},
     {"VAULT_CLIENT_KEY", &VaultSettings::clientKey},
 }};
@@ -27,12 +34,15 @@ constexpr std::array<std::pair<const char*, QString VaultSettings::*>, 3> fileVa
 // Two thirds into a token's life, it is time to renew it.
 QDeadlineTimer renewalTime(const QJsonValue& secondsToLive)
 {
-    return secondsToLive.toInteger() > 0 ? QDeadlineTimer(secondsToLive.toInteger() * 1000 * 2 / 3) : QDeadlineTimer::Forever;
+    return secondsToLive.toInteger() > 0 ? QDeadlineTimer(secondsToLive.toInteger() * 1000 * 2 / 3)
+                                         : QDeadlineTimer::Forever;
 }
 
+// Vault answers 403 to a bad token and to a policy's denial alike; only its text tells them apart.
 bool saysTokenIsInvalid(const VaultReply& reply)
 {
-    return reply.status == 403 && (reply.errors().contains("invalid token") || reply.errors().contains("bad token"));
+    return reply.status == 403 &&
+           (reply.errors().contains("invalid token") || reply.errors().contains("bad token"));
 }
 
 } // namespace
@@ -41,13 +51,16 @@ VaultSettings withVaultEnvironment(VaultSettings stored)
 {
     if (const QString address = addressInEnvironment(); !address.isEmpty() && address != stored.address) {
         // A login stored for another server must not be offered to this one.
-        stored = stored.isEmbedded() ? stored : VaultSettings{.allowHttp = stored.allowHttp};
+        if (!stored.isEmbedded()) {
+            stored = {.allowHttp = stored.allowHttp};
+        }
         stored.address = address;
     }
     if (stored.isEmbedded()) {
         return {};
     }
     stored.nameSpace = qEnvironmentVariable("VAULT_NAMESPACE", stored.nameSpace);
+    stored.serverName = qEnvironmentVariable("VAULT_TLS_SERVER_NAME", stored.serverName);
     for (const auto& [variable, setting] : fileVariables) {
         if (!qEnvironmentVariableIsEmpty(variable)) {
             stored.*setting = QFileInfo(qEnvironmentVariable(variable)).absoluteFilePath();
@@ -56,12 +69,33 @@ VaultSettings withVaultEnvironment(VaultSettings stored)
     return stored;
 }
 
+VaultSession::~VaultSession()
+{
+    // Any other token is the operator's.
+    if (!m_login || m_settings.login == "token") {
+        return;
+    }
+    try {
+        sendToVault(m_settings, m_login->token,
+                    {{.method = "POST", .path = "auth/token/revoke-self", .timeoutSeconds = 3}});
+    } catch (const Error& error) {
+        qCDebug(logs::vault) << "the token was not revoked:" << error.cause();
+    }
+}
+
 QList<VaultReply> VaultSession::send(const QList<VaultRequest>& requests, const Progress& progress)
 {
     const auto hasExpired = [](const Login& used, const QList<VaultReply>& replies) {
-        const bool denied = std::any_of(replies.begin(), replies.end(), [](const VaultReply& reply) { return reply.status == 403; });
-        return std::any_of(replies.begin(), replies.end(), saysTokenIsInvalid) ||
-               (denied && used.canLookItselfUp && !sendToVault(used.server, used.token, {{.path = "auth/token/lookup-self"}}).first().ok());
+        if (std::any_of(replies.begin(), replies.end(), saysTokenIsInvalid)) {
+            return true;
+        }
+        const bool denied = std::any_of(replies.begin(), replies.end(),
+                                        [](const VaultReply& reply) { return reply.status == 403; });
+        if (!denied || !used.canLookItselfUp) {
+            return false;
+        }
+        const VaultRequest lookUp{.path = "auth/token/lookup-self"};
+        return !sendToVault(used.server, used.token, {lookUp}).first().ok();
     };
 
     SharedLogin used = login();
@@ -77,7 +111,14 @@ QList<VaultReply> VaultSession::send(const QList<VaultRequest>& requests, const 
         }
     }
     used = login(used);
-    return sendToVault(used->server, used->token, requests, progress);
+    try {
+        return sendToVault(used->server, used->token, requests, progress);
+    } catch (const Error& error) {
+        if (m_settings.isEmbedded()) {
+            throw embedded::notAnswering(error);
+        }
+        throw;
+    }
 }
 
 void VaultSession::exportTo(QProcessEnvironment& environment)
@@ -99,6 +140,9 @@ void VaultSession::exportTo(QProcessEnvironment& environment)
     if (!m_settings.nameSpace.isEmpty()) {
         environment.insert("VAULT_NAMESPACE", m_settings.nameSpace);
     }
+    if (!m_settings.serverName.isEmpty()) {
+        environment.insert("VAULT_TLS_SERVER_NAME", m_settings.serverName);
+    }
     for (const auto& [variable, setting] : fileVariables) {
         if (!(m_settings.*setting).isEmpty()) {
             environment.insert(variable, m_settings.*setting);
@@ -106,10 +150,24 @@ void VaultSession::exportTo(QProcessEnvironment& environment)
     }
 }
 
+void VaultSession::renewIfDue()
+{
+    const std::scoped_lock lock(m_mutex);
+    if (m_login && m_login->renewable && m_login->stale.hasExpired()) {
+        m_login = renewed(*m_login);
+    }
+}
+
+QDeadlineTimer VaultSession::fixedEnd()
+{
+    return login()->end;
+}
+
 VaultSession::SharedLogin VaultSession::login(const SharedLogin& failed)
 {
     const std::scoped_lock lock(m_mutex);
-    if (m_login == failed || (m_login && m_settings.isEmbedded() && embeddedVault::address() != m_login->server.address)) {
+    if (m_login == failed ||
+        (m_login && m_settings.isEmbedded() && embedded::address() != m_login->server.address)) {
         m_login = nullptr;
     }
     if (m_login && m_login->stale.hasExpired()) {
@@ -128,67 +186,78 @@ VaultSession::SharedLogin VaultSession::renewed(const Login& old) const
     if (!reply.ok() || reply.body["warnings"].isArray()) {
         return nullptr;
     }
-    return std::make_shared<Login>(
-        Login{m_settings, old.token.copy(), old.canLookItselfUp, true, renewalTime(reply.body["auth"]["lease_duration"])});
+    return std::make_shared<Login>(Login{m_settings, old.token.copy(), old.canLookItselfUp, true,
+                                         renewalTime(reply.body["auth"]["lease_duration"])});
 }
 
 VaultSession::SharedLogin VaultSession::logIn() const
 {
+    qCDebug(logs::vault) << "logging in to" << m_settings.title() << "by" << m_settings.login;
     if (m_settings.isEmbedded()) {
-        embeddedVault::Access access = embeddedVault::open();
+        embedded::Access access = embedded::open();
         return std::make_shared<Login>(Login{{.address = access.address}, std::move(access.token)});
     }
 
-    Secret token = m_settings.login == "token" ? findToken() : Secret();
-    if (token.isEmpty()) {
-        const VaultReply reply = sendToVault(m_settings, {}, {loginRequest()}).first();
-        if (!reply.ok()) {
-            throw Error(m_settings.title() + " refused the " + m_settings.login + " login.", reply.errors(),
-                        "Check the settings vault.role, vault.secret_file and vault.login_mount.", Error::Kind::Refused);
-        }
-        token = Secret(reply.body["auth"]["client_token"].toString());
-    }
-
+    Secret token = m_settings.login == "token" ? findToken() : newToken();
     const VaultReply self = sendToVault(m_settings, token, {{.path = "auth/token/lookup-self"}}).first();
+    // A proxy that logs in by itself needs none.
+    if (token.isEmpty() && !self.ok()) {
+        throw noToken();
+    }
     if (saysTokenIsInvalid(self)) {
         throw expired();
     }
-    return std::make_shared<Login>(
-        Login{m_settings, std::move(token), self.ok(), self.data()["renewable"].toBool(), renewalTime(self.data()["ttl"])});
+    if (token.isEmpty()) {
+        return std::make_shared<Login>(Login{m_settings});
+    }
+    Login made{m_settings, std::move(token), self.ok(), self.data()["renewable"].toBool(),
+               renewalTime(self.data()["ttl"])};
+    if (const qint64 seconds = self.data().value("ttl").toInteger(); !made.renewable && seconds > 0) {
+        made.end = QDeadlineTimer(seconds * 1000);
+    }
+    return std::make_shared<Login>(std::move(made));
 }
 
 VaultRequest VaultSession::loginRequest() const
 {
     const QString path = "auth/" + m_settings.mountOfLogin() + "/login";
     if (m_settings.login == "kubernetes") {
-        return {"POST", path, {{"role", m_settings.role}, {"jwt", readText(m_settings.serviceAccountFile()).trimmed()}}};
+        return {"POST",
+                path,
+                {{"role", m_settings.role}, {"jwt", readText(m_settings.serviceAccountFile()).trimmed()}}};
     }
-    const QString secretId = m_settings.secretFile.isEmpty() ? qEnvironmentVariable("VAULT_SECRET_ID") : readText(m_settings.secretFile);
+    const QString secretId = m_settings.secretFile.isEmpty() ? qEnvironmentVariable("VAULT_SECRET_ID")
+                                                             : readText(m_settings.secretFile);
     return {"POST", path, {{"role_id", m_settings.role}, {"secret_id", secretId.trimmed()}}};
+}
+
+Secret VaultSession::newToken() const
+{
+    const VaultReply reply = sendToVault(m_settings, {}, {loginRequest()}).first();
+    if (!reply.ok()) {
+        throw Error(m_settings.title() + " refused the " + m_settings.login + " login.", reply.errors(),
+                    "Check the settings vault.role, vault.secret_file and vault.login_mount.",
+                    Error::Kind::Refused);
+    }
+    return Secret(reply.body["auth"]["client_token"].toString());
 }
 
 Secret VaultSession::findToken() const
 {
-    // While VAULT_ADDR names another server, the tokens of the environment are that server's.
-    const bool environmentIsOurs = addressInEnvironment().isEmpty() || addressInEnvironment() == m_settings.address;
-    const QString helperFile = QDir::homePath() + "/.vault-token";
-    QString token;
     if (!m_settings.secretFile.isEmpty()) {
-        token = readText(m_settings.secretFile);
-    } else if (environmentIsOurs) {
-        token = qEnvironmentVariable("VAULT_TOKEN");
-        token = token.isEmpty() && QFile::exists(helperFile) ? readText(helperFile) : token;
+        return Secret(readText(m_settings.secretFile).trimmed());
     }
-    if (token.trimmed().isEmpty()) {
-        // An absent or sealed server is the greater news.
-        sendToVault(m_settings, {}, {{.path = "sys/internal/ui/mounts"}});
-        throw Error("There is no token for " + m_settings.title() + '.',
-                    environmentIsOurs ? QString() : "VAULT_ADDR names another server, whose token is not sent to this one.",
-                    environmentIsOurs ? "Run `vault login`, or set VAULT_TOKEN."
-                                      : "Set VAULT_ADDR=" + m_settings.address + " and log in there.",
-                    Error::Kind::Refused);
+    return environmentIsFor(m_settings) ? tokenOfVaultProgram(m_settings.address) : Secret();
+}
+
+Error VaultSession::noToken() const
+{
+    const QString what = "There is no token for " + m_settings.title() + '.';
+    if (environmentIsFor(m_settings)) {
+        return {what, {}, "Run `vault login`, or set VAULT_TOKEN.", Error::Kind::Refused};
     }
-    return Secret(std::move(token).trimmed());
+    return {what, "VAULT_ADDR names another server, whose token is not sent to this one.",
+            "Set VAULT_ADDR=" + m_settings.address + " and log in there.", Error::Kind::Refused};
 }
 
 Error VaultSession::expired() const
@@ -199,4 +268,4 @@ Error VaultSession::expired() const
             Error::Kind::Refused};
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::vault

@@ -7,15 +7,18 @@
 
 #include <mutex>
 
-namespace hpcdeck {
+namespace hpcdeck::vault {
 
 // `stored`, with what the VAULT_* variables say laid over it.
 VaultSettings withVaultEnvironment(VaultSettings stored);
 
-// A login to one Vault that keeps itself alive: it renews its token, and logs in again when that expires. Thread-safe.
+// A login to one Vault that keeps itself alive: it renews its token, and logs in again when that expires.
+// Thread-safe.
 class VaultSession {
 public:
     explicit VaultSession(VaultSettings settings) : m_settings(std::move(settings)) {}
+    // Revokes a token that it has made.
+    ~VaultSession();
 
     const VaultSettings& settings() const { return m_settings; }
 
@@ -24,6 +27,10 @@ public:
 
     // Sets the VAULT_* variables that make a child process use this login, and removes all others.
     void exportTo(QProcessEnvironment& environment);
+    // Renews the present token once it is two thirds into its life. It never logs in.
+    void renewIfDue();
+    // When the present token ends, if it cannot be renewed; else never.
+    QDeadlineTimer fixedEnd();
 
 private:
     struct Login {
@@ -32,6 +39,7 @@ private:
         bool canLookItselfUp = false;
         bool renewable = false;
         QDeadlineTimer stale{QDeadlineTimer::Forever};
+        QDeadlineTimer end{QDeadlineTimer::Forever};
     };
     using SharedLogin = std::shared_ptr<const Login>;
 
@@ -40,7 +48,9 @@ private:
     SharedLogin logIn() const;
     SharedLogin renewed(const Login& old) const;
     Secret findToken() const;
+    Secret newToken() const;
     VaultRequest loginRequest() const;
+    Error noToken() const;
     Error expired() const;
 
     VaultSettings m_settings;
@@ -48,4 +58,4 @@ private:
     SharedLogin m_login;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::vault

@@ -2,13 +2,15 @@
 
 #include <QString>
 
-namespace hpcdeck {
+namespace hpcdeck::vault {
 
 // Which Vault, and how to log in to it. It holds no secret: those are named by the files that hold them.
 struct VaultSettings {
     QString address; // Empty for the embedded Vault.
     QString nameSpace;
     QString caCertificate;
+    QString caFolder;
+    QString serverName; // The name in its certificate, where that is not the address's.
     QString clientCertificate;
     QString clientKey;
     bool allowHttp = false;
@@ -20,9 +22,15 @@ struct VaultSettings {
 
     bool isEmbedded() const { return address.isEmpty(); }
     QString title() const { return isEmbedded() ? "the embedded Vault" : "Vault at " + address; }
-    bool isSameVault(const VaultSettings& other) const { return address == other.address && nameSpace == other.nameSpace; }
+    bool isSameVault(const VaultSettings& other) const
+    {
+        return address == other.address && nameSpace == other.nameSpace;
+    }
     QString mountOfLogin() const { return loginMount.isEmpty() ? login : loginMount; }
-    QString serviceAccountFile() const { return secretFile.isEmpty() ? "/var/run/secrets/kubernetes.io/serviceaccount/token" : secretFile; }
+    QString serviceAccountFile() const
+    {
+        return secretFile.isEmpty() ? "/var/run/secrets/kubernetes.io/serviceaccount/token" : secretFile;
+    }
 
     bool operator==(const VaultSettings&) const = default;
 
@@ -31,6 +39,8 @@ struct VaultSettings {
         field("address", address);
         field("namespace", nameSpace);
         field("ca_cert", caCertificate);
+        field("ca_path", caFolder);
+        field("tls_server_name", serverName);
         field("client_cert", clientCertificate);
         field("client_key", clientKey);
         field("allow_http", allowHttp);
@@ -41,4 +51,4 @@ struct VaultSettings {
     }
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::vault

@@ -4,14 +4,15 @@
 
 #include <QJsonArray>
 
-namespace hpcdeck {
+namespace hpcdeck::vault {
 namespace {
 
 QString cleanVaultPath(const QString& path)
 {
     const QStringList segments = path.split('/', Qt::SkipEmptyParts);
     if (segments.contains("..") || segments.contains(".")) {
-        throw Error::input('"' + path + "\" is not a Vault path.", "It has a segment of dots.", "Write it out, starting with its mount.");
+        throw Error::input('"' + path + "\" is not a Vault path.", "It has a segment of dots.",
+                           "Write it out, starting with its mount.");
     }
     return segments.join('/');
 }
@@ -39,10 +40,12 @@ void readMetadata(const QJsonObject& data, VaultEntry& entry)
     const QJsonObject versions = data["versions"].toObject();
     for (auto it = versions.begin(); it != versions.end(); ++it) {
         const QJsonValue facts = it.value();
-        VaultVersion version{it.key().toInt(), vaultTime(facts["created_time"]), it.key().toInt() == entry.version ? "current" : "old"};
+        VaultVersion version{it.key().toInt(), vaultTime(facts["created_time"]),
+                             it.key().toInt() == entry.version ? "current" : "old"};
         // A deletion time may lie ahead, where the mount deletes versions at an age.
         const QDateTime deletion = vaultTime(facts["deletion_time"]);
-        if (facts["destroyed"].toBool() || (deletion.isValid() && deletion <= QDateTime::currentDateTimeUtc())) {
+        if (facts["destroyed"].toBool() ||
+            (deletion.isValid() && deletion <= QDateTime::currentDateTimeUtc())) {
             version.state = facts["destroyed"].toBool() ? "destroyed" : "deleted";
         }
         if (version.state == "current") {
@@ -51,7 +54,8 @@ void readMetadata(const QJsonObject& data, VaultEntry& entry)
         }
         entry.versions << version;
     }
-    std::sort(entry.versions.begin(), entry.versions.end(), [](const auto& a, const auto& b) { return a.number > b.number; });
+    std::sort(entry.versions.begin(), entry.versions.end(),
+              [](const auto& a, const auto& b) { return a.number > b.number; });
 }
 
 QList<VaultEntry> childrenOf(const VaultEntry& folder, const VaultReply& listing)
@@ -65,7 +69,8 @@ QList<VaultEntry> childrenOf(const VaultEntry& folder, const VaultReply& listing
 
 QList<VaultEntry> sortedByPath(QList<VaultEntry> entries)
 {
-    std::sort(entries.begin(), entries.end(), [](const auto& a, const auto& b) { return compareNaturally(a.path, b.path) < 0; });
+    std::sort(entries.begin(), entries.end(),
+              [](const auto& a, const auto& b) { return compareNaturally(a.path, b.path) < 0; });
     return entries;
 }
 
@@ -74,7 +79,8 @@ QList<VaultEntry> sortedByPath(QList<VaultEntry> entries)
 QString VaultEntry::note() const
 {
     if (denied) {
-        return isFolder() ? "Denied: the token may not list this folder." : "Denied: the token may not read all of this entry's metadata.";
+        return isFolder() ? "Denied: the token may not list this folder."
+                          : "Denied: the token may not read all of this entry's metadata.";
     }
     if (kvVersion == 1 && !isFolder()) {
         return "KV version 1 gives key names only together with their values, so only the path is shown.";
@@ -86,11 +92,13 @@ Error Vault::refusal(const QString& action, const QString& path, const VaultRepl
 {
     if (reply.status == 403) {
         return Error("Permission to " + action + ' ' + path + " is denied by " + settings().title() + '.', {},
-                     "Check the path, and log in with a token whose policy allows it: docs/vault.md has the policies.",
+                     "Check the path, and log in with a token whose policy allows it: docs/vault.md has the "
+                     "policies.",
                      Error::Kind::Refused)
-            .about("permission");
+            .about(Error::Topic::Permission);
     }
-    return {"Cannot " + action + ' ' + path + " in " + settings().title() + '.', reply.errors(), "See that server's log, then try again."};
+    return {"Cannot " + action + ' ' + path + " in " + settings().title() + '.', reply.errors(),
+            "See that server's log, then try again."};
 }
 
 QList<VaultMount> Vault::mounts()
@@ -110,41 +118,49 @@ QList<VaultMount> Vault::mounts()
     return m_mounts = found;
 }
 
+std::optional<VaultMount> Vault::knownMountOf(const QString& path)
+{
+    const std::scoped_lock lock(m_mutex);
+    for (const VaultMount& mount : m_mounts) {
+        if ((path + '/').startsWith(mount.path)) {
+            return mount;
+        }
+    }
+    return std::nullopt;
+}
+
 VaultMount Vault::mountOf(const QString& path)
 {
     const QString clean = cleanVaultPath(path);
-    {
-        const std::scoped_lock lock(m_mutex);
-        for (const VaultMount& mount : m_mounts) {
-            if ((clean + '/').startsWith(mount.path)) {
-                return mount;
-            }
-        }
+    if (const std::optional<VaultMount> known = knownMountOf(clean)) {
+        return *known;
     }
     const VaultReply reply = m_session.send({.path = "sys/internal/ui/mounts/" + clean});
     if (const auto mount = kvMount(reply.data()["path"].toString(), reply.data())) {
         const std::scoped_lock lock(m_mutex);
         return m_mounts.emplace_back(*mount);
     }
-    if (reply.status >= 500) {
+    // Vault does not tell a mount that is missing from one that is denied.
+    if (!reply.ok() && reply.status != 403 && reply.status != 404) {
         throw refusal("find", path, reply);
     }
     throw Error("There is no key-value mount for \"" + path + "\" in " + settings().title() + '.',
-                "Either none exists, or the token has no permission on it.", "`hpcdeck vault ls` shows the mounts that it can use.",
-                Error::Kind::Refused);
+                "Either none exists, or the token has no permission on it.",
+                "`hpcdeck vault ls` shows the mounts that it can use.", Error::Kind::Refused);
 }
 
 QString Vault::apiPath(const QString& path, const QString& part)
 {
     const VaultMount mount = mountOf(path);
-    return mount.path + (mount.kvVersion == 2 ? part + '/' : QString()) + cleanVaultPath(path).mid(mount.path.size());
+    return mount.path + (mount.kvVersion == 2 ? part + '/' : QString()) +
+           cleanVaultPath(path).mid(mount.path.size());
 }
 
 QList<VaultEntry> Vault::list(const QString& folder)
 {
     const QString path = cleanVaultPath(folder) + '/';
     // Above a mount, such as teams/ above teams/hpc/, only mounts lie.
-    if (path.count('/') == 1 || path == "/") {
+    if (!knownMountOf(path)) {
         QList<VaultEntry> below;
         for (const VaultMount& mount : mounts()) {
             if (path == "/" || (mount.path.startsWith(path) && mount.path != path)) {
@@ -169,8 +185,10 @@ QList<VaultEntry> Vault::listAll(const QString& folder, const Progress& progress
         QList<VaultEntry> folders;
         QList<VaultRequest> requests;
         for (const VaultEntry& entry : std::exchange(level, {})) {
-            (entry.isFolder() ? folders : found) << entry;
-            if (entry.isFolder()) {
+            if (!entry.isFolder()) {
+                found << entry;
+            } else {
+                folders << entry;
                 requests << VaultRequest{"LIST", apiPath(entry.path, "metadata")};
             }
         }
@@ -189,7 +207,9 @@ QList<VaultEntry> Vault::listAll(const QString& folder, const Progress& progress
 
 QList<VaultEntry> Vault::withMetadata(QList<VaultEntry> entries, const Progress& progress)
 {
-    const auto hasMetadata = [](const VaultEntry& entry) { return !entry.isFolder() && entry.kvVersion == 2; };
+    const auto hasMetadata = [](const VaultEntry& entry) {
+        return !entry.isFolder() && entry.kvVersion == 2;
+    };
     QList<VaultRequest> requests;
     for (const VaultEntry& entry : entries) {
         if (hasMetadata(entry)) {
@@ -225,8 +245,10 @@ std::optional<VaultEntry> Vault::metadata(const QString& path)
     if (entry.path + '/' == mount.path) {
         return std::nullopt;
     }
-    const QList<VaultEntry> found = mount.kvVersion == 2 ? withMetadata({entry}) : list(entry.path.section('/', 0, -2));
-    const auto same = std::find_if(found.begin(), found.end(), [&](const VaultEntry& other) { return other.path == entry.path; });
+    const QList<VaultEntry> found =
+        mount.kvVersion == 2 ? withMetadata({entry}) : list(entry.path.section('/', 0, -2));
+    const auto same = std::find_if(found.begin(), found.end(),
+                                   [&](const VaultEntry& other) { return other.path == entry.path; });
     return same == found.end() ? std::nullopt : std::optional(*same);
 }
 
@@ -234,13 +256,18 @@ VaultEntry Vault::describe(const QString& path)
 {
     std::optional<VaultEntry> entry = metadata(path);
     if (!entry) {
-        throw Error("There is no entry " + path + " in " + settings().title() + '.', {}, "`hpcdeck vault ls` shows what a folder holds.");
+        throw Error("There is no entry " + path + " in " + settings().title() + '.', {},
+                    "`hpcdeck vault ls` shows what a folder holds.");
     }
     if (entry->denied) {
         throw refusal("describe", path, {403});
     }
     if (entry->kvVersion == 2 && !entry->deleted) {
         const VaultReply reply = m_session.send({.path = apiPath(path, "subkeys")});
+        // Before Vault 1.10 there is no such path.
+        if (!reply.ok() && reply.status != 403 && reply.status != 404) {
+            throw refusal("describe", path, reply);
+        }
         entry->keys = reply.data()["subkeys"].toObject().keys();
         entry->denied = reply.status == 403;
     }
@@ -252,19 +279,40 @@ void Vault::requireWritable(const QStringList& paths)
     QStringList needed;
     for (const QString& path : paths) {
         if (mountOf(path).kvVersion != 2) {
-            throw Error("The mount " + mountOf(path).path + " is KV version 1.", "Credentials need versions and metadata.",
+            throw Error("The mount " + mountOf(path).path + " is KV version 1.",
+                        "Credentials need versions and metadata.",
                         "Upgrade it with `vault kv enable-versioning " + mountOf(path).path + "`.");
         }
         needed << apiPath(path, "data") << apiPath(path, "metadata");
     }
-    const VaultReply reply = m_session.send({"POST", "sys/capabilities-self", {{"paths", QJsonArray::fromStringList(needed)}}});
+    const VaultReply reply =
+        m_session.send({"POST", "sys/capabilities-self", {{"paths", QJsonArray::fromStringList(needed)}}});
     for (const QString& path : needed) {
         const QJsonArray allowed = reply.data()[path].toArray();
         // A token that may not even ask is found out by the write itself.
-        if (reply.ok() && !allowed.contains("root") && !(allowed.contains("create") && allowed.contains("update"))) {
+        if (reply.ok() && !allowed.contains("root") &&
+            !(allowed.contains("create") && allowed.contains("update"))) {
             throw refusal("write", path, {403});
         }
     }
+}
+
+MountRules Vault::rulesAt(const QString& sparePath)
+{
+    MountRules rules{mountOf(sparePath).path};
+    if (const VaultReply config = m_session.send({.path = rules.mount + "config"}); config.ok()) {
+        rules.requiresCheckAndSet = config.data()["cas_required"].toBool();
+        rules.deletesOldEntries = config.data()["delete_version_after"].toString("0s") != "0s";
+        return rules;
+    }
+    const VaultReply written =
+        m_session.send({"POST", apiPath(sparePath, "data"), {{"data", QJsonObject()}}});
+    rules.requiresCheckAndSet = written.status == 400;
+    rules.deletesOldEntries = !written.data()["deletion_time"].toString().isEmpty();
+    if (written.ok()) {
+        purge(sparePath);
+    }
+    return rules;
 }
 
 std::optional<SecretValues> Vault::read(const QString& path)
@@ -291,7 +339,12 @@ void Vault::write(const QString& path, const SecretValues& values, const QJsonOb
         data[key] = QString::fromUtf8(value.reveal());
     }
     requireWritable({path});
-    VaultReply reply = m_session.send({"POST", apiPath(path, "data"), {{"data", data}}});
+    QJsonObject body{{"data", data}};
+    // A mount can demand that each write names the version that it replaces.
+    if (const VaultEntry present = metadata(path).value_or(VaultEntry()); !present.denied) {
+        body["options"] = QJsonObject{{"cas", present.version}};
+    }
+    VaultReply reply = m_session.send({"POST", apiPath(path, "data"), body});
     if (reply.ok() && !facts.isEmpty()) {
         reply = m_session.send({"POST", apiPath(path, "metadata"), {{"custom_metadata", facts}}});
     }
@@ -302,7 +355,13 @@ void Vault::write(const QString& path, const SecretValues& values, const QJsonOb
 
 Secret Vault::wrap(const QString& path, std::chrono::seconds life)
 {
-    const VaultReply reply = m_session.send({.path = apiPath(path, "data"), .wrapFor = QString::number(life.count())});
+    // Vault would wrap its answer that there is none.
+    if (const std::optional<VaultEntry> entry = metadata(path); !entry || entry->deleted) {
+        throw Error("The entry " + path + " is deleted, so there is nothing to hand over.", {},
+                    "Restore it with `vault kv undelete`, or renew the password.");
+    }
+    const VaultReply reply =
+        m_session.send({.path = apiPath(path, "data"), .wrapFor = QString::number(life.count())});
     if (!reply.ok()) {
         throw refusal("read", path, reply);
     }
@@ -311,9 +370,10 @@ Secret Vault::wrap(const QString& path, std::chrono::seconds life)
 
 void Vault::purge(const QString& path)
 {
-    if (const VaultReply reply = m_session.send({"DELETE", apiPath(path, "metadata")}); !reply.ok() && reply.status != 404) {
+    if (const VaultReply reply = m_session.send({"DELETE", apiPath(path, "metadata")});
+        !reply.ok() && reply.status != 404) {
         throw refusal("delete", path, reply);
     }
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::vault

@@ -6,7 +6,7 @@
 
 #include <map>
 
-namespace hpcdeck {
+namespace hpcdeck::vault {
 
 struct VaultMount {
     QString path; // With its closing slash.
@@ -38,9 +38,17 @@ struct VaultEntry {
     QString note() const;
 };
 
+// The settings of a mount that bear on what is kept in it.
+struct MountRules {
+    QString mount;
+    bool requiresCheckAndSet = false;
+    bool deletesOldEntries = false;
+};
+
 using SecretValues = std::map<QString, Secret>;
 
-// The key-value engines of one Vault. Paths are written as for `vault kv`: the mount, then the rest. Thread-safe.
+// The key-value engines of one Vault. Paths are written as for `vault kv`: the mount, then the rest.
+// Thread-safe.
 class Vault {
 public:
     explicit Vault(VaultSettings settings) : m_session(std::move(settings)) {}
@@ -62,6 +70,10 @@ public:
     // Throws unless the token may write all of these entries.
     void requireWritable(const QStringList& paths);
 
+    // Of the mount that holds that path. A token that may not read them writes an empty entry there to see
+    // what becomes of it, and removes that again.
+    MountRules rulesAt(const QString& sparePath);
+
     // These touch values, and are for workflows alone.
     std::optional<SecretValues> read(const QString& path);
     void write(const QString& path, const SecretValues& values, const QJsonObject& facts = {});
@@ -75,6 +87,7 @@ public:
 
 private:
     QList<VaultMount> mounts();
+    std::optional<VaultMount> knownMountOf(const QString& path);
     Error refusal(const QString& action, const QString& path, const VaultReply& reply) const;
 
     VaultSession m_session;
@@ -82,4 +95,4 @@ private:
     QList<VaultMount> m_mounts;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::vault

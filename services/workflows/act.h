@@ -1,15 +1,14 @@
 #pragma once
 
-#include "services/slurm/actions.h"
-#include "services/workflows/login.h"
+#include "services/cluster/login.h"
+#include "services/slurm/actions/action.h"
 
-namespace hpcdeck {
+namespace hpcdeck::workflows {
 
-// The exact command, with sudo where the cluster is set so. Throws where its actions are turned off.
-QStringList commandFor(const Action& action, const Cluster& cluster);
-// The question that shows it first.
-Question reviewOf(const Action& action, const Cluster& cluster);
-// Runs and journals it.
-void act(const Action& action, const Cluster& cluster, Slurm& slurm, Services& with, const Progress& progress);
+// The question that shows the exact command first. Throws where the cluster's actions are turned off.
+Question reviewOf(const slurm::Action& action, const Cluster& cluster);
+// Runs and journals it. It throws only where nothing was sent, or what became of it is not known.
+slurm::Report act(const slurm::Action& action, const Cluster& cluster, slurm::Slurm& slurm, Services& with,
+                  Progress& progress);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::workflows

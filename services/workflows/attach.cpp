@@ -1,11 +1,12 @@
 #include "services/workflows/attach.h"
 
-#include "services/workflows/provision.h"
+#include "services/cluster/kind.h"
+#include "services/deploy/provision.h"
 
 #include <QDir>
 #include <QRegularExpression>
 
-namespace hpcdeck {
+namespace hpcdeck::workflows {
 namespace {
 
 QString existingFile(const QString& typed, const QString& field)
@@ -20,19 +21,22 @@ QString existingFile(const QString& typed, const QString& field)
     return QFileInfo(path).absoluteFilePath();
 }
 
-void findByReference(const QString& reference, Cluster& cluster, Vault& vault)
+void findByReference(const QString& reference, Cluster& cluster, vault::Vault& vault)
 {
     cluster.vault = vault.settings();
     const QString path = reference.trimmed().split('/', Qt::SkipEmptyParts).join('/');
     if (path.endsWith("/admin")) {
         throw Error::input(path + " is the admin's entry.", "It does not say where the cluster is.",
-                           "Give the consumer's entry beside it: the deployment's credentials_ref.", "vault_ref");
+                           "Give the consumer's entry beside it: the deployment's credentials_ref.",
+                           "vault_ref");
     }
     cluster.credentialsRef = path;
-    learnAccess(cluster, vault);
+    deploy::learnAccess(cluster, vault);
     try {
         const QString admin = path.section('/', 0, -2) + "/admin";
-        cluster.adminRef = vault.read(admin).value_or(SecretValues()).contains("ssh_private_key") ? admin : QString();
+        if (vault.read(admin).value_or(vault::SecretValues()).contains("ssh_private_key")) {
+            cluster.adminRef = admin;
+        }
     } catch (const Error& error) {
         // A consumer's token may read their own entry alone.
         if (error.kind() != Error::Kind::Refused) {
@@ -44,25 +48,47 @@ void findByReference(const QString& reference, Cluster& cluster, Vault& vault)
     }
 }
 
+// A job's id must mean here what it means in the operator's shell.
+void followLoginsCluster(Cluster& cluster, slurm::Slurm& slurm)
+{
+    const QString& named = slurm.clustersOfLogin();
+    if (!cluster.preferences.slurmCluster.isEmpty() || named.isEmpty()) {
+        return;
+    }
+    if (!slurm::namesOneCluster(named)) {
+        throw Error::input("This login sets SLURM_CLUSTERS=" + named + ", which is not one cluster.", {},
+                           "Attach each by itself, with --slurm-cluster NAME.", "slurm_cluster");
+    }
+    cluster.preferences.slurmCluster = named;
+    slurm.setSite(cluster::siteOf(cluster));
+}
+
 } // namespace
 
-Slurm attach(const AttachRequest& request, Services& with, Progress& progress, Keyring& keyring)
+slurm::Slurm attach(const AttachRequest& request, Services& with, Progress& progress, ssh::Keyring& keyring)
 {
     with.store.requireFreeName(request.name);
     static const QRegularExpression fingerprint(R"(\A(SHA256:[A-Za-z0-9+/]{43}=?)?\z)");
     if (!request.hostKey.trimmed().contains(fingerprint)) {
-        throw Error::input('"' + request.hostKey.left(80) + "\" is not a fingerprint.", {}, "Write it as `ssh-keygen -l` does: SHA256:…",
-                           "host_key");
+        throw Error::input('"' + request.hostKey.left(80) + "\" is not a fingerprint.", {},
+                           "Write it as `ssh-keygen -l` does: SHA256:…", "host_key");
+    }
+    if (!slurm::namesOneCluster(request.preferences.slurmCluster)) {
+        throw Error::input('"' + request.preferences.slurmCluster.left(80) + "\" is not one cluster.", {},
+                           "Name one, as `sacctmgr show cluster` lists it.", "slurm_cluster");
     }
     if (!request.vaultRef.isEmpty() && !request.destination.isEmpty()) {
         throw Error::input("Both a host and a Vault reference are given.", {}, "Give one of them.", "host");
     }
 
-    Cluster cluster{
-        .name = request.name, .provider = "attached", .created = QDateTime::currentDateTimeUtc(), .preferences = request.preferences};
+    Cluster cluster{.name = request.name,
+                    .provider = "attached",
+                    .created = QDateTime::currentDateTimeUtc(),
+                    .preferences = request.preferences};
     if (request.vaultRef.isEmpty()) {
-        const Destination to = Destination::parse(request.destination);
-        cluster.access = {to.host, to.user, request.port > 0 ? request.port : to.port, existingFile(request.identityFile, "identity_file"),
+        const ssh::Destination to = ssh::Destination::parse(request.destination);
+        cluster.access = {to.host, to.user, request.port > 0 ? request.port : to.port,
+                          existingFile(request.identityFile, "identity_file"),
                           existingFile(request.sshConfig, "ssh_config")};
     } else {
         findByReference(request.vaultRef, cluster, with.vault());
@@ -71,30 +97,43 @@ Slurm attach(const AttachRequest& request, Services& with, Progress& progress, K
         cluster.access.headKey = request.hostKey.trimmed();
     }
 
-    std::optional<Slurm> slurm;
-    with.journal.act({.cluster = request.name, .operation = "attach", .detail = request.destination + request.vaultRef}, [&] {
-        progress.step("Connecting to " + cluster.access.host);
-        slurm.emplace(connectTo(cluster, with, progress, keyring));
-        progress.step("Asking Slurm");
-        // A controller that is down is a reason to attach, so only the commands must be there.
-        slurm->perform({"scontrol", "--version"}, progress);
-        cluster.access.hostKeys = keyring.hostKeys();
-        if (cluster.access.headKey.startsWith("SHA256:")) {
-            cluster.access.headKey = cluster.access.hostKeys[slurm->connection().endpoint().knownAs()].toString();
-        }
-        with.store.add(cluster);
-    });
+    std::optional<slurm::Slurm> slurm;
+    with.journal.act(
+        {.cluster = request.name, .operation = "attach", .detail = request.destination + request.vaultRef},
+        [&] {
+            progress.step("Connecting to " + cluster.access.host);
+            slurm.emplace(cluster::connectTo(cluster, with, progress, keyring));
+            progress.step("Asking Slurm");
+            // A controller that is down is a reason to attach, so only the commands must be there.
+            slurm->perform({"scontrol", "--version"}, progress);
+            followLoginsCluster(cluster, *slurm);
+            cluster.access.hostKeys = keyring.hostKeys();
+            if (cluster.access.headKey.startsWith("SHA256:")) {
+                cluster.access.headKey =
+                    cluster.access.hostKeys[slurm->connection().endpoint().knownAs()].toString();
+            }
+            with.store.add(cluster);
+        });
     return std::move(slurm.value());
+}
+
+QString attachedNote(const Cluster& cluster)
+{
+    const QString& named = cluster.preferences.slurmCluster;
+    return cluster.name + " is attached." +
+           (named.isEmpty() ? QString() : " It is Slurm's cluster " + named + '.');
 }
 
 void detach(const QString& name, Services& with)
 {
     const Cluster cluster = with.store.cluster(name);
-    if (cluster.isDeployed() && !cluster.deployment.adopted) {
-        throw Error::input(name + " was deployed by hpcdeck, and would be left running with nobody to manage it.", {},
-                           "`hpcdeck destroy " + name + "` removes it.");
+    if (!cluster::can(cluster, cluster::Ability::Detach)) {
+        throw Error::input(
+            name + " was deployed by hpcdeck, and would be left running with nobody to manage it.", {},
+            "`hpcdeck destroy " + name + "` removes it.");
     }
-    with.journal.operate({.cluster = name, .operation = "detach"}, [&](const Lock&) { with.store.remove(name); });
+    with.journal.operate({.cluster = name, .operation = "detach"},
+                         [&](const Lock&) { with.store.remove(name); });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::workflows

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "services/workflows/login.h"
+#include "services/cluster/login.h"
 
-namespace hpcdeck {
+namespace hpcdeck::workflows {
 
 struct AttachRequest {
     QString name;
@@ -11,14 +11,19 @@ struct AttachRequest {
     QString identityFile;
     QString sshConfig;
     QString hostKey;  // A SHA256: fingerprint to expect.
-    QString vaultRef; // In place of a destination: the consumer's entry of a cluster deployed to the hpc contract.
-    Preferences preferences;
+    QString vaultRef; // In place of a destination: the consumer's entry of a cluster deployed to the hpc
+                      // contract.
+    store::Preferences preferences;
 };
 
-// Logs in, and remembers the cluster once Slurm has answered. What the operator types on the way goes into `keyring`.
-Slurm attach(const AttachRequest& request, Services& with, Progress& progress, Keyring& keyring);
+// Logs in, and remembers the cluster once Slurm has answered. What the operator types on the way goes into
+// `keyring`.
+slurm::Slurm attach(const AttachRequest& request, Services& with, Progress& progress, ssh::Keyring& keyring);
+
+// "uni is attached.", and which of Slurm's clusters it is, where one is named.
+QString attachedNote(const Cluster& cluster);
 
 // Forgets an attached or adopted cluster, and changes nothing on it.
 void detach(const QString& name, Services& with);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::workflows

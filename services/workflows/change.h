@@ -1,8 +1,8 @@
 #pragma once
 
-#include "services/workflows/operation.h"
+#include "services/deploy/operation.h"
 
-namespace hpcdeck {
+namespace hpcdeck::workflows {
 
 struct ChangeRequest {
     QString name;
@@ -12,11 +12,9 @@ struct ChangeRequest {
     QStringList notSecret;
 };
 
-// Plans the new inputs, has the plan reviewed with what it would lose, and applies it. Returns the plan's changes.
+// Plans the new inputs, has the plan reviewed with what it would lose, and applies it. Returns the plan's
+// changes.
 QList<Change> change(ChangeRequest request, Services& with, Progress& progress);
 void replaceNode(const QString& name, const QString& node, Services& with, Progress& progress);
 
-// Brings a deployment to what its folder says, from wherever it is. Changes and recovery both end in this.
-QList<Change> converge(Operation& operation, const Unfinished& what, const QString& title, bool planOnly = false);
-
-} // namespace hpcdeck
+} // namespace hpcdeck::workflows

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "services/catalog/module.h"
+#include "services/store/services.h"
 #include "services/tofu/tofu.h"
-#include "services/workflows/services.h"
 
-namespace hpcdeck {
+namespace hpcdeck::workflows {
 
 struct CreateRequest {
     QString name;
@@ -18,9 +19,14 @@ struct CreateRequest {
 };
 
 // The request's values, with those that hpcdeck chooses for a deployment with that id.
-QJsonObject valuesToCheck(const CreateRequest& request, const Module& module, const QString& id = "0");
+QJsonObject valuesToCheck(const CreateRequest& request, const catalog::Module& module,
+                          const QString& id = "0");
 
-// Plans a new cluster, has the plan reviewed, applies it, and waits until it is ready. Returns the plan's changes.
+// Plans a new cluster, has the plan reviewed, applies it, and waits until it is ready. Returns the plan's
+// changes.
 QList<Change> create(CreateRequest request, Services& with, Progress& progress);
+// The same, for a caller that has read the module already. A branch may have moved on since, so it is not
+// fetched again.
+QList<Change> create(CreateRequest request, catalog::Module module, Services& with, Progress& progress);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::workflows

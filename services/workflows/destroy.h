@@ -1,12 +1,11 @@
 #pragma once
 
-#include "services/workflows/operation.h"
+#include "services/store/services.h"
 
-namespace hpcdeck {
+namespace hpcdeck::workflows {
 
-// Destroys the cluster's resources, then its Vault entries with all their versions, then the state's passphrase and the record.
+// Destroys the cluster's resources, then its Vault entries with all their versions, then the state's
+// passphrase and the record.
 void destroy(const QString& name, Services& with, Progress& progress);
-// The same, within an operation that is already under way.
-void tearDown(Operation& operation);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::workflows

@@ -2,14 +2,15 @@
 
 #include "services/core/paths.h"
 #include "services/core/text.h"
+#include "services/deploy/vault_mount.h"
+#include "services/providers/provider.h"
 #include "services/tofu/tofu.h"
 #include "services/vault/embedded.h"
 #include "services/vault/keychain.h"
-#include "services/workflows/local_nodes.h"
 
 #include <QDir>
 
-namespace hpcdeck {
+namespace hpcdeck::workflows {
 namespace {
 
 // `check` returns what it found, or throws what is wrong.
@@ -22,20 +23,49 @@ Finding attempt(const QString& subject, const std::function<QString()>& check)
     }
 }
 
-QString describeVault(Vault& vault)
+QString describeStore(const Services& with)
 {
-    vault.requireWritable({"secret/hpcdeck/state/probe"});
-    return vault.settings().isEmbedded() ? "embedded, at " + embeddedVault::address() + ", unsealed"
+    with.database.requireIntact();
+    return counted(with.store.clusters().size(), "cluster") + " in " + paths::data();
+}
+
+Finding checkProviderCache()
+{
+    const QString folder = paths::cache() + "/providers";
+    if (!QFileInfo::exists(folder)) {
+        return {Severity::Info, "providers", "None is installed, so `tofu init` downloads them.",
+                "`hpcdeck setup` installs them."};
+    }
+    return {Severity::Ok, "providers", folder};
+}
+
+Finding checkSshClient()
+{
+    const QString program = findProgram("ssh");
+    if (program.isEmpty()) {
+        return {Severity::Warning, "ssh", "OpenSSH's client is needed to attach a cluster.",
+                "Install openssh-client."};
+    }
+    return {Severity::Ok, "ssh", program};
+}
+
+QString describeVault(vault::Vault& vault)
+{
+    vault.requireWritable({deploy::spareEntry});
+    return vault.settings().isEmbedded() ? "embedded, at " + vault::embedded::address() + ", unsealed"
                                          : vault.settings().address + ", unsealed, logged in";
 }
 
 Finding checkKeychain()
 {
-    const QString problem = keychain::problem();
-    if (QFile::exists(embeddedVault::keyFile()) || !problem.isEmpty()) {
+    const QString problem = vault::keychain::problem();
+    if (QFile::exists(vault::embedded::keyFile()) || !problem.isEmpty()) {
         return {Severity::Info, "keychain",
-                (problem + " The embedded Vault's keys go in " + embeddedVault::keyFile() + ", which only you can read.").trimmed(),
-                "For a keychain, start the embedded Vault for the first time in a desktop session with GNOME Keyring or KWallet."};
+                (problem + " The embedded Vault's keys go in " + vault::embedded::keyFile() +
+                 ", which only you can read.")
+                    .trimmed(),
+                "For a keychain, start the embedded Vault for the first time in a desktop session with GNOME "
+                "Keyring or KWallet."};
     }
     return {Severity::Ok, "keychain", "available"};
 }
@@ -45,22 +75,19 @@ Finding checkKeychain()
 QList<Finding> doctor(Services& with)
 {
     QList<Finding> findings;
-    findings << attempt("store", [&] { return counted(with.store.clusters().size(), "cluster") + " in " + paths::data(); });
-    findings << attempt("tofu", tofuProgram);
-    findings << (QFileInfo::exists(paths::cache() + "/providers")
-                     ? Finding{Severity::Ok, "providers", paths::cache() + "/providers"}
-                     : Finding{Severity::Info, "providers", "None is installed, so `tofu init` downloads them.",
-                               "`hpcdeck setup` installs them."});
-    findings << (findProgram("ssh").isEmpty()
-                     ? Finding{Severity::Warning, "ssh", "OpenSSH's client is needed to attach a cluster.", "Install openssh-client."}
-                     : Finding{Severity::Ok, "ssh", findProgram("ssh")});
+    findings << attempt("store", [&] { return describeStore(with); });
+    findings << attempt("tofu", tofu::tofuProgram);
+    findings << checkProviderCache();
+    findings << checkSshClient();
     findings << attempt("vault", [&] { return describeVault(with.vault()); });
+    if (!findings.last().isProblem()) {
+        findings << deploy::findingsAboutMount(with.vault());
+    }
     findings << checkKeychain();
-    findings << LocalNodes::prerequisites();
-    findings << (LocalNodes::hasImage()
-                     ? Finding{Severity::Ok, "node image", "cached"}
-                     : Finding{Severity::Info, "node image", "It is not built yet.", "The first local cluster builds it."});
+    for (const providers::Provider* provider : providers::allProviders()) {
+        findings << provider->checkMachine();
+    }
     return findings;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::workflows

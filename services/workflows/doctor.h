@@ -1,11 +1,11 @@
 #pragma once
 
 #include "services/core/finding.h"
-#include "services/workflows/services.h"
+#include "services/store/services.h"
 
-namespace hpcdeck {
+namespace hpcdeck::workflows {
 
 // One finding for each prerequisite, with its remedy where it is not met.
 QList<Finding> doctor(Services& with);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::workflows

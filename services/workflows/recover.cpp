@@ -1,76 +1,148 @@
 #include "services/workflows/recover.h"
 
-#include "services/workflows/change.h"
-#include "services/workflows/destroy.h"
-#include "services/workflows/local_nodes.h"
-#include "services/workflows/rotate.h"
-#include "services/workflows/status.h"
-#include "services/workflows/strays.h"
+#include "services/cluster/kind.h"
+#include "services/cluster/status.h"
+#include "services/credentials/rotate.h"
+#include "services/deploy/cloud_survey.h"
+#include "services/deploy/converge.h"
+#include "services/deploy/leftovers.h"
+#include "services/deploy/power.h"
+#include "services/deploy/tear_down.h"
 
-namespace hpcdeck {
+namespace hpcdeck::workflows {
+namespace {
+
+// The passphrase is written just before the first apply.
+bool wasNeverApplied(const deploy::Operation& operation)
+{
+    const Cluster& cluster = operation.cluster;
+    return cluster.unfinished.operation == "create" && cluster.deployment.encrypted &&
+           cluster.access.host.isEmpty() &&
+           !operation.vault().metadata(deploy::passphraseRef(cluster.deployment));
+}
+
+void finishWhatIsLeft(deploy::Operation& operation)
+{
+    const Cluster& cluster = operation.cluster;
+    const providers::Provider& provider = cluster::providerOf(cluster);
+    const store::Unfinished left = cluster.unfinished;
+    if (left.operation == "destroy") {
+        deploy::tearDown(operation);
+        return;
+    }
+    if (left.operation == "rotate") {
+        // Nobody knows which of its steps were done, and a whole new renewal is right after any of them.
+        provider.start(cluster, operation.progress);
+        credentials::renewPassword(operation, {cluster.name});
+        return;
+    }
+
+    if (left.operation == "stop") {
+        deploy::stopNodes(operation);
+        return;
+    }
+    if (cluster.deployment.stopped || left.operation == "start") {
+        deploy::startWhatWasStopped(operation);
+    }
+
+    if (wasNeverApplied(operation)) {
+        operation.drawPassphrase();
+    }
+    if (provider.runsNodesOf(operation.folder().module())) {
+        provider.requireUsable();
+    }
+    provider.prepare(cluster, operation.progress);
+    operation.initialise();
+    const store::Unfinished what{.operation = left ? left.operation : "recovery", .replace = left.replace};
+    deploy::converge(operation, what, {"Recover " + cluster.name + '?'});
+}
+
+QList<Finding> disagreementsIn(const deploy::CloudSurvey& survey, const QString& recover)
+{
+    QList<Finding> findings;
+    for (const providers::CloudResource& resource : survey.unlisted()) {
+        findings << Finding{.severity = Severity::Critical,
+                            .subject = deploy::describe(resource),
+                            .message = "It exists in the cloud, and the state lacks it",
+                            .advice = "It may be billed. " + recover + " deletes it if you agree.",
+                            .kind = "stray"};
+    }
+    for (const QString& address : survey.vanished()) {
+        findings << Finding{.severity = Severity::Critical,
+                            .subject = address,
+                            .message = "It was deleted in the cloud",
+                            .advice = recover + " makes it anew.",
+                            .kind = "differs"};
+    }
+    return findings;
+}
+
+QList<Finding> stoppedParts(const Cluster& cluster, const QString& recover)
+{
+    const providers::Provider& provider = cluster::providerOf(cluster);
+    QList<Finding> findings;
+    for (const QString& node : provider.stoppedNodes(cluster)) {
+        findings << Finding{.severity = Severity::Critical,
+                            .subject = node,
+                            .message = node + " is not running",
+                            .advice = recover + " starts it again.",
+                            .kind = "stopped"};
+    }
+    if (findings.isEmpty() && provider.isStopped(cluster)) {
+        findings << Finding{.severity = Severity::Critical,
+                            .subject = cluster.name,
+                            .message = "The SSH port is not open",
+                            .advice = recover + " opens it again.",
+                            .kind = "stopped"};
+    }
+    return findings;
+}
+
+} // namespace
 
 void recover(const QString& name, Services& with, Progress& progress)
 {
-    Operation::run({.cluster = name, .operation = "recover"}, with, progress, [&](Operation& operation) {
-        const Cluster& cluster = operation.cluster;
-        const Unfinished left = cluster.unfinished;
-        if (left.operation == "destroy") {
-            tearDown(operation);
-            return;
-        }
-        if (left.operation == "rotate") {
-            // Nobody knows which of its steps were done, and a whole new renewal is right after any of them.
-            LocalNodes(cluster).start(progress);
-            renewPassword(operation, {name});
-            return;
-        }
-
-        const bool neverApplied = left.operation == "create" && cluster.deployment.encrypted && cluster.access.host.isEmpty() &&
-                                  !operation.vault().metadata(passphraseRef(cluster.deployment));
-        if (neverApplied) {
-            operation.drawPassphrase();
-        }
-        if (!cluster.deployment.nodesFolder.isEmpty()) {
-            LocalNodes::requirePrerequisites();
-            LocalNodes::buildImage(progress);
-        }
-        operation.initialise();
-        converge(operation, {.operation = left ? left.operation : "recovery", .replace = left.replace}, "Recover " + name + '?');
-    });
+    deploy::Operation::run({.cluster = name, .operation = "recover"}, with, progress, finishWhatIsLeft);
 }
 
 QList<Finding> drift(const QString& name, Services& with, Progress& progress)
 {
     QList<Finding> findings;
-    Operation::look(name, with, progress, [&](Operation& operation) {
+    deploy::Operation::look(name, with, progress, [&](deploy::Operation& operation) {
         const Cluster& cluster = operation.cluster;
         const QString recover = "`hpcdeck recover " + name + '`';
         if (cluster.unfinished) {
-            findings << standingFindings(cluster, cluster.unfinished.failure.isEmpty() ? Status::Interrupted : Status::Failed).first();
+            findings << cluster::standingFindings(cluster, cluster::statusOf(cluster.unfinished)).first();
         }
-        findStrays(operation);
-        for (const QString& stray : describeStrays(cluster)) {
-            findings << Finding{
-                Severity::Critical, stray.section(' ', 0, 0), "A killed run began it, and the state lacks it", stray, {}, "stray"};
+        deploy::findLeftovers(operation);
+        const std::optional<deploy::CloudSurvey> survey = deploy::CloudSurvey::take(operation);
+        if (survey) {
+            survey->supersedeRecord();
+            findings << disagreementsIn(*survey, recover);
         }
-
-        const LocalNodes local(cluster);
-        for (const QString& node : local.stoppedNodes()) {
-            findings << Finding{Severity::Critical, node, node + " is not running", recover + " starts it again.", {}, "stopped"};
+        for (const QString& address : cluster.deployment.leftovers.keys()) {
+            findings << Finding{.severity = Severity::Critical,
+                                .subject = address,
+                                .message = "A killed run began it, and the state lacks it",
+                                .advice = deploy::describeLeftover(cluster, address),
+                                .kind = "stray"};
         }
-        if (local.isStopped() && local.stoppedNodes().isEmpty()) {
-            findings << Finding{Severity::Critical, name, "The SSH port is not open", recover + " opens it again.", {}, "stopped"};
+        if (!cluster.deployment.stopped) {
+            findings << stoppedParts(cluster, recover);
+        }
+        // No plan can be made until those are out of the state.
+        if (survey && !survey->vanished().isEmpty()) {
+            return;
         }
         for (const Change& change : operation.plan().changes) {
-            findings << Finding{Severity::Warning,
-                                change.address,
-                                "A plan would " + change.verb() + ": " + change.title,
-                                recover + " shows that plan, and applies it if you agree.",
-                                {},
-                                "differs"};
+            findings << Finding{.severity = Severity::Warning,
+                                .subject = change.address,
+                                .message = "A plan would " + change.verb() + ": " + change.title,
+                                .advice = recover + " shows that plan, and applies it if you agree.",
+                                .kind = "differs"};
         }
     });
     return findings;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::workflows

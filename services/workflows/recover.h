@@ -1,14 +1,14 @@
 #pragma once
 
 #include "services/core/finding.h"
-#include "services/workflows/services.h"
+#include "services/store/services.h"
 
-namespace hpcdeck {
+namespace hpcdeck::workflows {
 
-// Finishes whatever was interrupted or failed, and starts a local cluster that has stopped.
+// Finishes whatever was interrupted or failed, and starts a cluster that is stopped.
 void recover(const QString& name, Services& with, Progress& progress);
 
 // What differs between the cluster and its plan. It changes nothing.
 QList<Finding> drift(const QString& name, Services& with, Progress& progress);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::workflows

@@ -17,7 +17,8 @@ int main(int argc, char** argv)
         return probeForm(argc, argv, argv[2]);
     }
     const QCoreApplication application(argc, argv);
-    const QStringList all{"life", "vault", "form", "commands", "window", "terminal", "sview", "memory", "scale"};
+    const QStringList all{"life",  "vault", "form",   "commands", "window", "terminal",
+                          "sview", "load",  "memory", "scale",    "jobs",   "fleet"};
     QStringList parts = argc > 1 ? QCoreApplication::arguments().sliced(1) : all;
     if (std::any_of(parts.begin(), parts.end(), [&](const QString& part) { return !all.contains(part); })) {
         qWarning("The parts are: %s", qPrintable(all.join(' ')));

@@ -2,6 +2,7 @@
 
 #include "tests/support/sandbox.h"
 
+#include <QDir>
 #include <QElapsedTimer>
 
 namespace hpcdeck {
@@ -30,6 +31,17 @@ QList<double> race(const QList<Command>& commands, int rounds)
     return medians;
 }
 
+double processorMs(int process)
+{
+    double total = 0;
+    const QString threads = QString("/proc/%1/task/").arg(process);
+    for (const QString& thread : QDir(threads).entryList({"[0-9]*"}, QDir::Dirs)) {
+        QFile figures(threads + thread + "/schedstat");
+        total += figures.open(QFile::ReadOnly) ? figures.readAll().split(' ').first().toDouble() / 1e6 : 0;
+    }
+    return total;
+}
+
 void report(const QString& what, const QString& figures)
 {
     std::ignore = printf("%-44s %s\n", qPrintable(what), qPrintable(figures));
@@ -43,7 +55,8 @@ QString seconds(double value)
 
 QString ratio(double ours, double peers)
 {
-    return ours * 10 < peers ? QString("1/%1").arg(qRound(peers / ours)) : QString::number(ours / peers, 'f', 2) + " x";
+    return ours * 10 < peers ? QString("1/%1").arg(qRound(peers / ours))
+                             : QString::number(ours / peers, 'f', 2) + " x";
 }
 
 } // namespace hpcdeck

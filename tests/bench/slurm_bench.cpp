@@ -1,11 +1,13 @@
 #include "slurm_bench.h"
 
+#include "load_bench.h"
 #include "measure.h"
+#include "services/cluster/login.h"
 #include "services/core/files.h"
 #include "services/core/text.h"
-#include "services/workflows/login.h"
 #include "terminal_bench.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/suites.h"
 
 #include <QCoreApplication>
 
@@ -15,7 +17,8 @@ namespace {
 // Nodes in the cloud state need no slurmd. The jobs stay from one size to the next.
 constexpr auto resizeScript = R"sh(
 pkill slurmctld; while pgrep slurmctld; do sleep 0.1; done
-sed -i -E '/^(NodeName|PartitionName|MaxNodeCount|SlurmdTimeout|PrivateData|Suspend|Resume)/d' /etc/slurm/slurm.conf
+sed -i -E '/^(NodeName|PartitionName|MaxNodeCount|SlurmdTimeout|PrivateData|Suspend|Resume|DefMem)/d' \
+  /etc/slurm/slurm.conf
 cat >>/etc/slurm/slurm.conf <<END
 SlurmdTimeout=0
 PrivateData=cloud
@@ -29,19 +32,37 @@ rm -f /var/lib/slurm/slurmctld/node_state*
 slurmctld -i
 until scontrol ping | grep -q UP; do sleep 0.2; done
 scontrol update nodename=c[00100-00136] state=drain reason='Kill task failed'
-for job in $(seq $((1000 - $(squeue -h | wc -l)))); do sbatch -D /tmp --begin=now+1day -n 8 --wrap true; done >/dev/null
+for job in $(seq $((1000 - $(squeue -h | wc -l)))); do
+  sbatch -D /tmp --begin=now+1day -n 8 --wrap true
+done >/dev/null
 )sh";
 
-// sview is done once it has used next to no processor time for two seconds.
+// Prints the milliseconds until sview was last busy, once it has rested for two seconds.
 constexpr auto sviewScript = R"sh(
 Xvfb :9 -screen 0 1280x720x24 >/dev/null 2>&1 & screen=$!
-sleep 2
+until [ -e /tmp/.X11-unix/X9 ]; do sleep 0.1; done
+now() { date +%s%3N; }
+started=$(now) busy=$(now) before=0
 DISPLAY=:9 sview >/dev/null 2>&1 & sview=$!
-ticks() { awk '{ print $14 + $15 }' /proc/$sview/stat; }
-before=-100
-while [ $(($(ticks) - before)) -gt 10 ]; do before=$(ticks); sleep 2; done
-ticks
+while [ $(($(now) - busy)) -lt 2000 ]; do
+  sleep 0.25
+  ticks=$(awk '{ print $14 + $15 }' /proc/$sview/stat)
+  [ $((ticks - before)) -le 2 ] || busy=$(now)
+  before=$ticks
+done
+echo $((busy - started))
 kill $sview $screen
+)sh";
+
+// The controller's state is in memory, as two files for each job would take a disk many minutes.
+constexpr auto manyJobsScript = R"sh(
+pkill slurmctld; while pgrep slurmctld; do sleep 0.1; done
+mount -t tmpfs -o uid=slurm,mode=755 tmpfs /var/lib/slurm/slurmctld
+printf '%s\n' MaxJobCount=200000 SchedulerParameters=defer >>/etc/slurm/slurm.conf
+slurmctld -i
+until scontrol ping | grep -q UP; do sleep 0.2; done
+gcc -o /tmp/submit /tmp/submit.c -lslurm
+/tmp/submit 50000 & /tmp/submit 50000; wait
 )sh";
 
 void resize(int nodes)
@@ -54,36 +75,79 @@ Command probe(const QString& task)
     return {QCoreApplication::applicationFilePath(), {"probe", task}};
 }
 
-// The median seconds from starting the process to the painted map, and its megabytes then.
-std::pair<double, int> windowStart()
+struct Start {
+    double fresh = 0;      // Seconds from starting the process to the map as Slurm has it now.
+    double remembered = 0; // To the map as it was last seen.
+    int megabytes = 0;
+};
+
+// The median of three. Each starts from what an earlier one has left.
+Start windowStart()
 {
-    QList<std::pair<double, int>> runs;
+    must(probe("start"));
+    QList<Start> runs;
     for (int round = 0; round < 3; ++round) {
-        const qint64 started = QDateTime::currentMSecsSinceEpoch();
+        const auto started = static_cast<double>(QDateTime::currentMSecsSinceEpoch());
         const QStringList figures = must(probe("start")).simplified().split(' ');
-        runs.emplace_back(static_cast<double>(figures[0].toLongLong() - started) / 1000, figures[1].toInt());
+        runs << Start{(figures[1].toDouble() - started) / 1000, (figures[0].toDouble() - started) / 1000,
+                      figures[2].toInt()};
     }
-    std::sort(runs.begin(), runs.end());
+    std::sort(runs.begin(), runs.end(), [](const Start& a, const Start& b) { return a.fresh < b.fresh; });
     return runs[1];
+}
+
+void benchManyJobs(const Sandbox& box)
+{
+    resize(100);
+    asRoot("host", "echo " + shellQuote(readText(fixture("submit.c"))) + " >/tmp/submit.c" + manyJobsScript);
+    const QString squeue = "squeue -a -h -o '%i|%u|%a|%T|%P|%r|%N|%E|%M|%l|%D|%C|%Q|%V|%S|%e|%j'";
+    const Command peer{"ssh", {"-F", box.path("config"), "big", squeue}};
+    const QList<double> times = race({hpcdeckCommand({"jobs", "big", "--json"}), peer}, 5);
+    report("jobs --json, of " + grouped(must(peer).count('\n')), seconds(times[0]));
+    report("  against squeue over ssh", ratio(times[0], times[1]) + " of " + seconds(times[1]));
+    Command window = probe("jobs");
+    window.environment.insert("HPCDECK_HOME", box.path("watcher"));
+    report("  in the window", must(window).trimmed());
+}
+
+// Each is the same small cluster, under a name and on a connection of its own.
+void benchFleet(const Sandbox& box)
+{
+    for (int index = 0; index < 100; ++index) {
+        Command attach =
+            hpcdeckCommand({"attach", QString("c%1").arg(index), "big", "-F", box.path("config")});
+        attach.environment.insert("HPCDECK_HOME", box.path("fleet"));
+        must(attach);
+    }
+    Command window = probe("fleet");
+    window.environment.insert("HPCDECK_HOME", box.path("fleet"));
+    report("100 clusters, idle", must(window).trimmed());
 }
 
 void benchCommands(Sandbox& box)
 {
-    const auto ssh = [&](const QString& command) { return Command{"ssh", {"-F", box.path("config"), "big", command}}; };
-    const QList<double> times = race(
-        {hpcdeckCommand({"nodes", "big", "--json"}), ssh("sinfo -N -l; squeue"), ssh("scontrol -a show node; scontrol -a show partition")},
-        7);
+    const auto ssh = [&](const QString& command) {
+        return Command{"ssh", {"-F", box.path("config"), "big", command}};
+    };
+    const QList<double> times = race({hpcdeckCommand({"nodes", "big", "--json"}), ssh("sinfo -N -l; squeue"),
+                                      ssh("scontrol -a show node; scontrol -a show partition")},
+                                     7);
     report("hpcdeck nodes --json", seconds(times[0]));
     report("  against ssh 'sinfo -N -l; squeue'", ratio(times[0], times[1]) + " of " + seconds(times[1]));
     report("  against the bare scontrol commands", ratio(times[0], times[2]) + " of " + seconds(times[2]));
 
     Progress unasked;
-    Slurm slurm = connectTo(box.cluster("big"), box.services(), unasked);
-    const qint64 before = slurm.connection().bytesReceived();
-    const qint64 text = slurm.snapshot()->text.size();
-    const qint64 wire = slurm.connection().bytesReceived() - before;
-    report("bytes on the wire per refresh",
-           grouped(wire) + ", " + ratio(static_cast<double>(wire), static_cast<double>(text)) + " of " + grouped(text));
+    slurm::Slurm slurm = cluster::connectTo(box.cluster("big"), box.services(), unasked);
+    const qint64 before = slurm.connection().transport().bytesReceived();
+    const slurm::SharedSnapshot snapshot = slurm.snapshot(unasked);
+    qint64 text = 0;
+    for (const slurm::QueryResult& result : snapshot->results) {
+        text += result.text.size();
+    }
+    const qint64 wire = slurm.connection().transport().bytesReceived() - before;
+    report("bytes on the wire per refresh", grouped(wire) + ", " +
+                                                ratio(static_cast<double>(wire), static_cast<double>(text)) +
+                                                " of " + grouped(text));
 }
 
 } // namespace
@@ -91,17 +155,21 @@ void benchCommands(Sandbox& box)
 void benchSlurm(const QStringList& parts)
 {
     Sandbox box;
-    qputenv("HPCDECK_NODE_PACKAGES", "sview,xvfb,xauth");
+    qputenv("HPCDECK_NODE_PACKAGES", "sview,xvfb,xauth,libslurm-dev");
     must({"create", "host", "--provider", "local", "--var", "compute_node_count=0", "--yes"});
     // hpcdeck and its peers log in the same way.
     must(Command{"ssh-keygen", {"-q", "-t", "ed25519", "-N", "", "-f", box.path("key")}});
     asRoot("host", "echo " + shellQuote(readText(box.path("key.pub"))) + " >>/etc/ssh/admin_keys/simpladmin");
-    const Access head = box.cluster("host").access;
+    const store::Access head = box.cluster("host").access;
     box.write("known", QString("[127.0.0.1]:%1 %2\n").arg(head.port).arg(head.headKey).toUtf8());
-    box.write("config", QString("HostName 127.0.0.1\nPort %1\nUser simpladmin\nIdentityFile \"%2/key\"\nUserKnownHostsFile \"%2/known\"\n")
+    box.write("config", QString("HostName 127.0.0.1\nPort %1\nUser simpladmin\nIdentityFile "
+                                "\"%2/key\"\nUserKnownHostsFile \"%2/known\"\n")
                             .arg(head.port)
                             .arg(box.path())
                             .toUtf8());
+    if (parts.contains("fleet")) {
+        benchFleet(box);
+    }
     resize(10'000);
 
     // The window must watch the one cluster alone, so it gets a home of its own.
@@ -117,12 +185,17 @@ void benchSlurm(const QStringList& parts)
     if (parts.contains("commands")) {
         benchCommands(box);
     }
-    double start = 0;
-    inOwnHome([&] { start = windowStart().first; });
-    report("window start to the full node map", seconds(start));
+    Start start;
+    inOwnHome([&] { start = windowStart(); });
+    report("window start to the full node map", seconds(start.fresh));
+    report("  to the last known one",
+           ratio(start.remembered, start.fresh) + " of that, " + seconds(start.remembered));
     if (parts.contains("sview")) {
-        const double sview = asRoot("host", sviewScript).toDouble() / 100;
-        report("  against sview", ratio(start, sview) + " of " + seconds(sview));
+        const double sview = asRoot("host", sviewScript).toDouble() / 1000;
+        report("  against sview", ratio(start.fresh, sview) + " of " + seconds(sview));
+    }
+    if (parts.contains("load")) {
+        benchLoad(box);
     }
     if (parts.contains("window")) {
         inOwnHome([] { report("longest stall of the UI thread", must(probe("stalls")).trimmed()); });
@@ -136,12 +209,16 @@ void benchSlurm(const QStringList& parts)
     for (const int nodes : parts.contains("scale") ? QList{1000, 10'000, 50'000} : QList<int>()) {
         resize(nodes);
         inOwnHome([nodes] {
-            const auto [time, megabytes] = windowStart();
-            report(counted(nodes, "node"), QString("map after %1, %2 MB; nodes --json %3")
-                                               .arg(seconds(time))
-                                               .arg(megabytes)
-                                               .arg(seconds(race({hpcdeckCommand({"nodes", "big", "--json"})}, 3)[0])));
+            const auto [time, remembered, megabytes] = windowStart();
+            report(counted(nodes, "node"),
+                   QString("map after %1, %2 MB; nodes --json %3")
+                       .arg(seconds(time))
+                       .arg(megabytes)
+                       .arg(seconds(race({hpcdeckCommand({"nodes", "big", "--json"})}, 3)[0])));
         });
+    }
+    if (parts.contains("jobs")) {
+        benchManyJobs(box);
     }
 }
 

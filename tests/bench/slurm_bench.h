@@ -4,7 +4,8 @@
 
 namespace hpcdeck {
 
-// On a real controller with 10,000 nodes and 1,000 jobs, over SSH. `parts` are among: commands, window, terminal, sview, memory, scale.
+// On a real controller with 10,000 nodes and 1,000 jobs, over SSH. `parts` are among: commands, window,
+// terminal, sview, load, memory, scale, jobs, fleet.
 void benchSlurm(const QStringList& parts);
 
 } // namespace hpcdeck

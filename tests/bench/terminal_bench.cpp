@@ -3,7 +3,6 @@
 
 #include "tests/support/terminal.h"
 
-#include <QDir>
 #include <QThread>
 
 namespace hpcdeck {
@@ -19,17 +18,6 @@ std::pair<double, double> timesOf(Terminal& terminal, const QByteArrayList& keys
     }
     std::sort(times.begin(), times.end());
     return {times[times.size() / 2], times[times.size() * 99 / 100 - 1]};
-}
-
-double processorMs(int process)
-{
-    double total = 0;
-    const QString threads = QString("/proc/%1/task/").arg(process);
-    for (const QString& thread : QDir(threads).entryList({"[0-9]*"}, QDir::Dirs)) {
-        QFile figures(threads + thread + "/schedstat");
-        total += figures.open(QFile::ReadOnly) ? figures.readAll().split(' ').first().toDouble() / 1e6 : 0;
-    }
-    return total;
 }
 
 } // namespace
@@ -53,7 +41,7 @@ void benchTerminal(const Sandbox& box)
                                        .arg(ratio(median, peer))
                                        .arg(peer, 0, 'f', 2));
     };
-    console.press("3", "10,000 nodes");
+    console.press("2", "10,000 nodes");
     measure("the table of nodes", {pageDown, "j", "j"});
     console.press("/", "clear");
     measure("its filter", {"c", "0", "1", "\x7f", "\x7f", "\x7f"});
@@ -69,8 +57,9 @@ void benchTerminal(const Sandbox& box)
     }
     const double all = std::accumulate(tenths.begin(), tenths.end(), 0.0);
     std::sort(tenths.begin(), tenths.end());
-    report("processor, with no key pressed",
-           QString("%1% between refreshes, %2% with them").arg(tenths[100], 0, 'f', 2).arg(all / 200, 0, 'f', 1));
+    report("processor, with no key pressed", QString("%1% between refreshes, %2% with them")
+                                                 .arg(tenths[100], 0, 'f', 2)
+                                                 .arg(all / 200, 0, 'f', 1));
 }
 
 } // namespace hpcdeck

@@ -4,7 +4,8 @@
 
 namespace hpcdeck {
 
-// The terminal console on the attached cluster "big", in a real pseudo-terminal, against `less` on the same rows.
+// The terminal console on the attached cluster "big", in a real pseudo-terminal, against `less` on the same
+// rows.
 void benchTerminal(const Sandbox& box);
 
 } // namespace hpcdeck

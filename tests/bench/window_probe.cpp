@@ -40,7 +40,8 @@ private:
 
 int residentMb()
 {
-    return QRegularExpression(R"(VmRSS:\s*(\d+))").match(readFile("/proc/self/status")).captured(1).toInt() / 1024;
+    return QRegularExpression(R"(VmRSS:\s*(\d+))").match(readFile("/proc/self/status")).captured(1).toInt() /
+           1024;
 }
 
 void spinUntil(const std::function<bool()>& condition)
@@ -51,6 +52,125 @@ void spinUntil(const std::function<bool()>& condition)
     }
 }
 
+// A window on the cluster "big", at one of its tables.
+class Probe {
+public:
+    Probe(TimedApplication& application, fleet::Fleet& fleet, const QString& view)
+        : m_application(application), m_fleet(fleet), m_window(fleet, "big")
+    {
+        m_window.show();
+        const auto page = [this] { return m_window.findChild<desktop::ClusterPage*>(); };
+        spinUntil([&] { return page() != nullptr && page()->isVisible(); });
+        page()->showView(view);
+        m_table = static_cast<desktop::TableView*>(m_window.findChild<QWidget*>(view + " table"));
+    }
+
+    // The clock at the first map and at the fresh one, and the megabytes then.
+    QString start()
+    {
+        const auto& map = *static_cast<desktop::NodeMap*>(m_window.findChild<QWidget*>("node map"));
+        spinUntil([&] { return map.paintedCells() > 0; });
+        const qint64 first = QDateTime::currentMSecsSinceEpoch();
+        awaitFirstRefresh();
+        m_window.repaint();
+        return QString("%1 %2 %3").arg(first).arg(QDateTime::currentMSecsSinceEpoch()).arg(residentMb());
+    }
+
+    QString stalls(const QString& noun, const QStringList& filters)
+    {
+        awaitFirstRefresh();
+        refresh(1);
+        m_application.takeLongestMs();
+        refresh(10);
+        QString figures = QString("refresh %1 ms").arg(m_application.takeLongestMs(), 0, 'f', 1);
+        for (const QString& filter : filters) {
+            inEventLoop([&] { m_window.findChild<QLineEdit*>(noun + " filter")->setText(filter); });
+        }
+        figures += QString(", filter %1 ms").arg(m_application.takeLongestMs(), 0, 'f', 1);
+        for (int column = 0; column < m_table->rows().columnCount(); ++column) {
+            inEventLoop([&] { m_table->sortByColumn(column, Qt::DescendingOrder); });
+        }
+        figures +=
+            QString(", sort %1 ms; %2 MB").arg(m_application.takeLongestMs(), 0, 'f', 1).arg(residentMb());
+        if (const QString folder = qEnvironmentVariable("HPCDECK_SCREENSHOTS"); !folder.isEmpty()) {
+            inEventLoop([&] { m_table->sortByColumn(-1, Qt::AscendingOrder); });
+            m_window.grab().save(makePrivateFolder(folder) + '/' + noun + "s.png");
+        }
+        return figures;
+    }
+
+    QString memory()
+    {
+        awaitFirstRefresh();
+        QStringList samples;
+        for (int done = 250; done <= 1000; done += 250) {
+            refresh(250);
+            samples << QString("%1 MB after %2").arg(residentMb()).arg(done);
+        }
+        return samples.join(", ");
+    }
+
+private:
+    void awaitFirstRefresh()
+    {
+        spinUntil([this] { return m_fleet.view("big") && m_table->rows().isSettled(); });
+    }
+
+    void refresh(int times)
+    {
+        for (fleet::Watch& watch = *m_fleet.watch("big"); times > 0; --times) {
+            const slurm::Snapshot* before = watch.view()->snapshot.get();
+            watch.refreshNow();
+            spinUntil([&] { return watch.view()->snapshot.get() != before && m_table->rows().isSettled(); });
+        }
+    }
+
+    // So that it is timed, with all that follows from it.
+    void inEventLoop(const std::function<void()>& work)
+    {
+        QTimer::singleShot(0, work);
+        QTest::qWait(20);
+        spinUntil([this] { return m_table->rows().isSettled(); });
+        QTest::qWait(50);
+    }
+
+    TimedApplication& m_application;
+    fleet::Fleet& m_fleet;
+    desktop::MainWindow m_window;
+    desktop::TableView* m_table = nullptr;
+};
+
+QString probeFleet(fleet::Fleet& fleet)
+{
+    desktop::MainWindow window(fleet);
+    window.show();
+    spinUntil([&] {
+        const QList<fleet::Summary> all = fleet.summaries();
+        return !all.isEmpty() && std::all_of(all.begin(), all.end(), std::mem_fn(&fleet::Summary::isHealthy));
+    });
+    const std::clock_t before = std::clock();
+    QEventLoop minute;
+    QTimer::singleShot(std::chrono::minutes(1), &minute, &QEventLoop::quit);
+    minute.exec();
+    const double share = static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC / 60;
+    return QString("%1% of a core, %2 MB").arg(share * 100, 0, 'f', 2).arg(residentMb());
+}
+
+QString figuresOf(const QString& task, TimedApplication& application, fleet::Fleet& fleet)
+{
+    if (task == "fleet") {
+        return probeFleet(fleet);
+    }
+    if (task == "jobs") {
+        return Probe(application, fleet, "jobs").stalls("job", {"1", "12", "state:pending", "user:root", ""});
+    }
+    Probe probe(application, fleet, "nodes");
+    if (task == "stalls") {
+        return probe.stalls("node", {"c0", "c01", "state:drain", "c[00001-05000]", ""});
+    }
+    return task == "memory" ? probe.memory() : probe.start();
+}
+
 } // namespace
 
 int probeWindow(int argc, char** argv, const QString& task)
@@ -59,58 +179,8 @@ int probeWindow(int argc, char** argv, const QString& task)
     TimedApplication application(argc, argv);
     keepMemoryLean();
     Services services;
-    Fleet fleet(services);
-    MainWindow window(fleet, "big");
-    window.show();
-    spinUntil([&] { return window.findChild<ClusterPage*>() != nullptr && window.findChild<ClusterPage*>()->isVisible(); });
-    window.findChild<ClusterPage*>()->showTab("Nodes");
-    const auto& map = *static_cast<NodeMap*>(window.findChild<QWidget*>("node map"));
-    auto& table = *static_cast<TableView*>(window.findChild<QWidget*>("nodes table"));
-    spinUntil([&] { return map.paintedCells() > 0; });
-
-    const auto refresh = [&](int times) {
-        for (Watch& watch = *fleet.watch("big"); times > 0; --times) {
-            const Snapshot* before = watch.view()->snapshot.get();
-            watch.refreshNow();
-            spinUntil([&] { return watch.view()->snapshot.get() != before && table.rows().isSettled(); });
-        }
-    };
-    const auto settle = [&] {
-        spinUntil([&] { return table.rows().isSettled(); });
-        QTest::qWait(50);
-    };
-    QString figures = QString::number(QDateTime::currentMSecsSinceEpoch()) + ' ' + QString::number(residentMb());
-    if (task == "stalls") {
-        refresh(1);
-        application.takeLongestMs();
-        refresh(10);
-        figures = QString("refresh %1 ms").arg(application.takeLongestMs(), 0, 'f', 1);
-        for (const char* filter : {"c0", "c01", "state:drain", "c[00001-05000]", ""}) {
-            QTimer::singleShot(0, [&] { window.findChild<QLineEdit*>("node filter")->setText(filter); });
-            QTest::qWait(20);
-            settle();
-        }
-        figures += QString(", filter %1 ms").arg(application.takeLongestMs(), 0, 'f', 1);
-        for (int column = 0; column < table.rows().columnCount(); ++column) {
-            QTimer::singleShot(0, [&] { table.sortByColumn(column, Qt::DescendingOrder); });
-            QTest::qWait(20);
-            settle();
-        }
-        figures += QString(", sort %1 ms").arg(application.takeLongestMs(), 0, 'f', 1);
-        if (const QString file = qEnvironmentVariable("HPCDECK_SCREENSHOTS"); !file.isEmpty()) {
-            table.sortByColumn(-1, Qt::AscendingOrder);
-            settle();
-            window.grab().save(makePrivateFolder(file) + "/map.png");
-        }
-    } else if (task == "memory") {
-        QStringList samples;
-        for (int done = 250; done <= 1000; done += 250) {
-            refresh(250);
-            samples << QString("%1 MB after %2").arg(residentMb()).arg(done);
-        }
-        figures = samples.join(", ");
-    }
-    return puts(qPrintable(figures)) < 0 ? 1 : 0;
+    fleet::Fleet fleet(services);
+    return puts(qPrintable(figuresOf(task, application, fleet))) < 0 ? 1 : 0;
 }
 
 } // namespace hpcdeck

@@ -5,18 +5,18 @@
 
 namespace hpcdeck {
 
-FormHands::FormHands(Services& with, const QString& source) : form(with)
+FormDriver::FormDriver(Services& with, const QString& source) : form(with)
 {
     form.addModule(source);
     form.setName("lab");
     settle();
 }
 
-FormRow FormHands::row(const QString& id) const
+forms::FormRow FormDriver::row(const QString& id) const
 {
     QStringList all;
-    for (const FormRow& line : form.rows()) {
-        for (const FormRow& found : QList{line} + line.cells) {
+    for (const forms::FormRow& line : form.rows()) {
+        for (const forms::FormRow& found : QList{line} + line.cells) {
             if (found.id == id) {
                 return found;
             }
@@ -26,33 +26,41 @@ FormRow FormHands::row(const QString& id) const
     throw Error("There is no row " + id + '.', all.join(", "), form.problem("offer"));
 }
 
-QStringList FormHands::ids(FormRow::Kind kind) const
+QStringList FormDriver::ids(forms::FormRow::Kind kind) const
 {
     QStringList all;
-    for (const FormRow& line : form.rows()) {
-        all << (line.kind == kind ? QStringList(line.id) : QStringList());
+    for (const forms::FormRow& line : form.rows()) {
+        if (line.kind == kind) {
+            all << line.id;
+        }
     }
     return all;
 }
 
-void FormHands::type(const QString& id, const QString& text)
+void FormDriver::type(const QString& id, const QString& text)
 {
-    row(id).kind == FormRow::Kind::Secret ? form.setSecret(row(id), Secret(text.toUtf8())) : form.setText(row(id), text);
+    const forms::FormRow typedIn = row(id);
+    if (typedIn.kind == forms::FormRow::Kind::Secret) {
+        form.setSecret(typedIn, Secret(text.toUtf8()));
+    } else {
+        form.setText(typedIn, text);
+    }
 }
 
-void FormHands::apply(const QString& id, Verb verb)
+void FormDriver::apply(const QString& id, forms::Verb verb)
 {
     if (!row(id).verbs.contains(verb)) {
-        throw Error(id + " does not offer: " + titleOf(verb), {}, {});
+        throw Error(id + " does not offer: " + forms::titleOf(verb), {}, {});
     }
     form.apply(row(id), verb);
 }
 
-void FormHands::openAll()
+void FormDriver::openAll()
 {
     for (bool opened = true; std::exchange(opened, false);) {
-        for (const FormRow& line : form.rows()) {
-            if ((line.kind == FormRow::Kind::Section || line.kind == FormRow::Kind::Group) && !line.open) {
+        for (const forms::FormRow& line : form.rows()) {
+            if ((line.kind == forms::FormRow::Kind::Section || line.kind == forms::FormRow::Kind::Group) &&
+                !line.open) {
                 form.toggle(line);
                 opened = true;
             }
@@ -60,20 +68,20 @@ void FormHands::openAll()
     }
 }
 
-void FormHands::settle() const
+void FormDriver::settle() const
 {
     if (!eventually([this] { return !form.isChecking(); }, 60)) {
         throw Error("The form's check never ended.", {}, {});
     }
 }
 
-QString FormHands::problem(const QString& id) const
+QString FormDriver::problem(const QString& id) const
 {
     settle();
     return form.problemsByRow(form.rows()).value(id) + form.problem("");
 }
 
-QJsonObject FormHands::values(const QString& file)
+QJsonObject FormDriver::values(const QString& file)
 {
     settle();
     QFile::remove(file);

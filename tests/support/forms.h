@@ -4,18 +4,19 @@
 
 namespace hpcdeck {
 
-// A form, worked by the ids of its rows. A step throws, with the ids that there are, where its row is missing.
-class FormHands {
+// A form, worked by the ids of its rows. A step throws, with the ids that there are, where its row is
+// missing.
+class FormDriver {
 public:
     // Adds the folder to the catalog, and opens its form for a cluster called "lab".
-    FormHands(Services& with, const QString& source);
-    explicit FormHands(Services& with) : form(with) {}
+    FormDriver(Services& with, const QString& source);
+    explicit FormDriver(Services& with) : form(with) {}
 
-    FormRow row(const QString& id) const;
-    QStringList ids(FormRow::Kind kind) const;
+    forms::FormRow row(const QString& id) const;
+    QStringList ids(forms::FormRow::Kind kind) const;
     void type(const QString& id, const QString& text);
     void add(const QString& id, const QString& key = {}) { form.add(row(id + " add"), key); }
-    void apply(const QString& id, Verb verb);
+    void apply(const QString& id, forms::Verb verb);
     // Opens every section and group.
     void openAll();
     // These wait for the check.
@@ -24,7 +25,7 @@ public:
     // As exported.
     QJsonObject values(const QString& file);
 
-    ClusterForm form;
+    forms::ClusterForm form;
 };
 
 } // namespace hpcdeck

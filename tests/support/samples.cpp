@@ -1,5 +1,6 @@
 #include "tests/support/samples.h"
 
+#include "models/tables/registry.h"
 #include "services/slurm/slurm.h"
 
 namespace hpcdeck {
@@ -19,8 +20,9 @@ QByteArray nodeText(const QByteArray& name, const QByteArrayList& lines)
                        "AllocTRES=",
                        "CurrentWatts=0 AveWatts=0"};
     for (const QByteArray& line : lines) {
-        const auto same = std::find_if(all.begin(), all.end(),
-                                       [&](const QByteArray& other) { return other.startsWith(line.first(line.indexOf('=') + 1)); });
+        const auto same = std::find_if(all.begin(), all.end(), [&](const QByteArray& other) {
+            return other.startsWith(line.first(line.indexOf('=') + 1));
+        });
         (same == all.end() ? all.emplace_back() : *same) = line;
     }
     return "NodeName=" + name + " Arch=x86_64 CoresPerSocket=4 \n   " + all.join("\n   ") + "\n\n";
@@ -47,7 +49,8 @@ QByteArray manyNodesText(int count)
     return text;
 }
 
-QByteArray jobText(const QByteArray& id, const QByteArray& state, const QByteArray& reason, const QByteArray& name, const QByteArray& nodes)
+QByteArray jobText(const QByteArray& id, const QByteArray& state, const QByteArray& reason,
+                   const QByteArray& name, const QByteArray& nodes)
 {
     return QByteArrayList{id,       "ada",
                           "(null)", state,
@@ -61,12 +64,32 @@ QByteArray jobText(const QByteArray& id, const QByteArray& state, const QByteArr
         .join("|~");
 }
 
-SharedSnapshot snapshotOf(const QByteArray& nodes, const QByteArray& jobs, const QByteArray& partitions)
+slurm::SharedSnapshot snapshotOf(const QByteArray& nodes, const QByteArray& jobs,
+                                 const QByteArray& partitions)
 {
-    const auto part = [](const QByteArray& name, const QByteArray& text) { return "\n~|~ " + name + '\n' + text + "\n~|~ 0\n\n~|~\n"; };
+    return snapshotOf({{&slurm::queries::nodes(), nodes},
+                       {&slurm::queries::partitions(), partitions},
+                       {&slurm::queries::jobs(), jobs}});
+}
+
+slurm::SharedSnapshot snapshotOf(const QList<std::pair<const slurm::Query*, QByteArray>>& answers)
+{
+    const auto part = [](const QByteArray& name, const QByteArray& text) {
+        return "\n~|~ " + name + '\n' + text + "\n~|~ 0\n\n~|~\n";
+    };
     // An hour after the times in the samples.
-    return readSnapshot(part("clock", "1772362800") + part("nodes", nodes) + part("partitions", partitions) + part("jobs", jobs), "~|~",
-                        Section::Nodes | Section::Partitions | Section::Jobs);
+    QByteArray whole = part("clock", "1772362800");
+    slurm::Queries queries;
+    for (const auto& [query, text] : answers) {
+        whole += part(query->name.toUtf8(), text);
+        queries << query;
+    }
+    return slurm::readSnapshot(whole, "~|~", queries);
+}
+
+tables::SharedTable tableCalled(const QString& name, const slurm::SharedSnapshot& snapshot)
+{
+    return tables::viewCalled(name)->table->fromSnapshot(snapshot);
 }
 
 } // namespace hpcdeck

@@ -1,9 +1,10 @@
 #include "tests/support/sandbox.h"
 
+#include "models/tasks/background.h"
 #include "services/core/files.h"
 #include "services/core/text.h"
+#include "services/providers/local/local_nodes.h"
 #include "services/vault/embedded.h"
-#include "services/workflows/local_nodes.h"
 #include "tests/support/suites.h"
 
 #include <QCoreApplication>
@@ -17,50 +18,66 @@ namespace hpcdeck {
 Sandbox::Sandbox() : m_folder(QDir::tempPath() + "/hpcdeck test-XXXXXX")
 {
     for (const QString& name : QProcessEnvironment::systemEnvironment().keys()) {
-        if (name.startsWith("VAULT_") || name.startsWith("OVH_") || name == "SSH_AUTH_SOCK" || name == "DBUS_SESSION_BUS_ADDRESS") {
+        if (name.startsWith("VAULT_") || name.startsWith("OVH_") || name == "SSH_AUTH_SOCK" ||
+            name == "DBUS_SESSION_BUS_ADDRESS") {
             qunsetenv(qPrintable(name));
         }
     }
-    qputenv("HPCDECK_HOME", QFile::encodeName(path("home")));
+    qputenv("HPCDECK_HOME", QFile::encodeName(path(m_home)));
     qputenv("XDG_RUNTIME_DIR", QFile::encodeName(makePrivateFolder(path("run"))));
 }
 
 Sandbox::~Sandbox()
 {
-    qputenv("HPCDECK_HOME", QFile::encodeName(path("home")));
+    // As a fleet does. A form that has just gone may still be writing its draft.
+    tasks::waitingPool()->waitForDone();
+    tasks::orderlyPool()->waitForDone();
+    qputenv("HPCDECK_HOME", QFile::encodeName(path(m_home)));
     try {
         Progress unheard;
         for (const Cluster& left : services().store.clusters()) {
-            LocalNodes(left).sweepAll(unheard);
+            providers::LocalNodes(left).sweepAll(unheard);
         }
     } catch (const Error& error) {
         qInfo("%s", error.what());
     }
-    embeddedVault::stop();
+    vault::embedded::stop();
 }
 
 QString Sandbox::write(const QString& name, const QByteArray& content) const
 {
     makePrivateFolder(QFileInfo(path(name)).path());
-    makePrivateFolder(QFileInfo(path(name)).path());
     writeFile(path(name), content);
     return path(name);
 }
 
+void Sandbox::moveHome(const QString& name)
+{
+    m_services.reset();
+    if (!QDir().rename(path(m_home), path(name))) {
+        throw Error("The home cannot be moved to " + name + '.', {}, {});
+    }
+    m_home = name;
+    qputenv("HPCDECK_HOME", QFile::encodeName(path(m_home)));
+}
+
 QString Sandbox::secret(const QString& name, const QString& path, const QString& key)
 {
-    return QString::fromUtf8(services().vault(cluster(name)).read(path).value_or(SecretValues())[key].reveal());
+    return QString::fromUtf8(
+        services().vault(cluster(name)).read(path).value_or(vault::SecretValues())[key].reveal());
 }
 
 Output Sandbox::openSsh(const QString& name, const QString& password, const QString& command)
 {
-    const Access access = cluster(name).access;
+    const store::Access access = cluster(name).access;
     const QString askPass = write("askpass", "#!/bin/sh\nprintf '%s\\n' \"$PASSWORD\"\n");
     QFile::setPermissions(askPass, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
-    const QString known = write("known_hosts", QString("[127.0.0.1]:%1 %2\n").arg(access.port).arg(access.headKey).toUtf8());
+    const QString known =
+        write("known_hosts", QString("[127.0.0.1]:%1 %2\n").arg(access.port).arg(access.headKey).toUtf8());
     Command ssh{"ssh",
-                {"-F", "none", "-p", QString::number(access.port), "-oUserKnownHostsFile=\"" + known + '"', "-oStrictHostKeyChecking=yes",
-                 "-oPubkeyAuthentication=no", "-oNumberOfPasswordPrompts=1", access.user + "@127.0.0.1", command}};
+                {"-F", "none", "-p", QString::number(access.port), "-oUserKnownHostsFile=\"" + known + '"',
+                 "-oStrictHostKeyChecking=yes", "-oPubkeyAuthentication=no", "-oNumberOfPasswordPrompts=1",
+                 access.user + "@127.0.0.1", command}};
     ssh.environment.insert("SSH_ASKPASS", askPass);
     ssh.environment.insert("SSH_ASKPASS_REQUIRE", "force");
     ssh.environment.insert("PASSWORD", password);
@@ -81,7 +98,8 @@ QString must(const Command& command, int exitCode)
 {
     const Output output = run(command);
     if (output.exitCode != exitCode) {
-        throw Error(shellCommand(QStringList(command.program) + command.arguments) + QString(" ended with %1.").arg(output.exitCode),
+        throw Error(shellCommand(QStringList(command.program) + command.arguments) +
+                        QString(" ended with %1.").arg(output.exitCode),
                     QString::fromUtf8(output.out.right(3000) + output.err.right(3000)), {});
     }
     return QString::fromUtf8(exitCode == 0 || exitCode == 3 ? output.out : output.out + output.err);
@@ -94,7 +112,9 @@ QString must(const QStringList& arguments, int exitCode)
 
 QJsonValue json(const QStringList& arguments, int exitCode)
 {
-    return QJsonDocument::fromJson('[' + must(arguments + QStringList("--json"), exitCode).toUtf8() + ']').array().at(0);
+    return QJsonDocument::fromJson('[' + must(arguments + QStringList("--json"), exitCode).toUtf8() + ']')
+        .array()
+        .at(0);
 }
 
 QString asRoot(const QString& cluster, const QString& script, const QString& node)
@@ -102,6 +122,22 @@ QString asRoot(const QString& cluster, const QString& script, const QString& nod
     Command command = hpcdeckCommand({"ssh", cluster, "--admin", "--node", node, "--", "sudo bash -e"});
     command.input = "{\n" + script.toUtf8() + "\n} </dev/null\n";
     return must(command).trimmed();
+}
+
+QString asConsumer(const QString& cluster, const QString& line)
+{
+    return must({"ssh", cluster, "--", line}).trimmed();
+}
+
+int defaultJobMemoryMb(const QString& cluster)
+{
+    const QString job = asConsumer(cluster, "srun sh -c 'scontrol show job --details $SLURM_JOB_ID'");
+    return job.section(" Mem=", 1).section(' ', 0, 0).toInt();
+}
+
+QString buildRanks()
+{
+    return "printf %s " + shellQuote(readText(fixture("ranks.c"))) + " >ranks.c && mpicc -o ranks ranks.c";
 }
 
 QStringList each(const QJsonValue& array, const QString& field)
@@ -134,7 +170,8 @@ QList<int> processesIn(const QString& folder)
 void crash(const Cluster& cluster, const QString& part)
 {
     const int pid = readText(cluster.deployment.nodesFolder + '/' + part + "/pid").toInt();
-    if (pid <= 0 || kill(pid, SIGKILL) != 0 || !eventually([&] { return !LocalNodes(cluster).stoppedNodes().isEmpty(); })) {
+    if (pid <= 0 || kill(pid, SIGKILL) != 0 ||
+        !eventually([&] { return !providers::LocalNodes(cluster).stoppedNodes().isEmpty(); })) {
         throw Error("The part " + part + " did not end.", {}, {});
     }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "services/core/process.h"
-#include "services/workflows/services.h"
+#include "services/store/services.h"
 
 #include <QJsonArray>
 #include <QTemporaryDir>
@@ -14,8 +14,13 @@ public:
     Sandbox();
     ~Sandbox();
 
-    QString path(const QString& name = {}) const { return m_folder.path() + (name.isEmpty() ? QString() : '/' + name); }
+    QString path(const QString& name = {}) const
+    {
+        return m_folder.path() + (name.isEmpty() ? QString() : '/' + name);
+    }
     QString write(const QString& name, const QByteArray& content) const;
+    // Renames the home, with all that runs in it, to another name in the sandbox.
+    void moveHome(const QString& name);
     Services& services() { return m_services ? *m_services : m_services.emplace(); }
     Cluster cluster(const QString& name) { return services().store.cluster(name); }
 
@@ -27,6 +32,7 @@ public:
 
 private:
     QTemporaryDir m_folder;
+    QString m_home = "home";
     std::optional<Services> m_services;
 };
 
@@ -38,6 +44,12 @@ QString must(const QStringList& arguments, int exitCode = 0);
 QJsonValue json(const QStringList& arguments, int exitCode = 0);
 // Runs a script as root on the head, or on the node.
 QString asRoot(const QString& cluster, const QString& script, const QString& node = {});
+// Runs a command line as the consumer, on the head.
+QString asConsumer(const QString& cluster, const QString& line);
+// What Slurm gives a job of one CPU that asks for no memory.
+int defaultJobMemoryMb(const QString& cluster);
+// A command line that builds ./ranks from the fixture of that name.
+QString buildRanks();
 
 // One field of each object.
 QStringList each(const QJsonValue& array, const QString& field);
@@ -50,7 +62,10 @@ void crash(const Cluster& cluster, const QString& part);
 // Answers each question from a list, and keeps what was asked.
 class Answers : public Progress {
 public:
-    explicit Answers(QStringList secrets = {}, bool agrees = true) : m_secrets(std::move(secrets)), m_agrees(agrees) {}
+    explicit Answers(QStringList secrets = {}, bool agrees = true)
+        : m_secrets(std::move(secrets)), m_agrees(agrees)
+    {
+    }
     Answer ask(const Question& question) override;
 
     QList<Question> asked;

@@ -19,17 +19,17 @@ Server::~Server()
     signalAll(SIGKILL);
 }
 
-OwnVault::OwnVault(const QString& folder, const QString& listener, VaultSettings client)
+OwnVault::OwnVault(const QString& folder, const QString& listener, vault::VaultSettings client)
     : m_folder(makePrivateFolder(folder)), m_settings(std::move(client))
 {
     const QString address = "127.0.0.1:" + QString::number(freeLoopbackPort());
     m_settings.address = (listener.contains("tls_disable") ? "http://" : "https://") + address;
-    writeFile(
-        folder + "/config.hcl",
-        QString("storage \"inmem\" {}\ndisable_mlock = true\ndisable_clustering = true\nlistener \"tcp\" {\naddress = \"%1\"\n%2\n}\n")
-            .arg(address, listener)
-            .toUtf8());
-    Command server{embeddedVault::program(), {"server", "-config=config.hcl"}, folder};
+    writeFile(folder + "/config.hcl",
+              QString("storage \"inmem\" {}\ndisable_mlock = true\ndisable_clustering = true\nlistener "
+                      "\"tcp\" {\naddress = \"%1\"\n%2\n}\n")
+                  .arg(address, listener)
+                  .toUtf8());
+    Command server{vault::embedded::program(), {"server", "-config=config.hcl"}, folder};
     server.environment.insert("DBUS_SESSION_BUS_ADDRESS", "disabled:");
     m_server.emplace(server, folder + "/log");
     eventually([&] { return readFile(folder + "/log").contains("server started!"); }, 60);
@@ -56,7 +56,8 @@ void OwnVault::useRootToken() const
 
 QJsonObject OwnVault::call(const QByteArray& method, const QString& path, const QJsonObject& body) const
 {
-    const VaultReply reply = sendToVault(m_settings, Secret(QString(m_rootToken)), {{method, path, body}}).first();
+    const vault::VaultReply reply =
+        vault::sendToVault(m_settings, Secret(QString(m_rootToken)), {{method, path, body}}).first();
     if (!reply.ok()) {
         throw Error("Vault refused " + path + '.', reply.errors(), {});
     }
@@ -65,8 +66,12 @@ QJsonObject OwnVault::call(const QByteArray& method, const QString& path, const 
 
 void OwnVault::mount(const QString& path, int kvVersion) const
 {
-    call("POST", "sys/mounts/" + path, {{"type", "kv"}, {"options", QJsonObject{{"version", QString::number(kvVersion)}}}});
-    eventually([&] { return kvVersion == 1 || errorOf([&] { call("GET", path + "/config"); }).kind() == Error::Kind::Cancelled; });
+    call("POST", "sys/mounts/" + path,
+         {{"type", "kv"}, {"options", QJsonObject{{"version", QString::number(kvVersion)}}}});
+    eventually([&] {
+        return kvVersion == 1 ||
+               errorOf([&] { call("GET", path + "/config"); }).kind() == Error::Kind::Cancelled;
+    });
 }
 
 QString OwnVault::tokenFor(const QString& policy, const QJsonObject& options) const
@@ -86,7 +91,8 @@ StandIn::StandIn(std::function<QByteArray(const QByteArray&)> answer)
         connect(client, &QTcpSocket::readyRead, client, [this, client, answer] {
             const QByteArray request = client->peek(client->bytesAvailable());
             const qsizetype body = request.indexOf("\r\n\r\n") + 4;
-            const int length = QRegularExpression("(?i)content-length: (\\d+)").match(request).captured(1).toInt();
+            const int length =
+                QRegularExpression("(?i)content-length: (\\d+)").match(request).captured(1).toInt();
             if (body >= 4 && request.size() >= body + length) {
                 client->write("HTTP/1.1 " + answer(requests.emplace_back(client->readAll())));
                 client->disconnectFromHost();
@@ -97,13 +103,16 @@ StandIn::StandIn(std::function<QByteArray(const QByteArray&)> answer)
 
 QByteArray StandIn::json(const QByteArray& status, const QByteArray& body, const QByteArray& headers)
 {
-    return status + "\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: " + QByteArray::number(body.size()) +
-           "\r\n" + headers + "\r\n" + body;
+    return status + "\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: " +
+           QByteArray::number(body.size()) + "\r\n" + headers + "\r\n" + body;
 }
 
 QString documentedPolicy(const QString& heading)
 {
-    QString policy = readText(SOURCE_FOLDER "/docs/vault.md").section("# " + heading + '\n', 1).section("```hcl\n", 1).section("```", 0, 0);
+    QString policy = readText(SOURCE_FOLDER "/docs/vault.md")
+                         .section("# " + heading + '\n', 1)
+                         .section("```hcl\n", 1)
+                         .section("```", 0, 0);
     if (policy.isEmpty()) {
         throw Error("docs/vault.md has no policy under " + heading + '.', {}, {});
     }

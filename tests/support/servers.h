@@ -14,13 +14,15 @@ public:
     ~Server();
 };
 
-// A real Vault of the operator's own, as VAULT_ADDR and VAULT_TOKEN name it while this lives. `listener` adds to its listener block.
+// A real Vault of the operator's own, as VAULT_ADDR and VAULT_TOKEN name it while this lives. `listener` adds
+// to its listener block.
 class OwnVault {
 public:
-    explicit OwnVault(const QString& folder, const QString& listener = "tls_disable = true", VaultSettings client = {});
+    explicit OwnVault(const QString& folder, const QString& listener = "tls_disable = true",
+                      vault::VaultSettings client = {});
     ~OwnVault();
 
-    const VaultSettings& settings() const { return m_settings; }
+    const vault::VaultSettings& settings() const { return m_settings; }
     // With the root token. It throws where Vault refuses.
     QJsonObject call(const QByteArray& method, const QString& path, const QJsonObject& body = {}) const;
     void mount(const QString& path, int kvVersion = 2) const;
@@ -33,13 +35,14 @@ public:
 
 private:
     QString m_folder;
-    VaultSettings m_settings;
+    vault::VaultSettings m_settings;
     std::optional<Server> m_server;
     QString m_unsealKey;
     QString m_rootToken;
 };
 
-// Answers HTTP on loopback, for what no real server here can play. It serves while this thread's event loop runs.
+// Answers HTTP on loopback, for what no real server here can play. It serves while this thread's event loop
+// runs.
 class StandIn : public QTcpServer {
 public:
     // `answer` gets the whole request, and returns the status line's rest, headers and body.

@@ -24,7 +24,8 @@ bool addSuite(const char* name, QObject* (*make)()) noexcept
 int runSuite(int argc, char** argv)
 {
     std::ignore = signal(SIGPIPE, SIG_IGN);
-    qputenv("QTEST_FUNCTION_TIMEOUT", "1200000");
+    // CTest has the real limit.
+    qputenv("QTEST_FUNCTION_TIMEOUT", "3600000");
     if (argc < 2 || !suites().contains(argv[1])) {
         qWarning("Name a suite: %s", qPrintable(suites().keys().join(", ")));
         return 2;

@@ -26,10 +26,10 @@ Error errorOf(const std::function<void()>& work);
 bool eventually(const std::function<bool()>& condition, int seconds = 20);
 
 // Shows the whole text where it lacks the part.
-#define VERIFY_HAS(text, part)                                                                                                             \
-    do {                                                                                                                                   \
-        const QString& whole(text);                                                                                                        \
-        QVERIFY2(whole.contains(part), qPrintable("It says: " + whole));                                                                   \
+#define VERIFY_HAS(text, part)                                                                               \
+    do {                                                                                                     \
+        const auto whole = QString(text);                                                                    \
+        QVERIFY2(whole.contains(part), qPrintable("It says: " + whole));                                     \
     } while (false)
 
 QString fixture(const QString& name);

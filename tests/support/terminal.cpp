@@ -27,7 +27,9 @@ Terminal::Terminal(const Command& command)
     m_slave = Descriptor(slave);
     fcntl(master, F_SETFL, O_NONBLOCK);
     // Opening it by name makes it the session's controlling terminal.
-    const QStringList words = QStringList{"-c", R"(exec env TERM=xterm "$@" <"$0")", ptsname(master), command.program} + command.arguments;
+    const QStringList words =
+        QStringList{"-c", R"(exec env TERM=xterm "$@" <>"$0")", ptsname(master), command.program} +
+        command.arguments;
     m_program.emplace(Command{"/bin/sh", words}, QMap<int, int>{{0, slave}, {1, slave}, {2, slave}});
 }
 

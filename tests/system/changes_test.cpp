@@ -37,7 +37,8 @@ private Q_SLOTS:
         VERIFY_HAS(plan.err, "1 running job would be lost: 1 (simpl_user)");
         QCOMPARE(json({"drift", "c"}).toArray().size(), 0);
 
-        VERIFY_HAS(cli({"change", "c", "--var", "compute_node_count=1", "--yes"}).err, "Draining simpl-compute-[2-4]");
+        VERIFY_HAS(cli({"change", "c", "--var", "compute_node_count=1", "--yes"}).err,
+                   "Draining simpl-compute-[2-4]");
         QCOMPARE(nodeNames(), QStringList("simpl-compute-1"));
         must({"change", "c", "--var", "compute_node_count=0", "--yes"});
         QCOMPARE(nodeNames(), QStringList());

@@ -1,8 +1,9 @@
 #include "services/catalog/catalog.h"
 #include "services/core/files.h"
 #include "services/core/paths.h"
+#include "services/deploy/deployment_folder.h"
 #include "services/tofu/tofu.h"
-#include "services/workflows/deployment_folder.h"
+#include "tests/support/ovh_stand_in.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/servers.h"
 #include "tests/support/suites.h"
@@ -20,15 +21,16 @@ class CommandsTest : public QObject {
     void requireNothingWasMade()
     {
         QCOMPARE(each(json({"list"}), "name"), QStringList("one"));
-        QCOMPARE(QDir(m_box.path("home/data/deployments")).entryList(QDir::Dirs | QDir::NoDotAndDotDot), QStringList("one"));
+        QCOMPARE(QDir(m_box.path("home/data/deployments")).entryList(QDir::Dirs | QDir::NoDotAndDotDot),
+                 QStringList("one"));
         QCOMPARE(json({"vault", "ls", "-r", "secret"}).toArray().size(), 3);
     }
 
 private Q_SLOTS:
     void initTestCase()
     {
-        must({"create", "one", "--provider", "local", "--requester", "r1", "--var", "compute_node_count=1", "--var",
-              "image=${file(\"x\")} \"{UUID}\n", "--yes"});
+        must({"create", "one", "--provider", "local", "--requester", "r1", "--var", "compute_node_count=1",
+              "--var", "image=${file(\"x\")} \"{UUID}\n", "--yes"});
     }
 
     void publishesExactlyTheContract()
@@ -47,12 +49,15 @@ private Q_SLOTS:
                  QJsonValue(QJsonArray{"ssh_private_key", "ssh_public_key", "username"}));
         QCOMPARE(each(json({"partitions", "one"}), "cpus"), QStringList("2"));
         QVERIFY(!asRoot("one", "cat /var/lib/cloud/instance/user-data.txt").contains(m_box.password("one")));
-        QVERIFY(readFile(m_box.cluster("one").deployment.folder + "/terraform.tfstate").contains("encrypted_data"));
+        QVERIFY(readFile(m_box.cluster("one").deployment.folder + "/terraform.tfstate")
+                    .contains("encrypted_data"));
     }
 
     void listensOnLoopbackOnly()
     {
-        VERIFY_HAS(must(Command{"ss", {"-Hltn", QString("sport = :%1").arg(m_box.cluster("one").access.port)}}), " 127.0.0.1:");
+        VERIFY_HAS(
+            must(Command{"ss", {"-Hltn", QString("sport = :%1").arg(m_box.cluster("one").access.port)}}),
+            " 127.0.0.1:");
     }
 
     void refusesBadInputBeforeAnythingChanges()
@@ -62,13 +67,18 @@ private Q_SLOTS:
         VERIFY_HAS(must(QStringList{"create", "one"} + local, 2), "already exists");
         VERIFY_HAS(must(QStringList{"create", "two", "--var", "compute_node_count=-1"} + local, 2),
                    "compute_node_count: Use a whole number");
-        VERIFY_HAS(must(QStringList{"create", "two", "--var", "cluster_cidr=10.0.0.0/30"} + local, 2), "cluster_cidr");
-        VERIFY_HAS(must(QStringList{"create", "two", "--requester", "r1", "--var", "username=other"} + local, 2),
-                   "belongs to the cluster one");
+        VERIFY_HAS(must(QStringList{"create", "two", "--var", "cluster_cidr=10.0.0.0/30"} + local, 2),
+                   "cluster_cidr");
+        VERIFY_HAS(
+            must(QStringList{"create", "two", "--requester", "r1", "--var", "username=other"} + local, 2),
+            "belongs to the cluster one");
         VERIFY_HAS(must({"create", "two", "--provider", "local"}, 2), "--yes");
-        VERIFY_HAS(must({"create", "two", "--provider", "ovh", "--account", "a", "--var", "region=SBG5", "--yes"}, 2), "--requester");
+        VERIFY_HAS(
+            must({"create", "two", "--provider", "ovh", "--account", "a", "--var", "region=SBG5", "--yes"},
+                 2),
+            "--requester");
         VERIFY_HAS(must({"nodes", "onr"}, 2), "Did you mean one?");
-        QCOMPARE(json({"create", "two", "--provider", "local", "--plan-only"}).toArray().size(), 15);
+        QCOMPARE(json({"create", "two", "--provider", "local", "--plan-only"}).toArray().size(), 20);
         requireNothingWasMade();
     }
 
@@ -93,31 +103,36 @@ private Q_SLOTS:
         requireNothingWasMade();
     }
 
-    // A stand-in for the provider, which OpenTofu must get as far as starting: by then it has accepted the generated script.
+    // A stand-in for the provider, which OpenTofu must get as far as starting: by then it has accepted the
+    // generated script.
     void aCloudsRequiredInputsReachItsModule()
     {
         const QString mirror = paths::cache() + "/providers/";
         const QString registry = QDir(mirror).entryList(QDir::Dirs | QDir::NoDotAndDotDot).value(0);
         const QString own = "cloud-cache/hpcdeck/providers/" + registry;
-        const QString platform =
-            QDir(QDir(mirror + registry + "/hashicorp/tls").entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot).value(0).filePath())
-                .entryList({"*_*"})
-                .value(0);
+        const QString platform = QDir(QDir(mirror + registry + "/hashicorp/tls")
+                                          .entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot)
+                                          .value(0)
+                                          .filePath())
+                                     .entryList({"*_*"})
+                                     .value(0);
         const QString provider = m_box.write(own + "/ovh/ovh/2.19.0/" + platform + "/terraform-provider-ovh",
                                              "#!/bin/sh\nenv >\"$HPCDECK_HOME/../provider-env\"\n");
         QFile::setPermissions(provider, QFile::ReadOwner | QFile::ExeOwner);
         must(Command{"cp", {"-rs", mirror + registry + "/hashicorp", m_box.path(own)}});
-        must({"account", "add", "acme", "--from",
-              m_box.write("env", "OVH_ENDPOINT=none\nOVH_PROJECT_ID=p1\nOVH_CLIENT_ID=i\nOVH_CLIENT_SECRET=s\n")});
+        const OvhStandIn cloud(m_box);
+        cloud.addAccount("acme");
 
-        Command create = hpcdeckCommand(
-            {"create", "o", "--provider", "ovh", "--account", "acme", "--requester", "r", "--var", "region=SBG5", "--plan-only"});
-        create.environment.insert("PATH", create.environment.value("PATH") + ':' + paths::cache() + "/tools/bin");
+        Command create = hpcdeckCommand({"create", "o", "--provider", "ovh", "--account", "acme",
+                                         "--requester", "r", "--var", "region=SBG5", "--plan-only"});
+        create.environment.insert("PATH",
+                                  create.environment.value("PATH") + ':' + paths::cache() + "/tools/bin");
         create.environment.insert("XDG_CACHE_HOME", m_box.path("cloud-cache"));
         const QString said = must(create, 1);
         must({"account", "remove", "acme", "--yes"});
         QVERIFY2(!said.contains("Missing required argument"), qPrintable(said));
-        VERIFY_HAS(readText(m_box.path("provider-env")).split('\n').filter("OVH_").join(' '), "OVH_CLOUD_PROJECT_SERVICE=p1");
+        VERIFY_HAS(readText(m_box.path("provider-env")).split('\n').filter("OVH_").join(' '),
+                   QString("OVH_CLOUD_PROJECT_SERVICE=") + OvhStandIn::projectId);
     }
 
     void sshPassesInputOutputAndTheExitCode()
@@ -161,7 +176,8 @@ private Q_SLOTS:
         QCOMPARE(each(json({"log", "one"}), "operation").first(), "tofu");
     }
 
-    // No provider runs here: the common module alone makes the user data, and a node's own cloud-init judges it.
+    // No provider runs here: the common module alone makes the user data, and a node's own cloud-init judges
+    // it.
     void theCloudsUserDataFitsCloudInitsSchema()
     {
         const QString folder = m_box.path("cloud");
@@ -178,6 +194,9 @@ private Q_SLOTS:
   name_prefix = "p"
   compute_node_count = 2
   compute_cpus = 2
+  compute_memory_mb = 2048
+  job_limits = "auto"
+  compute_instance_ids = {}
   cluster_cidr = "192.168.100.0/24"
   virtual_machines = true
   head_instance_id = "i"
@@ -192,15 +211,18 @@ output "compute" {
   value = "${module.c.user_data.compute}hostname: p-compute-1\n"
   sensitive = true
 })");
-        DeploymentFolder({.folder = folder}).linkProviders();
-        const auto tofu = [&](const QStringList& arguments) { return must(Command{tofuProgram(), arguments, folder, tofuEnvironment()}); };
+        deploy::DeploymentFolder({.folder = folder}).linkProviders();
+        const auto tofu = [&](const QStringList& arguments) {
+            return must(Command{tofu::tofuProgram(), arguments, folder, tofu::tofuEnvironment()});
+        };
         tofu({"init"});
-        tofu({"apply", "-auto-approve", "-target=module.c.tls_private_key.host", "-target=module.c.tls_private_key.admin",
-              "-target=module.c.random_bytes.munge"});
+        tofu({"apply", "-auto-approve", "-target=module.c.tls_private_key.host",
+              "-target=module.c.tls_private_key.admin", "-target=module.c.random_bytes.munge"});
         for (const QString role : {"head", "compute"}) {
             const QString userData = tofu({"output", "-raw", role});
             VERIFY_HAS(userData, "VIRTUAL_MACHINES=true");
-            Command check = hpcdeckCommand({"ssh", "one", "--admin", "--", "cat >u.yaml && cloud-init schema --config-file u.yaml"});
+            Command check = hpcdeckCommand(
+                {"ssh", "one", "--admin", "--", "cat >u.yaml && cloud-init schema --config-file u.yaml"});
             check.input = userData.toUtf8();
             VERIFY_HAS(must(check), "Valid cloud-config");
             check.input += "locale: [1]\n";
@@ -222,7 +244,12 @@ resource "terraform_data" "sabotage" {
     command = "kill -KILL $(cat \"$HPCDECK_HOME\"/state/nodes/{UUID}/nodes/simpl-compute-2/pid)"
   }
   provisioner "local-exec" {
-    command = "nsenter -t $(pgrep -P $(pgrep -P $(cat \"$HPCDECK_HOME\"/state/nodes/{UUID}/nodes/simpl-head/pid))) -a --preserve-credentials sh -c 'until scontrol show node simpl-compute-2; do sleep 0.1; done; scontrol delete nodename=simpl-compute-2'"
+    command = <<-END
+      head=$(cat "$HPCDECK_HOME"/state/nodes/{UUID}/nodes/simpl-head/pid)
+      nsenter -t $(pgrep -P $(pgrep -P $head)) -a --preserve-credentials sh -c '
+        until scontrol show node simpl-compute-2; do sleep 0.1; done
+        scontrol delete nodename=simpl-compute-2'
+    END
   }
   depends_on = [module.x]
 })tf");
@@ -238,13 +265,16 @@ resource "terraform_data" "sabotage" {
 
     void theEmbeddedVaultsKeysGoInTheKeychain()
     {
-        Command session{"dbus-run-session",
-                        {"--", "sh", "-ec",
-                         R"(echo -n pw | gnome-keyring-daemon --foreground --unlock --components=secrets >/dev/null 2>&1 &
+        Command session{
+            "dbus-run-session",
+            {"--", "sh", "-ec",
+             R"(echo -n pw | gnome-keyring-daemon --foreground --unlock --components=secrets >/dev/null 2>&1 &
         trap "kill $!" EXIT
-        until dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.GetNameOwner string:org.freedesktop.secrets >/dev/null 2>&1; do sleep 0.1; done
+        until dbus-send --session --print-reply --dest=org.freedesktop.DBus / \
+          org.freedesktop.DBus.GetNameOwner string:org.freedesktop.secrets >/dev/null 2>&1
+        do sleep 0.1; done
         "$0" vault ls; "$0" vault stop; "$0" vault ls; "$0" vault stop)",
-                         hpcdeckCommand({}).program}};
+             hpcdeckCommand({}).program}};
         session.environment.insert("HPCDECK_HOME", m_box.path("desktop"));
         session.environment.insert("XDG_DATA_HOME", m_box.path("keyrings"));
         QCOMPARE(must(session).count("secret/"), 2);

@@ -1,6 +1,7 @@
+#include "models/tasks/background.h"
 #include "services/core/files.h"
 #include "services/core/text.h"
-#include "services/workflows/secret_inputs.h"
+#include "services/deploy/secret_inputs.h"
 #include "tests/support/forms.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/suites.h"
@@ -18,7 +19,10 @@ class EntriesTest : public QObject {
     const QString m_token = "t0ken-<&>-${x}-\"q\"";
     const QString m_password = "ada's-own-passw0rd";
 
-    QString say(const QStringList& arguments, int exitCode = 0) { return m_said += must(arguments, exitCode); }
+    QString say(const QStringList& arguments, int exitCode = 0)
+    {
+        return m_said += must(arguments, exitCode);
+    }
     QJsonValue published(const QString& key)
     {
         return QJsonDocument::fromJson(m_box.secret("lab", "secret/pair/lab/publish", key).toUtf8()).object();
@@ -26,12 +30,19 @@ class EntriesTest : public QObject {
     QStringList vaultPaths() { return each(json({"vault", "ls", "-r", "secret"}), "path"); }
     QStringList filesHolding(const QString& secret)
     {
-        QStringList files = m_said.contains(secret) ? QStringList("the output") : QStringList();
-        for (QDirIterator it(m_box.path("home"), QDir::Files | QDir::Hidden, QDirIterator::Subdirectories); it.hasNext();) {
+        // A draft is saved in the background, and SQLite's journal comes and goes meanwhile.
+        tasks::orderlyPool()->waitForDone();
+        QStringList files;
+        if (m_said.contains(secret)) {
+            files << "the output";
+        }
+        QDirIterator it(m_box.path("home"), QDir::Files | QDir::Hidden, QDirIterator::Subdirectories);
+        while (it.hasNext()) {
             const QByteArray content = readFile(it.next());
-            files << (content.contains(secret.toUtf8()) || content.contains(secret.toUtf8().toBase64().chopped(4))
-                          ? QStringList(it.filePath())
-                          : QStringList());
+            if (content.contains(secret.toUtf8()) ||
+                content.contains(secret.toUtf8().toBase64().chopped(4))) {
+                files << it.filePath();
+            }
         }
         return files;
     }
@@ -40,43 +51,44 @@ private Q_SLOTS:
     void aDraftKeepsAllButSecrets()
     {
         copyFolder(fixture("pair"), m_box.path("pair"));
-        FormHands hands(m_box.services(), m_box.path("pair"));
-        hands.openAll();
-        hands.type("identity.api_token", "short");
-        VERIFY_HAS(hands.problem("identity.api_token"), "quotes the secret, so it is not shown");
-        hands.type("identity.api_token", m_token);
-        hands.form.applyPreset("small");
-        hands.add("identity.users", "bob");
-        hands.openAll();
-        hands.type("identity.users.ada.password", m_password);
-        hands.apply("identity.sorting_key", Verb::MarkPlain);
-        hands.type("identity.sorting_key", "name");
-        hands.type("publish.extra", "{ db_password = \"typed-in-the-open\" }");
-        VERIFY_HAS(hands.problem("publish.extra"), "publish.extra.db_password is a secret");
+        FormDriver driver(m_box.services(), m_box.path("pair"));
+        driver.openAll();
+        driver.type("identity.api_token", "short");
+        VERIFY_HAS(driver.problem("identity.api_token"), "quotes the secret, so it is not shown");
+        driver.type("identity.api_token", m_token);
+        driver.form.applyPreset("small");
+        driver.add("identity.users", "bob");
+        driver.openAll();
+        driver.type("identity.users.ada.password", m_password);
+        driver.apply("identity.sorting_key", forms::Verb::MarkPlain);
+        driver.type("identity.sorting_key", "name");
+        driver.type("publish.extra", "{ db_password = \"typed-in-the-open\" }");
+        VERIFY_HAS(driver.problem("publish.extra"), "publish.extra.db_password is a secret");
         QCOMPARE(filesHolding("typed-in-the-open"), QStringList());
-        hands.apply("publish.extra", Verb::Stash);
-        QVERIFY(eventually([&] { return hands.row("publish.extra").text.contains("vault:"); }));
-        hands.type("publish.accounts", "{ unclosed = ");
-        VERIFY_HAS(hands.problem("publish.accounts"), "not closed");
+        driver.apply("publish.extra", forms::Verb::Stash);
+        QVERIFY(eventually([&] { return driver.row("publish.extra").text.contains("vault:"); }));
+        driver.type("publish.accounts", "{ unclosed = ");
+        VERIFY_HAS(driver.problem("publish.accounts"), "not closed");
     }
 
     void theDraftIsAppliedOnRealProviders()
     {
-        Fleet fleet(m_box.services());
-        FormHands hands(m_box.services());
-        hands.form.startNew();
-        hands.settle();
-        hands.openAll();
-        QCOMPARE(hands.form.basics().name, "lab");
-        QCOMPARE(hands.row("publish.accounts").text, "{ unclosed = ");
-        hands.apply("publish.accounts", Verb::Unset);
-        QCOMPARE(hands.row("publish.accounts").placeholder, "from identity");
-        hands.form.importValues(m_box.write("d.tfvars", "publish = { directory = { server = \"ldap.internal\", port = 636 } }"));
-        QVERIFY(eventually([&] { return hands.form.note().contains("Imported"); }));
-        hands.settle();
-        QVERIFY2(hands.form.isSound(), qPrintable(hands.form.obstacle() + hands.form.problem("")));
+        fleet::Fleet fleet(m_box.services());
+        FormDriver driver(m_box.services());
+        driver.form.startNew();
+        driver.settle();
+        driver.openAll();
+        QCOMPARE(driver.form.basics().name, "lab");
+        QCOMPARE(driver.row("publish.accounts").text, "{ unclosed = ");
+        driver.apply("publish.accounts", forms::Verb::Unset);
+        QCOMPARE(driver.row("publish.accounts").placeholder, "from identity");
+        driver.form.importValues(
+            m_box.write("d.tfvars", "publish = { directory = { server = \"ldap.internal\", port = 636 } }"));
+        QVERIFY(eventually([&] { return driver.form.note().contains("Imported"); }));
+        driver.settle();
+        QVERIFY2(driver.form.isSound(), qPrintable(driver.form.obstacle() + driver.form.problem("")));
 
-        Task* task = hands.form.submit(fleet);
+        tasks::Task* task = driver.form.submit(fleet);
         QVERIFY(eventually([&] { return task->prompt().question() || !task->isRunning(); }, 120));
         task->prompt().answer({true});
         QVERIFY(eventually([&] { return !task->isRunning(); }, 120));
@@ -88,7 +100,8 @@ private Q_SLOTS:
         QCOMPARE(compactJson(accounts["bob"]["limits"]), R"({"jobs":5,"queues":["short"]})");
         QCOMPARE(published("directory")["port"], 636);
         QCOMPARE(published("extra")["db_password"], "typed-in-the-open");
-        QCOMPARE(vaultPaths().filter("/inputs/"), vaultPaths().filter(inputsFolderOf(m_box.cluster("lab").deployment.id)));
+        QCOMPARE(vaultPaths().filter("/inputs/"),
+                 vaultPaths().filter(deploy::inputsFolderOf(m_box.cluster("lab").deployment.id)));
     }
 
     void secretOutputsAreMaskedAtAnyDepth()
@@ -101,7 +114,8 @@ private Q_SLOTS:
         QCOMPARE(shown["resources"].toArray().size(), 4);
         QCOMPARE(m_box.secret("lab", shown["secret_outputs"].toString(), "accounts.bob.password"),
                  published("accounts")["bob"]["password"].toString());
-        VERIFY_HAS(m_box.secret("lab", shown["secret_outputs"].toString(), "links.0.address"), m_token.toUtf8().toBase64());
+        VERIFY_HAS(m_box.secret("lab", shown["secret_outputs"].toString(), "links.0.address"),
+                   m_token.toUtf8().toBase64());
         VERIFY_HAS(must({"nodes", "lab"}, 2), "has no Slurm");
         say({"vault", "check"});
         say({"health", "lab"});
@@ -113,10 +127,12 @@ private Q_SLOTS:
         say({"module", "add", "pair", m_box.path("pair"), "--replace"});
         say({"drift", "lab"});
         say({"module", "remove", "pair"});
-        say({"change", "lab", "--var", "use_mirror=true", "--var", "identity.algorithm=ECDSA", "--unset", "publish.extra", "--yes"});
+        say({"change", "lab", "--var", "use_mirror=true", "--var", "identity.algorithm=ECDSA", "--unset",
+             "publish.extra", "--yes"});
         VERIFY_HAS(m_box.secret("lab", "secret/pair/lab/mirror", "public_key"), "ecdsa");
         QCOMPARE(published("extra"), QJsonObject());
-        VERIFY_HAS(must({"change", "lab", "--var", "identity.api_token=vault:secret/none#x", "--yes"}, 2), "leads nowhere");
+        VERIFY_HAS(must({"change", "lab", "--var", "identity.api_token=vault:secret/none#x", "--yes"}, 2),
+                   "leads nowhere");
         say({"drift", "lab"});
         say({"tofu", "lab", "--", "fmt", "-check"});
     }
@@ -127,8 +143,10 @@ private Q_SLOTS:
         QCOMPARE(json({"rotate", "lab", "--yes"})[0]["version"], 2);
         const QString after = published("accounts")["bob"]["password"].toString();
         QVERIFY(after.size() == 24 && after != before);
-        QCOMPARE(m_box.secret("lab", m_box.cluster("lab").deployment.secretOutputs, "accounts.bob.password"), after);
-        for (const QString& secret : {before, after, m_token, m_password, QString("typed-in-the-open"), QString("ldap.internal")}) {
+        QCOMPARE(m_box.secret("lab", m_box.cluster("lab").deployment.secretOutputs, "accounts.bob.password"),
+                 after);
+        for (const QString& secret :
+             {before, after, m_token, m_password, QString("typed-in-the-open"), QString("ldap.internal")}) {
             QCOMPARE(filesHolding(secret), QStringList());
         }
         QVERIFY(!filesHolding("lab-identity-ada").isEmpty());
@@ -152,7 +170,8 @@ resource "terraform_data" "loud" {
   provisioner "local-exec" { command = "echo ${nonsensitive(var.password)}; exit 1" }
 })");
         const QString values = m_box.write("loud.tfvars", "password = \"said-out-loud\"");
-        VERIFY_HAS(say({"create", "loud", "--module", m_box.path("loud"), "--var-file", values, "--yes"}, 1), "echo (secret)");
+        VERIFY_HAS(say({"create", "loud", "--module", m_box.path("loud"), "--var-file", values, "--yes"}, 1),
+                   "echo (secret)");
         QCOMPARE(filesHolding("said-out-loud"), QStringList());
         must({"destroy", "loud", "--yes"});
         QCOMPARE(vaultPaths(), QStringList());
@@ -171,7 +190,8 @@ resource "terraform_data" "seen" {
         must({"account", "add", "a", "--provider", "openstack", "--from",
               m_box.write("rc", "OS_AUTH_URL=u\nOS_USERNAME=u\nOS_PASSWORD=from-the-account\n")});
         QCOMPARE(json(create + QStringList{"--account", "a"})["outputs"]["key"], "mine");
-        VERIFY_HAS(must({"account", "remove", "a", "--provider", "openstack", "--yes"}, 2), "uses the account");
+        VERIFY_HAS(must({"account", "remove", "a", "--provider", "openstack", "--yes"}, 2),
+                   "uses the account");
         must({"destroy", "root", "--yes"});
     }
 
@@ -181,14 +201,19 @@ resource "terraform_data" "seen" {
         must({"create", "real", "--module", "copy", "--var", "compute_node_count=1", "--yes"});
         const Cluster real = m_box.cluster("real");
         must(Command{"ssh-keygen", {"-q", "-N", "", "-t", "ed25519", "-f", m_box.path("key")}});
-        must({"ssh", "real", "--", "mkdir -p .ssh && echo '" + readText(m_box.path("key.pub")).trimmed() + "' >.ssh/authorized_keys"});
+        must({"ssh", "real", "--",
+              "mkdir -p .ssh && echo '" + readText(m_box.path("key.pub")).trimmed() +
+                  "' >.ssh/authorized_keys"});
 
         m_box.write("way/main.tf", "variable \"login\" {}\noutput \"login\" { value = var.login }\n");
-        m_box.write("way/hpcdeck-entry.json",
-                    R"({"ssh": {"host": "login.host", "port": "login.port", "user": "login.user", "host_key": "login.host_key"}})");
-        const QJsonObject login{
-            {"host", real.access.host}, {"port", real.access.port}, {"user", real.access.user}, {"host_key", real.access.headKey}};
-        must({"create", "way", "--module", m_box.path("way"), "--var", "login=" + compactJson(login), "--yes"});
+        m_box.write("way/hpcdeck-entry.json", R"({"ssh": {"host": "login.host", "port": "login.port",)"
+                                              R"( "user": "login.user", "host_key": "login.host_key"}})");
+        const QJsonObject login{{"host", real.access.host},
+                                {"port", real.access.port},
+                                {"user", real.access.user},
+                                {"host_key", real.access.headKey}};
+        must({"create", "way", "--module", m_box.path("way"), "--var", "login=" + compactJson(login),
+              "--yes"});
         must({"set", "--cluster", "way", "ssh_identity_file", m_box.path("key")});
         QCOMPARE(each(json({"nodes", "way"}), "name"), QStringList("simpl-compute-1"));
         must({"destroy", "real", "--yes"});

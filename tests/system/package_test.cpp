@@ -15,24 +15,34 @@ class PackageTest : public QObject {
 
     static QString built() { return QFileInfo(QCoreApplication::applicationDirPath()).path(); }
     QString installed(const QString& path) const { return m_box.path("root/usr/" + path); }
-    QString package(const QString& name) const { return QDir(m_box.path("debs")).entryInfoList({name + "_*.deb"}).value(0).filePath(); }
-    QString runInstalled(const QStringList& arguments) const { return must(Command{installed("bin/hpcdeck"), arguments, "/"}); }
+    QString package(const QString& name) const
+    {
+        return QDir(m_box.path("debs")).entryInfoList({name + "_*.deb"}).value(0).filePath();
+    }
+    QString runInstalled(const QStringList& arguments) const
+    {
+        return must(Command{installed("bin/hpcdeck"), arguments, "/"});
+    }
     QString completedInBash(const QString& line) const
     {
-        const QString script = R"(source "$1"; read -ra COMP_WORDS <<<"$2"; [ "${2: -1}" != ' ' ] || COMP_WORDS+=(''); COMP_WORDS[0]=$3
+        const QString script =
+            R"(source "$1"; read -ra COMP_WORDS <<<"$2"
+[ "${2: -1}" != ' ' ] || COMP_WORDS+=(''); COMP_WORDS[0]=$3
 COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _hpcdeck; echo "${COMPREPLY[*]}")";
         return must(Command{"bash",
-                            {"-c", script, "-", installed("share/bash-completion/completions/hpcdeck"), line, installed("bin/hpcdeck")}})
+                            {"-c", script, "-", installed("share/bash-completion/completions/hpcdeck"), line,
+                             installed("bin/hpcdeck")}})
             .trimmed();
     }
 
 private Q_SLOTS:
     void initTestCase()
     {
+        must(Command{"cpack",
+                     {"--config", built() + "/CPackConfig.cmake", "-B",
+                      QDir::tempPath() + "/hpcdeck-packages-" + QString::number(getpid())}});
         must(Command{
-            "cpack",
-            {"--config", built() + "/CPackConfig.cmake", "-B", QDir::tempPath() + "/hpcdeck-packages-" + QString::number(getpid())}});
-        must(Command{"mv", {QDir::tempPath() + "/hpcdeck-packages-" + QString::number(getpid()), m_box.path("debs")}});
+            "mv", {QDir::tempPath() + "/hpcdeck-packages-" + QString::number(getpid()), m_box.path("debs")}});
         for (const char* name : {"hpcdeck", "hpcdeck-gui"}) {
             must(Command{"dpkg-deb", {"--extract", package(name), m_box.path("root")}});
         }
@@ -40,11 +50,14 @@ private Q_SLOTS:
 
     void theTerminalPackageNeedsNoGuiLibrary()
     {
-        const QRegularExpression gui("qt6(gui|widgets|svg)|libX11|libGLX|xcb", QRegularExpression::CaseInsensitiveOption);
+        const QRegularExpression gui("qt6(gui|widgets|svg)|libX11|libGLX|xcb",
+                                     QRegularExpression::CaseInsensitiveOption);
         const QString needs = must(Command{"dpkg-deb", {"--field", package("hpcdeck"), "Depends"}});
         const QString links = must(Command{"ldd", {installed("bin/hpcdeck")}});
-        QVERIFY2(needs.contains("libssh") && needs.contains("libqt6sql6-sqlite") && !needs.contains(gui), qPrintable(needs));
-        QVERIFY2(!links.contains(gui) && !links.contains("not found") && !links.contains(built()) && !links.contains("/.cache/"),
+        QVERIFY2(needs.contains("libssh") && needs.contains("libqt6sql6-sqlite") && !needs.contains(gui),
+                 qPrintable(needs));
+        QVERIFY2(!links.contains(gui) && !links.contains("not found") && !links.contains(built()) &&
+                     !links.contains("/.cache/"),
                  qPrintable(links));
         QVERIFY(must(Command{"dpkg-deb", {"--field", package("hpcdeck-gui"), "Depends"}}).contains(gui));
         QVERIFY(QFile::exists(installed("share/applications/hpcdeck.desktop")) &&
@@ -72,8 +85,11 @@ private Q_SLOTS:
             QCOMPARE(completedInBash(line), expected);
         }
         const QString script =
-            R"(compdef() { :; }; compadd() { print -r -- ${(P)2}; }; source $1; words=($2 health ''); CURRENT=3; _hpcdeck)";
-        QCOMPARE(must(Command{"zsh", {"-fc", script, "-", installed("share/zsh/vendor-completions/_hpcdeck"), installed("bin/hpcdeck")}}),
+            R"(compdef() { :; }; compadd() { print -r -- ${(P)2}; }
+source $1; words=($2 health ''); CURRENT=3; _hpcdeck)";
+        QCOMPARE(must(Command{"zsh",
+                              {"-fc", script, "-", installed("share/zsh/vendor-completions/_hpcdeck"),
+                               installed("bin/hpcdeck")}}),
                  "lab\n");
     }
 
@@ -85,7 +101,8 @@ private Q_SLOTS:
         const Output page = run(man);
         QCOMPARE(page.err, "");
         const auto below = [](const QStringList& words) {
-            const QString listed = must(words + QStringList("--help")).section("Subcommands:\n", 1).section("\n\n", 0, 0);
+            const QString listed =
+                must(words + QStringList("--help")).section("Subcommands:\n", 1).section("\n\n", 0, 0);
             QStringList names;
             for (const QRegularExpressionMatch& match :
                  QRegularExpression(R"(^  (\w+))", QRegularExpression::MultilineOption).globalMatch(listed)) {
@@ -105,7 +122,8 @@ private Q_SLOTS:
 
     void aLongStepShowsItsTimeOnATerminal()
     {
-        m_box.write("slow/main.tf", "resource \"terraform_data\" \"a\" {\n  provisioner \"local-exec\" { command = \"sleep 4\" }\n}\n");
+        m_box.write("slow/main.tf", "resource \"terraform_data\" \"a\" {\n  provisioner \"local-exec\" { "
+                                    "command = \"sleep 4\" }\n}\n");
         Terminal terminal({"create", "slow", "--module", m_box.path("slow"), "--yes"});
         QVERIFY(terminal.shows("\r\x1b[K  3 s"));
         QCOMPARE(terminal.exitCode(), 0);

@@ -1,5 +1,5 @@
 #include "services/core/files.h"
-#include "services/workflows/operation.h"
+#include "services/deploy/operation.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/servers.h"
 #include "tests/support/suites.h"
@@ -15,17 +15,23 @@ class RecoveryTest : public QObject {
 
     static QString events()
     {
-        return QFile::exists(runFolderOf("c") + "/apply.jsonl") ? readText(runFolderOf("c") + "/apply.jsonl") : QString();
+        return QFile::exists(deploy::runFolderOf("c") + "/apply.jsonl")
+                   ? readText(deploy::runFolderOf("c") + "/apply.jsonl")
+                   : QString();
     }
-    static int tofuPid() { return readText(runFolderOf("c") + "/apply.pid").toInt(); }
+    static int tofuPid() { return readText(deploy::runFolderOf("c") + "/apply.pid").toInt(); }
 
     void requireNothingIsLeft()
     {
         QCOMPARE(json({"list"}).toArray().size(), 0);
         QCOMPARE(json({"vault", "ls", "-r", "secret"}).toArray().size(), 0);
-        QCOMPARE(QDir(m_box.path("home/state/nodes")).entryList(QDir::AllEntries | QDir::NoDotAndDotDot), QStringList());
-        QVERIFY(eventually(
-            [&] { return (processesIn(m_box.path("home/state/nodes")) + processesIn(m_box.path("home/data/deployments"))).isEmpty(); }));
+        QCOMPARE(QDir(m_box.path("home/state/nodes")).entryList(QDir::AllEntries | QDir::NoDotAndDotDot),
+                 QStringList());
+        QVERIFY(eventually([&] {
+            return (processesIn(m_box.path("home/state/nodes")) +
+                    processesIn(m_box.path("home/data/deployments")))
+                .isEmpty();
+        }));
     }
 
 private Q_SLOTS:
@@ -56,8 +62,9 @@ private Q_SLOTS:
         const QFETCH(QString, moment);
         const QFETCH(QString, victims);
         const QFETCH(QString, then);
-        Server create(hpcdeckCommand({"create", "c", "--provider", "local", "--var", "compute_node_count=1", "--yes"}),
-                      m_box.path("create.log"));
+        Server create(
+            hpcdeckCommand({"create", "c", "--provider", "local", "--var", "compute_node_count=1", "--yes"}),
+            m_box.path("create.log"));
         QVERIFY(eventually([&] { return events().contains(moment); }, 600));
         if (victims.contains("tofu")) {
             QCOMPARE(kill(tofuPid(), SIGKILL), 0);
@@ -71,7 +78,8 @@ private Q_SLOTS:
         QVERIFY(eventually([&] { return create.exitCode() && statusName("c") != "busy"; }, 120));
         QCOMPARE(statusName("c"), "interrupted");
         QVERIFY(victims != "hpcdeck" || events().contains("Apply complete"));
-        QVERIFY(victims != "interrupt" || must({"tofu", "c", "--", "state", "list"}).contains("terraform_data.network"));
+        QVERIFY(victims != "interrupt" ||
+                must({"tofu", "c", "--", "state", "list"}).contains("terraform_data.network"));
 
         if (then == "recover") {
             must({"recover", "c", "--yes"});
@@ -86,9 +94,10 @@ private Q_SLOTS:
     void aKilledCloudRunIsNeverReportedClean()
     {
         must({"create", "c", "--provider", "local", "--var", "compute_node_count=0", "--yes"});
-        writeFile(runFolderOf("c") + "/apply.jsonl",
-                  R"({"type":"apply_start","hook":{"action":"create","resource":{"addr":"module.hpc.ovh_cloud_floating_ip.head"}}})");
-        QFile::remove(runFolderOf("c") + "/apply.exit");
+        writeFile(deploy::runFolderOf("c") + "/apply.jsonl",
+                  R"({"type":"apply_start","hook":{"action":"create",)"
+                  R"("resource":{"addr":"module.hpc.ovh_cloud_floating_ip.head"}}})");
+        QFile::remove(deploy::runFolderOf("c") + "/apply.exit");
         QCOMPARE(each(json({"drift", "c"}, 3), "kind"), QStringList("stray"));
         VERIFY_HAS(must({"recover", "c", "--yes"}, 1), "import module.hpc.ovh_cloud_floating_ip.head");
         VERIFY_HAS(must({"destroy", "c", "--yes"}, 1), "--consent strays-deleted");

@@ -1,6 +1,6 @@
 #include "services/core/files.h"
-#include "services/workflows/local_nodes.h"
-#include "services/workflows/operation.h"
+#include "services/deploy/operation.h"
+#include "services/providers/local/local_nodes.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/servers.h"
 #include "tests/support/suites.h"
@@ -28,8 +28,8 @@ class RenewalTest : public QObject {
     // The running job and the boot of each node, as the admin key sees them.
     static QString jobAndInstances()
     {
-        return asRoot("c",
-                      "squeue -h -o '%i %T %S'; scontrol show node | grep -o 'SlurmdStartTime=.*'; cat /var/lib/cloud/data/instance-id");
+        return asRoot("c", "squeue -h -o '%i %T %S'; scontrol show node | grep -o 'SlurmdStartTime=.*'; cat "
+                           "/var/lib/cloud/data/instance-id");
     }
     static QStringList checked(const QStringList& flags = {}, int exitCode = 3)
     {
@@ -58,8 +58,10 @@ private Q_SLOTS:
     {
         QTest::addColumn<QString>("fault");
         QTest::addColumn<QString>("moment");
-        for (const char* fault : {"hpcdeck killed", "tofu killed", "head unreachable", "Vault sealed", "token expired", "second renewal"}) {
-            for (const char* moment : {"Planning", "Consumer's password: done", "set over SSH: done", "Proving"}) {
+        for (const char* fault : {"hpcdeck killed", "tofu killed", "head unreachable", "Vault sealed",
+                                  "token expired", "second renewal"}) {
+            for (const char* moment :
+                 {"Planning", "Consumer's password: done", "set over SSH: done", "Proving"}) {
                 // Then no tofu runs.
                 if (qstrcmp(fault, "tofu killed") != 0 || qstrcmp(moment, "Proving") != 0) {
                     QTest::addRow("%s at %s", fault, moment) << fault << moment;
@@ -74,10 +76,12 @@ private Q_SLOTS:
         const QFETCH(QString, moment);
         const QString before = m_box.password("c");
         const QString log = m_box.path("rotate.log");
-        const QString pidFile = runFolderOf("c") + (moment == "Planning" ? "/plan.pid" : "/apply.pid");
+        const QString pidFile =
+            deploy::runFolderOf("c") + (moment == "Planning" ? "/plan.pid" : "/apply.pid");
         QFile::remove(pidFile);
         Server renewal(hpcdeckCommand({"rotate", "c", "--yes"}), log);
-        for (const QDeadlineTimer deadline(60'000); !readText(log).contains(moment) || QFileInfo(pidFile).size() == 0; QThread::msleep(2)) {
+        for (const QDeadlineTimer deadline(60'000);
+             !readText(log).contains(moment) || QFileInfo(pidFile).size() == 0; QThread::msleep(2)) {
             QVERIFY2(!deadline.hasExpired(), readFile(log));
         }
 
@@ -103,12 +107,16 @@ private Q_SLOTS:
         m_vault.unseal();
         takeNewToken();
         Progress unheard;
-        LocalNodes(m_box.cluster("c")).start(unheard);
+        providers::LocalNodes(m_box.cluster("c")).start(unheard);
         QCOMPARE(jobAndInstances(), m_untouched);
         if (renewal.exitCode() == 0) {
             QCOMPARE(statusName("c"), "ready");
             QVERIFY(m_box.password("c") != before);
         } else if (statusName("c") == "interrupted") {
+            const bool vaultFailed = fault == "Vault sealed" || fault == "token expired";
+            if (vaultFailed && !m_box.vaultsPasswordLogsIn("c")) {
+                VERIFY_HAS(readText(log), "simpl_user is locked out");
+            }
             must({"recover", "c", "--yes"});
         }
         QCOMPARE(statusName("c"), "ready");
@@ -117,7 +125,8 @@ private Q_SLOTS:
 
     void aFullDiskIsFoundFirstOrRecoveredFrom()
     {
-        // A small file system of our own stands where the deployment's folder is, and fills up at the moment given.
+        // A small file system of our own stands where the deployment's folder is, and fills up at the moment
+        // given.
         const QString script = R"sh(
         cp -a "$1" "$1.copy" && mount -t tmpfs -o size=40m tmpfs "$1" && cp -a "$1.copy/." "$1"
         [ "$2" != before ] || cat /dev/zero >"$1/filler" 2>/dev/null
@@ -128,8 +137,9 @@ private Q_SLOTS:
         rm -f "$1/filler"; rm -rf "$1.copy"; cp -a "$1" "$1.copy")sh";
         const QString folder = m_box.cluster("c").deployment.folder;
         for (const char* moment : {"before", "Planning", "Applying", "set over SSH: done"}) {
-            const QString said = must(Command{
-                "unshare", {"--user", "--map-root-user", "--mount", "sh", "-c", script, hpcdeckCommand({}).program, folder, moment}});
+            const QString said = must(Command{"unshare",
+                                              {"--user", "--map-root-user", "--mount", "sh", "-c", script,
+                                               hpcdeckCommand({}).program, folder, moment}});
             QVERIFY(QDir(folder).removeRecursively() && QDir().rename(folder + ".copy", folder));
             QVERIFY2(qstrcmp(moment, "before") != 0 || !said.contains("Applying"), qPrintable(said));
             if (statusName("c") == "interrupted") {
@@ -145,12 +155,15 @@ private Q_SLOTS:
     void theCheckFindsWhatARenewalMends()
     {
         const Cluster cluster = m_box.cluster("c");
-        const auto api = [](const QString& reference, const char* part) { return QString(reference).insert(7, part); };
+        const auto api = [](const QString& reference, const char* part) {
+            return QString(reference).insert(7, part);
+        };
         asRoot("c", "echo simpl_user:by-hand | chpasswd");
         QCOMPARE(checked({"--logins"}), QStringList("login"));
         m_vault.call("POST", api(cluster.credentialsRef, "metadata/"),
                      {{"custom_metadata", QJsonObject{{"host", "127.0.0.1"}, {"port", "1"}}}});
-        m_vault.call("POST", api(cluster.credentialsRef, "data/"), {{"data", QJsonObject{{"username", "simpl_user"}}}});
+        m_vault.call("POST", api(cluster.credentialsRef, "data/"),
+                     {{"data", QJsonObject{{"username", "simpl_user"}}}});
         m_vault.call("DELETE", api(cluster.adminRef, "metadata/"));
         m_vault.call("POST", "secret/data/local/a/b/c", {{"data", QJsonObject{{"k", "v"}}}});
         QCOMPARE(checked(), QStringList({"missing-keys", "dangling", "mismatch", "orphan"}));
@@ -177,12 +190,14 @@ private Q_SLOTS:
     {
         const QJsonValue handover = json({"handover", "c"});
         qputenv("VAULT_TOKEN", m_vault.tokenFor(handover["policy"].toString()).toUtf8());
-        Vault consumers(m_vault.settings());
+        vault::Vault consumers(m_vault.settings());
         QVERIFY(consumers.read(handover["reference"].toString()).has_value());
         QCOMPARE(errorOf([&] { consumers.read(m_box.cluster("c").adminRef); }).kind(), Error::Kind::Refused);
 
         const Secret wrapped = consumers.wrap(handover["reference"].toString(), std::chrono::minutes(1));
-        const auto unwrap = [&] { return sendToVault(m_vault.settings(), wrapped, {{"POST", "sys/wrapping/unwrap"}}).first(); };
+        const auto unwrap = [&] {
+            return vault::sendToVault(m_vault.settings(), wrapped, {{"POST", "sys/wrapping/unwrap"}}).first();
+        };
         takeNewToken();
         QCOMPARE(unwrap().data()["data"].toObject()["password"].toString(), m_box.password("c"));
         QVERIFY(!unwrap().ok());
@@ -195,8 +210,9 @@ private Q_SLOTS:
         }
         for (const QString name : {"broken", "c", "fresh"}) {
             must({"set", "--cluster", name, "max_age_days", "30"});
-            m_box.services().store.update(
-                name, [&](Cluster& cluster) { cluster.renewed = cluster.renewed.addDays(name == "fresh" ? -29 : -31); });
+            m_box.services().store.update(name, [&](Cluster& cluster) {
+                cluster.renewed = cluster.renewed.addDays(name == "fresh" ? -29 : -31);
+            });
         }
         QCOMPARE(checked(), QStringList({"overdue", "overdue"}));
         crash(m_box.cluster("broken"), "network");
@@ -211,7 +227,8 @@ private Q_SLOTS:
 
         const QString reference = m_box.cluster("c").credentialsRef;
         must({"destroy", "c", "--yes"});
-        VERIFY_HAS(errorOf([&] { m_vault.call("GET", QString(reference).insert(7, "metadata/")); }).text(), "404");
+        VERIFY_HAS(errorOf([&] { m_vault.call("GET", QString(reference).insert(7, "metadata/")); }).text(),
+                   "404");
     }
 };
 

@@ -12,11 +12,11 @@ class SharedScriptTest : public QObject {
 private Q_SLOTS:
     void theContractsExampleRunsAsItStandsAndRenews()
     {
-        const QString example =
-            "module \"hpc\"" +
-            readText(sharedFile("contracts/hpc-module.txt")).section("module \"hpc\"", 1).section("The root file must", 0, 0);
-        must({"create", "c", "--provider", "local", "--script", m_box.write("example.tf", example.toUtf8()), "--account", "acme",
-              "--requester", "r7", "--yes"});
+        const QString example = "module \"hpc\"" + readText(sharedFile("contracts/hpc-module.txt"))
+                                                       .section("module \"hpc\"", 1)
+                                                       .section("The root file must", 0, 0);
+        must({"create", "c", "--provider", "local", "--script", m_box.write("example.tf", example.toUtf8()),
+              "--account", "acme", "--requester", "r7", "--yes"});
         const QJsonValue outputs = json({"show", "c"})["outputs"];
         QCOMPARE(outputs.toObject().keys(), QStringList({"credentials_ref", "head_node_ip", "vmIps"}));
         QCOMPARE(outputs["credentials_ref"], "secret/local/acme/r7/simpl_user");

@@ -5,6 +5,7 @@
 
 #include <QRegularExpression>
 
+#include <QScopeGuard>
 #include <csignal>
 
 namespace hpcdeck {
@@ -15,7 +16,10 @@ class TerminalConsoleTest : public QObject {
     Sandbox m_box;
     std::optional<Terminal> m_console;
 
-    void press(const QByteArray& keys, const QString& expected, int seconds = 60) { m_console.value().press(keys, expected, seconds); }
+    void press(const QByteArray& keys, const QString& expected, int seconds = 60)
+    {
+        m_console.value().press(keys, expected, seconds);
+    }
     static bool isRestored(Terminal& terminal)
     {
         const QByteArray& sent = terminal.output();
@@ -49,6 +53,25 @@ private Q_SLOTS:
         QCOMPARE(each(json({"nodes", "lab"}), "state"), QStringList("IDLE"));
     }
 
+    void aDetachedTmuxSlowsDownUntilItIsAttached()
+    {
+        const auto tmux = [&](const QStringList& words) {
+            return Command{"tmux", QStringList{"-f", "/dev/null", "-S", m_box.path("tmux")} + words};
+        };
+        const auto age = [&] {
+            const QString screen = must(tmux({"capture-pane", "-p"}));
+            return QRegularExpression(R"(updated (\d+) s ago)").match(screen).captured(1).toInt();
+        };
+        must(tmux({"new-session", "-d", "-x", "160", hpcdeckCommand({}).program, "tui", "lab"}));
+        const auto end = qScopeGuard([&] { run(tmux({"kill-server"})); });
+        QVERIFY(eventually([&] { return age() >= 10; }, 50));
+        Command attach = tmux({"attach"});
+        attach.environment.insert("TERM", "xterm");
+        Terminal client(attach);
+        client.resize(40, 160);
+        QVERIFY(eventually([&] { return !client.output().isEmpty() && age() < 10; }, 30));
+    }
+
     void aNodeIsDrainedAndResumed()
     {
         press(":nodes\r", "simpl-compute-1 ● idle");
@@ -59,7 +82,7 @@ private Q_SLOTS:
         QCOMPARE(each(json({"nodes", "lab"}), "reason"), QStringList("fan <b>"));
         press("1", "Once the cause is mended");
         press("\r", "Nodes /node:simpl-compute-1");
-        press("2", "simpl-compute-1: drained");
+        press("\t", "simpl-compute-1: drained");
         press("r", "State=RESUME");
         press("y", "simpl-compute-1: idle");
     }
@@ -67,7 +90,7 @@ private Q_SLOTS:
     void aJobsNameCannotActOnTheTerminal()
     {
         must({"ssh", "lab", "--", R"x(sbatch -H -J "$(printf 'a\033]0;owned\007b')" --wrap true)x"});
-        press("5", "pending");
+        press("3", "pending");
         QVERIFY(!m_console.value().output().contains("\x1b]0;"));
         press("x", "scancel");
         press("y", "No job is running");
@@ -80,22 +103,57 @@ private Q_SLOTS:
         QVERIFY(console.shows("simpl_user@simpl-head"));
         console.type("echo $((6 * 7))x; exit\r");
         QVERIFY(console.shows("42x"));
-        QVERIFY(eventually([&] { return console.output().lastIndexOf("\x1b[?1049h") > console.output().indexOf("42x"); }));
+        QVERIFY(eventually(
+            [&] { return console.output().lastIndexOf("\x1b[?1049h") > console.output().indexOf("42x"); }));
         press("4", "main (default)");
+    }
+
+    void theViewsOfATabFollowEachOther()
+    {
+        press("\t", "There is no reservation");
+        press("\t", "REQUESTS");
+        press("/simpl_user\r", "1 of");
+    }
+
+    void enterOnAFindingAsksBeforeItActs()
+    {
+        m_box.services().store.update("lab", [](Cluster& cluster) {
+            cluster.preferences.maxAgeDays = 1;
+            cluster.renewed = cluster.renewed.addDays(-2);
+        });
+        const QString old = m_box.password("lab");
+        press("1", "password is overdue");
+        press("\r", "Renew? [y/n]");
+        press("n", "enter renew");
+        QVERIFY(m_box.password("lab") == old);
+        must({"set", "--cluster", "lab", "max_age_days", "0"});
+    }
+
+    void aSecondTaskWaitsForTheFirst()
+    {
+        press(":drift\r", "leave it running");
+        press("\x1b", "Looking for drift:");
+        press(":recover\r", "Queued behind: Looking for drift");
+        press("", "Recover? [y/n]");
+        press("n", "Nothing is wrong");
+        press("t", "The cluster matches its plan");
+        press("\r", "Nothing is wrong");
     }
 
     void itFollowsAResize()
     {
         m_console.value().resize(40, 132);
-        QVERIFY(eventually(
-            [this] { return m_console.value().screen().count('\n') == 39 && m_console.value().screen().contains(QString(132, u'─')); }));
+        QVERIFY(eventually([this] {
+            return m_console.value().screen().count('\n') == 39 &&
+                   m_console.value().screen().contains(QString(132, u'─'));
+        }));
         m_console.value().resize(24, 80);
     }
 
     void thePasswordIsRenewed()
     {
         const QString old = m_box.password("lab");
-        press("6", "Version 1");
+        press("5", "Version 1");
         press("R", "Renew the password of simpl_user");
         press("y", "Renewed to version 2", 120);
         press("\r", "Version 2");
@@ -114,19 +172,27 @@ private Q_SLOTS:
 
     void aHostKeyAndAPasswordAreAskedForInside()
     {
-        const Access access = m_box.cluster("lab").access;
+        const store::Access access = m_box.cluster("lab").access;
         const QString config =
-            m_box.write("config", QString("UserKnownHostsFile \"%1\"\nPubkeyAuthentication no\n").arg(m_box.path("known")).toUtf8());
+            m_box.write("config", QString("UserKnownHostsFile \"%1\"\nPubkeyAuthentication no\n")
+                                      .arg(m_box.path("known"))
+                                      .toUtf8());
         press(":attach\r", "Attach a cluster");
-        press(QString("j\rother\rj\r%1@127.0.0.1:%2\rjj\r%3\ra").arg(access.user).arg(access.port).arg(config).toUtf8(), "SHA256:");
+        press(QString("j\rother\rj\r%1@127.0.0.1:%2\rjj\r%3\ra")
+                  .arg(access.user)
+                  .arg(access.port)
+                  .arg(config)
+                  .toUtf8(),
+              "SHA256:");
         press("y", "enter log in");
-        press(m_box.password("lab").toUtf8() + '\r', "hpcdeck other ● healthy");
+        // Attached, its nodes are judged by this machine's load, so its health may be anything.
+        press(m_box.password("lab").toUtf8() + '\r', "Nodes in service 2 of 2");
         QVERIFY(!m_console.value().output().contains(m_box.password("lab").left(8).toUtf8()));
 
         // A console that is opened later has to ask again, and does so on the cluster's own page.
         Terminal later({"tui", "other"});
         later.press("", "Logging in");
-        later.press(m_box.password("lab").toUtf8() + '\r', "Nothing is wrong");
+        later.press(m_box.password("lab").toUtf8() + '\r', "Nodes in service 2 of 2");
         press(":detach\r", "Detach other?");
         press("y", "1 cluster");
     }
@@ -135,9 +201,10 @@ private Q_SLOTS:
     {
         Terminal plain({"tui", "lab"}, {"LC_ALL=C", "NO_COLOR=1"});
         plain.press("", "* Nothing is wrong");
-        plain.press("2", "simpl-compute o o");
+        plain.press("22", "simpl-compute o o");
         plain.press("?", "Keys of this page");
-        QVERIFY(!QString::fromLatin1(plain.output()).contains(QRegularExpression(R"([\x80-\xff]|\x1b\[[\d;]*\b[349][0-8]\b[\d;]*m)")));
+        QVERIFY(!QString::fromLatin1(plain.output())
+                     .contains(QRegularExpression(R"([\x80-\xff]|\x1b\[[\d;]*\b[349][0-8]\b[\d;]*m)")));
         QVERIFY(m_console.value().output().contains("\x1b[32m"));
     }
 
@@ -147,7 +214,11 @@ private Q_SLOTS:
             Terminal ending(QStringList{"tui"});
             ending.press("", "q quit");
             QVERIFY(!ending.isCooked());
-            signal == 0 ? ending.type("/\x03") : ending.signal(signal);
+            if (signal == 0) {
+                ending.type("/\x03");
+            } else {
+                ending.signal(signal);
+            }
             QCOMPARE(ending.exitCode(), signal == 0 ? 0 : 128 + signal);
             QVERIFY(isRestored(ending));
         }

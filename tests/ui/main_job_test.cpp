@@ -1,6 +1,6 @@
-#include "hands.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/suites.h"
+#include "window_driver.h"
 
 namespace hpcdeck {
 
@@ -8,47 +8,49 @@ class MainJobTest : public QObject {
     Q_OBJECT
 
     Sandbox m_box;
-    std::optional<Hands> m_hands;
-    Hands& hands() { return m_hands.value(); }
+    std::optional<WindowDriver> m_driver;
+    WindowDriver& driver() { return m_driver.value(); }
 
 private Q_SLOTS:
-    void initTestCase() { m_hands.emplace(m_box.services()); }
+    void initTestCase() { m_driver.emplace(m_box.services()); }
 
     void theWizardMakesACluster()
     {
-        hands().click("Try it locally");
-        hands().type("name", "my lab");
-        hands().awaitText("name note", "not a valid cluster name");
-        hands().type("name", "lab");
-        hands().click("Next");
+        driver().click("Try it locally");
+        driver().type("name", "my lab");
+        driver().awaitText("name note", "not a valid cluster name");
+        driver().type("name", "lab");
+        driver().click("Next");
 
-        hands().type("cluster_cidr", "10.0.0.0/33");
-        hands().awaitText("cluster_cidr note", "Give an IPv4 network");
-        QVERIFY(!hands().find<QPushButton>("Next")->isEnabled());
-        QVERIFY(!hands().isShown("head_flavor") && !hands().isShown("ssh_port"));
-        hands().type("cluster_cidr", "10.20.0.0/24");
-        hands().click("Next");
+        driver().type("cluster_cidr", "10.0.0.0/33");
+        driver().awaitText("cluster_cidr note", "Give an IPv4 network");
+        QVERIFY(!driver().find<QPushButton>("Next")->isEnabled());
+        QVERIFY(!driver().isShown("head_flavor") && !driver().isShown("ssh_port"));
+        driver().type("cluster_cidr", "10.20.0.0/24");
+        driver().click("Next");
 
         // Declining the plan leads back to what was typed.
-        hands().awaitRows("plan", "Compute node simpl-compute-2");
-        hands().click("Decline");
-        QCOMPARE(hands().find<QLineEdit>("cluster_cidr")->text(), "10.20.0.0/24");
+        driver().awaitRows("plan", "Compute node simpl-compute-2");
+        driver().click("Decline");
+        QCOMPARE(driver().find<QLineEdit>("cluster_cidr")->text(), "10.20.0.0/24");
         QCOMPARE(json({"list"}).toArray().size(), 0);
-        hands().click("Next");
-        hands().click("Accept");
-        hands().awaitRows("resources", "working", 900);
-        hands().awaitText("task title", "lab is ready", 300);
-        hands().click("Next");
-        hands().awaitText("verdict", "Nothing is wrong");
+        driver().click("Next");
+        driver().click("Accept");
+        driver().awaitRows("progress", "working", 900);
+        driver().awaitText("task title", "lab is ready", 300);
+        driver().click("Next");
+        driver().awaitText("verdict", "Nothing is wrong");
     }
 
     void twoNodesAreIdle()
     {
-        hands().openTab("Nodes");
-        hands().awaitRows("nodes", "simpl-compute-2\tidle");
-        hands().awaitRows("nodes", "simpl-compute-1\tidle");
-        hands().openTab("Partitions");
-        hands().awaitRows("partitions", "main (default)\tup\t2");
+        driver().openView("Nodes");
+        driver().awaitRows("nodes", "simpl-compute-2\tidle");
+        driver().awaitRows("nodes", "simpl-compute-1\tidle");
+        driver().openView("Partitions");
+        driver().awaitRows("partitions", "main (default)\tup\t2");
+        driver().openView("Requests");
+        driver().awaitRows("requests", "simpladmin\t");
     }
 
     void theConsumerRunsMpiAcrossBothNodes()
@@ -56,8 +58,16 @@ private Q_SLOTS:
         const Output ran = m_box.openSsh("lab", m_box.password("lab"), R"(cat >sum.c <<E
 #include <mpi.h>
 #include <stdio.h>
-int main() { int rank, sum, size; char host[MPI_MAX_PROCESSOR_NAME]; MPI_Init(0, 0); MPI_Comm_rank(MPI_COMM_WORLD, &rank); MPI_Get_processor_name(host, &size);
-MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD); printf("%s %d\n", host, sum); return MPI_Finalize(); }
+int main() {
+  int rank, sum, size;
+  char host[MPI_MAX_PROCESSOR_NAME];
+  MPI_Init(0, 0);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Get_processor_name(host, &size);
+  MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  printf("%s %d\n", host, sum);
+  return MPI_Finalize();
+}
 E
 mpicc sum.c -o sum && timeout 120 salloc -N2 -n4 mpirun ./sum | sort -u)");
         QVERIFY2(ran.out == "simpl-compute-1 6\nsimpl-compute-2 6\n", ran.out + ran.err);
@@ -66,8 +76,11 @@ mpicc sum.c -o sum && timeout 120 salloc -N2 -n4 mpirun ./sum | sort -u)");
     void theConsumerCannotLogInOnAComputeNode()
     {
         const QString script =
-            R"(mkdir -p .ssh; ssh-keygen -q -N '' -t ed25519 -f .ssh/id_ed25519; cp .ssh/id_ed25519.pub .ssh/authorized_keys
-for host in simpl-head simpl-compute-1; do ssh -oBatchMode=yes -oStrictHostKeyChecking=no $host hostname 2>&1 | tail -n 1; done)";
+            R"(mkdir -p .ssh; ssh-keygen -q -N '' -t ed25519 -f .ssh/id_ed25519
+cp .ssh/id_ed25519.pub .ssh/authorized_keys
+for host in simpl-head simpl-compute-1; do
+  ssh -oBatchMode=yes -oStrictHostKeyChecking=no $host hostname 2>&1 | tail -n 1
+done)";
         QCOMPARE(m_box.openSsh("lab", m_box.password("lab"), script).out.trimmed(),
                  "simpl-head\nsimpl_user@simpl-compute-1: Permission denied (publickey).");
     }
@@ -76,74 +89,100 @@ for host in simpl-head simpl-compute-1; do ssh -oBatchMode=yes -oStrictHostKeyCh
     {
         const QString old = m_box.password("lab");
         QVERIFY(m_box.openSsh("lab", old, "sbatch -J long --no-requeue --wrap 'sleep 999'").ok());
-        hands().openTab("Jobs");
-        hands().awaitRows("jobs", "long\tsimpl_user\trunning");
+        driver().openView("Jobs");
+        driver().awaitRows("jobs", "long\tsimpl_user\trunning");
         must({"vault", "stop"});
 
-        hands().openTab("Credentials");
-        hands().awaitText("Consumer facts", "Version 1");
-        hands().awaitText("handover", "Vault:        http://127.0.0.1:");
-        hands().click("Renew");
-        hands().awaitText("task title", "Renewed to version 2", 120);
-        hands().awaitText("Consumer facts", "Version 2");
+        driver().openView("Credentials");
+        driver().awaitText("Consumer facts", "Version 1");
+        driver().awaitText("handover", "Vault:        http://127.0.0.1:");
+        driver().click("Renew");
+        driver().awaitText("task title", "Renewed to version 2", 120);
+        driver().awaitText("Consumer facts", "Version 2");
         QVERIFY(!m_box.openSsh("lab", old, "true").ok());
         QCOMPARE(m_box.openSsh("lab", m_box.password("lab"), "squeue -h -o %T").out, "RUNNING\n");
-        QVERIFY(!hands().allText().contains(m_box.password("lab")));
-        hands().openTab("Activity");
-        hands().awaitRows("activity", "rotate\tdone");
+        QVERIFY(!driver().allText().contains(m_box.password("lab")));
+        driver().openView("Activity");
+        driver().awaitRows("activity", "rotate\tdone");
     }
 
     void aNodeIsDrainedFromTheMap()
     {
-        hands().openTab("Nodes");
-        hands().clickNode("simpl-compute-2");
-        hands().click("Drain");
-        hands().type("reason", "<b>fan</b>");
-        hands().click("Continue");
-        hands().awaitText("command", "sudo -n scontrol update NodeName=simpl-compute-2 State=DRAIN 'Reason=<b>fan</b>'");
-        hands().click("Accept");
-        hands().awaitRows("nodes", "<b>fan</b>");
-        hands().click("slurmd log");
-        hands().awaitText("node details", "slurmd version");
-        hands().awaitText("node details", "<b>fan</b>");
+        driver().openView("Nodes");
+        driver().clickNode("simpl-compute-2");
+        driver().click("Drain");
+        driver().type("reason", "<b>fan</b>");
+        driver().click("Continue");
+        driver().awaitText(
+            "command", "sudo -n scontrol update NodeName=simpl-compute-2 State=DRAIN 'Reason=<b>fan</b>'");
+        driver().click("Accept");
+        driver().awaitRows("nodes", "<b>fan</b>");
+        driver().click("slurmd log");
+        driver().awaitText("node details", "slurmd version");
+        driver().awaitText("node details", "<b>fan</b>");
+    }
+
+    void anActionDuringAnotherWaitsItsTurn()
+    {
+        driver().click("Resume");
+        driver().awaitText("command", "State=RESUME");
+        driver().click("Drain");
+        driver().type("reason", "again");
+        driver().click("Continue");
+        driver().awaitText("task step", "Queued behind: Resume simpl-compute-2");
+        driver().click("Accept");
+        driver().awaitText("command", "Reason=again");
+        driver().click("Accept");
+        driver().awaitRows("nodes", "again");
+        QCOMPARE(each(json({"log", "lab"}), "operation").first(2),
+                 QStringList({"node drain", "node resume"}));
+    }
+
+    void theCheckShowsEachNodeAsItIsDone()
+    {
+        driver().choose("Check the nodes from the inside");
+        driver().awaitText("task output", "simpl-compute-2: fine");
     }
 
     void theWizardChangesIt()
     {
-        hands().choose("Change…");
-        hands().type("compute_node_count", "1");
-        hands().click("Next");
-        hands().awaitRows("plan", "destroy\tCompute node simpl-compute-2");
-        hands().click("Accept");
-        hands().awaitText("task title", "lab is changed", 200);
-        hands().click("Next");
+        driver().choose("Change…");
+        driver().type("compute_node_count", "1");
+        driver().click("Next");
+        driver().awaitRows("plan", "destroy\tCompute node simpl-compute-2");
+        driver().click("Accept");
+        driver().awaitText("task title", "lab is changed", 200);
+        driver().click("Next");
         QCOMPARE(json({"nodes", "lab"}).toArray().size(), 1);
     }
 
     void itOutlivesTheWindow()
     {
-        m_hands.reset();
+        m_driver.reset();
         QCOMPARE(statusName("lab"), "ready");
-        m_hands.emplace(m_box.services(), QString(), "lab");
+        m_driver.emplace(m_box.services(), QString(), "lab");
         // It opens on the tab that it was left on.
-        hands().awaitRows("nodes", "simpl-compute-1");
-        hands().openTab("Overview");
-        hands().awaitText("verdict", "Nothing is wrong");
+        driver().awaitRows("nodes", "simpl-compute-1");
+        driver().openView("Overview");
+        driver().awaitText("verdict", "Nothing is wrong");
     }
 
     void destroyLeavesNothing()
     {
         const QString nodes = m_box.cluster("lab").deployment.nodesFolder;
-        const QString network =
-            QFileInfo("/proc/" + readText(nodes + "/network/pid").trimmed() + "/ns/user").symLinkTarget().section('/', -1);
-        const auto inItsNamespace = [&] { return run({"sh", {"-c", "readlink /proc/[0-9]*/ns/user"}}).out.count(network.toUtf8()); };
+        const QString network = QFileInfo("/proc/" + readText(nodes + "/network/pid").trimmed() + "/ns/user")
+                                    .symLinkTarget()
+                                    .section('/', -1);
+        const auto inItsNamespace = [&] {
+            return run({"sh", {"-c", "readlink /proc/[0-9]*/ns/user"}}).out.count(network.toUtf8());
+        };
         QVERIFY(network.startsWith("user:") && inItsNamespace() > 5);
 
-        hands().choose("Destroy…");
-        QVERIFY(!hands().find<QPushButton>("Accept")->isEnabled());
-        hands().type("answer", "lab");
-        hands().click("Accept");
-        hands().find<QWidget>("start page", 120);
+        driver().choose("Destroy…");
+        QVERIFY(!driver().find<QPushButton>("Accept")->isEnabled());
+        driver().type("answer", "lab");
+        driver().click("Accept");
+        driver().find<QWidget>("start page", 120);
         // Those that have ended are listed until the machine has reaped them.
         QVERIFY(eventually([&] { return inItsNamespace() == 0; }));
         QVERIFY(!QFile::exists(nodes) && !QFile::exists(m_box.path("home/data/deployments/lab")));

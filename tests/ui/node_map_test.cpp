@@ -1,8 +1,9 @@
-#include "hands.h"
+#include "models/tables/registry.h"
 #include "tests/support/samples.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/suites.h"
 #include "ui/desktop/cluster/nodes_tab.h"
+#include "window_driver.h"
 
 #include <QComboBox>
 
@@ -16,13 +17,13 @@ class NodeMapTest : public QObject {
 private Q_SLOTS:
     void showsEveryNodeAndSharesTheTablesSelection()
     {
-        Fleet fleet(m_box.services());
-        NodesTab tab(fleet, "c");
+        fleet::Fleet fleet(m_box.services());
+        desktop::NodesTab tab(fleet, "c", *tables::viewCalled("nodes")->table);
         tab.resize(1030, 600);
         tab.show();
-        tab.present({}, View::of(snapshotOf(manyNodesText(10'000)), {}));
-        auto& map = *static_cast<NodeMap*>(tab.findChild<QWidget*>("node map"));
-        auto& table = *static_cast<TableView*>(tab.findChild<QWidget*>("nodes table"));
+        tab.present({}, std::make_shared<monitor::View>(monitor::View{snapshotOf(manyNodesText(10'000))}));
+        auto& map = *static_cast<desktop::NodeMap*>(tab.findChild<QWidget*>("node map"));
+        auto& table = *static_cast<desktop::TableView*>(tab.findChild<QWidget*>("nodes table"));
         QVERIFY(eventually([&] { return map.paintedCells() == 10'000; }));
         QVERIFY(map.rect().contains(map.cellOf("gpu10000")));
 
@@ -37,7 +38,9 @@ private Q_SLOTS:
         QTest::keyClicks(filter, "c[00007-00008]\r");
         QVERIFY(eventually([&] { return table.rows().selectedKeys() == QStringList{"c00008", "c00007"}; }));
 
-        const auto colourOfCell = [&](const QString& node) { return map.grab().toImage().pixelColor(map.cellOf(node).center()); };
+        const auto colourOfCell = [&](const QString& node) {
+            return map.grab().toImage().pixelColor(map.cellOf(node).center());
+        };
         filter->clear();
         QVERIFY(eventually([&] { return table.rows().isSettled(); }));
         QCOMPARE(colourOfCell("c00002"), colourOfCell("gpu09002"));
@@ -45,16 +48,30 @@ private Q_SLOTS:
         QVERIFY(colourOfCell("c00002") != colourOfCell("gpu09002"));
     }
 
+    void theWatchesKnowWhenNobodyCanSeeTheWindow()
+    {
+        fleet::Fleet fleet(m_box.services());
+        desktop::MainWindow window(fleet);
+        window.show();
+        QVERIFY(QTest::qWaitForWindowExposed(&window));
+        for (const auto putAway : {&QWidget::showMinimized, &QWidget::hide}) {
+            (window.*putAway)();
+            QVERIFY(eventually([&] { return !fleet.watches().isVisible(); }));
+            window.showNormal();
+            QVERIFY(eventually([&] { return fleet.watches().isVisible(); }));
+        }
+    }
+
     void theFirstStartPageSaysWhyThereIsNoCluster()
     {
-        Hands hands(m_box.services(), "no <b>namespaces</b> here");
-        QVERIFY(eventually([&] { return hands.allText().contains("no <b>namespaces</b> here"); }));
-        hands.click("Attach a cluster");
-        hands.type("name", "x");
-        hands.type("host", "a b");
-        hands.click("Next");
-        hands.awaitText("host note", "is not a host");
-        QCOMPARE(hands.find<QLineEdit>("host")->text(), "a b");
+        WindowDriver driver(m_box.services(), "no <b>namespaces</b> here");
+        QVERIFY(eventually([&] { return driver.allText().contains("no <b>namespaces</b> here"); }));
+        driver.click("Attach a cluster");
+        driver.type("name", "x");
+        driver.type("host", "a b");
+        driver.click("Next");
+        driver.awaitText("host note", "is not a host");
+        QCOMPARE(driver.find<QLineEdit>("host")->text(), "a b");
     }
 };
 

@@ -1,12 +1,15 @@
 #include "models/forms/input_tree.h"
 #include "models/tables/export.h"
 #include "models/tables/filter.h"
-#include "models/tables/slurm_tables.h"
 #include "services/catalog/hcl.h"
 #include "services/catalog/source.h"
 #include "services/core/yaml.h"
+#include "services/slurm/actions/job_states.h"
 #include "services/slurm/health.h"
 #include "services/slurm/host_list.h"
+#include "services/slurm/queries/home_disk.h"
+#include "services/slurm/queries/privacy.h"
+#include "services/slurm/queries/requests.h"
 #include "services/slurm/records.h"
 #include "services/tofu/events.h"
 #include "tests/support/samples.h"
@@ -20,13 +23,13 @@ namespace hpcdeck {
 class FuzzTest : public QObject {
     Q_OBJECT
 
-    // Each parser gets damaged copies of a sound input. It may refuse one with an Error, and must do nothing worse.
-    // HPCDECK_FUZZ_ROUNDS makes it run longer.
+    // Each parser gets damaged copies of a sound input. It may refuse one with an Error, and must do nothing
+    // worse. HPCDECK_FUZZ_ROUNDS makes it run longer.
     static void fuzz(const QByteArray& sound, const std::function<void(const QByteArray&)>& parse)
     {
-        static const QByteArrayList splinters{"\n", "\n\n",        "=",          " ",     "[", "]", "(",     ")",
-                                              "-",  ",",           "\"",         "${",    "}", "{", "<<E\n", "\xff",
-                                              "|~", "99999999999", "2147483647", "\n   ", "%", "@", "/*",    "\\"};
+        static const QByteArrayList splinters{
+            "\n", "\n\n", "=",     " ",    "[",  "]",           "(",          ")",     "-", ",", "\"", "${",
+            "}",  "{",    "<<E\n", "\xff", "|~", "99999999999", "2147483647", "\n   ", "%", "@", "/*", "\\"};
         const int rounds = std::max(3000, qEnvironmentVariableIntValue("HPCDECK_FUZZ_ROUNDS"));
         QRandomGenerator random(7);
         int read = 0;
@@ -34,8 +37,9 @@ class FuzzTest : public QObject {
             QByteArray input = sound;
             for (int damage = random.bounded(1, 5); damage > 0; --damage) {
                 const qsizetype at = random.bounded(input.size() + 1);
-                const QByteArray piece = random.bounded(2) == 0 ? splinters[random.bounded(splinters.size())]
-                                                                : sound.mid(random.bounded(sound.size()), random.bounded(12));
+                const QByteArray piece = random.bounded(2) == 0
+                                             ? splinters[random.bounded(splinters.size())]
+                                             : sound.mid(random.bounded(sound.size()), random.bounded(12));
                 input.replace(at, std::min<qsizetype>(random.bounded(6), input.size() - at), piece);
             }
             read += errorOf([&] { parse(input); }).kind() == Error::Kind::Cancelled ? 1 : 0;
@@ -43,29 +47,58 @@ class FuzzTest : public QObject {
         QVERIFY(read > 0);
     }
 
-    static void useAll(const SharedSnapshot& snapshot)
+    static void useAll(const slurm::SharedSnapshot& snapshot)
     {
-        diagnose(*snapshot);
-        for (const Node& node : snapshot->nodes) {
-            fieldsOf(node.record);
+        slurm::diagnose(*snapshot);
+        for (const slurm::Node& node : snapshot->nodes) {
+            slurm::fieldsOf(node.record);
         }
-        for (const SharedTable& table : {nodesTable(snapshot), jobsTable(snapshot), partitionsTable(snapshot)}) {
-            const QByteArray text = toPlainText(*table, allRows(*table), false);
+        for (const tables::SharedTable& table :
+             {tableCalled("nodes", snapshot), tableCalled("jobs", snapshot),
+              tableCalled("partitions", snapshot)}) {
+            const QByteArray text = tables::toPlainText(*table, tables::allRows(*table), false);
             QCOMPARE(text.count('\n'), table->rowCount() + 1);
         }
     }
 
 private Q_SLOTS:
+    void requests()
+    {
+        fuzz("\nRemote Procedure Call statistics by user\n\troot (   0) count:7  ave_time:134  "
+             "total_time:940\n\n",
+             [](const QByteArray& text) { slurm::queries::parseRequests({text}); });
+    }
+
+    void disks()
+    {
+        fuzz("Filesystem 1024-blocks Used Available Capacity Mounted on\n/dev/vda1 5062 316 4743 7% /\n",
+             [](const QByteArray& text) { slurm::queries::parseDisk({text}); });
+    }
+
+    void privacy()
+    {
+        fuzz("PrivateData  = jobs,usage\nSlurmUser  = slurm(64030)\nAccount = 1000\nAdminLevel=None\n",
+             [](const QByteArray& text) { slurm::queries::privacy().parse({text}); });
+    }
+
+    void jobStates()
+    {
+        fuzz("7_[0-6:2%1]|7|PENDING|0|0\n", [](const QByteArray& text) { slurm::parseJobStates({text}); });
+    }
+
     void nodes()
     {
-        fuzz(nodeText("n1", {"Gres=gpu:a:2(S:0,1)", "State=DOWN+DRAIN", "Reason=a [u@2026-03-01T10:00:00]\n          b", "Comment=c"}) +
+        fuzz(nodeText("n1",
+                      {"Gres=gpu:a:2(S:0,1),shard:8", "GresUsed=gpu:a:1(IDX:0),shard:a:2(0/4,2/4)",
+                       "State=DOWN+DRAIN", "Reason=a [u@2026-03-01T10:00:00]\n          b", "Comment=c"}) +
                  nodeText("n2"),
              [](const QByteArray& text) { useAll(snapshotOf(text)); });
     }
 
     void jobsAndPartitions()
     {
-        fuzz(jobText("12_[5-99%4]", "PENDING", "Resources") + jobText("1", "COMPLETING", "None", "j", "n[1-3]"),
+        fuzz(jobText("12_[5-99%4]", "PENDING", "Resources") +
+                 jobText("1", "COMPLETING", "None", "j", "n[1-3]"),
              [](const QByteArray& text) { useAll(snapshotOf({}, text)); });
         fuzz("PartitionName=p\n   Nodes=n[1-3] MaxNodes=2\n   State=UP TotalCPUs=8\n\n",
              [](const QByteArray& text) { useAll(snapshotOf({}, {}, text)); });
@@ -74,46 +107,54 @@ private Q_SLOTS:
     void hostLists()
     {
         fuzz("n[08-11,20],gpu[1-2]-ib,r[1-2]n[3-4]", [](const QByteArray& text) {
-            const QStringList names = expandHostList(text);
-            const QStringList back = names.size() > 2000 ? names : expandHostList(foldHostList(names));
+            const QStringList names = slurm::expandHostList(text);
+            const QStringList back =
+                names.size() > 2000 ? names : slurm::expandHostList(slurm::foldHostList(names));
             QCOMPARE(QSet<QString>(back.begin(), back.end()), QSet<QString>(names.begin(), names.end()));
         });
     }
 
     void filters()
     {
-        const SharedTable table = nodesTable(snapshotOf(manyNodesText(10)));
-        fuzz("state:drain !\"a b\" c[1-5] user:x", [&](const QByteArray& text) { Filter(text).rowsOf(*table); });
+        const tables::SharedTable table = tableCalled("nodes", snapshotOf(manyNodesText(10)));
+        fuzz("state:drain !\"a b\" c[1-5] user:x",
+             [&](const QByteArray& text) { tables::Filter(text).rowsOf(*table); });
     }
 
     void hcl()
     {
-        fuzz("variable \"a\" {\n  description = <<-E\n  {x}\n  E\n  default = { a = [\"${b(\"}\")}\"] } # c\n  validation { x = 1 }\n}\n",
-             [](const QByteArray& text) { hcl::parse(text, "f"); });
+        fuzz("variable \"a\" {\n  description = <<-E\n  {x}\n  E\n  default = { a = [\"${b(\"}\")}\"] } # "
+             "c\n  validation { x = 1 }\n}\n",
+             [](const QByteArray& text) { catalog::hcl::parse(text, "f"); });
     }
 
     void typesAndTheirItems()
     {
-        fuzz("map(object({ a = optional(list(string), [\"x,\"]) # c\n \"b\" : tuple([number, any]), c = optional(object({}), {d = 1}) }))",
+        fuzz("map(object({ a = optional(list(string), [\"x,\"]) # c\n \"b\" : tuple([number, any]), c = "
+             "optional(object({}), {d = 1}) }))",
              [](const QByteArray& text) {
-                 const InputTree tree({.inputs = {{.name = "a", .type = Type::parse(text), .required = true}}},
-                                      {{"a", QJsonObject{{"k", QJsonObject()}}}});
+                 const forms::InputTree tree(
+                     {.inputs = {{.name = "a", .type = catalog::Type::parse(text), .required = true}}},
+                     {{"a", QJsonObject{{"k", QJsonObject()}}}});
                  QVERIFY(tree.rows().size() >= 2);
              });
     }
 
     void sourcesAndYaml()
     {
-        fuzz("git::https://example.org/a.git//b/c?ref=v1&depth=1", [](const QByteArray& text) { Source::parse(text); });
-        fuzz("a: &x {b: [1, \"2\"]}\nc:\n  <<: *x\n  d: |\n    e\n", [](const QByteArray& text) { parseYaml(text, "f"); });
+        fuzz("git::https://example.org/a.git//b/c?ref=v1&depth=1",
+             [](const QByteArray& text) { catalog::Source::parse(text); });
+        fuzz("a: &x {b: [1, \"2\"]}\nc:\n  <<: *x\n  d: |\n    e\n",
+             [](const QByteArray& text) { parseYaml(text, "f"); });
     }
 
     void keys()
     {
         fuzz("j\x1b[A\x1bOB\x1b[200~p\x1b[201~\xc3\xa9\x1b[1;5C\x1b\r", [](const QByteArray& bytes) {
-            KeyReader reader;
-            LineEditor editor;
-            for (const Key& key : reader.read(bytes.first(bytes.size() / 2)) + reader.read(bytes.sliced(bytes.size() / 2))) {
+            terminal::KeyReader reader;
+            terminal::LineEditor editor;
+            for (const terminal::Key& key :
+                 reader.read(bytes.first(bytes.size() / 2)) + reader.read(bytes.sliced(bytes.size() / 2))) {
                 editor.take(key, true);
             }
             editor.draw(5);
@@ -123,8 +164,9 @@ private Q_SLOTS:
     void tofuEvents()
     {
         fuzz(
-            R"({"type":"diagnostic","diagnostic":{"severity":"error","summary":"Invalid value for variable","detail":"var.a","snippet":{"code":"a = 1"}}})",
-            [](const QByteArray& text) { TofuEvents::of(text).failure({}, {}); });
+            R"({"type":"diagnostic","diagnostic":{"severity":"error","summary":"Invalid value for variable",)"
+            R"("detail":"var.a","snippet":{"code":"a = 1"}}})",
+            [](const QByteArray& text) { tofu::TofuEvents::of(text).failure({}, {}); });
     }
 };
 

@@ -19,11 +19,12 @@ class LintTest : public QObject {
         QDir(m_box.path("m")).removeRecursively();
         m_box.write("m/README.md", "");
         m_box.write("m/main.tf", licence);
-        m_box.write("m/variables.tf", licence + "variable \"zone\" {\n  description = \"Where.\"\n  type = string\n}\n");
+        m_box.write("m/variables.tf",
+                    licence + "variable \"zone\" {\n  description = \"Where.\"\n  type = string\n}\n");
         m_box.write("m/metadata.yaml", licence + "spec: {requirements: {services: []}}\n");
         m_box.write("m/" + file, file == "bare.tf" ? text : licence + text);
         QStringList found;
-        for (const LintFinding& finding : lintModule(m_box.path("m"))) {
+        for (const catalog::LintFinding& finding : catalog::lintModule(m_box.path("m"))) {
             found << QString("%1 %2:%3").arg(finding.rule, finding.file).arg(finding.line);
         }
         return found.join(", ");
@@ -53,8 +54,11 @@ private Q_SLOTS:
                  {variable("region", "type = string\n  default = \"r\""), "no-default a.tf:2"},
                  {"variable \"a\" {}", "description a.tf:2"},
                  {variable("a", "default = 1\n  type = number"), "attribute-order a.tf:5"},
-                 {variable("network_storage", "type = list(object({ server_ip = string, mount_runner = map(string) }))"), ""},
-                 {variable("network_storage", "type = list(object({ server = string }))"), "network-storage a.tf:2"},
+                 {variable("network_storage",
+                           "type = list(object({ server_ip = string, mount_runner = map(string) }))"),
+                  ""},
+                 {variable("network_storage", "type = list(object({ server = string }))"),
+                  "network-storage a.tf:2"},
                  {output("network_storage", "{ server_ip = \"a\" }"), "network-storage a.tf:2"},
                  {variable("extra_runner", "type = string"), "runner a.tf:2"},
                  {"locals {\n  a_runner = { type = \"python\", destination = \"a\" }\n}", "runner a.tf:3"},
@@ -74,7 +78,8 @@ private Q_SLOTS:
         m_box.write("bare/a.tf", "");
         QCOMPARE(each(json({"module", "lint", m_box.path("bare")}, 3), "rule"),
                  QStringList({"readme", "license-header", "structure", "metadata", "structure"}));
-        m_box.write("bare/hpcdeck-lint.yaml", "disable:\n  readme: It is tiny.\n  structure: So too.\n  metadata: And so.\n");
+        m_box.write("bare/hpcdeck-lint.yaml",
+                    "disable:\n  readme: It is tiny.\n  structure: So too.\n  metadata: And so.\n");
         QCOMPARE(json({"module", "lint", m_box.path("bare"), "--disable", "license-header"}), QJsonArray());
         m_box.write("bare/hpcdeck-lint.yaml", "disable:\n  readme:\n");
         VERIFY_HAS(must({"module", "lint", m_box.path("bare")}, 2), "without a reason");

@@ -1,6 +1,6 @@
 #include "services/core/files.h"
 #include "services/slurm/host_list.h"
-#include "services/slurm/parse.h"
+#include "services/slurm/values.h"
 #include "tests/support/samples.h"
 #include "tests/support/suites.h"
 
@@ -16,16 +16,18 @@ private Q_SLOTS:
     {
         for (const char* name : {"data/osc-partitions.txt", "data/meta-partitions.txt"}) {
             const QByteArray text = readFile(sharedFile(name)).trimmed() + '\n';
-            const QList<Partition> partitions = parsePartitions(text);
+            const QList<slurm::Partition> partitions = snapshotOf({}, {}, text)->partitions;
             QCOMPARE(partitions.size(), text.count('\n'));
             for (qsizetype index = 0; index < partitions.size(); ++index) {
-                const Partition& partition = partitions[index];
+                const slurm::Partition& partition = partitions[index];
                 const QString line = text.split('\n')[index];
                 QVERIFY(line.startsWith("PartitionName=" + partition.name + ' '));
-                VERIFY_HAS(line,
-                           QString(" State=%1 TotalCPUs=%2 TotalNodes=%3 ").arg(partition.state).arg(partition.cpus).arg(partition.nodes));
+                VERIFY_HAS(line, QString(" State=%1 TotalCPUs=%2 TotalNodes=%3 ")
+                                     .arg(partition.state)
+                                     .arg(partition.cpus)
+                                     .arg(partition.nodes));
                 QCOMPARE(partition.isDefault, line.contains(" Default=YES"));
-                QCOMPARE(expandHostList(partition.nodeList).size(), partition.nodes);
+                QCOMPARE(slurm::expandHostList(partition.nodeList).size(), partition.nodes);
             }
         }
     }
@@ -38,7 +40,8 @@ private Q_SLOTS:
         for (const QString& line : lines) {
             for (const QString& gres : line.split(' ').mid(1, 2)) {
                 const QRegularExpressionMatch expected = gpus.match(gres);
-                QCOMPARE(gpusInGres(gres.toStdString()), expected.hasMatch() ? std::optional(expected.captured(1).toInt()) : std::nullopt);
+                QCOMPARE(slurm::gpusInGres(gres.toStdString()),
+                         expected.hasMatch() ? std::optional(expected.captured(1).toInt()) : std::nullopt);
             }
         }
     }

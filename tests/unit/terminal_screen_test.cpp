@@ -1,7 +1,7 @@
-#include "models/tables/slurm_tables.h"
 #include "tests/support/samples.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/suites.h"
+#include "tests/support/thread_watch.h"
 #include "ui/terminal/deck.h"
 #include "ui/terminal/pages/table_page.h"
 
@@ -16,25 +16,25 @@ class TerminalScreenTest : public QObject {
 
     static QString namesOf(const QByteArrayList& pieces)
     {
-        KeyReader reader;
+        terminal::KeyReader reader;
         QStringList names;
         for (const QByteArray& piece : pieces) {
-            for (const Key& key : piece.isEmpty() ? reader.flush() : reader.read(piece)) {
+            for (const terminal::Key& key : piece.isEmpty() ? reader.flush() : reader.read(piece)) {
                 names << (key.name == "paste" ? "paste:" + key.text : key.name);
             }
         }
         return names.join(' ');
     }
-    static QString drawn(Deck& deck, QSize size = {80, 24})
+    static QString drawn(terminal::Deck& deck, QSize size = {80, 24})
     {
         ftxui::Screen screen(size.width(), size.height());
         ftxui::Render(screen, deck.draw(size));
         return QString::fromStdString(screen.ToString()).remove(QRegularExpression(R"(\x1b\[[\d;]*m|\r)"));
     }
-    static void press(Deck& deck, const QByteArray& bytes)
+    static void press(terminal::Deck& deck, const QByteArray& bytes)
     {
-        KeyReader reader;
-        for (const Key& key : reader.read(bytes)) {
+        terminal::KeyReader reader;
+        for (const terminal::Key& key : reader.read(bytes)) {
             deck.take(key);
         }
     }
@@ -42,15 +42,36 @@ class TerminalScreenTest : public QObject {
 private Q_SLOTS:
     void keysAreReadInAnyPieces()
     {
-        QCOMPARE(namesOf({"j\x1b[A\x1bOB\r\x03 \x7f\x1b[5~\x1b[1;5C"}), "j up down enter ctrl-c space backspace pgup right");
+        QCOMPARE(namesOf({"j\x1b[A\x1bOB\r\x03 \x7f\x1b[5~\x1b[1;5C"}),
+                 "j up down enter ctrl-c space backspace pgup right");
         QCOMPARE(namesOf({"\x1b", "[", "B\xc3", "\xa9"}), "down é");
         QCOMPARE(namesOf({"\x1b", "", "q\x1b\x1b", ""}), "esc q esc esc");
         QCOMPARE(namesOf({"\x1b[200~q\r", ":destroy\x1b[201~y"}), "paste:q\n:destroy y");
     }
 
+    void anEndlessPasteOrSequenceIsBounded()
+    {
+        QCOMPARE(namesOf({"\x1b[20", "0~a\x1b[2", "", "01", "~\xf0\x9f", "\x98\x80\xff\xc3q"}),
+                 "paste:a 😀 q");
+
+        terminal::KeyReader reader;
+        reader.read("\x1b[" + QByteArray(10'000, '1'));
+        QCOMPARE(reader.bytesHeld(), 0);
+        reader.read("\x1b[200~");
+        for (int piece = 0; piece < 2000; ++piece) {
+            QVERIFY(reader.read(QByteArray(1 << 14, 'q')).isEmpty());
+        }
+        QVERIFY(reader.bytesHeld() < terminal::KeyReader::longestPaste + 10);
+        const QList<terminal::Key> keys = reader.read("\x1b[201~j");
+        QCOMPARE(keys.size(), 2);
+        QCOMPARE(keys[0].name, "long-paste");
+        QCOMPARE(keys[0].text, "");
+        QCOMPARE(keys[1].name, "j");
+    }
+
     void aLineIsEditedByCharacters()
     {
-        LineEditor editor("one twö😀");
+        terminal::LineEditor editor("one twö😀");
         for (const char* name : {"backspace", "left", "delete", "home", "right", "ctrl-k"}) {
             editor.take({name});
         }
@@ -62,25 +83,35 @@ private Q_SLOTS:
 
     void textIsCutByCellsAndStaysText()
     {
-        QCOMPARE(paint::fitted("計算ノード", 6), "計算… ");
-        QCOMPARE(paint::fitted("ab", 4), "ab  ");
-        QVERIFY(!paint::fitted("a\x1b]0;x\a", 30).contains('\x1b'));
-        QCOMPARE(paint::wrapped("aaa bbb ccc\n" + QString(20, 'd'), 8).size(), 5U);
+        QCOMPARE(terminal::paint::fitted("計算ノード", 6), "計算… ");
+        QCOMPARE(terminal::paint::fitted("ab", 4), "ab  ");
+        QVERIFY(!terminal::paint::fitted("a\x1b]0;x\a", 30).contains('\x1b'));
+        QCOMPARE(terminal::paint::wrapped("aaa bbb ccc\n" + QString(20, 'd'), 8).size(), 5U);
+    }
+
+    void aRuleFillsItsWidth()
+    {
+        ftxui::Screen screen(20, 1);
+        ftxui::Render(screen, terminal::paint::rule("Nodes", "3", 20));
+        terminal::paint::makeAscii(screen);
+        QCOMPARE(QString::fromStdString(screen.ToString()).remove(QRegularExpression(R"(\x1b\[[\d;]*m)")),
+                 "- Nodes -------- 3 -");
     }
 
     void onlyTheRowsInSightAreAskedFor()
     {
-        Fleet fleet(m_box.services());
-        Deck deck(fleet);
+        fleet::Fleet fleet(m_box.services());
+        terminal::Deck deck(fleet);
         QSet<int> asked;
         QList<int> numbers(10'000);
         std::iota(numbers.begin(), numbers.end(), 0);
         const auto cell = [&](int number) {
             asked << number;
-            return Cell{QString("row%1\x1b[2J").arg(number)};
+            return tables::Cell{QString("row%1\x1b[2J").arg(number)};
         };
-        auto* page = new TablePage(deck, {}, "Rows", "row");
-        page->rows().setTable(makeTable<int>(numbers, {[](int number) { return QString::number(number); }, {{"Row", cell}}}));
+        auto* page = new terminal::TablePage(deck, {}, "Rows", "row");
+        page->rows().setTable(tables::makeTable<int>(
+            numbers, {[](int number) { return QString::number(number); }, {{"Row", cell}}}));
         deck.push(page);
         QVERIFY(eventually([&] { return page->rows().isSettled(); }));
         asked.clear();
@@ -93,10 +124,11 @@ private Q_SLOTS:
 
     void theCursorFollowsItsRowThroughAFilter()
     {
-        Fleet fleet(m_box.services());
-        Deck deck(fleet);
-        auto* page = new TablePage(deck, {}, "Nodes", "node");
-        page->rows().setTable(nodesTable(snapshotOf(nodeText("cpu1") + nodeText("gpu-a100-1") + nodeText("gpu-a100-2"))));
+        fleet::Fleet fleet(m_box.services());
+        terminal::Deck deck(fleet);
+        auto* page = new terminal::TablePage(deck, {}, "Nodes", "node");
+        page->rows().setTable(tableCalled(
+            "nodes", snapshotOf(nodeText("cpu1") + nodeText("gpu-a100-1") + nodeText("gpu-a100-2"))));
         deck.push(page);
         QVERIFY(eventually([&] { return page->rows().isSettled(); }));
         press(deck, "j/A10\r");
@@ -109,10 +141,10 @@ private Q_SLOTS:
     void aClustersPagesGoWithItWhateverIsOpen()
     {
         m_box.services().store.add({.name = "gone", .provider = "attached"});
-        Fleet fleet(m_box.services());
-        Deck deck(fleet);
+        fleet::Fleet fleet(m_box.services());
+        terminal::Deck deck(fleet);
         QVERIFY(eventually([&] { return drawn(deck).contains("Overview"); }));
-        press(deck, "7/a");
+        press(deck, "6/a");
         m_box.services().store.remove("gone");
         QVERIFY(eventually([&] { return drawn(deck).contains("three ways"); }));
         QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
@@ -120,26 +152,31 @@ private Q_SLOTS:
         VERIFY_HAS(drawn(deck), "Keys of this page");
     }
 
-    void everyPageFitsEverySize()
+    void everyPageFitsEverySizeAndWaitsForNothing()
     {
-        Fleet fleet(m_box.services());
-        Deck deck(fleet);
-        for (const auto& [keys, expected] : QList<std::pair<QByteArray, QString>>{{"", "three ways"},
-                                                                                  {"?", "Keys of this page"},
-                                                                                  {":attach\r", "Host"},
-                                                                                  {"\r", "Adopt a folder"},
-                                                                                  {":pref\r", "Vault address"},
-                                                                                  {":journal\r", "Nothing has been done"},
-                                                                                  {":new local\r", "Compute nodes"},
-                                                                                  {":nods\r", "There is no :nods here"}}) {
+        const ThreadWatch watch;
+        fleet::Fleet fleet(m_box.services());
+        terminal::Deck deck(fleet);
+        for (const auto& [keys, expected] :
+             QList<std::pair<QByteArray, QString>>{{"", "three ways"},
+                                                   {"?", "Keys of this page"},
+                                                   {":attach\r", "Host"},
+                                                   {"\r", "Adopt a folder"},
+                                                   {":pref\r", "Vault address"},
+                                                   {":journal\r", "Nothing has been done"},
+                                                   {":new local\r", "Compute nodes"},
+                                                   {":nods\r", "There is no :nods here"}}) {
             press(deck, keys);
-            QVERIFY2(eventually([&, wanted = expected] { return drawn(deck).contains(wanted); }), qPrintable(drawn(deck)));
+            QVERIFY2(eventually([&, wanted = expected] { return drawn(deck).contains(wanted); }),
+                     qPrintable(drawn(deck)));
             for (const QSize size : {QSize(1, 1), QSize(40, 12), QSize(80, 24), QSize(300, 90)}) {
                 const QStringList lines = drawn(deck, size).split('\n');
                 QCOMPARE(lines.size(), size.height());
                 QVERIFY(size.width() < 40 || lines.mid(lines.size() - 3).join(' ').contains("q quit"));
             }
         }
+        QVERIFY(watch.callsElsewhere() > 0);
+        QCOMPARE(watch.callsOnUiThread(), QStringList());
     }
 };
 

@@ -24,7 +24,8 @@ private Q_SLOTS:
 
     void aQuotedWordReachesTheShellAsItIs()
     {
-        for (const QString word : {"", "a b", "it's", "$(id) `id` \"x\"", "a\\'b", "!!", "~", "*", "a\nb", "=x"}) {
+        for (const QString word :
+             {"", "a b", "it's", "$(id) `id` \"x\"", "a\\'b", "!!", "~", "*", "a\nb", "=x"}) {
             QCOMPARE(QString::fromUtf8(run({"sh", {"-c", "printf %s " + shellQuote(word)}}).out), word);
         }
     }
@@ -32,16 +33,18 @@ private Q_SLOTS:
     void sortsAsPeopleCount()
     {
         QStringList names{"n10", "n02", "n2", "N3", "m", "n"};
-        std::sort(names.begin(), names.end(), [](const QString& a, const QString& b) { return compareNaturally(a, b) < 0; });
+        std::sort(names.begin(), names.end(),
+                  [](const QString& a, const QString& b) { return compareNaturally(a, b) < 0; });
         QCOMPARE(names, QStringList({"m", "n", "n02", "n2", "N3", "n10"}));
     }
 
     void readsADestination()
     {
-        const Destination full = Destination::parse("me@site.org@[::1]:2222");
-        QCOMPARE(QStringList({full.user, full.host, QString::number(full.port)}), QStringList({"me@site.org", "::1", "2222"}));
+        const ssh::Destination full = ssh::Destination::parse("me@site.org@[::1]:2222");
+        QCOMPARE(QStringList({full.user, full.host, QString::number(full.port)}),
+                 QStringList({"me@site.org", "::1", "2222"}));
         for (const char* bad : {"-oProxyCommand=x", "a b", "$(x)", "h:99999", ""}) {
-            QCOMPARE(errorOf([&] { Destination::parse(bad); }).field(), "host");
+            QCOMPARE(errorOf([&] { ssh::Destination::parse(bad); }).field(), "host");
         }
     }
 };

@@ -1,6 +1,6 @@
 #include "ui/desktop/main_window.h"
 
-#include "models/live/background.h"
+#include "models/tasks/background.h"
 #include "ui/desktop/cluster/cluster_page.h"
 #include "ui/desktop/pages/attach_page.h"
 #include "ui/desktop/pages/fleet_page.h"
@@ -10,13 +10,14 @@
 #include "ui/desktop/pages/wizard.h"
 #include "ui/desktop/session/layout.h"
 #include "ui/desktop/session/notification.h"
+#include "ui/desktop/session/presence.h"
 #include "ui/desktop/sidebar.h"
 
 #include <QApplication>
 #include <QCloseEvent>
 #include <QShortcut>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 namespace {
 
 constexpr auto startPlace = ":start";
@@ -25,7 +26,7 @@ constexpr auto attachPlace = ":attach";
 
 } // namespace
 
-MainWindow::MainWindow(Fleet& fleet, QString cluster, QString notice)
+MainWindow::MainWindow(fleet::Fleet& fleet, QString cluster, QString notice)
     : m_fleet(fleet), m_wanted(std::move(cluster)), m_notice(std::move(notice))
 {
     applyTheme({});
@@ -39,12 +40,14 @@ MainWindow::MainWindow(Fleet& fleet, QString cluster, QString notice)
     setLayout(row({m_sidebar, m_stack}, 0));
 
     connect(m_sidebar, &Sidebar::chosen, this, &MainWindow::go);
-    connect(m_sidebar, &Sidebar::createRequested, this, [this] { openWizard([](Wizard& wizard) { wizard.startNew({}); }); });
+    connect(m_sidebar, &Sidebar::createRequested, this,
+            [this] { openWizard([](Wizard& wizard) { wizard.startNew({}); }); });
     connect(m_sidebar, &Sidebar::attachRequested, this, &MainWindow::openAttach);
     connect(new QShortcut(QKeySequence("Ctrl+Q"), this), &QShortcut::activated, this, &QWidget::close);
-    connect(&fleet, &Fleet::changed, this, &MainWindow::follow);
-    connect(&fleet, &Fleet::notice, this, notifyDesktop);
-    inBackground(
+    connect(&fleet, &fleet::Fleet::changed, this, &MainWindow::follow);
+    followPresence(*this, fleet.watches());
+    connect(&fleet, &fleet::Fleet::notice, this, notifyDesktop);
+    tasks::inBackground(
         this, [&with = fleet.services()] { return with.store.setting("theme").toString(); }, applyTheme);
     follow();
 }
@@ -54,7 +57,7 @@ void MainWindow::follow()
     if (!m_fleet.isLoaded()) {
         return;
     }
-    const QList<Summary> clusters = m_fleet.summaries();
+    const QList<fleet::Summary> clusters = m_fleet.summaries();
     m_sidebar->setClusters(clusters);
     for (const QString& place : m_pages.keys()) {
         if (!place.startsWith(':') && !m_fleet.summary(place)) {
@@ -65,7 +68,8 @@ void MainWindow::follow()
         go(std::exchange(m_wanted, {}));
     } else if (m_place.isEmpty() && clusters.size() == 1) {
         go(clusters.first().cluster.name);
-    } else if (!m_pages.contains(m_place) || m_place == (clusters.isEmpty() ? Sidebar::fleetPlace : startPlace)) {
+    } else if (!m_pages.contains(m_place) ||
+               m_place == (clusters.isEmpty() ? Sidebar::fleetPlace : startPlace)) {
         go(Sidebar::fleetPlace);
     }
 }
@@ -75,10 +79,16 @@ void MainWindow::go(const QString& place)
     // A cluster that has just been made may not be in the list yet.
     const bool isAwaited = !place.startsWith(':') && !m_fleet.summary(place);
     m_wanted = isAwaited ? place : QString();
-    m_place = isAwaited || place == Sidebar::fleetPlace ? (m_fleet.summaries().isEmpty() ? startPlace : Sidebar::fleetPlace) : place;
+    m_place = place;
+    if (isAwaited || place == Sidebar::fleetPlace) {
+        m_place = m_fleet.summaries().isEmpty() ? startPlace : Sidebar::fleetPlace;
+    }
     m_sidebar->markCurrent(m_place == startPlace ? Sidebar::fleetPlace : m_place);
+    // A cluster's page says by itself what it shows.
+    if (m_place.startsWith(':')) {
+        m_fleet.setShown({});
+    }
     m_stack->setCurrentWidget(pageFor(m_place));
-    m_fleet.setShown(m_place);
     if (m_place == Sidebar::fleetPlace || !m_place.startsWith(':')) {
         layoutMemory().setValue("cluster", m_place.startsWith(':') ? QString() : m_place);
     }
@@ -96,8 +106,9 @@ QWidget* MainWindow::makePage(const QString& place)
 {
     if (place == startPlace) {
         auto* page = new StartPage(m_fleet, m_notice);
-        connect(page, &StartPage::createRequested, this,
-                [this](const QString& provider) { openWizard([&](Wizard& wizard) { wizard.startNew(provider); }); });
+        connect(page, &StartPage::createRequested, this, [this](const QString& provider) {
+            openWizard([&](Wizard& wizard) { wizard.startNew(provider); });
+        });
         connect(page, &StartPage::attachRequested, this, &MainWindow::openAttach);
         return page;
     }
@@ -115,13 +126,17 @@ QWidget* MainWindow::makePage(const QString& place)
         return makeSettingsPage(m_fleet);
     }
     if (place == wizardPlace || place == attachPlace) {
-        FormPage* page = place == wizardPlace ? static_cast<FormPage*>(new Wizard(m_fleet)) : new AttachPage(m_fleet);
-        connect(page, &FormPage::closed, this, [this](const QString& cluster) { go(cluster.isEmpty() ? Sidebar::fleetPlace : cluster); });
+        FormPage* page =
+            place == wizardPlace ? static_cast<FormPage*>(new Wizard(m_fleet)) : new AttachPage(m_fleet);
+        connect(page, &FormPage::closed, this,
+                [this](const QString& cluster) { go(cluster.isEmpty() ? Sidebar::fleetPlace : cluster); });
         return page;
     }
     auto* page = new ClusterPage(m_fleet, place);
-    connect(page, &ClusterPage::changeRequested, this, [this, place] { openWizard([&](Wizard& wizard) { wizard.startChange(place); }); });
-    connect(page, &ClusterPage::copyRequested, this, [this, place] { openWizard([&](Wizard& wizard) { wizard.startFrom(place); }); });
+    connect(page, &ClusterPage::changeRequested, this,
+            [this, place] { openWizard([&](Wizard& wizard) { wizard.startChange(place); }); });
+    connect(page, &ClusterPage::copyRequested, this,
+            [this, place] { openWizard([&](Wizard& wizard) { wizard.startFrom(place); }); });
     return page;
 }
 
@@ -147,19 +162,16 @@ void MainWindow::closeEvent(QCloseEvent* event)
 {
     layoutMemory().setValue("geometry", saveGeometry());
     layoutMemory().sync();
-    if (m_fleet.isWorking()) {
+    if (m_fleet.tasks().isWorking()) {
         event->ignore();
         hide();
         m_fleet.leaveUnattended();
-        connect(&m_fleet, &Fleet::taskChanged, this, [this] { m_fleet.isWorking() ? void() : QApplication::exit(); });
+        connect(&m_fleet.tasks(), &tasks::TaskQueue::finished, this, [this] {
+            if (!m_fleet.tasks().isWorking()) {
+                QApplication::exit();
+            }
+        });
     }
 }
 
-void MainWindow::changeEvent(QEvent* event)
-{
-    if (event->type() == QEvent::WindowStateChange) {
-        m_fleet.setShown(isMinimized() ? QString() : m_place);
-    }
-}
-
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

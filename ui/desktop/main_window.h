@@ -1,10 +1,10 @@
 #pragma once
 
-#include "models/live/fleet.h"
+#include "models/fleet/fleet.h"
 
 #include <QStackedWidget>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 class AttachPage;
 class Sidebar;
@@ -14,7 +14,7 @@ class Wizard;
 class MainWindow : public QWidget {
 public:
     // It opens on `cluster`, if given. `notice` says why there is none yet.
-    explicit MainWindow(Fleet& fleet, QString cluster = {}, QString notice = {});
+    explicit MainWindow(fleet::Fleet& fleet, QString cluster = {}, QString notice = {});
 
     // A cluster's name, or one of the sidebar's other places.
     void go(const QString& place);
@@ -26,9 +26,8 @@ private:
     void openWizard(const std::function<void(Wizard&)>& start);
     void openAttach();
     void closeEvent(QCloseEvent* event) override;
-    void changeEvent(QEvent* event) override;
 
-    Fleet& m_fleet;
+    fleet::Fleet& m_fleet;
     Sidebar* m_sidebar;
     QStackedWidget* m_stack;
     QHash<QString, QWidget*> m_pages;
@@ -37,4 +36,4 @@ private:
     QString m_notice;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -2,7 +2,7 @@
 
 #include "ui/desktop/widgets/parts.h"
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 Sidebar::Sidebar() : m_list(new QListWidget)
 {
@@ -24,7 +24,8 @@ Sidebar::Sidebar() : m_list(new QListWidget)
     logo->setPixmap(QIcon(":/icons/hpcdeck.svg").pixmap(QSize(24, 24), 2));
     QHBoxLayout* brand = row({logo, new Text("hpcdeck", "heading", false), Stretch()});
     brand->setContentsMargins(near, near, 0, near);
-    QVBoxLayout* layout = column({brand, m_list, create, button("Attach", [this] { Q_EMIT attachRequested(); })});
+    QVBoxLayout* layout =
+        column({brand, m_list, create, button("Attach", [this] { Q_EMIT attachRequested(); })});
     layout->setContentsMargins(near + tight, near + tight, near + tight, apart);
     setLayout(layout);
 }
@@ -36,11 +37,11 @@ QListWidgetItem* Sidebar::addPlace(const QString& title, const QString& place)
     return item;
 }
 
-void Sidebar::setClusters(const QList<Summary>& clusters)
+void Sidebar::setClusters(const QList<fleet::Summary>& clusters)
 {
     QStringList names;
     std::transform(clusters.begin(), clusters.end(), std::back_inserter(names),
-                   [](const Summary& summary) { return summary.cluster.name; });
+                   [](const fleet::Summary& summary) { return summary.cluster.name; });
     if (std::exchange(m_names, names) != names) {
         const QSignalBlocker quiet(m_list);
         m_list->clear();
@@ -54,7 +55,7 @@ void Sidebar::setClusters(const QList<Summary>& clusters)
     }
     for (int index = 0; index < clusters.size(); ++index) {
         QListWidgetItem* item = m_list->item(index + 1);
-        const Cell health = clusters[index].health();
+        const tables::Cell health = clusters[index].health();
         if (item->toolTip() != health.text || item->data(Qt::UserRole + 1) != colourOf(health.tone)) {
             item->setData(Qt::UserRole + 1, colourOf(health.tone));
             item->setIcon(markIcon(health.tone));
@@ -76,4 +77,4 @@ void Sidebar::markCurrent(const QString& place)
     }
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "models/live/fleet.h"
+#include "models/fleet/fleet.h"
 
 #include <QFrame>
 #include <QListWidget>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // The places of the window: each cluster with its health mark, and the pages that are about all of them.
 class Sidebar : public QFrame {
@@ -18,7 +18,7 @@ public:
     static constexpr auto settingsPlace = ":settings";
 
     Sidebar();
-    void setClusters(const QList<Summary>& clusters);
+    void setClusters(const QList<fleet::Summary>& clusters);
     void markCurrent(const QString& place);
 
 Q_SIGNALS:
@@ -34,4 +34,4 @@ private:
     QString m_current;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

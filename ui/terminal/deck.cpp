@@ -1,22 +1,29 @@
 #include "ui/terminal/deck.h"
 
-#include "models/live/briefing.h"
+#include "models/details/cluster_details.h"
 #include "services/core/text.h"
+#include "ui/terminal/frame.h"
 #include "ui/terminal/pages/fleet_page.h"
+#include "ui/terminal/pages/menu_page.h"
 #include "ui/terminal/pages/task_page.h"
 #include "ui/terminal/pages/text_page.h"
 #include "ui/terminal/places.h"
 #include <QRegularExpression>
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
-Deck::Deck(Fleet& fleet, QString cluster, QString notice) : m_fleet(fleet), m_wanted(std::move(cluster)), m_notice(std::move(notice))
+Deck::Deck(fleet::Fleet& fleet, QString cluster, QString notice)
+    : m_fleet(fleet), m_wanted(std::move(cluster)), m_notice(std::move(notice))
 {
     m_pages << makeFleetPage(*this);
-    connect(&fleet, &Fleet::changed, this, &Deck::followFleet);
-    connect(&fleet, &Fleet::taskChanged, this, &Deck::followTask);
-    connect(&fleet, &Fleet::notice, this, [this](const QString& title, const QString& text) { say(title + ": " + text, Tone::Warning); });
-    m_clock.callOnTimeout(this, &Deck::update);
+    connect(&fleet, &fleet::Fleet::changed, this, &Deck::followFleet);
+    connect(&fleet.tasks(), &tasks::TaskQueue::changed, this, &Deck::update);
+    connect(&fleet.tasks(), &tasks::TaskQueue::finished, this, &Deck::reportOutcome);
+    connect(&fleet, &fleet::Fleet::notice, this, [this](const QString& title, const QString& text) {
+        say(title + ": " + text, tables::Tone::Warning);
+    });
+    m_clock.callOnTimeout(this, &Deck::tick);
+    m_clock.start(std::chrono::seconds(1));
 }
 
 Deck::~Deck()
@@ -26,18 +33,21 @@ Deck::~Deck()
 
 void Deck::followFleet()
 {
-    if (!std::exchange(m_started, true) && m_wanted.isEmpty() && m_pages.size() == 1 && m_fleet.summaries().size() == 1) {
+    if (!std::exchange(m_started, true) && m_wanted.isEmpty() && m_pages.size() == 1 &&
+        m_fleet.summaries().size() == 1) {
         m_wanted = m_fleet.summaries().first().cluster.name;
     }
     if (m_fleet.summary(m_wanted)) {
         go("overview", std::exchange(m_wanted, {}));
     }
-    // The pages of a cluster go with it, and so do those opened from them, but for that of the task that destroyed it.
+    // The pages of a cluster go with it, and so do those opened from them, but for that of the task that
+    // destroyed it.
     bool isGone = false;
     m_pages.removeIf([&](Page* page) {
         const QString& subject = page->subject();
         const bool isTask = dynamic_cast<TaskPage*>(page) != nullptr;
-        isGone = isGone || (!isTask && !subject.isEmpty() && !subject.startsWith(':') && !m_fleet.summary(subject));
+        isGone = isGone ||
+                 (!isTask && !subject.isEmpty() && !subject.startsWith(':') && !m_fleet.summary(subject));
         if (isGone && !isTask) {
             page->deleteLater();
             m_request.reset();
@@ -48,14 +58,46 @@ void Deck::followFleet()
     update();
 }
 
-void Deck::followTask(const QString& subject)
+void Deck::update() const
 {
-    m_fleet.isWorking() ? m_clock.start(std::chrono::seconds(1)) : m_clock.stop();
-    if (const Task* task = m_fleet.task(subject);
-        task != nullptr && !task->isRunning() && !task->wasDeclined() && dynamic_cast<TaskPage*>(&top()) == nullptr) {
-        m_message = task->headline();
+    if (onChange) {
+        onChange();
     }
+}
+
+void Deck::tick()
+{
+    const QString age = details::ageOf(m_fleet.watch(top().subject()).get());
+    if (std::exchange(m_age, age) != age || m_fleet.tasks().isWorking()) {
+        update();
+    }
+}
+
+void Deck::reportOutcome(const tasks::Task* task)
+{
+    const auto* page = dynamic_cast<TaskPage*>(&top());
+    const bool isOnScreen = page != nullptr && page->task() == task;
+    if (!task->wasDeclined() && !isOnScreen) {
+        m_message = task->headline();
+        update();
+    }
+}
+
+void Deck::showTop()
+{
+    m_fleet.setShown(top().subject(), top().queries());
+    top().refresh();
     update();
+}
+
+bool Deck::isOnTask() const
+{
+    return dynamic_cast<TaskPage*>(&top()) != nullptr;
+}
+
+QString Deck::currentView() const
+{
+    return m_pages.size() > 1 ? m_pages[1]->objectName() : QString();
 }
 
 void Deck::push(Page* page)
@@ -64,9 +106,7 @@ void Deck::push(Page* page)
     if (m_fleet.summary(page->subject())) {
         m_cluster = page->subject();
     }
-    m_fleet.setShown(page->subject());
-    page->refresh();
-    update();
+    showTop();
 }
 
 void Deck::close(const Page* page)
@@ -75,38 +115,37 @@ void Deck::close(const Page* page)
         m_pages.takeLast()->deleteLater();
     }
     m_request.reset();
-    m_fleet.setShown(top().subject());
-    top().refresh();
-    update();
+    showTop();
 }
 
 void Deck::go(const QString& command, const QString& cluster)
 {
     const QString word = command.simplified().section(' ', 0, 0);
     const QString rest = command.simplified().section(' ', 1);
-    const QList<Summary> all = m_fleet.summaries();
-    const std::optional<Summary> summary = m_fleet.summary(!cluster.isEmpty() ? cluster
-                                                           : all.size() == 1  ? all.first().cluster.name
-                                                                              : m_cluster);
+    const QList<fleet::Summary> all = m_fleet.summaries();
+    const QString implied = all.size() == 1 ? all.first().cluster.name : m_cluster;
+    const std::optional<fleet::Summary> summary = m_fleet.summary(cluster.isEmpty() ? implied : cluster);
     // A cluster that has just been made may not be in the list yet.
     m_wanted = summary ? QString() : cluster;
 
     const QList<Jump> places = jumpsFor(summary);
-    auto found = std::find_if(places.begin(), places.end(), [&](const Jump& place) { return place.name == word; });
+    auto found =
+        std::find_if(places.begin(), places.end(), [&](const Jump& place) { return place.name == word; });
     if (found == places.end() && m_fleet.summary(word)) {
         go(rest.isEmpty() ? "overview" : rest, word);
         return;
     }
-    found = found != places.end() ? found : std::find_if(places.begin(), places.end(), [&](const Jump& place) {
-        return place.isView && place.name.startsWith(word);
-    });
+    if (found == places.end()) {
+        found = std::find_if(places.begin(), places.end(),
+                             [&](const Jump& place) { return place.isView && place.name.startsWith(word); });
+    }
     if (found == places.end() && m_wanted.isEmpty()) {
-        QStringList names;
-        std::transform(places.begin(), places.end(), std::back_inserter(names), [](const Jump& place) { return place.name; });
-        say("There is no :" + word + " here. " + didYouMean(word, names) +
-                (summary ? "? lists the commands." : "Open a cluster first, or see ?."),
-            Tone::Bad);
-    } else if (found == places.end() || found->isView) {
+        const QString advice = summary ? "? lists the commands." : "Open a cluster first, or see ?.";
+        say("There is no :" + word + " here. " + didYouMean(word, namesOf(places)) + advice,
+            tables::Tone::Bad);
+        return;
+    }
+    if (found == places.end() || found->isView) {
         close(m_pages.value(1));
     }
     if (found != places.end() && !word.isEmpty()) {
@@ -120,56 +159,91 @@ void Deck::ask(Request request)
     m_request = std::move(request);
 }
 
-void Deck::say(const QString& text, Tone tone)
+void Deck::say(const QString& text, tables::Tone tone)
 {
-    m_message = Cell::state(text, tone);
+    m_message = tables::Cell::state(text, tone);
     update();
 }
 
-void Deck::follow(Task* task, const QString& subject)
+void Deck::follow(tasks::Task* task)
 {
-    task == nullptr ? say("Other work is under way there, or it is not connected yet. t shows that work.", Tone::Bad)
-                    : push(new TaskPage(*this, subject));
+    push(new TaskPage(*this, task));
 }
 
-Prompt* Deck::loginPrompt() const
+QList<tasks::Task*> Deck::tasksInReach() const
 {
-    const std::shared_ptr<Watch> watch = m_fleet.watch(top().subject());
-    return watch && watch->prompt().question() && !m_request && !top().isAsking() ? &watch->prompt() : nullptr;
+    QList<tasks::Task*> found = m_fleet.tasks().on(top().subject());
+    for (tasks::Task* task : m_fleet.tasks().unfinished()) {
+        if (!found.contains(task)) {
+            found << task;
+        }
+    }
+    return found;
+}
+
+void Deck::openTasks()
+{
+    const QList<tasks::Task*> all = tasksInReach();
+    if (all.size() == 1) {
+        follow(all.first());
+        return;
+    }
+    QList<MenuItem> items;
+    for (tasks::Task* task : all) {
+        const auto open = [this, chosen = QPointer(task)] {
+            if (chosen) {
+                follow(chosen);
+            }
+        };
+        items << MenuItem{task->title(), task->isFinished() ? task->headline().text : task->activity(), open};
+    }
+    push(new MenuPage(*this, "Tasks", items));
+}
+
+tasks::Prompt* Deck::loginPrompt() const
+{
+    const std::shared_ptr<fleet::Watch> watch = m_fleet.watch(top().subject());
+    return watch && watch->prompt().question() && !m_request && !top().isAsking() ? &watch->prompt()
+                                                                                  : nullptr;
 }
 
 QList<Binding> Deck::bindings()
 {
     QList<Binding> all = top().bindings();
-    const std::optional<Summary> summary = m_fleet.summary(top().subject());
-    const bool onTask = dynamic_cast<TaskPage*>(&top()) != nullptr;
-    if (summary && !onTask) {
+    const std::optional<fleet::Summary> summary = m_fleet.summary(top().subject());
+    if (summary && !isOnTask()) {
         all << clusterBindings(*this, *summary);
     }
-    const QString subject = m_fleet.task(top().subject()) != nullptr ? top().subject() : m_fleet.busySubjects().value(0);
-    if (!subject.isEmpty() && !onTask) {
-        all << Binding{"t", "task", [this, subject] { push(new TaskPage(*this, subject)); }, m_fleet.task(subject)->isRunning()};
+    if (!tasksInReach().isEmpty() && !isOnTask()) {
+        all << Binding{"t", "tasks", [this] { openTasks(); }, m_fleet.tasks().isWorking()};
     }
+
     const auto command = [this] {
-        QStringList names;
-        for (const Jump& place : jumpsFor(m_fleet.summary(m_cluster))) {
-            names << place.name;
-        }
-        for (const Summary& other : m_fleet.summaries()) {
+        QStringList names = namesOf(jumpsFor(m_fleet.summary(m_cluster)));
+        for (const fleet::Summary& other : m_fleet.summaries()) {
             names << other.cluster.name;
         }
-        ask({.label = ":", .done = [this](const QString& text) { text.trimmed().isEmpty() ? void() : go(text); }, .completions = names});
+        const auto typed = [this](const QString& text) {
+            if (!text.trimmed().isEmpty()) {
+                go(text);
+            }
+        };
+        ask({.label = ":", .done = typed, .completions = names});
     };
     const auto help = [this] { push(makeHelpPage(*this, bindings(), jumpsFor(m_fleet.summary(m_cluster)))); };
-    return all << Binding{":", "go to", command} << Binding{"?", "help", help}
-               << Binding{"esc", "back", [this] { close(&top()); }, m_pages.size() > 1} << Binding{"q", "quit", onQuit};
+    all << Binding{":", "go to", command};
+    all << Binding{"?", "help", help};
+    all << Binding{"esc", "back", [this] { close(&top()); }, m_pages.size() > 1};
+    all << Binding{"q", "quit", onQuit};
+    return all;
 }
 
 void Deck::takeTyped(const Key& key)
 {
     const Request request = m_request.value_or(Request());
-    const auto completion = std::find_if(request.completions.begin(), request.completions.end(),
-                                         [this](const QString& name) { return name.startsWith(m_typed.text()); });
+    const auto completion =
+        std::find_if(request.completions.begin(), request.completions.end(),
+                     [this](const QString& name) { return name.startsWith(m_typed.text()); });
     if (key.name == "enter" || key.name == "esc") {
         m_request.reset();
         QString typed = m_typed.release();
@@ -190,64 +264,57 @@ void Deck::take(const Key& key)
     m_message = {};
     if (key.name == "ctrl-c") {
         onQuit();
+    } else if (key.name == "long-paste") {
+        say(QString("Nothing was pasted: the limit is %1 KiB.").arg(KeyReader::longestPaste >> 10),
+            tables::Tone::Bad);
     } else if (m_request) {
         takeTyped(key);
-    } else if (Prompt* prompt = loginPrompt()) {
+    } else if (tasks::Prompt* prompt = loginPrompt()) {
         m_login.take(key, *prompt);
     } else if (top().isAsking()) {
         top().take(key);
     } else {
         const QList<Binding> all = bindings();
-        const auto bound =
-            std::find_if(all.begin(), all.end(), [&](const Binding& binding) { return binding.key == key.name && binding.run; });
-        bound != all.end() ? bound->run() : void(top().take(key));
+        const auto bound = std::find_if(all.begin(), all.end(), [&](const Binding& binding) {
+            return binding.key == key.name && binding.run;
+        });
+        if (bound != all.end()) {
+            bound->run();
+        } else {
+            top().take(key);
+        }
     }
 }
 
-paint::Elements Deck::header(int width) const
+paint::Element Deck::titleLine(int width) const
 {
-    using namespace paint;
-    const std::optional<Summary> summary = m_fleet.summary(top().subject());
-    if (!summary) {
-        return {ftxui::hbox({strong(" hpcdeck  ", Tone::Busy),
-                             words(m_fleet.isLoaded() ? counted(m_fleet.summaries().size(), "cluster") : QString(), Tone::Muted)})};
+    if (loginPrompt() != nullptr) {
+        return paint::rule("Logging in", {}, width);
     }
-    const Cell health = summary->health();
-    const int rest = width - 14 - widthOf(summary->cluster.name + health.text) - 2;
-    Elements lines{ftxui::hbox({strong(" hpcdeck  ", Tone::Busy), strong(summary->cluster.name + "  "), marked(health),
-                                words("  " + fitted(placeOf(summary->cluster), rest), Tone::Muted)})};
-    Elements tabs;
-    const QString current = m_pages.size() > 1 ? m_pages[1]->objectName() : QString();
-    for (const QString& name : tabsOf(summary->cluster)) {
-        const Element tab =
-            ftxui::hbox({words(QString(" %1 ").arg(tabs.size() + 1), name == current ? Tone::Plain : Tone::Muted), words(name + ' ')});
-        tabs.push_back(name == current ? ftxui::inverted(tab) : tab);
+    const std::optional<fleet::Summary> summary = m_fleet.summary(top().subject());
+    if (summary && m_pages.size() == 2) {
+        return frame::viewRule(summary->cluster, currentView(), top(), width);
     }
-    lines.push_back(ftxui::hbox(tabs));
-    Elements stale = wrapped(stalenessOf(*summary, m_fleet.watch(top().subject()).get()).simplified(), width - 1, Tone::Warning, 1);
-    stale.resize(std::min<size_t>(stale.size(), 3));
-    return lines << stale;
+    return paint::rule(top().title(), top().note(), width);
 }
 
 paint::Element Deck::statusLine(int width) const
 {
     using namespace paint;
-    if (m_request) {
-        const QString label =
-            ' ' + fitted(m_request->label, std::min(widthOf(m_request->label), width / 2)) + (m_request->label.size() > 1 ? ": " : "");
-        return ftxui::hbox({strong(label), m_typed.draw(width - widthOf(label) - 1)});
-    }
+    Elements lines;
     if (!m_message.text.isEmpty()) {
-        return ftxui::vbox(
-            wrapped((markOf(m_message.tone) + ' ' + m_message.text).simplified().left(4 * width - 40), width - 1, m_message.tone, 1));
+        lines = wrapped((markOf(m_message.tone) + ' ' + m_message.text).simplified().left(4 * width - 40),
+                        width - 1, m_message.tone, 1);
     }
-    const Task* task = m_fleet.task(m_fleet.busySubjects().value(0));
-    if (task == nullptr || dynamic_cast<TaskPage*>(&top()) != nullptr) {
-        return rule({}, {}, width);
+    if (m_request) {
+        const QString label = ' ' + fitted(m_request->label, std::min(widthOf(m_request->label), width / 2)) +
+                              (m_request->label.size() > 1 ? ": " : "");
+        lines.push_back(ftxui::hbox({strong(label), m_typed.draw(width - widthOf(label) - 1)}));
     }
-    const bool asks = m_fleet.task(m_fleet.busySubjects().first())->prompt().question().has_value();
-    const QString doing = asks ? "waits for your answer" : task->currentStep() + "… " + duration(task->elapsedSeconds());
-    return words(fitted(' ' + markOf(Tone::Busy) + ' ' + task->title() + ": " + doing, width), asks ? Tone::Warning : Tone::Busy);
+    if (!lines.empty()) {
+        return ftxui::vbox(lines);
+    }
+    return frame::taskLine(isOnTask() ? QList<tasks::Task*>() : m_fleet.tasks().unfinished(), width);
 }
 
 paint::Elements Deck::footer(int width)
@@ -255,32 +322,20 @@ paint::Elements Deck::footer(int width)
     using namespace paint;
     QList<Binding> keys;
     if (m_request) {
-        keys = {{"enter", "done"}, {"esc", "cancel"}, {"ctrl-u", "clear"}, {"alt-enter", "new line", {}, m_request->severalLines}};
-        const QStringList offered = m_request->completions.filter(QRegularExpression('^' + QRegularExpression::escape(m_typed.text())));
+        keys = {{"enter", "done"},
+                {"esc", "cancel"},
+                {"ctrl-u", "clear"},
+                {"alt-enter", "new line", {}, m_request->severalLines}};
+        const QStringList offered = m_request->completions.filter(
+            QRegularExpression('^' + QRegularExpression::escape(m_typed.text())));
         keys << Binding{"tab", fitted(offered.join(' '), width - 6), {}, !offered.isEmpty()};
+    } else if (const tasks::Prompt* prompt = loginPrompt()) {
+        keys = m_login.bindings(prompt->question().value_or(Question()));
     } else {
-        const Prompt* prompt = loginPrompt();
-        keys = prompt != nullptr  ? m_login.bindings(prompt->question().value_or(Question()))
-               : top().isAsking() ? top().bindings()
-                                  : bindings();
+        keys = top().isAsking() ? top().bindings() : bindings();
     }
-    // Of two bindings of one key, the page's comes first.
-    QSet<QString> seen;
-    keys.removeIf([&](const Binding& binding) { return seen.contains(binding.key) || (seen << binding.key, !binding.shown); });
-
     Elements lines{statusLine(width)};
-    Elements line;
-    int used = 0;
-    for (const Binding& binding : std::as_const(keys)) {
-        const int needed = widthOf(binding.key + binding.label) + 3;
-        if (used + needed > width + 1 && !line.empty()) {
-            lines.push_back(ftxui::hbox(std::exchange(line, {})));
-            used = 0;
-        }
-        line << Elements{strong(' ' + binding.key, Tone::Busy), words(' ' + binding.label + ' ')};
-        used += needed;
-    }
-    lines.push_back(ftxui::hbox(line));
+    lines << frame::keyLines(keys, width);
     // The page keeps its height when the keys change.
     lines.resize(std::max<size_t>(lines.size(), 3), words({}));
     return lines;
@@ -292,14 +347,19 @@ paint::Element Deck::draw(QSize size)
     if (size.width() < 40 || size.height() < 12) {
         return ftxui::vbox(wrapped("hpcdeck needs 40 columns and 12 lines. q quits.", size.width()));
     }
-    Elements above = header(size.width());
-    const Prompt* prompt = loginPrompt();
-    above.push_back(prompt != nullptr ? rule("Logging in", {}, size.width()) : rule(top().title(), top().note(), size.width()));
+    Elements above = frame::header(m_fleet, top().subject(), currentView(), size.width());
+    above.push_back(titleLine(size.width()));
+    const tasks::Prompt* prompt = loginPrompt();
     const Element below = ftxui::vbox(footer(size.width()));
     below->ComputeRequirement();
-    const QSize room(size.width(), std::max(size.height() - static_cast<int>(above.size()) - below->requirement().min_y, 1));
-    const Element body = prompt != nullptr ? m_login.draw(prompt->question().value_or(Question()), room) : top().draw(room);
-    return ftxui::vbox({ftxui::vbox(above), ftxui::yframe(body) | ftxui::size(ftxui::HEIGHT, ftxui::EQUAL, room.height()), below});
+    const QSize room(
+        size.width(),
+        std::max(size.height() - static_cast<int>(above.size()) - below->requirement().min_y, 1));
+    const Element body =
+        prompt != nullptr ? m_login.draw(prompt->question().value_or(Question()), room) : top().draw(room);
+    return ftxui::vbox({ftxui::vbox(above),
+                        ftxui::yframe(body) | ftxui::size(ftxui::HEIGHT, ftxui::EQUAL, room.height()),
+                        below});
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

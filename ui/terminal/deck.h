@@ -1,11 +1,11 @@
 #pragma once
 
-#include "models/live/fleet.h"
+#include "models/fleet/fleet.h"
 #include "ui/terminal/page.h"
 #include "ui/terminal/question_view.h"
 #include "ui/terminal/screen/line_editor.h"
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
 // A line to type at the foot of the screen.
 struct Request {
@@ -19,11 +19,12 @@ struct Request {
     bool severalLines = false;
 };
 
-// The terminal console apart from its terminal: the stack of pages, the frame around the top one, and where each key goes.
+// The terminal console apart from its terminal: the stack of pages, the frame around the top one, and where
+// each key goes.
 class Deck : public QObject {
 public:
     // It opens on `cluster`, if given. `notice` says why there is none yet.
-    Deck(Fleet& fleet, QString cluster = {}, QString notice = {});
+    Deck(fleet::Fleet& fleet, QString cluster = {}, QString notice = {});
     ~Deck() override;
 
     void take(const Key& key);
@@ -35,32 +36,42 @@ public:
     std::function<void(const QStringList& words)> onShell;
 
     // For the pages.
-    Fleet& fleet() const { return m_fleet; }
+    fleet::Fleet& fleet() const { return m_fleet; }
     Services& services() const { return m_fleet.services(); }
-    void update() const { onChange ? onChange() : void(); }
+    void update() const;
     void push(Page* page);
     // Takes that page off, with all that lie on it.
     void close(const Page* page);
-    // Goes to a place by its command, such as "nodes state:drain". Those of a cluster are about `cluster`, or the last one seen.
+    // Goes to a place by its command, such as "nodes state:drain". Those of a cluster are about `cluster`, or
+    // the last one seen.
     void go(const QString& command, const QString& cluster = {});
     void ask(Request request);
-    void say(const QString& text, Tone tone = Tone::Plain);
-    // Shows a task that has just been started. Null means that another one runs there.
-    void follow(Task* task, const QString& subject);
+    void say(const QString& text, tables::Tone tone = tables::Tone::Plain);
+    void follow(tasks::Task* task);
+    bool isOnTop(const Page* page) const { return page == &top(); }
+    // The name of the view that the open pages start from.
+    QString currentView() const;
     const QString& notice() const { return m_notice; }
 
 private:
     Page& top() const { return *m_pages.last(); }
     void followFleet();
-    void followTask(const QString& subject);
-    Prompt* loginPrompt() const;
+    // Draws anew where a time on screen has moved on.
+    void tick();
+    void reportOutcome(const tasks::Task* task);
+    void showTop();
+    bool isOnTask() const;
+    // Those of the top page's subject, and all others that have not ended.
+    QList<tasks::Task*> tasksInReach() const;
+    void openTasks();
+    tasks::Prompt* loginPrompt() const;
     QList<Binding> bindings();
     void takeTyped(const Key& key);
-    paint::Elements header(int width) const;
+    paint::Element titleLine(int width) const;
     paint::Elements footer(int width);
     paint::Element statusLine(int width) const;
 
-    Fleet& m_fleet;
+    fleet::Fleet& m_fleet;
     QList<Page*> m_pages;
     QString m_cluster; // The last one seen.
     QString m_wanted;
@@ -69,8 +80,9 @@ private:
     std::optional<Request> m_request;
     LineEditor m_typed;
     QuestionView m_login;
-    Cell m_message;
+    tables::Cell m_message;
     QTimer m_clock;
+    QString m_age;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "services/slurm/query.h"
 #include "ui/terminal/screen/keys.h"
 #include "ui/terminal/screen/paint.h"
 
 #include <QObject>
 #include <QSize>
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
 class Deck;
 
@@ -34,6 +35,8 @@ public:
     virtual bool take(const Key& /*key*/) { return false; }
     // While it asks a question it gets every key, and none jumps away.
     virtual bool isAsking() const { return false; }
+    // What must be asked of Slurm while it is on top.
+    virtual slurm::Queries queries() const { return {}; }
     // It is on top, and the fleet has changed.
     virtual void refresh() {}
 
@@ -45,4 +48,4 @@ private:
     QString m_subject;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

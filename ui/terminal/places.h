@@ -1,9 +1,10 @@
 #pragma once
 
-#include "models/tables/record_tables.h"
+#include "models/fleet/summary.h"
+#include "models/tables/registry.h"
 #include "ui/terminal/page.h"
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
 // Where a command such as :nodes leads.
 struct Jump {
@@ -14,10 +15,22 @@ struct Jump {
 };
 
 // Those of the cluster, if there is one, and then the general ones.
-QList<Jump> jumpsFor(const std::optional<Summary>& summary);
-// The views that the number keys lead to.
-QStringList tabsOf(const Cluster& cluster);
-// The keys that work on every page of a cluster.
-QList<Binding> clusterBindings(Deck& deck, const Summary& summary);
+QList<Jump> jumpsFor(const std::optional<fleet::Summary>& summary);
+QStringList namesOf(const QList<Jump>& places);
 
-} // namespace hpcdeck
+// A tab of a cluster, with those of its views that the cluster has.
+struct Tab {
+    QString name;
+    QList<const tables::ViewSpec*> views;
+
+    // -1 where it has no such view.
+    qsizetype indexOf(const QString& view) const;
+};
+
+// Those that the number keys lead to.
+QList<Tab> tabsOf(const Cluster& cluster);
+
+// The keys that work on every page of a cluster.
+QList<Binding> clusterBindings(Deck& deck, const fleet::Summary& summary);
+
+} // namespace hpcdeck::terminal

@@ -1,41 +1,53 @@
 #include "ui/terminal/terminal_console.h"
 
-#include "models/live/background.h"
+#include "models/tasks/background.h"
+#include "services/core/log.h"
 #include "services/core/memory.h"
 #include "services/core/process.h"
 #include "ui/terminal/deck.h"
+#include "ui/terminal/screen/tmux.h"
 #include "ui/terminal/screen/tty.h"
 
 #include <QCoreApplication>
 
 #include <csignal>
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
 int runTerminalConsole(Services& with, const QString& cluster, const QString& notice)
 {
     keepMemoryLean();
-    Fleet fleet(with);
+    const logs::OffScreen offScreen;
+    fleet::Fleet fleet(with);
     Tty tty;
-    // Whatever a library has to say would land in the middle of the picture.
-    qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString&) {});
     Deck deck(fleet, cluster, notice);
     QEventLoop loop;
     QTimer frame;
     bool leaving = false;
     bool inShell = false;
 
+    const TmuxVisibility tmux([&](bool visible) { fleet.watches().setVisible(visible && !inShell); });
+
     const auto draw = [&] {
         frame.stop();
-        tty.isOurs() ? tty.draw(deck.draw(tty.size())) : void();
+        if (tty.isOurs()) {
+            tty.draw(deck.draw(tty.size()));
+        }
     };
     frame.setSingleShot(true);
     frame.callOnTimeout(draw);
     deck.onChange = [&] { frame.start(0); };
     tty.onResize = draw;
     tty.onKeys = [&](const QList<Key>& keys) {
+        fleet.watches().touch();
         for (const Key& key : keys) {
-            key.name == "ctrl-z" ? tty.suspend() : key.name == "ctrl-l" ? tty.enter() : tty.isOurs() ? deck.take(key) : void();
+            if (key.name == "ctrl-z") {
+                tty.suspend();
+            } else if (key.name == "ctrl-l") {
+                tty.enter();
+            } else if (tty.isOurs()) {
+                deck.take(key);
+            }
         }
         draw();
     };
@@ -46,31 +58,43 @@ int runTerminalConsole(Services& with, const QString& cluster, const QString& no
             return;
         }
         fleet.leaveUnattended();
-        const auto endIfIdle = [&, exitCode] { fleet.isWorking() ? void() : loop.exit(exitCode); };
-        QObject::connect(&fleet, &Fleet::taskChanged, &loop, endIfIdle);
-        if (fleet.isWorking()) {
-            std::ignore = fputs("Waiting for the work under way to end. Ctrl-C stops it, and `hpcdeck log` has the outcome.\n", stderr);
+        const auto endIfIdle = [&, exitCode] {
+            if (!fleet.tasks().isWorking()) {
+                loop.exit(exitCode);
+            }
+        };
+        QObject::connect(&fleet.tasks(), &tasks::TaskQueue::finished, &loop, endIfIdle);
+        if (fleet.tasks().isWorking()) {
+            std::ignore = fputs("Waiting for the work under way to end. Ctrl-C stops it, and `hpcdeck log` "
+                                "has the outcome.\n",
+                                stderr);
         }
         endIfIdle();
     };
     deck.onQuit = [&] { leave(0); };
     tty.onEnd = [&](int signal) {
-        for (const QString& subject : leaving&& signal != SIGHUP ? fleet.busySubjects() : QStringList()) {
-            fleet.task(subject)->cancel();
+        if (leaving && signal != SIGHUP) {
+            fleet.tasks().cancelAll();
         }
         // Ctrl-C in a shell is the shell's.
-        inShell&& signal == SIGINT ? void() : leave(128 + signal);
+        if (!inShell || signal != SIGINT) {
+            leave(128 + signal);
+        }
     };
 
     deck.onShell = [&](const QStringList& words) {
         const auto back = [&](const QString& problem) {
             inShell = false;
-            leaving ? void() : tty.enter();
-            deck.say(problem, Tone::Bad);
+            fleet.watches().setVisible(true);
+            if (!leaving) {
+                tty.enter();
+            }
+            deck.say(problem, tables::Tone::Bad);
         };
         inShell = true;
+        fleet.watches().setVisible(false);
         tty.leave();
-        inBackground(
+        tasks::inBackground(
             &deck,
             [words] {
                 return runInTerminal({words.first(), words.sliced(1)});
@@ -81,4 +105,4 @@ int runTerminalConsole(Services& with, const QString& cluster, const QString& no
     return loop.exec();
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

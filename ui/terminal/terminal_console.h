@@ -1,10 +1,11 @@
 #pragma once
 
-#include "services/workflows/services.h"
+#include "services/store/services.h"
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
-// Runs the console on our terminal until the operator leaves, and returns the exit code. Work that is under way is never cut short.
+// Runs the console on our terminal until the operator leaves, and returns the exit code. Work that is under
+// way is never cut short.
 int runTerminalConsole(Services& with, const QString& cluster, const QString& notice);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

@@ -1,56 +1,52 @@
 #include "ui/desktop/cluster/cluster_page.h"
 
-#include "models/live/briefing.h"
-#include "models/live/errands.h"
-#include "services/core/text.h"
+#include "models/details/cluster_details.h"
 #include "ui/desktop/cluster/credentials_tab.h"
 #include "ui/desktop/cluster/nodes_tab.h"
 #include "ui/desktop/cluster/overview_tab.h"
-#include "ui/desktop/cluster/table_tabs.h"
 #include "ui/desktop/session/layout.h"
 #include "ui/desktop/session/terminal.h"
 #include "ui/desktop/widgets/settings_form.h"
+#include "ui/desktop/widgets/task_panel.h"
 
+#include <QMenu>
 #include <QShortcut>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
-ClusterPage::ClusterPage(Fleet& fleet, const QString& name)
-    : m_fleet(fleet), m_name(name), m_mark(new Mark), m_health(new Text({}, "", false)), m_where(new Text({}, "muted", false)),
-      m_stale(new Text), m_login(new QuestionPanel), m_loginCard(card(column({m_login}), "notice")), m_tabs(new QTabWidget)
+ClusterPage::ClusterPage(fleet::Fleet& fleet, const QString& name)
+    : m_fleet(fleet), m_name(name), m_mark(new Mark), m_health(new Text({}, "", false)),
+      m_where(new Text({}, "muted", false)), m_age(new Text({}, "muted", false)), m_stale(new Text),
+      m_login(new QuestionPanel), m_loginCard(card(column({m_login}), "notice")), m_tabs(new QTabWidget)
 {
     setObjectName("cluster " + name);
     m_stale->setObjectName("stale");
-    const auto refresh = [this] { m_fleet.watch(m_name) ? m_fleet.watch(m_name)->refreshNow() : void(); };
+    m_age->setObjectName("age");
+    auto* clock = new QTimer(this);
+    clock->callOnTimeout(this, &ClusterPage::showAge);
+    clock->start(std::chrono::seconds(1));
+    const auto refresh = [this] { m_fleet.refreshNow(m_name); };
     connect(new QShortcut(QKeySequence::Refresh, this), &QShortcut::activated, this, refresh);
-    QHBoxLayout* stale = row({new Mark(Tone::Warning), m_stale, button("Try now", refresh)});
+    m_staleMark = new Mark;
+    m_retry = button("Try now", refresh);
+    m_start = button(
+        "Start", [this] { actions::start(m_fleet, m_name, actions::Agreement::Given); }, "primary");
+    QHBoxLayout* stale = row({m_staleMark, m_stale, m_retry, m_start});
     stale->setStretch(1, 1);
     m_staleCard = card(stale, "alert");
-    auto* task = new TaskPanel(fleet);
-    task->setSubject(name);
-
-    addTab("Overview", [this] {
-        return new OverviewTab(m_fleet, m_name, [this](const QString& tab, const QString& filter) { showTab(tab, filter); });
-    });
-    addTab("Nodes", [this] { return new NodesTab(m_fleet, m_name); });
-    addTab("Partitions", [this] { return new SlurmTableTab(m_fleet, m_name, SlurmList::Of::Partitions); });
-    addTab("Jobs", [this] { return new SlurmTableTab(m_fleet, m_name, SlurmList::Of::Jobs); });
-    addTab("Reservations", [this] { return new SlurmTableTab(m_fleet, m_name, SlurmList::Of::Reservations); });
-    addTab("Resources", [this] { return new ResourcesTab(m_fleet, m_name); });
-    addTab("Credentials", [this] { return new CredentialsTab(m_fleet, m_name); });
-    addTab("Activity", [this] { return new ActivityTab(m_fleet, m_name); });
-    addTab("Settings", [this] { return box(column({card(column({new SettingsForm(m_fleet, m_name)})), Stretch()})); });
 
     m_terminal = button("Open terminal", [this] { openTerminal(m_fleet, m_name, {}); });
-    QHBoxLayout* heading = row({new Text(name, "title", false), m_mark, m_health, m_where, Stretch(), m_terminal, makeMenu()});
-    QVBoxLayout* layout = column({heading, task, m_loginCard, m_staleCard});
+    QHBoxLayout* heading = row({new Text(name, "title", false), m_mark, m_health, m_where, Stretch(), m_age,
+                                m_terminal, makeMenu()});
+    QVBoxLayout* layout = column({heading, new TaskPanel(fleet.tasks(), name), m_loginCard, m_staleCard});
     layout->addWidget(m_tabs, 1);
     layout->setContentsMargins(margin, apart, margin, apart);
     setLayout(layout);
-    m_tabs->setCurrentIndex(layoutMemory().value("tabs/" + name).toInt());
-    connect(m_tabs, &QTabWidget::currentChanged, this, [name](int index) { layoutMemory().setValue("tabs/" + name, index); });
-    connect(&fleet, &Fleet::changed, this, &ClusterPage::present);
-    connect(m_tabs, &QTabWidget::currentChanged, this, &ClusterPage::present);
+
+    addViews();
+    showView(lastViewOf(name));
+    connect(m_tabs, &QTabWidget::currentChanged, this, &ClusterPage::followChoice);
+    connect(&fleet, &fleet::Fleet::changed, this, &ClusterPage::present);
 }
 
 QPushButton* ClusterPage::makeMenu()
@@ -58,16 +54,12 @@ QPushButton* ClusterPage::makeMenu()
     auto* menu = new QMenu(this);
     connect(menu, &QMenu::aboutToShow, this, [this, menu] {
         menu->clear();
-        const Summary summary = m_fleet.summary(m_name).value_or(Summary());
-        for (const Chore& chore : choresFor(summary.cluster)) {
-            const auto start = [this, chore] {
-                chore.start              ? void(chore.start(m_fleet, m_name))
-                : chore.name == "change" ? Q_EMIT changeRequested()
-                                         : Q_EMIT
-                                           copyRequested();
-            };
-            chore.name == "destroy" ? void(menu->addSeparator()) : void();
-            menu->addAction(chore.title, this, start)->setEnabled(summary.status != Status::Busy);
+        const fleet::Summary summary = m_fleet.summary(m_name).value_or(fleet::Summary());
+        for (const actions::ClusterAction& action : actions::actionsFor(summary.cluster)) {
+            if (action.startsGroup) {
+                menu->addSeparator();
+            }
+            menu->addAction(action.title, this, [this, action] { carryOut(action); });
         }
     });
     QPushButton* more = button("Manage", {}, "menu");
@@ -75,76 +67,127 @@ QPushButton* ClusterPage::makeMenu()
     return more;
 }
 
-// A tab is built when it is first shown.
-void ClusterPage::addTab(const QString& title, std::function<QWidget*()> make)
+void ClusterPage::carryOut(const actions::ClusterAction& action)
 {
-    QVBoxLayout* layout = column({});
-    QWidget* holder = box(layout);
-    layout->setContentsMargins(0, apart - tight, 0, 0);
-    m_makers << std::move(make);
-    m_tabs->addTab(holder, title);
-    // The number counts the tabs that are shown.
-    connect(new QShortcut(QKeySequence(QString("Ctrl+%1").arg(m_tabs->count())), this), &QShortcut::activated, this,
-            [this, number = m_tabs->count()] {
-                for (int index = 0, seen = 0; index < m_tabs->count(); ++index) {
-                    if (m_tabs->isTabVisible(index) && ++seen == number) {
-                        m_tabs->setCurrentIndex(index);
-                    }
-                }
-            });
+    using Opens = actions::ClusterAction::Opens;
+    switch (action.opens) {
+    case Opens::Nothing: action.start(m_fleet, m_name, actions::Agreement::ToAsk); break;
+    case Opens::ChangeForm: Q_EMIT changeRequested(); break;
+    case Opens::CopyForm: Q_EMIT copyRequested(); break;
+    case Opens::Shell: openTerminal(m_fleet, m_name, {}); break;
+    case Opens::AdminShell: openTerminal(m_fleet, m_name, {"--admin"}); break;
+    }
 }
 
-void ClusterPage::showTab(const QString& title, const QString& filter)
+void ClusterPage::addViews()
+{
+    QMap<tables::Group, ViewGroup*> groups;
+    for (const tables::ViewSpec& view : tables::viewSpecs()) {
+        const ViewGroup::Maker make = makerOf(view);
+        if (!make) {
+            continue;
+        }
+        ViewGroup*& group = groups[view.group];
+        if (group == nullptr) {
+            group = new ViewGroup;
+            connect(group, &ViewGroup::chosen, this, &ClusterPage::followChoice);
+            const int number = m_tabs->addTab(group, titleOf(view.group)) + 1;
+            const auto* shortcut = new QShortcut(QKeySequence(QString("Ctrl+%1").arg(number)), this);
+            connect(shortcut, &QShortcut::activated, this, [this, number] { showNthTab(number); });
+        }
+        group->addView(view, make);
+    }
+}
+
+ViewGroup::Maker ClusterPage::makerOf(const tables::ViewSpec& view)
+{
+    const auto jump = [this](const QString& to, const QString& filter) { showView(to, filter); };
+    const QHash<QString, ViewGroup::Maker> madeByHand{
+        {"overview", [this, jump] { return new OverviewTab(m_fleet, m_name, jump); }},
+        // The map lies above the nodes' table, and is no view of its own.
+        {"nodes", [this, &view] { return new NodesTab(m_fleet, m_name, *view.table); }},
+        {"credentials", [this] { return new CredentialsTab(m_fleet, m_name); }},
+        {"settings",
+         [this] {
+             return box(column({card(column({new SettingsForm(m_fleet, m_name)})), Stretch()}));
+         }},
+    };
+    if (view.table == nullptr || madeByHand.contains(view.name)) {
+        return madeByHand.value(view.name);
+    }
+    return [this, &view] { return new PlainTableTab(m_fleet, m_name, *view.table); };
+}
+
+// The number counts the tabs that are shown.
+void ClusterPage::showNthTab(int number)
 {
     for (int index = 0; index < m_tabs->count(); ++index) {
-        if (m_tabs->tabText(index) == title) {
+        if (m_tabs->isTabVisible(index) && --number == 0) {
+            m_tabs->setCurrentIndex(index);
+            return;
+        }
+    }
+}
+
+void ClusterPage::showView(const QString& view, const QString& filter)
+{
+    for (int index = 0; index < m_tabs->count(); ++index) {
+        if (group(index).choose(view)) {
             m_tabs->setCurrentIndex(index);
         }
     }
-    for (QWidget* child : m_tabs->currentWidget()->findChildren<QWidget*>()) {
-        if (auto* bar = dynamic_cast<TableBar*>(child); bar != nullptr && !filter.isEmpty()) {
-            bar->setFilter(filter);
-        }
+    followChoice();
+    if (ClusterTab* tab = filter.isEmpty() ? nullptr : currentGroup().showCurrent()) {
+        tab->setFilter(filter);
     }
 }
 
-void ClusterPage::showEvent(QShowEvent* /*event*/)
+void ClusterPage::followChoice()
 {
+    rememberView(m_name, currentGroup().current().name);
     present();
+}
+
+void ClusterPage::showAge()
+{
+    if (isVisible()) {
+        m_age->put(details::ageOf(m_fleet.watch(m_name).get()));
+    }
 }
 
 void ClusterPage::present()
 {
-    const std::optional<Summary> summary = m_fleet.summary(m_name);
+    const std::optional<fleet::Summary> summary = m_fleet.summary(m_name);
     if (!isVisible() || !summary) {
         return;
     }
-    const Cluster& cluster = summary->cluster;
-    const std::shared_ptr<Watch> watch = m_fleet.watch(m_name);
+    const std::shared_ptr<fleet::Watch> watch = m_fleet.watch(m_name);
     m_mark->setTone(summary->health().tone);
     m_health->put(summary->health().text);
+    m_where->put("·  " + details::placeOf(summary->cluster));
+    showAge();
+    m_terminal->setVisible(summary->can(cluster::Ability::LogIn));
+    m_login->follow(watch ? &watch->prompt() : nullptr);
+    m_loginCard->setVisible(summary->needsAnswer);
+    m_stale->put(details::stalenessOf(*summary, watch.get()));
+    m_staleCard->setVisible(!m_stale->text().isEmpty());
+    m_staleMark->setTone(summary->isResting() ? tables::Tone::Muted : tables::Tone::Warning);
+    setRole(m_staleCard, "role", summary->isResting() ? "notice" : "alert");
+    m_retry->setVisible(!summary->isResting());
+    m_start->setVisible(summary->isResting());
+    m_terminal->setEnabled(!summary->isResting());
+
     for (int index = 0; index < m_tabs->count(); ++index) {
-        const QString title = m_tabs->tabText(index);
-        const bool needsSlurm = QStringList{"Nodes", "Partitions", "Jobs", "Reservations"}.contains(title);
-        if (const bool applies = title == "Resources" ? cluster.deployment.wired : !needsSlurm || !cluster.isWithoutSlurm();
-            applies != m_tabs->isTabVisible(index)) {
+        const bool applies = group(index).offerViewsOf(summary->cluster);
+        if (applies != m_tabs->isTabVisible(index)) {
             m_tabs->setTabVisible(index, applies);
         }
     }
-    m_terminal->setVisible(!cluster.isWithoutSlurm());
-    m_login->follow(watch ? &watch->prompt() : nullptr);
-    m_loginCard->setVisible(summary->needsAnswer);
-    m_where->put("·  " + placeOf(cluster));
-    m_stale->put(stalenessOf(*summary, watch.get()));
-    m_staleCard->setVisible(!m_stale->text().isEmpty());
-
-    QLayout* holder = m_tabs->currentWidget()->layout();
-    if (holder->count() == 0) {
-        holder->addWidget(m_makers[m_tabs->currentIndex()]());
-    }
-    if (auto* tab = dynamic_cast<ClusterTab*>(holder->itemAt(0)->widget())) {
-        tab->present(*summary, watch ? watch->view() : nullptr);
+    const tables::ViewSpec& view = currentGroup().current();
+    m_fleet.setShown(m_name, view.queries());
+    if (ClusterTab* tab = currentGroup().showCurrent()) {
+        tab->present(*summary, view.table != nullptr ? m_fleet.viewForTables(m_name) : m_fleet.view(m_name));
     }
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

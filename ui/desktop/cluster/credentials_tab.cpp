@@ -1,8 +1,8 @@
 #include "ui/desktop/cluster/credentials_tab.h"
 
-#include "models/live/background.h"
-#include "models/live/briefing.h"
-#include "models/live/errands.h"
+#include "models/actions/start_task.h"
+#include "models/details/entry_details.h"
+#include "models/tasks/background.h"
 #include "services/core/text.h"
 #include "ui/desktop/session/clipboard.h"
 #include "ui/desktop/session/terminal.h"
@@ -10,26 +10,28 @@
 #include <QClipboard>
 #include <QGuiApplication>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
-CredentialsTab::CredentialsTab(Fleet& fleet, const QString& name)
-    : ClusterTab(fleet, name), m_renew(button(
-                                   "Renew", [&fleet, name] { errands::renew(fleet, name); }, "primary")),
-      m_revoke(button("Renew and revoke…", [&fleet, name] { errands::renew(fleet, name, true); })), m_none(new Text({}, "muted")),
-      m_handover(new Text({}, "code"))
+CredentialsTab::CredentialsTab(fleet::Fleet& fleet, const QString& name)
+    : ClusterTab(fleet, name), m_none(new Text({}, "muted")), m_handover(new Text({}, "code"))
 {
-    m_renew->setToolTip("Sets a new password, publishes it to Vault, and proves it by logging in. Jobs go on.");
+    const auto renew = [&fleet, name] { actions::renew(fleet, name, actions::Agreement::Given); };
+    m_renew = button("Renew", renew, "primary");
+    m_revoke = button("Renew and revoke…", [&fleet, name] { actions::renewAndRevoke(fleet, name); });
+    m_renew->setToolTip(
+        "Sets a new password, publishes it to Vault, and proves it by logging in. Jobs go on.");
     m_revoke->setToolTip("Also removes the consumer's SSH keys, and ends their logins.");
     m_consumer = makeCard("Consumer", "Logs in by password, on the head only.", row({m_revoke, m_renew}));
-    m_admin = makeCard("Admin", "Logs in by key on every node, with sudo.",
-                       row({button("Open admin terminal", [&fleet, name] { openTerminal(fleet, name, {"--admin"}); })}));
-    m_renewModule = button(
-        "Renew the credentials", [&fleet, name] { errands::renew(fleet, name); }, "primary");
+    m_admin = makeCard(
+        "Admin", "Logs in by key on every node, with sudo.",
+        row({button("Open admin terminal", [&fleet, name] { openTerminal(fleet, name, {"--admin"}); })}));
+    m_renewModule = button("Renew the credentials", renew, "primary");
     m_renewModule->setToolTip("Raises the module's credentials_version, and applies it.");
     m_outputs = makeCard("Secret outputs", "What the overview masks is kept here.", row({}));
     QHBoxLayout* own = row({m_none, m_renewModule});
     own->setStretch(0, 1);
-    setLayout(column({scrolling(box(column({own, m_outputs.frame, m_consumer.frame, m_admin.frame, makeHandover(), Stretch()}, apart)))}));
+    setLayout(column({scrolling(box(column(
+        {own, m_outputs.frame, m_consumer.frame, m_admin.frame, makeHandover(), Stretch()}, apart)))}));
 }
 
 CredentialsTab::EntryCard CredentialsTab::makeCard(const QString& title, const QString& use, QLayout* buttons)
@@ -37,46 +39,55 @@ CredentialsTab::EntryCard CredentialsTab::makeCard(const QString& title, const Q
     EntryCard made{nullptr, new Text({}, "code"), new Text("Asking Vault…")};
     made.reference->setObjectName(title + " reference");
     made.facts->setObjectName(title + " facts");
-    QHBoxLayout* reference =
-        row({made.reference, button("Copy reference", [text = made.reference] { QGuiApplication::clipboard()->setText(text->text()); })});
+    QHBoxLayout* reference = row({made.reference, button("Copy reference", [text = made.reference] {
+                                      QGuiApplication::clipboard()->setText(text->text());
+                                  })});
     reference->setStretch(0, 1);
-    made.frame =
-        card(column({row({new Text(title, "heading", false), new Text(use, "muted", false), Stretch(), buttons}), reference, made.facts}));
+    made.frame = card(
+        column({row({new Text(title, "heading", false), new Text(use, "muted", false), Stretch(), buttons}),
+                reference, made.facts}));
     return made;
 }
 
 QFrame* CredentialsTab::makeHandover()
 {
     m_handover->setObjectName("handover");
-    QPushButton* details = button("Copy details", [this] { QGuiApplication::clipboard()->setText(m_handover->text()); });
-    QPushButton* token = button("Copy wrapping token", [this] { give(Gift::WrappingToken); });
-    QPushButton* password = button("Copy password…", [this] { give(Gift::Password); });
-    return m_handoverCard = card(column({row({new Text("Hand over", "heading", false), Stretch(), details, token, password}), m_handover}));
+    QPushButton* details =
+        button("Copy details", [this] { QGuiApplication::clipboard()->setText(m_handover->text()); });
+    QPushButton* token =
+        button("Copy wrapping token", [this] { give(credentials::HandoverSecret::WrappingToken); });
+    QPushButton* password = button("Copy password…", [this] { give(credentials::HandoverSecret::Password); });
+    return m_handoverCard = card(
+               column({row({new Text("Hand over", "heading", false), Stretch(), details, token, password}),
+                       m_handover}));
 }
 
-void CredentialsTab::give(Gift gift)
+void CredentialsTab::give(credentials::HandoverSecret which)
 {
-    errands::giveSecret(fleet(), name(), gift, [](Secret secret) {
-        QMetaObject::invokeMethod(qApp,
-                                  [held = std::make_shared<Secret>(std::move(secret))] { copySecret(std::move(*held), clipboardLife); });
+    actions::handOverSecret(fleet(), name(), which, [](Secret secret) {
+        QMetaObject::invokeMethod(qApp, [held = std::make_shared<Secret>(std::move(secret))] {
+            copySecret(std::move(*held), credentials::clipboardLife);
+        });
     });
 }
 
-void CredentialsTab::present(const Summary& summary, const std::shared_ptr<const View>& /*view*/)
+void CredentialsTab::present(const fleet::Summary& summary, const monitor::SharedView& /*view*/)
 {
     const Cluster& cluster = summary.cluster;
     m_consumer.frame->setVisible(!cluster.credentialsRef.isEmpty());
-    m_admin.frame->setVisible(!cluster.adminRef.isEmpty());
-    m_handoverCard->setVisible(!cluster.credentialsRef.isEmpty() && !cluster.access.host.isEmpty());
-    for (QPushButton* renewal : {m_renew, m_revoke}) {
-        renewal->setVisible(cluster.isRenewable());
-        renewal->setEnabled(summary.status != Status::Busy);
+    m_admin.frame->setVisible(summary.can(cluster::Ability::LogInAsAdmin));
+    m_handoverCard->setVisible(summary.can(cluster::Ability::HandOver));
+    const bool provesRenewal = summary.can(cluster::Ability::ProveRenewal);
+    m_renew->setVisible(provesRenewal);
+    m_revoke->setVisible(provesRenewal);
+    m_renewModule->setVisible(summary.can(cluster::Ability::Renew) && !provesRenewal);
+    if (!cluster.credentialsRef.isEmpty()) {
+        m_none->put({});
+    } else if (summary.can(cluster::Ability::LogIn)) {
+        m_none->put("This cluster is reached with your own SSH login, so hpcdeck keeps none for it.");
+    } else {
+        m_none->put("Its credentials are its module's own.");
     }
-    m_none->put(!cluster.credentialsRef.isEmpty() ? ""
-                : cluster.isWithoutSlurm()        ? "Its credentials are its module's own."
-                                                  : "This cluster is reached with your own SSH login, so hpcdeck keeps none for it.");
-    m_renewModule->setVisible(cluster.deployment.wired && cluster.isRenewable());
-    m_renewModule->setEnabled(summary.status != Status::Busy);
     m_outputs.frame->setVisible(!cluster.deployment.secretOutputs.isEmpty());
     if ((cluster.credentialsRef.isEmpty() && cluster.deployment.secretOutputs.isEmpty()) ||
         (!m_fresh.hasExpired() && m_renewed == cluster.renewed)) {
@@ -90,9 +101,13 @@ void CredentialsTab::present(const Summary& summary, const std::shared_ptr<const
     if (cluster.credentialsRef.isEmpty()) {
         return;
     }
-    inBackground(
-        this, [&with = fleet().services(), cluster] { return handoverOf(cluster, with).text().trimmed(); },
-        [this](const QString& text) { m_handover->put(text); }, [this](const Error& error) { m_handover->put(error.text()); });
+    tasks::inBackground(
+        this,
+        [&with = fleet().services(), cluster] {
+            return credentials::handoverOf(cluster, with).text().trimmed();
+        },
+        [this](const QString& text) { m_handover->put(text); },
+        [this](const Error& error) { m_handover->put(error.text()); });
 }
 
 void CredentialsTab::load(const Cluster& cluster, const QString& path, const EntryCard& card)
@@ -102,16 +117,17 @@ void CredentialsTab::load(const Cluster& cluster, const QString& path, const Ent
     }
     card.reference->put(path);
     const QDateTime due = path == cluster.credentialsRef ? cluster.renewalDue() : QDateTime();
-    const auto show = [facts = card.facts, due](const VaultEntry& entry) {
-        facts->put(glanceAt(entry, due));
+    const auto show = [facts = card.facts, due](const vault::VaultEntry& entry) {
+        facts->put(details::glanceAt(entry, due));
         setRole(facts, "role", entry.note().isEmpty() ? "" : "warning");
     };
     const auto fail = [facts = card.facts](const Error& error) {
         facts->put(error.text());
         setRole(facts, "role", "problem");
     };
-    inBackground(
-        this, [&with = fleet().services(), cluster, path] { return with.vault(cluster).describe(path); }, show, fail);
+    tasks::inBackground(
+        this, [&with = fleet().services(), cluster, path] { return with.vault(cluster).describe(path); },
+        show, fail);
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

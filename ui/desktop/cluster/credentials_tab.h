@@ -1,18 +1,18 @@
 #pragma once
 
-#include "services/workflows/handover.h"
+#include "services/credentials/handover.h"
 #include "ui/desktop/cluster/cluster_tab.h"
 #include "ui/desktop/widgets/parts.h"
 
 #include <QDeadlineTimer>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // The cluster's Vault references, with their key names, versions and ages; renewal; and the handover.
 class CredentialsTab : public ClusterTab {
 public:
-    CredentialsTab(Fleet& fleet, const QString& name);
-    void present(const Summary& summary, const std::shared_ptr<const View>& view) override;
+    CredentialsTab(fleet::Fleet& fleet, const QString& name);
+    void present(const fleet::Summary& summary, const monitor::SharedView& view) override;
 
 private:
     struct EntryCard {
@@ -24,7 +24,7 @@ private:
     EntryCard makeCard(const QString& title, const QString& use, QLayout* buttons);
     QFrame* makeHandover();
     void load(const Cluster& cluster, const QString& path, const EntryCard& card);
-    void give(Gift gift);
+    void give(credentials::HandoverSecret which);
 
     QPushButton* m_renew;
     QPushButton* m_revoke;
@@ -39,4 +39,4 @@ private:
     QDateTime m_renewed;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -1,6 +1,5 @@
 #include "ui/desktop/cluster/node_map.h"
 
-#include "models/tables/slurm_tables.h"
 #include "services/core/text.h"
 #include "ui/desktop/widgets/look.h"
 
@@ -8,46 +7,72 @@
 #include <QPainter>
 #include <QToolTip>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 namespace {
 
 constexpr int largestPitch = 36;
 constexpr int titleWidth = 130;
 constexpr int legendHeight = 24;
-constexpr int conditionCount = static_cast<int>(Condition::Down) + 1;
+constexpr int conditionCount = static_cast<int>(slurm::Condition::Down) + 1;
 constexpr int shadeCount = 10;
 
 // A group takes whole rows, and at least the height of its title.
 int groupHeight(size_t nodes, int pitch, int width, int titleHeight)
 {
     const int perRow = std::max(1, width / pitch);
-    return std::max((static_cast<int>(nodes) + perRow - 1) / perRow * pitch, titleHeight) + std::min(near, pitch);
+    return std::max((static_cast<int>(nodes) + perRow - 1) / perRow * pitch, titleHeight) +
+           std::min(near, pitch);
 }
 
-QColor conditionColour(Condition condition, const QColor& paper)
+QColor conditionColour(slurm::Condition condition, const QColor& paper)
 {
-    static const std::array<double, conditionCount> strengths{0.5, 0.55, 1, 0.25, 0.5, 0.8, 0.65, 1, 1};
-    return blend(paper, colourOf(toneOf(condition)), strengths.at(static_cast<size_t>(condition)));
+    static const std::array<double, conditionCount> strengths{0.5, 0.55, 1,    0.25, 0.3, 0.5,
+                                                              1,   0.75, 0.65, 1,    1};
+    return blend(paper, colourOf(details::toneOf(condition)), strengths.at(static_cast<size_t>(condition)));
 }
 
 QColor shadeColour(int shade, const QColor& paper)
 {
-    return blend(paper, colourOf(Tone::Busy), 0.15 + 0.85 * shade / shadeCount);
+    return blend(paper, colourOf(tables::Tone::Busy), 0.15 + 0.85 * shade / shadeCount);
+}
+
+// A cell's colour is a condition's, a shade, or one of these two.
+constexpr int unmeasured = conditionCount + shadeCount + 1;
+constexpr int filteredOut = unmeasured + 1;
+
+int colourIndexOf(const slurm::Node& node, details::Measure measure)
+{
+    if (measure == details::Measure::State || node.condition == slurm::Condition::Down) {
+        return static_cast<int>(node.condition);
+    }
+    const std::optional<double> use = details::useOf(node, measure);
+    return use ? conditionCount + static_cast<int>(std::ceil(*use * shadeCount)) : unmeasured;
+}
+
+QColor indexedColour(int index, const QColor& paper)
+{
+    if (index < conditionCount) {
+        return conditionColour(static_cast<slurm::Condition>(index), paper);
+    }
+    if (index < unmeasured) {
+        return shadeColour(index - conditionCount, paper);
+    }
+    return blend(paper, lineColour(), index == unmeasured ? 1 : 0.4);
 }
 
 } // namespace
 
-NodeMap::NodeMap(TableModel& model) : m_model(model)
+NodeMap::NodeMap(tables::TableModel& model) : m_model(model)
 {
     setObjectName("node map");
     setAccessibleName("Node map");
     setAccessibleDescription("The table below has the same nodes, and can be used from the keyboard.");
     setMouseTracking(true);
     setMinimumHeight(64);
-    connect(&model, &TableModel::selectionChanged, this, qOverload<>(&QWidget::update));
+    connect(&model, &tables::TableModel::selectionChanged, this, qOverload<>(&QWidget::update));
 }
 
-void NodeMap::setSnapshot(SharedSnapshot snapshot)
+void NodeMap::setSnapshot(slurm::SharedSnapshot snapshot)
 {
     if (std::exchange(m_snapshot, std::move(snapshot)) != m_snapshot) {
         setGrouping(m_grouping);
@@ -55,14 +80,14 @@ void NodeMap::setSnapshot(SharedSnapshot snapshot)
     update();
 }
 
-void NodeMap::setGrouping(Grouping grouping)
+void NodeMap::setGrouping(details::Grouping grouping)
 {
     m_grouping = grouping;
-    m_groups = m_snapshot ? groupNodes(*m_snapshot, grouping) : QList<NodeGroup>();
+    m_groups = m_snapshot ? details::groupNodes(*m_snapshot, grouping) : QList<details::NodeGroup>();
     arrange();
 }
 
-void NodeMap::setMeasure(Measure measure)
+void NodeMap::setMeasure(details::Measure measure)
 {
     m_measure = measure;
     update();
@@ -71,9 +96,11 @@ void NodeMap::setMeasure(Measure measure)
 int NodeMap::heightAt(int pitch) const
 {
     // Where even the titles do not fit, they give way to the cells.
-    const int titleHeight = m_groups.size() * (fontMetrics().height() + near) > height() - legendHeight ? 0 : fontMetrics().height();
+    const int titleHeight = m_groups.size() * (fontMetrics().height() + near) > height() - legendHeight
+                                ? 0
+                                : fontMetrics().height();
     int total = 0;
-    for (const NodeGroup& group : m_groups) {
+    for (const details::NodeGroup& group : m_groups) {
         total += groupHeight(group.nodes.size(), pitch, width() - titleWidth, titleHeight);
     }
     return total;
@@ -86,20 +113,24 @@ void NodeMap::arrange()
     for (m_pitch = largestPitch; m_pitch > 1 && heightAt(m_pitch) > room;) {
         --m_pitch;
     }
-    const int titleHeight = m_groups.size() * (fontMetrics().height() + near) > room ? 0 : fontMetrics().height();
+    const int titleHeight =
+        m_groups.size() * (fontMetrics().height() + near) > room ? 0 : fontMetrics().height();
     const int perRow = std::max(1, (width() - titleWidth) / m_pitch);
     m_spots.clear();
     m_titles.clear();
     int top = 0;
-    for (const NodeGroup& group : std::as_const(m_groups)) {
+    for (const details::NodeGroup& group : std::as_const(m_groups)) {
         int place = 0;
         for (const int node : group.nodes) {
-            m_spots.push_back({node, {titleWidth + place % perRow * m_pitch, top + place / perRow * m_pitch}});
+            m_spots.push_back(
+                {node, {titleWidth + place % perRow * m_pitch, top + place / perRow * m_pitch}});
             ++place;
         }
         const int taken = groupHeight(group.nodes.size(), m_pitch, width() - titleWidth, titleHeight);
         if (taken >= fontMetrics().height()) {
-            m_titles.emplace_back(QRect(0, top, titleWidth - near, std::max(fontMetrics().height(), m_pitch - 2)), printable(group.title));
+            m_titles.emplace_back(
+                QRect(0, top, titleWidth - near, std::max(fontMetrics().height(), m_pitch - 2)),
+                printable(group.title));
         }
         top += taken;
     }
@@ -108,14 +139,16 @@ void NodeMap::arrange()
 
 QRect NodeMap::cellAt(const Spot& spot) const
 {
-    const int side = m_pitch - (m_pitch > 14 ? 3 : m_pitch > 3 ? 1 : 0);
+    const int smallGap = m_pitch > 3 ? 1 : 0;
+    const int side = m_pitch - (m_pitch > 14 ? 3 : smallGap);
     return {spot.at, QSize(side, side)};
 }
 
 QRect NodeMap::cellOf(const QString& node) const
 {
-    const auto found =
-        std::find_if(m_spots.begin(), m_spots.end(), [&](const Spot& spot) { return m_snapshot->nodes[spot.node].name == node; });
+    const auto found = std::find_if(m_spots.begin(), m_spots.end(), [&](const Spot& spot) {
+        return m_snapshot->nodes[spot.node].name == node;
+    });
     return found == m_spots.end() ? QRect() : cellAt(*found);
 }
 
@@ -123,32 +156,28 @@ QRect NodeMap::cellOf(const QString& node) const
 void NodeMap::paintCells(QPainter& painter)
 {
     const QColor paper = palette().color(QPalette::Base);
-    constexpr int unmeasured = conditionCount + shadeCount + 1;
-    constexpr int filteredOut = unmeasured + 1;
+
     std::array<QList<QRect>, filteredOut + 1> byColour;
     QList<QRect> selected;
     QList<QLine> slashes;
     for (const Spot& spot : m_spots) {
-        const Node& node = m_snapshot->nodes[spot.node];
-        const std::optional<double> use = m_measure == Measure::State ? std::nullopt : useOf(node, m_measure);
-        const bool byState = m_measure == Measure::State || node.condition == Condition::Down;
-        const int shade = use ? conditionCount + static_cast<int>(std::ceil(*use * shadeCount)) : unmeasured;
+        const slurm::Node& node = m_snapshot->nodes[spot.node];
         const QRect cell = cellAt(spot);
         const bool shown = m_model.isShown(spot.node);
-        byColour.at(static_cast<size_t>(!shown ? filteredOut : byState ? static_cast<int>(node.condition) : shade)) << cell;
+        byColour.at(shown ? colourIndexOf(node, m_measure) : filteredOut) << cell;
         if (shown && m_model.isSelected(node.name)) {
             selected << cell;
         }
         // One stroke for drained and two for down, so that colour is not the only sign.
-        if (const QRect inner = cell.adjusted(m_pitch / 5, m_pitch / 5, -m_pitch / 5, -m_pitch / 5); shown && node.isBad() && m_pitch > 6) {
+        if (const QRect inner = cell.adjusted(m_pitch / 5, m_pitch / 5, -m_pitch / 5, -m_pitch / 5);
+            shown && node.isBad() && m_pitch > 6) {
             slashes << QLine(inner.bottomLeft(), inner.topRight());
-            slashes << (node.condition == Condition::Down ? QLine(inner.topLeft(), inner.bottomRight()) : slashes.last());
+            slashes << (node.condition == slurm::Condition::Down ? QLine(inner.topLeft(), inner.bottomRight())
+                                                                 : slashes.last());
         }
     }
     for (int index = 0; index <= filteredOut; ++index) {
-        const QColor colour = index < conditionCount ? conditionColour(static_cast<Condition>(index), paper)
-                              : index < unmeasured   ? shadeColour(index - conditionCount, paper)
-                                                     : blend(paper, lineColour(), index == unmeasured ? 1 : 0.4);
+        const QColor colour = indexedColour(index, paper);
         for (const QRect& cell : byColour.at(static_cast<size_t>(index))) {
             painter.fillRect(cell, colour);
         }
@@ -156,7 +185,7 @@ void NodeMap::paintCells(QPainter& painter)
     painter.setPen(QPen(paper, m_pitch > 14 ? 2 : 1));
     painter.drawLines(slashes);
     const int border = m_pitch > 14 ? 2 : 1;
-    const QColor ink = colourOf(Tone::Plain);
+    const QColor ink = colourOf(tables::Tone::Plain);
     for (const QRect& cell : selected) {
         painter.fillRect(cell.left(), cell.top(), cell.width(), border, ink);
         painter.fillRect(cell.left(), cell.top(), border, cell.height(), ink);
@@ -172,14 +201,15 @@ void NodeMap::paintLegend(QPainter& painter) const
 {
     const QColor paper = palette().color(QPalette::Base);
     QList<std::pair<QColor, QString>> keys;
-    if (m_measure == Measure::State) {
+    if (m_measure == details::Measure::State) {
         std::array<int, conditionCount> counts{};
-        for (const Node& node : m_snapshot->nodes) {
+        for (const slurm::Node& node : m_snapshot->nodes) {
             ++counts.at(static_cast<size_t>(node.condition));
         }
         for (size_t index = 0; index < counts.size(); ++index) {
-            if (const auto condition = static_cast<Condition>(index); counts.at(index) > 0) {
-                keys.emplace_back(conditionColour(condition, paper), grouped(counts.at(index)) + ' ' + nameOf(condition));
+            if (const auto condition = static_cast<slurm::Condition>(index); counts.at(index) > 0) {
+                keys.emplace_back(conditionColour(condition, paper),
+                                  grouped(counts.at(index)) + ' ' + slurm::nameOf(condition));
             }
         }
     } else {
@@ -187,7 +217,7 @@ void NodeMap::paintLegend(QPainter& painter) const
                 {shadeColour(shadeCount / 2, paper), "half"},
                 {shadeColour(shadeCount, paper), "all allocated"},
                 {lineColour(), "has none"},
-                {conditionColour(Condition::Down, paper), "down"}};
+                {conditionColour(slurm::Condition::Down, paper), "down"}};
     }
     QRect room(titleWidth, height() - fontMetrics().height(), width(), fontMetrics().height());
     for (const auto& [colour, text] : keys) {
@@ -204,12 +234,13 @@ void NodeMap::paintEvent(QPaintEvent* /*event*/)
     }
     QPainter painter(this);
     paintCells(painter);
-    painter.setPen(colourOf(Tone::Muted));
+    painter.setPen(colourOf(tables::Tone::Muted));
     for (const auto& [room, title] : std::as_const(m_titles)) {
-        painter.drawText(room, Qt::AlignVCenter, fontMetrics().elidedText(title, Qt::ElideRight, room.width()));
+        painter.drawText(room, Qt::AlignVCenter,
+                         fontMetrics().elidedText(title, Qt::ElideRight, room.width()));
     }
     paintLegend(painter);
-    painter.setPen(colourOf(Tone::Busy));
+    painter.setPen(colourOf(tables::Tone::Busy));
     painter.drawRect(m_band);
 }
 
@@ -230,17 +261,23 @@ void NodeMap::mouseMoveEvent(QMouseEvent* event)
         update();
         return;
     }
-    const auto under = std::find_if(m_spots.begin(), m_spots.end(),
-                                    [&](const Spot& spot) { return QRect(spot.at, QSize(m_pitch, m_pitch)).contains(event->pos()); });
+    const auto under = std::find_if(m_spots.begin(), m_spots.end(), [&](const Spot& spot) {
+        return QRect(spot.at, QSize(m_pitch, m_pitch)).contains(event->pos());
+    });
     QToolTip::showText(event->globalPosition().toPoint(),
-                       under == m_spots.end() ? QString() : Qt::convertFromPlainText(glanceAt(m_snapshot->nodes[under->node])), this);
+                       under == m_spots.end()
+                           ? QString()
+                           : Qt::convertFromPlainText(details::glanceAt(m_snapshot->nodes[under->node])),
+                       this);
 }
 
 void NodeMap::mouseReleaseEvent(QMouseEvent* event)
 {
-    const QRect band = QRect::span(std::exchange(m_dragStart, std::nullopt).value_or(event->pos()), event->pos());
-    const QStringList kept =
-        event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::ShiftModifier) ? m_model.selectedKeys() : QStringList();
+    const QRect band =
+        QRect::span(std::exchange(m_dragStart, std::nullopt).value_or(event->pos()), event->pos());
+    const QStringList kept = event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::ShiftModifier)
+                                 ? m_model.selectedKeys()
+                                 : QStringList();
     QSet<QString> keys(kept.begin(), kept.end());
     for (const Spot& spot : m_spots) {
         if (band.intersects(QRect(spot.at, QSize(m_pitch, m_pitch))) && m_model.isShown(spot.node)) {
@@ -256,4 +293,4 @@ void NodeMap::mouseReleaseEvent(QMouseEvent* event)
     update();
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

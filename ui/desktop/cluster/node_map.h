@@ -1,21 +1,22 @@
 #pragma once
 
-#include "models/live/node_details.h"
-#include "models/live/table_model.h"
+#include "models/details/node_details.h"
+#include "models/tables/table_model.h"
 
 #include <QWidget>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
-// Every node as a cell, the whole cluster on one screen. It shares its filter and selection with the nodes' table.
+// Every node as a cell, the whole cluster on one screen. It shares its filter and selection with the nodes'
+// table.
 class NodeMap : public QWidget {
 public:
-    explicit NodeMap(TableModel& model);
+    explicit NodeMap(tables::TableModel& model);
 
     // The snapshot must be the one that the model's table shows.
-    void setSnapshot(SharedSnapshot snapshot);
-    void setGrouping(Grouping grouping);
-    void setMeasure(Measure measure);
+    void setSnapshot(slurm::SharedSnapshot snapshot);
+    void setGrouping(details::Grouping grouping);
+    void setMeasure(details::Measure measure);
 
     // Where a node is first drawn; null where it is not.
     QRect cellOf(const QString& node) const;
@@ -39,11 +40,11 @@ private:
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
 
-    TableModel& m_model;
-    SharedSnapshot m_snapshot;
-    Grouping m_grouping = Grouping::Name;
-    Measure m_measure = Measure::State;
-    QList<NodeGroup> m_groups;
+    tables::TableModel& m_model;
+    slurm::SharedSnapshot m_snapshot;
+    details::Grouping m_grouping = details::Grouping::Name;
+    details::Measure m_measure = details::Measure::State;
+    QList<details::NodeGroup> m_groups;
     std::vector<Spot> m_spots;
     QList<std::pair<QRect, QString>> m_titles;
     int m_pitch = 0;
@@ -52,4 +53,4 @@ private:
     qsizetype m_painted = 0;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -4,19 +4,19 @@
 #include "ui/desktop/widgets/finding_list.h"
 #include "ui/desktop/widgets/stat_tile.h"
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // Is anything wrong, and what do I do? Then how full the cluster is.
 class OverviewTab : public ClusterTab {
 public:
-    using Jump = std::function<void(const QString& tab, const QString& filter)>;
+    using Jump = std::function<void(const QString& view, const QString& filter)>;
 
-    OverviewTab(Fleet& fleet, const QString& name, Jump jump);
-    void present(const Summary& summary, const std::shared_ptr<const View>& view) override;
+    OverviewTab(fleet::Fleet& fleet, const QString& name, Jump jump);
+    void present(const fleet::Summary& summary, const monitor::SharedView& view) override;
 
 private:
     QPushButton* remedyFor(const Finding& finding);
-    void showUsage(const View& view);
+    void showUsage(const monitor::View& view);
 
     Jump m_jump;
     Mark* m_mark;
@@ -30,4 +30,4 @@ private:
     Text* m_facts;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -4,15 +4,30 @@
 #include <QLineEdit>
 #include <QTimer>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
+namespace {
 
-FormView::FormView(ClusterForm& form) : m_form(form), m_cards(column({}, near)), m_none(new Text({}, "muted"))
+QString whyThereIsNoRow(const forms::ClusterForm& form)
+{
+    if (form.isLoaded()) {
+        return "There is no such input.";
+    }
+    return form.isChecking() ? "Reading the module…" : "";
+}
+
+} // namespace
+
+FormView::FormView(forms::ClusterForm& form)
+    : m_form(form), m_cards(column({}, near)), m_none(new Text({}, "muted"))
 {
     setLayout(column({m_cards, m_none, Stretch()}));
-    connect(&form, &ClusterForm::changed, this, &FormView::present);
+    connect(&form, &forms::ClusterForm::changed, this, &FormView::present);
     // Not under a pressed mouse button, or what is being clicked would move away.
     connect(qApp, &QApplication::focusChanged, this, [this] {
-        for (RowView* view : isVisible() && QApplication::mouseButtons() == Qt::NoButton ? m_views : QHash<QString, RowView*>()) {
+        if (!isVisible() || QApplication::mouseButtons() != Qt::NoButton) {
+            return;
+        }
+        for (RowView* view : std::as_const(m_views)) {
             view->showNote();
         }
     });
@@ -23,7 +38,7 @@ void FormView::present()
     if (!isVisible()) {
         return;
     }
-    const QList<FormRow> rows = m_form.rows();
+    const QList<forms::FormRow> rows = m_form.rows();
     const QHash<QString, QString> problems = m_form.problemsByRow(rows);
     QHash<QString, QVBoxLayout*> oldSections = std::exchange(m_sections, {});
     QHash<QString, RowView*> oldViews = std::exchange(m_views, {});
@@ -38,11 +53,12 @@ void FormView::present()
     int index = 0;
     bool grew = false;
     m_order.clear();
-    for (const FormRow& row : rows) {
-        if (row.kind == FormRow::Kind::Section) {
+    for (const forms::FormRow& row : rows) {
+        if (row.kind == forms::FormRow::Kind::Section) {
             section = oldSections.take(row.id);
             if (section == nullptr) {
-                card(section = column({}, tight));
+                section = column({}, tight);
+                card(section);
                 section->setContentsMargins(near, near, apart, near);
             }
             place(m_cards, static_cast<int>(m_sections.size()), section->parentWidget());
@@ -51,10 +67,13 @@ void FormView::present()
         }
         // Keys with dots can give two rows one id.
         const QString key = m_views.contains(row.id) ? row.id + QString::number(m_order.size()) : row.id;
-        const bool stays = oldViews.contains(key) && oldViews[key]->fits(row) && oldViews[key]->parentWidget() == section->parentWidget();
-        RowView* view = stays ? oldViews.take(key) : new RowView(m_form, row, [this](const QString& id) { focusOn(id); });
+        const bool stays = oldViews.contains(key) && oldViews[key]->fits(row) &&
+                           oldViews[key]->parentWidget() == section->parentWidget();
+        RowView* view =
+            stays ? oldViews.take(key) : new RowView(m_form, row, [this](const QString& id) { focusOn(id); });
         view->present(row, problems.value(row.id));
-        place(section, index++, m_views[key] = view);
+        place(section, index++, view);
+        m_views[key] = view;
         m_order << key;
         grew = grew || !stays;
     }
@@ -64,15 +83,25 @@ void FormView::present()
         widget->deleteLater();
     };
     std::for_each(oldViews.cbegin(), oldViews.cend(), discard);
-    std::for_each(oldSections.cbegin(), oldSections.cend(), [&](const QVBoxLayout* layout) { discard(layout->parentWidget()); });
+    std::for_each(oldSections.cbegin(), oldSections.cend(),
+                  [&](const QVBoxLayout* layout) { discard(layout->parentWidget()); });
+    if (grew) {
+        setTabOrders();
+    }
+    m_none->put(rows.isEmpty() ? whyThereIsNoRow(m_form) : QString());
+}
+
+void FormView::setTabOrders()
+{
     QWidget* before = nullptr;
-    for (const QString& key : grew ? m_order : QStringList()) {
+    for (const QString& key : std::as_const(m_order)) {
         for (QWidget* control : m_views[key]->controls()) {
-            before == nullptr ? void() : setTabOrder(before, control);
+            if (before != nullptr) {
+                setTabOrder(before, control);
+            }
             before = control;
         }
     }
-    m_none->put(!rows.isEmpty() ? "" : m_form.isLoaded() ? "There is no such input." : m_form.isChecking() ? "Reading the module…" : "");
 }
 
 // On the first editor of a new element, once that has been laid out.
@@ -88,4 +117,4 @@ void FormView::focusOn(const QString& id)
     });
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -2,19 +2,20 @@
 
 #include "ui/desktop/form/row_view.h"
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // A form's rows, in a card for each section. Rows that stay keep their widgets, and so their focus.
 class FormView : public QWidget {
 public:
-    explicit FormView(ClusterForm& form);
+    explicit FormView(forms::ClusterForm& form);
 
 private:
     void showEvent(QShowEvent* /*event*/) override { present(); }
     void present();
+    void setTabOrders();
     void focusOn(const QString& id);
 
-    ClusterForm& m_form;
+    forms::ClusterForm& m_form;
     QVBoxLayout* m_cards;
     QHash<QString, QVBoxLayout*> m_sections;
     QHash<QString, RowView*> m_views;
@@ -22,4 +23,4 @@ private:
     Text* m_none;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

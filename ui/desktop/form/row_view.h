@@ -4,17 +4,17 @@
 #include "ui/desktop/widgets/parts.h"
 #include <QToolButton>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // One row of a form: its label, its editors, its menu, and beside them either help or what is wrong.
 class RowView : public QWidget {
 public:
     // `added` gets the id of an element that this row has added.
-    RowView(ClusterForm& form, const FormRow& row, std::function<void(const QString&)> added);
+    RowView(forms::ClusterForm& form, const forms::FormRow& row, std::function<void(const QString&)> added);
 
     // Whether it can show that row too.
-    bool fits(const FormRow& row) const;
-    void present(const FormRow& row, const QString& problem);
+    bool fits(const forms::FormRow& row) const;
+    void present(const forms::FormRow& row, const QString& problem);
     void showNote();
     // In the order in which Tab visits them.
     const QList<QWidget*>& controls() const { return m_controls; }
@@ -25,8 +25,8 @@ private:
     QWidget* makeAdder();
     void showMenu(QWidget* under);
 
-    ClusterForm& m_form;
-    FormRow m_row;
+    forms::ClusterForm& m_form;
+    forms::FormRow m_row;
     QString m_problem;
     std::function<void(const QString&)> m_added;
     QList<ValueEditor*> m_editors;
@@ -36,4 +36,4 @@ private:
     Text* m_note;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

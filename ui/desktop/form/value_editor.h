@@ -8,26 +8,26 @@ class QComboBox;
 class QLineEdit;
 class QPlainTextEdit;
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // The control that edits one value of a form: a line, a masked line, a drop-down, or several lines.
 class ValueEditor : public QWidget {
 public:
-    ValueEditor(ClusterForm& form, const FormRow& row);
+    ValueEditor(forms::ClusterForm& form, const forms::FormRow& row);
 
     // The row must be of the kind that the editor was made for.
-    void present(const FormRow& row, const QString& problem);
+    void present(const forms::FormRow& row, const QString& problem);
 
 private:
     void makeChoice();
     void makeLines();
     void makeLine();
 
-    ClusterForm& m_form;
-    FormRow m_row;
+    forms::ClusterForm& m_form;
+    forms::FormRow m_row;
     QLineEdit* m_line = nullptr;
     QComboBox* m_choice = nullptr;
     QPlainTextEdit* m_lines = nullptr;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

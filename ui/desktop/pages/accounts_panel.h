@@ -1,32 +1,26 @@
 #pragma once
 
-#include "models/live/fleet.h"
-#include "ui/desktop/widgets/field.h"
+#include "ui/desktop/pages/account_editor.h"
 #include "ui/desktop/widgets/table_view.h"
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
-// The cloud accounts in Vault, and a form to add or change one. Secrets are typed masked, and never read back.
+// The cloud accounts in Vault, and a form to add or change one.
 class AccountsPanel : public QWidget {
 public:
-    explicit AccountsPanel(Fleet& fleet);
+    explicit AccountsPanel(fleet::Fleet& fleet);
 
 private:
     void showEvent(QShowEvent* /*event*/) override { reload(); }
     void reload();
     void showSelected();
-    void save();
-    void showFields();
-    void follow(Task* task);
+    void removeSelected();
+    void followChange(bool isDone);
 
-    Fleet& m_fleet;
+    fleet::Fleet& m_fleet;
     TableView* m_table;
     QPushButton* m_remove;
-    Field* m_name;
-    Field* m_cloud;
-    QVBoxLayout* m_ofCloud;
-    Field* m_file = nullptr;
-    QList<Field*> m_fields;
+    AccountEditor* m_editor;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

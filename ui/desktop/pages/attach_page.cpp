@@ -2,20 +2,21 @@
 
 #include <QRadioButton>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
-AttachPage::AttachPage(Fleet& fleet) : FormPage(fleet), m_way(new QButtonGroup(this)), m_problem(new Text({}, "problem"))
+AttachPage::AttachPage(fleet::Fleet& fleet)
+    : FormPage(fleet), m_way(new QButtonGroup(this)), m_problem(new Text({}, "problem"))
 {
     setObjectName("attach page");
     m_problem->setObjectName("form problem");
     QHBoxLayout* ways = row({}, apart);
-    for (const auto& [title, text] : AttachForm::ways()) {
+    for (const auto& [title, text] : forms::AttachForm::ways()) {
         auto* choice = new QRadioButton(title);
         m_way->addButton(choice, static_cast<int>(m_way->buttons().size()));
         ways->addWidget(card(column({choice, new Text(text, "muted"), Stretch()})), 1);
     }
     QVBoxLayout* fields = column({});
-    for (const FormRow& asked : AttachForm::allRows()) {
+    for (const forms::FormRow& asked : forms::AttachForm::allRows()) {
         Field* field = m_fields.emplace_back(new Field(asked.id, asked.label, asked.help, asked.choices));
         field->onEdit([this, id = asked.id](const QString& text) {
             m_form.texts[id] = text;
@@ -28,7 +29,7 @@ AttachPage::AttachPage(Fleet& fleet) : FormPage(fleet), m_way(new QButtonGroup(t
     }
     addStep("Where it is", scrolling(box(column({ways, card(fields), m_problem, Stretch()}, apart))));
     connect(m_way, &QButtonGroup::idClicked, this, &AttachPage::showWay);
-    m_way->button(AttachForm::ByHost)->setChecked(true);
+    m_way->button(forms::AttachForm::ByHost)->setChecked(true);
 }
 
 void AttachPage::start()
@@ -44,10 +45,12 @@ void AttachPage::start()
 
 void AttachPage::showWay()
 {
-    m_form.way = static_cast<AttachForm::Way>(m_way->checkedId());
-    const QList<FormRow> rows = m_form.rows();
+    m_form.way = static_cast<forms::AttachForm::Way>(m_way->checkedId());
+    const QList<forms::FormRow> rows = m_form.rows();
     for (Field* field : std::as_const(m_fields)) {
-        const auto row = std::find_if(rows.begin(), rows.end(), [field](const FormRow& other) { return other.id == field->name(); });
+        const auto row = std::find_if(rows.begin(), rows.end(), [field](const forms::FormRow& other) {
+            return other.id == field->name();
+        });
         field->setVisible(row != rows.end());
         field->setText(row != rows.end() ? row->text : field->text());
     }
@@ -63,4 +66,4 @@ int AttachPage::showProblem(const Error& error)
     return 0;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

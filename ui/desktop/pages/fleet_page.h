@@ -1,17 +1,17 @@
 #pragma once
 
-#include "models/live/fleet.h"
+#include "models/fleet/fleet.h"
 #include "ui/desktop/widgets/finding_list.h"
 #include "ui/desktop/widgets/table_view.h"
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // Every cluster on one page, and then what is wrong in any of them.
 class FleetPage : public QWidget {
     Q_OBJECT
 
 public:
-    explicit FleetPage(Fleet& fleet);
+    explicit FleetPage(fleet::Fleet& fleet);
 
 Q_SIGNALS:
     void clusterChosen(const QString& name);
@@ -20,7 +20,7 @@ private:
     void present();
     void showEvent(QShowEvent* /*event*/) override { present(); }
 
-    Fleet& m_fleet;
+    fleet::Fleet& m_fleet;
     Text* m_total;
     QPushButton* m_renewDue;
     TableView* m_table;
@@ -28,4 +28,4 @@ private:
     FindingList* m_findings;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -1,19 +1,20 @@
 #pragma once
 
-#include "models/live/fleet.h"
-#include "ui/desktop/widgets/task_panel.h"
+#include "models/fleet/fleet.h"
+#include "ui/desktop/widgets/task_card.h"
 
 #include <QStackedWidget>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // A page that is filled in over one or more steps, and then runs a task in its own place.
-// A task that is declined, or fails before it has changed anything, leads back to the form, with all that was typed.
+// A task that is declined, or fails before it has changed anything, leads back to the form, with all that was
+// typed.
 class FormPage : public QWidget {
     Q_OBJECT
 
 public:
-    explicit FormPage(Fleet& fleet);
+    explicit FormPage(fleet::Fleet& fleet);
     // Its task runs, and its cluster has no page yet on which that would show.
     bool holdsUnplacedWork() const;
 
@@ -22,16 +23,15 @@ Q_SIGNALS:
     void closed(const QString& cluster);
 
 protected:
-    // Null where the task could not be started.
-    virtual Task* submit() = 0;
-    virtual QString subject() const = 0;
+    virtual tasks::Task* submit() = 0;
+
     virtual bool canLeave(int /*step*/) const { return true; }
     // Why it cannot be left, where no field says so.
     virtual QString obstacle(int /*step*/) const { return {}; }
     // Returns the step that holds the field at fault.
     virtual int showProblem(const Error& error) = 0;
 
-    Fleet& fleet() const { return m_fleet; }
+    fleet::Fleet& fleet() const { return m_fleet; }
     void addStep(const QString& title, QWidget* content);
     // `lastStep` names what the task does; `first` skips steps that do not apply.
     void begin(const QString& title, const QString& submitText, const QString& lastStep, int first = 0);
@@ -40,14 +40,16 @@ protected:
 private:
     void go(int step);
     void next();
-    void finish(const Task& task);
+    void startTask();
+    void finish();
 
-    Fleet& m_fleet;
+    fleet::Fleet& m_fleet;
     Text* m_title;
     Text* m_trail;
     Text* m_obstacle;
     QStackedWidget* m_steps;
-    TaskPanel* m_task;
+    TaskCard* m_card;
+    QPointer<tasks::Task> m_task;
     QPushButton* m_back;
     QPushButton* m_next;
     QPushButton* m_close;
@@ -58,4 +60,4 @@ private:
     int m_first = 0;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

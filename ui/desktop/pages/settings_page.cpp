@@ -5,9 +5,9 @@
 
 #include <QTabWidget>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
-QWidget* makeSettingsPage(Fleet& fleet)
+QWidget* makeSettingsPage(fleet::Fleet& fleet)
 {
     auto* tabs = new QTabWidget;
     const auto add = [tabs](const QString& title, QWidget* content) {
@@ -15,7 +15,8 @@ QWidget* makeSettingsPage(Fleet& fleet)
         tabs->addTab(scrolling(box(layout)), title);
         layout->setContentsMargins(0, apart - tight, 0, 0);
     };
-    add("General", new SettingsForm(fleet, {}, [](const QString& name) { return !name.startsWith("vault."); }));
+    add("General",
+        new SettingsForm(fleet, {}, [](const QString& name) { return !name.startsWith("vault."); }));
     add("Vault", new SettingsForm(fleet, {}, [](const QString& name) { return name.startsWith("vault."); }));
     add("Cloud accounts", new AccountsPanel(fleet));
     QVBoxLayout* layout = column({new Text("Settings", "title"), tabs});
@@ -24,4 +25,4 @@ QWidget* makeSettingsPage(Fleet& fleet)
     return page;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "models/live/fleet.h"
+#include "models/fleet/fleet.h"
 
 #include <QWidget>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
-QWidget* makeSettingsPage(Fleet& fleet);
+QWidget* makeSettingsPage(fleet::Fleet& fleet);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -1,31 +1,40 @@
 #include "ui/desktop/pages/start_page.h"
 
-#include "models/live/background.h"
+#include "models/tasks/background.h"
+#include "services/providers/provider.h"
 #include "services/tofu/tofu.h"
-#include "services/workflows/local_nodes.h"
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
-StartPage::StartPage(Fleet& fleet, const QString& notice)
-    : m_fleet(fleet), m_local(button(
-                          "Try it locally", [this] { Q_EMIT createRequested("local"); }, "primary")),
+StartPage::StartPage(fleet::Fleet& fleet, const QString& notice)
+    : m_fleet(fleet),
+      m_local(button(
+          "Try it locally", [this] { Q_EMIT createRequested(providers::defaultProvider().name()); },
+          "primary")),
       m_obstacles(new FindingList), m_obstacleCard(card(column({m_obstacles}), "alert")), m_notice(notice)
 {
     setObjectName("start page");
     QHBoxLayout* ways = row({}, apart);
     const auto way = [ways](const QString& title, const QString& text, QPushButton* go) {
-        ways->addWidget(card(column({new Text(title, "heading"), new Text(text, "muted"), Stretch(), row({go, Stretch()})}, apart - tight)),
+        ways->addWidget(card(column({new Text(title, "heading"), new Text(text, "muted"), Stretch(),
+                                     row({go, Stretch()})},
+                                    apart - tight)),
                         1);
     };
-    way("On this machine", "A real Slurm cluster in Linux namespaces, ready in seconds. It needs no root and no account.", m_local);
-    way("A cluster you have", "Watch any Slurm cluster that you can reach with ssh. Nothing is installed on it.",
+    way("On this machine",
+        "A real Slurm cluster in Linux namespaces, ready in seconds. It needs no root and no account.",
+        m_local);
+    way("A cluster you have",
+        "Watch any Slurm cluster that you can reach with ssh. Nothing is installed on it.",
         button("Attach a cluster", [this] { Q_EMIT attachRequested(); }));
-    way("In a cloud", "Plan, review and create one on OVHcloud, OpenStack, Google Cloud or Azure, or from your own module.",
-        button("Create in a cloud", [this] { Q_EMIT createRequested("ovh"); }));
+    way("In a cloud",
+        "Plan, review and create one on OVHcloud, OpenStack, Google Cloud or Azure, or from your own module.",
+        button("Create in a cloud", [this] { Q_EMIT createRequested(providers::defaultCloud().name()); }));
     m_obstacleCard->hide();
     QVBoxLayout* layout =
         column({Stretch(), new Text("Welcome to hpcdeck", "title"),
-                new Text("There is no cluster yet. Here are three ways to get one.", "muted"), ways, m_obstacleCard, Stretch(), Stretch()},
+                new Text("There is no cluster yet. Here are three ways to get one.", "muted"), ways,
+                m_obstacleCard, Stretch(), Stretch()},
                apart);
     layout->setContentsMargins(2 * margin, margin, 2 * margin, margin);
     setLayout(layout);
@@ -34,8 +43,8 @@ StartPage::StartPage(Fleet& fleet, const QString& notice)
 void StartPage::showEvent(QShowEvent* /*event*/)
 {
     const auto find = [] {
-        tofuProgram();
-        LocalNodes::requirePrerequisites();
+        tofu::tofuProgram();
+        providers::defaultProvider().requireUsable();
         return true;
     };
     const auto show = [this](const std::optional<Error>& obstacle) {
@@ -53,8 +62,8 @@ void StartPage::showEvent(QShowEvent* /*event*/)
         m_obstacles->setFindings(findings);
         m_obstacleCard->setVisible(!findings.isEmpty());
     };
-    inBackground(
+    tasks::inBackground(
         this, find, [show](bool) { show(std::nullopt); }, show);
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

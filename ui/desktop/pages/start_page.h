@@ -1,16 +1,16 @@
 #pragma once
 
-#include "models/live/fleet.h"
+#include "models/fleet/fleet.h"
 #include "ui/desktop/widgets/finding_list.h"
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // What a new operator sees: the ways in, and why one of them is closed, if so.
 class StartPage : public QWidget {
     Q_OBJECT
 
 public:
-    StartPage(Fleet& fleet, const QString& notice);
+    StartPage(fleet::Fleet& fleet, const QString& notice);
 
 Q_SIGNALS:
     void createRequested(const QString& provider);
@@ -19,11 +19,11 @@ Q_SIGNALS:
 private:
     void showEvent(QShowEvent* event) override;
 
-    Fleet& m_fleet;
+    fleet::Fleet& m_fleet;
     QPushButton* m_local;
     FindingList* m_obstacles;
     QFrame* m_obstacleCard;
     QString m_notice;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

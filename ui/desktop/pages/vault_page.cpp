@@ -1,10 +1,11 @@
 #include "ui/desktop/pages/vault_page.h"
 
-#include "models/live/background.h"
-#include "models/live/briefing.h"
-#include "models/live/errands.h"
+#include "models/actions/start_task.h"
+#include "models/details/entry_details.h"
+#include "models/tables/record_tables.h"
+#include "models/tasks/background.h"
 #include "services/core/text.h"
-#include "services/workflows/vault_check.h"
+#include "services/credentials/vault_check.h"
 #include "ui/desktop/session/layout.h"
 #include "ui/desktop/widgets/task_panel.h"
 
@@ -13,11 +14,12 @@
 #include <QShowEvent>
 #include <QSplitter>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
-VaultPage::VaultPage(Fleet& fleet)
-    : m_fleet(fleet), m_paths(fleet.services()), m_which(new Text({}, "muted", false)), m_search(new QLineEdit), m_tree(new QTreeView),
-      m_found(new TableView("found")), m_pane(new DetailPane("entry details")),
+VaultPage::VaultPage(fleet::Fleet& fleet)
+    : m_fleet(fleet), m_paths(fleet.services()), m_which(new Text({}, "muted", false)),
+      m_search(new QLineEdit), m_tree(new QTreeView), m_found(new TableView("found")),
+      m_pane(new DetailPane("entry details")),
       m_copy(button("Copy reference", [this] { QGuiApplication::clipboard()->setText(m_path); })),
       m_open(button("Open its cluster", [this] { Q_EMIT clusterChosen(m_owner); }))
 {
@@ -35,8 +37,9 @@ VaultPage::VaultPage(Fleet& fleet)
     connect(m_search, &QLineEdit::textChanged, this, &VaultPage::search);
     connect(m_tree->selectionModel(), &QItemSelectionModel::currentChanged, this,
             [this](const QModelIndex& index) { choose(m_paths.path(index)); });
-    connect(&m_found->rows(), &TableModel::selectionChanged, this, [this] { choose(m_found->rows().selectedKeys().value(0)); });
-    connect(&m_paths, &VaultTree::loaded, this, [this] {
+    connect(&m_found->rows(), &tables::TableModel::selectionChanged, this,
+            [this] { choose(m_found->rows().selectedKeys().value(0)); });
+    connect(&m_paths, &tables::VaultTree::loaded, this, [this] {
         if (const std::optional<Error>& failure = m_paths.failure()) {
             m_pane->setDetails(failure->summary(), {}, failure->why() + '\n' + failure->advice());
         } else if (m_paths.rowCount({}) == 1) {
@@ -44,20 +47,20 @@ VaultPage::VaultPage(Fleet& fleet)
         }
     });
 
-    auto* task = new TaskPanel(fleet);
-    task->setSubject(errands::wholeVault);
+    auto* task = new TaskPanel(fleet.tasks(), actions::wholeVault);
     auto* split = new QSplitter;
     split->addWidget(box(column({m_search, m_tree, m_found})));
     split->addWidget(box(column({m_pane, row({m_copy, m_open, Stretch()})})));
     split->setSizes({500, 500});
     split->setHandleWidth(apart);
     rememberSplitter(split, "vault");
-    QPushButton* logins = button("Check, with logins", [&fleet] { errands::checkVault(fleet, true); });
+    QPushButton* logins = button("Check, with logins", [&fleet] { actions::checkVault(fleet, true); });
     logins->setToolTip("Also reads each password, unseen, and logs in with it.");
-    QVBoxLayout* layout = column({row({new Text("Vault", "title", false), m_which, Stretch(), button("Reload", [this] { reload(); }),
-                                       button("Check", [&fleet] { errands::checkVault(fleet, false); }), logins}),
-                                  task, split},
-                                 apart);
+    QVBoxLayout* layout = column(
+        {row({new Text("Vault", "title", false), m_which, Stretch(), button("Reload", [this] { reload(); }),
+              button("Check", [&fleet] { actions::checkVault(fleet, false); }), logins}),
+         task, split},
+        apart);
     layout->setStretch(2, 1);
     layout->setContentsMargins(margin, apart, margin, apart);
     setLayout(layout);
@@ -77,7 +80,7 @@ void VaultPage::reload()
     m_found->rows().setTable(nullptr);
     choose({});
     search(m_search->text());
-    inBackground(
+    tasks::inBackground(
         this, [&with = m_fleet.services()] { return with.vault().settings().title(); },
         [this](const QString& title) { m_which->put(title); });
 }
@@ -92,9 +95,9 @@ void VaultPage::search(const QString& text)
         return;
     }
     m_found->setPlaceholders("Listing every path…", "This Vault has no entry that the token may list.");
-    inBackground(
-        this, [&with = m_fleet.services()] { return entriesTable(with.vault().listAll({}), false); },
-        [this](const SharedTable& table) { m_found->rows().setTable(table); },
+    tasks::inBackground(
+        this, [&with = m_fleet.services()] { return tables::entriesTable(with.vault().listAll({}), false); },
+        [this](const tables::SharedTable& table) { m_found->rows().setTable(table); },
         [this](const Error& error) { m_found->setPlaceholders(error.text(), {}); });
 }
 
@@ -104,22 +107,33 @@ void VaultPage::choose(const QString& path)
     m_copy->setEnabled(!path.isEmpty());
     m_open->hide();
     if (path.isEmpty() || path.endsWith('/')) {
-        m_pane->setDetails(path, {}, "Choose an entry to see its key names and versions. Values are never requested, so none can show.");
+        m_pane->setDetails(path, {},
+                           "Choose an entry to see its key names and versions. Values are never requested, "
+                           "so none can show.");
         return;
     }
     const auto describe = [&with = m_fleet.services(), path] {
-        return std::pair(with.vault().describe(path), ownerOf(path, with.vault().settings(), with.store.clusters()));
+        return std::pair(with.vault().describe(path),
+                         credentials::ownerOf(path, with.vault().settings(), with.store.clusters()));
     };
-    inBackground(
-        this, describe, [this, path](const auto& found) { path == m_path ? showEntry(found.first, found.second) : void(); },
-        [this, path](const Error& error) { path == m_path ? m_pane->setDetails(path, {}, error.text()) : void(); });
+    const auto show = [this, path](const std::pair<vault::VaultEntry, QString>& found) {
+        if (path == m_path) {
+            showEntry(found.first, found.second);
+        }
+    };
+    const auto fail = [this, path](const Error& error) {
+        if (path == m_path) {
+            m_pane->setDetails(path, {}, error.text());
+        }
+    };
+    tasks::inBackground(this, describe, show, fail);
 }
 
-void VaultPage::showEntry(const VaultEntry& entry, const QString& owner)
+void VaultPage::showEntry(const vault::VaultEntry& entry, const QString& owner)
 {
     m_owner = owner;
     m_open->setVisible(!owner.isEmpty());
-    m_pane->setDetails(entry.path, detailsOf(entry, owner));
+    m_pane->setDetails(entry.path, details::detailsOf(entry, owner));
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

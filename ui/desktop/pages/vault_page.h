@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/live/fleet.h"
-#include "models/live/vault_tree.h"
+#include "models/fleet/fleet.h"
+#include "models/tables/vault_tree.h"
 #include "ui/desktop/widgets/detail_pane.h"
 #include "ui/desktop/widgets/parts.h"
 #include "ui/desktop/widgets/table_view.h"
@@ -9,14 +9,14 @@
 #include <QLineEdit>
 #include <QTreeView>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // Browses Vault by its paths, key names and versions. It has no way to show a value.
 class VaultPage : public QWidget {
     Q_OBJECT
 
 public:
-    explicit VaultPage(Fleet& fleet);
+    explicit VaultPage(fleet::Fleet& fleet);
 
 Q_SIGNALS:
     void clusterChosen(const QString& name);
@@ -26,10 +26,10 @@ private:
     void reload();
     void search(const QString& text);
     void choose(const QString& path);
-    void showEntry(const VaultEntry& entry, const QString& owner);
+    void showEntry(const vault::VaultEntry& entry, const QString& owner);
 
-    Fleet& m_fleet;
-    VaultTree m_paths;
+    fleet::Fleet& m_fleet;
+    tables::VaultTree m_paths;
     Text* m_which;
     QLineEdit* m_search;
     QTreeView* m_tree;
@@ -42,4 +42,4 @@ private:
     bool m_indexed = false;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -3,15 +3,15 @@
 #include "ui/desktop/pages/wizard_basics_step.h"
 #include "ui/desktop/pages/wizard_inputs_step.h"
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
-Wizard::Wizard(Fleet& fleet) : FormPage(fleet), m_form(fleet.services())
+Wizard::Wizard(fleet::Fleet& fleet) : FormPage(fleet), m_form(fleet.services())
 {
     setObjectName("wizard");
-    addStep("Module", scrolling(new WizardBasicsStep(m_form)));
+    addStep("Module", scrolling(new WizardBasicsStep(m_form, fleet)));
     addStep("Inputs", new WizardInputsStep(m_form));
-    connect(&m_form, &ClusterForm::changed, this, &Wizard::updateButtons);
-    connect(&m_form, &ClusterForm::rebuilt, this, &Wizard::updateButtons);
+    connect(&m_form, &forms::ClusterForm::changed, this, &Wizard::updateButtons);
+    connect(&m_form, &forms::ClusterForm::rebuilt, this, &Wizard::updateButtons);
 }
 
 void Wizard::startNew(const QString& offer)
@@ -37,7 +37,7 @@ bool Wizard::canLeave(int step) const
     return step == 0 ? m_form.areBasicsSound() : m_form.isSound();
 }
 
-Task* Wizard::submit()
+tasks::Task* Wizard::submit()
 {
     return m_form.submit(fleet());
 }
@@ -49,7 +49,10 @@ int Wizard::showProblem(const Error& error)
 
 QString Wizard::obstacle(int step) const
 {
-    return !m_form.isLoaded() && m_form.isChecking() ? "Reading the module…" : step == 1 ? m_form.obstacle() : QString();
+    if (!m_form.isLoaded() && m_form.isChecking()) {
+        return "Reading the module…";
+    }
+    return step == 1 ? m_form.obstacle() : QString();
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

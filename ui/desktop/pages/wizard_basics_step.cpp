@@ -8,13 +8,18 @@
 #include <QPushButton>
 #include <QRadioButton>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
-WizardBasicsStep::WizardBasicsStep(ClusterForm& form)
-    : m_form(form), m_offers(new QGridLayout), m_choices(new QButtonGroup(this)), m_source(new Field("source", "Folder or git URL", {})),
+WizardBasicsStep::WizardBasicsStep(forms::ClusterForm& form, fleet::Fleet& fleet)
+    : m_form(form), m_offers(new QGridLayout), m_choices(new QButtonGroup(this)),
+      m_source(new Field("source", "Folder or git URL", {})),
       m_name(new Field("name", "Name", "How the cluster is called in hpcdeck.")),
-      m_script(new Field("script", "Deployment script", "Your own script, or a folder with one, in place of the next step's inputs.")),
-      m_accountRow(column({})), m_problem(new Text({}, "problem"))
+      m_script(new Field("script", "Deployment script",
+                         "Your own script, or a folder with one, in place of the next step's inputs.")),
+      m_accountRow(column({})),
+      m_newAccount(new AccountEditor(fleet, button("Not now", [this] { m_newAccountCard->hide(); }))),
+      m_newAccountCard(card(column({new Text("New cloud account", "strong"), m_newAccount}))),
+      m_problem(new Text({}, "problem"))
 {
     m_offers->setSpacing(near);
     m_problem->setObjectName("offer problem");
@@ -22,17 +27,29 @@ WizardBasicsStep::WizardBasicsStep(ClusterForm& form)
     m_script->onEdit([this](const QString& text) { m_form.setScript(text); });
     m_script->setPlaceholder("optional");
     m_script->addBrowseButton();
-    const auto add = [this] { m_source->text().trimmed().isEmpty() ? void() : m_form.addModule(m_source->text()); };
+    const auto add = [this] {
+        if (!m_source->text().trimmed().isEmpty()) {
+            m_form.addModule(m_source->text());
+        }
+    };
     m_source->setPlaceholder("URL//FOLDER?ref=REF");
     m_source->addBrowseButton(true);
     connect(m_source->line(), &QLineEdit::returnPressed, this, add);
     QHBoxLayout* own = row({m_source, button("Add to the catalog", add)});
     own->setStretch(0, 1);
-    setLayout(column({card(column({m_name, m_accountRow, m_script})), m_problem, m_offers,
+    setLayout(column({card(column({m_name, m_accountRow, m_script})), m_newAccountCard, m_problem, m_offers,
                       card(column({new Text("Your own module", "strong"), own})), Stretch()},
                      near));
-    connect(&form, &ClusterForm::rebuilt, this, &WizardBasicsStep::rebuild);
-    connect(&form, &ClusterForm::changed, this, &WizardBasicsStep::showProblems);
+    m_newAccountCard->hide();
+    connect(m_newAccount, &AccountEditor::finished, this, [this](const QString& name, bool works) {
+        if (works) {
+            m_name->setFocus();
+            m_newAccountCard->hide();
+            m_form.takeNewAccount(name);
+        }
+    });
+    connect(&form, &forms::ClusterForm::rebuilt, this, &WizardBasicsStep::rebuild);
+    connect(&form, &forms::ClusterForm::changed, this, &WizardBasicsStep::showProblems);
 }
 
 void WizardBasicsStep::showOffers()
@@ -43,7 +60,7 @@ void WizardBasicsStep::showOffers()
     for (const QAbstractButton* choice : m_choices->buttons()) {
         shown << choice->objectName();
     }
-    for (const Offer& offer : m_form.offers()) {
+    for (const catalog::Offer& offer : m_form.offers()) {
         offered << offer.key();
     }
     if (shown == offered) {
@@ -51,13 +68,14 @@ void WizardBasicsStep::showOffers()
     }
     qDeleteAll(m_choices->buttons());
     clear(m_offers);
-    for (const Offer& offer : m_form.offers()) {
+    for (const catalog::Offer& offer : m_form.offers()) {
         auto* choice = new QRadioButton(printable(offer.title).replace('&', "&&"));
         const int index = static_cast<int>(m_choices->buttons().size());
         choice->setObjectName(offer.key());
         m_choices->addButton(choice);
         connect(choice, &QRadioButton::clicked, this, [this, key = offer.key()] { m_form.choose(key); });
-        m_offers->addWidget(card(column({choice, new Text(offer.description, "muted"), Stretch()}, tight)), index / across, index % across);
+        m_offers->addWidget(card(column({choice, new Text(offer.description, "muted"), Stretch()}, tight)),
+                            index / across, index % across);
         m_offers->setColumnStretch(index % across, 1);
     }
 }
@@ -65,35 +83,52 @@ void WizardBasicsStep::showOffers()
 void WizardBasicsStep::rebuild()
 {
     showOffers();
-    const CreateRequest& basics = m_form.basics();
+    const workflows::CreateRequest& basics = m_form.basics();
     for (QAbstractButton* choice : m_choices->buttons()) {
         choice->setChecked(choice->objectName() == m_form.offer());
         setRole(choice->parentWidget(), "role", choice->isChecked() ? "notice" : "card");
     }
     m_name->setText(basics.name);
     m_script->setText(basics.script);
-    m_script->setVisible(m_form.isLoaded() ? m_form.takesScript() : m_script->isVisibleTo(this));
+    if (m_form.isLoaded()) {
+        m_script->setVisible(m_form.takesScript());
+    }
+    showAccounts();
+    showProblems();
+}
+
+void WizardBasicsStep::showAccounts()
+{
     clear(m_accountRow);
     m_account = nullptr;
-    if (!m_form.clouds().isEmpty()) {
-        m_account = new Field("account", "Cloud account", "Its secrets are in Vault.",
-                              m_form.accounts().isEmpty() ? QStringList("") : m_form.accounts());
-        m_account->setText(basics.account);
-        m_account->onEdit([this](const QString& text) { m_form.setAccount(text); });
-        m_accountRow->addWidget(m_account);
+    if (m_form.clouds().isEmpty()) {
+        m_newAccountCard->hide();
+        return;
     }
-    showProblems();
+    m_account = new Field("account", "Cloud account", "Its secrets are in Vault.",
+                          m_form.accounts().isEmpty() ? QStringList("") : m_form.accounts());
+    m_account->setText(m_form.basics().account);
+    m_account->onEdit([this](const QString& text) { m_form.setAccount(text); });
+    m_account->addButton(button("Add…", [this] { askForAccount(); }));
+    m_accountRow->addWidget(m_account);
+}
+
+void WizardBasicsStep::askForAccount()
+{
+    m_newAccount->startNew(m_form.clouds().first());
+    m_newAccountCard->show();
+    m_newAccount->setFocus();
 }
 
 void WizardBasicsStep::showProblems()
 {
-    for (Field* field : {m_name, m_script, m_account}) {
-        // A name that has not been typed yet is not wrong.
-        if (field != nullptr) {
-            field->setProblem(field == m_name && field->text().isEmpty() ? QString() : m_form.problem(field->name()));
-        }
+    // A name that has not been typed yet is not wrong.
+    m_name->setProblem(m_name->text().isEmpty() ? QString() : m_form.problem("name"));
+    m_script->setProblem(m_form.problem("script"));
+    if (m_account != nullptr) {
+        m_account->setProblem(m_form.problem("account"));
     }
     m_problem->put((m_form.problem("offer") + ' ' + m_form.problem("")).trimmed());
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

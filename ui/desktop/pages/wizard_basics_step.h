@@ -1,25 +1,28 @@
 #pragma once
 
 #include "models/forms/cluster_form.h"
-#include "ui/desktop/widgets/field.h"
+#include "ui/desktop/pages/account_editor.h"
+
 #include <QButtonGroup>
 #include <QGridLayout>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // The wizard's first step: what the cluster is made from, and what it is called.
 class WizardBasicsStep : public QWidget {
 public:
-    explicit WizardBasicsStep(ClusterForm& form);
+    WizardBasicsStep(forms::ClusterForm& form, fleet::Fleet& fleet);
 
 private:
     // An account may have been added meanwhile.
     void showEvent(QShowEvent* /*event*/) override { m_form.reloadAccounts(); }
     void showOffers();
     void rebuild();
+    void showAccounts();
+    void askForAccount();
     void showProblems();
 
-    ClusterForm& m_form;
+    forms::ClusterForm& m_form;
     QGridLayout* m_offers;
     QButtonGroup* m_choices;
     Field* m_source;
@@ -27,7 +30,9 @@ private:
     Field* m_script;
     Field* m_account = nullptr;
     QVBoxLayout* m_accountRow;
+    AccountEditor* m_newAccount;
+    QWidget* m_newAccountCard;
     Text* m_problem;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -1,6 +1,6 @@
 #include "ui/desktop/pages/wizard_inputs_step.h"
 
-#include "models/live/background.h"
+#include "models/tasks/background.h"
 #include "services/core/files.h"
 #include "ui/desktop/form/form_view.h"
 
@@ -11,11 +11,11 @@
 #include <QScrollArea>
 #include <QShortcut>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
-WizardInputsStep::WizardInputsStep(ClusterForm& form)
-    : m_form(form), m_search(new QLineEdit), m_presets(row({}, tight)), m_note(new Text({}, "muted")), m_problem(new Text({}, "problem")),
-      m_script(new Text({}, "code"))
+WizardInputsStep::WizardInputsStep(forms::ClusterForm& form)
+    : m_form(form), m_search(new QLineEdit), m_presets(row({}, tight)), m_note(new Text({}, "muted")),
+      m_problem(new Text({}, "problem")), m_script(new Text({}, "code"))
 {
     m_script->setObjectName("script text");
     m_problem->setObjectName("form problem");
@@ -25,16 +25,17 @@ WizardInputsStep::WizardInputsStep(ClusterForm& form)
     m_search->setPlaceholderText("Search the inputs (Ctrl+F)");
     m_search->setClearButtonEnabled(true);
     m_search->setFixedWidth(320);
-    connect(m_search, &QLineEdit::textChanged, &form, &ClusterForm::setSearch);
-    connect(new QShortcut(QKeySequence::Find, this), &QShortcut::activated, m_search, qOverload<>(&QWidget::setFocus));
+    connect(m_search, &QLineEdit::textChanged, &form, &forms::ClusterForm::setSearch);
+    connect(new QShortcut(QKeySequence::Find, this), &QShortcut::activated, m_search,
+            qOverload<>(&QWidget::setFocus));
 
     QVBoxLayout* layout = column({row({m_search, Stretch(), m_presets, makeFileMenu()}), m_note, m_problem});
     QScrollArea* area = scrolling(box(column({m_script, new FormView(form)})));
     layout->addWidget(area, 1);
-    connect(&form, &ClusterForm::rebuilt, area, [area] { area->ensureVisible(0, 0); });
+    connect(&form, &forms::ClusterForm::rebuilt, area, [area] { area->ensureVisible(0, 0); });
     setLayout(layout);
-    connect(&form, &ClusterForm::rebuilt, this, &WizardInputsStep::rebuild);
-    connect(&form, &ClusterForm::changed, this, &WizardInputsStep::present);
+    connect(&form, &forms::ClusterForm::rebuilt, this, &WizardInputsStep::rebuild);
+    connect(&form, &forms::ClusterForm::changed, this, &WizardInputsStep::present);
 }
 
 QPushButton* WizardInputsStep::makeFileMenu()
@@ -43,17 +44,22 @@ QPushButton* WizardInputsStep::makeFileMenu()
     auto* menu = new QMenu(this);
     menu->addAction("Import values…", [this] {
         const QString path = QFileDialog::getOpenFileName(this, "Import values", {}, kinds);
-        path.isEmpty() ? void() : m_form.importValues(path);
+        if (!path.isEmpty()) {
+            m_form.importValues(path);
+        }
     });
     menu->addAction("Export values…", [this] {
-        const QString path = QFileDialog::getSaveFileName(this, "Export values", m_form.basics().name + ".tfvars", kinds);
-        path.isEmpty() ? void() : m_form.exportValues(path);
+        const QString path =
+            QFileDialog::getSaveFileName(this, "Export values", m_form.basics().name + ".tfvars", kinds);
+        if (!path.isEmpty()) {
+            m_form.exportValues(path);
+        }
     });
     m_showScript = menu->addAction("Show the script", this, &WizardInputsStep::present);
     m_showScript->setCheckable(true);
     m_exportScript = menu->addAction("Export the script…", this, &WizardInputsStep::exportScript);
     menu->addSeparator();
-    m_startOver = menu->addAction("Discard the draft", &m_form, &ClusterForm::startOver);
+    m_startOver = menu->addAction("Discard the draft", &m_form, &forms::ClusterForm::startOver);
     QPushButton* opener = button("Values", {}, "menu");
     opener->setMenu(menu);
     return opener;
@@ -85,15 +91,16 @@ void WizardInputsStep::present()
 
 void WizardInputsStep::exportScript()
 {
-    const QString path = QFileDialog::getSaveFileName(this, "Export the script", "main.tf", "OpenTofu (*.tf)");
+    const QString path =
+        QFileDialog::getSaveFileName(this, "Export the script", "main.tf", "OpenTofu (*.tf)");
     const auto write = [path, script = m_form.script()] {
         writeFile(path, script.toUtf8());
         return true;
     };
     if (!path.isEmpty()) {
-        inBackground(
+        tasks::inBackground(
             this, write, [](bool) {}, [this](const Error& error) { m_problem->put(error.text()); });
     }
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

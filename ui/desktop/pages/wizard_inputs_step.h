@@ -4,12 +4,12 @@
 #include "ui/desktop/widgets/parts.h"
 #include <QLineEdit>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // The wizard's second step: the module's inputs, with a search, presets, and files to import and export.
 class WizardInputsStep : public QWidget {
 public:
-    explicit WizardInputsStep(ClusterForm& form);
+    explicit WizardInputsStep(forms::ClusterForm& form);
 
 private:
     QPushButton* makeFileMenu();
@@ -17,7 +17,7 @@ private:
     void present();
     void exportScript();
 
-    ClusterForm& m_form;
+    forms::ClusterForm& m_form;
     QLineEdit* m_search;
     QHBoxLayout* m_presets;
     Text* m_note;
@@ -28,4 +28,4 @@ private:
     QAction* m_startOver = nullptr;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

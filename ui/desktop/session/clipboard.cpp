@@ -1,7 +1,7 @@
 #include "ui/desktop/session/clipboard.h"
 
 #include "services/core/files.h"
-#include "services/workflows/handover.h"
+#include "services/credentials/handover.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
@@ -9,7 +9,7 @@
 #include <QPointer>
 #include <QTimer>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 namespace {
 
 // It gives its text only when someone pastes, so the secret is in no QVariant until then.
@@ -23,7 +23,10 @@ private:
 
     QVariant retrieveData(const QString& format, QMetaType /*type*/) const override
     {
-        return format == hint ? QByteArray("secret") : format == "text/plain" ? m_secret.reveal().toByteArray() : QVariant();
+        if (format == hint) {
+            return QByteArray("secret");
+        }
+        return format == "text/plain" ? m_secret.reveal().toByteArray() : QVariant();
     }
 
     Secret m_secret;
@@ -43,9 +46,10 @@ void copySecret(Secret secret, std::chrono::milliseconds life)
 
 int holdInputOnClipboard()
 {
-    copySecret(Secret(readFile("/dev/stdin")), clipboardLife);
-    QObject::connect(QGuiApplication::clipboard()->mimeData(), &QObject::destroyed, qApp, &QCoreApplication::quit, Qt::QueuedConnection);
+    copySecret(Secret(readFile("/dev/stdin")), credentials::clipboardLife);
+    QObject::connect(QGuiApplication::clipboard()->mimeData(), &QObject::destroyed, qApp,
+                     &QCoreApplication::quit, Qt::QueuedConnection);
     return QGuiApplication::exec();
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -5,7 +5,7 @@
 #include <QCoreApplication>
 #include <QPointer>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 QSettings& layoutMemory()
 {
@@ -16,6 +16,20 @@ QSettings& layoutMemory()
     return *settings;
 }
 
+QString lastViewOf(const QString& cluster)
+{
+    // Release 0.2 kept a tab's number.
+    static const QStringList numbered{"overview",  "nodes",       "partitions", "jobs",    "reservations",
+                                      "resources", "credentials", "activity",   "settings"};
+    const QString earlier = numbered.value(layoutMemory().value("tabs/" + cluster).toInt());
+    return layoutMemory().value("views/" + cluster, earlier).toString();
+}
+
+void rememberView(const QString& cluster, const QString& view)
+{
+    layoutMemory().setValue("views/" + cluster, view);
+}
+
 bool rememberSplitter(QSplitter* splitter, const QString& name)
 {
     const QString key = "splitters/" + name;
@@ -24,4 +38,4 @@ bool rememberSplitter(QSplitter* splitter, const QString& name)
     return splitter->restoreState(layoutMemory().value(key).toByteArray());
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

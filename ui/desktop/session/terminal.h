@@ -1,10 +1,11 @@
 #pragma once
 
-#include "models/live/fleet.h"
+#include "models/fleet/fleet.h"
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
-// Opens the desktop's terminal on `hpcdeck ssh CLUSTER` with these flags. Where there is none, the cluster's page says so.
-void openTerminal(Fleet& fleet, const QString& cluster, const QStringList& flags);
+// Opens the desktop's terminal on `hpcdeck ssh CLUSTER` with these flags. Where there is none, the cluster's
+// page says so.
+void openTerminal(fleet::Fleet& fleet, const QString& cluster, const QStringList& flags);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -5,7 +5,7 @@
 
 #include <QScrollBar>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 DetailPane::DetailPane(const QString& name)
 {
@@ -16,16 +16,21 @@ DetailPane::DetailPane(const QString& name)
     document()->setDocumentMargin(apart - tight);
 }
 
-void DetailPane::setDetails(const QString& title, const QList<DetailSection>& sections, const QString& note)
+void DetailPane::setDetails(const QString& title, const QList<details::DetailSection>& sections,
+                            const QString& note)
 {
-    const auto escaped = [](const QString& text) { return printableLines(text).toHtmlEscaped().replace('\n', "<br>"); };
-    const QString muted = " style=\"color:" + colourOf(Tone::Muted).name() + '"';
+    const auto escaped = [](const QString& text) {
+        return printableLines(text).toHtmlEscaped().replace('\n', "<br>");
+    };
+    const QString muted = " style=\"color:" + colourOf(tables::Tone::Muted).name() + '"';
     QString html = title.isEmpty() ? QString() : "<h3>" + escaped(title) + "</h3>";
     html += note.isEmpty() ? QString() : "<p" + muted + '>' + escaped(note) + "</p>";
-    for (const DetailSection& section : sections) {
-        html += "<p style=\"margin-bottom:2px\"><b>" + escaped(section.title) + "</b></p><table cellspacing=\"2\">";
+    for (const details::DetailSection& section : sections) {
+        html += "<p style=\"margin-bottom:2px\"><b>" + escaped(section.title) +
+                "</b></p><table cellspacing=\"2\">";
         for (const auto& [name, value] : section.fields) {
-            html += "<tr><td" + muted + "><nobr>" + escaped(name) + "&nbsp;&nbsp;</nobr></td><td>" + escaped(value) + "</td></tr>";
+            html += "<tr><td" + muted + "><nobr>" + escaped(name) + "&nbsp;&nbsp;</nobr></td><td>" +
+                    escaped(value) + "</td></tr>";
         }
         html += "</table>";
     }
@@ -36,4 +41,4 @@ void DetailPane::setDetails(const QString& title, const QList<DetailSection>& se
     }
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -2,16 +2,18 @@
 
 #include <QFileDialog>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 Field::Field(const QString& name, const QString& label, const QString& help, const QStringList& choices)
     : m_name(name), m_help(help), m_note(new Text(help, "muted"))
 {
     QWidget* editor = nullptr;
     if (choices.isEmpty()) {
-        editor = m_line = new QLineEdit;
+        m_line = new QLineEdit;
+        editor = m_line;
     } else {
-        editor = m_choice = new QComboBox;
+        m_choice = new QComboBox;
+        editor = m_choice;
         m_choice->addItems(choices);
     }
     editor->setObjectName(name);
@@ -47,7 +49,9 @@ void Field::setText(const QString& text)
 
 void Field::setPlaceholder(const QString& text)
 {
-    m_line != nullptr ? m_line->setPlaceholderText(text) : m_choice->setCurrentText(text);
+    if (m_line != nullptr) {
+        m_line->setPlaceholderText(text);
+    }
 }
 
 void Field::setProblem(const QString& problem)
@@ -72,14 +76,21 @@ void Field::onEdit(const std::function<void(const QString&)>& edited, bool whenF
 void Field::addBrowseButton(bool forFolder)
 {
     QPushButton* browse = button("…", [this, forFolder] {
-        if (const QString path = forFolder ? QFileDialog::getExistingDirectory(this) : QFileDialog::getOpenFileName(this);
-            !path.isEmpty()) {
+        const QString path =
+            forFolder ? QFileDialog::getExistingDirectory(this) : QFileDialog::getOpenFileName(this);
+        if (!path.isEmpty()) {
             setText(path);
             Q_EMIT m_line->textEdited(path);
         }
     });
     browse->setAccessibleName("Browse");
-    m_editors->addWidget(browse);
+    addButton(browse);
 }
 
-} // namespace hpcdeck
+void Field::addButton(QPushButton* beside)
+{
+    m_editors->setStretch(0, 1);
+    m_editors->addWidget(beside);
+}
+
+} // namespace hpcdeck::desktop

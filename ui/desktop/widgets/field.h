@@ -5,7 +5,7 @@
 #include <QComboBox>
 #include <QLineEdit>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // One row of a form: a label, an editor, and beside it either help or what is wrong.
 class Field : public QWidget {
@@ -23,6 +23,7 @@ public:
     // Null for a drop-down.
     QLineEdit* line() const { return m_line; }
     void addBrowseButton(bool forFolder = false);
+    void addButton(QPushButton* beside);
 
 private:
     QString m_name;
@@ -33,4 +34,4 @@ private:
     Text* m_note;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -3,7 +3,7 @@
 #include "models/tables/record_tables.h"
 #include "services/core/text.h"
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 FindingList::FindingList(Remedy remedy) : m_remedy(std::move(remedy))
 {
@@ -23,13 +23,19 @@ void FindingList::setFindings(const QList<Finding>& findings)
     }
     clear(layout());
     for (const Finding& finding : findings.mid(0, most)) {
-        const QString subject = finding.subject.size() > 100 ? finding.subject.left(100) + "…" : finding.subject;
-        const bool namesItself = finding.message.contains(subject) || finding.evidence.startsWith(subject + ' ') ||
+        const QString subject =
+            finding.subject.size() > 100 ? finding.subject.left(100) + "…" : finding.subject;
+        const bool namesItself = finding.message.contains(subject) ||
+                                 finding.evidence.startsWith(subject + ' ') ||
                                  finding.evidence.contains(' ' + subject + ':');
-        const QString evidence = (namesItself || subject.isEmpty() ? QString() : subject + (finding.evidence.isEmpty() ? "" : ". ")) +
-                                 finding.evidence.left(1200);
-        QHBoxLayout* line = row({column({new Mark(toneOf(finding.severity)), Stretch()})});
-        line->addLayout(column({new Text(finding.message.left(300), "strong"), new Text(evidence, "muted"), new Text(finding.advice)}, 2),
+        QString evidence = finding.evidence.left(1200);
+        if (!namesItself && !subject.isEmpty()) {
+            evidence.prepend(evidence.isEmpty() ? subject : subject + ". ");
+        }
+        QHBoxLayout* line = row({column({new Mark(tables::toneOf(finding.severity)), Stretch()})});
+        line->addLayout(column({new Text(finding.message.left(300), "strong"), new Text(evidence, "muted"),
+                                new Text(finding.advice)},
+                               2),
                         1);
         if (QPushButton* remedy = m_remedy ? m_remedy(finding) : nullptr) {
             line->addWidget(remedy, 0, Qt::AlignTop);
@@ -37,10 +43,11 @@ void FindingList::setFindings(const QList<Finding>& findings)
         layout()->addWidget(box(line));
     }
     if (findings.size() > most) {
-        layout()->addWidget(
-            new Text("And " + counted(findings.size() - most, "lesser finding") + ", which the commands list in full.", "muted"));
+        layout()->addWidget(new Text("And " + counted(findings.size() - most, "lesser finding") +
+                                         ", which the commands list in full.",
+                                     "muted"));
     }
     setVisible(!findings.isEmpty());
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

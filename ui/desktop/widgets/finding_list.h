@@ -3,7 +3,7 @@
 #include "services/core/finding.h"
 #include "ui/desktop/widgets/parts.h"
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // Findings, each with its evidence and the next step.
 class FindingList : public QWidget {
@@ -19,4 +19,4 @@ private:
     QStringList m_shown;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

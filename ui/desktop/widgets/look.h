@@ -5,7 +5,7 @@
 #include <QColor>
 #include <QIcon>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // The one spacing scale.
 constexpr int tight = 4;
@@ -16,13 +16,13 @@ constexpr int margin = 24;
 // "light", "dark", or anything else for the desktop's own.
 void applyTheme(const QString& theme);
 
-QColor colourOf(Tone tone);
+QColor colourOf(tables::Tone tone);
 QColor lineColour();
 // `share` of the way from `from` to `to`.
 QColor blend(const QColor& from, const QColor& to, double share);
 
 // Each tone has a shape too, so that colour is never the only sign.
-void paintMark(QPainter& painter, const QPointF& centre, Tone tone);
-QIcon markIcon(Tone tone);
+void paintMark(QPainter& painter, const QPointF& centre, tables::Tone tone);
+QIcon markIcon(tables::Tone tone);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -5,7 +5,7 @@
 #include <QPainter>
 #include <QStyle>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 namespace {
 
 template <typename Layout>
@@ -48,12 +48,12 @@ void Text::put(const QString& text)
     }
 }
 
-Mark::Mark(Tone tone) : m_tone(tone)
+Mark::Mark(tables::Tone tone) : m_tone(tone)
 {
     setFixedSize(16, fontMetrics().height());
 }
 
-void Mark::setTone(Tone tone)
+void Mark::setTone(tables::Tone tone)
 {
     m_tone = tone;
     update();
@@ -135,4 +135,4 @@ void clear(QLayout* layout)
     }
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

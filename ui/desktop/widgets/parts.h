@@ -9,7 +9,7 @@
 
 #include <variant>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // A label that never reads its text as markup. `role` is one of the style sheet's.
 class Text : public QLabel {
@@ -22,13 +22,13 @@ public:
 // A tone's shape.
 class Mark : public QWidget {
 public:
-    explicit Mark(Tone tone = Tone::Muted);
-    void setTone(Tone tone);
+    explicit Mark(tables::Tone tone = tables::Tone::Muted);
+    void setTone(tables::Tone tone);
 
 private:
     void paintEvent(QPaintEvent* event) override;
 
-    Tone m_tone;
+    tables::Tone m_tone;
 };
 
 // Its text is also its object name, by which tests find it.
@@ -45,4 +45,4 @@ QScrollArea* scrolling(QWidget* content);
 // Deletes the widgets in it.
 void clear(QLayout* layout);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -1,13 +1,14 @@
 #include "ui/desktop/widgets/question_panel.h"
 
-#include "models/live/briefing.h"
+#include "models/details/question_details.h"
 #include "models/tables/record_tables.h"
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 QuestionPanel::QuestionPanel()
-    : m_title(new Text({}, "heading")), m_detail(new Text), m_command(new Text({}, "code")), m_warnings(new Text({}, "warning")),
-      m_sum(new Text({}, "muted", false)), m_changes(new TableView("plan")), m_typed(new QLineEdit),
+    : m_title(new Text({}, "heading")), m_detail(new Text), m_command(new Text({}, "code")),
+      m_warnings(new Text({}, "warning")), m_sum(new Text({}, "muted", false)),
+      m_changes(new TableView("plan")), m_typed(new QLineEdit),
       m_accept(button(
           "Accept", [this] { answer(true); }, "primary"))
 {
@@ -21,11 +22,12 @@ QuestionPanel::QuestionPanel()
     m_changes->setSelectionMode(QAbstractItemView::NoSelection);
     QPushButton* decline = button("Cancel", [this] { answer(false); });
     decline->setObjectName("Decline");
-    setLayout(column({m_title, m_detail, m_command, m_changes, m_warnings, row({m_sum, Stretch(), m_typed, decline, m_accept})}));
+    setLayout(column({m_title, m_detail, m_warnings, m_command, m_changes,
+                      row({m_sum, Stretch(), m_typed, decline, m_accept})}));
     hide();
 }
 
-void QuestionPanel::follow(Prompt* prompt)
+void QuestionPanel::follow(tasks::Prompt* prompt)
 {
     if (prompt == m_prompt) {
         return;
@@ -35,7 +37,7 @@ void QuestionPanel::follow(Prompt* prompt)
     }
     m_prompt = prompt;
     if (prompt != nullptr) {
-        connect(prompt, &Prompt::changed, this, &QuestionPanel::showQuestion);
+        connect(prompt, &tasks::Prompt::changed, this, &QuestionPanel::showQuestion);
     }
     showQuestion();
 }
@@ -54,15 +56,15 @@ void QuestionPanel::showQuestion()
     m_detail->put(asked->detail);
     m_command->put(asked->command);
     m_warnings->put(asked->warnings.join('\n'));
-    m_sum->put(asked->changes.isEmpty() ? QString() : "Plan: " + sumOf(asked->changes));
+    m_sum->put(asked->changes.isEmpty() ? QString() : "Plan: " + tables::sumOf(asked->changes));
     m_changes->setVisible(!asked->changes.isEmpty());
-    m_changes->rows().setTable(changesTable(asked->changes));
+    m_changes->rows().setTable(tables::changesTable(asked->changes));
 
     m_typed->setVisible(isSecret || !m_word.isEmpty());
     m_typed->setEchoMode(isSecret ? QLineEdit::Password : QLineEdit::Normal);
     m_typed->setPlaceholderText(isSecret ? QString() : "Type " + m_word + " to go on");
     m_typed->clear();
-    m_accept->setText(verbOf(*asked));
+    m_accept->setText(details::verbOf(*asked));
     m_accept->setEnabled(m_word.isEmpty());
     setRole(m_accept, "role", isGrave ? "danger" : "primary");
     // A question that arrives by itself must not take keys that are meant for something else.
@@ -80,4 +82,4 @@ void QuestionPanel::answer(bool accepted)
     }
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -1,26 +1,27 @@
 #pragma once
 
-#include "models/live/prompt.h"
+#include "models/tasks/prompt.h"
 #include "ui/desktop/widgets/parts.h"
 #include "ui/desktop/widgets/table_view.h"
 
 #include <QLineEdit>
 #include <QPointer>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
-// A working thread's question, in the page and not in a dialog: a plan or command to review, a host key, a password.
+// A working thread's question, in the page and not in a dialog: a plan or command to review, a host key, a
+// password.
 class QuestionPanel : public QWidget {
 public:
     QuestionPanel();
     // It hides itself while the prompt, which may be null, has no question.
-    void follow(Prompt* prompt);
+    void follow(tasks::Prompt* prompt);
 
 private:
     void showQuestion();
     void answer(bool accepted);
 
-    QPointer<Prompt> m_prompt;
+    QPointer<tasks::Prompt> m_prompt;
     Text* m_title;
     Text* m_detail;
     Text* m_command;
@@ -32,4 +33,4 @@ private:
     QString m_word;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -1,11 +1,11 @@
 #include "ui/desktop/widgets/settings_form.h"
 
-#include "models/live/background.h"
+#include "models/tasks/background.h"
 #include "services/core/text.h"
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
-SettingsForm::SettingsForm(Fleet& fleet, QString cluster, std::function<bool(const QString&)> wanted)
+SettingsForm::SettingsForm(fleet::Fleet& fleet, QString cluster, std::function<bool(const QString&)> wanted)
     : m_fleet(fleet), m_cluster(std::move(cluster)), m_wanted(std::move(wanted))
 {
     setLayout(column({}));
@@ -13,9 +13,9 @@ SettingsForm::SettingsForm(Fleet& fleet, QString cluster, std::function<bool(con
 
 void SettingsForm::showEvent(QShowEvent* /*event*/)
 {
-    const auto build = [this](const QList<Setting>& settings) {
+    const auto build = [this](const QList<store::Setting>& settings) {
         clear(layout());
-        for (const Setting& setting : settings) {
+        for (const store::Setting& setting : settings) {
             if (!m_wanted || m_wanted(setting.name)) {
                 auto* field = new Field(setting.name, setting.label, setting.help, setting.choices);
                 field->setText(plainJson(setting.value));
@@ -24,14 +24,20 @@ void SettingsForm::showEvent(QShowEvent* /*event*/)
             }
         }
     };
-    inBackground(
-        this, [&with = m_fleet.services(), cluster = m_cluster] { return settingsOf(with.store, cluster); }, build);
+    const auto read = [&with = m_fleet.services(), cluster = m_cluster] {
+        return store::settingsOf(with.store, cluster);
+    };
+    const auto failed = [this](const Error& error) {
+        clear(layout());
+        layout()->addWidget(new Text(error.text(), "problem"));
+    };
+    tasks::inBackground(this, read, build, failed, tasks::orderlyPool());
 }
 
 void SettingsForm::save(Field* field, const QString& text)
 {
     const auto write = [&with = m_fleet.services(), cluster = m_cluster, name = field->name(), text] {
-        changeSetting(with.store, cluster, name, text);
+        store::changeSetting(with, cluster, name, text);
         return true;
     };
     const auto saved = [this, field, text](bool) {
@@ -41,7 +47,8 @@ void SettingsForm::save(Field* field, const QString& text)
             applyTheme(text);
         }
     };
-    inBackground(field, write, saved, [field](const Error& error) { field->setProblem(error.sentence()); });
+    const auto failed = [field](const Error& error) { field->setProblem(error.sentence()); };
+    tasks::inBackground(field, write, saved, failed, tasks::orderlyPool());
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -1,24 +1,24 @@
 #pragma once
 
-#include "models/live/fleet.h"
-#include "services/workflows/settings.h"
+#include "models/fleet/fleet.h"
+#include "services/store/settings.h"
 #include "ui/desktop/widgets/field.h"
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // The general settings or one cluster's. Each is saved as soon as it is edited.
 class SettingsForm : public QWidget {
 public:
     // It shows those whose name `wanted` accepts.
-    SettingsForm(Fleet& fleet, QString cluster, std::function<bool(const QString&)> wanted = {});
+    SettingsForm(fleet::Fleet& fleet, QString cluster, std::function<bool(const QString&)> wanted = {});
 
 private:
     void showEvent(QShowEvent* event) override;
     void save(Field* field, const QString& text);
 
-    Fleet& m_fleet;
+    fleet::Fleet& m_fleet;
     QString m_cluster;
     std::function<bool(const QString&)> m_wanted;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -5,7 +5,7 @@
 #include <QPainter>
 #include <QPainterPath>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 StatTile::StatTile(const QString& title)
     : m_figure(new Text("–", "figure", false)), m_note(new Text(" ", "muted", false)), m_chart(new QWidget)
@@ -53,9 +53,10 @@ void StatTile::paintEvent(QPaintEvent* event)
     QPainter painter(this);
     painter.setPen(lineColour());
     painter.drawLine(area.bottomLeft(), area.bottomRight());
-    painter.setPen(colourOf(Tone::Muted));
+    painter.setPen(colourOf(tables::Tone::Muted));
     painter.setFont(QFont(font().family(), 7));
-    painter.drawText(m_chart->geometry(), Qt::AlignBottom | Qt::AlignLeft, duration(static_cast<qint64>(span)) + " ago");
+    painter.drawText(m_chart->geometry(), Qt::AlignBottom | Qt::AlignLeft,
+                     duration(static_cast<qint64>(span)) + " ago");
     painter.drawText(m_chart->geometry(), Qt::AlignBottom | Qt::AlignRight, "now");
 
     painter.setRenderHint(QPainter::Antialiasing);
@@ -63,7 +64,8 @@ void StatTile::paintEvent(QPaintEvent* event)
         QPainterPath line;
         double last = 0;
         for (const QPointF& point : series.points) {
-            const QPointF at(area.right() - (end - point.x()) / span * area.width(), area.bottom() - point.y() / m_top * area.height());
+            const QPointF at(area.right() - (end - point.x()) / span * area.width(),
+                             area.bottom() - point.y() / m_top * area.height());
             // While nobody watched, nothing is known.
             if (point.x() - last > longestGap) {
                 line.moveTo(at);
@@ -79,4 +81,4 @@ void StatTile::paintEvent(QPaintEvent* event)
     }
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

@@ -4,13 +4,13 @@
 
 #include <QDateTime>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // One figure, with a small chart of its last day.
 class StatTile : public QFrame {
 public:
     struct Series {
-        Tone tone = Tone::Busy;
+        tables::Tone tone = tables::Tone::Busy;
         QList<QPointF> points; // Seconds since the epoch, and the value.
     };
 
@@ -29,4 +29,4 @@ private:
     double m_top = 1;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

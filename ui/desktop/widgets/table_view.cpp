@@ -10,7 +10,7 @@
 #include <QStyledItemDelegate>
 #include <QToolTip>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 namespace {
 
 constexpr int markRoom = 18;
@@ -18,16 +18,16 @@ constexpr int barRoom = 52;
 
 class CellDelegate : public QStyledItemDelegate {
 public:
-    explicit CellDelegate(TableModel& model) : QStyledItemDelegate(&model), m_model(model) {}
+    explicit CellDelegate(tables::TableModel& model) : QStyledItemDelegate(&model), m_model(model) {}
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
     {
-        const Cell cell = m_model.cell(index.row(), index.column());
+        const tables::Cell cell = m_model.cell(index.row(), index.column());
         if (option.state.testFlag(QStyle::State_Selected)) {
             painter->fillRect(option.rect, option.palette.highlight());
         }
         QRect room = option.rect.adjusted(near, 0, -tight, 0);
-        if (cell.tone != Tone::Plain) {
+        if (cell.tone != tables::Tone::Plain) {
             paintMark(*painter, QPointF(room.left() + 5, room.center().y() + 1), cell.tone);
             room.setLeft(room.left() + markRoom);
         }
@@ -35,16 +35,19 @@ public:
             QRect bar(room.left(), room.center().y() - 2, barRoom - near, 6);
             painter->fillRect(bar, lineColour());
             bar.setWidth(static_cast<int>(std::ceil(bar.width() * std::min(1.0, *cell.fraction))));
-            painter->fillRect(bar, colourOf(Tone::Busy));
+            painter->fillRect(bar, colourOf(tables::Tone::Busy));
             room.setLeft(room.left() + barRoom);
         }
-        painter->setPen(colourOf(cell.tone == Tone::Bad || cell.tone == Tone::Muted ? cell.tone : Tone::Plain));
-        painter->drawText(room, Qt::AlignVCenter | Qt::TextSingleLine,
-                          option.fontMetrics.elidedText(printable(cell.text.left(400)), Qt::ElideRight, room.width()));
+        painter->setPen(colourOf(cell.tone == tables::Tone::Bad || cell.tone == tables::Tone::Muted
+                                     ? cell.tone
+                                     : tables::Tone::Plain));
+        painter->drawText(
+            room, Qt::AlignVCenter | Qt::TextSingleLine,
+            option.fontMetrics.elidedText(printable(cell.text.left(400)), Qt::ElideRight, room.width()));
     }
 
 private:
-    TableModel& m_model;
+    tables::TableModel& m_model;
 };
 
 } // namespace
@@ -70,14 +73,14 @@ TableView::TableView(const QString& name)
     setSortingEnabled(true);
 
     // Qt would keep an index for each selected cell across a change of order, which is slow for thousands.
-    connect(&m_model, &TableModel::aboutToReorder, this, [this] {
+    connect(&m_model, &tables::TableModel::aboutToReorder, this, [this] {
         const QScopedValueRollback following(m_following, true);
         selectionModel()->clearSelection();
     });
-    connect(&m_model, &TableModel::layoutChanged, this, &TableView::showSelection);
-    connect(&m_model, &TableModel::selectionChanged, this, &TableView::showSelection);
-    connect(&m_model, &TableModel::modelReset, this, [this] { m_fittedRows = -1; });
-    connect(&m_model, &TableModel::arranged, this, &TableView::fitColumns);
+    connect(&m_model, &tables::TableModel::layoutChanged, this, &TableView::showSelection);
+    connect(&m_model, &tables::TableModel::selectionChanged, this, &TableView::showSelection);
+    connect(&m_model, &tables::TableModel::modelReset, this, [this] { m_fittedRows = -1; });
+    connect(&m_model, &tables::TableModel::arranged, this, &TableView::fitColumns);
 }
 
 void TableView::setPlaceholders(const QString& loading, const QString& empty)
@@ -97,15 +100,18 @@ void TableView::fitColumns()
         return;
     }
     for (int column = 0; column < m_model.columnCount() - 1; ++column) {
-        int width =
-            m_fittedRows < 0
-                ? fontMetrics().horizontalAdvance(m_model.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()) + 2 * apart
-                : columnWidth(column);
+        int width = m_fittedRows < 0
+                        ? fontMetrics().horizontalAdvance(
+                              m_model.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()) +
+                              2 * apart
+                        : columnWidth(column);
         for (int row = 0; row < count; row += std::max(1, count / sample)) {
-            const Cell cell = m_model.cell(row, column);
+            const tables::Cell cell = m_model.cell(row, column);
             const int extra =
-                (cell.tone != Tone::Plain ? markRoom + (count > sample ? margin : 0) : 0) + (cell.fraction ? barRoom : 0) + margin;
-            width = std::max(width, std::min(320, fontMetrics().horizontalAdvance(printable(cell.text.left(80))) + extra));
+                (cell.tone != tables::Tone::Plain ? markRoom + (count > sample ? margin : 0) : 0) +
+                (cell.fraction ? barRoom : 0) + margin;
+            width = std::max(
+                width, std::min(320, fontMetrics().horizontalAdvance(printable(cell.text.left(80))) + extra));
         }
         setColumnWidth(column, width);
     }
@@ -155,9 +161,13 @@ bool TableView::viewportEvent(QEvent* event)
     }
     const auto* help = static_cast<QHelpEvent*>(event);
     const QModelIndex index = indexAt(help->pos());
-    const QString text = index.isValid() ? printableLines(m_model.cell(index.row(), index.column()).text.left(2000)) : QString();
-    const bool isCut = index.isValid() && fontMetrics().horizontalAdvance(text) > columnWidth(index.column()) - apart;
-    QToolTip::showText(help->globalPos(), isCut ? Qt::convertFromPlainText(text, Qt::WhiteSpaceNormal) : QString(), this);
+    const QString text = index.isValid()
+                             ? printableLines(m_model.cell(index.row(), index.column()).text.left(2000))
+                             : QString();
+    const bool isCut =
+        index.isValid() && fontMetrics().horizontalAdvance(text) > columnWidth(index.column()) - apart;
+    QToolTip::showText(help->globalPos(),
+                       isCut ? Qt::convertFromPlainText(text, Qt::WhiteSpaceNormal) : QString(), this);
     return true;
 }
 
@@ -168,14 +178,18 @@ void TableView::paintEvent(QPaintEvent* event)
         return;
     }
     const QString problem = m_model.filterProblem();
-    const bool isFiltered = m_model.table() && m_model.table()->rowCount() > 0;
+    QString text = m_empty;
+    if (!m_model.table()) {
+        text = m_loading;
+    } else if (!problem.isEmpty()) {
+        text = problem;
+    } else if (m_model.table()->rowCount() > 0) {
+        text = "Nothing matches. Clear the filter to see all.";
+    }
     QPainter painter(viewport());
-    painter.setPen(colourOf(problem.isEmpty() ? Tone::Muted : Tone::Bad));
+    painter.setPen(colourOf(problem.isEmpty() ? tables::Tone::Muted : tables::Tone::Bad));
     painter.drawText(viewport()->rect().adjusted(margin, 0, -margin, 0), Qt::AlignCenter | Qt::TextWordWrap,
-                     !m_model.table()     ? m_loading
-                     : !problem.isEmpty() ? problem
-                     : isFiltered         ? "Nothing matches. Clear the filter to see all."
-                                          : m_empty);
+                     printableLines(text));
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

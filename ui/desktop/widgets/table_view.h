@@ -1,17 +1,17 @@
 #pragma once
 
-#include "models/live/table_model.h"
+#include "models/tables/table_model.h"
 
 #include <QTableView>
 
-namespace hpcdeck {
+namespace hpcdeck::desktop {
 
 // A TableModel on screen, with marks for states and bars for shares. The selection is the model's.
 class TableView : public QTableView {
 public:
     explicit TableView(const QString& name);
 
-    TableModel& rows() { return m_model; }
+    tables::TableModel& rows() { return m_model; }
     // Shown in place of rows: what to say before the first table, and of an empty one.
     void setPlaceholders(const QString& loading, const QString& empty);
 
@@ -22,11 +22,11 @@ private:
     void showSelection();
     void fitColumns();
 
-    TableModel m_model;
+    tables::TableModel m_model;
     QString m_loading = "Loading…";
     QString m_empty;
     bool m_following = false;
     int m_fittedRows = -1;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::desktop

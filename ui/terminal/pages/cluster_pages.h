@@ -1,12 +1,12 @@
 #pragma once
 
-#include "models/live/briefing.h"
-#include "models/live/slurm_list.h"
+#include "models/details/cluster_details.h"
 #include "ui/terminal/pages/table_page.h"
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
-// The findings of one cluster, or the problems of all where it has no subject. The current one is written out below.
+// The findings of one cluster, or the problems of all where it has no subject. The current one is written out
+// below.
 class FindingsPage : public TablePage {
 public:
     FindingsPage(Deck& deck, const QString& cluster);
@@ -29,31 +29,12 @@ public:
     void refresh() override;
 
 private:
-    std::shared_ptr<const View> m_view;
-    QList<Figure> m_figures;
+    monitor::SharedView m_view;
+    QList<details::Figure> m_figures;
 };
 
-// One of Slurm's tables, with its actions.
-class SlurmPage : public TablePage {
-public:
-    SlurmPage(Deck& deck, const QString& cluster, SlurmList::Of what);
-    QList<Binding> bindings() override;
-    void refresh() override;
-
-protected:
-    const SlurmList& list() const { return m_list; }
-    virtual void showDetails();
-
-private:
-    void act(const QString& verb);
-
-    SlurmList m_list;
-};
-
-// A table of what the deployment's record holds.
-Page* makeRecordPage(Deck& deck, const QString& cluster, const QString& title, SharedTable (*tableOf)(const Deployment&));
-// Of all clusters where none is named.
-Page* makeActivityPage(Deck& deck, const QString& cluster);
+// What was done to all clusters.
+Page* makeJournalPage(Deck& deck);
 Page* makeCredentialsPage(Deck& deck, const QString& cluster);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

@@ -1,40 +1,46 @@
 #include "ui/terminal/pages/flat_forms.h"
 
-#include "models/live/background.h"
-#include "models/live/errands.h"
+#include "models/tasks/background.h"
 #include "services/core/text.h"
 #include "ui/terminal/deck.h"
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
-QList<FormRow> AttachingPage::rows() const
+QList<forms::FormRow> AttachingPage::rows() const
 {
-    FormRow way{.kind = FormRow::Kind::Choice, .id = "way", .label = "How"};
-    for (const auto& [title, description] : AttachForm::ways()) {
+    forms::FormRow way{.kind = forms::FormRow::Kind::Choice, .id = "way", .label = "How"};
+    for (const auto& [title, description] : forms::AttachForm::ways()) {
         way.choices << title;
     }
-    std::tie(way.text, way.help) = AttachForm::ways().at(m_form.way);
+    std::tie(way.text, way.help) = forms::AttachForm::ways().at(m_form.way);
     return QList{way} + m_form.rows();
 }
 
-void AttachingPage::setText(const FormRow& row, QString text)
+void AttachingPage::setText(const forms::FormRow& row, QString text)
 {
     m_problems.clear();
-    row.id == "way" ? void(m_form.way = static_cast<AttachForm::Way>(row.choices.indexOf(text)))
-                    : void(m_form.texts[row.id] = std::move(text));
+    if (row.id == "way") {
+        m_form.way = static_cast<forms::AttachForm::Way>(row.choices.indexOf(text));
+    } else {
+        m_form.texts[row.id] = std::move(text);
+    }
 }
 
 QList<Binding> AttachingPage::bindings()
 {
     const auto refused = [this](const Error& error) {
-        const QList<FormRow> all = rows();
-        const bool hasRow = std::any_of(all.begin(), all.end(), [&](const FormRow& row) { return row.id == error.field(); });
+        const QList<forms::FormRow> all = rows();
+        const bool hasRow = std::any_of(all.begin(), all.end(),
+                                        [&](const forms::FormRow& row) { return row.id == error.field(); });
         m_problems = {{hasRow ? error.field() : QString(), error.text()}};
     };
     const auto submit = [this, refused] {
-        const QString name = m_form.value("name");
-        m_form.isComplete() ? follow(m_form.submit(deck().fleet()), name, refused, [&deck = deck(), name] { deck.go("overview", name); })
-                            : deck().say("Fill in its name and where it is.", Tone::Bad);
+        if (!m_form.isComplete()) {
+            deck().say("Fill in its name and where it is.", tables::Tone::Bad);
+            return;
+        }
+        const auto show = [&deck = deck(), name = m_form.value("name")] { deck.go("overview", name); };
+        follow(m_form.submit(deck().fleet()), refused, show);
     };
     return RowsPage::bindings() << Binding{"a", "attach", submit};
 }
@@ -48,80 +54,53 @@ void SettingsPage::load(const std::function<void(Services&)>& before)
 {
     const auto work = [&with = deck().services(), cluster = subject(), before] {
         before(with);
-        return settingsOf(with.store, cluster);
+        return store::settingsOf(with.store, cluster);
     };
-    const auto done = [this](const QList<Setting>& settings) {
+    const auto done = [this](const QList<store::Setting>& settings) {
         m_settings = settings;
         m_problems.clear();
         deck().fleet().reload();
     };
-    inBackground(this, work, done, [this](const Error& error) {
+    const auto failed = [this](const Error& error) {
         m_problems = {{error.field(), error.text()}};
         deck().update();
+    };
+    tasks::inBackground(this, work, done, failed, tasks::orderlyPool());
+}
+
+QList<forms::FormRow> SettingsPage::rows() const
+{
+    QList<forms::FormRow> all;
+    for (const store::Setting& setting : m_settings) {
+        using Kind = forms::FormRow::Kind;
+        all << forms::FormRow{.kind = setting.choices.isEmpty() ? Kind::Text : Kind::Choice,
+                              .id = setting.name,
+                              .label = setting.label,
+                              .help = setting.help,
+                              .text = plainJson(setting.value),
+                              .choices = setting.choices};
+    }
+    return all;
+}
+
+void SettingsPage::setText(const forms::FormRow& row, QString text)
+{
+    load([cluster = subject(), name = row.id, text = std::move(text)](Services& with) {
+        store::changeSetting(with, cluster, name, text);
     });
-}
-
-QList<FormRow> SettingsPage::rows() const
-{
-    QList<FormRow> all;
-    for (const Setting& setting : m_settings) {
-        all << FormRow{.kind = setting.choices.isEmpty() ? FormRow::Kind::Text : FormRow::Kind::Choice,
-                       .id = setting.name,
-                       .label = setting.label,
-                       .help = setting.help,
-                       .text = plainJson(setting.value),
-                       .choices = setting.choices};
-    }
-    return all;
-}
-
-void SettingsPage::setText(const FormRow& row, QString text)
-{
-    load([cluster = subject(), name = row.id, text = std::move(text)](Services& with) { changeSetting(with.store, cluster, name, text); });
-}
-
-QList<FormRow> AccountPage::rows() const
-{
-    const Cloud& cloud = cloudCalled(m_texts["cloud"]);
-    QList<FormRow> all{{.id = "name", .label = "Name", .help = "A new name adds an account; an existing one changes it."},
-                       {.kind = FormRow::Kind::Choice, .id = "cloud", .label = "Cloud"},
-                       {.id = "file", .label = "Import from", .help = cloud.files + ". What you type below comes first."}};
-    for (const Cloud& known : knownClouds()) {
-        all[1].choices << known.name;
-    }
-    for (const AccountField& field : cloud.fields) {
-        all << FormRow{.kind = field.secret ? FormRow::Kind::Secret : FormRow::Kind::Text,
-                       .id = field.variable,
-                       .label = field.label,
-                       .help = field.variable,
-                       .placeholder = m_secrets.contains(field.variable) ? "typed" : ""};
-    }
-    for (FormRow& row : all) {
-        row.text = m_texts.value(row.id);
-    }
-    return all;
-}
-
-void AccountPage::setText(const FormRow& row, QString text)
-{
-    row.kind == FormRow::Kind::Secret ? void(m_secrets[row.id] = Secret(std::move(text).trimmed()))
-                                      : void(m_texts[row.id] = std::move(text));
 }
 
 QList<Binding> AccountPage::bindings()
 {
     const auto save = [this] {
-        SecretValues typed;
-        for (const AccountField& field : cloudCalled(m_texts["cloud"]).fields) {
-            typed[field.variable] =
-                m_secrets.contains(field.variable) ? m_secrets[field.variable].copy() : Secret(m_texts.value(field.variable).trimmed());
-        }
-        Task* task = errands::saveAccount(deck().fleet(), m_texts["cloud"], m_texts.value("name").trimmed(),
-                                          m_texts.value("file").trimmed(), std::move(typed));
-        follow(
-            task, errands::allAccounts, [this](const Error& error) { m_problem = error.text(); }, [this] { deck().close(this); });
+        const auto refused = [this](const Error& error) { m_problem = error.text(); };
+        const auto saved = [this] {
+            onSaved(m_form.name());
+            deck().close(this);
+        };
+        follow(m_form.submit(deck().fleet()), refused, saved);
     };
-    return RowsPage::bindings() << Binding{"s", "save to Vault", save};
+    return RowsPage::bindings() << Binding{"s", "save and test", save};
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "models/forms/account_form.h"
 #include "models/forms/attach_form.h"
-#include "services/workflows/clouds.h"
-#include "services/workflows/settings.h"
+#include "services/store/settings.h"
 #include "ui/terminal/pages/rows_page.h"
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
 // The forms that are plain lists of fields.
 
@@ -16,11 +16,14 @@ public:
     QList<Binding> bindings() override;
 
 private:
-    QList<FormRow> rows() const override;
-    QHash<QString, QString> problems(const QList<FormRow>& /*rows*/) const override { return m_problems; }
-    void setText(const FormRow& row, QString text) override;
+    QList<forms::FormRow> rows() const override;
+    QHash<QString, QString> problems(const QList<forms::FormRow>& /*rows*/) const override
+    {
+        return m_problems;
+    }
+    void setText(const forms::FormRow& row, QString text) override;
 
-    AttachForm m_form;
+    forms::AttachForm m_form;
     QHash<QString, QString> m_problems;
 };
 
@@ -31,30 +34,42 @@ public:
     QString title() const override { return "Settings"; }
 
 private:
-    QList<FormRow> rows() const override;
-    QHash<QString, QString> problems(const QList<FormRow>& /*rows*/) const override { return m_problems; }
-    void setText(const FormRow& row, QString text) override;
+    QList<forms::FormRow> rows() const override;
+    QHash<QString, QString> problems(const QList<forms::FormRow>& /*rows*/) const override
+    {
+        return m_problems;
+    }
+    void setText(const forms::FormRow& row, QString text) override;
     bool isLive() const override { return false; }
     void load(const std::function<void(Services&)>& before);
 
-    QList<Setting> m_settings;
+    QList<store::Setting> m_settings;
     QHash<QString, QString> m_problems;
 };
 
 class AccountPage : public RowsPage {
 public:
     explicit AccountPage(Deck& deck) : RowsPage(deck, {}) {}
+    void setCloud(const QString& cloud) { m_form.setText(forms::AccountForm::cloudId, cloud); }
     QString title() const override { return "Add or change an account"; }
     QList<Binding> bindings() override;
 
-private:
-    QList<FormRow> rows() const override;
-    QHash<QString, QString> problems(const QList<FormRow>& /*rows*/) const override { return {{{}, m_problem}}; }
-    void setText(const FormRow& row, QString text) override;
+    // Once it is saved, and has passed its test.
+    std::function<void(const QString& name)> onSaved = [](const QString&) {};
 
-    QHash<QString, QString> m_texts{{"cloud", "ovh"}};
-    SecretValues m_secrets;
+private:
+    QList<forms::FormRow> rows() const override { return m_form.basicRows() + m_form.cloudRows(); }
+    QHash<QString, QString> problems(const QList<forms::FormRow>& /*rows*/) const override
+    {
+        return {{{}, m_problem}};
+    }
+    void setText(const forms::FormRow& row, QString text) override
+    {
+        m_form.setText(row.id, std::move(text));
+    }
+
+    forms::AccountForm m_form;
     QString m_problem;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

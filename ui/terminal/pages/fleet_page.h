@@ -2,9 +2,9 @@
 
 #include "ui/terminal/page.h"
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
 // All clusters; where there is none, the three ways to get one.
 Page* makeFleetPage(Deck& deck);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

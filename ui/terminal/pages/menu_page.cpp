@@ -2,7 +2,7 @@
 
 #include "ui/terminal/deck.h"
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
 MenuPage::MenuPage(Deck& deck, QString title, QList<MenuItem> items, int current)
     : Page(deck, {}), m_title(std::move(title)), m_items(std::move(items)), m_cursor(std::max(current, 0))
@@ -20,12 +20,16 @@ paint::Element MenuPage::draw(QSize size)
     for (const MenuItem& item : std::as_const(m_items)) {
         const bool isCurrent = std::ssize(lines) == m_cursor;
         const Element line = ftxui::hbox({words("  " + fitted(item.title, titles)),
-                                          words(fitted(item.note, size.width() - titles - 2), isCurrent ? Tone::Plain : Tone::Muted)});
+                                          words(fitted(item.note, size.width() - titles - 2),
+                                                isCurrent ? tables::Tone::Plain : tables::Tone::Muted)});
         lines.push_back(isCurrent ? ftxui::inverted(line) : line);
     }
     const QString note = m_items.value(m_cursor).note;
-    Elements foot = widthOf(note) > size.width() - titles - 2 ? wrapped(note, size.width() - 2, Tone::Plain, 2) : Elements();
-    const int room = std::min(size.height() - static_cast<int>(foot.size()) - 1, static_cast<int>(lines.size()));
+    Elements foot = widthOf(note) > size.width() - titles - 2
+                        ? wrapped(note, size.width() - 2, tables::Tone::Plain, 2)
+                        : Elements();
+    const int room =
+        std::min(size.height() - static_cast<int>(foot.size()) - 1, static_cast<int>(lines.size()));
     m_scroll.reveal(m_cursor, m_cursor, static_cast<int>(lines.size()), room);
     return ftxui::vbox({m_scroll.window(lines, room), words({}), ftxui::vbox(foot)});
 }
@@ -35,7 +39,9 @@ QList<Binding> MenuPage::bindings()
     return {{"enter", "choose", [this] {
                  const MenuItem item = m_items.value(m_cursor);
                  deck().close(this);
-                 item.run ? item.run() : void();
+                 if (item.run) {
+                     item.run();
+                 }
              }}};
 }
 
@@ -44,4 +50,4 @@ bool MenuPage::take(const Key& key)
     return paint::Scroll::move(key.name, m_cursor, static_cast<int>(m_items.size()), 10);
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

@@ -2,7 +2,7 @@
 
 #include "ui/terminal/page.h"
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
 struct MenuItem {
     QString title;
@@ -27,4 +27,4 @@ private:
     int m_cursor;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

@@ -1,27 +1,27 @@
 #include "ui/terminal/pages/node_pages.h"
 
-#include "models/live/errands.h"
-#include "models/tables/slurm_tables.h"
+#include "models/actions/cluster_actions.h"
 #include "services/core/text.h"
-#include "services/workflows/node_checks.h"
+#include "services/monitor/node_checks.h"
 #include "ui/terminal/deck.h"
 #include "ui/terminal/pages/text_page.h"
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
 void NodesPage::showDetails()
 {
     const QString node = current();
     const QString name = subject();
-    const Cluster cluster = deck().fleet().summary(name).value_or(Summary()).cluster;
+    const Cluster cluster = deck().fleet().summary(name).value_or(fleet::Summary()).cluster;
     Deck& own = deck();
     auto* page = new TextPage(own, name, node);
     page->onRefresh = [&own, page, name, node] {
-        const std::shared_ptr<Watch> watch = own.fleet().watch(name);
-        if (const SharedSnapshot snapshot = watch && watch->view() ? watch->view()->snapshot : nullptr;
-            snapshot && snapshot->node(node) != nullptr) {
+        const monitor::SharedView view = own.fleet().view(name);
+        const slurm::SharedSnapshot snapshot = view ? view->snapshot : nullptr;
+        if (snapshot && snapshot->node(node) != nullptr) {
             page->load([&with = own.services(), snapshot, name, node] {
-                return detailsOf(*snapshot->node(node), *snapshot, with.history.changes(name, node, 12));
+                return details::detailsOf(*snapshot->node(node), *snapshot,
+                                          with.history.changes(name, node, 12));
             });
         }
     };
@@ -29,52 +29,61 @@ void NodesPage::showDetails()
         auto* log = new TextPage(own, name, node);
         log->load([&with = own.services(), name, node] {
             Progress unasked;
-            return QList<DetailSection>{
-                {"End of the slurmd log", {{{}, slurmdLog(with.store.cluster(name), node, with, unasked).trimmed()}}}};
+            return QList<details::DetailSection>{
+                {"End of the slurmd log",
+                 {{{}, monitor::slurmdLog(with.store.cluster(name), node, with, unasked).trimmed()}}}};
         });
         own.push(log);
     };
-    page->ownBindings = {{"S", "shell on it", [&own, name, node] { own.onShell(shellWords(name, {"--node", node})); }}};
-    if (!cluster.adminRef.isEmpty()) {
+    page->ownBindings = {{"S", "shell on it", [&own, name, node] {
+                              own.onShell(actions::shellWords(name, {"--node", node}));
+                          }}};
+    if (cluster::can(cluster, cluster::Ability::LogInAsAdmin)) {
         page->ownBindings << Binding{"L", "slurmd log", showLog};
     }
     if (cluster.deployment.computeNodes.contains(node)) {
-        page->ownBindings << Binding{"X", "replace",
-                                     [&own, name, node] { own.follow(errands::replaceNode(own.fleet(), name, node), name); }};
+        page->ownBindings << Binding{"X", "replace", [&own, name, node] {
+                                         own.follow(actions::replaceNode(own.fleet(), name, node));
+                                     }};
     }
     own.push(page);
 }
 
-MapPage::MapPage(Deck& deck, const QString& cluster) : NodesPage(deck, cluster)
+MapPage::MapPage(Deck& deck, const QString& cluster, const tables::TableSpec& nodes)
+    : NodesPage(deck, cluster, nodes)
 {
-    connect(&rows(), &TableModel::arranged, this, [this] { m_width = 0; });
+    connect(&rows(), &tables::TableModel::arranged, this, [this] { m_width = 0; });
 }
 
-Cell MapPage::cellOf(const Node& node) const
+tables::Cell MapPage::cellOf(const slurm::Node& node) const
 {
-    if (m_measure == Measure::State || node.isBad()) {
-        return Cell::state(QStringLiteral("□▣■.rbdDX")[static_cast<int>(node.condition)], toneOf(node.condition));
+    if (m_measure == details::Measure::State || node.isBad()) {
+        return tables::Cell::state(QStringLiteral("□▣■.urmbdDX")[static_cast<int>(node.condition)],
+                                   details::toneOf(node.condition));
     }
-    const std::optional<double> use = useOf(node, m_measure);
-    return !use        ? Cell::state(".", Tone::Muted)
-           : *use >= 1 ? Cell::state("■", Tone::Busy)
-                       : Cell::state(QString::number(static_cast<int>(*use * 10)), *use > 0 ? Tone::Busy : Tone::Muted);
+    const std::optional<double> use = details::useOf(node, m_measure);
+    if (!use) {
+        return tables::Cell::state(".", tables::Tone::Muted);
+    }
+    const QString sign = *use >= 1 ? "■" : QString::number(static_cast<int>(*use * 10));
+    return tables::Cell::state(sign, *use > 0 ? tables::Tone::Busy : tables::Tone::Muted);
 }
 
 void MapPage::layOut(int width)
 {
     m_width = width;
-    m_groups = groupNodes(*list().snapshot(), m_grouping);
+    m_groups = details::groupNodes(*live().snapshot(), m_grouping);
     m_labels = 0;
-    for (const NodeGroup& group : std::as_const(m_groups)) {
+    for (const details::NodeGroup& group : std::as_const(m_groups)) {
         m_labels = std::max(m_labels, std::min(paint::widthOf(group.title) + 2, width / 4));
     }
-    m_pitch = list().snapshot()->nodes.size() <= 400 ? 2 : 1;
+    m_pitch = live().snapshot()->nodes.size() <= 400 ? 2 : 1;
     // A multiple of ten makes a node easy to find by its number.
     const int across = std::max((width - m_labels - 2) / m_pitch / 10 * 10, 10);
     m_lines.clear();
     for (int group = 0; group < m_groups.size(); ++group) {
-        for (int first = 0, count = static_cast<int>(m_groups[group].nodes.size()); first < count; first += across) {
+        for (int first = 0, count = static_cast<int>(m_groups[group].nodes.size()); first < count;
+             first += across) {
             m_lines << Line{group, first, std::min(across, count - first)};
         }
     }
@@ -91,7 +100,10 @@ void MapPage::followCursor()
     };
     for (int line = 0; line < m_lines.size() && !holds(m_line, m_column); ++line) {
         for (int column = 0; column < m_lines[line].count; ++column) {
-            std::tie(m_line, m_column) = holds(line, column) ? std::pair(line, column) : std::pair(m_line, m_column);
+            if (holds(line, column)) {
+                m_line = line;
+                m_column = column;
+            }
         }
     }
 }
@@ -99,24 +111,29 @@ void MapPage::followCursor()
 paint::Element MapPage::drawLine(int index) const
 {
     const Line& line = m_lines[index];
-    const NodeGroup& group = m_groups[line.group];
-    paint::Elements parts{
-        paint::words(' ' + paint::fitted(line.first == 0 || index == m_mapScroll.top ? group.title : QString(), m_labels), Tone::Muted)};
+    const details::NodeGroup& group = m_groups[line.group];
+    paint::Elements parts{paint::words(
+        ' ' + paint::fitted(line.first == 0 || index == m_mapScroll.top ? group.title : QString(), m_labels),
+        tables::Tone::Muted)};
     // Neighbours that look alike are one element.
-    Cell stretch;
+    tables::Cell stretch;
     const auto flush = [&] { parts.push_back(paint::words(std::exchange(stretch.text, {}), stretch.tone)); };
     for (int column = 0; column < line.count; ++column) {
         const int row = group.nodes[line.first + column];
-        const Node& node = list().snapshot()->nodes[row];
-        const Cell cell = rows().isShown(row) ? cellOf(node) : Cell::state("·", Tone::Muted);
+        const slurm::Node& node = live().snapshot()->nodes[row];
+        const tables::Cell cell =
+            rows().isShown(row) ? cellOf(node) : tables::Cell::state("·", tables::Tone::Muted);
         const bool isCurrent = index == m_line && column == m_column;
         if (isCurrent || rows().isSelected(node.name)) {
             flush();
-            const paint::Element own = ftxui::inverted(paint::words(cell.text, isCurrent ? Tone::Plain : cell.tone));
+            const paint::Element own =
+                ftxui::inverted(paint::words(cell.text, isCurrent ? tables::Tone::Plain : cell.tone));
             parts.push_back(isCurrent ? own : ftxui::underlined(own));
         } else {
-            cell.tone == stretch.tone ? void() : flush();
-            stretch = Cell::state(stretch.text + cell.text, cell.tone);
+            if (cell.tone != stretch.tone) {
+                flush();
+            }
+            stretch = tables::Cell::state(stretch.text + cell.text, cell.tone);
         }
         stretch.text += QString(m_pitch - 1, ' ');
     }
@@ -127,10 +144,14 @@ paint::Element MapPage::drawLine(int index) const
 paint::Element MapPage::draw(QSize size)
 {
     using namespace paint;
-    if (!absence().isEmpty() || !list().snapshot()) {
+    if (!absence().isEmpty() || !live().snapshot()) {
         return TablePage::draw(size);
     }
-    m_width == size.width() ? followCursor() : layOut(size.width());
+    if (m_width == size.width()) {
+        followCursor();
+    } else {
+        layOut(size.width());
+    }
     const int room = std::max(size.height() - 2, 1);
     m_mapScroll.reveal(m_line, m_line, static_cast<int>(m_lines.size()), room);
     Elements lines;
@@ -138,44 +159,57 @@ paint::Element MapPage::draw(QSize size)
         lines.push_back(index < m_lines.size() ? drawLine(index) : words({}));
     }
     const QString use = QStringList{"", "CPUs", "memory", "GPUs"}[static_cast<int>(m_measure)];
-    const QString legend = use.isEmpty() ? "□ idle  ▣ mixed  ■ full  . off  r reserved  b rebooting  d D drain  X down"
-                                         : "0 to 9: tenths of its " + use + " allocated  ■ all  . none  d D drain  X down";
-    lines.push_back(words(fitted(' ' + glanceAt(list().snapshot()->nodes[rows().rows()[cursor()]]).replace('\n', ", "), size.width())));
-    lines.push_back(words(fitted(' ' + legend, size.width()), Tone::Muted));
+    const QString legend =
+        use.isEmpty() ? "□ idle ▣ mixed ■ full . off u starting r resv m maint b reboot d D drain X down"
+                      : "0 to 9: tenths of its " + use + " allocated  ■ all  . none  d D drain  X down";
+    lines.push_back(words(
+        fitted(' ' + details::glanceAt(live().snapshot()->nodes[rows().rows()[cursor()]]).replace('\n', ", "),
+               size.width())));
+    lines.push_back(words(fitted(' ' + legend, size.width()), tables::Tone::Muted));
     return ftxui::vbox(lines);
 }
 
 QList<Binding> MapPage::bindings()
 {
     const auto regroup = [this] {
-        m_grouping = m_grouping == Grouping::Name ? Grouping::Partition : Grouping::Name;
+        m_grouping =
+            m_grouping == details::Grouping::Name ? details::Grouping::Partition : details::Grouping::Name;
         m_width = 0;
     };
     return NodesPage::bindings() << Binding{"p", "group", regroup}
-                                 << Binding{"c", "colour",
-                                            [this] { m_measure = static_cast<Measure>((static_cast<int>(m_measure) + 1) % 4); }};
+                                 << Binding{"c", "colour", [this] {
+                                                m_measure = static_cast<details::Measure>(
+                                                    (static_cast<int>(m_measure) + 1) % 4);
+                                            }};
 }
 
 bool MapPage::take(const Key& key)
 {
-    if (!absence().isEmpty() || !list().snapshot()) {
+    if (!absence().isEmpty() || !live().snapshot()) {
         return false;
     }
-    m_width > 0 ? followCursor() : layOut(80);
+    if (m_width > 0) {
+        followCursor();
+    } else {
+        layOut(80);
+    }
     int line = m_line;
-    const int sideways = key.name == "right" || key.name == "l" ? 1 : key.name == "left" || key.name == "h" ? -1 : 0;
+    const int sideways = sidewaysStepOf(key);
     if (!paint::Scroll::move(key.name, line, static_cast<int>(m_lines.size()), 10) && sideways == 0) {
         return false;
     }
     // From there on in the same direction, to the first cell that the filter lets through.
-    const int step = sideways != 0 ? sideways : line < m_line ? -1 : 1;
-    for (int column = std::min(m_column, m_lines[line].count - 1) + sideways; line >= 0 && line < m_lines.size();) {
+    const int upOrDown = line < m_line ? -1 : 1;
+    const int step = sideways != 0 ? sideways : upOrDown;
+    for (int column = std::min(m_column, m_lines[line].count - 1) + sideways;
+         line >= 0 && line < m_lines.size();) {
         if (column < 0 || column >= m_lines[line].count) {
             line += step;
             column = step > 0 ? 0 : m_lines.value(line).count - 1;
-        } else if (const int node = m_groups[m_lines[line].group].nodes[m_lines[line].first + column]; rows().isShown(node)) {
+        } else if (const int node = m_groups[m_lines[line].group].nodes[m_lines[line].first + column];
+                   rows().isShown(node)) {
             std::tie(m_line, m_column) = std::pair(line, column);
-            moveTo(rows().rowOf(list().snapshot()->nodes[node].name));
+            moveTo(rows().rowOf(live().snapshot()->nodes[node].name));
             break;
         } else {
             column += step;
@@ -184,4 +218,4 @@ bool MapPage::take(const Key& key)
     return true;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

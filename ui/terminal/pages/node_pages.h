@@ -1,12 +1,13 @@
 #pragma once
 
-#include "ui/terminal/pages/cluster_pages.h"
+#include "models/details/node_details.h"
+#include "ui/terminal/pages/live_table_page.h"
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
-class NodesPage : public SlurmPage {
+class NodesPage : public LiveTablePage {
 public:
-    NodesPage(Deck& deck, const QString& cluster) : SlurmPage(deck, cluster, SlurmList::Of::Nodes) {}
+    using LiveTablePage::LiveTablePage;
 
 private:
     void showDetails() override;
@@ -15,7 +16,7 @@ private:
 // The same nodes, one to a cell. A cell's character tells its state, and what the filter hides is a blank.
 class MapPage : public NodesPage {
 public:
-    MapPage(Deck& deck, const QString& cluster);
+    MapPage(Deck& deck, const QString& cluster, const tables::TableSpec& nodes);
     QString title() const override { return NodesPage::title().replace(0, 5, "Map"); }
     paint::Element draw(QSize size) override;
     QList<Binding> bindings() override;
@@ -31,11 +32,11 @@ private:
     void layOut(int width);
     void followCursor();
     paint::Element drawLine(int index) const;
-    Cell cellOf(const Node& node) const;
+    tables::Cell cellOf(const slurm::Node& node) const;
 
-    Grouping m_grouping = Grouping::Name;
-    Measure m_measure = Measure::State;
-    QList<NodeGroup> m_groups;
+    details::Grouping m_grouping = details::Grouping::Name;
+    details::Measure m_measure = details::Measure::State;
+    QList<details::NodeGroup> m_groups;
     QList<Line> m_lines;
     paint::Scroll m_mapScroll;
     int m_width = 0; // That the lines were laid out for; 0 where they are out of date.
@@ -45,4 +46,4 @@ private:
     int m_column = 0;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

@@ -1,20 +1,22 @@
 #include "ui/terminal/pages/table_page.h"
 
-#include "models/live/background.h"
+#include "models/tasks/background.h"
 #include "services/core/text.h"
 #include "ui/terminal/deck.h"
 #include "ui/terminal/pages/menu_page.h"
 #include "ui/terminal/pages/text_page.h"
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 namespace {
 
 constexpr int narrowestColumn = 10;
 constexpr int columnGap = 2;
 
-QString textOf(const Cell& cell)
+QString textOf(const tables::Cell& cell)
 {
-    return cell.tone == Tone::Plain || cell.text.isEmpty() ? cell.text : paint::markOf(cell.tone) + ' ' + cell.text;
+    return cell.tone == tables::Tone::Plain || cell.text.isEmpty()
+               ? cell.text
+               : paint::markOf(cell.tone) + ' ' + cell.text;
 }
 
 } // namespace
@@ -23,15 +25,16 @@ TablePage::TablePage(Deck& deck, QString subject, QString title, QString noun)
     : Page(deck, std::move(subject)), m_title(std::move(title)), m_noun(std::move(noun))
 {
     // The cursor stays on its row, wherever a refresh puts that.
-    connect(&m_rows, &TableModel::arranged, this, [this] {
+    connect(&m_rows, &tables::TableModel::arranged, this, [this] {
         const int row = m_rows.rowOf(m_currentKey);
         m_cursor = std::clamp(row < 0 ? m_cursor : row, 0, std::max(m_rows.rowCount() - 1, 0));
         m_currentKey = current();
         this->deck().update();
     });
-    connect(&m_rows, &TableModel::selectionChanged, &deck, &Deck::update);
-    connect(&m_rows, &TableModel::exported, this,
-            [&deck](const QString& message, bool ok) { deck.say(message, ok ? Tone::Good : Tone::Bad); });
+    connect(&m_rows, &tables::TableModel::selectionChanged, &deck, &Deck::update);
+    connect(&m_rows, &tables::TableModel::exported, this, [&deck](const QString& message, bool ok) {
+        deck.say(message, ok ? tables::Tone::Good : tables::Tone::Bad);
+    });
 }
 
 QStringList TablePage::chosen() const
@@ -40,15 +43,28 @@ QStringList TablePage::chosen() const
     return !marked.isEmpty() || current().isEmpty() ? marked : QStringList(current());
 }
 
-void TablePage::load(const std::function<SharedTable()>& read)
+void TablePage::load(const std::function<tables::SharedTable()>& read)
 {
-    inBackground(
-        this, read, [this](const SharedTable& table) { m_rows.setTable(table); },
+    tasks::inBackground(
+        this, read, [this](const tables::SharedTable& table) { m_rows.setTable(table); },
         [this](const Error& error) {
             whileLoading = error.text();
             m_rows.setTable(nullptr);
             deck().update();
         });
+}
+
+void TablePage::refresh()
+{
+    if (onRefresh) {
+        onRefresh();
+    }
+}
+
+int TablePage::sidewaysStepOf(const Key& key)
+{
+    static const QHash<QString, int> steps{{"right", 1}, {"l", 1}, {"left", -1}, {"h", -1}};
+    return steps.value(key.name);
 }
 
 void TablePage::moveTo(int row)
@@ -70,7 +86,8 @@ QString TablePage::note() const
     const int all = m_rows.table()->rowCount();
     const qsizetype marked = m_rows.selectedKeys().size();
     return (marked > 0 ? grouped(marked) + " marked, " : QString()) +
-           (m_rows.rowCount() == all ? QString() : grouped(m_rows.rowCount()) + " of ") + counted(all, m_noun);
+           (m_rows.rowCount() == all ? QString() : grouped(m_rows.rowCount()) + " of ") +
+           counted(all, m_noun);
 }
 
 QString TablePage::absence() const
@@ -78,14 +95,20 @@ QString TablePage::absence() const
     if (m_rows.rowCount() > 0) {
         return {};
     }
-    return !m_rows.table()                     ? whileLoading
-           : !m_rows.filterProblem().isEmpty() ? m_rows.filterProblem()
-           : m_rows.table()->rowCount() > 0    ? "Nothing matches the filter. Esc clears it."
-           : whenEmpty.isEmpty()               ? "There is nothing here."
-                                               : whenEmpty;
+    if (!m_rows.table()) {
+        return whileLoading;
+    }
+    if (!m_rows.filterProblem().isEmpty()) {
+        return m_rows.filterProblem();
+    }
+    if (m_rows.table()->rowCount() > 0) {
+        return "Nothing matches the filter. Esc clears it.";
+    }
+    return whenEmpty.isEmpty() ? "There is nothing here." : whenEmpty;
 }
 
-// A column is as wide as the widest cell seen in it. The widest give way first, and one that is empty takes no room.
+// A column is as wide as the widest cell seen in it. The widest give way first, and one that is empty takes
+// no room.
 QList<int> TablePage::columnWidths(int last, int width)
 {
     const QStringList titles = m_rows.table()->titles();
@@ -96,12 +119,14 @@ QList<int> TablePage::columnWidths(int last, int width)
             m_widest[column] = std::max(m_widest[column], paint::widthOf(textOf(m_rows.cell(row, column))));
         }
         const bool isScrolledAway = column > 0 && column <= m_shift;
-        widths[column] = m_widest[column] == 0 || isScrolledAway
-                             ? 0
-                             : std::max(m_widest[column], paint::widthOf(titles[column]) + (column == m_sorted ? 1 : 0));
+        const int titleWidth = paint::widthOf(titles[column]) + (column == m_sorted ? 1 : 0);
+        if (m_widest[column] > 0 && !isScrolledAway) {
+            widths[column] = std::max(m_widest[column], titleWidth);
+        }
     }
     const auto total = [&] {
-        return std::accumulate(widths.begin(), widths.end(), 0, [](int sum, int own) { return own > 0 ? sum + own + columnGap : sum; });
+        return std::accumulate(widths.begin(), widths.end(), 0,
+                               [](int sum, int own) { return own > 0 ? sum + own + columnGap : sum; });
     };
     widths.first() = std::min(widths.first(), widths.count(0) + 1 == widths.size() ? width : width / 2);
     for (int excess = total() - columnGap - width; excess > 0 && widths.size() > 1; --excess) {
@@ -120,18 +145,18 @@ paint::Element TablePage::draw(QSize size)
 {
     using namespace paint;
     if (const QString text = absence(); !text.isEmpty()) {
-        return ftxui::vbox(wrapped('\n' + text, size.width() - 2, Tone::Plain, 2));
+        return ftxui::vbox(wrapped('\n' + text, size.width() - 2, tables::Tone::Plain, 2));
     }
     m_height = std::max(size.height() - 1, 1);
     m_scroll.reveal(m_cursor, m_cursor, m_rows.rowCount(), m_height);
     const int last = std::min(m_scroll.top + m_height, m_rows.rowCount());
     const QList<int> widths = columnWidths(last, size.width() - 1);
-    const auto lineOf = [&](const QString& mark, const std::function<Cell(int)>& cellIn) {
+    const auto lineOf = [&](const QString& mark, const std::function<tables::Cell(int)>& cellIn) {
         Elements cells{strong(mark)};
         int room = size.width() - 1;
         for (int column = 0; column < widths.size(); ++column) {
             if (widths[column] > 0) {
-                const Cell cell = cellIn(column);
+                const tables::Cell cell = cellIn(column);
                 const int gap = std::clamp(room - widths[column], 0, columnGap);
                 cells.push_back(words(fitted(cell.text, widths[column]) + QString(gap, ' '), cell.tone));
                 room -= widths[column] + gap;
@@ -141,13 +166,15 @@ paint::Element TablePage::draw(QSize size)
     };
 
     const QStringList titles = m_rows.table()->titles();
+    const QString arrow = m_descending ? "↓" : "↑";
     Elements lines{lineOf(" ", [&](int column) {
-        return Cell::state(titles[column].toUpper() + (column != m_sorted ? "" : m_descending ? "↓" : "↑"), Tone::Muted);
+        return tables::Cell::state(titles[column].toUpper() + (column == m_sorted ? arrow : ""),
+                                   tables::Tone::Muted);
     })};
     for (int row = m_scroll.top; row < last; ++row) {
         const Element line = lineOf(m_rows.isSelected(m_rows.key(row)) ? "•" : " ", [&](int column) {
-            const Cell cell = m_rows.cell(row, column);
-            return Cell::state(textOf(cell), row == m_cursor ? Tone::Plain : cell.tone);
+            const tables::Cell cell = m_rows.cell(row, column);
+            return tables::Cell::state(textOf(cell), row == m_cursor ? tables::Tone::Plain : cell.tone);
         });
         lines.push_back(row == m_cursor ? ftxui::inverted(line) : line);
     }
@@ -156,11 +183,13 @@ paint::Element TablePage::draw(QSize size)
 
 void TablePage::showCells()
 {
-    DetailSection section{m_title};
+    details::DetailSection section{m_title};
     for (int column = 0; m_rows.rowCount() > 0 && column < m_rows.columnCount(); ++column) {
         section.fields.emplace_back(m_rows.table()->titles().at(column), m_rows.cell(m_cursor, column).text);
     }
-    section.fields.isEmpty() ? void() : deck().push(new TextPage(deck(), subject(), "Details", {section}));
+    if (!section.fields.isEmpty()) {
+        deck().push(new TextPage(deck(), subject(), "Details", {section}));
+    }
 }
 
 void TablePage::chooseOrder()
@@ -181,13 +210,19 @@ void TablePage::chooseOrder()
 QList<Binding> TablePage::bindings()
 {
     const auto filter = [this] {
-        deck().ask({.label = "/", .text = m_rows.filter(), .edited = [this](const QString& text) { m_rows.setFilter(text); }});
+        deck().ask({.label = "/", .text = m_rows.filter(), .edited = [this](const QString& text) {
+                        m_rows.setFilter(text);
+                    }});
     };
-    const auto save = [this] { deck().ask({"Export to", [this](const QString& path) { m_rows.exportTo(path); }, m_noun + "s.csv"}); };
+    const auto save = [this] {
+        deck().ask({"Export to", [this](const QString& path) { m_rows.exportTo(path); }, m_noun + "s.csv"});
+    };
     const auto mark = [this] {
         const QStringList marked = m_rows.selectedKeys();
         QSet<QString> keys(marked.begin(), marked.end());
-        keys.remove(current()) ? void() : void(keys << current());
+        if (!keys.remove(current())) {
+            keys << current();
+        }
         m_rows.select(keys);
         moveTo(std::min(m_cursor + 1, m_rows.rowCount() - 1));
     };
@@ -196,11 +231,13 @@ QList<Binding> TablePage::bindings()
         keys << Binding{"enter", "details", [this] { showCells(); }};
     }
     if (m_marks && m_rows.rowCount() > 0) {
-        keys << Binding{"space", "mark", mark} << Binding{"*", "mark all that are shown", [this] { m_rows.selectShown(); }, false};
+        keys << Binding{"space", "mark", mark}
+             << Binding{"*", "mark all that are shown", [this] { m_rows.selectShown(); }, false};
     }
-    if (m_rows.hasSelection() || !m_rows.filter().isEmpty()) {
-        keys << Binding{"esc", m_rows.hasSelection() ? "unmark" : "clear filter",
-                        [this] { m_rows.hasSelection() ? m_rows.select({}) : m_rows.setFilter({}); }};
+    if (m_rows.hasSelection()) {
+        keys << Binding{"esc", "unmark", [this] { m_rows.select({}); }};
+    } else if (!m_rows.filter().isEmpty()) {
+        keys << Binding{"esc", "clear filter", [this] { m_rows.setFilter({}); }};
     }
     return keys << Binding{"/", "filter", filter, m_rows.table() && m_rows.table()->rowCount() > 0}
                 << Binding{"o", "order by a column", [this] { chooseOrder(); }, false}
@@ -209,7 +246,7 @@ QList<Binding> TablePage::bindings()
 
 bool TablePage::take(const Key& key)
 {
-    const int sideways = key.name == "right" || key.name == "l" ? 1 : key.name == "left" || key.name == "h" ? -1 : 0;
+    const int sideways = sidewaysStepOf(key);
     m_shift = std::clamp(m_shift + sideways, 0, std::max(m_rows.columnCount() - 2, 0));
     int row = m_cursor;
     const bool moved = paint::Scroll::move(key.name, row, m_rows.rowCount(), m_height);
@@ -217,4 +254,4 @@ bool TablePage::take(const Key& key)
     return moved || sideways != 0;
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

@@ -1,24 +1,25 @@
 #pragma once
 
-#include "models/live/task.h"
+#include "models/tasks/task.h"
 #include "ui/terminal/page.h"
 #include "ui/terminal/question_view.h"
 
 #include <QPointer>
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
 // A task's question, its progress, and then its outcome. Leaving the page leaves the task running.
 class TaskPage : public Page {
 public:
-    TaskPage(Deck& deck, const QString& subject);
+    TaskPage(Deck& deck, tasks::Task* task);
 
+    const tasks::Task* task() const { return m_task; }
     QString title() const override { return m_task ? m_task->title() : QString(); }
     QString note() const override;
     paint::Element draw(QSize size) override;
     QList<Binding> bindings() override;
     bool take(const Key& key) override;
-    bool isAsking() const override { return m_task && m_task->prompt().question(); }
+    bool isAsking() const override { return m_task && m_task->isAsking(); }
 
     // Takes the place of going back, once the task has changed something or succeeded.
     std::function<void()> onLeave;
@@ -26,13 +27,15 @@ public:
     std::function<void(const Error&)> onRefusal;
 
 private:
+    paint::Elements headLines(int width) const;
+    paint::Elements bodyLines(int width) const;
     void finish();
     void leave();
 
-    QPointer<Task> m_task;
+    QPointer<tasks::Task> m_task;
     QuestionView m_question;
     paint::Scroll m_scroll;
     int m_lines = 0;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

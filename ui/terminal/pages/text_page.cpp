@@ -1,30 +1,38 @@
 #include "ui/terminal/pages/text_page.h"
 
-#include "models/live/background.h"
+#include "models/tasks/background.h"
 #include "ui/terminal/deck.h"
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
-TextPage::TextPage(Deck& deck, QString subject, QString title, QList<DetailSection> sections)
+TextPage::TextPage(Deck& deck, QString subject, QString title, QList<details::DetailSection> sections)
     : Page(deck, std::move(subject)), m_title(std::move(title)), m_sections(std::move(sections))
 {
 }
 
-void TextPage::load(const std::function<QList<DetailSection>()>& read)
+void TextPage::load(const std::function<QList<details::DetailSection>()>& read)
 {
-    const auto show = [this](const QList<DetailSection>& sections) {
+    const auto show = [this](const QList<details::DetailSection>& sections) {
         m_sections = sections;
         deck().update();
     };
-    inBackground(this, read, show, [show](const Error& error) {
+    tasks::inBackground(this, read, show, [show](const Error& error) {
         show({{error.summary(), {{{}, (error.why() + '\n' + error.advice()).trimmed()}}}});
     });
 }
 
+void TextPage::refresh()
+{
+    if (onRefresh) {
+        onRefresh();
+    }
+}
+
 paint::Element TextPage::draw(QSize size)
 {
-    const paint::Elements lines =
-        m_sections.isEmpty() ? paint::wrapped("\nLoading…", size.width(), Tone::Plain, 2) : paint::linesOf(m_sections, size.width());
+    const paint::Elements lines = m_sections.isEmpty()
+                                      ? paint::wrapped("\nLoading…", size.width(), tables::Tone::Plain, 2)
+                                      : paint::linesOf(m_sections, size.width());
     m_lines = static_cast<int>(lines.size());
     m_height = size.height();
     return m_scroll.window(lines, m_height);
@@ -32,7 +40,7 @@ paint::Element TextPage::draw(QSize size)
 
 Page* makeHelpPage(Deck& deck, const QList<Binding>& keys, const QList<Jump>& places)
 {
-    DetailSection here{"Keys of this page"};
+    details::DetailSection here{"Keys of this page"};
     QSet<QString> seen;
     for (const Binding& binding : keys) {
         if (!seen.contains(binding.key) && !binding.key[0].isDigit()) {
@@ -40,20 +48,23 @@ Page* makeHelpPage(Deck& deck, const QList<Binding>& keys, const QList<Jump>& pl
         }
         seen << binding.key;
     }
-    const DetailSection moving{"Moving",
-                               {{"j k ↓ ↑", "down and up"},
-                                {"h l ← →", "sideways"},
-                                {"g G", "to the first and the last; Home, End, PgUp and PgDn work too"},
-                                {"1 to 7", "a cluster's views"},
-                                {"ctrl-c", "quit, from anywhere; work under way is finished first"},
-                                {"ctrl-z", "suspend"},
-                                {"ctrl-l", "draw anew"}}};
-    const DetailSection filters{"Filters",
-                                {{"gpu0", "any part of any cell"},
-                                 {"state:drain", "one facet, such as state, partition, user or reason"},
-                                 {"n[01-08]", "a host list"},
-                                 {"!term", "anything but"}}};
-    DetailSection commands{"Commands", {{":NAME", "Open that cluster"}}};
+    const details::DetailSection moving{
+        "Moving",
+        {{"j k ↓ ↑", "down and up"},
+         {"h l ← →", "sideways"},
+         {"g G", "to the first and the last; Home, End, PgUp and PgDn work too"},
+         {"1 to 7", "a cluster's tabs"},
+         {"tab", "the next view of this tab, as its number does"},
+         {"ctrl-c", "quit, from anywhere; work under way is finished first"},
+         {"ctrl-z", "suspend"},
+         {"ctrl-l", "draw anew"}}};
+    const details::DetailSection filters{
+        "Filters",
+        {{"gpu0", "any part of any cell"},
+         {"state:drain", "one facet, such as state, partition, user or reason"},
+         {"n[01-08]", "a host list"},
+         {"!term", "anything but"}}};
+    details::DetailSection commands{"Commands", {{":NAME", "Open that cluster"}}};
     for (const Jump& place : places) {
         if (!place.title.isEmpty()) {
             commands.fields.emplace_back(':' + place.name, place.title);
@@ -62,4 +73,4 @@ Page* makeHelpPage(Deck& deck, const QList<Binding>& keys, const QList<Jump>& pl
     return new TextPage(deck, {}, "Help", {here, moving, commands, filters});
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

@@ -2,10 +2,10 @@
 
 #include "ui/terminal/page.h"
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
 // A folder of Vault, by its paths alone. No page asks for a value, so none can show one.
 Page* makeVaultPage(Deck& deck, const QString& folder);
 Page* makeAccountsPage(Deck& deck);
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

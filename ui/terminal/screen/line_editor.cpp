@@ -2,7 +2,7 @@
 
 #include <QTextBoundaryFinder>
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
 bool LineEditor::take(const Key& key, bool severalLines)
 {
@@ -13,8 +13,9 @@ bool LineEditor::take(const Key& key, bool severalLines)
     const qsizetype after = std::max(characters.toNextBoundary(), m_cursor);
     const qsizetype word = m_cursor < 2 ? 0 : m_text.lastIndexOf(' ', m_cursor - 2) + 1;
 
-    const QHash<QString, qsizetype> moves{{"left", before}, {"right", after},       {"home", 0},
-                                          {"ctrl-a", 0},    {"end", m_text.size()}, {"ctrl-e", m_text.size()}};
+    const QHash<QString, qsizetype> moves{
+        {"left", before}, {"right", after},       {"home", 0},
+        {"ctrl-a", 0},    {"end", m_text.size()}, {"ctrl-e", m_text.size()}};
     const QHash<QString, qsizetype> cuts{
         {"backspace", before}, {"delete", after}, {"ctrl-u", 0}, {"ctrl-w", word}, {"ctrl-k", m_text.size()}};
     const qsizetype size = m_text.size();
@@ -23,7 +24,10 @@ bool LineEditor::take(const Key& key, bool severalLines)
         m_text.remove(from, to - from);
         m_cursor = from;
     }
-    const QString typed = !severalLines ? QString(key.text).remove('\n') : key.name == "alt-enter" ? "\n" : key.text;
+    QString typed = key.name == "alt-enter" ? "\n" : key.text;
+    if (!severalLines) {
+        typed.remove('\n');
+    }
     m_text.insert(m_cursor, typed);
     m_cursor = moves.value(key.name, m_cursor + typed.size());
     return m_text.size() != size;
@@ -43,9 +47,11 @@ paint::Element LineEditor::draw(int width) const
         ++start;
     }
     const QString left = shown.sliced(start, m_cursor - start);
-    const QString under = m_cursor < shown.size() ? shown.mid(m_cursor, shown[m_cursor].isHighSurrogate() ? 2 : 1) : " ";
+    const QString under =
+        m_cursor < shown.size() ? shown.mid(m_cursor, shown[m_cursor].isHighSurrogate() ? 2 : 1) : " ";
     return ftxui::hbox({paint::words(left), ftxui::inverted(paint::words(under)),
-                        paint::words(paint::fitted(shown.mid(m_cursor + under.size()), width - paint::widthOf(left + under)))});
+                        paint::words(paint::fitted(shown.mid(m_cursor + under.size()),
+                                                   width - paint::widthOf(left + under)))});
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

@@ -3,12 +3,15 @@
 #include "ui/terminal/screen/keys.h"
 #include "ui/terminal/screen/paint.h"
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
 // One line that is being typed. A line break in it shows as a sign.
 class LineEditor {
 public:
-    explicit LineEditor(QString text = {}, bool masked = false) : m_text(std::move(text)), m_cursor(m_text.size()), m_masked(masked) {}
+    explicit LineEditor(QString text = {}, bool masked = false)
+        : m_text(std::move(text)), m_cursor(m_text.size()), m_masked(masked)
+    {
+    }
 
     // True where the text has changed.
     bool take(const Key& key, bool severalLines = false);
@@ -23,4 +26,4 @@ private:
     bool m_masked;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "models/live/node_details.h"
+#include "models/details/section.h"
 #include "models/tables/table.h"
 #include "services/core/finding.h"
 
 #include <ftxui/dom/elements.hpp>
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
 // Text and tones as FTXUI's elements. No text that goes through here can act on the terminal.
 namespace paint {
@@ -25,23 +25,24 @@ int widthOf(const QString& text);
 QString fitted(const QString& text, int width);
 
 // Its colour, unless NO_COLOR is set.
-Element toned(Element element, Tone tone);
-Element words(const QString& text, Tone tone = Tone::Plain);
-Element strong(const QString& text, Tone tone = Tone::Plain);
+Element toned(Element element, tables::Tone tone);
+Element words(const QString& text, tables::Tone tone = tables::Tone::Plain);
+Element strong(const QString& text, tables::Tone tone = tables::Tone::Plain);
 // Each tone has a shape too, so that colour is never the only sign.
-QString markOf(Tone tone);
-Element marked(const Cell& cell);
-Element bar(double share, int width, Tone tone = Tone::Busy);
+QString markOf(tables::Tone tone);
+Element marked(const tables::Cell& cell);
+Element bar(double share, int width, tables::Tone tone = tables::Tone::Busy);
 // A line across, with a title on its left and a note on its right.
 Element rule(const QString& title, const QString& note, int width);
 
 // One element for each line.
-Elements wrapped(const QString& text, int width, Tone tone = Tone::Plain, int indent = 0);
-Elements linesOf(const QList<DetailSection>& sections, int width);
+Elements wrapped(const QString& text, int width, tables::Tone tone = tables::Tone::Plain, int indent = 0);
+Elements linesOf(const QList<details::DetailSection>& sections, int width);
 Elements linesOf(const Finding& finding, int width);
 Elements& operator<<(Elements& lines, const Elements& more);
 
-// Which lines of a long text are on screen.
+// Which lines of a long text are on screen. ftxui::yframe lays out every line, and keeps no position: it
+// centres the focused one, so the page would shift at each key.
 struct Scroll {
     // True where the key is one that moves. `position` is the line that it moves.
     static bool move(const QString& key, int& position, int count, int page);
@@ -54,4 +55,4 @@ struct Scroll {
 
 } // namespace paint
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

@@ -10,14 +10,15 @@
 #include <termios.h>
 #include <unistd.h>
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 namespace {
 
 // The second screen, no cursor, no wrapping, and marks around what is pasted.
 constexpr std::string_view entering = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h\x1b[2J";
 constexpr std::string_view leaving = "\x1b[0m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l";
 constexpr std::array heeded{SIGWINCH, SIGINT, SIGTERM, SIGHUP, SIGTSTP, SIGCONT};
-constexpr std::array fatal{SIGQUIT, SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGXFSZ, SIGTRAP, SIGSYS};
+constexpr std::array fatal{SIGQUIT, SIGABRT, SIGSEGV, SIGBUS,  SIGFPE,  SIGILL, SIGUSR1,
+                           SIGUSR2, SIGALRM, SIGXCPU, SIGXFSZ, SIGTRAP, SIGSYS};
 
 // Signal handlers use these.
 termios settingsBefore;
@@ -74,13 +75,15 @@ Tty::Tty() : m_input(STDIN_FILENO, QSocketNotifier::Read)
     std::array<int, 2> ends{};
     if (isatty(STDIN_FILENO) == 0 || isatty(STDOUT_FILENO) == 0 || qgetenv("TERM") == "dumb" ||
         pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) {
-        throw Error::input("The terminal console needs a terminal.", "Its input or output is none, or TERM is dumb.",
+        throw Error::input("The terminal console needs a terminal.",
+                           "Its input or output is none, or TERM is dumb.",
                            "Over ssh, add -t. For scripts, see `hpcdeck --help`.");
     }
     m_signalReader = Descriptor(ends[0]);
     m_signalWriter = Descriptor(ends[1]);
     signalPipe = ends[1];
-    connect(&m_signals.emplace(ends[0], QSocketNotifier::Read), &QSocketNotifier::activated, this, &Tty::readSignal);
+    connect(&m_signals.emplace(ends[0], QSocketNotifier::Read), &QSocketNotifier::activated, this,
+            &Tty::readSignal);
     connect(&m_input, &QSocketNotifier::activated, this, &Tty::readKeys);
     std::for_each(heeded.begin(), heeded.end(), [](int signal) { handleWith(signal, noteSignal); });
     std::for_each(fatal.begin(), fatal.end(), [](int signal) { handleWith(signal, restoreAndDie); });
@@ -123,7 +126,8 @@ void Tty::suspend()
 {
     const bool wasOurs = m_entered;
     leave();
-    // The whole job, or the shell would not notice. Where no shell could continue it, the kernel drops the signal.
+    // The whole job, or the shell would not notice. Where no shell could continue it, the kernel drops the
+    // signal.
     handleWith(SIGTSTP, SIG_DFL);
     kill(0, SIGTSTP);
     handleWith(SIGTSTP, noteSignal);
@@ -172,7 +176,11 @@ void Tty::readKeys()
     }
     bytes.resize(std::max<ssize_t>(size, 0));
     const QList<Key> keys = m_reader.read(bytes);
-    m_reader.isWaiting() ? m_escapePause.start() : m_escapePause.stop();
+    if (m_reader.isWaiting()) {
+        m_escapePause.start();
+    } else {
+        m_escapePause.stop();
+    }
     onKeys(keys);
 }
 
@@ -190,4 +198,4 @@ void Tty::readSignal()
     }
 }
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

@@ -9,10 +9,10 @@
 
 #include <ftxui/dom/elements.hpp>
 
-namespace hpcdeck {
+namespace hpcdeck::terminal {
 
-// The terminal: its raw keys, its second screen, and the signals about it. Whatever ends the program, it is left as it was found.
-// Only one may exist at a time.
+// The terminal: its raw keys, its second screen, and the signals about it. Whatever ends the program, it is
+// left as it was found. Only one may exist at a time.
 class Tty : public QObject {
 public:
     // Throws where there is no terminal that it can draw on.
@@ -49,4 +49,4 @@ private:
     bool m_entered = false;
 };
 
-} // namespace hpcdeck
+} // namespace hpcdeck::terminal

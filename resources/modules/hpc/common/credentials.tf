@@ -9,7 +9,7 @@ locals {
     host                = var.host
     port                = tostring(var.port)
     credentials_version = var.credentials_version
-    host_key            = trimspace(tls_private_key.host["head"].public_key_openssh)
+    host_key            = local.head_key
     node_host_key       = trimspace(tls_private_key.host["compute"].public_key_openssh)
   }
 }
@@ -36,24 +36,17 @@ resource "terraform_data" "set_password" {
     port        = var.port
     user        = var.admin_username
     private_key = tls_private_key.admin.private_key_openssh
-    host_key    = trimspace(tls_private_key.host["head"].public_key_openssh)
+    host_key    = local.head_key
     agent       = false
-    timeout     = var.virtual_machines ? "10m" : "30s"
-
-    # Not in /home or /tmp: the consumer can fill the first and watch the second.
-    script_path = "/var/lib/hpc-admin/step-%RAND%.sh"
-  }
-
-  provisioner "remote-exec" {
-    inline = [
-      "timeout 1200 sh -c 'until [ -e /etc/hpc/ready ] || [ -e /etc/hpc/failed ]; do sleep 1; done'",
-      "[ -e /etc/hpc/ready ] || { sudo tail -n 20 /var/log/cloud-init-output.log; exit 1; }",
-    ]
+    timeout     = local.ssh_timeout
+    script_path = local.script_path
   }
 
   provisioner "remote-exec" {
     inline = ["printf '%s\\n' '${var.username}:${random_password.consumer.bcrypt_hash}' | sudo chpasswd -e"]
   }
+
+  depends_on = [terraform_data.head_setup]
 }
 
 resource "vault_kv_secret_v2" "consumer" {

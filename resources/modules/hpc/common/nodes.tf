@@ -11,8 +11,8 @@ locals {
     "${var.name_prefix}-compute-${index + 1}" => cidrhost(var.cluster_cidr, 60 + index)
   }
 
-  # Nothing below may depend on the node count: new user data replaces the head, and /home with it.
-  # So every node knows the name of each compute node that the network has room for.
+  # Nothing below depends on the node count, so that growing and shrinking touch no other node.
+  # Instead every node knows the name of each compute node that the network has room for.
   node_room = min(1000, pow(2, 32 - tonumber(split("/", var.cluster_cidr)[1])) - 61)
 
   shared_settings = {
@@ -23,11 +23,17 @@ locals {
     NODE_ROOM        = local.node_room
     CLUSTER_CIDR     = var.cluster_cidr
     VIRTUAL_MACHINES = var.virtual_machines
+    CPUS             = var.compute_cpus
+    JOB_LIMITS       = var.job_limits
+    DRAIN_REASON     = "'job limits are being changed'"
   }
+
+  # Part of a machine's memory is its system's. Where the size is not known, the head takes its own for it.
+  memory_per_cpu = var.compute_memory_mb == null ? "" : floor(var.compute_memory_mb * 0.8 / var.compute_cpus)
 
   roles = {
     head = {
-      settings = merge(local.shared_settings, { ROLE = "head" })
+      settings = merge(local.shared_settings, { ROLE = "head", MEMORY_PER_CPU = local.memory_per_cpu })
       logins   = "AllowUsers ${var.admin_username} ${var.username}\nMatch User ${var.username}\n  PasswordAuthentication yes\n"
       files = {
         "/etc/hpc/slurm.conf" = templatefile("${path.module}/node/slurm.conf.tftpl", {
@@ -39,17 +45,46 @@ locals {
       }
     }
     compute = {
-      settings = merge(local.shared_settings, { ROLE = "compute", CPUS = var.compute_cpus })
+      settings = merge(local.shared_settings, { ROLE = "compute" })
       logins   = "AllowUsers ${var.admin_username}\n"
       files    = {}
     }
   }
 
+  scripts = {
+    for script in fileset("${path.module}/node", "*.sh") : "/etc/hpc/${script}" => file("${path.module}/node/${script}")
+  }
+
+  # A node notes the version that it was last set up with.
+  setup_version = {
+    for name, role in local.roles : name => substr(sha256(jsonencode([local.scripts, role.files, role.settings])), 0, 16)
+  }
+
+  # First boot gets these in its user data, and a running node over SSH.
+  setup_files = {
+    for name, role in local.roles : name => merge(local.scripts, role.files, {
+      "/etc/hpc/settings" = join("", [
+        for key, value in merge(role.settings, { SETUP_VERSION = local.setup_version[name] }) : "${key}=${value}\n"
+      ])
+    })
+  }
+
+  # All that a running node cannot be told anew. A change of it replaces the node.
+  identity = {
+    for name in keys(local.roles) : name => nonsensitive(sha256(jsonencode([
+      var.name_prefix,
+      var.cluster_cidr,
+      var.username,
+      var.admin_username,
+      name == "compute" ? var.compute_cpus : 0,
+      tls_private_key.admin.public_key_openssh,
+      tls_private_key.host[name].public_key_openssh,
+      random_bytes.munge.base64,
+    ])))
+  }
+
   public_files = {
-    for name, role in local.roles : name => merge(role.files, {
-      "/etc/hpc/settings"                         = join("", [for key, value in role.settings : "${key}=${value}\n"])
-      "/etc/hpc/setup.sh"                         = file("${path.module}/node/setup.sh")
-      "/etc/hpc/machine.sh"                       = file("${path.module}/node/machine.sh")
+    for name, role in local.roles : name => merge(local.setup_files[name], {
       "/etc/ssh/admin_keys/${var.admin_username}" = tls_private_key.admin.public_key_openssh
 
       # sshd keeps the first value that it finds, so this must sort before the image's own files.

@@ -14,6 +14,11 @@ output "user_data" {
   sensitive   = true
 }
 
+output "identity" {
+  description = "For each role, a value that changes only where its nodes must be replaced."
+  value       = local.identity
+}
+
 output "admin_public_key" {
   description = "The admin's public key."
   value       = trimspace(tls_private_key.admin.public_key_openssh)

@@ -48,6 +48,16 @@ variable "compute_cpus" {
   type        = number
 }
 
+variable "compute_memory_mb" {
+  description = "The memory of each compute node, in MiB. Null where they have as much as the head."
+  type        = number
+}
+
+variable "job_limits" {
+  description = "Whether memory is scheduled and jobs are contained: on, off or auto."
+  type        = string
+}
+
 variable "cluster_cidr" {
   description = "The private network."
   type        = string
@@ -61,6 +71,11 @@ variable "virtual_machines" {
 variable "head_instance_id" {
   description = "The head's instance id. A new one sets the password again."
   type        = string
+}
+
+variable "compute_instance_ids" {
+  description = "Each compute node's instance id, by host name. A new one is waited for."
+  type        = map(string)
 }
 
 variable "host" {

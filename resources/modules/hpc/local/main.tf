@@ -10,21 +10,24 @@ locals {
 module "common" {
   source = "../common"
 
-  deployment_id       = var.deployment_id
-  cloud_provider      = "local"
-  cloud_account       = var.cloud_account
-  requester_unique_id = var.requester_unique_id
-  username            = var.username
-  admin_username      = var.admin_username
-  credentials_version = var.credentials_version
-  name_prefix         = var.name_prefix
-  compute_node_count  = var.compute_node_count
-  compute_cpus        = var.compute_cpus
-  cluster_cidr        = var.cluster_cidr
-  virtual_machines    = false
-  head_instance_id    = terraform_data.head_boot.output
-  host                = local.host
-  port                = terraform_data.ssh_forward.output.port
+  deployment_id        = var.deployment_id
+  cloud_provider       = "local"
+  cloud_account        = var.cloud_account
+  requester_unique_id  = var.requester_unique_id
+  username             = var.username
+  admin_username       = var.admin_username
+  credentials_version  = var.credentials_version
+  name_prefix          = var.name_prefix
+  compute_node_count   = var.compute_node_count
+  compute_cpus         = var.compute_cpus
+  compute_memory_mb    = null
+  job_limits           = var.job_limits
+  cluster_cidr         = var.cluster_cidr
+  virtual_machines     = false
+  head_instance_id     = terraform_data.head_boot.output
+  compute_instance_ids = { for name, node in terraform_data.compute : name => node.id }
+  host                 = local.host
+  port                 = terraform_data.ssh_forward.output.port
 }
 
 # Each command below is one argument to the launcher; values reach it by environment, never through a shell.
@@ -67,9 +70,24 @@ resource "terraform_data" "ssh_forward" {
   }
 }
 
+# A change of one of these replaces its nodes. Its first appearance does not, so nodes of an older module stay.
+resource "terraform_data" "head_identity" {
+  input = [terraform_data.network.id, module.common.identity.head]
+}
+
+# A new controller knows no node that registered with the old one.
+resource "terraform_data" "compute_identity" {
+  input = [terraform_data.head.id, module.common.identity.compute]
+}
+
 resource "terraform_data" "head" {
-  input            = { dir = local.cluster_dir, name = module.common.head.name }
-  triggers_replace = [terraform_data.network.id, sha256(module.common.user_data.head)]
+  input = { dir = local.cluster_dir, name = module.common.head.name }
+
+  lifecycle {
+    # Older modules kept the user data's hash there.
+    ignore_changes       = [triggers_replace]
+    replace_triggered_by = [terraform_data.head_identity]
+  }
 
   provisioner "local-exec" {
     interpreter = ["bash", "${path.module}/launcher/cluster", "up", "--no-wait"]
@@ -103,8 +121,10 @@ resource "terraform_data" "compute" {
 
   input = { dir = local.cluster_dir }
 
-  # A new controller knows no node that registered with the old one.
-  triggers_replace = [terraform_data.head.id, sha256(module.common.user_data.compute)]
+  lifecycle {
+    ignore_changes       = [triggers_replace]
+    replace_triggered_by = [terraform_data.compute_identity]
+  }
 
   provisioner "local-exec" {
     interpreter = ["bash", "${path.module}/launcher/cluster", "up"]

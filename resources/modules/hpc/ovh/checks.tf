@@ -2,12 +2,13 @@
 # A message starts with the input at fault, so that a form can show it there.
 
 locals {
-  # These data sources do not read the project from the environment, as resources do. Without project_id they wait
-  # for the SSH key, which costs nothing, and the checks run early in the apply rather than in the plan.
-  project = var.project_id != null ? var.project_id : ovh_cloud_project_ssh_key.admin.service_name
+  # Most data sources do not read the project from the environment, as resources do. This one does.
+  project = data.ovh_cloud_floating_ips.project.service_name
 
   flavors = { for flavor in data.ovh_cloud_project_flavors.region.flavors : flavor.name => flavor... if flavor.os_type == "linux" }
   images  = [for image in data.ovh_cloud_project_images.region.images : "${image.creation_date} ${image.id}" if image.name == var.image]
+
+  compute_flavor = try(local.flavors[var.compute_flavor][0], null)
 
   # The flavor of each instance that this very plan orders. What already runs is not judged again,
   # so a quota that is used up or a flavor that is retired blocks neither a renewal nor a shrink.
@@ -24,6 +25,10 @@ locals {
     for network in data.ovh_cloud_project_network_privates.project.networks : network.name
     if network.vlan_id == var.vlan_id && !endswith(network.name, var.deployment_id)
   ]
+}
+
+data "ovh_cloud_floating_ips" "project" {
+  service_name = var.project_id
 }
 
 data "ovh_cloud_project_flavors" "region" {
@@ -62,7 +67,21 @@ resource "terraform_data" "head_order" {
 resource "terraform_data" "compute_order" {
   for_each = module.common.compute_nodes
 
-  input            = { at = plantimestamp(), flavor = var.compute_flavor, flavor_id = try(local.flavors[var.compute_flavor][0].id, null) }
+  input            = { at = plantimestamp(), flavor = var.compute_flavor, flavor_id = try(local.compute_flavor.id, null) }
+  triggers_replace = [var.region, var.compute_flavor]
+
+  lifecycle {
+    ignore_changes = [input]
+  }
+}
+
+# In MiB. OVH's provider documents a flavor's memory in GiB, and OVH's command line in MiB. No flavor has
+# 256 GiB, or under 256 MiB, for each vCPU. One that is no longer offered is taken to be small.
+resource "terraform_data" "compute_size" {
+  input = try(
+    local.compute_flavor.ram * (local.compute_flavor.ram < 256 * local.compute_flavor.vcpus ? 1024 : 1),
+    1024 * var.compute_cpus,
+  )
   triggers_replace = [var.region, var.compute_flavor]
 
   lifecycle {
@@ -88,8 +107,8 @@ resource "terraform_data" "checks" {
     }
 
     precondition {
-      condition     = try(var.compute_cpus <= local.flavors[var.compute_flavor][0].vcpus, true)
-      error_message = "compute_cpus: The flavor ${var.compute_flavor} has only ${try(local.flavors[var.compute_flavor][0].vcpus, 0)} vCPUs. Use fewer, or a larger flavor."
+      condition     = try(var.compute_cpus <= local.compute_flavor.vcpus, true)
+      error_message = "compute_cpus: The flavor ${var.compute_flavor} has only ${try(local.compute_flavor.vcpus, 0)} vCPUs. Use fewer, or a larger flavor."
     }
 
     precondition {

@@ -12,27 +12,55 @@ locals {
 module "common" {
   source = "../common"
 
-  deployment_id       = var.deployment_id
-  cloud_provider      = "ovh"
-  cloud_account       = var.cloud_account
-  requester_unique_id = var.requester_unique_id
-  username            = var.username
-  admin_username      = var.admin_username
-  credentials_version = var.credentials_version
-  name_prefix         = var.name_prefix
-  compute_node_count  = var.compute_node_count
-  compute_cpus        = var.compute_cpus
-  cluster_cidr        = var.cluster_cidr
-  virtual_machines    = true
-  head_instance_id    = ovh_cloud_project_instance.head.id
-  host                = local.host
-  port                = local.port
+  deployment_id        = var.deployment_id
+  cloud_provider       = "ovh"
+  cloud_account        = var.cloud_account
+  requester_unique_id  = var.requester_unique_id
+  username             = var.username
+  admin_username       = var.admin_username
+  credentials_version  = var.credentials_version
+  name_prefix          = var.name_prefix
+  compute_node_count   = var.compute_node_count
+  compute_cpus         = var.compute_cpus
+  compute_memory_mb    = terraform_data.compute_size.input
+  job_limits           = var.job_limits
+  cluster_cidr         = var.cluster_cidr
+  virtual_machines     = true
+  head_instance_id     = ovh_cloud_project_instance.head.id
+  compute_instance_ids = { for name, node in ovh_cloud_project_instance.compute : name => node.id }
+  host                 = local.host
+  port                 = local.port
 }
 
 resource "ovh_cloud_project_ssh_key" "admin" {
-  service_name = var.project_id
+  service_name = local.project
   name         = local.name
   public_key   = module.common.admin_public_key
+}
+
+# replace_triggered_by fires when its subject is updated or replaced, and not when that is made anew after it was
+# deleted in the cloud. So each subject is held in one of these, which is updated either way.
+resource "terraform_data" "region" {
+  input = var.region
+}
+
+resource "terraform_data" "place" {
+  input = {
+    subnet  = ovh_cloud_project_network_private_subnet_v2.cluster.id
+    address = ovh_cloud_floating_ip.head.id
+  }
+}
+
+resource "terraform_data" "controller" {
+  input = ovh_cloud_project_instance.head.id
+}
+
+resource "terraform_data" "head_identity" {
+  input = module.common.identity.head
+}
+
+resource "terraform_data" "compute_identity" {
+  input = module.common.identity.compute
 }
 
 resource "ovh_cloud_project_network_private" "cluster" {
@@ -42,6 +70,13 @@ resource "ovh_cloud_project_network_private" "cluster" {
   regions      = [var.region]
 
   depends_on = [terraform_data.checks]
+
+  lifecycle {
+    # A pending rename would enter the plan of every renewal.
+    ignore_changes = [name]
+    # Updated in place, it would have no id for the new region yet.
+    replace_triggered_by = [terraform_data.region]
+  }
 }
 
 resource "ovh_cloud_project_network_private_subnet_v2" "cluster" {
@@ -58,6 +93,10 @@ resource "ovh_cloud_project_network_private_subnet_v2" "cluster" {
     start = cidrhost(var.cluster_cidr, 2)
     end   = cidrhost(var.cluster_cidr, -2)
   }
+
+  lifecycle {
+    ignore_changes = [name]
+  }
 }
 
 resource "ovh_cloud_project_gateway" "cluster" {
@@ -67,6 +106,10 @@ resource "ovh_cloud_project_gateway" "cluster" {
   model        = var.gateway_model
   network_id   = local.network_id
   subnet_id    = ovh_cloud_project_network_private_subnet_v2.cluster.id
+
+  lifecycle {
+    ignore_changes = [name]
+  }
 }
 
 # A resource of its own: one that the instance creates would stay behind, billed, after destroy.
@@ -76,6 +119,11 @@ resource "ovh_cloud_floating_ip" "head" {
   description  = local.name
 
   depends_on = [terraform_data.checks]
+
+  lifecycle {
+    # An update makes the address unknown in the plan, which would replace the head.
+    ignore_changes = [description]
+  }
 }
 
 resource "ovh_cloud_project_instance" "head" {
@@ -119,9 +167,9 @@ resource "ovh_cloud_project_instance" "head" {
   }
 
   lifecycle {
-    # A larger gateway is a new one, and must not take the head and /home with it.
-    ignore_changes       = [network]
-    replace_triggered_by = [ovh_cloud_project_network_private_subnet_v2.cluster.id, ovh_cloud_floating_ip.head.id]
+    # A larger gateway is a new one, and must not take the head and /home with it. User data is for first boot only.
+    ignore_changes       = [network, user_data]
+    replace_triggered_by = [terraform_data.place, terraform_data.head_identity]
   }
 }
 
@@ -160,8 +208,9 @@ resource "ovh_cloud_project_instance" "compute" {
   }
 
   lifecycle {
+    ignore_changes = [user_data]
     # A new head has a new /home, and knows no node that registered with the old one.
-    replace_triggered_by = [ovh_cloud_project_instance.head.id]
+    replace_triggered_by = [terraform_data.controller, terraform_data.compute_identity]
   }
 }
 

@@ -145,6 +145,18 @@ variable "compute_cpus" {
   }
 }
 
+variable "job_limits" {
+  description = "Schedules memory and, on whole machines, keeps each job within its CPUs, memory and GPUs. With auto, a new cluster has limits and a running one stays as it is. Switching drains the nodes and waits for running jobs."
+  type        = string
+  default     = "auto"
+  nullable    = false
+
+  validation {
+    condition     = contains(["auto", "on", "off"], var.job_limits)
+    error_message = "Choose auto, on or off."
+  }
+}
+
 variable "image" {
   description = "The image of every node, by name. It must run cloud-init."
   type        = string

@@ -1,5 +1,6 @@
 #!/bin/bash
-# The part of the set-up that only a whole machine needs: a firewall, packages, and /home over NFS.
+# The part of the set-up that only a whole machine needs: a firewall, packages, /home over NFS, GPUs,
+# a disk for the controller, and systemd's units.
 # setup.sh sources it, with the node's settings loaded.
 
 export DEBIAN_FRONTEND=noninteractive
@@ -51,45 +52,123 @@ fix_munge_uid() {
   useradd --system --uid 64031 --gid munge --home-dir /nonexistent --shell /usr/sbin/nologin munge
 }
 
+# Unless the file has that line already.
+add_line() { grep -qsxF "$2" "$1" || echo "$2" >>"$1"; }
+
 serve_home() {
-  echo "/home $CLUSTER_CIDR(rw,sync,no_subtree_check)" >>/etc/exports
+  add_line /etc/exports "/home $CLUSTER_CIDR(rw,sync,no_subtree_check)"
   enable_service nfs-server
 }
 
 mount_home() {
-  echo "$HEAD_ADDRESS:/home /home nfs4 _netdev,nofail,retry=30 0 0" >>/etc/fstab
+  add_line /etc/fstab "$HEAD_ADDRESS:/home /home nfs4 _netdev,nofail,retry=30 0 0"
   systemctl daemon-reload
-  retry mount /home
+  mountpoint -q /home || retry mount /home
+}
+
+# /home shares the head's disk. So the queue gets a file system of its own, whose room is taken beforehand.
+# It leaves slurmctld stopped.
+give_controller_a_disk() {
+  local state=/var/lib/slurm/slurmctld image=/var/lib/slurm/slurmctld.img
+  ! mountpoint -q $state || return 0
+  systemctl stop slurmctld
+  if [ ! -e $image ]; then
+    install -m 0600 /dev/null $image.new
+    mke2fs -q -t ext4 -m 0 -E lazy_itable_init=0,lazy_journal_init=0 -d $state $image.new 1G
+    fallocate -l 1G $image.new
+    mv $image.new $image
+  fi
+  add_line /etc/fstab "$image $state ext4 loop,nofail,X-fstrim.notrim 0 0"
+  mount $state
+  chown slurm:slurm $state
+}
+
+# The last of the disk is for root and the admin, so that a renewal still works when /home is full.
+reserve_room_for_admin() {
+  [ "$(findmnt -n -o FSTYPE /)" = ext4 ] || return 0
+  tune2fs -m 3 -u 2000 "$(findmnt -n -o SOURCE /)"
+  mount -o remount,resuid=2000 /
+}
+
+# NVIDIA's display and 3D controllers.
+count_gpus() {
+  local device count=0
+  for device in /sys/bus/pci/devices/*; do
+    if [ "$(<"$device/vendor")" = 0x10de ] && [[ $(<"$device/class") = 0x03* ]]; then
+      count=$((count + 1))
+    fi
+  done
+  echo $count
+}
+
+# slurmd needs the device files, which a driver makes only when it is first used.
+declare_gpus() {
+  local index
+  gpus=$(count_gpus)
+  for ((index = 0; index < gpus; index++)); do
+    add_line /etc/hpc/gres.conf "Name=gpu File=/dev/nvidia$index"
+    add_line /etc/tmpfiles.d/hpc-gpus.conf "c /dev/nvidia$index 0666 root root - 195:$index"
+  done
+  [ "$gpus" = 0 ] || systemd-tmpfiles --create hpc-gpus.conf
+}
+
+# The lines of the standard input are added to the service's unit.
+restart_after_crash() {
+  mkdir -p "/etc/systemd/system/$1.service.d"
+  printf '[Unit]\nStartLimitIntervalSec=0\n\n[Service]\nRestart=on-failure\nRestartSec=5\n%s\n' "$(cat)" \
+    >"/etc/systemd/system/$1.service.d/hpc.conf"
+}
+
+write_head_units() {
+  restart_after_crash slurmctld <<'END'
+[Unit]
+RequiresMountsFor=/var/lib/slurm/slurmctld
+END
 }
 
 # After a reboot the head may come up last, so slurmd keeps trying.
-keep_slurmd_trying() {
-  mkdir -p /etc/systemd/system/slurmd.service.d
-  cat >/etc/systemd/system/slurmd.service.d/hpc.conf <<'END'
-[Unit]
-ConditionPathExists=
-After=munge.service
-StartLimitIntervalSec=0
-
-[Service]
+write_compute_units() {
+  restart_after_crash slurmd <<'END'
 Type=simple
 ExecStartPre=/bin/sh -c 'mountpoint -q /home || mount /home'
 ExecStart=
 ExecStart=/usr/sbin/slurmd -D $SLURMD_OPTIONS --conf ${NODE_CONF}
-Restart=on-failure
-RestartSec=10
+
+[Unit]
+ConditionPathExists=
+After=munge.service
+Wants=hpc-rejoin.service
 END
-  systemctl daemon-reload
+  cat >/etc/systemd/system/hpc-rejoin.service <<'END'
+[Unit]
+Description=Return this node to service in Slurm after a reboot
+After=slurmd.service
+
+[Service]
+ExecStart=/bin/bash /etc/hpc/rejoin.sh
+END
 }
 
-raise_firewall
-fix_munge_uid
 packages=(munge slurm-client openmpi-bin libopenmpi-dev gcc libc6-dev)
-if [ "$ROLE" = head ]; then
-  retry install_packages "${packages[@]}" slurmctld nfs-kernel-server
-  serve_home
-else
-  retry install_packages "${packages[@]}" slurmd nfs-common
-  mount_home
-  keep_slurmd_trying
+if is_new; then
+  raise_firewall
+  fix_munge_uid
+  if [ "$ROLE" = head ]; then
+    retry install_packages "${packages[@]}" slurmctld nfs-kernel-server
+    serve_home
+  else
+    retry install_packages "${packages[@]}" slurmd nfs-common
+    declare_gpus
+    mount_home
+  fi
 fi
+
+touch /etc/hpc/gres.conf
+restart_after_crash munge </dev/null
+if [ "$ROLE" = head ]; then
+  reserve_room_for_admin
+  write_head_units
+else
+  write_compute_units
+fi
+systemctl daemon-reload

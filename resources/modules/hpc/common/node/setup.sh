@@ -1,11 +1,15 @@
 #!/bin/bash
-# Turns a fresh node into the head or a compute node. cloud-init runs it once.
+# Makes a node the head or a compute node. cloud-init runs it at first boot, and the module runs it again
+# over SSH after a failure, or when its settings change. Running jobs outlive it.
 set -euo pipefail
 trap 'touch /etc/hpc/failed' ERR
 set -o errtrace
 
 # shellcheck source=/dev/null
 source /etc/hpc/settings
+
+# What only a new node gets is the operator's to edit afterwards.
+is_new() { [ ! -e /etc/hpc/ready ]; }
 
 name_the_nodes() {
   local a b c d first index address
@@ -14,47 +18,84 @@ name_the_nodes() {
   printf '127.0.0.1 localhost\n::1 localhost\n%s %s\n' "$HEAD_ADDRESS" "$HEAD_NAME"
   for ((index = 0; index < NODE_ROOM; index++)); do
     address=$((first + index))
-    echo "$((address >> 24)).$((address >> 16 & 255)).$((address >> 8 & 255)).$((address & 255)) $NODE_PREFIX$((index + 1))"
+    printf '%s.%s.%s.%s %s\n' $((address >> 24)) $((address >> 16 & 255)) $((address >> 8 & 255)) \
+      $((address & 255)) "$NODE_PREFIX$((index + 1))"
   done
 }
 
-# Starts a service now, and at every boot.
+# Starts a service afresh now, and at every boot.
 enable_service() {
   if [ -d /run/systemd/system ]; then
-    systemctl enable "$1"
+    SYSTEMCTL_SKIP_SYSV=1 systemctl enable --no-reload "$1"
     systemctl restart "$1"
+  elif grep -qsx "$1" /etc/hpc/services; then
+    setsid --wait service "$1" restart
   else
     echo "$1" >>/etc/hpc/services
-    service "$1" start
+    setsid --wait service "$1" start
   fi
 }
 
-name_the_nodes >/etc/hosts
+set_up_munge() {
+  if [ -e /etc/hpc/munge.key ]; then
+    install -o munge -g munge -m 0400 /etc/hpc/munge.key /etc/munge/munge.key
+    rm /etc/hpc/munge.key
+  fi
+  enable_service munge
+}
 
+# Each renewal tries the old password on purpose. A refusal takes half a second, and not the usual two to four.
+shorten_login_delay() {
+  if ! grep -q pam_faildelay /etc/pam.d/common-auth; then
+    sed -i -e '1i auth optional pam_faildelay.so delay=500000' -e '/^auth.*pam_unix\.so/s/$/ nodelay/' \
+      /etc/pam.d/common-auth
+  fi
+}
+
+memory_for_jobs() { awk '/^MemTotal/ { print int($2 / 1024 * 0.95) }' /proc/meminfo; }
+
+# No blank in --conf survives both systemd and an init script, hence a variable of its own.
+describe_node() {
+  local conf
+  conf="CPUs=$CPUS RealMemory=$(memory_for_jobs)"
+  [ "$gpus" = 0 ] || conf+=" Gres=gpu:$gpus"
+  printf 'SLURMD_OPTIONS="-Z --conf-server %s"\nNODE_CONF="%s"\n' "$HEAD_NAME" "$conf"
+}
+
+gpus=0
+if is_new; then
+  name_the_nodes >/etc/hosts
+fi
 if [ "$VIRTUAL_MACHINES" = true ]; then
   # shellcheck source=/dev/null
   source /etc/hpc/machine.sh
-else
+elif is_new; then
   enable_service ssh
 fi
-
-install -o munge -g munge -m 0400 /etc/hpc/munge.key /etc/munge/munge.key
-rm /etc/hpc/munge.key
-enable_service munge
-
-if [ "$ROLE" = head ]; then
-  chmod 0750 /home/*
-  # Each renewal tries the old password on purpose. A refusal takes half a second, and not the usual two to four.
-  sed -i -e '1i auth optional pam_faildelay.so delay=500000' -e '/^auth.*pam_unix\.so/s/$/ nodelay/' /etc/pam.d/common-auth
-  install -m 0644 /etc/hpc/slurm.conf /etc/slurm/slurm.conf
-  # slurmd insists on a cgroup plugin. That of version 2 needs systemd; this one touches nothing unless it is used.
-  [ "$VIRTUAL_MACHINES" = true ] || echo CgroupPlugin=cgroup/v1 >/etc/slurm/cgroup.conf
-  enable_service slurmctld
-else
-  memory=$(awk '/^MemTotal/ { print int($2 / 1024 * 0.95) }' /proc/meminfo)
-  # No blank in --conf survives both systemd and an init script, hence a variable of its own.
-  printf 'SLURMD_OPTIONS="-Z --conf-server %s"\nNODE_CONF="CPUs=%s RealMemory=%s"\n' "$HEAD_NAME" "$CPUS" "$memory" >/etc/default/slurmd
-  enable_service slurmd
+if is_new; then
+  set_up_munge
 fi
 
-touch /etc/hpc/ready
+if [ "$ROLE" = head ]; then
+  if is_new; then
+    chmod 0750 /home/*
+    shorten_login_delay
+  fi
+  # shellcheck source=/dev/null
+  source /etc/hpc/controller.sh
+elif is_new; then
+  describe_node >/etc/default/slurmd
+  enable_service slurmd
+else
+  enable_service slurmd
+  # Where the controller is slow to answer, the copy that starts with slurmd goes on waiting.
+  timeout 60 bash /etc/hpc/rejoin.sh || true
+fi
+
+if [ "$VIRTUAL_MACHINES" = false ]; then
+  install /etc/hpc/supervisor.sh /etc/init.d/hpc-supervisor
+  enable_service hpc-supervisor
+fi
+
+rm -f /etc/hpc/failed
+echo "$SETUP_VERSION" >/etc/hpc/ready

@@ -5,7 +5,13 @@ image_packages=slurmctld,slurmd,slurm-client,munge,openssh-server,sudo,cloud-ini
 image_packages+=,openmpi-bin,libopenmpi-dev,gcc,libc6-dev
 # More Debian packages, parted by commas, make an image of their own.
 image_packages+=${HPCDECK_NODE_PACKAGES:+,$HPCDECK_NODE_PACKAGES}
-image_dir=${XDG_CACHE_HOME:-$HOME/.cache}/hpcdeck/images/bookworm-$(sha256sum <<<"$image_packages" | cut -c1-8)
+# The release counts when a cluster is made. It keeps its image from then on.
+image_release=${HPCDECK_NODE_RELEASE:-bookworm}
+case $image_release in
+bookworm | trixie | forky) ;;
+*) fail "HPCDECK_NODE_RELEASE is $image_release. Set it to bookworm, trixie or forky." ;;
+esac
+image_dir=${XDG_CACHE_HOME:-$HOME/.cache}/hpcdeck/images/$image_release-$(sha256sum <<<"$image_packages" | cut -c1-8)
 
 build_image() (
   mkdir -p "$image_dir" && cd "$image_dir" || exit
@@ -14,12 +20,14 @@ build_image() (
 
   mode=unshare
   [ "$(id -u)" != 0 ] || mode=root
+  options=()
+  [ -z "${HPCDECK_NODE_APT_OPTION:-}" ] || options=(--aptopt="$HPCDECK_NODE_APT_OPTION")
   # The keys that the packages made would be the same in every cluster.
   # shellcheck disable=SC2016
-  TMPDIR=/var/tmp mmdebstrap --mode="$mode" --variant=apt --include="$image_packages" --format=tar \
+  TMPDIR=/var/tmp mmdebstrap --mode="$mode" --variant=apt --include="$image_packages" --format=tar "${options[@]}" \
     --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/locale/*' --dpkgopt=force-unsafe-io \
     --customize-hook='rm -f "$1"/etc/ssh/ssh_host_* "$1"/etc/munge/munge.key && : >"$1"/etc/resolv.conf' \
-    bookworm image.tar >build.log 2>&1 8>&- || fail "The node image could not be built: $(tail -n 8 build.log)"
+    "$image_release" image.tar >build.log 2>&1 8>&- || fail "The node image could not be built: $(tail -n 8 build.log)"
 
   as_cluster_root sh -c 'rm -rf partial && mkdir partial && tar -xf image.tar -C partial --numeric-owner --exclude="./dev/*"'
   mv partial root

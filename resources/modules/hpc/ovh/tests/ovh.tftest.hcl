@@ -3,6 +3,9 @@
 mock_provider "vault" {}
 
 mock_provider "ovh" {
+  mock_data "ovh_cloud_floating_ips" {
+    defaults = { floating_ips = [] }
+  }
   mock_data "ovh_cloud_project_flavors" {
     defaults = { flavors = [
       { id = "flavor-small", name = "b3-8", os_type = "linux", vcpus = 2, quota = 5, available = true, ram = 8, disk = 50, region = "SBG5", type = "ovh.ssd", inbound_bandwidth = 1, outbound_bandwidth = 1, capabilities = [], plan_codes = { hourly = "h", monthly = "m" } },

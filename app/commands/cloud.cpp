@@ -1,0 +1,110 @@
+#include "app/commands/command.h"
+#include "models/tables/cloud_tables.h"
+#include "services/providers/accounts.h"
+#include "services/providers/provider.h"
+
+namespace hpcdeck::commands {
+namespace {
+
+// The arguments that name an account.
+struct AccountFlags {
+    explicit AccountFlags(const Subcommand& command)
+        : name(command.text("ACCOUNT", "The account")),
+          provider(command.text("--provider", providers::defaultCloud().name() + " by default",
+                                providers::defaultCloud().name()))
+    {
+    }
+
+    std::unique_ptr<providers::CloudApi> open(Context& context) const
+    {
+        return providers::requireApi(context.services().vault(), provider, name, context.console);
+    }
+
+    const QString& name;
+    const QString& provider;
+};
+
+void addAccountCheck(const Subcommand& root)
+{
+    const Subcommand command = root.below("account").add(
+        "check", "Try its keys, project and rights; exit 3 if a cluster could not be made",
+        "account check prod");
+    const AccountFlags account(command);
+    command.reports().runs(
+        [account](Context& context) { return context.print(account.open(context)->check(), {}); });
+}
+
+void addRegions(const Subcommand& cloud)
+{
+    const Subcommand command =
+        cloud.add("regions", "List the regions that have instances", "cloud regions prod");
+    const AccountFlags account(command);
+    command.reports().runs([account](Context& context) {
+        context.print(tables::regionsTable(account.open(context)->regions()));
+        return Done;
+    });
+}
+
+using RegionTable = std::function<tables::SharedTable(providers::CloudApi&, const QString& region)>;
+
+void addRegionTable(const Subcommand& cloud, const QString& name, const QString& description,
+                    const RegionTable& read)
+{
+    const Subcommand command = cloud.add(name, description, "cloud " + name + " prod --region GRA11");
+    const AccountFlags account(command);
+    const QString& region = command.text("--region", "The region");
+    command.reports().runs([account, &region, read](Context& context) {
+        if (region.isEmpty()) {
+            throw Error::input("A region is needed.", {},
+                               "Add --region; `hpcdeck cloud regions` lists them.");
+        }
+        context.print(read(*account.open(context), region));
+        return Done;
+    });
+}
+
+void addLeftovers(const Subcommand& cloud)
+{
+    const Subcommand command = cloud.add(
+        "leftovers", "List what carries a deployment's id and is in no state; exit 3 if anything does",
+        "cloud leftovers prod --delete");
+    const AccountFlags account(command);
+    const bool& remove = command.flag("--delete", "Delete them, after asking");
+    command.reports().asks().runs([account, &remove](Context& context) {
+        Console::catchSignals();
+        Services& with = context.services();
+        const std::unique_ptr<providers::CloudApi> api = account.open(context);
+        QList<workflows::Leftover> leftovers = workflows::findCloudLeftovers(*api, with, context.console);
+        if (remove && !leftovers.isEmpty()) {
+            workflows::deleteCloudLeftovers(leftovers, *api, with, context.console);
+            leftovers = workflows::findCloudLeftovers(*api, with, context.console);
+        }
+        if (leftovers.isEmpty() && !context.json) {
+            Console::say("Nothing is left over.");
+        } else {
+            context.print(tables::leftoversTable(leftovers));
+        }
+        return leftovers.isEmpty() ? Done : FoundProblem;
+    });
+}
+
+} // namespace
+
+void addCloud(const Subcommand& root)
+{
+    addAccountCheck(root);
+    const Subcommand cloud = root.add("cloud", "Ask a cloud what it offers, and what was left in it",
+                                      "cloud flavors prod --region GRA11");
+    addRegions(cloud);
+    const auto flavors = [](providers::CloudApi& api, const QString& region) {
+        return tables::flavorsTable(api.flavors(region));
+    };
+    addRegionTable(cloud, "flavors", "List a region's flavors, with the quota left and list prices", flavors);
+    const auto images = [](providers::CloudApi& api, const QString& region) {
+        return tables::imagesTable(api.images(region));
+    };
+    addRegionTable(cloud, "images", "List a region's Linux images", images);
+    addLeftovers(cloud);
+}
+
+} // namespace hpcdeck::commands

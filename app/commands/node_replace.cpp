@@ -1,0 +1,19 @@
+#include "app/commands/command.h"
+#include "services/workflows/change.h"
+
+namespace hpcdeck::commands {
+
+void addNodeReplace(const Subcommand& root)
+{
+    const Subcommand command = root.below("node").add("replace", "Destroy a deployed node, and make it anew",
+                                                      "node replace lab simpl-compute-2");
+    const QString& name = command.cluster();
+    const QString& node = command.text("NODE", "The node");
+    command.changes([&](Context& context) {
+        workflows::replaceNode(name, node, context.services(), context.console);
+        Console::say(node + " is replaced.");
+        return Done;
+    });
+}
+
+} // namespace hpcdeck::commands

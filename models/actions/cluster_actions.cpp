@@ -1,0 +1,84 @@
+#include "models/actions/cluster_actions.h"
+
+#include <QCoreApplication>
+
+namespace hpcdeck::actions {
+namespace {
+
+// For a task that always asks first, or changes nothing.
+auto plainly(tasks::Task* (*start)(fleet::Fleet&, const QString&))
+{
+    return [start](fleet::Fleet& fleet, const QString& cluster, Agreement) { return start(fleet, cluster); };
+}
+
+const ClusterAction* actionCalled(const QString& name)
+{
+    const QList<ClusterAction>& all = clusterActions();
+    return &*std::find_if(all.begin(), all.end(),
+                          [&](const ClusterAction& action) { return action.name == name; });
+}
+
+} // namespace
+
+const QList<ClusterAction>& clusterActions()
+{
+    using cluster::Ability;
+    using enum ClusterAction::Opens;
+    static const QList<ClusterAction> all{
+        {"renew", "Renew the credentials…", Ability::Renew, Nothing, renew},
+        {"revoke", "Renew, and revoke keys and logins…", Ability::ProveRenewal, Nothing,
+         plainly(renewAndRevoke)},
+        {"check", "Check the nodes from the inside", Ability::LogInAsAdmin, Nothing, plainly(checkNodes),
+         true},
+        {"admin", "Open a shell as the admin", Ability::LogInAsAdmin, AdminShell},
+        {"shell", "Open a shell on the head", Ability::LogIn, Shell},
+        {"change", "Change…", Ability::Change, ChangeForm, {}, true},
+        {"upgrade", "Upgrade its module…", Ability::Upgrade, Nothing, plainly(upgrade)},
+        {"copy", "New cluster like this…", Ability::Change, CopyForm},
+        {"drift", "Look for drift", Ability::Change, Nothing, plainly(findDrift)},
+        {"recover", "Recover…", Ability::Change, Nothing, recover},
+        {"stop", "Stop…", Ability::Stop, Nothing, plainly(stop), true},
+        {"start", "Start…", Ability::Start, Nothing, start, true},
+        {"destroy", "Destroy…", Ability::Change, Nothing, plainly(destroy), true},
+        {"detach", "Detach…", Ability::Detach, Nothing, plainly(detach), true},
+    };
+    return all;
+}
+
+QList<ClusterAction> actionsFor(const Cluster& cluster)
+{
+    QList<ClusterAction> possible = clusterActions();
+    possible.removeIf([&](const ClusterAction& action) { return !cluster::can(cluster, action.needs); });
+    return possible;
+}
+
+Remedy remedyOf(const Finding& finding)
+{
+    if (QStringList{"interrupted", "failed", "stopped"}.contains(finding.kind)) {
+        return {"Recover", actionCalled("recover")};
+    }
+    if (finding.kind == "overdue") {
+        return {"Renew", actionCalled("renew")};
+    }
+    if (!finding.nodes.isEmpty()) {
+        return {.title = "Show nodes", .view = "nodes", .filter = "node:" + finding.subject};
+    }
+    if (finding.kind == "never-starts") {
+        return {.title = "Show jobs",
+                .view = "jobs",
+                .filter = "state:pending reason:\"" + finding.jobReason + '"'};
+    }
+    if (finding.kind == "partition-not-up") {
+        return {.title = "Show partitions", .view = "partitions"};
+    }
+    return {};
+}
+
+QStringList shellWords(const QString& cluster, const QStringList& flags)
+{
+    const QString waitAfterFailure = R"("$@" || { printf '\nPress Enter to close.'; read -r _; })";
+    const QString program = QCoreApplication::applicationDirPath() + "/hpcdeck";
+    return QStringList{"/bin/sh", "-c", waitAfterFailure, "sh", program, "ssh", cluster} + flags;
+}
+
+} // namespace hpcdeck::actions

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "models/actions/start_task.h"
+
+namespace hpcdeck::actions {
+
+// One thing that can be done to a cluster as a whole. Menus, keys and help are derived from these.
+struct ClusterAction {
+    // What a console opens for it, where it starts no task.
+    enum class Opens { Nothing, ChangeForm, CopyForm, Shell, AdminShell };
+
+    QString name; // One word, which is its command in the terminal console.
+    QString title;
+    cluster::Ability needs;
+    Opens opens = Opens::Nothing;
+    std::function<tasks::Task*(fleet::Fleet&, const QString& cluster, Agreement)> start;
+    bool startsGroup = false; // A menu draws a line above it.
+};
+
+// The registry.
+const QList<ClusterAction>& clusterActions();
+QList<ClusterAction> actionsFor(const Cluster& cluster);
+
+// One step that deals with a finding: an action to start, or a view to show.
+struct Remedy {
+    QString title; // Empty where there is none.
+    const ClusterAction* action = nullptr;
+    QString view;
+    QString filter;
+};
+
+Remedy remedyOf(const Finding& finding);
+
+// The command line that opens a shell in a terminal, and keeps a failed login readable.
+QStringList shellWords(const QString& cluster, const QStringList& flags);
+
+} // namespace hpcdeck::actions

@@ -1,0 +1,322 @@
+#include "models/actions/start_task.h"
+
+#include "services/core/text.h"
+#include "services/credentials/fleet_renewal.h"
+#include "services/credentials/rotate.h"
+#include "services/credentials/vault_check.h"
+#include "services/deploy/drafts.h"
+#include "services/monitor/node_checks.h"
+#include "services/providers/accounts.h"
+#include "services/workflows/accounts.h"
+#include "services/workflows/act.h"
+#include "services/workflows/adopt.h"
+#include "services/workflows/change.h"
+#include "services/workflows/destroy.h"
+#include "services/workflows/power.h"
+#include "services/workflows/recover.h"
+#include "services/workflows/upgrade.h"
+
+namespace hpcdeck::actions {
+namespace {
+
+using Result = tasks::Task::Result;
+
+using Workflow = std::function<Result(Services&, Progress&)>;
+
+// OpenTofu's lock on the deployment.
+QString deploymentClaim(const QString& cluster)
+{
+    return "deployment of " + cluster;
+}
+
+tasks::Task* launch(fleet::Fleet& fleet, const QString& subject, const QString& title,
+                    const QStringList& claims, const Workflow& workflow)
+{
+    const auto work = [&with = fleet.services(), workflow](Progress& progress) {
+        return workflow(with, progress);
+    };
+    return fleet.tasks().add({subject, title, claims, work});
+}
+
+tasks::Task* operate(fleet::Fleet& fleet, const QString& cluster, const QString& title,
+                     const Workflow& workflow)
+{
+    return launch(fleet, cluster, title, {deploymentClaim(cluster)}, workflow);
+}
+
+Result renewed(const credentials::RotateRequest& request, Services& with, Progress& progress)
+{
+    const int version = credentials::rotate(request, with, progress);
+    Result result{QString("Renewed to version %1.").arg(version)};
+    if (cluster::can(with.store.cluster(request.name), cluster::Ability::ProveRenewal)) {
+        result.message += " The new password logs in, and the old one does not.";
+    }
+    return result;
+}
+
+Result report(const QList<Finding>& findings, const QString& allClear)
+{
+    return {findings.isEmpty() ? allClear : "The check has " + counted(findings.size(), "finding") + '.',
+            findings};
+}
+
+Result tested(const QString& cloud, const QString& account, Services& with, Progress& progress)
+{
+    const auto api = providers::openAccount(with.vault(), cloud, account, progress);
+    if (!api) {
+        return {"The account " + account + " is saved."};
+    }
+    progress.step("Testing the account");
+    for (const Finding& finding : api->check()) {
+        if (finding.isProblem()) {
+            throw Error("The account " + account + " is saved, but cannot make a cluster. " + finding.message,
+                        finding.evidence, finding.advice);
+        }
+    }
+    return {"The account " + account + " is saved. Its keys, project, rights and vRack are fine."};
+}
+
+} // namespace
+
+tasks::Task* create(fleet::Fleet& fleet, const workflows::CreateRequest& request, const QString& draft)
+{
+    return operate(fleet, request.name, "Creating " + request.name,
+                   [request, draft](Services& with, Progress& progress) {
+                       workflows::create(request, with, progress);
+                       deploy::discardDraft(with, draft);
+                       return Result{request.name + " is ready."};
+                   });
+}
+
+tasks::Task* attach(fleet::Fleet& fleet, const workflows::AttachRequest& request)
+{
+    fleet::Watches& watches = fleet.watches();
+    const auto work = [&watches, request](Services& with, Progress& progress) {
+        const auto keyring = std::make_shared<ssh::Keyring>();
+        const auto slurm =
+            std::make_shared<slurm::Slurm>(workflows::attach(request, with, progress, *keyring));
+        watches.handOver(request.name, keyring, slurm);
+        return Result{workflows::attachedNote(with.store.cluster(request.name))};
+    };
+    watches.holdBack(request.name);
+    tasks::Task* task = operate(fleet, request.name, "Attaching " + request.name, work);
+    QObject::connect(task, &tasks::Task::finished, &watches,
+                     [&watches, name = request.name] { watches.release(name); });
+    return task;
+}
+
+tasks::Task* adopt(fleet::Fleet& fleet, const QString& name, const QString& folder)
+{
+    return operate(fleet, name, "Adopting " + name, [name, folder](Services& with, Progress& progress) {
+        workflows::adopt(name, folder, {}, with, progress);
+        return Result{name + " is adopted."};
+    });
+}
+
+tasks::Task* change(fleet::Fleet& fleet, const workflows::ChangeRequest& request)
+{
+    return operate(fleet, request.name, "Changing " + request.name,
+                   [request](Services& with, Progress& progress) {
+                       return Result{workflows::change(request, with, progress).isEmpty()
+                                         ? "There was nothing to change."
+                                         : request.name + " is changed."};
+                   });
+}
+
+tasks::Task* replaceNode(fleet::Fleet& fleet, const QString& name, const QString& node)
+{
+    return operate(fleet, name, "Replacing " + node, [name, node](Services& with, Progress& progress) {
+        workflows::replaceNode(name, node, with, progress);
+        return Result{node + " is replaced."};
+    });
+}
+
+tasks::Task* renew(fleet::Fleet& fleet, const QString& name, Agreement agreement)
+{
+    return operate(
+        fleet, name, "Renewing the password", [name, agreement](Services& with, Progress& progress) {
+            return renewed({.name = name, .agreed = agreement == Agreement::Given}, with, progress);
+        });
+}
+
+tasks::Task* renewAndRevoke(fleet::Fleet& fleet, const QString& name)
+{
+    return operate(fleet, name, "Renewing and revoking", [name](Services& with, Progress& progress) {
+        return renewed({.name = name, .revoke = true}, with, progress);
+    });
+}
+
+tasks::Task* renewDue(fleet::Fleet& fleet)
+{
+    QStringList claims;
+    for (const fleet::Summary& summary : fleet.summaries()) {
+        if (summary.isRenewalDue()) {
+            claims << deploymentClaim(summary.cluster.name);
+        }
+    }
+    return launch(fleet, wholeFleet, "Renewing what is due", claims, [](Services& with, Progress& progress) {
+        const QList<credentials::Renewal> renewals =
+            credentials::rotateFleet(credentials::renewableClusters(with.store, true), false, with, progress);
+        QList<Finding> failures;
+        for (const credentials::Renewal& renewal : renewals) {
+            if (renewal.failure) {
+                failures << Finding{Severity::Critical, renewal.cluster, renewal.failure->summary(),
+                                    renewal.failure->advice(), renewal.failure->why()};
+            }
+        }
+        return Result{QString("Renewed %1 of %2.")
+                          .arg(renewals.size() - failures.size())
+                          .arg(counted(renewals.size(), "password")),
+                      failures};
+    });
+}
+
+tasks::Task* recover(fleet::Fleet& fleet, const QString& name, Agreement agreement)
+{
+    return operate(fleet, name, "Recovering " + name, [name, agreement](Services& with, Progress& progress) {
+        if (agreement == Agreement::ToAsk) {
+            progress.require({.title = "Recover " + name + '?',
+                              .detail = "What is stopped is started, and unfinished work is completed. A "
+                                        "plan that changes anything is shown first."});
+        }
+        workflows::recover(name, with, progress);
+        const std::optional<Cluster> left = with.store.find(name);
+        if (!left) {
+            return Result{name + " is destroyed."};
+        }
+        return Result{name + (left->deployment.stopped ? " is stopped." : " is recovered.")};
+    });
+}
+
+tasks::Task* upgrade(fleet::Fleet& fleet, const QString& name)
+{
+    return operate(fleet, name, "Upgrading " + name, [name](Services& with, Progress& progress) {
+        const bool wasCurrent = workflows::upgrade({name}, with, progress).isEmpty();
+        return Result{name + (wasCurrent ? " is up to date." : " is upgraded.")};
+    });
+}
+
+tasks::Task* stop(fleet::Fleet& fleet, const QString& name)
+{
+    return operate(fleet, name, "Stopping " + name, [name](Services& with, Progress& progress) {
+        workflows::stop(name, with, progress);
+        return Result{name + " is stopped."};
+    });
+}
+
+tasks::Task* start(fleet::Fleet& fleet, const QString& name, Agreement agreement)
+{
+    return operate(fleet, name, "Starting " + name, [name, agreement](Services& with, Progress& progress) {
+        if (agreement == Agreement::ToAsk) {
+            progress.require(
+                {.title = "Start " + name + '?', .detail = "Its nodes boot, and its queue goes on."});
+        }
+        workflows::start(name, with, progress);
+        return Result{name + " is ready."};
+    });
+}
+
+tasks::Task* findDrift(fleet::Fleet& fleet, const QString& name)
+{
+    return operate(fleet, name, "Looking for drift", [name](Services& with, Progress& progress) {
+        return report(workflows::drift(name, with, progress), "The cluster matches its plan.");
+    });
+}
+
+tasks::Task* destroy(fleet::Fleet& fleet, const QString& name)
+{
+    return operate(fleet, name, "Destroying " + name, [name](Services& with, Progress& progress) {
+        workflows::destroy(name, with, progress);
+        return Result{name + " is destroyed."};
+    });
+}
+
+tasks::Task* detach(fleet::Fleet& fleet, const QString& name)
+{
+    return operate(fleet, name, "Detaching " + name, [name](Services& with, Progress& progress) {
+        progress.require({.title = "Detach " + name + '?',
+                          .detail = "hpcdeck forgets it and its history. Nothing on the cluster changes."});
+        workflows::detach(name, with);
+        return Result{name + " is detached."};
+    });
+}
+
+tasks::Task* act(fleet::Fleet& fleet, const QString& name, const slurm::ActionSet& set,
+                 const slurm::ActionSpec& spec, const QStringList& targets, const slurm::ActionValues& values)
+{
+    // The action is made inside the task, so that what is wrong with it shows there.
+    const auto work = [=, &set, &spec, watch = fleet.watch(name)](Services& with, Progress& progress) {
+        const Cluster cluster = with.store.cluster(name);
+        const slurm::Action action = slurm::makeAction(set, spec.verb, targets, values);
+        if (!watch) {
+            throw Error(name + " is not connected yet.", {}, "Try again once its views are filled.");
+        }
+        progress.require(workflows::reviewOf(action, cluster));
+        progress.step("Waiting for the connection");
+        slurm::Report report;
+        const auto perform = [&](slurm::Slurm& slurm) {
+            report = workflows::act(action, cluster, slurm, with, progress);
+        };
+        watch->borrow(perform, progress);
+        if (const std::optional<Error> failure = report.failure()) {
+            failure->raise();
+        }
+        return Result{action.title + ": done. " + report.text()};
+    };
+    // Their order matters: a resume must not overtake the drain before it.
+    return launch(fleet, name, spec.label() + ' ' + set.describe(targets), {"actions on " + name}, work);
+}
+
+tasks::Task* checkNodes(fleet::Fleet& fleet, const QString& name)
+{
+    const auto work = [name, view = fleet.view(name)](Services& with, Progress& progress) {
+        const Cluster cluster = with.store.cluster(name);
+        const QStringList nodes = monitor::nodesToCheck(cluster, view ? view->snapshot.get() : nullptr);
+        return report(monitor::checkNodes(cluster, nodes, with, progress),
+                      "slurmd, munge, clocks, /home, disks and cloud-init are fine on every node.");
+    };
+    return launch(fleet, name, "Checking the nodes", {}, work);
+}
+
+tasks::Task* checkVault(fleet::Fleet& fleet, bool tryLogins)
+{
+    return launch(fleet, wholeVault, "Checking Vault", {}, [tryLogins](Services& with, Progress& progress) {
+        return report(credentials::checkVault(tryLogins, with, progress), "Vault and the clusters agree.");
+    });
+}
+
+tasks::Task* saveAccount(fleet::Fleet& fleet, const QString& cloud, const QString& name, const QString& file,
+                         vault::SecretValues typed)
+{
+    const auto values = std::make_shared<vault::SecretValues>(std::move(typed));
+    return launch(fleet, allAccounts, "Saving the account", {allAccounts},
+                  [=](Services& with, Progress& progress) {
+                      std::erase_if(*values, [](const auto& pair) { return pair.second.isEmpty(); });
+                      if (!file.isEmpty()) {
+                          values->merge(providers::readAccountFile(cloud, file, name));
+                      }
+                      workflows::saveAccount(cloud, name, std::move(*values), with);
+                      return tested(cloud, name, with, progress);
+                  });
+}
+
+tasks::Task* removeAccount(fleet::Fleet& fleet, const QString& key)
+{
+    return launch(fleet, allAccounts, "Removing the account", {allAccounts},
+                  [key](Services& with, Progress& progress) {
+                      workflows::retireAccount(key.section('/', 0, 0), key.section('/', 1), with, progress);
+                      return Result{"The account " + key.section('/', 1) + " is removed."};
+                  });
+}
+
+tasks::Task* handOverSecret(fleet::Fleet& fleet, const QString& name, credentials::HandoverSecret which,
+                            const std::function<void(Secret)>& deliver)
+{
+    return launch(fleet, name, "Handing over", {},
+                  [name, which, deliver](Services& with, Progress& progress) {
+                      credentials::handOverSecret(with.store.cluster(name), which, with, progress, deliver);
+                      return Result{credentials::clipboardNote(which)};
+                  });
+}
+
+} // namespace hpcdeck::actions

@@ -1,0 +1,113 @@
+#include "models/details/cluster_details.h"
+
+#include "services/core/text.h"
+
+namespace hpcdeck::details {
+namespace {
+
+std::optional<double> shareOf(qint64 part, qint64 whole)
+{
+    if (whole == 0) {
+        return std::nullopt;
+    }
+    return static_cast<double>(part) / static_cast<double>(whole);
+}
+
+Figure allocationFigure(const QString& title, qint64 part, qint64 whole)
+{
+    const QString percent = whole == 0 ? QString("–") : QString("%1%").arg(part * 100 / whole);
+    return {title, percent, {grouped(part) + " of " + grouped(whole)}, shareOf(part, whole)};
+}
+
+Figure serviceFigure(const QList<slurm::Node>& nodes)
+{
+    QMap<slurm::Condition, int> conditions;
+    qsizetype good = 0;
+    for (const slurm::Node& node : nodes) {
+        ++conditions[node.condition];
+        good += node.isInService() ? 1 : 0;
+    }
+    QStringList notes;
+    for (auto it = conditions.cbegin(); it != conditions.cend(); ++it) {
+        notes << grouped(it.value()) + ' ' + slurm::nameOf(it.key());
+    }
+    return {"Nodes in service", grouped(good) + " of " + grouped(nodes.size()), notes,
+            shareOf(good, nodes.size())};
+}
+
+} // namespace
+
+QList<Figure> figuresOf(const slurm::Snapshot& snapshot)
+{
+    const slurm::Usage& now = snapshot.usage;
+    const Figure cpus = allocationFigure("CPUs allocated", now.cpusAllocated, now.cpus);
+    Figure gpus = allocationFigure("GPUs allocated", now.gpusAllocated, now.gpus);
+    gpus.applies = now.gpus > 0;
+    Figure jobs{"Jobs", grouped(now.running) + " running", {grouped(now.pending) + " pending"}};
+    if (snapshot.isPartial(slurm::queries::jobs())) {
+        jobs.notes << "yours only";
+    }
+    return {serviceFigure(snapshot.nodes), cpus, gpus, jobs};
+}
+
+QString verdictOf(const fleet::Summary& summary)
+{
+    if (summary.isHealthy()) {
+        return "Nothing is wrong";
+    }
+    const QString health = summary.health().text;
+    return health.left(1).toUpper() + health.mid(1);
+}
+
+QString placeOf(const Cluster& cluster)
+{
+    const store::Access& access = cluster.access;
+    const QString port = access.port > 0 ? ':' + QString::number(access.port) : QString();
+    QStringList parts = cluster::originOf(cluster) << access.host + port;
+    if (!cluster.preferences.slurmCluster.isEmpty()) {
+        parts << "cluster " + cluster.preferences.slurmCluster;
+    }
+    parts << fleet::costOf({{cluster}});
+    parts.removeAll(QString());
+    return parts.join("  ·  ");
+}
+
+QString ageOf(const fleet::Watch* watch)
+{
+    if (watch == nullptr || !watch->view()) {
+        return {};
+    }
+    const monitor::View& view = *watch->view();
+    const qint64 seconds =
+        std::max<qint64>(0, view.snapshot->usage.time.secsTo(QDateTime::currentDateTimeUtc()));
+    if (view.isRemembered) {
+        return "as seen " + duration(seconds) + " ago";
+    }
+    return seconds < 5 ? "updated just now" : "updated " + duration(seconds) + " ago";
+}
+
+QString stalenessOf(const fleet::Summary& summary, const fleet::Watch* watch)
+{
+    if (summary.isResting()) {
+        return "It is stopped. /home and the queue are kept until you start it.";
+    }
+    if (watch == nullptr || summary.needsAnswer || summary.status == cluster::Status::Busy) {
+        return {};
+    }
+    const std::optional<Error>& failure = watch->failure();
+    if (!failure) {
+        return {};
+    }
+    QStringList sentences;
+    if (const monitor::SharedView& view = watch->view()) {
+        const QDateTime time = view->snapshot->usage.time.toLocalTime();
+        const bool isToday = time.date() == QDate::currentDate();
+        sentences << "Stale: this is how it was at " +
+                         (isToday ? time.toString("HH:mm:ss") : localTime(time)) + '.';
+    }
+    sentences << failure->cause().left(400);
+    sentences << (watch->hasGivenUp() ? failure->advice() : "hpcdeck keeps trying.");
+    return sentences.join(' ');
+}
+
+} // namespace hpcdeck::details

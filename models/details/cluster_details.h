@@ -1,0 +1,28 @@
+#pragma once
+
+#include "models/fleet/summary.h"
+#include "models/fleet/watch.h"
+
+// What every console says of a cluster, in the same words.
+namespace hpcdeck::details {
+
+struct Figure {
+    QString title;
+    QString value;
+    QStringList notes;
+    std::optional<double> share;
+    bool applies = true;
+};
+
+// Nodes in service, CPUs, GPUs and jobs, in that order. That of GPUs applies only where there are some.
+QList<Figure> figuresOf(const slurm::Snapshot& snapshot);
+// "Nothing is wrong", "2 problems".
+QString verdictOf(const fleet::Summary& summary);
+// What it is made from, its address, and what it costs.
+QString placeOf(const Cluster& cluster);
+// How old what a table shows is: "updated 12 s ago". Empty where there is nothing.
+QString ageOf(const fleet::Watch* watch);
+// Why the view is stale or missing; empty where it is neither.
+QString stalenessOf(const fleet::Summary& summary, const fleet::Watch* watch);
+
+} // namespace hpcdeck::details

@@ -1,0 +1,38 @@
+#include "models/details/entry_details.h"
+
+#include "services/core/text.h"
+
+namespace hpcdeck::details {
+
+QString glanceAt(const vault::VaultEntry& entry, const QDateTime& due)
+{
+    const QString age =
+        QString("Version %1, written %2").arg(entry.version).arg(relativeTime(entry.updated)) +
+        (due.isValid() ? "; renewal due " + relativeTime(due) : QString());
+    return entry.note().isEmpty() ? age + ". Keys: " + entry.keys.join(", ") + '.' : entry.note();
+}
+
+QList<DetailSection> detailsOf(const vault::VaultEntry& entry, const QString& owner)
+{
+    DetailSection about{"Entry",
+                        {{"Keys", entry.keys.join(", ")},
+                         {"Cluster", owner},
+                         {"Created", localTime(entry.created)},
+                         {"Updated", localTime(entry.updated)},
+                         {"Note", entry.note()}}};
+    about.fields.removeIf([](const auto& field) { return field.second.isEmpty(); });
+    DetailSection versions{"Versions"};
+    for (const vault::VaultVersion& version : entry.versions) {
+        versions.fields.emplace_back(QString::number(version.number),
+                                     localTime(version.created) + ", " + version.state);
+    }
+    DetailSection facts{"Metadata"};
+    for (auto it = entry.facts.begin(); it != entry.facts.end(); ++it) {
+        facts.fields.emplace_back(it.key(), it.value().toString());
+    }
+    QList<DetailSection> sections{about, versions, facts};
+    sections.removeIf([](const DetailSection& section) { return section.fields.isEmpty(); });
+    return sections;
+}
+
+} // namespace hpcdeck::details

@@ -1,0 +1,89 @@
+#include "models/fleet/fleet.h"
+
+#include "models/tasks/background.h"
+#include "services/monitor/checkup.h"
+#include "services/slurm/health.h"
+
+namespace hpcdeck::fleet {
+
+Fleet::Fleet(Services& with, QObject* parent)
+    : QObject(parent), m_with(with), m_clusters(with), m_watches(with)
+{
+    connect(&m_clusters, &ClusterList::loaded, this, [this] {
+        m_watches.follow(m_clusters.all());
+        Q_EMIT changed();
+    });
+    connect(&m_watches, &Watches::changed, this, &Fleet::changed);
+    connect(&m_watches, &Watches::notice, this, &Fleet::notice);
+    connect(&m_tasks, &tasks::TaskQueue::finished, this, &Fleet::reload);
+}
+
+Fleet::~Fleet()
+{
+    m_watches.stopAll();
+    tasks::waitingPool()->waitForDone();
+    // A form that has just gone may still be writing its draft and secrets.
+    tasks::orderlyPool()->waitForDone();
+}
+
+Summary Fleet::withLiveState(Summary summary) const
+{
+    summary.findings = cluster::standingFindings(summary.cluster, summary.status);
+    const std::shared_ptr<Watch> live = watch(summary.cluster.name);
+    if (live && summary.status != cluster::Status::Stopped) {
+        summary.needsAnswer = live->prompt().question().has_value();
+        const std::optional<Error>& failure = live->failure();
+        if (failure && summary.status != cluster::Status::Busy) {
+            summary.findings << monitor::findingOf(*failure, summary.cluster);
+        }
+        if (const monitor::SharedView view = this->view(summary.cluster.name)) {
+            summary.findings << view->findings;
+            summary.usage = view->snapshot->usage;
+            summary.nodes = view->snapshot->nodes.size();
+        }
+    }
+    slurm::sortByUrgency(summary.findings);
+    return summary;
+}
+
+std::optional<Summary> Fleet::summary(const QString& name) const
+{
+    const std::optional<Summary> stored = m_clusters.find(name);
+    return stored ? std::optional(withLiveState(*stored)) : std::nullopt;
+}
+
+QList<Summary> Fleet::summaries() const
+{
+    QList<Summary> all;
+    for (const Summary& stored : m_clusters.all()) {
+        all << withLiveState(stored);
+    }
+    return all;
+}
+
+monitor::SharedView Fleet::view(const QString& name) const
+{
+    const monitor::SharedView any = viewForTables(name);
+    return any && !any->isRemembered ? any : nullptr;
+}
+
+monitor::SharedView Fleet::viewForTables(const QString& name) const
+{
+    const std::shared_ptr<Watch> live = watch(name);
+    return live ? live->view() : nullptr;
+}
+
+void Fleet::refreshNow(const QString& name) const
+{
+    if (const std::shared_ptr<Watch> live = watch(name)) {
+        live->refreshNow();
+    }
+}
+
+void Fleet::leaveUnattended()
+{
+    m_tasks.leaveUnattended();
+    m_watches.leaveUnattended();
+}
+
+} // namespace hpcdeck::fleet

@@ -1,0 +1,112 @@
+#include "models/fleet/summary.h"
+
+#include "models/tables/record_tables.h"
+#include "services/core/text.h"
+#include "services/deploy/cloud_order.h"
+#include "services/monitor/cost.h"
+#include "services/slurm/health.h"
+
+namespace hpcdeck::fleet {
+
+using cluster::Status;
+using tables::Cell;
+using tables::Tone;
+
+qsizetype Summary::problems() const
+{
+    return std::count_if(findings.begin(), findings.end(),
+                         [](const Finding& finding) { return finding.isProblem(); });
+}
+
+bool Summary::isHealthy() const
+{
+    return status == Status::Ready && !needsAnswer && problems() == 0 && usage;
+}
+
+Cell Summary::statusCell() const
+{
+    if (isResting()) {
+        return Cell::state(nameOf(status), Tone::Muted);
+    }
+    switch (status) {
+    case Status::Ready: return Cell::state(nameOf(status), Tone::Good);
+    case Status::Busy: return Cell::state(nameOf(status), Tone::Busy);
+    default: return Cell::state(nameOf(status), Tone::Bad);
+    }
+}
+
+Cell Summary::health() const
+{
+    if (isHealthy()) {
+        return Cell::state("healthy", Tone::Good);
+    }
+    if (status != Status::Ready) {
+        return statusCell();
+    }
+    if (needsAnswer) {
+        return Cell::state("needs an answer", Tone::Warning);
+    }
+    if (problems() > 0) {
+        return Cell::state(counted(problems(), "problem"), tables::toneOf(findings.first().severity));
+    }
+    if (!can(cluster::Ability::Watch)) {
+        return Cell::state("deployed", Tone::Good);
+    }
+    return Cell::state("connecting", Tone::Muted);
+}
+
+QJsonObject Summary::json() const
+{
+    return {{"name", cluster.name},
+            {"provider", cluster.provider},
+            {"status", cluster::nameOf(status)},
+            {"stopped_on_purpose", cluster.deployment.stopped},
+            {"credentials_ref", orNull(cluster.credentialsRef)},
+            {"renewed", orNull(cluster.renewed)},
+            {"renewal_due", orNull(cluster.renewalDue())}};
+}
+
+QList<Summary> storedSummaries(const store::Store& store)
+{
+    QList<Summary> stored;
+    for (const Cluster& cluster : store.clusters()) {
+        Summary summary{cluster, cluster::statusOf(cluster)};
+        // An operation that ended between the two reads must not show as interrupted.
+        if (summary.status == Status::Interrupted) {
+            summary.cluster = store.find(cluster.name).value_or(cluster);
+            summary.status = cluster::statusOf(summary.cluster);
+        }
+        stored << summary;
+    }
+    return stored;
+}
+
+QString costOf(const QList<Summary>& clusters)
+{
+    QList<providers::Price> prices;
+    for (const Summary& summary : clusters) {
+        prices << monitor::lastKnownPrice(summary.cluster).value_or(providers::Price());
+    }
+    QStringList totals;
+    for (const providers::Price& total : monitor::totalsOf(prices)) {
+        totals << "about " + deploy::moneyText(total.perMonth(), total.currency) + " a month";
+    }
+    return totals.join(" and ");
+}
+
+QList<Finding> problemsOf(const QList<Summary>& clusters)
+{
+    QList<Finding> problems;
+    for (const Summary& summary : clusters) {
+        for (Finding finding : summary.findings) {
+            if (finding.isProblem()) {
+                finding.cluster = summary.cluster.name;
+                problems << finding;
+            }
+        }
+    }
+    slurm::sortByUrgency(problems);
+    return problems;
+}
+
+} // namespace hpcdeck::fleet

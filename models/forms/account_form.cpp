@@ -1,0 +1,85 @@
+#include "models/forms/account_form.h"
+
+#include "models/actions/start_task.h"
+#include "services/providers/accounts.h"
+#include "services/providers/provider.h"
+
+namespace hpcdeck::forms {
+
+AccountForm::AccountForm() : m_texts{{cloudId, providers::defaultCloud().name()}} {}
+
+AccountForm::AccountForm(const QJsonObject& account)
+    : m_texts{{nameId, account["name"].toString()}, {cloudId, account["provider"].toString()}}, m_exists(true)
+{
+    const QJsonObject settings = account["settings"].toObject();
+    for (const QString& variable : settings.keys()) {
+        m_texts[variable] = settings[variable].toString();
+    }
+}
+
+QList<FormRow> AccountForm::basicRows() const
+{
+    const FormRow name{.id = nameId,
+                       .label = "Name",
+                       .help = "A new name adds an account; an existing one changes it.",
+                       .text = m_texts[nameId]};
+    FormRow cloud{.kind = FormRow::Kind::Choice, .id = cloudId, .label = "Cloud", .text = m_texts[cloudId]};
+    for (const providers::Cloud& known : providers::knownClouds()) {
+        cloud.choices << known.name;
+    }
+    return {name, cloud};
+}
+
+QList<FormRow> AccountForm::cloudRows() const
+{
+    const providers::Cloud& cloud = providers::cloudCalled(m_texts[cloudId]);
+    QList<FormRow> rows{{.id = fileId,
+                         .label = "Import from",
+                         .help = cloud.files + ". What you type below comes first.",
+                         .text = m_texts[fileId]}};
+    for (const providers::AccountField& field : cloud.fields) {
+        FormRow row{.kind = field.secret ? FormRow::Kind::Secret : FormRow::Kind::Text,
+                    .id = field.variable,
+                    .label = field.label,
+                    .help = field.variable,
+                    .text = m_texts[field.variable]};
+        if (m_secrets.contains(field.variable)) {
+            row.placeholder = "typed";
+        } else if (m_exists) {
+            row.placeholder = "as it is";
+        }
+        rows << row;
+    }
+    return rows;
+}
+
+void AccountForm::setText(const QString& id, QString text)
+{
+    const auto& fields = providers::cloudCalled(m_texts[cloudId]).fields;
+    const bool isSecret =
+        std::any_of(fields.begin(), fields.end(), [&](const providers::AccountField& field) {
+            return field.variable == id && field.secret;
+        });
+    if (!isSecret) {
+        m_texts[id] = std::move(text);
+    } else if (text.isEmpty()) {
+        m_secrets.erase(id);
+    } else {
+        m_secrets[id] = Secret(std::move(text).trimmed());
+    }
+}
+
+tasks::Task* AccountForm::submit(fleet::Fleet& fleet) const
+{
+    vault::SecretValues typed;
+    for (const providers::AccountField& field : providers::cloudCalled(m_texts[cloudId]).fields) {
+        if (m_secrets.contains(field.variable)) {
+            typed[field.variable] = m_secrets.at(field.variable).copy();
+        } else {
+            typed[field.variable] = Secret(m_texts[field.variable].trimmed());
+        }
+    }
+    return actions::saveAccount(fleet, m_texts[cloudId], name(), m_texts[fileId].trimmed(), std::move(typed));
+}
+
+} // namespace hpcdeck::forms

@@ -1,0 +1,195 @@
+#include "models/forms/cloud_lists.h"
+
+#include "models/forms/abandonable.h"
+#include "models/tasks/background.h"
+#include "services/core/text.h"
+#include "services/deploy/cloud_order.h"
+#include "services/providers/accounts.h"
+
+namespace hpcdeck::forms {
+namespace {
+
+// The inputs that have a list, each with what it names.
+const QMap<QString, QString>& listedInputs()
+{
+    static const QMap<QString, QString> all{
+        {"region", "region"}, {"head_flavor", "flavor"}, {"compute_flavor", "flavor"}, {"image", "image"}};
+    return all;
+}
+
+QString valueOrDefault(const catalog::Module& module, const QJsonObject& values, const QString& input)
+{
+    return values[input].toString(module.requireInput(input).defaultValue.toString());
+}
+
+QString flavorNote(const providers::Flavor& flavor)
+{
+    QStringList parts{counted(flavor.vcpus, "vCPU"),
+                      QString::number(static_cast<double>(flavor.memoryMb) / 1024, 'g', 4) + " GiB"};
+    if (const int gpus = flavor.gpus.value_or(0); gpus > 0) {
+        parts << counted(gpus, "GPU");
+    }
+    if (flavor.price) {
+        parts << deploy::moneyText(flavor.price->perHour, flavor.price->currency) + " an hour";
+    }
+    parts << (flavor.available > 0 ? "quota for " + grouped(flavor.available) : "no quota left");
+    return parts.join(", ");
+}
+
+} // namespace
+
+CloudLists::Lists CloudLists::read(const Place& place, const QJsonObject& defaults, vault::Vault& vault,
+                                   Progress& progress)
+{
+    Lists lists{place};
+    const QJsonObject inputs{{"project_id", place.project}};
+    const auto api = providers::openAccount(vault, place.provider, place.account, progress, inputs);
+    if (!api) {
+        return lists;
+    }
+    lists.regions = api->regions();
+    lists.freeValues = api->freeValuesFor(defaults);
+    const auto isChosen = [&](const providers::Region& region) { return region.name == place.region; };
+    if (std::any_of(lists.regions.begin(), lists.regions.end(), isChosen)) {
+        lists.flavors = api->flavors(place.region);
+        lists.images = api->images(place.region);
+    }
+    return lists;
+}
+
+void CloudLists::forget()
+{
+    *m_abandoned = true;
+    m_wanted = {};
+    m_lists = {};
+}
+
+void CloudLists::follow(const InputTree& tree, const QString& account, const std::optional<Cluster>& changed)
+{
+    const catalog::Module& module = tree.module();
+    if (account.isEmpty() || !deploy::hasCloudInputs(module)) {
+        forget();
+        return;
+    }
+    const Place place{module.provider, account, tree.values()["project_id"],
+                      valueOrDefault(module, tree.values(), "region")};
+    if (std::exchange(m_wanted, place) == place) {
+        return;
+    }
+    *m_abandoned = true;
+    m_abandoned = std::make_shared<std::atomic_bool>();
+
+    QJsonObject defaults;
+    for (const catalog::Input& input : module.inputs) {
+        defaults.insert(input.name, input.defaultValue);
+    }
+    const auto work = [&with = m_with, changed, place, defaults, abandoned = m_abandoned] {
+        Abandonable progress(abandoned);
+        return read(place, defaults, changed ? with.vault(*changed) : with.vault(), progress);
+    };
+    const auto done = [this, abandoned = m_abandoned](const Lists& lists) {
+        if (!*abandoned) {
+            m_lists = lists;
+            Q_EMIT arrived();
+        }
+    };
+    const auto failed = [done, place](const Error& error) {
+        done({.place = place, .failure = error.sentence()});
+    };
+    tasks::inBackground(this, work, done, failed);
+}
+
+QList<std::pair<QString, QString>> CloudLists::offersFor(const QString& input) const
+{
+    const QString kind = listedInputs().value(input);
+    QList<std::pair<QString, QString>> offers;
+    if (kind == "region") {
+        for (const providers::Region& region : m_lists.regions) {
+            offers.emplace_back(region.name, region.location);
+        }
+    } else if (kind == "flavor") {
+        for (const providers::Flavor& flavor : m_lists.flavors) {
+            offers.emplace_back(flavor.name, flavorNote(flavor));
+        }
+    } else if (kind == "image") {
+        for (const QString& image : m_lists.images) {
+            offers.emplace_back(image, QString());
+        }
+    }
+    return offers;
+}
+
+void CloudLists::offerIn(FormRow& row) const
+{
+    if (!listedInputs().contains(row.id) || row.kind != FormRow::Kind::Text) {
+        return;
+    }
+    for (const auto& [name, note] : offersFor(row.id)) {
+        row.choices << name;
+        row.notes << note;
+    }
+    if (row.choices.isEmpty()) {
+        if (!m_lists.failure.isEmpty()) {
+            row.help += row.id == "region" ? " The cloud's lists could not be read. " + m_lists.failure
+                                           : " The cloud's list could not be read.";
+        } else if (!m_lists.regions.isEmpty()) {
+            row.help += " Choose a region to get a list.";
+        }
+        return;
+    }
+    row.kind = FormRow::Kind::Choice;
+    row.verbs.removeAll(Verb::AsLines);
+    if (!row.text.isEmpty() && !row.choices.contains(row.text)) {
+        row.choices << row.text;
+        row.notes << "not on offer";
+    }
+}
+
+QList<catalog::Problem> CloudLists::faultsOf(const InputTree& tree,
+                                             const std::optional<QJsonObject>& kept) const
+{
+    QList<catalog::Problem> faults;
+    if (m_lists.regions.isEmpty() || m_lists.place != m_wanted) {
+        return faults;
+    }
+    for (const QString& input : listedInputs().keys()) {
+        QStringList names;
+        for (const auto& offer : offersFor(input)) {
+            names << offer.first;
+        }
+        const QString value = valueOrDefault(tree.module(), tree.values(), input);
+        const bool isKept = kept && valueOrDefault(tree.module(), *kept, input) == value;
+        if (names.isEmpty() || value.isEmpty() || names.contains(value) || isKept) {
+            continue;
+        }
+        const QString owner = input == "region" ? "The project" : m_wanted.region;
+        const QString message = owner + " has no " + listedInputs()[input] + " \"" + value.left(40) + "\". " +
+                                didYouMean(value, names) + "Choose one from the list.";
+        faults << catalog::Problem{input, message, {input}};
+    }
+    return faults;
+}
+
+QJsonObject CloudLists::valuesImpliedBy(const QString& input, const QString& text) const
+{
+    if (input != "compute_flavor") {
+        return {};
+    }
+    for (const providers::Flavor& flavor : m_lists.flavors) {
+        if (flavor.name == text) {
+            return {{"compute_cpus", flavor.vcpus}};
+        }
+    }
+    return {};
+}
+
+QJsonObject CloudLists::proposalsFor(const InputTree& tree) const
+{
+    QJsonObject proposals = m_lists.freeValues;
+    for (const QString& input : tree.values().keys()) {
+        proposals.remove(input);
+    }
+    return proposals;
+}
+
+} // namespace hpcdeck::forms

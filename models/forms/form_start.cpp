@@ -1,0 +1,133 @@
+#include "models/forms/form_start.h"
+
+#include "models/tasks/background.h"
+#include "services/core/log.h"
+#include "services/deploy/deployment_folder.h"
+#include "services/providers/provider.h"
+
+namespace hpcdeck::forms {
+namespace {
+
+constexpr auto lastOfferSetting = "last_draft";
+
+catalog::Module moduleOffered(const QString& offer, Progress& progress)
+{
+    if (catalog::hpcProviders().contains(offer)) {
+        return catalog::module("hpc", offer);
+    }
+    return catalog::module(offer, {}, progress);
+}
+
+QString lastOffer(const store::Store& store)
+{
+    const QString last = store.setting(lastOfferSetting).toString();
+    return deploy::loadDraft(store, last).id.isEmpty() ? providers::defaultProvider().name() : last;
+}
+
+bool isOneClustersOwn(const catalog::Module& module, const catalog::Input& input)
+{
+    if (input.hidden || input.defaultValue == "{NAME}") {
+        return true;
+    }
+    if (module.hasGeneratedRoot()) {
+        return false;
+    }
+    return input.name == "requester_unique_id" ||
+           providers::providerCalled(module.provider).uniqueInputs().contains(input.name);
+}
+
+// The form may be gone when it fails. Its next check tells of a store that cannot be used, and of a reference
+// that leads nowhere.
+void writeInOrder(const std::function<void()>& write)
+{
+    tasks::orderlyPool()->start([write] {
+        try {
+            write();
+        } catch (const Error& error) {
+            qCWarning(logs::tasks) << "A draft was not kept whole." << error.cause();
+        }
+    });
+}
+
+} // namespace
+
+FormStart resumeDraft(Services& with, const QString& offer, Progress& progress)
+{
+    tasks::orderlyPool()->waitForDone();
+    const QString key = offer.isEmpty() ? lastOffer(with.store) : offer;
+    FormStart start{moduleOffered(key, progress), key, deploy::loadDraft(with.store, key)};
+    if (!start.draft.values.isEmpty() || !start.draft.texts.isEmpty()) {
+        start.news = "This is your draft, as you left it.";
+    }
+    return start;
+}
+
+FormStart discardDraftOf(Services& with, const QString& offer, Progress& progress)
+{
+    tasks::orderlyPool()->waitForDone();
+    deploy::discardDraft(with, offer);
+    return {moduleOffered(offer, progress), offer};
+}
+
+FormStart startWithModule(const QString& source, Progress& progress)
+{
+    const catalog::Source parsed = catalog::Source::parse(source);
+    QStringList taken;
+    for (const catalog::Offer& offer : catalog::offers()) {
+        taken << offer.key() << offer.module;
+    }
+    QString name = parsed.name();
+    for (int number = 2; taken.contains(name); ++number) {
+        name = parsed.name() + '-' + QString::number(number);
+    }
+    return {.module = catalog::add(name, parsed, false, progress),
+            .offer = name,
+            .news = "It is in the catalog now, as " + name + '.'};
+}
+
+FormStart startLikeCluster(Services& with, const QString& name, Progress& progress)
+{
+    tasks::orderlyPool()->waitForDone();
+    const Cluster other = with.store.cluster(name);
+    const deploy::DeploymentFolder folder(other.deployment);
+    const QString key = other.deployment.module == "hpc" ? other.provider : other.deployment.module;
+    const catalog::Module module = moduleOffered(key, progress);
+
+    deploy::Draft draft{.id = deploy::loadDraft(with.store, key).id,
+                        .account = other.deployment.account,
+                        .notSecret = folder.module().notSecret};
+    const QJsonObject values = folder.values();
+    for (const catalog::Input& input : module.inputs) {
+        if (!isOneClustersOwn(module, input)) {
+            draft.values.insert(input.name, values[input.name]);
+        }
+    }
+    return {module, key, draft};
+}
+
+FormStart startOnCluster(Services& with, const QString& name)
+{
+    const Cluster own = with.store.cluster(name);
+    const deploy::DeploymentFolder folder(own.deployment);
+    return {.module = folder.module(),
+            .draft = {.id = own.deployment.id, .account = own.deployment.account, .values = folder.values()},
+            .changed = own};
+}
+
+void keepDraft(Services& with, const QString& offer, const deploy::Draft& draft)
+{
+    writeInOrder([&with, offer, draft] {
+        deploy::saveDraft(with.store, offer, draft);
+        with.store.setSetting(lastOfferSetting,
+                              draft.values.isEmpty() ? QJsonValue(QJsonValue::Undefined) : offer);
+    });
+}
+
+void keepDraftsSecrets(Services& with, const std::shared_ptr<TypedSecrets>& secrets)
+{
+    if (!secrets->isWritten()) {
+        writeInOrder([&with, secrets] { secrets->write(with.vault()); });
+    }
+}
+
+} // namespace hpcdeck::forms

@@ -1,0 +1,110 @@
+#include "models/tables/cloud_tables.h"
+
+#include "models/tables/columns.h"
+#include "services/deploy/cloud_order.h"
+
+namespace hpcdeck::tables {
+namespace {
+
+using providers::Price;
+
+Cell moneyCell(const std::optional<Price>& price, int hours)
+{
+    if (!price) {
+        return Cell::none();
+    }
+    return {deploy::moneyText(price->perHour * hours, price->currency), price->perHour};
+}
+
+// To the catalog's own precision, which leaves out the noise of adding.
+QJsonValue moneyJson(const std::optional<Price>& price, int hours)
+{
+    return price ? QJsonValue(std::round(price->perHour * hours * 1e8) / 1e8) : QJsonValue();
+}
+
+QJsonValue currencyJson(const std::optional<Price>& price)
+{
+    return orNull(price.value_or(Price()).currency);
+}
+
+} // namespace
+
+SharedTable regionsTable(const QList<providers::Region>& regions)
+{
+    using Row = providers::Region;
+    return makeTable(regions, shapeOf<Row>({textField("name", "Region", &Row::name),
+                                            textField("location", "Location", &Row::location)}));
+}
+
+SharedTable flavorsTable(const QList<providers::Flavor>& flavors)
+{
+    using Row = providers::Flavor;
+    const auto json = [](const Row& row) {
+        return QJsonObject{{"name", row.name},
+                           {"vcpus", row.vcpus},
+                           {"memory_mb", row.memoryMb},
+                           {"gpus", orNull(row.gpus)},
+                           {"available", row.available},
+                           {"price_per_hour", moneyJson(row.price, 1)},
+                           {"currency", currencyJson(row.price)}};
+    };
+    const QList<RowTable<Row>::Column> columns{
+        {"Flavor", [](const Row& row) { return Cell{row.name}; }},
+        {"vCPUs", [](const Row& row) { return Cell::number(row.vcpus); }},
+        {"Memory",
+         [](const Row& row) {
+             return Cell{megabytes(row.memoryMb), row.memoryMb};
+         }},
+        {"GPUs", [](const Row& row) { return Cell::number(row.gpus); }},
+        {"Quota left", [](const Row& row) { return Cell::number(row.available); }},
+        {"Per hour", [](const Row& row) { return moneyCell(row.price, 1); }},
+    };
+    return makeTable(flavors, {[](const Row& row) { return row.name; }, columns, json});
+}
+
+SharedTable imagesTable(const QStringList& images)
+{
+    const auto cell = [](const QString& name) { return Cell{name}; };
+    const auto json = [](const QString& name) { return QJsonValue(name); };
+    return makeTable(images, shapeOf<QString>({{"name", "Image", cell, json}}));
+}
+
+SharedTable leftoversTable(const QList<workflows::Leftover>& leftovers)
+{
+    using Row = workflows::Leftover;
+    const auto json = [](const Row& row) {
+        return QJsonObject{{"type", row.resource.type},
+                           {"name", row.resource.name},
+                           {"id", row.resource.id},
+                           {"deployment_id", row.deploymentId},
+                           {"cluster", orNull(row.cluster)}};
+    };
+    const QList<RowTable<Row>::Column> columns{
+        {"Type", [](const Row& row) { return Cell{row.resource.type}; }},
+        {"Name", [](const Row& row) { return Cell{row.resource.name}; }},
+        {"Cluster", [](const Row& row) { return Cell{row.cluster.isEmpty() ? "none here" : row.cluster}; }},
+        {"Id", [](const Row& row) { return Cell{row.resource.id}; }},
+    };
+    return makeTable(leftovers, {[](const Row& row) { return row.resource.id; }, columns, json});
+}
+
+SharedTable costsTable(const QList<monitor::Cost>& costs)
+{
+    using Row = monitor::Cost;
+    const auto json = [](const Row& row) {
+        return QJsonObject{{"name", row.cluster},
+                           {"per_hour", moneyJson(row.price, 1)},
+                           {"per_month", moneyJson(row.price, Price::hoursPerMonth)},
+                           {"currency", currencyJson(row.price)},
+                           {"note", orNull(row.note)}};
+    };
+    const QList<RowTable<Row>::Column> columns{
+        {"Cluster", [](const Row& row) { return Cell{row.cluster}; }},
+        {"Per hour", [](const Row& row) { return moneyCell(row.price, 1); }},
+        {"Per month", [](const Row& row) { return moneyCell(row.price, Price::hoursPerMonth); }},
+        {"Note", [](const Row& row) { return Cell{row.note}; }},
+    };
+    return makeTable(costs, {[](const Row& row) { return row.cluster; }, columns, json});
+}
+
+} // namespace hpcdeck::tables

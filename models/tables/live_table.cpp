@@ -1,0 +1,103 @@
+#include "models/tables/live_table.h"
+
+#include "models/tasks/background.h"
+
+namespace hpcdeck::tables {
+
+LiveTable::LiveTable(const TableSpec& spec, TableModel& rows, Services& with)
+    : m_spec(spec), m_rows(rows), m_with(with)
+{
+    connect(&rows, &TableModel::arranged, this, &LiveTable::followRows);
+}
+
+void LiveTable::present(const Cluster& cluster, const monitor::SharedView& view)
+{
+    if (m_spec.fromStore) {
+        readFromStore(cluster);
+        return;
+    }
+    const bool wasStopped = std::exchange(m_isStopped, cluster.deployment.stopped);
+    if (m_isStopped && !wasStopped) {
+        m_awaited = {{makeTable<int>({}, {}), nullptr}};
+        m_rows.setTable(m_awaited.last().first);
+    }
+    if (!view || !view->snapshot->results.contains(m_spec.queries.first())) {
+        return;
+    }
+    const slurm::SharedSnapshot& latest = m_awaited.isEmpty() ? m_snapshot : m_awaited.last().second;
+    if (view->snapshot != latest) {
+        m_awaited.emplace_back(m_spec.fromSnapshot(view->snapshot), view->snapshot);
+        m_rows.setTable(m_awaited.last().first);
+    }
+}
+
+// The snapshot moves on together with the rows, which are arranged on another thread.
+void LiveTable::followRows()
+{
+    for (qsizetype index = 0; index < m_awaited.size(); ++index) {
+        if (m_awaited[index].first == m_rows.table()) {
+            m_snapshot = m_awaited[index].second;
+            m_awaited.remove(0, index + 1);
+            return;
+        }
+    }
+}
+
+void LiveTable::readFromStore(const Cluster& cluster)
+{
+    const auto show = [this, turn = ++m_reads](const SharedTable& table,
+                                               const std::optional<Error>& failure) {
+        if (turn == m_reads) {
+            m_storeFailure = failure;
+            m_rows.setTable(table);
+        }
+    };
+    const auto read = [&spec = m_spec, &with = m_with, cluster] { return spec.fromStore(cluster, with); };
+    const auto done = [show](const SharedTable& table) { show(table, std::nullopt); };
+    const auto failed = [show](const Error& error) { show(makeTable<int>({}, {}), error); };
+    tasks::inBackground(this, read, done, failed);
+}
+
+QString LiveTable::whileLoading() const
+{
+    return m_spec.fromStore ? "Loading…" : "Waiting for the cluster…";
+}
+
+QString LiveTable::whenEmpty() const
+{
+    if (m_isStopped) {
+        return "The cluster is stopped.";
+    }
+    const std::optional<Error> failure =
+        m_snapshot ? m_snapshot->failureOf(*m_spec.queries.first()) : m_storeFailure;
+    if (m_snapshot && m_snapshot->isPartial(*m_spec.queries.first())) {
+        return "This account has no " + m_spec.noun + ". Others may: attach as an operator to see theirs.";
+    }
+    return failure ? failure->text() : m_spec.whenEmpty;
+}
+
+QList<details::DetailSection> LiveTable::details(const QString& key) const
+{
+    if (!m_snapshot || !m_spec.details) {
+        return {};
+    }
+    return m_spec.details(*m_snapshot, key);
+}
+
+QList<const slurm::ActionSpec*> LiveTable::actions() const
+{
+    QList<const slurm::ActionSpec*> all;
+    if (m_spec.actions != nullptr) {
+        for (const slurm::ActionSpec& action : m_spec.actions->actions) {
+            all << &action;
+        }
+    }
+    return all;
+}
+
+bool LiveTable::actsOnSeveral() const
+{
+    return m_spec.actions != nullptr && m_spec.actions->targets != slurm::ActionSet::Targets::One;
+}
+
+} // namespace hpcdeck::tables

@@ -1,0 +1,55 @@
+#include "models/tables/registry.h"
+
+namespace hpcdeck::tables {
+namespace {
+
+QList<ViewSpec> gatherViews()
+{
+    QList<ViewSpec> views{
+        {"overview", "Its figures and findings", Group::Overview},
+        {"credentials", "Its references in Vault, and renewal", Group::Credentials},
+        {"settings", "Its settings", Group::Setup},
+    };
+    for (const TableSpec& table : tableSpecs()) {
+        views << ViewSpec{table.name, table.summary, table.group, table.needs, &table};
+    }
+    views << ViewSpec{"map", "Its nodes, one to a cell", Group::Nodes, cluster::Ability::Watch};
+    std::stable_sort(views.begin(), views.end(),
+                     [](const ViewSpec& a, const ViewSpec& b) { return a.group < b.group; });
+    return views;
+}
+
+} // namespace
+
+const QList<TableSpec>& tableSpecs()
+{
+#define HPCDECK_MAKE_TABLE(function) function(),
+    static const QList<TableSpec> all{HPCDECK_TABLES(HPCDECK_MAKE_TABLE)};
+#undef HPCDECK_MAKE_TABLE
+    return all;
+}
+
+const QList<ViewSpec>& viewSpecs()
+{
+    static const QList<ViewSpec> all = gatherViews();
+    return all;
+}
+
+const ViewSpec* viewCalled(const QString& name)
+{
+    for (const ViewSpec& view : viewSpecs()) {
+        if (view.name == name) {
+            return &view;
+        }
+    }
+    return nullptr;
+}
+
+QString titleOf(Group group)
+{
+    static const QStringList titles{"Overview",    "Nodes",    "Jobs", "Scheduling",
+                                    "Credentials", "Activity", "Setup"};
+    return titles[static_cast<int>(group)];
+}
+
+} // namespace hpcdeck::tables

@@ -1,0 +1,51 @@
+#include "models/tables/record_tables.h"
+#include "models/tables/registry.h"
+
+namespace hpcdeck::tables {
+
+TableSpec activitySpec()
+{
+    const auto read = [](const Cluster& cluster, Services& with) {
+        return journalTable(with.journal.entries(cluster.name), false);
+    };
+    return {
+        .name = "activity",
+        .noun = "operation",
+        .summary = "What was done to it",
+        .group = Group::Activity,
+        .needs = std::nullopt,
+        .filterExample = "state:failed rotate",
+        .whenEmpty = "Nothing has been done to this cluster yet.",
+        .fromStore = read,
+    };
+}
+
+TableSpec outputsSpec()
+{
+    return {
+        .name = "outputs",
+        .noun = "output",
+        .summary = "Its module's outputs",
+        .group = Group::Setup,
+        .needs = cluster::Ability::Change,
+        .filterExample = "head",
+        .whenEmpty = "Its modules have no output.",
+        .fromStore = [](const Cluster& cluster, Services&) { return outputsTable(cluster.deployment); },
+    };
+}
+
+TableSpec resourcesSpec()
+{
+    return {
+        .name = "resources",
+        .noun = "resource",
+        .summary = "What it consists of, as of its last plan",
+        .group = Group::Setup,
+        .needs = cluster::Ability::Change,
+        .filterExample = "storage !random",
+        .whenEmpty = "Its modules make no resource.",
+        .fromStore = [](const Cluster& cluster, Services&) { return resourcesTable(cluster.deployment); },
+    };
+}
+
+} // namespace hpcdeck::tables

@@ -1,0 +1,26 @@
+#include "services/slurm/queries/requests.h"
+#include "models/tables/columns.h"
+#include "models/tables/registry.h"
+
+namespace hpcdeck::tables {
+
+TableSpec requestsSpec()
+{
+    using Row = slurm::queries::UserRequests;
+    const QList<Field<Row>> fields{
+        textField("user", "User", &Row::user),
+        countField("count", "Requests", &Row::count),
+        decimalField("seconds", "Controller's time in seconds", &Row::seconds, 3),
+    };
+    return {
+        .name = "requests",
+        .noun = "user",
+        .summary = "The controller's requests by user, since it started",
+        .filterExample = "user:ada",
+        .whenEmpty = "The controller has counted no request yet.",
+        .queries = {&slurm::queries::requests()},
+        .fromSnapshot = tableOf(slurm::queries::requests(), fields),
+    };
+}
+
+} // namespace hpcdeck::tables

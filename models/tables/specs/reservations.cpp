@@ -1,0 +1,65 @@
+#include "models/tables/registry.h"
+#include "services/core/text.h"
+#include "services/slurm/host_list.h"
+#include "services/slurm/queries/privacy.h"
+#include "services/slurm/records.h"
+
+namespace hpcdeck::tables {
+namespace {
+
+SharedTable reservationsTable(const slurm::SharedSnapshot& snapshot)
+{
+    using Row = slurm::Reservation;
+    const auto json = [](const Row& row) {
+        return QJsonObject{{"name", row.name},           {"state", orNull(row.state)},
+                           {"start", orNull(row.start)}, {"end", orNull(row.end)},
+                           {"nodes", row.nodes},         {"node_list", orNull(row.nodeList)},
+                           {"users", orNull(row.users)}, {"accounts", orNull(row.accounts)},
+                           {"flags", orNull(row.flags)}};
+    };
+    return makeTable<Row>(
+        snapshot->reservations,
+        {[](const Row& row) { return row.name; },
+         {{"Reservation", [](const Row& row) { return Cell{row.name}; }},
+          {"State",
+           [](const Row& row) {
+               return Cell::state(row.state.toLower(), row.state == u"ACTIVE" ? Tone::Busy : Tone::Muted);
+           }},
+          {"Start", [](const Row& row) { return Cell::time(row.start); }},
+          {"End", [](const Row& row) { return Cell::time(row.end); }},
+          {"For", [](const Row& row) { return Cell{(row.users + ' ' + row.accounts).trimmed()}; }},
+          {"Flags", [](const Row& row) { return Cell{row.flags}; }},
+          {"Nodes", [](const Row& row) { return Cell{row.nodeList}; }}},
+         json,
+         {{"node", [](const Row& row) { return slurm::hostsIn(row.nodeList); }},
+          {"state", [](const Row& row) { return QStringList(row.state); }},
+          {"user", [](const Row& row) { return row.users.split(','); }}}});
+}
+
+QList<details::DetailSection> reservationDetails(const slurm::Snapshot& snapshot, const QString& name)
+{
+    for (const slurm::Reservation& reservation : snapshot.reservations) {
+        if (reservation.name == name) {
+            return {{"Details", slurm::fieldsOf(reservation.record)}};
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+TableSpec reservationsSpec()
+{
+    return {
+        .name = "reservations",
+        .noun = "reservation",
+        .summary = "A cluster's reservations",
+        .filterExample = "state:active user:ada",
+        .whenEmpty = "There is no reservation. `scontrol create reservation` makes one.",
+        .queries = {&slurm::queries::reservations(), &slurm::queries::privacy()},
+        .fromSnapshot = reservationsTable,
+        .details = reservationDetails,
+    };
+}
+
+} // namespace hpcdeck::tables

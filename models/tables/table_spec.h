@@ -1,0 +1,50 @@
+#pragma once
+
+#include "models/details/section.h"
+#include "models/tables/table.h"
+#include "services/cluster/kind.h"
+#include "services/slurm/actions/action.h"
+#include "services/slurm/queries/essential.h"
+#include "services/store/services.h"
+
+namespace hpcdeck::tables {
+
+// A cluster's tabs, in their order.
+enum class Group { Overview, Nodes, Jobs, Scheduling, Credentials, Activity, Setup };
+
+// One of a cluster's tables. Its view in the window, its page in the terminal console and, where its rows are
+// Slurm's, its command with help and completion are all derived from this.
+struct TableSpec {
+    QString name;
+    QString noun; // For one row.
+    QString summary;
+    Group group = Group::Scheduling;
+    std::optional<cluster::Ability> needs = cluster::Ability::Watch;
+    QString filterExample;
+    QString whenEmpty;
+
+    // The first gives its rows, and the others what its cells need besides.
+    slurm::Queries queries;
+    // What a filter's facet needs on top of those.
+    QHash<QString, const slurm::Query*> facetQueries;
+    std::function<SharedTable(const slurm::SharedSnapshot&)> fromSnapshot;
+    // In place of those three, for rows of hpcdeck's own. It may wait for the disk.
+    std::function<SharedTable(const Cluster&, Services&)> fromStore;
+
+    // Of the row with that key, where there is more to it than its cells.
+    std::function<QList<details::DetailSection>(const slurm::Snapshot&, const QString& key)> details;
+    const slurm::ActionSet* actions = nullptr;
+
+    // What PrivateData keeps out of it without a sign. Empty where that is nothing.
+    QString caveatIn(const slurm::Snapshot& snapshot) const
+    {
+        for (const slurm::Query* query : queries) {
+            if (snapshot.isPartial(*query)) {
+                return "Partial: Slurm shows this account only its own " + query->name + '.';
+            }
+        }
+        return {};
+    }
+};
+
+} // namespace hpcdeck::tables

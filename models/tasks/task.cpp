@@ -1,0 +1,192 @@
+#include "models/tasks/task.h"
+
+#include "services/core/log.h"
+#include "services/core/text.h"
+
+namespace hpcdeck::tasks {
+
+Task::Task(Spec spec) : m_spec(std::move(spec))
+{
+    m_clock.start();
+    connect(&m_prompt, &Prompt::changed, this, [this] {
+        if (isAsking()) {
+            m_workedMs += m_clock.elapsed();
+        }
+        m_clock.restart();
+        Q_EMIT changed();
+    });
+}
+
+Task::~Task()
+{
+    m_cancelled = true;
+    if (m_thread.joinable()) {
+        m_thread.join();
+    }
+}
+
+void Task::start()
+{
+    qCDebug(logs::tasks) << "starting" << title() << "on" << subject();
+    m_state = State::Running;
+    m_step = "Starting";
+    m_clock.restart();
+    m_thread = std::jthread([this, work = std::exchange(m_spec.work, {})] {
+        try {
+            QMetaObject::invokeMethod(this, [this, result = work(*this)] { finish(result, std::nullopt); });
+        } catch (const Error& error) {
+            QMetaObject::invokeMethod(this, [this, error] { finish({}, error); });
+        }
+    });
+    Q_EMIT changed();
+}
+
+void Task::waitFor(const Task& other)
+{
+    m_step = other.title();
+    Q_EMIT changed();
+}
+
+void Task::cancel()
+{
+    if (isQueued()) {
+        m_clock.restart();
+        finish({}, Error::cancelled());
+        return;
+    }
+    m_cancelled = true;
+    m_step = "Stopping";
+    Q_EMIT changed();
+}
+
+bool Task::conflictsWith(const Task& other) const
+{
+    return std::any_of(m_spec.claims.begin(), m_spec.claims.end(),
+                       [&](const QString& claim) { return other.m_spec.claims.contains(claim); });
+}
+
+void Task::finish(const Result& result, const std::optional<Error>& error)
+{
+    m_workedMs += m_clock.elapsed();
+    m_result = result;
+    m_error = error;
+    m_state = State::Done;
+    if (error) {
+        m_state = error->kind() == Error::Kind::Cancelled ? State::Cancelled : State::Failed;
+    }
+    qCDebug(logs::tasks) << title() << "on" << subject() << (error ? "was not done" : "is done");
+    Q_EMIT changed();
+    Q_EMIT finished();
+}
+
+QString Task::activity() const
+{
+    if (isFinished()) {
+        return {};
+    }
+    if (isQueued()) {
+        return "Queued behind: " + m_step;
+    }
+    return isAsking() ? "Waiting for your answer" : m_step + "…";
+}
+
+tables::Cell Task::headline() const
+{
+    using tables::Cell;
+    using tables::Tone;
+    if (!isFinished()) {
+        return Cell::state(title(), isQueued() ? Tone::Muted : Tone::Busy);
+    }
+    if (m_error) {
+        return Cell::state(m_error->summary(), Tone::Bad);
+    }
+    return Cell::state(m_result.message, m_result.findings.isEmpty() ? Tone::Good : Tone::Warning);
+}
+
+qint64 Task::elapsedSeconds() const
+{
+    const qint64 currentMs = isRunning() && !isAsking() ? m_clock.elapsed() : 0;
+    return (m_workedMs + currentMs) / 1000;
+}
+
+// However fast the lines come, the UI thread has one notice of them waiting at most.
+void Task::output(const QString& lines)
+{
+    if (m_output.add(lines)) {
+        post([this] { m_output.markSeen(); });
+    }
+}
+
+void Task::post(const std::function<void()>& update)
+{
+    QMetaObject::invokeMethod(this, [this, update] {
+        update();
+        Q_EMIT changed();
+    });
+}
+
+void Task::step(const QString& text)
+{
+    post([this, text] { m_step = text; });
+}
+
+void Task::warn(const QString& text)
+{
+    post([this, text] { m_warnings << text; });
+}
+
+void Task::applying(const QList<Change>& changes)
+{
+    post([this, changes] {
+        m_resources.clear();
+        for (const Change& change : changes) {
+            m_resources << Resource{change};
+        }
+    });
+}
+
+void Task::resource(const ResourceEvent& event)
+{
+    post([this, event] {
+        for (Resource& resource : m_resources) {
+            if (resource.change.address == event.address) {
+                resource.event = event;
+            }
+        }
+    });
+}
+
+std::pair<int, int> Task::resourcesDone() const
+{
+    const auto isDone = [](const Resource& resource) {
+        return resource.event && resource.event->state == ResourceEvent::State::Done;
+    };
+    return {std::count_if(m_resources.begin(), m_resources.end(), isDone), m_resources.size()};
+}
+
+tables::SharedTable Task::resources() const
+{
+    const auto state = [](const Resource& row) {
+        if (!row.event) {
+            return tables::Cell::state("waiting", tables::Tone::Muted);
+        }
+        switch (row.event->state) {
+        case ResourceEvent::State::Started: return tables::Cell::state("working", tables::Tone::Busy);
+        case ResourceEvent::State::Failed: return tables::Cell::state("failed", tables::Tone::Bad);
+        default:
+            return tables::Cell::state(row.event->seconds > 0 ? "done in " + duration(row.event->seconds)
+                                                              : "done",
+                                       tables::Tone::Good);
+        }
+    };
+    if (m_resources.isEmpty()) {
+        return nullptr;
+    }
+    return tables::makeTable<Resource>(
+        m_resources, {[](const Resource& row) { return row.change.address; },
+                      {{"Progress", state},
+                       {"Action", [](const Resource& row) { return tables::Cell{row.change.verb()}; }},
+                       {"What", [](const Resource& row) { return tables::Cell{row.change.title}; }}}});
+}
+
+} // namespace hpcdeck::tasks

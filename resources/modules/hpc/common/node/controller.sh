@@ -1,0 +1,99 @@
+#!/bin/bash
+# The head's part of the set-up: Slurm's configuration, which compute nodes fetch from it.
+# Only the options named here are ever changed after the first boot. setup.sh sources it.
+
+conf=/etc/slurm/slurm.conf
+
+# An empty value removes the option.
+set_option() {
+  sed -i "/^$1=/Id" $conf
+  [ -z "$2" ] || echo "$1=$2" >>$conf
+}
+
+has_limits() { grep -qi '^SelectTypeParameters=.*_Memory' $conf; }
+
+wants_limits() {
+  case $JOB_LIMITS in
+  on) true ;;
+  off) false ;;
+  *) is_new || has_limits ;;
+  esac
+}
+
+nodes_with_reason() { sinfo --noheader --Node --format='%N %E' | sed -n "s/ $1\$//p" | sort -u | paste -sd,; }
+
+# A node that is out of service keeps its own reason, and stays out.
+drain_nodes() {
+  local nodes
+  nodes=$(nodes_with_reason none)
+  [ -z "$nodes" ] || scontrol update NodeName="$nodes" State=DRAIN Reason="$DRAIN_REASON"
+}
+
+give_up_draining() {
+  local nodes
+  nodes=$(nodes_with_reason "$DRAIN_REASON")
+  [ -z "$nodes" ] || scontrol update NodeName="$nodes" State=RESUME
+  exit 1
+}
+
+# Each compute node resumes itself once its slurmd has the new settings.
+wait_for_running_jobs() {
+  local jobs
+  trap give_up_draining HUP INT TERM
+  while true; do
+    drain_nodes
+    jobs=$(squeue --all --noheader --states=RUNNING,SUSPENDED,CONFIGURING,COMPLETING --format=%i)
+    [ -n "$jobs" ] || break
+    sleep 2
+  done
+  trap - HUP INT TERM
+}
+
+turn_limits_on() {
+  if [ "$VIRTUAL_MACHINES" = true ]; then
+    printf 'Constrain%s=yes\n' Cores Devices RAMSpace SwapSpace >/etc/slurm/cgroup.conf
+    set_option ProctrackType proctrack/cgroup
+    set_option TaskPlugin task/cgroup
+  fi
+  set_option SelectTypeParameters CR_CPU_Memory
+}
+
+turn_limits_off() {
+  set_option ProctrackType proctrack/linuxproc
+  set_option TaskPlugin task/none
+  set_option DefMemPerCPU ''
+  set_option SelectTypeParameters CR_CPU
+}
+
+if is_new; then
+  install -m 0644 /etc/hpc/slurm.conf $conf
+fi
+
+if wants_limits && ! has_limits; then
+  is_new || wait_for_running_jobs
+  turn_limits_on
+elif has_limits && ! wants_limits; then
+  wait_for_running_jobs
+  turn_limits_off
+fi
+if has_limits && ! grep -qi '^DefMemPerNode=' $conf; then
+  set_option DefMemPerCPU "${MEMORY_PER_CPU:-$(($(memory_for_jobs) / CPUS))}"
+fi
+
+set_option MpiDefault pmix
+# A node that is set down by hand stays down. rejoin.sh brings back one that has only rebooted.
+set_option ReturnToService 1
+
+if [ "$VIRTUAL_MACHINES" = true ]; then
+  give_controller_a_disk
+  grep -qi '^GresTypes=' $conf || set_option GresTypes gpu
+  # Each node lists its own devices there.
+  [ -e /etc/slurm/gres.conf ] || echo 'Include /etc/hpc/gres.conf' >/etc/slurm/gres.conf
+else
+  # slurmd insists on a cgroup plugin. That of version 2 needs systemd; this one touches nothing unless it is used.
+  echo CgroupPlugin=cgroup/v1 >/etc/slurm/cgroup.conf
+  # Where slurmctld can remove it when it is asked to end, which tells supervisor.sh that it did not crash.
+  set_option SlurmctldPidFile /var/lib/slurm/slurmctld.pid
+fi
+
+enable_service slurmctld

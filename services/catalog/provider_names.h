@@ -1,0 +1,13 @@
+#pragma once
+
+#include <QStringList>
+
+// What the catalog must know of providers, which lie above it. It is all in resources/providers.json.
+namespace hpcdeck::catalog {
+
+// The provider of a module that makes nothing in any cloud.
+QString providerWithoutCloud();
+// The providers whose accounts resources of these types need, the main one first.
+QStringList providersOfResources(const QStringList& types);
+
+} // namespace hpcdeck::catalog

@@ -1,0 +1,150 @@
+#include "services/cluster/kind.h"
+
+#include "services/tofu/address.h"
+
+namespace hpcdeck::cluster {
+namespace {
+
+// What the record shows for a cluster of any kind.
+bool recordAllows(const Cluster& cluster, Ability ability)
+{
+    const store::Deployment& deployment = cluster.deployment;
+    switch (ability) {
+    case Ability::Watch:
+    case Ability::LogIn:
+    case Ability::Change: return true;
+    case Ability::LogInAsAdmin: return !cluster.adminRef.isEmpty();
+    case Ability::Renew:
+    case Ability::ProveRenewal: return !deployment.marker.isEmpty();
+    case Ability::HandOver: return !cluster.credentialsRef.isEmpty() && !cluster.access.host.isEmpty();
+    case Ability::ReplaceNodes: return !deployment.computeNodes.isEmpty();
+    case Ability::Upgrade:
+    case Ability::Stop:
+    case Ability::Start:
+    case Ability::ListResources: return false;
+    case Ability::Detach: return deployment.adopted;
+    }
+    return false;
+}
+
+class Attached : public Kind {
+public:
+    bool can(const Cluster& cluster, Ability ability) const override
+    {
+        switch (ability) {
+        case Ability::Change: return false;
+        case Ability::Detach: return true;
+        default: return recordAllows(cluster, ability);
+        }
+    }
+
+    const providers::Provider& provider(const Cluster& cluster) const override
+    {
+        return providers::providerCalled(cluster.providerInReference());
+    }
+};
+
+class MadeToContract : public Kind {
+public:
+    bool can(const Cluster& cluster, Ability ability) const override
+    {
+        const store::Deployment& deployment = cluster.deployment;
+        const bool hasPower = !deployment.nodesFolder.isEmpty() || provider(cluster).canStopInstances();
+        switch (ability) {
+        case Ability::Upgrade: return deployment.moduleFolder == "catalog/hpc/" + cluster.provider;
+        case Ability::Stop: return hasPower && !deployment.stopped;
+        case Ability::Start: return deployment.stopped;
+        default: return recordAllows(cluster, ability);
+        }
+    }
+
+    const providers::Provider& provider(const Cluster& cluster) const override
+    {
+        return providers::providerCalled(cluster.provider);
+    }
+
+    QStringList clouds(const Cluster& cluster) const override
+    {
+        return isBilled(cluster) ? QStringList(cluster.provider) : QStringList();
+    }
+
+    bool isBilled(const Cluster& cluster) const override { return !provider(cluster).isOneMachine(); }
+    bool answersForNodes() const override { return true; }
+
+    QString lossOnDestroy() const override
+    {
+        return "Everything in /home, all jobs, and the credentials in Vault are lost for good.";
+    }
+};
+
+// Such a module sets its nodes up in its own time, and is reached with the operator's own login, if at all.
+class MadeByOtherModule : public Kind {
+public:
+    bool can(const Cluster& cluster, Ability ability) const override
+    {
+        switch (ability) {
+        case Ability::Watch:
+        case Ability::LogIn: return cluster.hasWayIn() || cluster.unfinished.operation == "create";
+        case Ability::ProveRenewal: return false;
+        case Ability::ListResources: return true;
+        default: return recordAllows(cluster, ability);
+        }
+    }
+
+    QStringList origin(const Cluster& cluster) const override
+    {
+        return {cluster.deployment.module, cluster.provider};
+    }
+
+    // What a provider knows of nodes holds for its own hpc module alone.
+    const providers::Provider& provider(const Cluster& /*cluster*/) const override
+    {
+        return providers::providerCalled({});
+    }
+
+    QStringList clouds(const Cluster& cluster) const override { return cluster.deployment.clouds; }
+
+    bool isBilled(const Cluster& cluster) const override
+    {
+        const QStringList& resources = cluster.deployment.resources;
+        return std::any_of(resources.begin(), resources.end(), tofu::isInCloud);
+    }
+
+    QString lossOnDestroy() const override
+    {
+        return "Its data, and the secrets that hpcdeck keeps for it in Vault, are lost for good.";
+    }
+};
+
+} // namespace
+
+const Kind& kindOf(const Cluster& cluster)
+{
+    static const Attached attached;
+    static const MadeToContract madeToContract;
+    static const MadeByOtherModule madeByOtherModule;
+    if (cluster.deployment.id.isEmpty()) {
+        return attached;
+    }
+    if (cluster.deployment.generatedRoot) {
+        return madeByOtherModule;
+    }
+    return madeToContract;
+}
+
+const providers::Provider& providerOf(const Cluster& cluster)
+{
+    return kindOf(cluster).provider(cluster);
+}
+
+bool can(const Cluster& cluster, Ability ability)
+{
+    return kindOf(cluster).can(cluster, ability);
+}
+
+QStringList originOf(const Cluster& cluster)
+{
+    return kindOf(cluster).origin(cluster);
+}
+
+} // namespace hpcdeck::cluster

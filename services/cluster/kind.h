@@ -1,0 +1,52 @@
+#pragma once
+
+#include "services/providers/provider.h"
+
+namespace hpcdeck::cluster {
+
+// What screens and commands ask of a cluster, in place of what kind it is.
+enum class Ability {
+    Watch,         // It has Slurm, or will once it is created.
+    LogIn,         // A shell can be opened on its head.
+    LogInAsAdmin,  // Vault holds a key to every node.
+    Renew,         // Its credentials can be renewed.
+    ProveRenewal,  // A renewal is proved by logging in, and can revoke the consumer's other ways in.
+    HandOver,      // It has a consumer's entry in Vault.
+    Change,        // It has a deployment to change, recover and destroy.
+    Upgrade,       // It was made from hpcdeck's own module, of which its folder has a copy.
+    Stop,          // Its nodes can be stopped, and keep their disks.
+    Start,         // It was stopped on purpose.
+    ReplaceNodes,  // Its deployment names its nodes.
+    ListResources, // Its resources say more of it than its nodes do.
+    Detach,        // It can be forgotten and left running.
+};
+
+// How a cluster came to be, and what follows from that. It is attached, made to the hpc contract, or made by
+// another module.
+class Kind {
+public:
+    virtual ~Kind() = default;
+
+    virtual bool can(const Cluster& cluster, Ability ability) const = 0;
+    virtual QStringList origin(const Cluster& cluster) const { return {cluster.provider}; }
+    // The one that knows its nodes.
+    virtual const providers::Provider& provider(const Cluster& cluster) const = 0;
+    // The providers whose accounts its deployment takes.
+    virtual QStringList clouds(const Cluster& /*cluster*/) const { return {}; }
+    // Whether its deployment has anything that outlives this machine.
+    virtual bool isBilled(const Cluster& /*cluster*/) const { return false; }
+    // Whether hpcdeck waits for its nodes, and tells what a plan does to them.
+    virtual bool answersForNodes() const { return false; }
+    // The warning before it is destroyed.
+    virtual QString lossOnDestroy() const { return {}; }
+};
+
+const Kind& kindOf(const Cluster& cluster);
+
+const providers::Provider& providerOf(const Cluster& cluster);
+bool can(const Cluster& cluster, Ability ability);
+
+// What it is made from, for a heading: its provider, "attached", or a module and its cloud.
+QStringList originOf(const Cluster& cluster);
+
+} // namespace hpcdeck::cluster

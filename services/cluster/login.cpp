@@ -1,0 +1,153 @@
+#include "services/cluster/login.h"
+
+#include "services/cluster/kind.h"
+#include "services/cluster/status.h"
+
+#include <QDir>
+
+namespace hpcdeck::cluster {
+namespace {
+
+vault::SecretValues readEntry(const Cluster& cluster, const QString& reference, const QStringList& keys,
+                              Services& with)
+{
+    std::optional<vault::SecretValues> values = with.vault(cluster).read(reference);
+    QString advice = "Ask whoever deployed the cluster.";
+    if (can(cluster, Ability::Renew)) {
+        advice = "`hpcdeck rotate " + cluster.name + "` publishes it again.";
+    }
+    if (!values) {
+        throw Error("The entry " + reference + " is missing from " + cluster.vault.title() + '.', {}, advice);
+    }
+    for (const QString& key : keys) {
+        if (!values->contains(key)) {
+            throw Error("The entry " + reference + " has no key \"" + key + "\".", {}, advice);
+        }
+    }
+    return std::move(*values);
+}
+
+void requireReachable(const Cluster& cluster)
+{
+    if (!can(cluster, Ability::LogIn)) {
+        throw Error::input(cluster.name + " has no Slurm.", "Its catalog entry names no way in by SSH.",
+                           "`hpcdeck show " + cluster.name + "` has its resources and outputs.");
+    }
+    requireNotStopped(cluster);
+    const Status status = statusOf(cluster);
+    if (!cluster.access.host.isEmpty() && status != Status::Stopped) {
+        return;
+    }
+    const QString what = cluster.name + " cannot be reached.";
+    const QList<Finding> known = standingFindings(cluster, status);
+    if (known.isEmpty()) {
+        throw Error(what, "It has no head node yet.", "Wait until it is ready.");
+    }
+    throw Error(what, known.first().message + '.', known.first().advice);
+}
+
+ssh::Route operatorsRoute(const Cluster& cluster)
+{
+    const store::Access& access = cluster.access;
+    const store::Preferences& own = cluster.preferences;
+    const QString user = own.sshUser.isEmpty() ? access.user : own.sshUser;
+    const QString identity = own.sshIdentityFile.isEmpty() ? access.identityFile : own.sshIdentityFile;
+    ssh::Route route = ssh::resolveRoute({access.host, user, access.port, identity, access.sshConfig});
+    route.last().pinnedKey = access.headKey;
+    if (own.sshClient == u"openssh") {
+        route.last().openSsh.neededFor = "the setting ssh_client";
+    }
+    return route;
+}
+
+} // namespace
+
+ssh::Endpoint headOf(const Cluster& cluster)
+{
+    ssh::Endpoint head{.host = cluster.access.host,
+                       .port = cluster.access.port,
+                       .user = cluster.access.user,
+                       .pinnedKey = cluster.access.headKey};
+    if (head.pinnedKey.isEmpty()) {
+        head.knownHostsFiles = {QDir::homePath() + "/.ssh/known_hosts", "/etc/ssh/ssh_known_hosts"};
+    }
+    return head;
+}
+
+ssh::Route routeTo(const Cluster& cluster, Role role, Services& with)
+{
+    requireReachable(cluster);
+    if (cluster.credentialsRef.isEmpty()) {
+        return operatorsRoute(cluster);
+    }
+    if (role == Role::Admin && !can(cluster, Ability::LogInAsAdmin)) {
+        throw Error::input(cluster.name + " has no admin key.",
+                           "It is attached with the consumer's entry alone.", "Log in as the consumer.");
+    }
+
+    ssh::Endpoint head = headOf(cluster);
+    vault::SecretValues values;
+    if (role == Role::Admin) {
+        values = readEntry(cluster, cluster.adminRef, {"username", "ssh_private_key"}, with);
+        head.privateKey = std::make_shared<Secret>(std::move(values["ssh_private_key"]));
+    } else {
+        values = readEntry(cluster, cluster.credentialsRef, {"username", "password"}, with);
+        head.password = std::make_shared<Secret>(std::move(values["password"]));
+    }
+    head.user = QString::fromUtf8(values["username"].reveal());
+    return {head};
+}
+
+ssh::Endpoint nodeBehind(const ssh::Endpoint& head, const Cluster& cluster, const QString& node)
+{
+    return {.host = node,
+            .user = head.user,
+            .connectSeconds = 8,
+            .privateKey = head.privateKey,
+            .pinnedKey = cluster.access.nodeKey};
+}
+
+slurm::Site siteOf(const Cluster& cluster)
+{
+    const store::Preferences& own = cluster.preferences;
+    return {own.slurmBin, own.slurmCluster, std::chrono::seconds(own.timeoutSeconds)};
+}
+
+void keepHostKeys(const Cluster& cluster, const ssh::Keyring& keyring, Services& with)
+{
+    if (keyring.hostKeys() != cluster.access.hostKeys && with.store.find(cluster.name)) {
+        with.store.update(cluster.name,
+                          [&](Cluster& stored) { stored.access.hostKeys = keyring.hostKeys(); });
+    }
+}
+
+slurm::Slurm connectTo(const Cluster& cluster, Services& with, Progress& progress, ssh::Keyring& keyring)
+{
+    const ssh::Route route =
+        routeTo(cluster, cluster.adminRef.isEmpty() ? Role::Consumer : Role::Admin, with);
+    auto connection = std::make_unique<ssh::Connection>(route, keyring, progress);
+    keepHostKeys(cluster, keyring, with);
+    return {std::move(connection), siteOf(cluster)};
+}
+
+slurm::Slurm connectTo(const Cluster& cluster, Services& with, Progress& progress)
+{
+    ssh::Keyring keyring(cluster.access.hostKeys);
+    return connectTo(cluster, with, progress, keyring);
+}
+
+bool logsIn(const ssh::Endpoint& head, const Cluster& cluster, Progress& progress)
+{
+    ssh::Keyring keyring(cluster.access.hostKeys);
+    try {
+        const ssh::Connection connection({head}, keyring, progress);
+        return true;
+    } catch (const Error& error) {
+        if (error.kind() != Error::Kind::Denied) {
+            throw;
+        }
+        return false;
+    }
+}
+
+} // namespace hpcdeck::cluster

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "services/catalog/catalog.h"
+#include "services/slurm/slurm.h"
+#include "services/store/services.h"
+
+// Getting into a cluster. Keys and passwords come from Vault, and stay in memory.
+namespace hpcdeck::cluster {
+
+enum class Role { Consumer, Admin };
+
+// The head as its deployment published it, with its pinned host key and no credentials yet.
+ssh::Endpoint headOf(const Cluster& cluster);
+// The way to the head in that role. A cluster that is attached by host has only the operator's own login.
+ssh::Route routeTo(const Cluster& cluster, Role role, Services& with);
+// A compute node as the head reaches it, for the admin who is logged in at `head`.
+ssh::Endpoint nodeBehind(const ssh::Endpoint& head, const Cluster& cluster, const QString& node);
+
+slurm::Site siteOf(const Cluster& cluster);
+// Connects as the admin where that is possible, and stores any host key that the operator accepts on the way.
+slurm::Slurm connectTo(const Cluster& cluster, Services& with, Progress& progress, ssh::Keyring& keyring);
+slurm::Slurm connectTo(const Cluster& cluster, Services& with, Progress& progress);
+void keepHostKeys(const Cluster& cluster, const ssh::Keyring& keyring, Services& with);
+
+// Whether the server takes these credentials. Throws where it cannot be asked, or is not who it should be.
+bool logsIn(const ssh::Endpoint& head, const Cluster& cluster, Progress& progress);
+
+} // namespace hpcdeck::cluster

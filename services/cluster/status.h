@@ -1,0 +1,23 @@
+#pragma once
+
+#include "services/core/finding.h"
+#include "services/store/cluster.h"
+
+namespace hpcdeck::cluster {
+
+enum class Status { Ready, Busy, Interrupted, Failed, Stopped };
+QString nameOf(Status status);
+
+// From the record, the lock, and what its provider can tell at once. It asks no server.
+Status statusOf(const Cluster& cluster);
+// Of a cluster with this unfinished operation, once that no longer runs.
+Status statusOf(const store::Unfinished& unfinished);
+
+// Throws where it was stopped on purpose.
+void requireNotStopped(const Cluster& cluster);
+
+// What the record alone shows to be wrong: an unfinished operation, a cluster that has stopped by itself, an
+// overdue password.
+QList<Finding> standingFindings(const Cluster& cluster, Status status);
+
+} // namespace hpcdeck::cluster

@@ -1,0 +1,88 @@
+#include "services/credentials/handover.h"
+
+#include "services/cluster/kind.h"
+#include "services/cluster/login.h"
+#include "services/core/text.h"
+#include "services/ssh/host_keys.h"
+#include "services/vault/embedded.h"
+
+namespace hpcdeck::credentials {
+namespace {
+
+void requireConsumerEntry(const Cluster& cluster)
+{
+    if (!cluster::can(cluster, cluster::Ability::HandOver)) {
+        throw Error::input(cluster.name + " has no consumer's entry in Vault.", {},
+                           "Only a cluster deployed to the hpc contract can be handed over.");
+    }
+}
+
+} // namespace
+
+QString Handover::text() const
+{
+    return QString("Log in:       %1\nHost key:     %2\nVault:        %3\nCredentials:  %4\n\nA Vault policy "
+                   "for that entry alone:\n\n%5")
+        .arg(shellCommand({"ssh", "-p", QString::number(port), user + '@' + host}), fingerprint, vault,
+             reference, policy);
+}
+
+Handover handoverOf(const Cluster& cluster, Services& with)
+{
+    requireConsumerEntry(cluster);
+    const store::Access& access = cluster.access;
+    const QString key = access.headKey.isEmpty()
+                            ? access.hostKeys[cluster::headOf(cluster).knownAs()].toString()
+                            : access.headKey;
+    const QString path = with.vault(cluster).apiPath(cluster.credentialsRef, "data");
+    // In a policy these two match other entries, the admin's among them.
+    if (path.endsWith('*') || path.split('/').contains("+")) {
+        throw Error("No Vault policy can name " + cluster.credentialsRef + " alone.",
+                    "Its path holds a wildcard.", "Move the entry.");
+    }
+    // The embedded Vault has an address only while it runs, and a request starts it.
+    if (cluster.vault.isEmbedded()) {
+        with.vault(cluster).metadata(cluster.credentialsRef);
+    }
+    return {access.host,
+            access.port,
+            access.user,
+            key.isEmpty() ? "see known_hosts" : ssh::fingerprintOf(key),
+            cluster.vault.isEmbedded() ? vault::embedded::address() : cluster.vault.address,
+            cluster.credentialsRef,
+            "path " + catalog::hcl::literal(path) + " {\n  capabilities = [\"read\"]\n}\n"};
+}
+
+QString clipboardNote(HandoverSecret which)
+{
+    const QString where = " is on the clipboard for " + duration(clipboardLife.count()) + '.';
+    if (which == HandoverSecret::Password) {
+        return "The password" + where;
+    }
+    const QString life = duration(std::chrono::seconds(wrappingTokenLife).count());
+    return "A wrapping token" + where + " `vault unwrap` turns it into the credentials, once, within " +
+           life + '.';
+}
+
+void handOverSecret(const Cluster& cluster, HandoverSecret which, Services& with, Progress& progress,
+                    const std::function<void(Secret)>& deliver)
+{
+    requireConsumerEntry(cluster);
+    if (which == HandoverSecret::Password) {
+        progress.require({.title = "Put the password of " + cluster.access.user + " on the clipboard?",
+                          .detail = "Any program of yours can read it there, for " +
+                                    duration(clipboardLife.count()) +
+                                    ". A wrapping token is safer: it works once."});
+    }
+    const QString what =
+        which == HandoverSecret::Password ? "password to the clipboard" : "wrapping token to the clipboard";
+    with.journal.act({.cluster = cluster.name, .operation = "handover", .detail = what}, [&] {
+        if (which == HandoverSecret::Password) {
+            deliver(cluster::routeTo(cluster, cluster::Role::Consumer, with).last().password->copy());
+        } else {
+            deliver(with.vault(cluster).wrap(cluster.credentialsRef, wrappingTokenLife));
+        }
+    });
+}
+
+} // namespace hpcdeck::credentials

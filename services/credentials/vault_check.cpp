@@ -1,0 +1,193 @@
+#include "services/credentials/vault_check.h"
+
+#include "services/catalog/secrecy.h"
+#include "services/cluster/kind.h"
+#include "services/cluster/login.h"
+#include "services/cluster/status.h"
+#include "services/deploy/operation.h"
+#include "services/deploy/secret_inputs.h"
+#include "services/deploy/vault_mount.h"
+#include "services/slurm/health.h"
+
+namespace hpcdeck::credentials {
+namespace {
+
+QString remedyFor(const Cluster& cluster)
+{
+    if (cluster::can(cluster, cluster::Ability::Renew)) {
+        return "`hpcdeck rotate " + cluster.name + "` writes it anew.";
+    }
+    return "Ask whoever deployed the cluster, then attach it again.";
+}
+
+QList<Finding> checkAddress(const Cluster& cluster, const QString& path, const QString& said)
+{
+    const QString real = cluster.access.host + ':' + QString::number(cluster.access.port);
+    if (said == real) {
+        return {};
+    }
+    return {{Severity::Warning, path, "Its host or port no longer matches the cluster", remedyFor(cluster),
+             "It says " + said + ", and the head is at " + real + '.', "mismatch"}};
+}
+
+QList<Finding> checkEntry(const Cluster& cluster, const QString& path, QStringList keys,
+                          const QString& remedy, vault::Vault& vault)
+{
+    const std::optional<vault::VaultEntry> known = vault.metadata(path);
+    if (!known || known->deleted) {
+        return {{Severity::Critical,
+                 path,
+                 known ? "The latest version of this entry is deleted" : "This reference points nowhere",
+                 remedy,
+                 {},
+                 "dangling"}};
+    }
+    const vault::VaultEntry entry = vault.describe(path);
+    QList<Finding> findings;
+    keys.removeIf([&](const QString& key) { return entry.keys.contains(key) || !entry.note().isEmpty(); });
+    if (!keys.isEmpty()) {
+        findings << Finding{
+            Severity::Critical, path, "The entry lacks the keys: " + keys.join(", "), remedy, {},
+            "missing-keys"};
+    }
+    const bool isLogin = path == cluster.credentialsRef || path == cluster.adminRef;
+    if (isLogin && entry.facts.contains("host")) {
+        findings << checkAddress(cluster, path, entry.fact("host") + ':' + entry.fact("port"));
+    }
+    return findings;
+}
+
+QList<Finding> checkEntriesOf(const Cluster& cluster, bool tryLogin, Services& with, Progress& progress)
+{
+    vault::Vault& vault = with.vault(cluster);
+    QList<Finding> findings = checkEntry(cluster, cluster.credentialsRef,
+                                         {"username", "password", "host", "port"}, remedyFor(cluster), vault);
+    const bool hasPassword = std::none_of(findings.begin(), findings.end(), [](const Finding& found) {
+        return found.severity == Severity::Critical;
+    });
+    if (!cluster.adminRef.isEmpty()) {
+        findings << checkEntry(cluster, cluster.adminRef, {"username", "ssh_private_key", "ssh_public_key"},
+                               remedyFor(cluster), vault);
+    }
+    if (tryLogin && hasPassword) {
+        // With values being read anyway, the entry's own host and port can be compared too, and not just its
+        // metadata's.
+        vault::SecretValues values = vault.read(cluster.credentialsRef).value_or(vault::SecretValues());
+        findings << checkAddress(cluster, cluster.credentialsRef,
+                                 QString::fromUtf8(values["host"].reveal()) + ':' +
+                                     QString::fromUtf8(values["port"].reveal()));
+    }
+    if (tryLogin && hasPassword &&
+        !cluster::logsIn(cluster::routeTo(cluster, cluster::Role::Consumer, with).last(), cluster,
+                         progress)) {
+        findings << Finding{Severity::Critical, cluster.credentialsRef, "The password no longer logs in",
+                            remedyFor(cluster), "The head refused it.", "login"};
+    }
+    return findings;
+}
+
+// A deployment cannot be planned, nor destroyed, without its passphrase and its secret inputs.
+QList<Finding> checkReferencesOf(const Cluster& cluster, vault::Vault& vault)
+{
+    const QString remedy = "Restore it with `vault kv undelete`, or from a backup.";
+    QList<Finding> findings;
+    if (cluster.deployment.encrypted) {
+        findings << checkEntry(cluster, deploy::passphraseRef(cluster.deployment), {"passphrase"},
+                               "Without it the state cannot be read. " + remedy, vault);
+    }
+    for (const QString& reference :
+         catalog::referencesIn(deploy::DeploymentFolder(cluster.deployment).inputs())) {
+        findings << checkEntry(cluster, catalog::entryOf(reference), {catalog::keyOf(reference)},
+                               remedy + " Or change the input that refers to it.", vault);
+    }
+    return findings;
+}
+
+QList<Finding> findOrphans(const QList<Cluster>& clusters, vault::Vault& vault, Progress& progress)
+{
+    QStringList folders{"secret/hpcdeck/state", "secret/hpcdeck/outputs"};
+    for (const QString& provider : catalog::hpcProviders()) {
+        folders << "secret/" + provider;
+    }
+    QList<Finding> findings;
+    for (const QString& folder : folders) {
+        try {
+            for (const vault::VaultEntry& entry : vault.listAll(folder, progress)) {
+                if (!entry.isFolder() && ownerOf(entry.path, vault.settings(), clusters).isEmpty()) {
+                    findings << Finding{Severity::Warning,
+                                        entry.path,
+                                        "No cluster here owns this entry",
+                                        "If its cluster is gone, remove it with `vault kv metadata delete`. "
+                                        "If a colleague runs it, adopt or attach it.",
+                                        {},
+                                        "orphan"};
+                }
+            }
+        } catch (const Error& error) {
+            if (error.topic() != Error::Topic::Permission) {
+                throw;
+            }
+            findings << Finding{Severity::Info, folder,        "This folder was not searched for orphans",
+                                error.advice(), error.cause(), "denied"};
+        }
+    }
+    return findings;
+}
+
+} // namespace
+
+QString ownerOf(const QString& path, const vault::VaultSettings& vault, const QList<Cluster>& clusters)
+{
+    for (const Cluster& cluster : clusters) {
+        const bool named =
+            path == cluster.credentialsRef || path == cluster.adminRef ||
+            (cluster.isDeployed() && (path == deploy::passphraseRef(cluster.deployment) ||
+                                      path == deploy::outputsRefOf(cluster.deployment.id) ||
+                                      path.startsWith(deploy::inputsFolderOf(cluster.deployment.id))));
+        if (named && cluster.vault.isSameVault(vault)) {
+            return cluster.name;
+        }
+    }
+    return {};
+}
+
+QList<Finding> checkVault(bool tryLogins, Services& with, Progress& progress)
+{
+    const QList<Cluster> clusters = with.store.clusters();
+    QList<Finding> findings;
+    for (const Cluster& cluster : clusters) {
+        const bool isDeployed = cluster::can(cluster, cluster::Ability::Change);
+        const bool hasLogin = cluster::can(cluster, cluster::Ability::HandOver);
+        // Entries come and go while an operation runs.
+        if ((!isDeployed && !hasLogin) || cluster::statusOf(cluster) == cluster::Status::Busy) {
+            continue;
+        }
+        progress.step("Checking the entries of " + cluster.name);
+        QList<Finding> own = cluster::standingFindings(
+            cluster, cluster.unfinished ? cluster::statusOf(cluster) : cluster::Status::Ready);
+        try {
+            if (hasLogin) {
+                own << checkEntriesOf(cluster, tryLogins, with, progress);
+            }
+            if (isDeployed) {
+                own << checkReferencesOf(cluster, with.vault(cluster));
+            }
+        } catch (const Error& error) {
+            progress.throwIfCancelled();
+            own << Finding{Severity::Critical, cluster.credentialsRef,
+                           error.summary(),    error.advice(),
+                           error.why(),        "unchecked"};
+        }
+        for (Finding& finding : own) {
+            finding.cluster = cluster.name;
+        }
+        findings << own;
+    }
+    progress.step("Looking for entries without a cluster");
+    findings << findOrphans(clusters, with.vault(), progress);
+    findings << deploy::findingsAboutMount(with.vault());
+    slurm::sortByUrgency(findings);
+    return findings;
+}
+
+} // namespace hpcdeck::credentials

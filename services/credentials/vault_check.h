@@ -1,0 +1,15 @@
+#pragma once
+
+#include "services/core/finding.h"
+#include "services/store/services.h"
+
+namespace hpcdeck::credentials {
+
+// Compares Vault with the clusters. It reads no value, unless `tryLogins` asks it to log in with each
+// password.
+QList<Finding> checkVault(bool tryLogins, Services& with, Progress& progress);
+
+// The cluster that an entry belongs to; empty where there is none.
+QString ownerOf(const QString& path, const vault::VaultSettings& vault, const QList<Cluster>& clusters);
+
+} // namespace hpcdeck::credentials

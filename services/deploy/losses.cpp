@@ -1,0 +1,130 @@
+#include "services/deploy/losses.h"
+
+#include "services/cluster/login.h"
+#include "services/core/text.h"
+#include "services/deploy/node_resources.h"
+#include "services/deploy/running_jobs.h"
+#include "services/slurm/actions/action.h"
+#include "services/slurm/host_list.h"
+
+namespace hpcdeck::deploy {
+
+Losses Losses::in(const QList<Change>& changes, const QJsonValue& before, const store::Deployment& deployment)
+{
+    const NodeResources resources = NodeResources::in(before, deployment);
+    Losses losses;
+    for (const Change& change : changes) {
+        if (change.action != Change::Action::Replace && change.action != Change::Action::Destroy) {
+            continue;
+        }
+        if (resources.computeNodes.contains(change.address)) {
+            const QString node = resources.computeNodes[change.address];
+            if (resources.addressesOf(node, deployment).contains(change.address)) {
+                losses.nodes << node;
+            }
+        } else if (resources.possibleHead.contains(change.address)) {
+            losses.head = true;
+        }
+    }
+    losses.nodes.removeDuplicates();
+    return losses;
+}
+
+QStringList warningsFor(const Losses& losses, const Operation& operation, const Cluster& before)
+{
+    if (losses.head) {
+        return QStringList(
+                   "The head node is replaced. Everything in /home is lost, and so is the job queue.") +
+               warningOfRunningJobs(before, {}, "would be lost", operation);
+    }
+    if (losses.nodes.isEmpty()) {
+        return {};
+    }
+    return warningOfRunningJobs(before, losses.nodes, "would be lost", operation);
+}
+
+QString outcomeOf(const Losses& losses, const QList<Change>& changes, const store::Deployment& before,
+                  const store::Deployment& after)
+{
+    const auto nodesText = [](bool head, const QStringList& nodes) {
+        QStringList parts;
+        if (head) {
+            parts << "the head";
+        }
+        if (!nodes.isEmpty()) {
+            parts << counted(nodes.size(), "compute node") + " (" + slurm::briefHostList(nodes) + ')';
+        }
+        return parts.join(" and ");
+    };
+    const auto isAdded = [&](const auto& fits) {
+        return std::any_of(changes.begin(), changes.end(), [&](const Change& change) {
+            return change.action == Change::Action::Add && fits(change.address);
+        });
+    };
+    QStringList made = after.computeNodes;
+    made.removeIf([&](const QString& node) {
+        const auto isIt = [&](const QString& address) {
+            return address.endsWith(".compute[\"" + node + "\"]");
+        };
+        return before.computeNodes.contains(node) && !losses.nodes.contains(node) && !isAdded(isIt);
+    });
+    // One that is gone already is added, and not replaced.
+    const bool addsHead = isAdded(NodeResources::isCalledHead);
+    const bool deletesHead = losses.head && !addsHead;
+    const bool makesHead = losses.head || addsHead;
+
+    QStringList sentences;
+    if (deletesHead || !losses.nodes.isEmpty()) {
+        sentences << "It deletes " + nodesText(deletesHead, losses.nodes) + '.';
+    }
+    if (makesHead || !made.isEmpty()) {
+        sentences << "It makes " + nodesText(makesHead, made) + '.';
+    }
+    return sentences.isEmpty() ? "No node is made or lost." : sentences.join(' ');
+}
+
+void retireNodes(QStringList nodes, const Operation& operation, const Cluster& before)
+{
+    if (nodes.isEmpty()) {
+        return;
+    }
+    std::optional<slurm::Slurm> slurm;
+    const auto asAdmin = [&](const QStringList& words) {
+        slurm->perform(QStringList{"sudo", "-n"} + words, operation.progress);
+    };
+    const auto keepKnown = [&] {
+        const slurm::SharedSnapshot snapshot =
+            slurm->snapshot(operation.progress, {&slurm::queries::nodes()});
+        nodes.removeIf([&](const QString& node) { return snapshot->node(node) == nullptr; });
+        return !nodes.isEmpty();
+    };
+    try {
+        slurm.emplace(cluster::connectTo(before, operation.with, operation.progress));
+        if (keepKnown()) {
+            operation.progress.step("Draining " + slurm::briefHostList(nodes));
+            for (const char* verb : {"drain", "down"}) {
+                const slurm::Action action = slurm::makeAction(slurm::nodeActions(), verb, nodes,
+                                                               {{"reason", "being removed by hpcdeck"}});
+                std::for_each(action.commands.begin(), action.commands.end(), asAdmin);
+            }
+        }
+        // Slurm keeps a node until its jobs have finished ending.
+        const QDeadlineTimer deadline(std::chrono::seconds(90));
+        while (keepKnown()) {
+            try {
+                asAdmin({"scontrol", "delete", "NodeName=" + slurm::foldHostList(nodes)});
+            } catch (const Error&) {
+                if (deadline.hasExpired()) {
+                    throw;
+                }
+                operation.progress.pause(std::chrono::seconds(1));
+            }
+        }
+    } catch (const Error& error) {
+        operation.progress.throwIfCancelled();
+        operation.progress.warn(slurm::foldHostList(nodes) + " could not be taken out of Slurm. " +
+                                error.cause());
+    }
+}
+
+} // namespace hpcdeck::deploy

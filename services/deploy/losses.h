@@ -1,0 +1,26 @@
+#pragma once
+
+#include "services/deploy/operation.h"
+
+namespace hpcdeck::deploy {
+
+// The nodes that a plan replaces or destroys.
+struct Losses {
+    bool head = false;
+    QStringList nodes;
+
+    // `before` is the plan's prior_state, and `deployment` is from the record as it was then.
+    static Losses in(const QList<Change>& changes, const QJsonValue& before,
+                     const store::Deployment& deployment);
+};
+
+// What goes with them, as Slurm tells it. `before` is the record from before the plan.
+QStringList warningsFor(const Losses& losses, const Operation& operation, const Cluster& before);
+// What opens a review: the nodes that the plan makes and deletes, in a sentence or two.
+QString outcomeOf(const Losses& losses, const QList<Change>& changes, const store::Deployment& before,
+                  const store::Deployment& after);
+// Drains the nodes, ends what still runs there, and takes them out of Slurm. A cluster too broken for that
+// can still be changed.
+void retireNodes(QStringList nodes, const Operation& operation, const Cluster& before);
+
+} // namespace hpcdeck::deploy

@@ -1,0 +1,373 @@
+#include "services/deploy/operation.h"
+
+#include "services/catalog/root.h"
+#include "services/catalog/secrecy.h"
+#include "services/cluster/kind.h"
+#include "services/core/files.h"
+#include "services/core/log.h"
+#include "services/core/paths.h"
+#include "services/core/text.h"
+#include "services/deploy/layout.h"
+#include "services/deploy/secret_inputs.h"
+#include "services/deploy/state_repair.h"
+#include "services/providers/accounts.h"
+
+#include <QDir>
+#include <QScopeGuard>
+#include <QStorageInfo>
+
+namespace hpcdeck::deploy {
+namespace {
+
+// The hpc module waits this long for a first boot, and writes to Vault afterwards.
+constexpr qint64 longestApplySeconds = 1800;
+constexpr qint64 leastFreeBytes = 16 << 20;
+// Linux takes no longer variable in an environment.
+constexpr qsizetype mostSecretBytes = 120'000;
+
+} // namespace
+
+Cluster deployedCluster(const QString& name, Services& with)
+{
+    Cluster cluster = with.store.cluster(name);
+    if (!cluster::can(cluster, cluster::Ability::Change)) {
+        throw Error::input(
+            name + " is attached: hpcdeck did not deploy it.", {},
+            "`hpcdeck detach` forgets it, and `hpcdeck adopt` takes over the folder that deployed it.");
+    }
+    return cluster;
+}
+
+QString passphraseRef(const store::Deployment& deployment)
+{
+    return "secret/hpcdeck/state/" + deployment.id;
+}
+
+QString runFolderOf(const QString& cluster)
+{
+    return paths::state() + "/runs/" + cluster;
+}
+
+Operation::Operation(Cluster cluster, bool stored, const Lock& lock, Services& with, Progress& progress)
+    : cluster(std::move(cluster)), with(with), progress(progress), m_lock(lock), m_stored(stored)
+{
+}
+
+// The record is read twice: to refuse a wrong name before it is journalled, and again under the lock.
+void Operation::run(const store::JournalEntry& entry, Services& with, Progress& progress, const Work& work)
+{
+    deployedCluster(entry.cluster, with);
+    with.journal.operate(entry, [&](const Lock& lock) {
+        Operation(deployedCluster(entry.cluster, with), true, lock, with, progress).perform(work);
+    });
+}
+
+void Operation::runNew(const store::JournalEntry& entry, const Cluster& cluster, Services& with,
+                       Progress& progress, const Work& work)
+{
+    with.journal.operate(entry, [&](const Lock& lock) {
+        with.store.requireFreeName(cluster.name);
+        QDir(runFolderOf(cluster.name)).removeRecursively();
+        Operation(cluster, false, lock, with, progress).perform(work);
+    });
+}
+
+void Operation::look(const QString& name, Services& with, Progress& progress, const Work& work)
+{
+    deployedCluster(name, with);
+    const Lock lock = with.journal.lock(name);
+    Operation(deployedCluster(name, with), true, lock, with, progress).perform(work);
+}
+
+void Operation::perform(const Work& work)
+{
+    const auto discardPlan = qScopeGuard([this] {
+        QFile::remove(runFolderOf(cluster.name) + "/saved.plan");
+        scrubEventFiles();
+        if (!m_stored) {
+            QDir(runFolderOf(cluster.name)).removeRecursively();
+        }
+    });
+    folder().withdraw();
+    try {
+        work(*this);
+    } catch (const Error& raw) {
+        const Error error = raw.edited([this](const QString& text) { return withoutSecretInputs(text); });
+        noteFailure(error);
+        // Once something has changed, the fault is no longer just in the input.
+        if (m_begun && error.kind() == Error::Kind::Input) {
+            throw Error(error.summary(), error.why(), error.advice());
+        }
+        error.raise();
+    }
+    folder().withdraw();
+}
+
+void Operation::noteFailure(const Error& error)
+{
+    const bool wasCutShort = error.kind() == Error::Kind::Cancelled || error.kind() == Error::Kind::Killed;
+    // A renewal has nothing to mend but itself, so however it ends it is interrupted, and one recovery
+    // completes it.
+    const bool failed = m_begun && !wasCutShort && cluster.unfinished.operation != "rotate";
+    qCDebug(logs::deploy) << "the operation on" << cluster.name << "stops; it had begun:" << m_begun;
+    try {
+        folder().withdraw();
+        if (failed) {
+            with.store.update(cluster.name,
+                              [&](Cluster& stored) { stored.unfinished.failure = error.cause(); });
+        }
+    } catch (const Error& second) {
+        progress.warn(second.cause());
+    }
+}
+
+void Operation::drawPassphrase()
+{
+    m_passphrase = Secret::random();
+    m_passphraseIsNew = true;
+}
+
+tofu::Tofu Operation::tofu()
+{
+    const store::Deployment& deployment = cluster.deployment;
+    folder().requireExists();
+    QProcessEnvironment environment = tofu::tofuEnvironment();
+    exportVaultLogin(environment);
+    exportSecretInputs(environment);
+    // An adopted folder without an account goes on using the environment, as it did before.
+    if (!deployment.account.isEmpty()) {
+        const QStringList clouds = cluster::kindOf(cluster).clouds(cluster);
+        providers::exportAccounts(vault(), clouds, deployment.account, environment);
+    }
+    if (deployment.encrypted) {
+        exportPassphrase(environment);
+    } else if (qEnvironmentVariableIsSet("TF_ENCRYPTION")) {
+        environment.insert("TF_ENCRYPTION", qEnvironmentVariable("TF_ENCRYPTION"));
+    }
+    return {deployment.folder, runFolderOf(cluster.name), environment, m_lock.descriptor()};
+}
+
+void Operation::keepTokenAlive()
+{
+    if (m_tokenKeeper) {
+        return;
+    }
+    m_tokenKeeper = std::make_unique<vault::TokenKeeper>(vault().session());
+    const QDeadlineTimer end = vault().session().fixedEnd();
+    if (!end.isForever() && end.remainingTime() < longestApplySeconds * 1000) {
+        progress.warn("The Vault token ends in " + duration(end.remainingTime() / 1000) +
+                      " and cannot be renewed. An apply that takes longer fails when it writes to Vault. "
+                      "Log in with a longer-lived token first.");
+    }
+}
+
+void Operation::exportVaultLogin(QProcessEnvironment& environment)
+{
+    if (!layoutOf(cluster.deployment).usesVault(folder())) {
+        environment.remove("VAULT_TOKEN");
+        environment.remove("VAULT_SECRET_ID");
+        return;
+    }
+    vault().session().exportTo(environment);
+    keepTokenAlive();
+    const QString providerFile = folder().file("hpcdeck_vault.tf");
+    const bool logsInItself = QFile::exists(providerFile) && readFile(providerFile).contains("auth_login");
+    if (logsInItself && vault().settings().login == "kubernetes") {
+        environment.remove("VAULT_TOKEN");
+    }
+}
+
+void Operation::exportPassphrase(QProcessEnvironment& environment)
+{
+    const QString reference = passphraseRef(cluster.deployment);
+    if (m_passphrase.isEmpty()) {
+        vault::SecretValues values = vault().read(reference).value_or(vault::SecretValues());
+        m_passphrase = std::move(values["passphrase"]);
+    }
+    if (m_passphrase.isEmpty()) {
+        throw Error("The state of " + cluster.name + " cannot be decrypted.",
+                    "Its passphrase, " + reference + ", is missing from " + cluster.vault.title() + '.',
+                    "Restore that entry, with `vault kv undelete` or from a backup.");
+    }
+    environment.insert("TF_ENCRYPTION", tofu::encryptionFor(m_passphrase));
+}
+
+// Each is read once, so that the apply gets what the plan got.
+void Operation::exportSecretInputs(QProcessEnvironment& environment)
+{
+    QJsonObject secrets;
+    for (const QString& reference : catalog::referencesIn(folder().inputs())) {
+        if (!m_secretInputs.contains(reference)) {
+            Secret secret = secretBehind(vault(), reference);
+            m_secretInputs[reference] = std::move(secret);
+        }
+        secrets[reference] = QString::fromUtf8(m_secretInputs[reference].reveal());
+    }
+    if (compactJson(secrets).toUtf8().size() > mostSecretBytes) {
+        throw Error::input("The secret inputs are too large.", "Together they may take 120 kB.",
+                           "Let the module read large ones from Vault itself.");
+    }
+    if (!secrets.isEmpty()) {
+        environment.insert(QString("TF_VAR_") + catalog::secretsVariable, compactJson(secrets));
+    }
+}
+
+QString Operation::withoutSecretInputs(QString text) const
+{
+    for (const auto& input : m_secretInputs) {
+        text = catalog::scrubbed(text, QString::fromUtf8(input.second.reveal()));
+    }
+    return text;
+}
+
+void Operation::scrubEventFiles() const
+{
+    if (m_secretInputs.empty()) {
+        return;
+    }
+    for (const QFileInfo& log : QDir(runFolderOf(cluster.name)).entryInfoList({"*.jsonl"})) {
+        try {
+            writeFile(log.filePath(),
+                      withoutSecretInputs(QString::fromUtf8(readFile(log.filePath()))).toUtf8());
+        } catch (const Error&) {
+            QFile::remove(log.filePath());
+        }
+    }
+}
+
+void Operation::initialise()
+{
+    const Layout& layout = layoutOf(cluster.deployment);
+    folder().requireExists();
+    progress.step("Preparing OpenTofu");
+    folder().removeBrokenProviderLinks();
+    const bool linked = !layout.isInitialised(folder()) && folder().linkProviders();
+    try {
+        tofu().init(progress);
+    } catch (const Error& error) {
+        // The script or its lock file may want other builds than those that are installed.
+        if (!linked || error.topic() != Error::Topic::TofuProvider) {
+            throw;
+        }
+        folder().unlinkProviders();
+        tofu().init(progress);
+    }
+    layout.noteInitialised(folder());
+}
+
+void Operation::ensureInitialised()
+{
+    if (!layoutOf(cluster.deployment).isInitialised(folder()) || !folder().brokenProviderLinks().isEmpty()) {
+        initialise();
+    }
+}
+
+void Operation::repairState()
+{
+    if (m_repaired) {
+        return;
+    }
+    folder().requireExists();
+    requireRoom();
+    if (!folder().hasBackend() && folder().state().restoreDamaged()) {
+        progress.warn("The state was damaged, and its newest backup has been put back.");
+    }
+    pushUnsavedState(*this);
+    followMovedHome(*this);
+    m_repaired = true;
+}
+
+void Operation::propose(const QJsonObject& values, const QStringList& unset)
+{
+    repairState();
+    folder().propose(values, unset);
+}
+
+tofu::Plan Operation::plan(const tofu::PlanOptions& options)
+{
+    repairState();
+    ensureInitialised();
+    progress.step("Planning");
+    tofu::Plan plan = tofu().plan(options, progress);
+    qCDebug(logs::deploy) << "the plan of" << cluster.name << "has" << plan.changes.size() << "changes";
+    catalog::entitle(cluster.deployment.module, plan.changes);
+    catalog::entitle(cluster.deployment.module, plan.drift);
+    return plan;
+}
+
+// OpenTofu empties the state file before it writes it again.
+void Operation::requireRoom() const
+{
+    for (const QString& path : {cluster.deployment.folder, paths::state()}) {
+        if (const QStorageInfo disk(path); disk.isValid() && disk.bytesAvailable() < leastFreeBytes) {
+            throw Error("The disk that holds " + path + " is full.", "OpenTofu could not save its state.",
+                        "Free some space, and try again.");
+        }
+    }
+}
+
+void Operation::begin(const store::Unfinished& what)
+{
+    progress.throwIfCancelled();
+    requireRoom();
+    qCDebug(logs::deploy) << what.operation << "begins on" << cluster.name;
+    folder().state().backUp();
+    folder().endDraft();
+    cluster.unfinished = what;
+    save();
+    m_begun = true;
+    folder().commit();
+    m_committed = true;
+    folder().overruleSecrets(m_notSecret);
+    if (m_passphraseIsNew) {
+        vault::SecretValues values;
+        values["passphrase"] = m_passphrase.copy();
+        vault().write(passphraseRef(cluster.deployment), values, {{"cluster", cluster.name}});
+    }
+}
+
+QJsonObject Operation::apply(const tofu::Plan& plan)
+{
+    progress.step("Applying");
+    const tofu::Tofu runner = tofu();
+    QJsonObject outputs;
+    try {
+        outputs = runner.apply(plan, progress);
+    } catch (const Error& error) {
+        if (!folder().state().hasUnsaved() || error.kind() != Error::Kind::Failed) {
+            throw;
+        }
+        throw Error("OpenTofu could not save the state of " + cluster.name + '.', error.why(),
+                    "Keep " + folder().state().unsavedFile() +
+                        ", the only record of what was done. Mend the cause, then recover or destroy the "
+                        "cluster: either saves that file first.");
+    }
+    // The events of a finished apply are of no more use, and hold the outputs that a script does not mark.
+    tofu::Tofu::forgetLastApply(runFolderOf(cluster.name));
+    return layoutOf(cluster.deployment).hidesAllOutputs() ? runner.outputs(progress) : outputs;
+}
+
+void Operation::save()
+{
+    if (!m_stored) {
+        with.store.add(cluster);
+        m_stored = true;
+        return;
+    }
+    cluster = with.store.update(cluster.name, [this](Cluster& stored) {
+        // These are the operator's, and may have changed while we ran.
+        cluster.preferences = stored.preferences;
+        cluster.access.hostKeys = stored.access.hostKeys;
+        stored = cluster;
+    });
+}
+
+void Operation::finish()
+{
+    qCDebug(logs::deploy) << "the operation on" << cluster.name << "is finished";
+    cluster.unfinished = {};
+    save();
+    m_begun = false;
+}
+
+} // namespace hpcdeck::deploy

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "services/catalog/catalog.h"
+#include "services/deploy/deployment_folder.h"
+#include "services/store/services.h"
+#include "services/tofu/tofu.h"
+#include "services/vault/token_keeper.h"
+
+namespace hpcdeck::deploy {
+
+// Throws where there is none, or it is only attached.
+Cluster deployedCluster(const QString& name, Services& with);
+// Where the passphrase of a deployment's state is kept: apart from what its consumer may read.
+QString passphraseRef(const store::Deployment& deployment);
+// Where a cluster's saved plan and event files are.
+QString runFolderOf(const QString& cluster);
+
+// One journalled, locked run of OpenTofu on a deployment. Until `begin` nothing has changed, and a failure
+// leaves no trace but its journal entry. From then until `finish` the record says so, and the cluster shows
+// as interrupted or failed.
+class Operation {
+public:
+    using Work = std::function<void(Operation&)>;
+
+    // On a stored cluster.
+    static void run(const store::JournalEntry& entry, Services& with, Progress& progress, const Work& work);
+    // On one that `begin` will store.
+    static void runNew(const store::JournalEntry& entry, const Cluster& cluster, Services& with,
+                       Progress& progress, const Work& work);
+    // Locked but not journalled, for work that changes nothing.
+    static void look(const QString& name, Services& with, Progress& progress, const Work& work);
+
+    DeploymentFolder folder() const { return DeploymentFolder(cluster.deployment); }
+    vault::Vault& vault() const { return with.vault(cluster); }
+    // With a fresh Vault token, as a review may have outlasted the last.
+    tofu::Tofu tofu();
+    void initialise();
+    void ensureInitialised();
+    // Makes the state say what exists, where a fault or a move has parted the two. Planning and proposing do
+    // it by themselves.
+    void repairState();
+    // Lays values over the inputs, and removes those in `unset`. It is undone unless the operation begins.
+    void propose(const QJsonObject& values, const QStringList& unset = {});
+    // Says that these places only look secret, once the operation begins.
+    void overruleSecrets(const QStringList& places) { m_notSecret << places; }
+    // Draws a passphrase for a new deployment. `begin` puts it in Vault.
+    void drawPassphrase();
+
+    // With each change in the operator's words.
+    tofu::Plan plan(const tofu::PlanOptions& options = {});
+    void begin(const store::Unfinished& what);
+    // Returns the outputs, for `learnOutputs`.
+    QJsonObject apply(const tofu::Plan& plan);
+    // Stores the record as it now is.
+    void save();
+    void finish();
+
+    bool isStored() const { return m_stored; }
+    // Whether the proposed inputs have become the deployment's.
+    bool hasCommitted() const { return m_committed; }
+
+    Cluster cluster;
+    Services& with;
+    Progress& progress;
+
+private:
+    Operation(Cluster cluster, bool stored, const Lock& lock, Services& with, Progress& progress);
+    void perform(const Work& work);
+    void noteFailure(const Error& error);
+    void requireRoom() const;
+    void keepTokenAlive();
+    void exportVaultLogin(QProcessEnvironment& environment);
+    void exportPassphrase(QProcessEnvironment& environment);
+    void exportSecretInputs(QProcessEnvironment& environment);
+    // A provider may quote a secret input in its errors.
+    QString withoutSecretInputs(QString text) const;
+    void scrubEventFiles() const;
+
+    const Lock& m_lock;
+    bool m_stored;
+    bool m_begun = false;
+    bool m_committed = false;
+    bool m_repaired = false;
+    QStringList m_notSecret;
+    bool m_passphraseIsNew = false;
+    std::unique_ptr<vault::TokenKeeper> m_tokenKeeper;
+    Secret m_passphrase;
+    vault::SecretValues m_secretInputs;
+};
+
+} // namespace hpcdeck::deploy

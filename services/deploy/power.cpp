@@ -1,0 +1,190 @@
+#include "services/deploy/power.h"
+
+#include "services/cluster/kind.h"
+#include "services/cluster/login.h"
+#include "services/core/text.h"
+#include "services/deploy/cloud_order.h"
+#include "services/deploy/node_resources.h"
+#include "services/deploy/provision.h"
+#include "services/deploy/running_jobs.h"
+#include "services/providers/accounts.h"
+
+namespace hpcdeck::deploy {
+namespace {
+
+// Slurm saves its queue when it is asked to end. It then starts no job on a node that is going away, and
+// requeues those that ran once the nodes are back.
+constexpr auto stopControllerScript = R"sh(
+sudo -n service slurmctld stop && timeout 60 sh -c 'while pgrep -x slurmctld; do sleep 0.1; done'
+)sh";
+
+// After a boot it runs already. It does not where the stop got no further.
+constexpr auto startControllerScript = "pgrep -x slurmctld || sudo -n service slurmctld start";
+
+struct Instances {
+    std::unique_ptr<providers::CloudApi> api;
+    QStringList head;
+    QStringList computeNodes;
+};
+
+// Null where its nodes are in no cloud.
+std::unique_ptr<providers::CloudApi> apiOf(const Operation& operation)
+{
+    const Cluster& cluster = operation.cluster;
+    if (!cluster::providerOf(cluster).canStopInstances()) {
+        return nullptr;
+    }
+    if (cluster.deployment.account.isEmpty()) {
+        throw Error::input(cluster.name + " has no cloud account in hpcdeck.",
+                           "Its instances are stopped and started through the cloud's API.",
+                           "Detach it, and adopt it again with --account.");
+    }
+    return providers::openAccount(operation.vault(), cluster.provider, cluster.deployment.account,
+                                  operation.progress, operation.folder().values());
+}
+
+Instances instancesOf(Operation& operation)
+{
+    Instances instances{apiOf(operation)};
+    if (!instances.api) {
+        return instances;
+    }
+    operation.repairState();
+    operation.ensureInitialised();
+    const store::Deployment& deployment = operation.cluster.deployment;
+    const QJsonObject state = operation.tofu().inspectState(operation.progress);
+    const NodeResources nodes = NodeResources::in(state, deployment);
+    for (const QJsonValue& resource : resourcesInState(state)) {
+        const QString address = resource["address"].toString();
+        const QString id = resource["values"]["id"].toString();
+        if (!resource["type"].toString().contains("_instance")) {
+            continue;
+        }
+        if (nodes.head.contains(address)) {
+            instances.head << id;
+        } else if (nodes.computeNodes.contains(address)) {
+            instances.computeNodes << id;
+        }
+    }
+    return instances;
+}
+
+void runOnHead(const Operation& operation, const QByteArray& script)
+{
+    slurm::Slurm slurm = cluster::connectTo(operation.cluster, operation.with, operation.progress);
+    const Output output = slurm.connection().run(script, operation.progress, std::chrono::minutes(3));
+    if (!output.ok()) {
+        throw Error("Slurm's controller did not obey.", output.complaint(), "Read its log on the head.");
+    }
+}
+
+// A cluster that is too broken for this must still stop costing money.
+void stopController(const Operation& operation)
+{
+    operation.progress.step("Saving the queue");
+    try {
+        runOnHead(operation, stopControllerScript);
+    } catch (const Error& error) {
+        operation.progress.throwIfCancelled();
+        operation.progress.warn("Slurm was not asked to save its queue. " + error.cause());
+    }
+}
+
+void startController(const Operation& operation)
+{
+    operation.progress.step("Waiting for the head");
+    const providers::Patience patience = patienceFor(operation);
+    const QDeadlineTimer deadline(patience.limit);
+    while (true) {
+        try {
+            runOnHead(operation, startControllerScript);
+            return;
+        } catch (const Error& error) {
+            if (deadline.hasExpired() || error.kind() == Error::Kind::Cancelled) {
+                throw;
+            }
+        }
+        operation.progress.pause(patience.interval);
+    }
+}
+
+} // namespace
+
+void reviewStop(Operation& operation)
+{
+    const Cluster& cluster = operation.cluster;
+    QStringList detail{"The head and " + counted(cluster.deployment.computeNodes.size(), "compute node") +
+                       " stop, and nobody can log in. /home and the queue are kept."};
+    if (const std::unique_ptr<providers::CloudApi> api = apiOf(operation)) {
+        detail << api->billedWhileStopped();
+    }
+    if (const store::ListPrice& price = cluster.deployment.price; !price.currency.isEmpty()) {
+        detail << "Without snapshots, that is about " + priceText({price.stopped, price.currency}) + '.';
+    }
+    QStringList warnings = warningOfRunningJobs(cluster, {}, "would be ended", operation);
+    if (!warnings.isEmpty()) {
+        warnings
+            << "After the start, batch jobs run again from their beginning, unless they forbid requeuing.";
+    }
+    operation.progress.require(
+        {.title = "Stop " + cluster.name + '?', .detail = detail.join('\n'), .warnings = warnings});
+}
+
+void stopNodes(Operation& operation)
+{
+    Cluster& cluster = operation.cluster;
+    const Instances instances = instancesOf(operation);
+    if (instances.api && instances.head.isEmpty()) {
+        throw Error("The state of " + cluster.name + " has no head, so nothing was stopped.", {},
+                    "`hpcdeck drift " + cluster.name + "` tells what differs.");
+    }
+    operation.begin({"stop"});
+    if (!cluster.deployment.stopped) {
+        stopController(operation);
+    }
+    cluster.deployment.stopped = true;
+    operation.save();
+    if (instances.api) {
+        // They need the head's /home to shut down.
+        operation.progress.step("Stopping " + counted(instances.computeNodes.size(), "compute node"));
+        instances.api->stopInstances(instances.computeNodes);
+        operation.progress.step("Stopping the head");
+        instances.api->stopInstances(instances.head);
+    }
+    cluster::providerOf(cluster).stop(cluster, operation.progress);
+    operation.finish();
+}
+
+bool startWhatWasStopped(Operation& operation)
+{
+    Cluster& cluster = operation.cluster;
+    const Instances instances = instancesOf(operation);
+    cluster.deployment.stopped = false;
+    operation.begin({"start"});
+    if (instances.api) {
+        operation.progress.step("Starting the instances");
+        const QStringList deleted = instances.api->startInstances(instances.head + instances.computeNodes);
+        if (!deleted.isEmpty() || instances.head.isEmpty()) {
+            return false;
+        }
+    }
+    cluster::providerOf(cluster).start(cluster, operation.progress);
+    if (!cluster::providerOf(cluster).lostResources(cluster).isEmpty()) {
+        return false;
+    }
+    startController(operation);
+    return true;
+}
+
+void startNodes(Operation& operation)
+{
+    const QString name = operation.cluster.name;
+    if (!startWhatWasStopped(operation)) {
+        throw Error("A part of " + name + " was deleted while it was stopped.", "The rest is started.",
+                    "`hpcdeck recover " + name + "` shows what is missing, and makes it anew.");
+    }
+    awaitNodes(operation);
+    operation.finish();
+}
+
+} // namespace hpcdeck::deploy

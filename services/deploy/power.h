@@ -1,0 +1,16 @@
+#pragma once
+
+#include "services/deploy/operation.h"
+
+// Stopping a cluster on purpose, and starting it again. Its disks and its queue stay. Both can be repeated.
+namespace hpcdeck::deploy {
+
+// Names the running jobs, and what stays billed.
+void reviewStop(Operation& operation);
+void stopNodes(Operation& operation);
+// Begins the operation, and leaves it unfinished. False where a part of the cluster no longer exists.
+bool startWhatWasStopped(Operation& operation);
+// The cluster is ready when this returns.
+void startNodes(Operation& operation);
+
+} // namespace hpcdeck::deploy

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "services/providers/cloud_api.h"
+#include "services/store/services.h"
+
+namespace hpcdeck::monitor {
+
+struct Cost {
+    QString cluster;
+    std::optional<providers::Price> price;
+    QString note;        // Why it is not known, or what it leaves out.
+    bool failed = false; // It could have been known, and the cloud could not be asked.
+};
+
+// An estimate from list prices, for what the cluster's inputs ask for. The record keeps it.
+Cost costOf(const Cluster& cluster, Services& with, Progress& progress);
+// From the record, without asking the cloud. Empty where that has none.
+std::optional<providers::Price> lastKnownPrice(const Cluster& cluster);
+// One sum for each currency.
+QList<providers::Price> totalsOf(const QList<providers::Price>& prices);
+
+} // namespace hpcdeck::monitor

@@ -1,0 +1,237 @@
+#include "services/monitor/node_checks.h"
+
+#include "services/cluster/kind.h"
+#include "services/core/text.h"
+#include "services/slurm/health.h"
+#include "services/ssh/relay.h"
+
+#include <QtConcurrent>
+
+#include <mutex>
+
+namespace hpcdeck::monitor {
+namespace {
+
+constexpr int nodesAtOnce = 8;
+constexpr qint64 toleratedSkew = 30;
+constexpr int fullPercent = 95;
+
+// Prints one line per fact. $credential was made on the head, so decoding it proves that both have the same
+// key.
+constexpr auto checkScript = R"sh(
+cd /
+echo "@clock $(date +%s)"
+pgrep -x "$daemon" >/dev/null || echo "@stopped $daemon"
+[ -n "$credential" ] || credential=$(munge -n -t 3600 2>/dev/null)
+[ "$daemon" = slurmd ] || { echo "@credential $credential"; credential=$(munge -n 2>/dev/null); }
+said=$(echo "$credential" | timeout 10 unmunge 2>&1) || case $said in
+  *[Rr]eplayed*) ;;
+  *) pgrep -x munged >/dev/null && echo "@munge $(echo "$said" | head -n 1)" || echo "@stopped munged" ;;
+esac
+if [ "$daemon" = slurmd ]; then
+  grep -q ' /home ' /proc/mounts && timeout 5 ls /home >/dev/null 2>&1 || echo "@home"
+fi
+timeout 5 df -P -l / /var /tmp /home 2>/dev/null | awk 'NR > 1 && !seen[$6]++ { print "@disk", $5 + 0, $6 }'
+[ ! -e /etc/hpc/failed ] || echo "@cloud-init The set-up script failed."
+# A set-up that has succeeded since the boot outdates what cloud-init said then.
+result=/run/cloud-init/result.json
+[ /etc/hpc/ready -nt $result ] || sudo -n cat $result 2>/dev/null | tr -d '\n' |
+  sed -n 's/.*"errors": *\[ *\(".*"\) *\].*/@cloud-init \1/p'
+echo
+)sh";
+
+QString factIn(const QByteArray& answer, const QByteArray& name)
+{
+    for (const QByteArray& line : answer.split('\n')) {
+        if (line.startsWith('@' + name + ' ')) {
+            return QString::fromUtf8(line.sliced(name.size() + 2)).trimmed();
+        }
+    }
+    return {};
+}
+
+// How far the node's clock is ahead of ours, as it was when the script began.
+struct Checked {
+    QByteArray answer;
+    qint64 offset = 0;
+};
+
+Checked runCheck(ssh::Connection& connection, const QString& daemon, const QString& credential,
+                 const Progress& progress)
+{
+    const qint64 asked = QDateTime::currentSecsSinceEpoch();
+    const QByteArray answer =
+        connection
+            .run(("daemon=" + daemon + " credential=" + shellQuote(credential)).toUtf8() + checkScript,
+                 progress)
+            .out;
+    return {answer, factIn(answer, "clock").toLongLong() - asked};
+}
+
+// Passes on cancellation, and asks nobody: many nodes are checked at once.
+class Quiet : public Progress {
+public:
+    explicit Quiet(const Progress& outer) : m_outer(outer) {}
+    bool cancelled() const override { return m_outer.cancelled(); }
+    // A deployment that publishes no key for its nodes is trusted as far as its head, through which they are
+    // reached.
+    Answer ask(const Question& question) override { return {question.kind == Question::Kind::HostKey}; }
+
+private:
+    const Progress& m_outer;
+};
+
+} // namespace
+
+QList<Finding> readNodeCheck(const QByteArray& answer, qint64 skew)
+{
+    QList<Finding> findings;
+    for (const QString& line : QString::fromUtf8(answer).split('\n')) {
+        const QString fact = line.section(' ', 0, 0);
+        const QString rest = line.section(' ', 1);
+        if (fact == "@stopped") {
+            const QString service = rest == "munged" ? "munge" : rest;
+            findings << Finding{Severity::Critical,
+                                {},
+                                service + " is not running",
+                                "Run `sudo service " + service + " restart` there, and read its log.",
+                                {},
+                                service};
+        } else if (fact == "@munge") {
+            findings << Finding{
+                Severity::Critical,
+                {},
+                "munge does not accept the head's credentials",
+                "Copy /etc/munge/munge.key from the head, check the clock, and restart munge.",
+                rest,
+                "munge"};
+        } else if (fact == "@home") {
+            findings << Finding{Severity::Critical,
+                                {},
+                                "/home is not mounted, or hangs",
+                                "Check NFS on the head, then run `sudo mount /home` there.",
+                                {},
+                                "home"};
+        } else if (fact == "@disk" && rest.section(' ', 0, 0).toInt() >= fullPercent) {
+            findings << Finding{Severity::Warning,
+                                {},
+                                "the disk of " + rest.section(' ', 1) + " is full",
+                                "Free some space there.",
+                                rest.section(' ', 0, 0) + "% is used.",
+                                "disk"};
+        } else if (fact == "@cloud-init") {
+            findings << Finding{Severity::Warning,
+                                {},
+                                "cloud-init reported errors",
+                                "Read /var/log/cloud-init-output.log there, or replace the node.",
+                                rest.left(400),
+                                "cloud-init"};
+        }
+    }
+    if (std::abs(skew) > toleratedSkew) {
+        findings << Finding{Severity::Warning,
+                            {},
+                            "the clock differs from the head's",
+                            "Set up time synchronisation: munge fails at five minutes.",
+                            "It is " + duration(std::abs(skew)) + (skew > 0 ? " ahead." : " behind."),
+                            "clock"};
+    }
+    return findings;
+}
+
+QStringList nodesToCheck(const Cluster& cluster, const slurm::Snapshot* snapshot)
+{
+    QStringList names = cluster.deployment.computeNodes;
+    if (snapshot == nullptr) {
+        return names;
+    }
+    for (const slurm::Node& node : snapshot->nodes) {
+        if (node.condition != slurm::Condition::PoweredDown) {
+            names << node.name;
+        }
+    }
+    names.removeDuplicates();
+    return names;
+}
+
+QList<Finding> checkNodes(const Cluster& cluster, const QStringList& nodes, Services& with,
+                          Progress& progress)
+{
+    if (!cluster::can(cluster, cluster::Ability::LogInAsAdmin)) {
+        throw Error::input("Checking the nodes themselves takes the admin key, and " + cluster.name +
+                               " has none in Vault.",
+                           {}, "Open a shell on a node to look by hand.");
+    }
+    progress.step("Checking " + counted(nodes.size() + 1, "node") + " from the inside");
+    const ssh::Route route = cluster::routeTo(cluster, cluster::Role::Admin, with);
+    ssh::Keyring keyring(cluster.access.hostKeys);
+    auto connection = std::make_unique<ssh::Connection>(route, keyring, progress);
+    const Checked head = runCheck(*connection, "slurmctld", {}, progress);
+    const auto relay = std::make_shared<ssh::Relay>(std::move(connection));
+
+    const auto check = [&](const QString& node) -> QList<Finding> {
+        try {
+            Quiet quiet(progress);
+            ssh::Connection inside(cluster::nodeBehind(route.last(), cluster, node), relay, keyring, quiet);
+            const Checked checked = runCheck(inside, "slurmd", factIn(head.answer, "credential"), quiet);
+            return readNodeCheck(checked.answer, checked.offset - head.offset);
+        } catch (const Error& error) {
+            return {{Severity::Critical,
+                     {},
+                     "no SSH login from the head",
+                     "See whether the nodes run at all. If not, recover or replace them.",
+                     error.cause(),
+                     "unreachable"}};
+        }
+    };
+    std::mutex reporting;
+    const auto checkAndReport = [&](const QString& node) {
+        const QList<Finding> found = check(node);
+        const std::scoped_lock lock(reporting);
+        if (!progress.cancelled()) {
+            progress.output(node + ": " + (found.isEmpty() ? "fine" : found.first().message));
+        }
+        return found;
+    };
+    QThreadPool pool;
+    pool.setMaxThreadCount(nodesAtOnce);
+    auto results = QtConcurrent::blockingMapped<QList<QList<Finding>>>(&pool, nodes, checkAndReport);
+    results << readNodeCheck(head.answer, 0);
+    progress.throwIfCancelled();
+
+    const QStringList names =
+        nodes + QStringList(cluster.deployment.head.isEmpty() ? "head" : cluster.deployment.head);
+    std::map<QString, std::pair<Finding, QStringList>> groups;
+    for (qsizetype index = 0; index < results.size(); ++index) {
+        for (const Finding& finding : results[index]) {
+            groups.try_emplace(finding.message, finding, QStringList()).first->second.second << names[index];
+        }
+    }
+    QList<Finding> findings;
+    for (const auto& [message, group] : groups) {
+        findings << slurm::aboutNodes(group.first, group.second);
+    }
+    slurm::sortByUrgency(findings);
+    return findings;
+}
+
+QString slurmdLog(const Cluster& cluster, const QString& node, Services& with, Progress& progress)
+{
+    ssh::Route route = cluster::routeTo(cluster, cluster::Role::Admin, with);
+    ssh::Keyring keyring(cluster.access.hostKeys);
+    Quiet quiet(progress);
+    const auto relay =
+        std::make_shared<ssh::Relay>(std::make_unique<ssh::Connection>(route, keyring, progress));
+    const Output output =
+        ssh::Connection(cluster::nodeBehind(route.last(), cluster, node), relay, keyring, quiet)
+            .run("echo @log; sudo -n tail -n 60 /var/log/slurm/slurmd.log 2>/dev/null || sudo -n journalctl "
+                 "-q -n 60 -u slurmd",
+                 quiet);
+    if (!output.ok()) {
+        throw Error("The slurmd log of " + node + " cannot be read.", output.complaint(),
+                    "Open a shell on the node to look for it.");
+    }
+    return QString::fromUtf8(output.out).section("@log\n", 1);
+}
+
+} // namespace hpcdeck::monitor

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "services/cluster/login.h"
+#include "services/core/finding.h"
+
+// What only the nodes themselves can tell. It takes the admin key, and goes through the head.
+namespace hpcdeck::monitor {
+
+// The deployment's compute nodes and those that Slurm knows, but for any that are powered down. The snapshot
+// may be null.
+QStringList nodesToCheck(const Cluster& cluster, const slurm::Snapshot* snapshot);
+
+// Looks at slurmd, munge, the clock, /home, the disks and cloud-init, on the head and on `nodes`.
+QList<Finding> checkNodes(const Cluster& cluster, const QStringList& nodes, Services& with,
+                          Progress& progress);
+
+// The end of a node's slurmd log.
+QString slurmdLog(const Cluster& cluster, const QString& node, Services& with, Progress& progress);
+
+// The findings in one node's answer to the check. `skew` is how far its clock is from the head's, in seconds.
+QList<Finding> readNodeCheck(const QByteArray& answer, qint64 skew);
+
+} // namespace hpcdeck::monitor

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <chrono>
+
+namespace hpcdeck::monitor {
+
+// How closely a cluster is being looked at.
+enum class Attention {
+    InUse,
+    Untouched, // On screen, but nobody has touched a key for a while.
+    Elsewhere, // The console shows something else.
+    Hidden,    // Nobody can see the console.
+};
+
+struct Pace {
+    Attention attention = Attention::Elsewhere;
+    std::chrono::seconds inUse{3}; // The cluster's own setting.
+    std::chrono::milliseconds lastTook{0};
+    int failures = 0; // In a row.
+};
+
+std::chrono::milliseconds pauseBeforeRefresh(const Pace& pace);
+// How long the link may be quiet before it is tried.
+std::chrono::milliseconds quietBeforeEcho(Attention attention);
+
+} // namespace hpcdeck::monitor

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "services/cluster/login.h"
+#include "services/core/finding.h"
+
+namespace hpcdeck::monitor {
+
+// One good refresh, with all that screens derive from it already worked out.
+struct View {
+    slurm::SharedSnapshot snapshot;
+    QList<Finding> findings;
+    QList<slurm::Usage> history;
+    // Those that were in service at the refresh before, and are no longer.
+    QStringList nodesTurnedBad;
+    // It is from the store, has only the nodes, and stands in until the first refresh.
+    bool isRemembered = false;
+};
+
+using SharedView = std::shared_ptr<const View>;
+
+// Refreshes one cluster over one connection, which it makes when it has none. One thread uses it.
+class Refresher {
+public:
+    // `connected` is a connection to start with, where the operator has just logged in.
+    Refresher(Services& with, std::shared_ptr<ssh::Keyring> keyring, std::shared_ptr<slurm::Slurm> connected);
+
+    // The nodes as they were last seen. Null where they never were.
+    SharedView remembered(const Cluster& cluster) const;
+    slurm::Slurm& connect(const Cluster& cluster, Progress& progress);
+    void disconnect() { m_slurm.reset(); }
+    // Null while there is no connection.
+    ssh::Shell* shell() const { return m_slurm ? &m_slurm->shell() : nullptr; }
+
+    // Asks what is `wanted` on screen, and what findings need once its resting pace is up.
+    SharedView refresh(const Cluster& cluster, const slurm::Queries& wanted, Progress& progress);
+    // The next refresh uses no earlier answer.
+    void askEverything() { m_asksEverything = true; }
+    // Writes the last refresh to the store. Returns the view anew where its history has gained a sample, or
+    // else null.
+    SharedView record(const Cluster& cluster);
+    void recordFailure(const Cluster& cluster, const Error& error);
+
+private:
+    void recordHealth(const Cluster& cluster, const store::Health& health);
+    QList<slurm::Usage> lastDayOf(const Cluster& cluster, const QDateTime& now) const;
+
+    Services& m_with;
+    std::shared_ptr<ssh::Keyring> m_keyring;
+    std::shared_ptr<slurm::Slurm> m_slurm;
+    SharedView m_last = std::make_shared<View>();
+    slurm::SharedSnapshot m_recorded;
+    store::Health m_recordedHealth;
+    bool m_asksEverything = false;
+};
+
+} // namespace hpcdeck::monitor

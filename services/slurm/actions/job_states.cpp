@@ -1,0 +1,170 @@
+#include "services/slurm/actions/job_states.h"
+
+#include "services/slurm/values.h"
+
+#include <QRegularExpression>
+#include <QSet>
+
+namespace hpcdeck::slurm {
+namespace {
+
+// 12 for each of 12, 12_5 and 12+1.
+QString wholeJobOf(const QString& id)
+{
+    static const QRegularExpression part("[_+].*");
+    return QString(id).remove(part);
+}
+
+QList<JobState> readJobStates(Slurm& slurm, const QStringList& ids)
+{
+    QStringList wholeJobs;
+    std::transform(ids.begin(), ids.end(), std::back_inserter(wholeJobs), wholeJobOf);
+    wholeJobs.removeDuplicates();
+    QStringList request{"-O", "JobArrayID:|,JobID:|,State:|,PriorityLong:|,RestartCnt:"};
+    if (wholeJobs.size() <= jobsPerCommand) {
+        request << "--jobs=" + wholeJobs.join(',');
+    }
+    const QueryOf<JobState> query({.name = "jobs",
+                                   .program = "squeue",
+                                   .options = {"--all", "--noheader", "--states=all"},
+                                   .request = request,
+                                   .essential = true},
+                                  parseJobStates);
+    try {
+        Progress toItsEnd;
+        return slurm.snapshot(toItsEnd, {&query})->rows(query);
+    } catch (const Error& error) {
+        if (error.topic() != Error::Topic::UnknownJob) {
+            throw;
+        }
+        return {};
+    }
+}
+
+// Finds the jobs that an id stands for.
+class JobIndex {
+public:
+    explicit JobIndex(const QList<JobState>& jobs)
+    {
+        for (const JobState& job : jobs) {
+            const QString whole = wholeJobOf(job.id);
+            m_jobs[job.id] << job;
+            if (whole != job.id) {
+                m_jobs[whole] << job;
+            }
+            if (job.recordId != whole) {
+                m_jobs[job.recordId] << job;
+            }
+        }
+    }
+
+    // Of an array that is still under way, the tasks that have ended are not meant.
+    QList<JobState> meantBy(const QString& id) const
+    {
+        const QList<TaskRange> ranges = rangesInJobId(id);
+        QList<JobState> jobs = m_jobs.value(ranges.isEmpty() ? id : wholeJobOf(id));
+        if (!ranges.isEmpty()) {
+            jobs.removeIf([&](const JobState& job) {
+                const qint64 task = job.id.contains('_') ? job.id.section('_', 1).toLongLong() : -1;
+                return std::none_of(ranges.begin(), ranges.end(),
+                                    [task](const TaskRange& range) { return range.has(task); });
+            });
+        }
+        if (!std::all_of(jobs.cbegin(), jobs.cend(), std::mem_fn(&JobState::hasEnded))) {
+            jobs.removeIf(std::mem_fn(&JobState::hasEnded));
+        }
+        return jobs;
+    }
+
+private:
+    QHash<QString, QList<JobState>> m_jobs;
+};
+
+QString describeJob(const JobState& job)
+{
+    if (job.state.isEmpty()) {
+        return "gone";
+    }
+    return job.waits() && job.priority == 0 ? "held" : job.state.toLower().replace('_', ' ');
+}
+
+} // namespace
+
+// Arrays are taken apart here: `squeue --array` of 22.05 drops the last task of one that has a step.
+QList<JobState> parseJobStates(const Reply& reply)
+{
+    QList<JobState> jobs;
+    for (const QString& line : QString::fromUtf8(reply.text).split('\n', Qt::SkipEmptyParts)) {
+        const QStringList fields = line.split('|');
+        if (fields.size() != 5) {
+            throw Error("Slurm's answer cannot be read.", "The list of jobs is cut off or garbled.",
+                        "Run `squeue` on the cluster to see what it prints.");
+        }
+        for (const QString& id : tasksOf(fields[0])) {
+            jobs << JobState{id, fields[1], fields[2], fields[3].toLongLong(), fields[4].toInt()};
+        }
+    }
+    return jobs;
+}
+
+QStringList tasksOf(const QString& id)
+{
+    constexpr qint64 largestArray = 4'000'001; // Slurm allows no greater MaxArraySize.
+    if (tasksInJobId(id) > largestArray) {
+        throw Error("The job id " + id.left(40) + " cannot be used.", "No array has that many tasks.",
+                    "Run `squeue` on the cluster to see its ids.");
+    }
+    const QString array = wholeJobOf(id);
+    QStringList tasks;
+    for (const TaskRange& range : rangesInJobId(id)) {
+        for (qint64 task = range.first; task <= range.last; task += range.step) {
+            tasks << array + '_' + QString::number(task);
+        }
+    }
+    return tasks.isEmpty() ? QStringList(id) : tasks;
+}
+
+bool JobState::waits() const
+{
+    static const QStringList waiting{"PENDING",      "REQUEUED",      "REQUEUE_FED",
+                                     "REQUEUE_HOLD", "RESV_DEL_HOLD", "SPECIAL_EXIT"};
+    return waiting.contains(state);
+}
+
+bool JobState::hasEnded() const
+{
+    static const QStringList ends{"",       "BOOT_FAIL", "CANCELLED",     "COMPLETED", "DEADLINE",
+                                  "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"};
+    return ends.contains(state);
+}
+
+ReadBack judgeJobs(const QStringList& ids, const JobJudge& judge)
+{
+    return [ids, judge](Slurm& slurm, const std::function<void()>& send) {
+        const JobIndex before(readJobStates(slurm, ids));
+        send();
+        QHash<QString, JobState> after;
+        for (const JobState& job : readJobStates(slurm, ids)) {
+            after[job.id] = job;
+        }
+
+        QList<Outcome> outcomes;
+        QSet<QString> judged;
+        for (const QString& id : ids) {
+            const QList<JobState> meant = before.meantBy(id);
+            if (meant.isEmpty()) {
+                outcomes << Outcome{id};
+            }
+            for (const JobState& was : meant) {
+                if (!judged.contains(was.id)) {
+                    judged << was.id;
+                    const JobState is = after.value(was.id);
+                    outcomes << Outcome{was.id, judge(was, is), describeJob(is)};
+                }
+            }
+        }
+        return outcomes;
+    };
+}
+
+} // namespace hpcdeck::slurm

@@ -1,0 +1,114 @@
+#include "services/core/error.h"
+#include "services/core/text.h"
+#include "services/slurm/actions/job_states.h"
+#include "services/slurm/values.h"
+
+#include <QRegularExpression>
+
+namespace hpcdeck::slurm {
+namespace {
+
+constexpr qint64 mostSteppedTasks = 200'000;
+
+QStringList withoutStep(const QString& id)
+{
+    if (tasksInJobId(id) > mostSteppedTasks) {
+        throw Error::input(id.left(60) + " has more than " + grouped(mostSteppedTasks) + " tasks.", {},
+                           "Name the whole array by its number, or fewer of its tasks.");
+    }
+    return tasksOf(id);
+}
+
+// As commands take them: squeue shows an array's limit and step in its id, but none takes those back.
+QStringList bareJobIds(const QStringList& ids)
+{
+    static const QRegularExpression jobId(R"(\A\d+(\+\d+|_\d+|_\[[\d,:%-]+\])?\z)");
+    static const QRegularExpression throttle(R"(%\d+)");
+    QStringList bare;
+    for (const QString& id : ids) {
+        if (!id.contains(jobId)) {
+            throw Error::input('"' + id.left(60) + "\" is not a job id.", {},
+                               "Write it like 12, 12_5, 12_[5-9] or 13+1.");
+        }
+        if (id.contains(':')) {
+            bare << withoutStep(id);
+        } else {
+            bare << QString(id).remove(throttle);
+        }
+    }
+    return bare;
+}
+
+// Slurm notes a hold on a job that runs, but the job goes on.
+Outcome::Result judgeHold(const JobState& before, const JobState& after)
+{
+    const auto isHeld = [](const JobState& job) { return job.waits() && job.priority == 0; };
+    return resultOf(isHeld(before), isHeld(after));
+}
+
+Outcome::Result judgeRelease(const JobState& before, const JobState& after)
+{
+    const bool wasFree = before.priority != 0;
+    return resultOf(wasFree, !before.hasEnded() && (wasFree || after.priority != 0));
+}
+
+Outcome::Result judgeRequeue(const JobState& before, const JobState& after)
+{
+    if (after.restarts > before.restarts || (after.waits() && !before.waits())) {
+        return Outcome::Result::Changed;
+    }
+    return before.waits() ? Outcome::Result::AlreadySo : Outcome::Result::Unchanged;
+}
+
+Outcome::Result judgeCancel(const JobState& before, const JobState& after)
+{
+    const auto isCancelled = [](const JobState& job) {
+        return job.state.isEmpty() || job.state == u"CANCELLED" || job.state == u"COMPLETING";
+    };
+    return resultOf(isCancelled(before), isCancelled(after));
+}
+
+ActionSpec controlJobs(const QString& verb, const QString& summary, const QString& key, const JobJudge& judge)
+{
+    ActionSpec spec{verb, summary, key};
+    spec.make = [verb, judge, label = spec.label()](const QStringList& ids, const ActionValues&) {
+        QList<QStringList> commands;
+        for (const QStringList& batch : inBatches(bareJobIds(ids), jobsPerCommand)) {
+            commands << QStringList{"scontrol", verb, batch.join(',')};
+        }
+        return Action{label + ' ' + jobActions().describe(ids), commands, judgeJobs(ids, judge)};
+    };
+    return spec;
+}
+
+Action cancelJobs(const QStringList& ids, const ActionValues& /*values*/)
+{
+    QList<QStringList> commands;
+    for (const QStringList& batch : inBatches(bareJobIds(ids), jobsPerCommand)) {
+        commands << QStringList{"scancel", "--verbose"} + batch;
+    }
+    return {"Cancel " + jobActions().describe(ids), commands, judgeJobs(ids, judgeCancel)};
+}
+
+} // namespace
+
+const ActionSet& jobActions()
+{
+    static const ActionSet set{
+        .noun = "job",
+        .summary = "Cancel, hold, release or requeue jobs",
+        .argument = "ID",
+        .argumentHelp = "The jobs",
+        .argumentExample = "1234 1235_7",
+        .actions =
+            {
+                controlJobs("hold", "Keep them from starting", "H", judgeHold),
+                controlJobs("release", "Let held ones start", "r", judgeRelease),
+                controlJobs("requeue", "End them, and queue them again", "Q", judgeRequeue),
+                {"cancel", "End them", "x", {}, cancelJobs},
+            },
+    };
+    return set;
+}
+
+} // namespace hpcdeck::slurm

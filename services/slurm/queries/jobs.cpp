@@ -1,0 +1,100 @@
+#include "services/core/error.h"
+#include "services/slurm/queries/essential.h"
+#include "services/slurm/records.h"
+#include "services/slurm/values.h"
+
+#include <array>
+
+namespace hpcdeck::slurm::queries {
+namespace {
+
+using std::string_view;
+
+enum JobField {
+    Id,
+    User,
+    Account,
+    State,
+    PartitionName,
+    Reason,
+    NodeList,
+    Dependency,
+    Elapsed,
+    Limit,
+    NodeCount,
+    Cpus,
+    Priority,
+    Submit,
+    Start,
+    End,
+    Name,
+    JobFieldCount
+};
+
+// In the order of JobField. A job's name can hold anything, so the separator has to be unguessable.
+QString jobFormat()
+{
+    return QString("%i %u %a %T %P %r %N %E %M %l %D %C %Q %V %S %e %j ").replace(' ', Query::separator);
+}
+
+Job jobOf(const std::array<string_view, JobFieldCount>& fields)
+{
+    return {.id = textOf(fields[Id]),
+            .name = QString::fromUtf8(QByteArrayView(fields[Name])),
+            .user = textOf(fields[User]),
+            .account = textOf(fields[Account]),
+            .state = textOf(fields[State]),
+            .partition = textOf(fields[PartitionName]),
+            .reason = textOf(fields[Reason]),
+            .nodeList = textOf(fields[NodeList]),
+            .dependency = textOf(fields[Dependency]),
+            .elapsed = textOf(fields[Elapsed]),
+            .timeLimit = textOf(fields[Limit]),
+            .nodes = countOf(fields[NodeCount].substr(0, fields[NodeCount].find('-'))),
+            .cpus = countOf(fields[Cpus]),
+            .priority = numberOf<qint64>(fields[Priority]).value_or(0),
+            .tasks = tasksInJobId(textOf(fields[Id])),
+            .submitted = slurmTime(fields[Submit]),
+            .start = slurmTime(fields[Start]),
+            .end = slurmTime(fields[End])};
+}
+
+QList<Job> parseJobs(const Reply& reply)
+{
+    QList<Job> jobs;
+    const string_view mark(reply.separator.constData(), static_cast<size_t>(reply.separator.size()));
+    string_view text(reply.text.data(), static_cast<size_t>(reply.text.size()));
+    while (text.find_first_not_of("\r\n") != string_view::npos) {
+        text.remove_prefix(text.find_first_not_of("\r\n"));
+        std::array<string_view, JobFieldCount> fields;
+        for (string_view& field : fields) {
+            const size_t end = text.find(mark);
+            field = text.substr(0, end);
+            if (end == string_view::npos || fields[Id].empty() || fields[Id].front() < '0' ||
+                fields[Id].front() > '9') {
+                throw Error("Slurm's answer cannot be read.", "The list of jobs is cut off or garbled.",
+                            "Run `squeue` on the cluster to see what it prints.");
+            }
+            text.remove_prefix(end + mark.size());
+        }
+        jobs << jobOf(fields);
+    }
+    return jobs;
+}
+
+} // namespace
+
+const QueryOf<Job>& jobs()
+{
+    static const QueryOf<Job> query({.name = "jobs",
+                                     .program = "squeue",
+                                     .options = {"-a", "-h"},
+                                     .request = {"-o", jobFormat()},
+                                     .restingPace = std::chrono::seconds(10),
+                                     .canBeKept = true,
+                                     .essential = true},
+                                    parseJobs);
+    return query;
+}
+
+} // namespace hpcdeck::slurm::queries

@@ -1,0 +1,69 @@
+#include "services/workflows/cloud_leftovers.h"
+
+#include "services/core/text.h"
+#include "services/deploy/cloud_survey.h"
+
+namespace hpcdeck::workflows {
+
+QList<Leftover> findCloudLeftovers(providers::CloudApi& api, Services& with, Progress& progress)
+{
+    // The cloud is asked first: whatever an operation makes meanwhile is then either not listed, or in a
+    // state.
+    const QList<providers::CloudResource> all = api.resources();
+    QHash<QString, QString> owners;
+    for (const Cluster& cluster : with.store.clusters()) {
+        owners[cluster.deployment.resourceId] = cluster.name;
+    }
+
+    QList<Leftover> leftovers;
+    QSet<QString> compared;
+    for (const providers::CloudResource& resource : all) {
+        const QString id = deploy::deploymentIdIn(resource.name);
+        if (id.isEmpty() || compared.contains(id)) {
+            continue;
+        }
+        const QString owner = owners.value(id);
+        if (owner.isEmpty()) {
+            leftovers << Leftover{resource, id};
+            continue;
+        }
+        compared << id;
+        if (store::Journal::isBusy(owner)) {
+            progress.warn(owner + " is busy, so its resources are left out.");
+            continue;
+        }
+        deploy::Operation::look(owner, with, progress, [&](deploy::Operation& operation) {
+            for (const providers::CloudResource& unlisted :
+                 deploy::CloudSurvey::unlistedAmong(all, operation)) {
+                leftovers << Leftover{unlisted, id, owner};
+            }
+        });
+    }
+    return leftovers;
+}
+
+void deleteCloudLeftovers(const QList<Leftover>& leftovers, providers::CloudApi& api, Services& with,
+                          Progress& progress)
+{
+    Question question{.kind = Question::Kind::Consent,
+                      .title = "Delete " + counted(leftovers.size(), "resource") + " in the cloud?",
+                      .consent = "delete-leftovers",
+                      .word = "delete"};
+    QList<providers::CloudResource> resources;
+    QStringList names;
+    for (const Leftover& leftover : leftovers) {
+        resources << leftover.resource;
+        names << deploy::describe(leftover.resource);
+        question.changes << Change{leftover.resource.id, Change::Action::Destroy, names.last()};
+        if (leftover.cluster.isEmpty()) {
+            question.warnings << "No cluster here has the id " + leftover.deploymentId +
+                                     ". It may be a colleague's, whose state is elsewhere.";
+        }
+    }
+    question.warnings.removeDuplicates();
+    progress.require(question);
+    with.journal.act({.cluster = "", .operation = "cloud leftovers", .detail = "delete " + names.join(", ")},
+                     [&] { api.remove(resources); });
+}
+
+} // namespace hpcdeck::workflows

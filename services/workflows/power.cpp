@@ -1,0 +1,47 @@
+#include "services/workflows/power.h"
+
+#include "services/cluster/kind.h"
+#include "services/deploy/power.h"
+
+namespace hpcdeck::workflows {
+namespace {
+
+// Either of the two takes over from the other, but from no other unfinished work.
+void requirePowerSwitch(const Cluster& cluster)
+{
+    if (!cluster::can(cluster, cluster::Ability::Stop) && !cluster::can(cluster, cluster::Ability::Start)) {
+        throw Error::input("hpcdeck cannot stop or start " + cluster.name + '.',
+                           "It does so for clusters of the hpc module, on this machine and on OVHcloud.",
+                           "Use the cloud's own console.");
+    }
+    const QString unfinished = cluster.unfinished.operation;
+    if (cluster.unfinished && unfinished != "stop" && unfinished != "start") {
+        throw Error(cluster.name + " has an unfinished " + cluster.unfinished.title() + '.', {},
+                    "Run `hpcdeck recover " + cluster.name + "` first.");
+    }
+}
+
+} // namespace
+
+void stop(const QString& name, Services& with, Progress& progress)
+{
+    deploy::Operation::run({.cluster = name, .operation = "stop"}, with, progress,
+                           [](deploy::Operation& operation) {
+                               requirePowerSwitch(operation.cluster);
+                               if (!operation.cluster.deployment.stopped) {
+                                   deploy::reviewStop(operation);
+                               }
+                               deploy::stopNodes(operation);
+                           });
+}
+
+void start(const QString& name, Services& with, Progress& progress)
+{
+    deploy::Operation::run({.cluster = name, .operation = "start"}, with, progress,
+                           [](deploy::Operation& operation) {
+                               requirePowerSwitch(operation.cluster);
+                               deploy::startNodes(operation);
+                           });
+}
+
+} // namespace hpcdeck::workflows

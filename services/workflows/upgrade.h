@@ -1,0 +1,16 @@
+#pragma once
+
+#include "services/store/services.h"
+
+namespace hpcdeck::workflows {
+
+struct UpgradeRequest {
+    QString name;
+    bool planOnly = false;
+    bool limitJobs = false; // Also turns on the settings that running jobs could not outlive.
+};
+
+// Moves a deployment to the module of this release, through a reviewed plan. Returns the plan's changes.
+QList<Change> upgrade(const UpgradeRequest& request, Services& with, Progress& progress);
+
+} // namespace hpcdeck::workflows

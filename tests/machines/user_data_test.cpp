@@ -1,0 +1,131 @@
+#include "services/core/files.h"
+#include "services/core/paths.h"
+#include "services/tofu/tofu.h"
+#include "tests/support/ovh_stand_in.h"
+#include "tests/support/suites.h"
+
+namespace hpcdeck {
+
+// A head and a compute node, as virtual machines that boot the user data of a cloud's. It takes no provider.
+class UserDataTest : public QObject {
+    Q_OBJECT
+
+    static constexpr auto script = R"(module "hpc" {
+  source               = "./hpc/common"
+  deployment_id        = "d1"
+  cloud_provider       = "ovh"
+  cloud_account        = "prod"
+  requester_unique_id  = "r1"
+  username             = "simpl_user"
+  admin_username       = "simpladmin"
+  credentials_version  = "1"
+  name_prefix          = "simpl"
+  compute_node_count   = 1
+  compute_cpus         = 2
+  compute_memory_mb    = 2048
+  job_limits           = "auto"
+  cluster_cidr         = "192.168.100.0/24"
+  virtual_machines     = true
+  head_instance_id     = "head"
+  compute_instance_ids = { simpl-compute-1 = "compute" }
+  host                 = "127.0.9.1"
+  port                 = 22
+}
+output "user_data" {
+  value     = module.hpc.user_data
+  sensitive = true
+})";
+    static constexpr auto node = "simpl-compute-1";
+
+    Sandbox m_box;
+    OwnVault m_vault{m_box.path("vault")};
+    OvhStandIn m_cloud{m_box, "virtual"};
+
+    QString plainTofu(const QStringList& arguments)
+    {
+        return must(Command{tofu::tofuProgram(), arguments, m_box.path("root")});
+    }
+
+private Q_SLOTS:
+    void initTestCase()
+    {
+        copyFolder(fixture("../../resources/modules/hpc"), m_box.path("root/hpc"));
+        m_box.write("root/main.tf", script);
+        QFile::link(paths::cache() + "/providers",
+                    makePrivateFolder(m_box.path("root/terraform.d")) + "/plugins");
+        plainTofu({"init"});
+        plainTofu({"apply", "-auto-approve", "-target=module.hpc.tls_private_key.admin",
+                   "-target=module.hpc.tls_private_key.host", "-target=module.hpc.random_bytes.munge"});
+        const QJsonObject userData =
+            parseJsonObject(plainTofu({"output", "-json", "user_data"}), "The output");
+        const auto machine = [&](const QString& role, const QString& name, const QString& flavor, int host) {
+            return QJsonObject{{"name", name},
+                               {"flavor", flavor},
+                               {"cidr", "192.168.100.0/24"},
+                               {"address", QString("192.168.100.%1").arg(host)},
+                               {"user_data", userData[role].toString() + "hostname: " + name + '\n'}};
+        };
+        QJsonObject head = machine("head", "simpl-head", "d2-2", 50);
+        head["public_address"] = "127.0.9.1";
+        m_cloud.steer("boot", head);
+        m_cloud.steer("boot", machine("compute", node, "t0-2", 60));
+        plainTofu({"apply", "-auto-approve"});
+        must({"adopt", "c", m_box.path("root"), "--yes"});
+        QVERIFY(eventually([] { return each(json({"nodes", "c"}), "state") == QStringList("IDLE"); }, 120));
+    }
+
+    void aPlainSrunStartsOneMpiJobFromNfs()
+    {
+        QCOMPARE(asConsumer("c", buildRanks() + " && srun findmnt -no FSTYPE /home && srun -n2 ./ranks"),
+                 "nfs4\n2 ranks: simpl-compute-1 simpl-compute-1");
+    }
+
+    void aJobIsKeptToItsMemoryItsCpusAndItsGpus()
+    {
+        QCOMPARE(asConsumer("c", "srun nproc"), "1");
+        QCOMPARE(defaultJobMemoryMb("c"), 819);
+        VERIFY_HAS(
+            must({"ssh", "c", "--", "srun --mem=50 dd if=/dev/zero of=/dev/null bs=200M count=1 || exit 9"},
+                 9),
+            "Out Of Memory");
+        QCOMPARE(json({"nodes", "c"})[0]["gpus"], 1);
+        // With no driver, a job that may open the device learns that there is none.
+        const QString open = " sh -c 'cat /dev/nvidia0 2>&1; true'";
+        VERIFY_HAS(asConsumer("c", "srun --gpus=1" + open), "No such device");
+        VERIFY_HAS(asConsumer("c", "srun" + open), "Operation not permitted");
+    }
+
+    void daemonsComeBackAfterACrash()
+    {
+        // A crash loses Slurm's last five seconds, which would bring ended jobs back. This saves them.
+        asRoot("c", "systemctl restart slurmctld");
+        const QString crashAndAwait = R"(systemctl kill --signal=KILL --kill-whom=main %1
+for unit in %1; do
+  timeout 120 sh -c "until [ \$(systemctl show -P NRestarts $unit) -gt 0 ] && systemctl -q is-active $unit
+    do sleep 1; done"
+done)";
+        asRoot("c", crashAndAwait.arg("munge slurmctld"));
+        asRoot("c", crashAndAwait.arg("munge slurmd"), node);
+        QCOMPARE(asConsumer("c", "srun hostname"), node);
+    }
+
+    void aFullHomeIsAFindingAndStopsNeitherTheControllerNorARenewal()
+    {
+        QCOMPARE(json({"health", "c"}), QJsonArray());
+        asConsumer(
+            "c",
+            "for size in 100M 1M 4K; do while fallocate -l $size $(mktemp ~/fill.XXXXXX); do :; done; done; "
+            "! echo more >>ranks.c.new");
+        QCOMPARE(each(json({"health", "c"}, 3), "kind"), QStringList("home-full"));
+        asConsumer("c", "sbatch --wait -o /dev/null --wrap true");
+        QCOMPARE(json({"rotate", "c", "--yes"})[0]["version"], 2);
+        asConsumer("c", "rm fill.*");
+        QCOMPARE(json({"health", "c", "--check-nodes"}), QJsonArray());
+    }
+};
+
+SUITE(UserDataTest, "user_data")
+
+} // namespace hpcdeck
+
+#include "user_data_test.moc"

@@ -1,0 +1,170 @@
+"""What runs the stand-in's instances. All but Records need the network namespace that isolated.sh makes."""
+
+import ipaddress
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import offers
+
+HERE = Path(__file__).resolve().parent
+LAUNCHER = HERE / "../../../resources/modules/hpc/local/launcher/cluster"
+
+
+@dataclass
+class Order:
+    id: str
+    flavor: str
+    address: str
+    cidr: str
+    user_data: str
+    public_address: str | None = None
+    vendor_data: str = ""
+
+    def with_prefix(self, address: object) -> str:
+        return f"{address}/{ipaddress.ip_network(self.cidr).prefixlen}"
+
+    def gateway(self) -> str:
+        return self.with_prefix(ipaddress.ip_network(self.cidr)[1])
+
+
+def run(*words: object, **environment: str) -> str:
+    command = [str(word) for word in words]
+    return subprocess.run(command, env=os.environ | environment, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+class Records:
+    """Its instances run nothing."""
+
+    def __init__(self, folder: Path):
+        self.folder = folder
+        self.forwards: dict[str, subprocess.Popen] = {}
+
+    def create(self, order: Order) -> None: ...
+    def power_on(self, order: Order) -> None: ...
+    def power_off(self, order: Order) -> None: ...
+    def end(self) -> None: ...
+
+    def delete(self, order: Order) -> None:
+        if forward := self.forwards.pop(order.id, None):
+            forward.kill()
+            forward.wait()
+
+    def publish(self, order: Order, target: str) -> None:
+        listener = f"TCP-LISTEN:22,bind={order.public_address},fork,reuseaddr"
+        self.forwards[order.id] = subprocess.Popen(["socat", listener, f"TCP:{target}"])
+
+
+class Light(Records):
+    """Nodes of a local cluster, which boot the user data as if it were for one. They start in seconds."""
+
+    PORT = "2222"
+
+    def launch(self, *words: str, **environment: str) -> None:
+        run("bash", LAUNCHER, *words, CLUSTER_DIR=str(self.folder), **environment)
+
+    @staticmethod
+    def name(order: Order) -> str:
+        return re.findall(r"^hostname: (.+)$", order.user_data, re.MULTILINE)[0]
+
+    def create(self, order: Order) -> None:
+        user_data = order.user_data.replace("VIRTUAL_MACHINES=true", "VIRTUAL_MACHINES=false")
+        self.launch("up", "network", ADDRESS=order.gateway())
+        self.launch("up", "--no-wait", self.name(order), ADDRESS=order.address, USER_DATA=user_data)
+        if order.public_address:
+            self.launch("up", "forward", PORT=self.PORT, ADDRESS=order.address)
+            self.publish(order, f"127.0.0.1:{self.PORT}")
+
+    def power_on(self, order: Order) -> None:
+        self.launch("up", "--no-wait", self.name(order))
+
+    def power_off(self, order: Order) -> None:
+        self.launch("halt", self.name(order))
+
+    def delete(self, order: Order) -> None:
+        super().delete(order)
+        self.launch("down", self.name(order))
+
+    def end(self) -> None:
+        self.launch("down", "all")
+
+
+class Virtual(Records):
+    """QEMU's machines, on one bridge. Each has its flavor's memory, and at most two vCPUs."""
+
+    def __init__(self, folder: Path):
+        super().__init__(folder)
+        self.image = Path(run("bash", HERE / "vm_image.sh").strip())
+        self.running: dict[str, subprocess.Popen] = {}
+        run("ip", "link", "add", "vrack", "up", "type", "bridge")
+
+    @staticmethod
+    def port(order: Order) -> str:
+        return "vm" + order.id[:8]
+
+    def write_seed(self, order: Order) -> None:
+        seed = self.folder / order.id / "seed"
+        seed.mkdir(parents=True)
+        card = f"{{match: {{name: 'e*'}}, addresses: [{order.with_prefix(order.address)}]}}"
+        (seed / "network-config").write_text(f"{{version: 2, ethernets: {{card: {card}}}}}\n")
+        (seed / "meta-data").write_text(f"instance-id: {order.id}\n")
+        (seed / "user-data").write_text(order.user_data)
+        (seed / "vendor-data").write_text(order.vendor_data)
+        run("genisoimage", "-quiet", "-o", seed.with_suffix(".iso"), "-V", "cidata", "-J", "-r", seed)
+
+    def create(self, order: Order) -> None:
+        self.write_seed(order)
+        disk = self.folder / order.id / "disk.qcow2"
+        run("qemu-img", "create", "-q", "-f", "qcow2", "-b", self.image / "disk.raw", "-F", "raw", disk)
+        run("ip", "address", "replace", order.gateway(), "dev", "vrack")
+        run("ip", "tuntap", "add", self.port(order), "mode", "tap")
+        run("ip", "link", "set", self.port(order), "master", "vrack", "up")
+        self.power_on(order)
+        if order.public_address:
+            self.publish(order, f"{order.address}:22")
+
+    def power_on(self, order: Order) -> None:
+        vcpus, memory, gpus, _ = offers.FLAVORS[order.flavor]
+        mac = "52:54:" + ipaddress.ip_address(order.address).packed.hex(":")
+        options = [
+            ("-accel", "tcg"),
+            ("-smp", str(min(vcpus, 2))),
+            ("-m", f"{memory}G"),
+            ("-display", "none"),
+            ("-monitor", "stdio"),
+            ("-serial", "file:console.log"),
+            ("-kernel", str(self.image / "kernel")),
+            ("-initrd", str(self.image / "initrd")),
+            ("-append", "root=/dev/vda rw console=ttyS0 quiet mitigations=off systemd.ssh_auto=no"),
+            ("-drive", "file=disk.qcow2,if=virtio,cache=unsafe"),
+            ("-drive", "file=seed.iso,if=virtio,format=raw,readonly=on"),
+            ("-nic", f"tap,ifname={self.port(order)},script=no,downscript=no,model=virtio-net-pci,mac={mac}"),
+            *[("-device", "pci-testdev")] * gpus,
+        ]
+        command = ["qemu-system-x86_64", *(word for option in options for word in option)]
+        self.running[order.id] = subprocess.Popen(
+            command, cwd=self.folder / order.id, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
+        )
+
+    def power_off(self, order: Order) -> None:
+        """As OpenStack does: the power button, and the plug if that takes too long."""
+        machine = self.running.pop(order.id)
+        try:
+            machine.communicate(b"system_powerdown\n", timeout=180)
+        except subprocess.TimeoutExpired:
+            machine.kill()
+            machine.wait()
+
+    def delete(self, order: Order) -> None:
+        super().delete(order)
+        if machine := self.running.pop(order.id, None):
+            machine.kill()
+            machine.wait()
+        run("ip", "link", "delete", self.port(order))
+        shutil.rmtree(self.folder / order.id)
+
+
+KINDS = {"records": Records, "light": Light, "virtual": Virtual}

@@ -1,0 +1,184 @@
+#include "services/providers/accounts.h"
+#include "tests/support/ovh_stand_in.h"
+#include "tests/support/suites.h"
+
+namespace hpcdeck {
+
+class OvhApiTest : public QObject {
+    Q_OBJECT
+
+    static constexpr auto uuid = "11111111-2222-3333-4444-555555555555";
+
+    Sandbox m_box;
+    std::optional<OvhStandIn> m_cloud;
+
+    OvhStandIn& cloud() { return m_cloud.value(); }
+
+    // Each problem that `account check` finds, as "KIND: MESSAGE".
+    static QString problemsOf(const QString& account)
+    {
+        QStringList problems;
+        for (const QJsonValue finding : json({"account", "check", account}, 3).toArray()) {
+            if (finding["severity"] == "critical" && !finding["advice"].isNull()) {
+                problems << finding["kind"].toString() + ": " + finding["message"].toString();
+            }
+        }
+        return problems.join('\n');
+    }
+
+    // It is refused before OpenTofu is asked for a plan, so no provider is needed.
+    QString refusalOf(const QStringList& inputs, int exitCode)
+    {
+        QStringList words{"create", "c",           "--provider", "ovh",  "--account",
+                          "prod",   "--requester", "r",          "--yes"};
+        for (const QString& input : inputs) {
+            words << "--var" << input;
+        }
+        return must(words, exitCode);
+    }
+
+private Q_SLOTS:
+    void init()
+    {
+        m_cloud.emplace(m_box);
+        cloud().addAccount("prod");
+    }
+
+    void aSoundAccountPassesAndItsKeysShowNowhere()
+    {
+        QCOMPARE(each(json({"account", "check", "prod"}), "severity"), QStringList(4, "ok"));
+        const Output verbose = cli({"--verbose", "cloud", "flavors", "prod", "--region", "GRA11"});
+        VERIFY_HAS(verbose.err, "/flavor");
+        QVERIFY(!(verbose.out + verbose.err).contains("stand-in-"));
+    }
+
+    void eachWrongKeyIsNamed()
+    {
+        for (const auto& [line, expected] :
+             {std::pair{"OVH_APPLICATION_KEY=x", "keys: OVH does not know the account's application key"},
+              {"OVH_APPLICATION_SECRET=x", "keys: The account's application secret is wrong"},
+              {"OVH_CONSUMER_KEY=x", "keys: OVH does not know the account's consumer key"},
+              {"OVH_CLOUD_PROJECT_SERVICE=x", "project: OVH has no project x"},
+              {"OVH_ENDPOINT=http://127.0.0.1:1/1.0", "keys: OVH's API does not answer"}}) {
+            cloud().addAccount("wrong", {line});
+            VERIFY_HAS(problemsOf("wrong"), expected);
+        }
+        cloud().addAccount("wrong", {"OVH_ENDPOINT=ovh-ue"});
+        VERIFY_HAS(must({"account", "check", "wrong"}, 2), "Did you mean ovh-eu?");
+        cloud().set({{"expired", true}});
+        VERIFY_HAS(problemsOf("prod"), "has expired");
+    }
+
+    void aMissingRightOrVrackIsNamedBeforeAnythingIsOrdered()
+    {
+        cloud().set({{"vrack", false}});
+        QCOMPARE(problemsOf("prod"), "vrack: The project has no vRack.");
+        VERIFY_HAS(refusalOf({"region=GRA11"}, 1), "Add the project to a vRack");
+        const QJsonArray rules{QJsonObject{{"method", "GET"}, {"path", "/*"}},
+                               QJsonObject{{"method", "POST"}, {"path", "/cloud/*"}}};
+        cloud().set({{"vrack", true}, {"rules", rules}});
+        QCOMPARE(problemsOf("prod"), "rights: The account's keys lack a right.");
+        VERIFY_HAS(refusalOf({"region=GRA11"}, 1), "may not DELETE");
+        QCOMPARE(json({"list"}).toArray().size(), 0);
+    }
+
+    void aClockThatIsOffIsAllowedForAndSaid()
+    {
+        cloud().set({{"clock_offset", 3600}});
+        VERIFY_HAS(each(json({"account", "check", "prod"}), "message").last(), "min behind");
+    }
+
+    void aBusyOrFailingApiIsTriedAgainAndThenNamed()
+    {
+        const QStringList regions{"cloud", "regions", "prod"};
+        cloud().fail({{"call", "/region$"}, {"status", 429}, {"times", 2}});
+        QCOMPARE(each(json(regions), "name"), QStringList({"BHS5", "GRA11", "SBG5"}));
+        cloud().fail({{"call", "/region$"}, {"status", 429}, {"times", 99}});
+        VERIFY_HAS(must(regions, 1), "limiting this account's requests");
+        cloud().fail({{"call", "/region$"}, {"status", 503}, {"times", 99}});
+        VERIFY_HAS(must(regions, 1), "OVH's API is failing");
+    }
+
+    void flavorsAndImagesAreListed()
+    {
+        const QStringList flavors{"cloud", "flavors", "prod", "--region", "GRA11"};
+        const QJsonObject gpu{{"name", "l4-90"},  {"vcpus", 22},    {"memory_mb", 92160},
+                              {"gpus", 1},        {"available", 1}, {"price_per_hour", 0.75},
+                              {"currency", "EUR"}};
+        QCOMPARE(json(flavors)[3].toObject(), gpu);
+        QCOMPARE(each(json({"cloud", "images", "prod", "--region", "GRA11"}), "name"),
+                 QStringList({"Debian 13", "Ubuntu 24.04"}));
+        VERIFY_HAS(must({"cloud", "flavors", "prod", "--region", "GRA1"}, 2), "Did you mean GRA11?");
+
+        cloud().fail({{"call", "catalog"}, {"status", 404}});
+        const Output unpriced = cli(flavors);
+        VERIFY_HAS(unpriced.err, "Prices and GPUs are not known");
+        VERIFY_HAS(unpriced.out, "l4-90\t22");
+    }
+
+    void whatTheProjectCannotHaveIsRefused()
+    {
+        VERIFY_HAS(refusalOf({"region=PARIS"}, 2), "It has: BHS5, GRA11, SBG5.");
+        VERIFY_HAS(refusalOf({"region=GRA11", "compute_flavor=b3-9"}, 2), "Did you mean b3-8?");
+        // Each flavor's own quota allows this one, and the cores that they share do not.
+        VERIFY_HAS(
+            refusalOf({"region=GRA11", "head_flavor=l4-90", "compute_flavor=b3-128", "compute_node_count=1"},
+                      2),
+            "needs 54 more vCPUs, and 34 are left");
+        cloud().set({{"max_gateways", 0}});
+        VERIFY_HAS(refusalOf({"region=GRA11"}, 2), "needs 1 more gateways");
+        QCOMPARE(cloud().resources(), QStringList());
+    }
+
+    void whatADeploymentHasAlreadyIsNotCountedTwice()
+    {
+        Progress unheard;
+        const auto api = providers::requireApi(m_box.services().vault(), "ovh", "prod", unheard);
+        QJsonObject inputs{{"region", "GRA11"},
+                           {"head_flavor", "b3-8"},
+                           {"compute_flavor", "b3-128"},
+                           {"compute_node_count", 1},
+                           {"gateway_model", "s"}};
+        cloud().steer("add", QJsonObject{{"kind", "instance"},
+                                         {"name", QString("x-%1-compute-1").arg(uuid)},
+                                         {"region", "GRA11"},
+                                         {"flavor", "b3-128"},
+                                         {"image", "i"},
+                                         {"key", "k"},
+                                         {"address", "10.0.0.60"}});
+        api->requireRoomFor(inputs, uuid);
+        QCOMPARE(errorOf([&] { api->requireRoomFor(inputs, "another"); }).field(), "compute_node_count");
+        QCOMPARE(api->priceOf(inputs).perHour, 0.05 + 0.8 + 0.003 + 0.002);
+    }
+
+    void leftoversGoOnlyOnConsentAndNothingElseDoes()
+    {
+        const auto add = [&](const QString& name) {
+            cloud().steer("add",
+                          QJsonObject{{"kind", "ssh_key"}, {"name", name}, {"region", ""}, {"key", "k"}});
+        };
+        add("my laptop");
+        const QStringList leftovers{"cloud", "leftovers", "prod"};
+        QCOMPARE(json(leftovers).toArray().size(), 0);
+        add(QString("simpl-") + uuid);
+        QCOMPARE(each(json(leftovers, 3), "deployment_id"), QStringList(uuid));
+        VERIFY_HAS(must(leftovers + QStringList{"--delete", "--yes"}, 2), "may be a colleague's");
+        QCOMPARE(cloud().resources().size(), 2);
+        must(leftovers + QStringList{"--delete", "--consent", "delete-leftovers"});
+        QCOMPARE(cloud().resources(), QStringList("ssh_key my laptop"));
+        QCOMPARE(each(json({"log"}), "operation").first(), "cloud leftovers");
+    }
+
+    void anAttachedClustersCostIsUnknownAndNotZero()
+    {
+        m_box.services().store.add({.name = "uni", .provider = "attached"});
+        const QJsonValue cost = json({"cost", "--all"})[0];
+        QVERIFY(cost["name"] == "uni" && cost["per_hour"].isNull());
+    }
+};
+
+SUITE(OvhApiTest, "ovh_api")
+
+} // namespace hpcdeck
+
+#include "ovh_api_test.moc"

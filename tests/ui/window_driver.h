@@ -1,0 +1,50 @@
+#pragma once
+
+#include "services/core/files.h"
+#include "tests/support/suites.h"
+#include "ui/desktop/main_window.h"
+
+#include <QLineEdit>
+#include <QPushButton>
+
+namespace hpcdeck {
+
+// The real window, worked as an operator would. Each step waits for what it needs, and throws with all the
+// window's text if that never comes.
+class WindowDriver {
+public:
+    explicit WindowDriver(Services& with, const QString& notice = {}, const QString& cluster = {});
+
+    // Only what is on screen is found.
+    template <typename Widget>
+    Widget* find(const QString& name, int seconds = 60)
+    {
+        await([&] { return isShown(name); }, name, seconds);
+        return static_cast<Widget*>(shown(name));
+    }
+    bool isShown(const QString& name) { return shown(name) != nullptr; }
+
+    void click(const QString& button);
+    void type(const QString& field, const QString& text);
+    // By its tab, and then its button where the tab has several.
+    void openView(const QString& title);
+    void clickNode(const QString& node);
+    // From the cluster's menu.
+    void choose(const QString& action);
+    void go(const QString& place) { m_window.go(place); }
+
+    void awaitText(const QString& name, const QString& part, int seconds = 60);
+    // Rows are matched with tabs between their cells.
+    void awaitRows(const QString& table, const QString& part, int seconds = 60);
+    // Of every widget and model, shown or not.
+    QString allText();
+
+private:
+    QWidget* shown(const QString& name);
+    void await(const std::function<bool()>& condition, const QString& what, int seconds);
+
+    fleet::Fleet m_fleet;
+    desktop::MainWindow m_window;
+};
+
+} // namespace hpcdeck

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "models/tables/live_table.h"
+#include "ui/desktop/cluster/cluster_tab.h"
+#include "ui/desktop/widgets/action_inputs.h"
+#include "ui/desktop/widgets/detail_pane.h"
+#include "ui/desktop/widgets/table_bar.h"
+#include "ui/desktop/widgets/table_view.h"
+
+namespace hpcdeck::desktop {
+
+// A table with its filter and actions. What lies below those is for the derived class to lay out.
+class TableTab : public ClusterTab {
+public:
+    void present(const fleet::Summary& summary, const monitor::SharedView& view) override;
+    void setFilter(const QString& filter) override { m_bar->setFilter(filter); }
+
+protected:
+    TableTab(fleet::Fleet& fleet, const QString& name, const tables::TableSpec& spec);
+
+    void setBody(QWidget* body);
+    TableView& table() const { return *m_table; }
+    const tables::LiveTable& live() const { return m_live; }
+
+private:
+    void request(const slurm::ActionSpec& action, const QStringList& keys);
+    void showPlaceholders();
+
+    TableView* m_table;
+    tables::LiveTable m_live;
+    TableBar* m_bar;
+    ActionInputs* m_inputs;
+    Text* m_caveat;
+};
+
+// Any table of the registry, with the selected row's details beside it.
+class PlainTableTab : public TableTab {
+public:
+    PlainTableTab(fleet::Fleet& fleet, const QString& name, const tables::TableSpec& spec);
+
+private:
+    void showDetails();
+
+    DetailPane* m_pane;
+};
+
+} // namespace hpcdeck::desktop

@@ -1,0 +1,118 @@
+#include "ui/terminal/frame.h"
+
+#include "models/details/cluster_details.h"
+#include "services/core/text.h"
+#include "ui/terminal/places.h"
+
+namespace hpcdeck::terminal::frame {
+namespace {
+
+using namespace paint;
+using tables::Tone;
+
+Element tabLine(const Cluster& cluster, const QString& view)
+{
+    Elements line;
+    for (const Tab& tab : tabsOf(cluster)) {
+        const bool isCurrent = tab.indexOf(view) >= 0;
+        const Element number =
+            words(QString(" %1 ").arg(line.size() + 1), isCurrent ? Tone::Plain : Tone::Muted);
+        const Element both = ftxui::hbox({number, words(tab.name + ' ')});
+        line.push_back(isCurrent ? ftxui::inverted(both) : both);
+    }
+    return ftxui::hbox(line);
+}
+
+} // namespace
+
+Elements header(const fleet::Fleet& fleet, const QString& subject, const QString& view, int width)
+{
+    const Element brand = strong(" hpcdeck  ", Tone::Busy);
+    const std::optional<fleet::Summary> summary = fleet.summary(subject);
+    if (!summary) {
+        const QString count = fleet.isLoaded() ? counted(fleet.summaries().size(), "cluster") : QString();
+        return {ftxui::hbox({brand, words(count, Tone::Muted)})};
+    }
+
+    const tables::Cell health = summary->health();
+    const QString age = details::ageOf(fleet.watch(subject).get());
+    const int room = width - 16 - widthOf(subject + health.text);
+    const int ageWidth = std::clamp(widthOf(age), 0, std::max(room, 0));
+    const QString place = fitted(details::placeOf(summary->cluster), std::max(room - ageWidth - 2, 0));
+    const Element right = words("  " + place + "  " + fitted(age, ageWidth), Tone::Muted);
+    Elements lines{ftxui::hbox({brand, strong(subject + "  "), marked(health), right}),
+                   tabLine(summary->cluster, view)};
+
+    const QString staleness = details::stalenessOf(*summary, fleet.watch(subject).get()).simplified();
+    Elements stale = wrapped(staleness, width - 1, summary->isResting() ? Tone::Muted : Tone::Warning, 1);
+    stale.resize(std::min<size_t>(stale.size(), 3));
+    return lines << stale;
+}
+
+Element viewRule(const Cluster& cluster, const QString& view, const Page& page, int width)
+{
+    QString before;
+    QString after;
+    for (const Tab& tab : tabsOf(cluster)) {
+        const qsizetype shown = tab.indexOf(view);
+        for (qsizetype index = 0; shown >= 0 && index < tab.views.size(); ++index) {
+            const QString title = "─ " + tab.views[index]->title() + ' ';
+            if (index < shown) {
+                before += title;
+            } else if (index > shown) {
+                after += title;
+            }
+        }
+    }
+    // The page's own title and note come first where there is not room for all.
+    const int titleWidth = widthOf(page.title()) + 3;
+    const int rest = width - widthOf(before + after) - titleWidth;
+    if (rest < 2 * (widthOf(page.note()) + 2)) {
+        return rule(page.title(), page.note(), width);
+    }
+    return ftxui::hbox({words(before + "─ ", Tone::Muted), strong(page.title() + ' '),
+                        words(after, Tone::Muted), rule({}, page.note(), rest)});
+}
+
+Element taskLine(const QList<tasks::Task*>& unfinished, int width)
+{
+    if (unfinished.isEmpty()) {
+        return rule({}, {}, width);
+    }
+    const auto asking =
+        std::find_if(unfinished.begin(), unfinished.end(), std::mem_fn(&tasks::Task::isAsking));
+    const tasks::Task& task = asking != unfinished.end() ? **asking : *unfinished.first();
+    QString text = ' ' + markOf(Tone::Busy) + ' ' + task.title() + ": " + task.activity();
+    if (!task.isAsking()) {
+        text += ' ' + duration(task.elapsedSeconds());
+    }
+    const QString more =
+        unfinished.size() > 1 ? QString(" and %1 more ").arg(unfinished.size() - 1) : QString();
+    return words(fitted(text, width - widthOf(more)) + more, task.isAsking() ? Tone::Warning : Tone::Busy);
+}
+
+Elements keyLines(const QList<Binding>& bindings, int width)
+{
+    QSet<QString> seen;
+    Elements lines;
+    Elements line;
+    int used = 0;
+    for (const Binding& binding : bindings) {
+        const bool isShadowed = seen.contains(binding.key);
+        seen << binding.key;
+        if (isShadowed || !binding.shown) {
+            continue;
+        }
+        const int needed = widthOf(binding.key + binding.label) + 3;
+        if (used + needed > width + 1 && !line.empty()) {
+            lines.push_back(ftxui::hbox(std::exchange(line, {})));
+            used = 0;
+        }
+        line << Elements{strong(' ' + binding.key, Tone::Busy), words(' ' + binding.label + ' ')};
+        used += needed;
+    }
+    lines.push_back(ftxui::hbox(line));
+    return lines;
+}
+
+} // namespace hpcdeck::terminal::frame

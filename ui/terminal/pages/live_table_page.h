@@ -1,0 +1,29 @@
+#pragma once
+
+#include "models/tables/live_table.h"
+#include "ui/terminal/pages/table_page.h"
+
+namespace hpcdeck::terminal {
+
+// Any table of the registry, with its actions.
+class LiveTablePage : public TablePage {
+public:
+    LiveTablePage(Deck& deck, const QString& cluster, const tables::TableSpec& spec);
+
+    QList<Binding> bindings() override;
+    slurm::Queries queries() const override { return m_live.spec().queries; }
+    QString note() const override;
+    void refresh() override;
+
+protected:
+    const tables::LiveTable& live() const { return m_live; }
+    virtual void showDetails();
+
+private:
+    // Asks for each input that `values` lacks, and then starts the action.
+    void request(const slurm::ActionSpec& action, const QStringList& keys, const slurm::ActionValues& values);
+
+    tables::LiveTable m_live;
+};
+
+} // namespace hpcdeck::terminal
