@@ -75,6 +75,7 @@ QJsonObject withLastHealth(const Summary& row)
     const qint64 age = health.time.secsTo(QDateTime::currentDateTimeUtc());
     QJsonObject json = row.json();
     json["health"] = row.lastHealth ? QJsonValue(nameOf(health.worst)) : QJsonValue();
+    json["checked"] = orNull(health.time);
     json["health_age_seconds"] = row.lastHealth ? QJsonValue(age) : QJsonValue();
     json["health_message"] = orNull(health.message);
     return json;

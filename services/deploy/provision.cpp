@@ -27,7 +27,9 @@ QStringList rejoiningNodes(const QStringList& expected, const slurm::Snapshot& s
 {
     QStringList rejoining = expected;
     rejoining.removeIf([&](const QString& name) {
-        return snapshot.node(name) == nullptr || snapshot.node(name)->reason != "Node unexpectedly rebooted";
+        const slurm::Node* node = snapshot.node(name);
+        // Slurm 24.11 keeps the reason of a node that was resumed.
+        return node == nullptr || node->state != u"DOWN" || node->reason != u"Node unexpectedly rebooted";
     });
     return rejoining;
 }

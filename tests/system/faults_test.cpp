@@ -104,7 +104,8 @@ private Q_SLOTS:
 
     void aCutConnectionComesBackByItself()
     {
-        asRoot("c", "setsid -f sh -c 'sleep 0.5; pkill -x sshd; sleep 5; service ssh start' >/dev/null 2>&1");
+        // Since OpenSSH 9.8 a connection's process is sshd-session.
+        asRoot("c", "setsid -f sh -c 'sleep 0.5; pkill ^sshd; sleep 5; service ssh start' >/dev/null 2>&1");
         QVERIFY2(showsOnly({"unreachable c"}), qPrintable(kinds().join("; ")));
         QVERIFY(watch()->view());
         QVERIFY2(showsOnly({}), qPrintable(kinds().join("; ")));

@@ -33,6 +33,12 @@ private Q_SLOTS:
     void aPlainSrunStartsOneJobOfAllRanks()
     {
         asConsumer("c", buildRanks());
+        // Its Slurm has no PMIx, so mpirun starts the ranks there.
+        if (qgetenv("HPCDECK_NODE_RELEASE") == "forky") {
+            QVERIFY(!asConsumer("c", "srun --mpi=list").contains("pmix"));
+            VERIFY_HAS(asConsumer("c", "salloc -N2 -n2 mpirun ./ranks"), "2 ranks:");
+            return;
+        }
         QCOMPARE(asConsumer("c", "srun -n2 -w simpl-compute-1 ./ranks"),
                  "2 ranks: simpl-compute-1 simpl-compute-1");
         const QString spread = asConsumer("c", "srun -N2 ./ranks");

@@ -80,7 +80,10 @@ if has_limits && ! grep -qi '^DefMemPerNode=' $conf; then
   set_option DefMemPerCPU "${MEMORY_PER_CPU:-$(($(memory_for_jobs) / CPUS))}"
 fi
 
-set_option MpiDefault pmix
+# Debian testing builds Slurm without PMIx, and srun starts nothing where its default is missing.
+if compgen -G '/usr/lib/*/slurm-wlm/mpi_pmix.so' >/dev/null; then
+  set_option MpiDefault pmix
+fi
 # A node that is set down by hand stays down. rejoin.sh brings back one that has only rebooted.
 set_option ReturnToService 1
 
