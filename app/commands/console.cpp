@@ -1,5 +1,6 @@
 #include "app/commands/console.h"
 
+#include "models/details/question_details.h"
 #include "models/tables/record_tables.h"
 #include "services/core/text.h"
 
@@ -93,19 +94,20 @@ std::optional<Secret> readLine(const QString& prompt, bool shown)
 
 void showQuestion(const Question& question)
 {
-    QStringList lines{{}, question.title, question.detail};
-    lines.removeIf([](const QString& line) { return line.isEmpty(); });
+    QStringList lines{question.title, details::outlineOf(question)};
+    lines.removeAll(QString());
     if (!question.command.isEmpty()) {
         lines << "  $ " + question.command;
     }
-    for (const Change& change : question.changes) {
+    for (const Change& change : details::gravestFirst(question.changes)) {
         lines << "  " + change.verb().leftJustified(8) + change.title;
     }
     if (!question.changes.isEmpty()) {
         lines << "Plan: " + tables::sumOf(question.changes) + '.';
     }
-    for (const QString& warning : question.warnings) {
-        lines << "Warning: " + warning;
+    // Here the last lines are the ones in sight.
+    for (const QString& loss : details::lossesOf(question)) {
+        lines << "Warning: " + loss;
     }
     Console::say(lines.join('\n'));
 }

@@ -64,7 +64,11 @@ void Context::print(const QByteArray& text) const
 
 void Context::print(const tables::SharedTable& table, const QString& filter) const
 {
-    const QList<int> rows = tables::Filter(filter).rowsOf(*table);
+    const tables::Filter parsed(filter);
+    const QList<int> rows = parsed.rowsOf(*table);
+    if (const QString doubt = parsed.doubtAbout(*table); !doubt.isEmpty()) {
+        Console::say("Warning: " + doubt);
+    }
     if (json) {
         print(tables::toJsonText(*table, rows));
     } else if (csv) {

@@ -33,10 +33,10 @@ void addHandover(const Subcommand& root)
         Services& with = context.services();
         const Cluster cluster = with.store.cluster(name);
         const credentials::Handover handover = credentials::handoverOf(cluster, with);
-        const QJsonObject json{{"host", handover.host},    {"port", handover.port},
-                               {"user", handover.user},    {"host_key", handover.fingerprint},
-                               {"vault", handover.vault},  {"reference", handover.reference},
-                               {"policy", handover.policy}};
+        const QJsonObject json{{"host", handover.host},     {"port", handover.port},
+                               {"user", handover.user},     {"host_key", handover.fingerprint},
+                               {"vault", handover.vault},   {"reference", handover.reference},
+                               {"policy", handover.policy}, {"note", orNull(handover.note())}};
         if (context.json) {
             context.print(json);
         } else {

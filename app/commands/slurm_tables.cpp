@@ -1,4 +1,5 @@
 #include "app/commands/command.h"
+#include "models/tables/combined_table.h"
 #include "models/tables/filter.h"
 #include "models/tables/registry.h"
 #include "services/cluster/login.h"
@@ -17,32 +18,66 @@ slurm::Queries queriesFor(const tables::TableSpec& spec, const tables::Filter& f
     return queries;
 }
 
-int printTable(const tables::TableSpec& spec, const QString& name, const QString& filter, Context& context)
+// `label` starts its warning.
+tables::SharedTable fetchTable(const tables::TableSpec& spec, const Cluster& cluster,
+                               const slurm::Queries& queries, const QString& label, Context& context)
 {
-    const slurm::Queries queries = queriesFor(spec, tables::Filter(filter));
-    Services& with = context.services();
-    slurm::Slurm slurm = cluster::connectTo(with.store.cluster(name), with, context.console);
+    slurm::Slurm slurm = cluster::connectTo(cluster, context.services(), context.console);
     const slurm::SharedSnapshot snapshot = slurm.snapshot(context.console, queries);
     if (const std::optional<Error> failure = snapshot->failureOf(*queries.first())) {
         failure->raise();
     }
     if (const QString caveat = spec.caveatIn(*snapshot); !caveat.isEmpty()) {
-        context.console.warn(caveat);
+        context.console.warn(label + caveat);
     }
-    context.print(spec.fromSnapshot(snapshot), filter);
-    return Done;
+    return spec.fromSnapshot(snapshot);
+}
+
+// A cluster that does not answer is named, and the others are listed all the same.
+int printTableOfAll(const tables::TableSpec& spec, const QString& filter, Context& context)
+{
+    // A filter that is too large or malformed is the operator's to correct, and no cluster's failure.
+    const slurm::Queries queries = queriesFor(spec, tables::Filter(filter));
+    QList<tables::ClusterTable> parts;
+    int exitCode = Done;
+    for (const Cluster& cluster : context.services().store.clusters()) {
+        if (!cluster::can(cluster, cluster::Ability::Watch) || cluster.deployment.stopped) {
+            continue;
+        }
+        try {
+            parts << tables::ClusterTable{cluster.name,
+                                          fetchTable(spec, cluster, queries, cluster.name + ": ", context)};
+        } catch (const Error& error) {
+            context.console.throwIfCancelled();
+            context.console.warn(cluster.name + " is left out. " + error.sentence());
+            exitCode = Failed;
+        }
+    }
+    context.print(tables::combinedTable(spec.name, spec.emptyTable(), parts), filter);
+    return exitCode;
 }
 
 void addSlurmTable(const Subcommand& root, const tables::TableSpec& spec)
 {
+    static const bool never = false;
     const QString description = "List " + spec.summary.first(1).toLower() + spec.summary.sliced(1);
     const Subcommand command = root.add(spec.name, description, spec.name + " lab " + spec.filterExample);
-    const QString& name = command.cluster();
+    const QString& name = command.cluster(!spec.spansClusters);
     const QStringList& terms = command.texts(
-        "[FILTER]", "Words, state:drain, partition:gpu, user:x, a host list; !term for the opposite");
+        "[FILTER]", "Words, state:drain, partition:gpu, 'gpus>0', a host list; !term for the opposite");
     const QStringList& more = command.texts("--filter", "The same, as an option");
-    command.reports().runs(
-        [&](Context& context) { return printTable(spec, name, (terms + more).join(' '), context); });
+    const bool& all = spec.spansClusters ? command.flag("--all", "Every cluster, in place of NAME") : never;
+    command.reports().runs([&](Context& context) -> int {
+        const QString filter = (terms + more).join(' ');
+        if (all) {
+            // The first term has been taken for a name.
+            return printTableOfAll(spec, name + ' ' + filter, context);
+        }
+        const slurm::Queries queries = queriesFor(spec, tables::Filter(filter));
+        const Cluster cluster = context.clustersNamed(name, false).first();
+        context.print(fetchTable(spec, cluster, queries, {}, context), filter);
+        return Done;
+    });
 }
 
 } // namespace

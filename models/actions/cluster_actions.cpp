@@ -11,13 +11,6 @@ auto plainly(tasks::Task* (*start)(fleet::Fleet&, const QString&))
     return [start](fleet::Fleet& fleet, const QString& cluster, Agreement) { return start(fleet, cluster); };
 }
 
-const ClusterAction* actionCalled(const QString& name)
-{
-    const QList<ClusterAction>& all = clusterActions();
-    return &*std::find_if(all.begin(), all.end(),
-                          [&](const ClusterAction& action) { return action.name == name; });
-}
-
 } // namespace
 
 const QList<ClusterAction>& clusterActions()
@@ -52,26 +45,14 @@ QList<ClusterAction> actionsFor(const Cluster& cluster)
     return possible;
 }
 
-Remedy remedyOf(const Finding& finding)
+const ClusterAction* actionCalled(const QString& name)
 {
-    if (QStringList{"interrupted", "failed", "stopped"}.contains(finding.kind)) {
-        return {"Recover", actionCalled("recover")};
+    for (const ClusterAction& action : clusterActions()) {
+        if (action.name == name) {
+            return &action;
+        }
     }
-    if (finding.kind == "overdue") {
-        return {"Renew", actionCalled("renew")};
-    }
-    if (!finding.nodes.isEmpty()) {
-        return {.title = "Show nodes", .view = "nodes", .filter = "node:" + finding.subject};
-    }
-    if (finding.kind == "never-starts") {
-        return {.title = "Show jobs",
-                .view = "jobs",
-                .filter = "state:pending reason:\"" + finding.jobReason + '"'};
-    }
-    if (finding.kind == "partition-not-up") {
-        return {.title = "Show partitions", .view = "partitions"};
-    }
-    return {};
+    return nullptr;
 }
 
 QStringList shellWords(const QString& cluster, const QStringList& flags)

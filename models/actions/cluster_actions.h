@@ -20,16 +20,8 @@ struct ClusterAction {
 // The registry.
 const QList<ClusterAction>& clusterActions();
 QList<ClusterAction> actionsFor(const Cluster& cluster);
-
-// One step that deals with a finding: an action to start, or a view to show.
-struct Remedy {
-    QString title; // Empty where there is none.
-    const ClusterAction* action = nullptr;
-    QString view;
-    QString filter;
-};
-
-Remedy remedyOf(const Finding& finding);
+// Null where there is none.
+const ClusterAction* actionCalled(const QString& name);
 
 // The command line that opens a shell in a terminal, and keeps a failed login readable.
 QStringList shellWords(const QString& cluster, const QStringList& flags);

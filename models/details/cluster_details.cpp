@@ -40,14 +40,25 @@ Figure serviceFigure(const QList<slurm::Node>& nodes)
 QList<Figure> figuresOf(const slurm::Snapshot& snapshot)
 {
     const slurm::Usage& now = snapshot.usage;
-    const Figure cpus = allocationFigure("CPUs allocated", now.cpusAllocated, now.cpus);
+    Figure nodes = serviceFigure(snapshot.nodes);
+    nodes.link = {.title = "Show nodes", .view = "nodes"};
+    Figure cpus = allocationFigure("CPUs allocated", now.cpusAllocated, now.cpus);
+    cpus.link = {.title = "Who uses the CPUs", .view = "jobs", .filter = "state:running"};
     Figure gpus = allocationFigure("GPUs allocated", now.gpusAllocated, now.gpus);
     gpus.applies = now.gpus > 0;
+    gpus.link = gpuUsersOf({});
     Figure jobs{"Jobs", grouped(now.running) + " running", {grouped(now.pending) + " pending"}};
+    jobs.link = {.title = "Why jobs wait", .view = "jobs", .filter = "state:pending"};
     if (snapshot.isPartial(slurm::queries::jobs())) {
         jobs.notes << "yours only";
     }
-    return {serviceFigure(snapshot.nodes), cpus, gpus, jobs};
+    return {nodes, cpus, gpus, jobs};
+}
+
+tables::Link gpuUsersOf(const QString& cluster)
+{
+    return {
+        .title = "Who uses the GPUs", .cluster = cluster, .view = "jobs", .filter = "state:running gpus>0"};
 }
 
 QString verdictOf(const fleet::Summary& summary)

@@ -12,10 +12,13 @@ struct Figure {
     QStringList notes;
     std::optional<double> share;
     bool applies = true;
+    tables::Link link; // To the rows behind it.
 };
 
 // Nodes in service, CPUs, GPUs and jobs, in that order. That of GPUs applies only where there are some.
 QList<Figure> figuresOf(const slurm::Snapshot& snapshot);
+// The running jobs that hold GPUs.
+tables::Link gpuUsersOf(const QString& cluster);
 // "Nothing is wrong", "2 problems".
 QString verdictOf(const fleet::Summary& summary);
 // What it is made from, its address, and what it costs.

@@ -2,7 +2,38 @@
 
 #include "services/core/text.h"
 
+#include <QUuid>
+
 namespace hpcdeck::details {
+
+Owners::Owners(const QList<Cluster>& clusters)
+{
+    for (const Cluster& cluster : clusters) {
+        for (const QString& mark : {cluster.deployment.id, cluster.credentialsRef, cluster.adminRef}) {
+            m_names[mark] = cluster.name;
+        }
+    }
+    m_names.remove({});
+}
+
+QString Owners::of(const QString& path) const
+{
+    for (const QString& mark : path.split('/') << path) {
+        if (m_names.contains(mark)) {
+            return m_names[mark];
+        }
+    }
+    return {};
+}
+
+QString Owners::labelOf(const QString& part) const
+{
+    const QString id = part.section('/', 0, 0);
+    if (QUuid::fromString(id).isNull()) {
+        return part;
+    }
+    return m_names.value(id, "No cluster here") + "  (" + part + ')';
+}
 
 QString glanceAt(const vault::VaultEntry& entry, const QDateTime& due)
 {
@@ -21,6 +52,9 @@ QList<DetailSection> detailsOf(const vault::VaultEntry& entry, const QString& ow
                          {"Updated", localTime(entry.updated)},
                          {"Note", entry.note()}}};
     about.fields.removeIf([](const auto& field) { return field.second.isEmpty(); });
+    if (!owner.isEmpty()) {
+        about.links["Cluster"] = {.title = "Open " + owner, .cluster = owner, .view = "credentials"};
+    }
     DetailSection versions{"Versions"};
     for (const vault::VaultVersion& version : entry.versions) {
         versions.fields.emplace_back(QString::number(version.number),

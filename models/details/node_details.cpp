@@ -7,6 +7,37 @@
 
 namespace hpcdeck::details {
 
+namespace {
+
+// "r01n" for r01n05.
+QStringView beforeLastNumber(QStringView name)
+{
+    while (!name.isEmpty() && name.back().isDigit()) {
+        name.chop(1);
+    }
+    return name;
+}
+
+// "r" for r01n05.
+QStringView beforeFirstNumber(QStringView name)
+{
+    const auto* const digit = std::find_if(name.begin(), name.end(), [](QChar c) { return c.isDigit(); });
+    return name.first(digit - name.begin());
+}
+
+// Names often tell the rack. With more of those than fit a screen, they would only hide the cells.
+bool namesFewRacks(const QList<slurm::Node>& nodes)
+{
+    constexpr qsizetype mostRacks = 16;
+    QSet<QStringView> racks;
+    for (const slurm::Node& node : nodes) {
+        racks << beforeLastNumber(node.name);
+    }
+    return racks.size() <= mostRacks && 2 * racks.size() <= nodes.size();
+}
+
+} // namespace
+
 QList<NodeGroup> groupNodes(const slurm::Snapshot& snapshot, Grouping grouping)
 {
     QList<NodeGroup> groups;
@@ -18,12 +49,11 @@ QList<NodeGroup> groupNodes(const slurm::Snapshot& snapshot, Grouping grouping)
         }
         groups[places[title]].nodes.push_back(node);
     };
+    const bool byRack = grouping == Grouping::Name && namesFewRacks(snapshot.nodes);
     for (int index = 0; index < snapshot.nodes.size(); ++index) {
         const slurm::Node& node = snapshot.nodes[index];
         if (grouping == Grouping::Name) {
-            const auto* const digit =
-                std::find_if(node.name.begin(), node.name.end(), [](QChar c) { return c.isDigit(); });
-            add(QStringView(node.name).first(digit - node.name.begin()), index);
+            add(byRack ? beforeLastNumber(node.name) : beforeFirstNumber(node.name), index);
         } else if (node.partitions.isEmpty()) {
             add(u"no partition", index);
         } else {
@@ -94,11 +124,12 @@ QList<DetailSection> detailsOf(const slurm::Node& node, const slurm::Snapshot& s
         if (!job.nodeList.isEmpty() && job.nodeNames().contains(node.name)) {
             jobs.fields.emplace_back(job.id, job.name + ", of " + job.user + ", " + job.state.toLower() +
                                                  " for " + job.elapsed);
+            jobs.links[job.id] = {.title = "Show job " + job.id, .view = "jobs", .key = job.id};
         }
     }
     DetailSection history{"Changes of state"};
     for (const store::NodeChange& change : changes) {
-        history.fields.emplace_back(localTime(change.time).sliced(5, 11),
+        history.fields.emplace_back(briefTime(change.time),
                                     change.state +
                                         (change.reason.isEmpty() ? QString() : ": " + change.reason));
     }

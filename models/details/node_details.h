@@ -16,7 +16,7 @@ struct NodeGroup {
     std::vector<int> nodes; // Indexes into the snapshot's.
 };
 
-// By partition, a node is in each of its own. By name, it is in the one group of its letters.
+// By partition, a node is in each of its own. By name, it is in the one group whose names start alike.
 QList<NodeGroup> groupNodes(const slurm::Snapshot& snapshot, Grouping grouping);
 // The share that is allocated; empty where the node has none of it, or it is not known.
 std::optional<double> useOf(const slurm::Node& node, Measure measure);

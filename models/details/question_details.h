@@ -2,15 +2,18 @@
 
 #include "services/core/progress.h"
 
+// What every console says of a question, in the same words and order.
 namespace hpcdeck::details {
 
 // What the button that agrees says.
-inline QString verbOf(const Question& question)
-{
-    if (question.kind == Question::Kind::Secret) {
-        return "Log in";
-    }
-    return question.verb.isEmpty() ? question.title.section(' ', 0, 0) : question.verb;
-}
+QString verbOf(const Question& question);
+// What will happen, in sentences: the question's own, and then the sum of its plan.
+QString outlineOf(const Question& question);
+// Its warnings, and then what its plan destroys or replaces.
+QStringList lossesOf(const Question& question);
+// The heading of those.
+QString lossesTitleOf(const Question& question);
+// What is destroyed first, and what is added last.
+QList<Change> gravestFirst(QList<Change> changes);
 
 } // namespace hpcdeck::details

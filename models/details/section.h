@@ -1,7 +1,8 @@
 #pragma once
 
-#include <QList>
-#include <QString>
+#include "models/tables/link.h"
+
+#include <QMap>
 
 namespace hpcdeck::details {
 
@@ -9,6 +10,7 @@ namespace hpcdeck::details {
 struct DetailSection {
     QString title;
     QList<std::pair<QString, QString>> fields;
+    QMap<QString, tables::Link> links; // By the names of the fields whose values lead somewhere.
 };
 
 } // namespace hpcdeck::details

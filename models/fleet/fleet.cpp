@@ -7,14 +7,17 @@
 namespace hpcdeck::fleet {
 
 Fleet::Fleet(Services& with, QObject* parent)
-    : QObject(parent), m_with(with), m_clusters(with), m_watches(with)
+    : QObject(parent), m_with(with), m_clusters(with), m_watches(with), m_tableMemory(with)
 {
     connect(&m_clusters, &ClusterList::loaded, this, [this] {
         m_watches.follow(m_clusters.all());
+        dismissOvercomeFailures();
         Q_EMIT changed();
     });
     connect(&m_watches, &Watches::changed, this, &Fleet::changed);
     connect(&m_watches, &Watches::notice, this, &Fleet::notice);
+    connect(&m_tableMemory, &tables::TableMemory::failed, this,
+            [this](const QString& message) { Q_EMIT notice("Your choice was not saved", message); });
     connect(&m_tasks, &tasks::TaskQueue::finished, this, &Fleet::reload);
 }
 
@@ -24,6 +27,32 @@ Fleet::~Fleet()
     tasks::waitingPool()->waitForDone();
     // A form that has just gone may still be writing its draft and secrets.
     tasks::orderlyPool()->waitForDone();
+}
+
+// A cluster may be recovered by a command, or in another console.
+void Fleet::dismissOvercomeFailures()
+{
+    for (const Summary& summary : m_clusters.all()) {
+        const QString& name = summary.cluster.name;
+        if (summary.status == cluster::Status::Failed || summary.status == cluster::Status::Interrupted) {
+            m_unfinished << name;
+        } else if (summary.status == cluster::Status::Ready && m_unfinished.remove(name)) {
+            for (tasks::Task* task : m_tasks.on(name)) {
+                if (task->error()) {
+                    m_tasks.dismiss(task);
+                }
+            }
+        }
+    }
+}
+
+QList<Cluster> Fleet::clusters() const
+{
+    QList<Cluster> all;
+    for (const Summary& stored : m_clusters.all()) {
+        all << stored.cluster;
+    }
+    return all;
 }
 
 Summary Fleet::withLiveState(Summary summary) const

@@ -2,6 +2,7 @@
 
 #include "models/fleet/cluster_list.h"
 #include "models/fleet/watches.h"
+#include "models/tables/table_memory.h"
 #include "models/tasks/task_queue.h"
 
 namespace hpcdeck::fleet {
@@ -17,12 +18,14 @@ public:
     Services& services() const { return m_with; }
     Watches& watches() { return m_watches; }
     tasks::TaskQueue& tasks() { return m_tasks; }
+    tables::TableMemory& tableMemory() { return m_tableMemory; }
 
     void reload() { m_clusters.reload(); }
     bool isLoaded() const { return m_clusters.isLoaded(); }
     // Why the store cannot be read.
     const std::optional<Error>& failure() const { return m_clusters.failure(); }
     QList<Summary> summaries() const;
+    QList<Cluster> clusters() const;
     std::optional<Summary> summary(const QString& name) const;
 
     // Null until the cluster has a head, and while it is stopped on purpose.
@@ -47,10 +50,13 @@ Q_SIGNALS:
 
 private:
     Summary withLiveState(Summary summary) const;
+    void dismissOvercomeFailures();
 
     Services& m_with;
     ClusterList m_clusters;
     Watches m_watches;
+    tables::TableMemory m_tableMemory;
+    QSet<QString> m_unfinished; // The clusters that were last seen failed or interrupted.
     // Last, so that the tasks end before what they use.
     tasks::TaskQueue m_tasks;
 };

@@ -1,5 +1,6 @@
 #include "models/tables/cluster_tables.h"
 
+#include "models/details/cluster_details.h"
 #include "models/tables/record_tables.h"
 #include "services/core/text.h"
 #include "services/deploy/cloud_order.h"
@@ -81,6 +82,24 @@ QJsonObject withLastHealth(const Summary& row)
     return json;
 }
 
+QList<Link> clusterLinks(const Summary& row)
+{
+    const QString& name = row.cluster.name;
+    QList<Link> links{{.title = "Open", .cluster = name, .view = "overview", .column = 0}};
+    if (row.usage) {
+        links << Link{.title = "Show its nodes", .cluster = name, .view = "nodes", .column = 3}
+              << Link{.title = "Show its jobs", .cluster = name, .view = "jobs", .column = 6};
+    }
+    if (row.usage && row.usage->gpus > 0) {
+        links << details::gpuUsersOf(name);
+        links.last().column = 5;
+    }
+    if (row.isRenewalDue()) {
+        links << Link{.title = "Renew the password…", .cluster = name, .action = "renew", .column = 7};
+    }
+    return links;
+}
+
 RowTable<Summary>::Shape clusterShape()
 {
     const auto states = [](const Summary& row) { return QStringList{nameOf(row.status), row.health().text}; };
@@ -122,6 +141,7 @@ SharedTable fleetTable(const QList<Summary>& clusters)
         {"Jobs", queueCell},
         {"Password", passwordCell},
     });
+    shape.links = clusterLinks;
     if (!fleet::costOf(clusters).isEmpty()) {
         shape.columns.append({"Per month", costCell});
     }

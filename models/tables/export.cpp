@@ -76,14 +76,17 @@ QByteArray toCsv(const Table& table, const QList<int>& rows)
 
 QByteArray toPlainText(const Table& table, const QList<int>& rows, bool aligned)
 {
-    QList<QStringList> lines{table.titles()};
-    const int columns = static_cast<int>(lines.first().size());
-    std::transform(lines.first().begin(), lines.first().end(), lines.first().begin(),
-                   [](const QString& title) { return title.toUpper(); });
+    const QList<int> shown = columnsOfCommands(table);
+    const int columns = static_cast<int>(shown.size());
+    QList<QStringList> lines(1);
+    for (const int column : shown) {
+        lines.first() << table.titles().at(column).toUpper();
+    }
     for (const int row : rows) {
         QStringList& line = lines.emplace_back();
-        for (int column = 0; column < columns; ++column) {
-            line << printable(table.cell(row, column).text);
+        for (const int column : shown) {
+            const Cell cell = table.cell(row, column);
+            line << printable(aligned ? cell.shown() : cell.text);
         }
     }
     constexpr qsizetype widestPadding = 48;

@@ -11,7 +11,7 @@ QByteArray toJsonText(const Table& table, const QList<int>& rows);
 QByteArray toJsonText(const QJsonObject& object);
 // The same fields as the JSON.
 QByteArray toCsv(const Table& table, const QList<int>& rows);
-// The cells as shown: in aligned columns, or parted by tabs.
+// The cells as shown: in aligned columns, or separated by tabs.
 QByteArray toPlainText(const Table& table, const QList<int>& rows, bool aligned);
 
 QList<int> allRows(const Table& table);

@@ -1,5 +1,6 @@
 #include "models/tables/filter.h"
 
+#include "models/tables/filter_help.h"
 #include "services/core/error.h"
 #include "services/core/text.h"
 #include "services/slurm/host_list.h"
@@ -17,6 +18,37 @@ Error tooLarge(const QString& limit)
     return Error::input("The filter is too large.", "The limit is " + limit + '.', "Ask for less at once.");
 }
 
+bool isAmong(const QString& wanted, const QString& value, const QString& facet)
+{
+    if (facet == u"reason") {
+        return value.contains(wanted, Qt::CaseInsensitive);
+    }
+    if (facet == u"state") {
+        return value.startsWith(wanted, Qt::CaseInsensitive);
+    }
+    return value.compare(wanted, Qt::CaseInsensitive) == 0;
+}
+
+// The first of the wanted values that neither the table nor any of its rows knows.
+QString firstUnknown(const QSet<QString>& wanted, const Table& table, const QString& facet)
+{
+    const auto isIn = [&](const QString& one, const QStringList& values) {
+        return std::any_of(values.begin(), values.end(),
+                           [&](const QString& value) { return isAmong(one, value, facet); });
+    };
+    const QStringList known = table.knownValues(facet);
+    std::optional<QStringList> all;
+    for (const QString& one : wanted) {
+        if (isIn(one, known)) {
+            continue;
+        }
+        if (!isIn(one, all ? *all : all.emplace(valuesOf(table, facet)))) {
+            return one;
+        }
+    }
+    return {};
+}
+
 } // namespace
 
 Filter::Filter(const QString& text)
@@ -31,7 +63,8 @@ Filter::Filter(const QString& text)
         Term read{match.captured(2).toLower(),
                   match.captured(3) + match.captured(4),
                   {},
-                  !match.captured(1).isEmpty()};
+                  !match.captured(1).isEmpty(),
+                  !match.captured(3).isEmpty()};
         if (read.word.isEmpty()) {
             continue;
         }
@@ -48,6 +81,10 @@ Filter::Filter(const QString& text)
             throw tooLarge(counted(mostTerms, "term"));
         }
         read.values = {values.begin(), values.end()};
+        // A pending array's id and a reason may hold commas of their own.
+        if (read.facet == "job" || read.facet == "reason") {
+            read.values << read.word;
+        }
         m_terms << read;
     }
 }
@@ -57,54 +94,87 @@ bool Filter::asksAbout(const QString& facet) const
     return std::any_of(m_terms.begin(), m_terms.end(), [&](const Term& term) { return term.facet == facet; });
 }
 
-bool Filter::matches(const Term& term, const Table& table, int row, int columns)
+Filter::Term Filter::fittedTo(const Table& table, Term term)
 {
     if (term.facet.isEmpty()) {
-        for (int column = 0; column < columns; ++column) {
-            // Amounts are left out, or "64" would find every node.
-            if (const Cell cell = table.cell(row, column);
-                (column == 0 || !cell.order || cell.tone != Tone::Plain) &&
-                cell.text.contains(term.word, Qt::CaseInsensitive)) {
-                return true;
-            }
+        term.comparison = term.quoted ? std::nullopt : Comparison::in(term.word, table);
+        return term;
+    }
+    const QStringList facets = table.facetNames();
+    if (!facets.contains(term.facet)) {
+        throw Error::input("This table cannot be filtered by " + term.facet + '.', {},
+                           didYouMean(term.facet, facets) + "It knows: " + facets.join(", ") +
+                               ". Put text with a colon in quotes.");
+    }
+    if (term.facet == u"state" && !table.knownValues(term.facet).isEmpty()) {
+        if (const QString wrong = firstUnknown(term.values, table, term.facet); !wrong.isEmpty()) {
+            const QStringList states = valuesOf(table, term.facet);
+            throw Error::input("There is no state \"" + wrong + "\" in this table.", {},
+                               didYouMean(wrong, states) + "It knows: " + states.join(", ") + '.');
         }
-        return false;
+    }
+    return term;
+}
+
+bool Filter::matches(const Term& term, const Table& table, int row, const QList<int>& searched)
+{
+    if (term.comparison) {
+        return term.comparison->holdsFor(table, row);
+    }
+    if (term.facet.isEmpty()) {
+        return std::any_of(searched.begin(), searched.end(), [&](int column) {
+            const Cell cell = table.cell(row, column);
+            // Amounts are left out, or "64" would find every node.
+            const bool isAmount = column > 0 && cell.order && cell.tone == Tone::Plain;
+            return !isAmount && (cell.text.contains(term.word, Qt::CaseInsensitive) ||
+                                 cell.forPeople.contains(term.word, Qt::CaseInsensitive));
+        });
     }
     const QStringList own = table.facet(row, term.facet);
     return std::any_of(own.begin(), own.end(), [&](const QString& value) {
-        if (term.facet == u"node") {
+        if (term.facet == u"node" || term.facet == u"job") {
             return term.values.contains(value);
         }
-        return std::any_of(term.values.begin(), term.values.end(), [&](const QString& wanted) {
-            if (term.facet == u"reason") {
-                return value.contains(wanted, Qt::CaseInsensitive);
-            }
-            return term.facet == u"state" ? value.startsWith(wanted, Qt::CaseInsensitive)
-                                          : value.compare(wanted, Qt::CaseInsensitive) == 0;
-        });
+        return std::any_of(term.values.begin(), term.values.end(),
+                           [&](const QString& wanted) { return isAmong(wanted, value, term.facet); });
     });
 }
 
 QList<int> Filter::rowsOf(const Table& table) const
 {
-    const QStringList facets = table.facetNames();
+    QList<Term> terms;
     for (const Term& term : m_terms) {
-        if (!term.facet.isEmpty() && !facets.contains(term.facet)) {
-            throw Error::input("This table cannot be filtered by " + term.facet + '.', {},
-                               didYouMean(term.facet, facets) + "It knows: " + facets.join(", ") +
-                                   ". Put text with a colon in quotes.");
-        }
+        terms << fittedTo(table, term);
     }
-    const int columns = static_cast<int>(table.titles().size());
+    const QList<int> searched = columnsOfCommands(table);
     QList<int> rows;
     for (int row = 0; row < table.rowCount(); ++row) {
-        if (std::all_of(m_terms.begin(), m_terms.end(), [&](const Term& term) {
-                return matches(term, table, row, columns) != term.negated;
+        if (std::all_of(terms.cbegin(), terms.cend(), [&](const Term& term) {
+                return matches(term, table, row, searched) != term.negated;
             })) {
             rows << row;
         }
     }
     return rows;
+}
+
+QString Filter::doubtAbout(const Table& table) const
+{
+    for (const Term& term : m_terms) {
+        if ((term.facet != u"partition" && term.facet != u"cluster") ||
+            !table.facetNames().contains(term.facet)) {
+            continue;
+        }
+        if (const QString wrong = firstUnknown(term.values, table, term.facet); !wrong.isEmpty()) {
+            const QStringList known = valuesOf(table, term.facet);
+            const QString others =
+                known.isEmpty() ? QString() : "It knows: " + known.mid(0, 12).join(", ") + '.';
+            return ("There is no " + term.facet + " \"" + wrong + "\" in this table. " +
+                    didYouMean(wrong, known) + others)
+                .trimmed();
+        }
+    }
+    return {};
 }
 
 void sortRows(QList<int>& rows, const Table& table, int column, Qt::SortOrder order)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/tables/table.h"
+#include "models/tables/comparison.h"
 
 #include <QSet>
 
@@ -9,6 +9,7 @@ namespace hpcdeck::tables {
 // The one filter syntax. A row must match every term:
 //     word         in any cell, whatever its case; "two words" in quotes
 //     name:a,b     that facet is a or b; a state may be cut short, as in state:drain
+//     gpus>0       a comparison; also time>2h and mem>=100G
 //     n[01-04]     a host list
 //     !term        anything but
 class Filter {
@@ -16,8 +17,11 @@ public:
     // Throws where a host list is malformed.
     explicit Filter(const QString& text);
 
-    // The rows that match, in the table's order. Throws where the table has no such facet.
+    // The rows that match, in the table's order. Throws where the table has no such facet, amount or state.
     QList<int> rowsOf(const Table& table) const;
+    // Names a partition or a cluster that the table does not know; empty where there is none. That is no
+    // error, as it may be there tomorrow.
+    QString doubtAbout(const Table& table) const;
     bool asksAbout(const QString& facet) const;
 
 private:
@@ -26,8 +30,11 @@ private:
         QString word;
         QSet<QString> values;
         bool negated = false;
+        bool quoted = false;
+        std::optional<Comparison> comparison; // Only once a table has said what it can compare.
     };
-    static bool matches(const Term& term, const Table& table, int row, int columns);
+    static Term fittedTo(const Table& table, Term term);
+    static bool matches(const Term& term, const Table& table, int row, const QList<int>& searched);
 
     QList<Term> m_terms;
 };

@@ -1,5 +1,7 @@
 #include "models/tables/record_tables.h"
 
+#include "models/details/entry_details.h"
+#include "models/details/finding_details.h"
 #include "services/catalog/type.h"
 #include "services/core/text.h"
 
@@ -100,6 +102,16 @@ SharedTable briefFindingsTable(const QList<Finding>& findings)
     auto shape = findingShape();
     shape.columns.removeLast();
     shape.columns.insert(1, {"Cluster", [](const Finding& row) { return Cell{row.cluster}; }});
+    shape.facets["cluster"] = [](const Finding& row) { return QStringList(row.cluster); };
+    shape.knownValues["state"] = {"info", "warning", "critical"};
+    shape.links = [](const Finding& row) {
+        QList<Link> links = details::remediesOf(row);
+        if (!row.cluster.isEmpty()) {
+            links << Link{
+                .title = "Open " + row.cluster, .cluster = row.cluster, .view = "overview", .column = 1};
+        }
+        return links;
+    };
     return makeTable(findings, shape);
 }
 
@@ -144,7 +156,9 @@ SharedTable journalTable(const QList<store::JournalEntry>& entries, bool withClu
          {"user", [](const Row& row) {
               return QStringList{row.user, row.user.section('@', 0, 0)};
           }}}};
+    shape.knownValues["state"] = {"running", "done", "failed", "cancelled", "interrupted"};
     if (withCluster) {
+        shape.facets["cluster"] = [](const Row& row) { return QStringList(row.cluster); };
         shape.columns.insert(1, {"Cluster", [](const Row& row) { return Cell{row.cluster}; }});
     }
     return makeTable(entries, shape);
@@ -163,7 +177,8 @@ SharedTable changesTable(const QList<Change>& changes)
          }});
 }
 
-SharedTable entriesTable(const QList<vault::VaultEntry>& entries, bool withMetadata)
+SharedTable entriesTable(const QList<vault::VaultEntry>& entries, bool withMetadata,
+                         const QList<Cluster>& clusters)
 {
     using Row = vault::VaultEntry;
     const auto json = [withMetadata](const Row& row) {
@@ -188,6 +203,12 @@ SharedTable entriesTable(const QList<vault::VaultEntry>& entries, bool withMetad
                                                                        : std::nullopt);
                                }},
                               {"Updated", [](const Row& row) { return Cell::time(row.updated); }}});
+    }
+    if (!clusters.isEmpty()) {
+        const auto owner = [owners = details::Owners(clusters)](const Row& row) {
+            return Cell{owners.of(row.path)};
+        };
+        shape.columns.append({"Cluster", owner});
     }
     shape.columns.append({"Note", [](const Row& row) { return Cell{noteOf(row)}; }});
     return makeTable(entries, shape);

@@ -16,7 +16,9 @@ SharedTable findingsTable(const QList<Finding>& findings);
 SharedTable briefFindingsTable(const QList<Finding>& findings);
 SharedTable journalTable(const QList<store::JournalEntry>& entries, bool withCluster);
 SharedTable changesTable(const QList<Change>& changes);
-SharedTable entriesTable(const QList<vault::VaultEntry>& entries, bool withMetadata);
+// With clusters, it names the one that each path belongs to.
+SharedTable entriesTable(const QList<vault::VaultEntry>& entries, bool withMetadata,
+                         const QList<Cluster>& clusters = {});
 SharedTable accountsTable(const QList<providers::Account>& accounts);
 SharedTable settingsTable(const QList<store::Setting>& settings);
 SharedTable resourcesTable(const store::Deployment& deployment);

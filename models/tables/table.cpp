@@ -21,7 +21,22 @@ Cell Cell::share(std::optional<qint64> used, std::optional<qint64> total)
 
 Cell Cell::time(const QDateTime& when)
 {
-    return when.isValid() ? Cell{localTime(when), static_cast<double>(when.toMSecsSinceEpoch())} : none();
+    if (!when.isValid()) {
+        return none();
+    }
+    const auto order = static_cast<double>(when.toMSecsSinceEpoch());
+    return {.text = localTime(when), .order = order, .forPeople = briefTime(when)};
+}
+
+QList<int> columnsOfCommands(const Table& table)
+{
+    QList<int> columns;
+    for (int column = 0, count = static_cast<int>(table.titles().size()); column < count; ++column) {
+        if (table.appears(column) == Appears::Everywhere) {
+            columns << column;
+        }
+    }
+    return columns;
 }
 
 } // namespace hpcdeck::tables

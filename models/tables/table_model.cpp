@@ -2,6 +2,7 @@
 
 #include "models/tables/export.h"
 #include "models/tables/filter.h"
+#include "models/tables/filter_help.h"
 #include "models/tasks/background.h"
 #include "services/core/files.h"
 #include "services/core/text.h"
@@ -38,7 +39,10 @@ TableModel::SharedArrangement TableModel::arrange(const SharedTable& table, cons
     }
     next->titles = table->titles();
     try {
-        next->rows = Filter(filter).rowsOf(*table);
+        const Filter parsed(filter);
+        next->completions = completionsOf(filter, *table);
+        next->rows = parsed.rowsOf(*table);
+        next->doubt = parsed.doubtAbout(*table);
     } catch (const Error& error) {
         next->problem = error.sentence();
     }
@@ -114,7 +118,7 @@ QVariant TableModel::data(const QModelIndex& index, int role) const
     if (!index.isValid() || (role != Qt::DisplayRole && role != Qt::AccessibleTextRole)) {
         return {};
     }
-    return printable(cell(index.row(), index.column()).text);
+    return printable(cell(index.row(), index.column()).shown());
 }
 
 QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const

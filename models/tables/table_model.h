@@ -38,6 +38,11 @@ public:
     const QString& filter() const { return m_filter; }
     // What is wrong with the filter; empty where nothing is.
     QString filterProblem() const { return m_shown->problem; }
+    // What in it may be a typo, though it is no error.
+    QString filterDoubt() const { return m_shown->doubt; }
+    // Whole filters that complete its last term.
+    QStringList completions() const { return m_shown->completions; }
+    QList<Link> links(int row) const { return table()->links(rows()[row]); }
     bool isSettled() const { return !m_arranging; }
 
     void select(QSet<QString> keys);
@@ -66,6 +71,8 @@ private:
         QHash<QString, int> rowByKey;
         std::vector<bool> passes;
         QString problem;
+        QString doubt;
+        QStringList completions;
         bool sameKeys = false;
     };
     using SharedArrangement = std::shared_ptr<const Arrangement>;

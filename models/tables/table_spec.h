@@ -12,6 +12,11 @@ namespace hpcdeck::tables {
 // A cluster's tabs, in their order.
 enum class Group { Overview, Nodes, Jobs, Scheduling, Credentials, Activity, Setup };
 
+struct NamedFilter {
+    QString title;
+    QString text;
+};
+
 // One of a cluster's tables. Its view in the window, its page in the terminal console and, where its rows are
 // Slurm's, its command with help and completion are all derived from this.
 struct TableSpec {
@@ -22,6 +27,10 @@ struct TableSpec {
     std::optional<cluster::Ability> needs = cluster::Ability::Watch;
     QString filterExample;
     QString whenEmpty;
+    // The questions that are asked most. Its menu and the palette offer them.
+    QList<NamedFilter> readyFilters;
+    // It can also be shown for all clusters at once, and its command takes --all.
+    bool spansClusters = false;
 
     // The first gives its rows, and the others what its cells need besides.
     slurm::Queries queries;
@@ -34,6 +43,8 @@ struct TableSpec {
     // Of the row with that key, where there is more to it than its cells.
     std::function<QList<details::DetailSection>(const slurm::Snapshot&, const QString& key)> details;
     const slurm::ActionSet* actions = nullptr;
+
+    SharedTable emptyTable() const { return fromSnapshot(std::make_shared<slurm::Snapshot>()); }
 
     // What PrivateData keeps out of it without a sign. Empty where that is nothing.
     QString caveatIn(const slurm::Snapshot& snapshot) const

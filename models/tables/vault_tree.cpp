@@ -11,9 +11,10 @@ VaultTree::VaultTree(Services& with, QObject* parent)
 {
 }
 
-void VaultTree::reload()
+void VaultTree::reload(const QList<Cluster>& clusters)
 {
     beginResetModel();
+    m_owners = details::Owners(clusters);
     m_root = std::make_shared<Item>();
     m_failure.reset();
     endResetModel();
@@ -50,7 +51,7 @@ QVariant VaultTree::data(const QModelIndex& index, int role) const
     } else if (note.isEmpty() && item.answered && item.children.empty()) {
         note = "empty";
     }
-    return printable(item.entry.path.sliced(item.parent->entry.path.size())) +
+    return printable(m_owners.labelOf(item.entry.path.sliced(item.parent->entry.path.size()))) +
            (note.isEmpty() ? QString() : "  (" + note + ')');
 }
 

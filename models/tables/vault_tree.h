@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/details/entry_details.h"
 #include "services/store/services.h"
 
 #include <QAbstractItemModel>
@@ -13,7 +14,8 @@ class VaultTree : public QAbstractItemModel {
 public:
     explicit VaultTree(Services& with, QObject* parent = nullptr);
 
-    void reload();
+    // It shows a deployment's id with the name that it has among these.
+    void reload(const QList<Cluster>& clusters = {});
     QString path(const QModelIndex& index) const { return itemAt(index)->entry.path; }
     // Why not even the mounts could be listed.
     const std::optional<Error>& failure() const { return m_failure; }
@@ -48,6 +50,7 @@ private:
 
     Services& m_with;
     std::shared_ptr<Item> m_root;
+    details::Owners m_owners;
     std::optional<Error> m_failure;
 };
 

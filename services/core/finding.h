@@ -17,6 +17,7 @@ struct Finding {
     QString cluster;
     QStringList nodes;
     QString jobReason; // Why its jobs wait, in Slurm's word.
+    bool isFixedByRenewal = false;
 
     bool isProblem() const { return severity >= Severity::Warning; }
 };

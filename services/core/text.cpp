@@ -81,6 +81,12 @@ QString printableLines(const QString& text)
     return lines.join('\n');
 }
 
+QString prose(const QString& text)
+{
+    static const QRegularExpression ticked("`([^`\\n]+)`");
+    return text.contains('`') ? QString(text).replace(ticked, "“\\1”") : text;
+}
+
 QString shellQuote(const QString& word)
 {
     static const QRegularExpression harmless(R"(\A[A-Za-z0-9_@+:,./-][A-Za-z0-9_@%+=:,./-]*\z)");
@@ -140,6 +146,12 @@ QString relativeTime(const QDateTime& time)
 QString localTime(const QDateTime& time)
 {
     return time.toLocalTime().toString("yyyy-MM-dd HH:mm:ss");
+}
+
+QString briefTime(const QDateTime& time)
+{
+    const bool isNear = std::abs(time.daysTo(QDateTime::currentDateTimeUtc())) < 180;
+    return time.toLocalTime().toString(isNear ? "MMM d HH:mm" : "yyyy-MM-dd");
 }
 
 QString megabytes(qint64 size)

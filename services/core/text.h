@@ -11,6 +11,9 @@ QString printable(const QString& text);
 // The same, keeping line breaks.
 QString printableLines(const QString& text);
 
+// Our own sentences for a screen: what they put in `backticks` comes in quotation marks.
+QString prose(const QString& text);
+
 // One word for sh, bash, zsh, tcsh or fish, whatever it holds.
 QString shellQuote(const QString& word);
 QString shellCommand(const QStringList& words);
@@ -24,6 +27,8 @@ QString duration(qint64 seconds);
 QString relativeTime(const QDateTime& time);
 // In the operator's time zone, to the second.
 QString localTime(const QDateTime& time);
+// The same in twelve characters: "Mar 1 10:30", or the date alone for one that is half a year away.
+QString briefTime(const QDateTime& time);
 QString megabytes(qint64 size);
 
 // Compares as people count: n2 before n10.

@@ -6,6 +6,9 @@
 #include "services/ssh/host_keys.h"
 #include "services/vault/embedded.h"
 
+#include <QHostAddress>
+#include <QUrl>
+
 namespace hpcdeck::credentials {
 namespace {
 
@@ -19,12 +22,26 @@ void requireConsumerEntry(const Cluster& cluster)
 
 } // namespace
 
+QString Handover::note() const
+{
+    const QString server = QUrl(vault).host();
+    if (server != "localhost" && !QHostAddress(server).isLoopback()) {
+        return {};
+    }
+    return "This Vault listens only on this machine, so a consumer elsewhere cannot reach it or unwrap a "
+           "token. "
+           "Give them the password through a safe channel (Copy password, or --copy-password), or deploy "
+           "with a Vault that they can reach (the setting vault.address).";
+}
+
 QString Handover::text() const
 {
-    return QString("Log in:       %1\nHost key:     %2\nVault:        %3\nCredentials:  %4\n\nA Vault policy "
-                   "for that entry alone:\n\n%5")
+    const QString caveat = note().isEmpty() ? QString() : note() + "\n\n";
+    return QString(
+               "Log in:       %1\nHost key:     %2\nVault:        %3\nCredentials:  %4\n\n%6A Vault policy "
+               "for that entry alone:\n\n%5")
         .arg(shellCommand({"ssh", "-p", QString::number(port), user + '@' + host}), fingerprint, vault,
-             reference, policy);
+             reference, policy, caveat);
 }
 
 Handover handoverOf(const Cluster& cluster, Services& with)

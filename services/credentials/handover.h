@@ -14,6 +14,8 @@ struct Handover {
     QString reference;
     QString policy; // Lets its holder read the consumer's entry, and nothing else.
 
+    // What keeps a consumer on another machine out, and what to do. Empty where nothing is known to.
+    QString note() const;
     QString text() const;
 };
 

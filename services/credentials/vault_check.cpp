@@ -83,6 +83,9 @@ QList<Finding> checkEntriesOf(const Cluster& cluster, bool tryLogin, Services& w
         findings << Finding{Severity::Critical, cluster.credentialsRef, "The password no longer logs in",
                             remedyFor(cluster), "The head refused it.", "login"};
     }
+    for (Finding& finding : findings) {
+        finding.isFixedByRenewal = cluster::can(cluster, cluster::Ability::Renew);
+    }
     return findings;
 }
 

@@ -60,7 +60,8 @@ Error Part::failure() const
 
 QByteArray newMark()
 {
-    return '~' + QByteArray::number(QRandomGenerator::system()->generate64() >> 12, 36) + '~';
+    // squeue would read a separator's first digits as a column's width.
+    return "~m" + QByteArray::number(QRandomGenerator::system()->generate64() >> 12, 36) + '~';
 }
 
 QByteArray separatorOf(const QByteArray& mark)

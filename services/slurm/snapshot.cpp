@@ -99,6 +99,15 @@ const Partition* Snapshot::partition(const QString& name) const
     return found != partitions.end() ? &*found : nullptr;
 }
 
+QStringList Snapshot::partitionNames() const
+{
+    QStringList names;
+    for (const Partition& partition : partitions) {
+        names << partition.name;
+    }
+    return names;
+}
+
 std::optional<Error> Snapshot::failureOf(const Query& query) const
 {
     const QueryResult result = results.value(&query);

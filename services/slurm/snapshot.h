@@ -101,6 +101,9 @@ struct Job {
     QString timeLimit;
     int nodes = 0;
     int cpus = 0;
+    // Over all its nodes. For a pending job, what it asks for.
+    int gpus = 0;
+    std::optional<qint64> memoryMb;
     qint64 priority = 0;
     qint64 tasks = 1; // More for a pending array.
     QDateTime submitted;
@@ -169,6 +172,7 @@ struct Snapshot {
     bool isPartial(const Query& query) const;
     const Node* node(const QString& name) const;
     const Partition* partition(const QString& name) const;
+    QStringList partitionNames() const;
     // Takes the essential rows from the results, and sums up the partitions and the whole.
     void tally();
 };

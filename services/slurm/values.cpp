@@ -2,6 +2,8 @@
 
 #include <QRegularExpression>
 
+#include <cmath>
+
 namespace hpcdeck::slurm {
 namespace {
 
@@ -61,6 +63,18 @@ QDateTime slurmTime(std::string_view text)
                : QDateTime();
 }
 
+std::optional<qint64> secondsIn(const QString& span)
+{
+    static const QRegularExpression parts(R"(\A(?:(?:(\d{1,6})-)?(\d{1,6}):)?(\d{1,6}):(\d\d)\z)");
+    const QRegularExpressionMatch match = parts.match(span);
+    if (!match.hasMatch()) {
+        return std::nullopt;
+    }
+    const qint64 hours = match.captured(1).toLongLong() * 24 + match.captured(2).toLongLong();
+    const qint64 minutes = hours * 60 + match.captured(3).toLongLong();
+    return minutes * 60 + match.captured(4).toLongLong();
+}
+
 std::optional<int> gpusInGres(std::string_view gres)
 {
     std::optional<int> total;
@@ -82,6 +96,23 @@ std::optional<int> gpusInTres(std::string_view tres)
         }
     });
     return all ? all : byType;
+}
+
+std::optional<qint64> memoryInTres(std::string_view tres)
+{
+    constexpr std::string_view name = "mem=";
+    constexpr std::string_view units = "MGTP";
+    std::optional<qint64> megabytes;
+    forEachItem(tres, [&](std::string_view item) {
+        if (!item.starts_with(name) || units.find(item.back()) == std::string_view::npos) {
+            return;
+        }
+        if (const auto number = numberOf<double>(item.substr(name.size(), item.size() - name.size() - 1))) {
+            const double size = *number * std::pow(1024, units.find(item.back()));
+            megabytes = std::llround(std::min(size, 1e12));
+        }
+    });
+    return megabytes;
 }
 
 int gpusHeldByShards(std::string_view gres, std::string_view gresUsed, int gpus)

@@ -30,11 +30,15 @@ std::optional<Number> numberOf(std::string_view text)
 int countOf(std::string_view text);
 // As UTC; invalid for "Unknown" and the like.
 QDateTime slurmTime(std::string_view text);
+// Of a span such as "5:03", "2:00:00" or "1-12:00:00"; empty for "UNLIMITED" and the like.
+std::optional<qint64> secondsIn(const QString& span);
 
 // The GPUs in a GRES list such as "gpu:a100:2(S:2,7),vis:no_consume:1"; empty where it has none.
 std::optional<int> gpusInGres(std::string_view gres);
 // The same for a TRES list such as "cpu=8,gres/gpu=8,gres/gpu:a100=8".
 std::optional<int> gpusInTres(std::string_view tres);
+// The megabytes in a TRES list such as "cpu=8,mem=62.50G".
+std::optional<qint64> memoryInTres(std::string_view tres);
 // How many of a node's GPUs jobs hold shards of. Where Slurm does not say which, it is the fewest that can
 // be.
 int gpusHeldByShards(std::string_view gres, std::string_view gresUsed, int gpus);

@@ -100,7 +100,9 @@ void benchManyJobs(const Sandbox& box)
 {
     resize(100);
     asRoot("host", "echo " + shellQuote(readText(fixture("submit.c"))) + " >/tmp/submit.c" + manyJobsScript);
-    const QString squeue = "squeue -a -h -o '%i|%u|%a|%T|%P|%r|%N|%E|%M|%l|%D|%C|%Q|%V|%S|%e|%j'";
+    const slurm::Query& query = slurm::queries::jobs();
+    const QString squeue = shellCommand(QStringList(query.program) + query.options + query.request)
+                               .replace(slurm::Query::separator, "|");
     const Command peer{"ssh", {"-F", box.path("config"), "big", squeue}};
     const QList<double> times = race({hpcdeckCommand({"jobs", "big", "--json"}), peer}, 5);
     report("jobs --json, of " + grouped(must(peer).count('\n')), seconds(times[0]));

@@ -12,7 +12,8 @@ QByteArray nodeText(const QByteArray& name, const QByteArrayList& lines = {});
 QByteArray manyNodesText(int count);
 // One line of squeue's answer to the query for jobs, with "|~" for its separator.
 QByteArray jobText(const QByteArray& id, const QByteArray& state, const QByteArray& reason,
-                   const QByteArray& name = "job", const QByteArray& nodes = {});
+                   const QByteArray& name = "job", const QByteArray& nodes = {},
+                   const QByteArray& resources = "cpu=2,mem=500M,node=1,billing=2");
 slurm::SharedSnapshot snapshotOf(const QByteArray& nodes, const QByteArray& jobs = {},
                                  const QByteArray& partitions = {});
 // What the runner makes of these texts, as the answers to their queries.

@@ -1,4 +1,5 @@
 #include "models/actions/cluster_actions.h"
+#include "models/details/finding_details.h"
 #include "models/tables/filter.h"
 #include "models/tables/registry.h"
 #include "services/slurm/health.h"
@@ -106,7 +107,7 @@ private Q_SLOTS:
     void aJobsRemedyFiltersByItsReason()
     {
         const slurm::SharedSnapshot snapshot = snapshotOf({}, jobText("7", "PENDING", "BadConstraints"));
-        const actions::Remedy remedy = actions::remedyOf(slurm::diagnose(*snapshot).first());
+        const tables::Link remedy = details::remediesOf(slurm::diagnose(*snapshot).first()).first();
         QCOMPARE(tables::Filter(remedy.filter).rowsOf(*tableCalled(remedy.view, snapshot)), QList({0}));
     }
 };

@@ -1,5 +1,6 @@
 #include "ui/desktop/main_window.h"
 
+#include "models/search/places.h"
 #include "models/tasks/background.h"
 #include "ui/desktop/cluster/cluster_page.h"
 #include "ui/desktop/pages/attach_page.h"
@@ -8,6 +9,7 @@
 #include "ui/desktop/pages/start_page.h"
 #include "ui/desktop/pages/vault_page.h"
 #include "ui/desktop/pages/wizard.h"
+#include "ui/desktop/palette_panel.h"
 #include "ui/desktop/session/layout.h"
 #include "ui/desktop/session/notification.h"
 #include "ui/desktop/session/presence.h"
@@ -34,15 +36,15 @@ MainWindow::MainWindow(fleet::Fleet& fleet, QString cluster, QString notice)
     m_stack = new QStackedWidget;
     setWindowTitle("hpcdeck");
     setWindowIcon(QIcon(":/icons/hpcdeck.svg"));
+    setMinimumSize(900, 600);
     resize(1280, 720);
     restoreGeometry(layoutMemory().value("geometry").toByteArray());
     m_wanted = m_wanted.isEmpty() ? layoutMemory().value("cluster").toString() : m_wanted;
     setLayout(row({m_sidebar, m_stack}, 0));
 
     connect(m_sidebar, &Sidebar::chosen, this, &MainWindow::go);
-    connect(m_sidebar, &Sidebar::createRequested, this,
-            [this] { openWizard([](Wizard& wizard) { wizard.startNew({}); }); });
-    connect(m_sidebar, &Sidebar::attachRequested, this, &MainWindow::openAttach);
+    connect(m_sidebar, &Sidebar::backRequested, this, &MainWindow::goBack);
+    connect(m_sidebar, &Sidebar::searchRequested, this, &MainWindow::openPalette);
     connect(new QShortcut(QKeySequence("Ctrl+Q"), this), &QShortcut::activated, this, &QWidget::close);
     connect(&fleet, &fleet::Fleet::changed, this, &MainWindow::follow);
     followPresence(*this, fleet.watches());
@@ -64,17 +66,102 @@ void MainWindow::follow()
             m_pages.take(place)->deleteLater();
         }
     }
+    m_trail.removeIf([this](const tables::Link& trace) { return !m_pages.contains(trace.cluster); });
+    m_sidebar->setCanGoBack(!m_trail.isEmpty());
     if (m_fleet.summary(m_wanted)) {
-        go(std::exchange(m_wanted, {}));
+        showPlace(std::exchange(m_wanted, {}));
     } else if (m_place.isEmpty() && clusters.size() == 1) {
-        go(clusters.first().cluster.name);
+        showPlace(clusters.first().cluster.name);
     } else if (!m_pages.contains(m_place) ||
                m_place == (clusters.isEmpty() ? Sidebar::fleetPlace : startPlace)) {
-        go(Sidebar::fleetPlace);
+        showPlace(Sidebar::fleetPlace);
     }
 }
 
 void MainWindow::go(const QString& place)
+{
+    if (place != m_place) {
+        leaveTrace();
+    }
+    showPlace(place);
+}
+
+void MainWindow::open(const tables::Link& link, actions::Agreement agreement)
+{
+    if (link.cluster.isEmpty() && search::generalPlaceCalled(link.view) != nullptr) {
+        openGeneralPlace(link);
+        return;
+    }
+    tables::Link placed = link;
+    placed.cluster = link.cluster.isEmpty() ? m_place : link.cluster;
+    if (!link.view.isEmpty()) {
+        leaveTrace();
+        reveal(placed);
+        return;
+    }
+    go(placed.cluster);
+    // The cluster may be gone by now.
+    if (auto* page = dynamic_cast<ClusterPage*>(m_stack->currentWidget())) {
+        page->carryOut(*actions::actionCalled(link.action), agreement);
+    }
+}
+
+void MainWindow::openGeneralPlace(tables::Link link)
+{
+    static const QHash<QString, QString> places{{"vault", Sidebar::vaultPlace},
+                                                {"accounts", Sidebar::settingsPlace},
+                                                {"preferences", Sidebar::settingsPlace}};
+    if (link.view == "new") {
+        openWizard([&](Wizard& wizard) { wizard.startNew(link.argument); });
+    } else if (link.view == "attach") {
+        openAttach();
+    } else if (link.view == "quit") {
+        close();
+    } else {
+        link.cluster = places.value(link.view, Sidebar::fleetPlace);
+        leaveTrace();
+        reveal(link);
+    }
+}
+
+void MainWindow::reveal(const tables::Link& link)
+{
+    showPlace(link.cluster);
+    auto* page = dynamic_cast<Destination*>(m_stack->currentWidget());
+    if (page != nullptr && m_place == link.cluster) {
+        page->reveal(link);
+    }
+}
+
+void MainWindow::leaveTrace()
+{
+    constexpr qsizetype longestTrail = 50;
+    const auto* page = dynamic_cast<const Destination*>(m_stack->currentWidget());
+    tables::Link trace = page != nullptr ? page->location() : tables::Link();
+    trace.cluster = m_place;
+    if (!m_place.isEmpty()) {
+        m_trail << trace;
+        m_trail.remove(0, std::max<qsizetype>(m_trail.size() - longestTrail, 0));
+        m_sidebar->setCanGoBack(true);
+    }
+}
+
+void MainWindow::goBack()
+{
+    if (!m_trail.isEmpty()) {
+        reveal(m_trail.takeLast());
+    }
+    m_sidebar->setCanGoBack(!m_trail.isEmpty());
+}
+
+void MainWindow::openPalette()
+{
+    if (!m_palette || m_palette->isHidden()) {
+        m_palette = new PalettePanel(*this, m_fleet, m_place);
+    }
+}
+
+void MainWindow::showPlace(const QString& place)
 {
     // A cluster that has just been made may not be in the list yet.
     const bool isAwaited = !place.startsWith(':') && !m_fleet.summary(place);
@@ -105,31 +192,25 @@ QWidget* MainWindow::pageFor(const QString& place)
 QWidget* MainWindow::makePage(const QString& place)
 {
     if (place == startPlace) {
-        auto* page = new StartPage(m_fleet, m_notice);
-        connect(page, &StartPage::createRequested, this, [this](const QString& provider) {
-            openWizard([&](Wizard& wizard) { wizard.startNew(provider); });
-        });
-        connect(page, &StartPage::attachRequested, this, &MainWindow::openAttach);
-        return page;
+        return new StartPage(m_fleet, m_notice);
     }
     if (place == Sidebar::fleetPlace) {
-        auto* page = new FleetPage(m_fleet);
-        connect(page, &FleetPage::clusterChosen, this, &MainWindow::go);
-        return page;
+        return new FleetPage(m_fleet);
     }
     if (place == Sidebar::vaultPlace) {
-        auto* page = new VaultPage(m_fleet);
-        connect(page, &VaultPage::clusterChosen, this, &MainWindow::go);
-        return page;
+        return new VaultPage(m_fleet);
     }
     if (place == Sidebar::settingsPlace) {
-        return makeSettingsPage(m_fleet);
+        return new SettingsPage(m_fleet);
     }
     if (place == wizardPlace || place == attachPlace) {
         FormPage* page =
             place == wizardPlace ? static_cast<FormPage*>(new Wizard(m_fleet)) : new AttachPage(m_fleet);
-        connect(page, &FormPage::closed, this,
-                [this](const QString& cluster) { go(cluster.isEmpty() ? Sidebar::fleetPlace : cluster); });
+        connect(page, &FormPage::closed, this, [this, place](const QString& cluster) {
+            // Back never leads into a form that was closed.
+            m_trail.removeIf([&](const tables::Link& trace) { return trace.cluster == place; });
+            showPlace(cluster.isEmpty() ? Sidebar::fleetPlace : cluster);
+        });
         return page;
     }
     auto* page = new ClusterPage(m_fleet, place);
@@ -152,7 +233,8 @@ void MainWindow::openWizard(const std::function<void(Wizard&)>& start)
 void MainWindow::openAttach()
 {
     go(attachPlace);
-    if (auto& page = *static_cast<AttachPage*>(pageFor(attachPlace)); !page.holdsUnplacedWork()) {
+    if (auto& page = *static_cast<AttachPage*>(pageFor(attachPlace));
+        !page.holdsUnplacedWork() && !page.isBeingFilled()) {
         page.start();
     }
 }

@@ -1,13 +1,14 @@
 #include "ui/desktop/sidebar.h"
 
+#include "ui/desktop/widgets/links.h"
 #include "ui/desktop/widgets/parts.h"
 
 namespace hpcdeck::desktop {
 
-Sidebar::Sidebar() : m_list(new QListWidget)
+Sidebar::Sidebar() : m_list(new QListWidget), m_back(new QToolButton)
 {
     setObjectName("sidebar");
-    setFixedWidth(208);
+    setFixedWidth(184);
     m_list->setObjectName("places");
     m_list->setAccessibleName("Places");
     m_list->setIconSize({apart, apart});
@@ -17,17 +18,42 @@ Sidebar::Sidebar() : m_list(new QListWidget)
             Q_EMIT chosen(m_list->selectedItems().first()->data(Qt::UserRole).toString());
         }
     });
+    m_list->setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(m_list, &QWidget::customContextMenuRequested, this, &Sidebar::showMenu);
+
+    m_back->setObjectName("Go back");
+    m_back->setAccessibleName("Go back");
+    m_back->setToolTip("Go back (Alt+Left)");
+    m_back->setIcon(QIcon(":/icons/back.svg"));
+    m_back->setShortcut(QKeySequence("Alt+Left"));
+    m_back->setFixedSize(margin + tight, margin + tight);
+    m_back->setEnabled(false);
+    connect(m_back, &QToolButton::clicked, this, &Sidebar::backRequested);
+    QPushButton* search = button(
+        "Search", [this] { Q_EMIT searchRequested(); }, "search");
+    search->setText("Search…   Ctrl+K");
+    search->setShortcut(QKeySequence("Ctrl+K"));
+    QPushButton* attach = button("Attach", [this] { openLink(this, {.view = "attach"}); });
     QPushButton* create = button(
-        "New cluster", [this] { Q_EMIT createRequested(); }, "primary");
+        "New cluster", [this] { openLink(this, {.view = "new"}); }, "primary");
     create->setShortcut(QKeySequence::New);
     auto* logo = new QLabel;
     logo->setPixmap(QIcon(":/icons/hpcdeck.svg").pixmap(QSize(24, 24), 2));
-    QHBoxLayout* brand = row({logo, new Text("hpcdeck", "heading", false), Stretch()});
-    brand->setContentsMargins(near, near, 0, near);
-    QVBoxLayout* layout =
-        column({brand, m_list, create, button("Attach", [this] { Q_EMIT attachRequested(); })});
+    QHBoxLayout* brand = row({logo, new Text("hpcdeck", "heading", false), Stretch(), m_back});
+    brand->setContentsMargins(near, tight, 0, tight);
+    QVBoxLayout* layout = column({brand, search, m_list, create, attach});
     layout->setContentsMargins(near + tight, near + tight, near + tight, apart);
     setLayout(layout);
+}
+
+void Sidebar::showMenu(const QPoint& at)
+{
+    // The first row is that of all clusters.
+    const int index = m_list->indexAt(at).row() - 1;
+    if (index >= 0 && index < m_clusters.size()) {
+        popUp(this, m_list->mapToGlobal(at),
+              [&](QMenu& menu) { addClusterActions(menu, m_clusters[index]); });
+    }
 }
 
 QListWidgetItem* Sidebar::addPlace(const QString& title, const QString& place)
@@ -40,8 +66,11 @@ QListWidgetItem* Sidebar::addPlace(const QString& title, const QString& place)
 void Sidebar::setClusters(const QList<fleet::Summary>& clusters)
 {
     QStringList names;
-    std::transform(clusters.begin(), clusters.end(), std::back_inserter(names),
-                   [](const fleet::Summary& summary) { return summary.cluster.name; });
+    m_clusters.clear();
+    for (const fleet::Summary& summary : clusters) {
+        names << summary.cluster.name;
+        m_clusters << summary.cluster;
+    }
     if (std::exchange(m_names, names) != names) {
         const QSignalBlocker quiet(m_list);
         m_list->clear();

@@ -4,6 +4,7 @@
 
 #include <QFrame>
 #include <QListWidget>
+#include <QToolButton>
 
 namespace hpcdeck::desktop {
 
@@ -20,16 +21,20 @@ public:
     Sidebar();
     void setClusters(const QList<fleet::Summary>& clusters);
     void markCurrent(const QString& place);
+    void setCanGoBack(bool can) { m_back->setEnabled(can); }
 
 Q_SIGNALS:
     void chosen(const QString& place);
-    void createRequested();
-    void attachRequested();
+    void backRequested();
+    void searchRequested();
 
 private:
+    void showMenu(const QPoint& at);
     QListWidgetItem* addPlace(const QString& title, const QString& place);
 
     QListWidget* m_list;
+    QToolButton* m_back;
+    QList<Cluster> m_clusters;
     QStringList m_names{":none"};
     QString m_current;
 };

@@ -1,14 +1,15 @@
 #include "ui/terminal/deck.h"
 
+#include "models/actions/start_task.h"
 #include "models/details/cluster_details.h"
 #include "services/core/text.h"
 #include "ui/terminal/frame.h"
 #include "ui/terminal/pages/fleet_page.h"
 #include "ui/terminal/pages/menu_page.h"
+#include "ui/terminal/pages/palette_page.h"
 #include "ui/terminal/pages/task_page.h"
 #include "ui/terminal/pages/text_page.h"
 #include "ui/terminal/places.h"
-#include <QRegularExpression>
 
 namespace hpcdeck::terminal {
 
@@ -51,6 +52,7 @@ void Deck::followFleet()
         if (isGone && !isTask) {
             page->deleteLater();
             m_request.reset();
+            m_clicks.clear();
         }
         return isGone && !isTask;
     });
@@ -78,13 +80,13 @@ void Deck::reportOutcome(const tasks::Task* task)
     const auto* page = dynamic_cast<TaskPage*>(&top());
     const bool isOnScreen = page != nullptr && page->task() == task;
     if (!task->wasDeclined() && !isOnScreen) {
-        m_message = task->headline();
-        update();
+        say(task->headline().text, task->headline().tone);
     }
 }
 
 void Deck::showTop()
 {
+    m_clicks.clear();
     m_fleet.setShown(top().subject(), top().queries());
     top().refresh();
     update();
@@ -97,12 +99,23 @@ bool Deck::isOnTask() const
 
 QString Deck::currentView() const
 {
-    return m_pages.size() > 1 ? m_pages[1]->objectName() : QString();
+    const auto isView = [](const Page* page) { return page->isView(); };
+    const auto last = std::find_if(m_pages.rbegin(), m_pages.rend(), isView);
+    return last == m_pages.rend() ? QString() : (*last)->objectName();
 }
 
 void Deck::push(Page* page)
 {
+    constexpr qsizetype deepest = 16;
     m_pages << page;
+    // Each view holds its rows. One that only led to another is not needed any more.
+    const auto areViews = [](const Page* first, const Page* next) {
+        return first->isView() && next->isView();
+    };
+    const auto oldest = std::adjacent_find(m_pages.cbegin(), m_pages.cend(), areViews);
+    if (m_pages.size() > deepest && oldest != m_pages.cend()) {
+        m_pages.takeAt(oldest - m_pages.cbegin())->deleteLater();
+    }
     if (m_fleet.summary(page->subject())) {
         m_cluster = page->subject();
     }
@@ -120,36 +133,32 @@ void Deck::close(const Page* page)
 
 void Deck::go(const QString& command, const QString& cluster)
 {
-    const QString word = command.simplified().section(' ', 0, 0);
-    const QString rest = command.simplified().section(' ', 1);
-    const QList<fleet::Summary> all = m_fleet.summaries();
-    const QString implied = all.size() == 1 ? all.first().cluster.name : m_cluster;
-    const std::optional<fleet::Summary> summary = m_fleet.summary(cluster.isEmpty() ? implied : cluster);
+    const std::optional<fleet::Summary> summary = m_fleet.summary(cluster.isEmpty() ? m_cluster : cluster);
     // A cluster that has just been made may not be in the list yet.
     m_wanted = summary ? QString() : cluster;
 
-    const QList<Jump> places = jumpsFor(summary);
-    auto found =
-        std::find_if(places.begin(), places.end(), [&](const Jump& place) { return place.name == word; });
-    if (found == places.end() && m_fleet.summary(word)) {
-        go(rest.isEmpty() ? "overview" : rest, word);
+    const std::optional<Jump> jump = jumpCalled(command.section(' ', 0, 0), summary);
+    if (!jump || jump->isView) {
+        closeAll();
+    }
+    if (jump) {
+        jump->open(*this, {.argument = command.section(' ', 1)});
+    }
+}
+
+void Deck::visit(const tables::Link& link)
+{
+    if (link.cluster == actions::wholeFleet) {
+        push(makeFleetTablePage(*this, *tables::viewCalled(link.view)->table, link.filter));
         return;
     }
-    if (found == places.end()) {
-        found = std::find_if(places.begin(), places.end(),
-                             [&](const Jump& place) { return place.isView && place.name.startsWith(word); });
-    }
-    if (found == places.end() && m_wanted.isEmpty()) {
-        const QString advice = summary ? "? lists the commands." : "Open a cluster first, or see ?.";
-        say("There is no :" + word + " here. " + didYouMean(word, namesOf(places)) + advice,
-            tables::Tone::Bad);
-        return;
-    }
-    if (found == places.end() || found->isView) {
-        close(m_pages.value(1));
-    }
-    if (found != places.end() && !word.isEmpty()) {
-        found->open(*this, rest);
+    const QString name = link.view.isEmpty() ? link.action : link.view;
+    const std::optional<Jump> jump =
+        jumpCalled(name, m_fleet.summary(link.cluster.isEmpty() ? m_cluster : link.cluster));
+    if (jump) {
+        jump->open(*this, link);
+    } else {
+        say("That is no longer possible: the cluster has changed or is gone.", tables::Tone::Warning);
     }
 }
 
@@ -161,7 +170,7 @@ void Deck::ask(Request request)
 
 void Deck::say(const QString& text, tables::Tone tone)
 {
-    m_message = tables::Cell::state(text, tone);
+    m_message = tables::Cell::state(prose(text), tone);
     update();
 }
 
@@ -218,32 +227,27 @@ QList<Binding> Deck::bindings()
         all << Binding{"t", "tasks", [this] { openTasks(); }, m_fleet.tasks().isWorking()};
     }
 
-    const auto command = [this] {
-        QStringList names = namesOf(jumpsFor(m_fleet.summary(m_cluster)));
-        for (const fleet::Summary& other : m_fleet.summaries()) {
-            names << other.cluster.name;
-        }
-        const auto typed = [this](const QString& text) {
-            if (!text.trimmed().isEmpty()) {
-                go(text);
-            }
-        };
-        ask({.label = ":", .done = typed, .completions = names});
-    };
+    const auto search = [this] { push(new PalettePage(*this, top().subject(), m_cluster)); };
     const auto help = [this] { push(makeHelpPage(*this, bindings(), jumpsFor(m_fleet.summary(m_cluster)))); };
-    all << Binding{":", "go to", command};
+    all << Binding{":", "search", search};
     all << Binding{"?", "help", help};
     all << Binding{"esc", "back", [this] { close(&top()); }, m_pages.size() > 1};
     all << Binding{"q", "quit", onQuit};
     return all;
 }
 
+QStringList Deck::completions() const
+{
+    QStringList offered = m_request && m_request->completions ? m_request->completions() : QStringList();
+    // They may still be those of an earlier text.
+    offered.removeIf(
+        [this](const QString& text) { return !text.startsWith(m_typed.text(), Qt::CaseInsensitive); });
+    return offered;
+}
+
 void Deck::takeTyped(const Key& key)
 {
     const Request request = m_request.value_or(Request());
-    const auto completion =
-        std::find_if(request.completions.begin(), request.completions.end(),
-                     [this](const QString& name) { return name.startsWith(m_typed.text()); });
     if (key.name == "enter" || key.name == "esc") {
         m_request.reset();
         QString typed = m_typed.release();
@@ -252,8 +256,9 @@ void Deck::takeTyped(const Key& key)
         } else if (key.name == "esc" && request.edited && typed != request.text) {
             request.edited(request.text);
         }
-    } else if (key.name == "tab" && completion != request.completions.end()) {
-        m_typed = LineEditor(*completion);
+    } else if (key.name == "tab" && !completions().isEmpty()) {
+        m_typed = LineEditor(completions().first());
+        request.edited(m_typed.text());
     } else if (m_typed.take(key, request.severalLines) && request.edited) {
         request.edited(m_typed.text());
     }
@@ -267,6 +272,11 @@ void Deck::take(const Key& key)
     } else if (key.name == "long-paste") {
         say(QString("Nothing was pasted: the limit is %1 KiB.").arg(KeyReader::longestPaste >> 10),
             tables::Tone::Bad);
+    } else if (key.isClick()) {
+        // A line that is being typed belongs to the page as it is, so only the keys below it answer.
+        if (!m_request || key.at.y() >= m_footTop) {
+            m_clicks.take(key);
+        }
     } else if (m_request) {
         takeTyped(key);
     } else if (tasks::Prompt* prompt = loginPrompt()) {
@@ -286,14 +296,14 @@ void Deck::take(const Key& key)
     }
 }
 
-paint::Element Deck::titleLine(int width) const
+paint::Element Deck::titleLine(int width)
 {
     if (loginPrompt() != nullptr) {
         return paint::rule("Logging in", {}, width);
     }
     const std::optional<fleet::Summary> summary = m_fleet.summary(top().subject());
-    if (summary && m_pages.size() == 2) {
-        return frame::viewRule(summary->cluster, currentView(), top(), width);
+    if (summary && top().isView()) {
+        return frame::viewRule(*this, summary->cluster, top(), width);
     }
     return paint::rule(top().title(), top().note(), width);
 }
@@ -326,8 +336,10 @@ paint::Elements Deck::footer(int width)
                 {"esc", "cancel"},
                 {"ctrl-u", "clear"},
                 {"alt-enter", "new line", {}, m_request->severalLines}};
-        const QStringList offered = m_request->completions.filter(
-            QRegularExpression('^' + QRegularExpression::escape(m_typed.text())));
+        QStringList offered = completions();
+        for (QString& text : offered) {
+            text.remove(0, m_typed.text().lastIndexOf(' ') + 1);
+        }
         keys << Binding{"tab", fitted(offered.join(' '), width - 6), {}, !offered.isEmpty()};
     } else if (const tasks::Prompt* prompt = loginPrompt()) {
         keys = m_login.bindings(prompt->question().value_or(Question()));
@@ -335,7 +347,7 @@ paint::Elements Deck::footer(int width)
         keys = top().isAsking() ? top().bindings() : bindings();
     }
     Elements lines{statusLine(width)};
-    lines << frame::keyLines(keys, width);
+    lines << frame::keyLines(*this, keys, width);
     // The page keeps its height when the keys change.
     lines.resize(std::max<size_t>(lines.size(), 3), words({}));
     return lines;
@@ -344,10 +356,11 @@ paint::Elements Deck::footer(int width)
 paint::Element Deck::draw(QSize size)
 {
     using namespace paint;
+    m_clicks.clear();
     if (size.width() < 40 || size.height() < 12) {
         return ftxui::vbox(wrapped("hpcdeck needs 40 columns and 12 lines. q quits.", size.width()));
     }
-    Elements above = frame::header(m_fleet, top().subject(), currentView(), size.width());
+    Elements above = frame::header(*this, top().subject(), size.width());
     above.push_back(titleLine(size.width()));
     const tasks::Prompt* prompt = loginPrompt();
     const Element below = ftxui::vbox(footer(size.width()));
@@ -355,6 +368,7 @@ paint::Element Deck::draw(QSize size)
     const QSize room(
         size.width(),
         std::max(size.height() - static_cast<int>(above.size()) - below->requirement().min_y, 1));
+    m_footTop = static_cast<int>(above.size()) + room.height();
     const Element body =
         prompt != nullptr ? m_login.draw(prompt->question().value_or(Question()), room) : top().draw(room);
     return ftxui::vbox({ftxui::vbox(above),

@@ -3,6 +3,7 @@
 #include "models/fleet/fleet.h"
 #include "ui/terminal/page.h"
 #include "ui/terminal/question_view.h"
+#include "ui/terminal/screen/clicks.h"
 #include "ui/terminal/screen/line_editor.h"
 
 namespace hpcdeck::terminal {
@@ -14,7 +15,8 @@ struct Request {
     QString text;
     // Hears each edit. Esc then brings back the first text.
     std::function<void(const QString&)> edited;
-    QStringList completions;
+    // Whole texts that go on from what is typed.
+    std::function<QStringList()> completions;
     bool masked = false;
     bool severalLines = false;
 };
@@ -38,18 +40,23 @@ public:
     // For the pages.
     fleet::Fleet& fleet() const { return m_fleet; }
     Services& services() const { return m_fleet.services(); }
+    Clicks& clicks() { return m_clicks; }
     void update() const;
     void push(Page* page);
     // Takes that page off, with all that lie on it.
     void close(const Page* page);
-    // Goes to a place by its command, such as "nodes state:drain". Those of a cluster are about `cluster`, or
-    // the last one seen.
+    // Leaves the list of clusters.
+    void closeAll() { close(m_pages.value(1)); }
+    // Goes to a place by its name, such as "nodes" or "new local". A view takes the place of all open pages.
+    // Those of a cluster are about `cluster`, or the last one seen.
     void go(const QString& command, const QString& cluster = {});
+    // Opens it over the pages that are open, so that Esc returns.
+    void visit(const tables::Link& link);
     void ask(Request request);
     void say(const QString& text, tables::Tone tone = tables::Tone::Plain);
     void follow(tasks::Task* task);
     bool isOnTop(const Page* page) const { return page == &top(); }
-    // The name of the view that the open pages start from.
+    // The name of the view that was opened last.
     QString currentView() const;
     const QString& notice() const { return m_notice; }
 
@@ -66,8 +73,9 @@ private:
     void openTasks();
     tasks::Prompt* loginPrompt() const;
     QList<Binding> bindings();
+    QStringList completions() const;
     void takeTyped(const Key& key);
-    paint::Element titleLine(int width) const;
+    paint::Element titleLine(int width);
     paint::Elements footer(int width);
     paint::Element statusLine(int width) const;
 
@@ -79,6 +87,8 @@ private:
     bool m_started = false;
     std::optional<Request> m_request;
     LineEditor m_typed;
+    Clicks m_clicks;
+    int m_footTop = 0;
     QuestionView m_login;
     tables::Cell m_message;
     QTimer m_clock;

@@ -10,24 +10,31 @@ namespace {
 using namespace paint;
 using tables::Tone;
 
-Element tabLine(const Cluster& cluster, const QString& view)
+Element leadingTo(Deck& deck, Element element, const QString& view, const QString& cluster)
+{
+    return deck.clicks().onAny(std::move(element), [&deck, view, cluster] { deck.go(view, cluster); });
+}
+
+Element tabLine(Deck& deck, const Cluster& cluster)
 {
     Elements line;
     for (const Tab& tab : tabsOf(cluster)) {
-        const bool isCurrent = tab.indexOf(view) >= 0;
+        const bool isCurrent = tab.indexOf(deck.currentView()) >= 0;
         const Element number =
             words(QString(" %1 ").arg(line.size() + 1), isCurrent ? Tone::Plain : Tone::Muted);
         const Element both = ftxui::hbox({number, words(tab.name + ' ')});
-        line.push_back(isCurrent ? ftxui::inverted(both) : both);
+        line.push_back(
+            leadingTo(deck, isCurrent ? ftxui::inverted(both) : both, tab.views.first()->name, cluster.name));
     }
     return ftxui::hbox(line);
 }
 
 } // namespace
 
-Elements header(const fleet::Fleet& fleet, const QString& subject, const QString& view, int width)
+Elements header(Deck& deck, const QString& subject, int width)
 {
-    const Element brand = strong(" hpcdeck  ", Tone::Busy);
+    const fleet::Fleet& fleet = deck.fleet();
+    const Element brand = leadingTo(deck, strong(" hpcdeck  ", Tone::Busy), "clusters", {});
     const std::optional<fleet::Summary> summary = fleet.summary(subject);
     if (!summary) {
         const QString count = fleet.isLoaded() ? counted(fleet.summaries().size(), "cluster") : QString();
@@ -41,37 +48,37 @@ Elements header(const fleet::Fleet& fleet, const QString& subject, const QString
     const QString place = fitted(details::placeOf(summary->cluster), std::max(room - ageWidth - 2, 0));
     const Element right = words("  " + place + "  " + fitted(age, ageWidth), Tone::Muted);
     Elements lines{ftxui::hbox({brand, strong(subject + "  "), marked(health), right}),
-                   tabLine(summary->cluster, view)};
+                   tabLine(deck, summary->cluster)};
 
-    const QString staleness = details::stalenessOf(*summary, fleet.watch(subject).get()).simplified();
+    const QString staleness = prose(details::stalenessOf(*summary, fleet.watch(subject).get()).simplified());
     Elements stale = wrapped(staleness, width - 1, summary->isResting() ? Tone::Muted : Tone::Warning, 1);
     stale.resize(std::min<size_t>(stale.size(), 3));
     return lines << stale;
 }
 
-Element viewRule(const Cluster& cluster, const QString& view, const Page& page, int width)
+Element viewRule(Deck& deck, const Cluster& cluster, const Page& page, int width)
 {
-    QString before;
-    QString after;
+    Elements before;
+    Elements after;
+    int rest = width - widthOf(page.title()) - 3;
     for (const Tab& tab : tabsOf(cluster)) {
-        const qsizetype shown = tab.indexOf(view);
+        const qsizetype shown = tab.indexOf(page.objectName());
         for (qsizetype index = 0; shown >= 0 && index < tab.views.size(); ++index) {
-            const QString title = "─ " + tab.views[index]->title() + ' ';
-            if (index < shown) {
-                before += title;
-            } else if (index > shown) {
-                after += title;
+            if (index != shown) {
+                const QString title = "─ " + tab.views[index]->title() + ' ';
+                Elements& side = index < shown ? before : after;
+                side.push_back(
+                    leadingTo(deck, words(title, Tone::Muted), tab.views[index]->name, cluster.name));
+                rest -= widthOf(title);
             }
         }
     }
     // The page's own title and note come first where there is not room for all.
-    const int titleWidth = widthOf(page.title()) + 3;
-    const int rest = width - widthOf(before + after) - titleWidth;
     if (rest < 2 * (widthOf(page.note()) + 2)) {
         return rule(page.title(), page.note(), width);
     }
-    return ftxui::hbox({words(before + "─ ", Tone::Muted), strong(page.title() + ' '),
-                        words(after, Tone::Muted), rule({}, page.note(), rest)});
+    return ftxui::hbox({ftxui::hbox(before), words("─ ", Tone::Muted), strong(page.title() + ' '),
+                        ftxui::hbox(after), rule({}, page.note(), rest)});
 }
 
 Element taskLine(const QList<tasks::Task*>& unfinished, int width)
@@ -91,7 +98,7 @@ Element taskLine(const QList<tasks::Task*>& unfinished, int width)
     return words(fitted(text, width - widthOf(more)) + more, task.isAsking() ? Tone::Warning : Tone::Busy);
 }
 
-Elements keyLines(const QList<Binding>& bindings, int width)
+Elements keyLines(Deck& deck, const QList<Binding>& bindings, int width)
 {
     QSet<QString> seen;
     Elements lines;
@@ -108,7 +115,9 @@ Elements keyLines(const QList<Binding>& bindings, int width)
             lines.push_back(ftxui::hbox(std::exchange(line, {})));
             used = 0;
         }
-        line << Elements{strong(' ' + binding.key, Tone::Busy), words(' ' + binding.label + ' ')};
+        const Element hint =
+            ftxui::hbox({strong(' ' + binding.key, Tone::Busy), words(' ' + binding.label + ' ')});
+        line.push_back(deck.clicks().onAny(hint, [&deck, key = binding.key] { deck.take({key}); }));
         used += needed;
     }
     lines.push_back(ftxui::hbox(line));

@@ -26,6 +26,10 @@ public:
     Page(Deck& deck, QString subject) : m_deck(deck), m_subject(std::move(subject)) {}
 
     const QString& subject() const { return m_subject; }
+    // It is one of the places that have a name, which is its object name.
+    bool isView() const { return !objectName().isEmpty(); }
+    // Shows the rows that the link is about, and starts its action.
+    virtual void reveal(const tables::Link& /*link*/) {}
     virtual QString title() const = 0;
     // Beside the title, such as a count.
     virtual QString note() const { return {}; }

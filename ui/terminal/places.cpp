@@ -1,6 +1,7 @@
 #include "ui/terminal/places.h"
 
 #include "models/actions/cluster_actions.h"
+#include "models/search/places.h"
 #include "ui/terminal/deck.h"
 #include "ui/terminal/pages/cluster_pages.h"
 #include "ui/terminal/pages/flat_forms.h"
@@ -12,17 +13,15 @@
 namespace hpcdeck::terminal {
 namespace {
 
-// What follows its name is a filter.
 Jump viewOf(const QString& name, const QString& title, const std::function<Page*(Deck&)>& make)
 {
-    return {name, title, [name, make](Deck& deck, const QString& filter) {
-                Page* page = make(deck);
-                page->setObjectName(name);
-                if (auto* table = dynamic_cast<TablePage*>(page)) {
-                    table->rows().setFilter(filter);
-                }
-                deck.push(page);
-            }};
+    const auto open = [name, make](Deck& deck, const tables::Link& link) {
+        Page* page = make(deck);
+        page->setObjectName(name);
+        deck.push(page);
+        page->reveal(link);
+    };
+    return {name, title, open};
 }
 
 Page* makeViewPage(Deck& deck, const QString& cluster, const tables::ViewSpec& view)
@@ -71,10 +70,34 @@ QList<Jump> actionsOn(const Cluster& cluster)
 {
     QList<Jump> jumps;
     for (const actions::ClusterAction& action : actions::actionsFor(cluster)) {
-        const auto open = [name = cluster.name, action](Deck& deck, const QString&) {
+        const auto open = [name = cluster.name, action](Deck& deck, const tables::Link&) {
             carryOut(deck, name, action);
         };
         jumps << Jump{action.name, action.title, open, false};
+    }
+    return jumps;
+}
+
+QList<Jump> generalJumps()
+{
+    using tables::Link;
+    QList<Jump> jumps{
+        {"clusters", {}, [](Deck& deck, const Link&) { deck.closeAll(); }},
+        viewOf("findings", {}, [](Deck& deck) { return new FindingsPage(deck, {}); }),
+        viewOf("journal", {}, makeJournalPage),
+        {"vault", {}, [](Deck& deck, const Link& link) { deck.push(makeVaultPage(deck, link.argument)); }},
+        viewOf("accounts", {}, makeAccountsPage),
+        viewOf("preferences", {}, [](Deck& deck) { return new SettingsPage(deck, {}); }),
+        {"new",
+         {},
+         [](Deck& deck, const Link& link) {
+             deck.push(new WizardPage(deck, &forms::ClusterForm::startNew, link.argument));
+         },
+         false},
+        {"attach", {}, [](Deck& deck, const Link&) { deck.push(new AttachingPage(deck)); }, false},
+        {"quit", {}, [](Deck& deck, const Link&) { deck.onQuit(); }, false}};
+    for (Jump& jump : jumps) {
+        jump.title = search::generalPlaceCalled(jump.name)->help;
     }
     return jumps;
 }
@@ -83,35 +106,18 @@ QList<Jump> actionsOn(const Cluster& cluster)
 
 QList<Jump> jumpsFor(const std::optional<fleet::Summary>& summary)
 {
-    const QList<Jump> general{
-        {"clusters", "All clusters", [](Deck&, const QString&) {}},
-        {"fleet", "The same", [](Deck&, const QString&) {}},
-        viewOf("findings", "The problems of all clusters",
-               [](Deck& deck) { return new FindingsPage(deck, {}); }),
-        {"vault", "Browse Vault; a path may follow",
-         [](Deck& deck, const QString& path) { deck.push(makeVaultPage(deck, path)); }},
-        viewOf("accounts", "Cloud accounts", makeAccountsPage),
-        viewOf("journal", "What was done to all clusters", makeJournalPage),
-        viewOf("preferences", "The general settings", [](Deck& deck) { return new SettingsPage(deck, {}); }),
-        {"new", "Create a cluster; a module may follow",
-         [](Deck& deck, const QString& offer) {
-             deck.push(new WizardPage(deck, &forms::ClusterForm::startNew, offer));
-         },
-         false},
-        {"attach", "Attach or adopt a cluster",
-         [](Deck& deck, const QString&) { deck.push(new AttachingPage(deck)); }, false},
-        {"quit", "Leave", [](Deck& deck, const QString&) { deck.onQuit(); }, false},
-        {"q", {}, [](Deck& deck, const QString&) { deck.onQuit(); }, false}};
-    return summary ? viewsOf(summary->cluster) + actionsOn(summary->cluster) + general : general;
+    return summary ? viewsOf(summary->cluster) + actionsOn(summary->cluster) + generalJumps()
+                   : generalJumps();
 }
 
-QStringList namesOf(const QList<Jump>& places)
+std::optional<Jump> jumpCalled(const QString& name, const std::optional<fleet::Summary>& summary)
 {
-    QStringList names;
-    for (const Jump& place : places) {
-        names << place.name;
+    for (const Jump& jump : jumpsFor(summary)) {
+        if (jump.name == name) {
+            return jump;
+        }
     }
-    return names;
+    return std::nullopt;
 }
 
 qsizetype Tab::indexOf(const QString& view) const

@@ -10,13 +10,13 @@ namespace hpcdeck::terminal {
 struct Jump {
     QString name;
     QString title;
-    std::function<void(Deck& deck, const QString& argument)> open;
-    bool isView = true; // It takes the place of the pages that are open, and its name may be cut short.
+    std::function<void(Deck& deck, const tables::Link& link)> open;
+    bool isView = true; // Going there takes the place of the pages that are open.
 };
 
 // Those of the cluster, if there is one, and then the general ones.
 QList<Jump> jumpsFor(const std::optional<fleet::Summary>& summary);
-QStringList namesOf(const QList<Jump>& places);
+std::optional<Jump> jumpCalled(const QString& name, const std::optional<fleet::Summary>& summary);
 
 // A tab of a cluster, with those of its views that the cluster has.
 struct Tab {

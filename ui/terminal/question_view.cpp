@@ -2,6 +2,7 @@
 
 #include "models/details/question_details.h"
 #include "models/tables/record_tables.h"
+#include "services/core/text.h"
 
 namespace hpcdeck::terminal {
 namespace {
@@ -9,6 +10,20 @@ namespace {
 bool isTyped(const Question& question)
 {
     return question.kind == Question::Kind::Secret || !question.word.isEmpty();
+}
+
+paint::Elements lossLines(const Question& question, int width, int most)
+{
+    using namespace paint;
+    const QStringList losses = details::lossesOf(question);
+    if (losses.isEmpty()) {
+        return {};
+    }
+    Elements lines{words({}), strong(' ' + markOf(tables::Tone::Bad) + ' ' + details::lossesTitleOf(question),
+                                     tables::Tone::Bad)};
+    lines << wrapped(prose(losses.join('\n')), width, tables::Tone::Bad, 3);
+    lines.resize(std::min<size_t>(lines.size(), static_cast<size_t>(std::max(most, 3))));
+    return lines;
 }
 
 } // namespace
@@ -28,18 +43,20 @@ paint::Element QuestionView::draw(const Question& question, QSize size)
     const int width = size.width() - 1;
     Elements head = wrapped(question.title, width, tables::Tone::Plain, 1);
     std::transform(head.begin(), head.end(), head.begin(), ftxui::bold);
-    Elements body = wrapped(question.detail, width, tables::Tone::Plain, 1);
+    // What will be lost stays in sight, however long the plan is.
+    const Elements losses = lossLines(question, width, size.height() / 2 - 1);
+    const Elements outline = wrapped(prose(details::outlineOf(question)), width, tables::Tone::Plain, 1);
+    Elements body;
+    const bool isShort = std::ssize(outline) <= size.height() / 4;
+    (isShort ? head : body) << outline;
+    head << losses;
     body << wrapped(question.command.isEmpty() ? QString() : "$ " + question.command, width,
                     tables::Tone::Busy, 3);
-    for (const Change& change : question.changes) {
+    for (const Change& change : details::gravestFirst(question.changes)) {
         body.push_back(ftxui::hbox({words("   " + fitted(change.verb(), 9), tables::toneOf(change.action)),
                                     words(fitted(change.title, width - 12))}));
     }
-    // What would be lost stays in sight, however long the plan is.
-    Elements foot = wrapped(question.warnings.join('\n'), width, tables::Tone::Warning, 1);
-    foot.resize(std::min<size_t>(foot.size(), static_cast<size_t>(size.height() / 3)));
-    foot << wrapped(question.changes.isEmpty() ? QString() : "Plan: " + tables::sumOf(question.changes) + '.',
-                    width, tables::Tone::Plain, 1);
+    Elements foot;
     QString label = ' ' + details::verbOf(question) + "? [y/n]";
     if (isTyped(question)) {
         label = question.word.isEmpty() ? " > " : " Type " + question.word + " to go on: ";

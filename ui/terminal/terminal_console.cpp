@@ -28,6 +28,13 @@ int runTerminalConsole(Services& with, const QString& cluster, const QString& no
 
     const TmuxVisibility tmux([&](bool visible) { fleet.watches().setVisible(visible && !inShell); });
 
+    const auto wantsMouse = [&with] { return with.store.setting("mouse").toString() != "off"; };
+    tasks::inBackground(&tty, wantsMouse, [&tty](bool wanted) {
+        if (wanted) {
+            tty.takeMouse();
+        }
+    });
+
     const auto draw = [&] {
         frame.stop();
         if (tty.isOurs()) {

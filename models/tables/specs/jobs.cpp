@@ -1,6 +1,7 @@
 #include "models/tables/registry.h"
 #include "services/core/text.h"
 #include "services/slurm/queries/privacy.h"
+#include "services/slurm/values.h"
 #include "services/slurm/waiting.h"
 
 namespace hpcdeck::tables {
@@ -14,65 +15,158 @@ Tone jobTone(const slurm::Job& job, const slurm::Snapshot& snapshot)
     return job.state == u"RUNNING" ? Tone::Busy : Tone::Warning;
 }
 
+using JobTable = RowTable<slurm::Job>;
+
+QJsonObject jobJson(const slurm::Job& job, const slurm::Snapshot& snapshot)
+{
+    using Key = QLatin1String;
+    // In the order in which QJsonObject keeps them, which makes each insertion an append.
+    QJsonObject json;
+    json.insert(Key("account"), orNull(job.account));
+    json.insert(Key("cpus"), job.cpus);
+    json.insert(Key("explanation"), orNull(slurm::whyWaiting(job, snapshot).text));
+    json.insert(Key("gpus"), job.gpus);
+    json.insert(Key("id"), job.id);
+    json.insert(Key("memory_mb"), orNull(job.memoryMb));
+    json.insert(Key("name"), job.name);
+    json.insert(Key("node_list"), orNull(job.nodeList));
+    json.insert(Key("nodes"), job.nodes);
+    json.insert(Key("partition"), job.partition);
+    json.insert(Key("reason"), orNull(job.reason));
+    json.insert(Key("start"), orNull(job.start));
+    json.insert(Key("state"), job.state);
+    json.insert(Key("submitted"), orNull(job.submitted));
+    json.insert(Key("tasks"), job.tasks);
+    json.insert(Key("time_limit"), orNull(job.timeLimit));
+    json.insert(Key("user"), job.user);
+    return json;
+}
+
+QList<JobTable::Column> jobColumns(const slurm::SharedSnapshot& snapshot)
+{
+    using slurm::Job;
+    const auto state = [snapshot](const Job& job) {
+        const QString tasks = job.tasks > 1 ? ", " + counted(job.tasks, "task") : QString();
+        return Cell::state(job.state.toLower() + tasks, jobTone(job, *snapshot));
+    };
+    const auto gpus = [](const Job& job) { return job.gpus > 0 ? Cell::number(job.gpus) : Cell::none(); };
+    const auto memory = [](const Job& job) {
+        return job.memoryMb ? Cell{megabytes(*job.memoryMb), *job.memoryMb} : Cell::none();
+    };
+    const auto time = [](const Job& job) {
+        return job.isPending() ? Cell{{}, -1e12} : Cell{job.elapsed, -job.start.toSecsSinceEpoch()};
+    };
+    const auto limit = [](const Job& job) {
+        const std::optional<qint64> seconds = slurm::secondsIn(job.timeLimit);
+        return seconds ? Cell{job.timeLimit, *seconds} : Cell{"none", 1e12};
+    };
+    const auto whereOrWhy = [snapshot](const Job& job) {
+        return Cell{job.isPending() ? slurm::whyWaiting(job, *snapshot).text : job.nodeList};
+    };
+    return {
+        {"Job", [](const Job& job) { return Cell{job.id}; }},
+        {"Name", [](const Job& job) { return Cell{job.name}; }},
+        {"User", [](const Job& job) { return Cell{job.user}; }},
+        {"State", state},
+        {"Partition", [](const Job& job) { return Cell{job.partition}; }},
+        {"Account", [](const Job& job) { return Cell{job.account}; }, Appears::OnRequest},
+        {"Nodes", [](const Job& job) { return Cell::number(job.nodes); }},
+        {"CPUs", [](const Job& job) { return Cell::number(job.cpus); }},
+        {"GPUs", gpus, Appears::InConsoles},
+        {"Memory", memory, Appears::OnRequest},
+        {"Priority", [](const Job& job) { return Cell::number(job.priority); }, Appears::OnRequest},
+        {"Submitted", [](const Job& job) { return Cell::time(job.submitted); }, Appears::OnRequest},
+        {"Time", time},
+        {"Time limit", limit, Appears::OnRequest},
+        {"Where, or why it waits", whereOrWhy},
+    };
+}
+
+QMap<QString, JobTable::Amount> jobAmounts(const QDateTime& now)
+{
+    using slurm::Job;
+    const auto waited = [now](const Job& job) {
+        return job.submitted.secsTo(job.isPending() ? now : job.start);
+    };
+    const auto limit = [](const Job& job) {
+        return slurm::secondsIn(job.timeLimit).value_or(std::numeric_limits<qint64>::max());
+    };
+    return {
+        {"nodes", {&Job::nodes}},
+        {"cpus", {&Job::cpus}},
+        {"gpus", {&Job::gpus}},
+        {"priority", {&Job::priority}},
+        {"mem", {&Job::memoryMb, Unit::Megabytes}},
+        {"time", {[](const Job& job) { return slurm::secondsIn(job.elapsed); }, Unit::Seconds}},
+        {"limit", {limit, Unit::Seconds}},
+        {"wait", {waited, Unit::Seconds}},
+    };
+}
+
+// By the names of the fields that show them.
+QMap<QString, Link> jobLinks(const slurm::Job& job)
+{
+    QMap<QString, Link> links{
+        {"User",
+         {.title = "Show the jobs of " + job.user,
+          .view = "jobs",
+          .filter = "user:" + job.user,
+          .column = 2}},
+        {"Partition",
+         {.title = "Show its partition",
+          .view = "partitions",
+          .filter = "partition:" + job.partition,
+          .column = 4}},
+    };
+    if (!job.nodeList.isEmpty()) {
+        links["Nodes"] = {
+            .title = "Show its nodes", .view = "nodes", .filter = "node:" + job.nodeList, .column = 14};
+    }
+    return links;
+}
+
 SharedTable jobsTable(const slurm::SharedSnapshot& snapshot)
 {
-    const auto json = [snapshot](const slurm::Job& job) {
-        return QJsonObject{{"id", job.id},
-                           {"name", job.name},
-                           {"user", job.user},
-                           {"account", orNull(job.account)},
-                           {"state", job.state},
-                           {"partition", job.partition},
-                           {"reason", orNull(job.reason)},
-                           {"explanation", orNull(slurm::whyWaiting(job, *snapshot).text)},
-                           {"tasks", job.tasks},
-                           {"nodes", job.nodes},
-                           {"cpus", job.cpus},
-                           {"node_list", orNull(job.nodeList)},
-                           {"submitted", orNull(job.submitted)},
-                           {"start", orNull(job.start)},
-                           {"time_limit", orNull(job.timeLimit)}};
-    };
-    const auto state = [snapshot](const slurm::Job& job) {
-        return Cell::state(job.state.toLower() +
-                               (job.tasks > 1 ? ", " + counted(job.tasks, "task") : QString()),
-                           jobTone(job, *snapshot));
-    };
-    return makeTable<slurm::Job>(
-        snapshot->jobs,
-        {[](const slurm::Job& job) { return job.id; },
-         {{"Job", [](const slurm::Job& job) { return Cell{job.id}; }},
-          {"Name", [](const slurm::Job& job) { return Cell{job.name}; }},
-          {"User", [](const slurm::Job& job) { return Cell{job.user}; }},
-          {"State", state},
-          {"Partition", [](const slurm::Job& job) { return Cell{job.partition}; }},
-          {"Nodes", [](const slurm::Job& job) { return Cell::number(job.nodes); }},
-          {"CPUs", [](const slurm::Job& job) { return Cell::number(job.cpus); }},
-          {"Time",
-           [](const slurm::Job& job) {
-               return job.isPending() ? Cell{{}, -1e12} : Cell{job.elapsed, -job.start.toSecsSinceEpoch()};
-           }},
-          {"Where, or why it waits",
-           [snapshot](const slurm::Job& job) {
-               return Cell{job.isPending() ? slurm::whyWaiting(job, *snapshot).text : job.nodeList};
-           }}},
-         json,
-         {{"node", [](const slurm::Job& job) { return job.nodeNames(); }},
-          {"state", [](const slurm::Job& job) { return QStringList(job.state); }},
-          {"partition", [](const slurm::Job& job) { return job.partition.split(','); }},
-          {"account", [](const slurm::Job& job) { return QStringList(job.account); }},
-          {"reason", [](const slurm::Job& job) { return QStringList(job.reason); }},
-          {"user", [](const slurm::Job& job) { return QStringList(job.user); }}}});
+    using slurm::Job;
+    static const QStringList states =
+        QString(
+            "pending running suspended completing completed configuring cancelled failed timeout preempted "
+            "boot_fail deadline node_fail out_of_memory requeued requeue_fed requeue_hold resizing "
+            "resv_del_hold revoked signaling special_exit stage_out stopped")
+            .split(' ');
+    // An array also goes by its own id, without its tasks.
+    const auto ids = [](const Job& job) { return QStringList{job.id, job.id.section('_', 0, 0)}; };
+    return makeTable<Job>(
+        snapshot->jobs, {
+                            .key = &Job::id,
+                            .columns = jobColumns(snapshot),
+                            .json = [snapshot](const Job& job) { return jobJson(job, *snapshot); },
+                            .facets = {{"job", ids},
+                                       {"name", [](const Job& job) { return QStringList(job.name); }},
+                                       {"node", &Job::nodeNames},
+                                       {"state", [](const Job& job) { return QStringList(job.state); }},
+                                       {"partition", [](const Job& job) { return job.partition.split(','); }},
+                                       {"account", [](const Job& job) { return QStringList(job.account); }},
+                                       {"reason", [](const Job& job) { return QStringList(job.reason); }},
+                                       {"user", [](const Job& job) { return QStringList(job.user); }}},
+                            .knownValues = {{"state", states}, {"partition", snapshot->partitionNames()}},
+                            .amounts = jobAmounts(snapshot->clusterTime),
+                            .links = [](const Job& job) { return jobLinks(job).values(); },
+                        });
 }
 
 QList<std::pair<QString, QString>> jobFields(const slurm::Job& job, const slurm::Snapshot& snapshot)
 {
     return {{"Name", job.name},
             {"Why it waits", slurm::whyWaiting(job, snapshot).text},
-            {"Slurm's reason", job.reason},
+            {"Slurm's reason", job.reason == u"None" ? QString() : job.reason},
             {"User", job.user},
             {"Account", job.account},
+            {"Partition", job.partition},
             {"Nodes", job.nodeList},
+            {"CPUs", QString::number(job.cpus)},
+            {"GPUs", job.gpus > 0 ? QString::number(job.gpus) : QString()},
+            {"Memory", job.memoryMb ? megabytes(*job.memoryMb) : QString()},
             {"Time limit", job.timeLimit},
             {"Priority", QString::number(job.priority)},
             {"Depends on", job.dependency},
@@ -84,7 +178,7 @@ QList<details::DetailSection> jobDetails(const slurm::Snapshot& snapshot, const 
 {
     for (const slurm::Job& job : snapshot.jobs) {
         if (job.id == id) {
-            details::DetailSection section{"Details", jobFields(job, snapshot)};
+            details::DetailSection section{"Details", jobFields(job, snapshot), jobLinks(job)};
             section.fields.removeIf([](const auto& field) { return field.second.isEmpty(); });
             return {section};
         }
@@ -99,10 +193,14 @@ TableSpec jobsSpec()
     return {
         .name = "jobs",
         .noun = "job",
-        .summary = "A cluster's jobs",
+        .summary = "A cluster's running and waiting jobs",
         .group = Group::Jobs,
         .filterExample = "user:ada state:pending",
         .whenEmpty = "No job is running or waiting. Open a shell, and submit one with sbatch.",
+        .readyFilters = {{"Who uses the GPUs", "state:running gpus>0"},
+                         {"Waiting jobs, and why they wait", "state:pending"},
+                         {"Jobs that have run for more than a day", "time>1d"}},
+        .spansClusters = true,
         .queries = {&slurm::queries::jobs(), &slurm::queries::nodes(), &slurm::queries::partitions(),
                     &slurm::queries::privacy()},
         .fromSnapshot = jobsTable,

@@ -79,34 +79,99 @@ QJsonObject nodeJson(const slurm::Node& node)
     return json;
 }
 
+using NodeTable = RowTable<slurm::Node>;
+
+QList<NodeTable::Column> nodeColumns()
+{
+    using slurm::Node;
+    const auto load = [](const Node& node) {
+        return node.load ? Cell{QString::number(*node.load, 'f', 1), node.load} : Cell::none();
+    };
+    return {
+        {"Node", [](const Node& node) { return Cell{node.name}; }},
+        {"State", nodeStateCell},
+        {"Partitions", [](const Node& node) { return Cell{node.partitions.join(',')}; }},
+        {"CPUs", [](const Node& node) { return Cell::share(node.cpusAllocated, node.cpus); }},
+        {"Load", load},
+        {"Memory", memoryCell},
+        {"GPUs", [](const Node& node) { return Cell::share(node.gpusAllocated, node.gpus); }},
+        {"Features", [](const Node& node) { return Cell{node.features}; }, Appears::OnRequest},
+        {"Version", [](const Node& node) { return Cell{node.version}; }, Appears::OnRequest},
+        {"Comment", [](const Node& node) { return Cell{node.comment}; }, Appears::OnRequest},
+        {"Since", [](const Node& node) { return Cell::time(node.reasonAt); }, Appears::OnRequest},
+        {"Reason", [](const Node& node) { return Cell{node.reason}; }},
+    };
+}
+
+QMap<QString, NodeTable::Amount> nodeAmounts()
+{
+    using slurm::Node;
+    const auto freeGpus = [](const Node& node) {
+        return node.gpus.value_or(0) - node.gpusAllocated.value_or(0);
+    };
+    const auto freeMemory = [](const Node& node) {
+        return node.memoryMb.value_or(0) - node.memoryAllocatedMb.value_or(0);
+    };
+    return {
+        {"cpus", {&Node::cpus}},
+        {"gpus", {[](const Node& node) { return node.gpus.value_or(0); }}},
+        {"mem", {&Node::memoryMb, Unit::Megabytes}},
+        {"load", {&Node::load}},
+        {"freecpus", {[](const Node& node) { return node.cpus - node.cpusAllocated; }}},
+        {"freegpus", {freeGpus}},
+        {"freemem", {freeMemory, Unit::Megabytes}},
+    };
+}
+
+// The conditions, and Slurm's base states and flags.
+QStringList nodeStates()
+{
+    QStringList states =
+        QString(
+            "unknown error future blocked cloud completing drain dynamic_future dynamic_norm external fail "
+            "invalid_reg not_responding perfctrs planned power_down power_up powered_down powering_down "
+            "powering_up reboot_issued reboot_requested resume")
+            .split(' ');
+    for (int condition = 0; condition <= static_cast<int>(slurm::Condition::Down); ++condition) {
+        states << slurm::nameOf(static_cast<slurm::Condition>(condition));
+    }
+    return states;
+}
+
+QList<Link> nodeLinks(const slurm::Node& node)
+{
+    QList<Link> links{{.title = "Show its jobs", .view = "jobs", .filter = "node:" + node.name, .column = 3}};
+    if (!node.partitions.isEmpty()) {
+        const QString filter = "partition:" + node.partitions.join(',');
+        links << Link{.title = "Show its partitions", .view = "partitions", .filter = filter, .column = 2};
+    }
+    return links;
+}
+
 SharedTable nodesTable(const slurm::SharedSnapshot& snapshot)
 {
+    using slurm::Node;
+    static const QStringList knownStates = nodeStates();
     const auto users = std::make_shared<UsersByNode>(snapshot);
-    return makeTable<slurm::Node>(
+    const auto states = [](const Node& node) {
+        return node.flags + QStringList{node.state, slurm::nameOf(node.condition)};
+    };
+    return makeTable<Node>(
         snapshot->nodes,
-        {[](const slurm::Node& node) { return node.name; },
-         {{"Node", [](const slurm::Node& node) { return Cell{node.name}; }},
-          {"State", nodeStateCell},
-          {"Partitions", [](const slurm::Node& node) { return Cell{node.partitions.join(',')}; }},
-          {"CPUs", [](const slurm::Node& node) { return Cell::share(node.cpusAllocated, node.cpus); }},
-          {"Load",
-           [](const slurm::Node& node) {
-               return Cell{node.load ? QString::number(*node.load, 'f', 1) : QString(),
-                           node.load.value_or(-1)};
-           }},
-          {"Memory", memoryCell},
-          {"GPUs", [](const slurm::Node& node) { return Cell::share(node.gpusAllocated, node.gpus); }},
-          {"Reason", [](const slurm::Node& node) { return Cell{node.reason}; }}},
-         nodeJson,
-         {{"node", [](const slurm::Node& node) { return QStringList(node.name); }},
-          {"state",
-           [](const slurm::Node& node) {
-               return node.flags + QStringList{node.state, slurm::nameOf(node.condition)};
-           }},
-          {"partition", [](const slurm::Node& node) { return node.partitions; }},
-          {"feature", [](const slurm::Node& node) { return node.features.split(','); }},
-          {"reason", [](const slurm::Node& node) { return QStringList(node.reason); }},
-          {"user", [users](const slurm::Node& node) { return users->on(node.name); }}}});
+        {
+            .key = &Node::name,
+            .columns = nodeColumns(),
+            .json = nodeJson,
+            .facets = {{"node", [](const Node& node) { return QStringList(node.name); }},
+                       {"state", states},
+                       {"partition", &Node::partitions},
+                       {"feature", [](const Node& node) { return node.features.split(','); }},
+                       {"reason", [](const Node& node) { return QStringList(node.reason); }},
+                       {"user", [users](const Node& node) { return users->on(node.name); }}},
+            .knownValues = {{"state", knownStates}, {"partition", snapshot->partitionNames()}},
+            .amounts = nodeAmounts(),
+            .links = nodeLinks,
+        });
 }
 
 } // namespace
@@ -119,7 +184,10 @@ TableSpec nodesSpec()
         .summary = "A cluster's nodes",
         .group = Group::Nodes,
         .filterExample = "state:drain partition:gpu",
-        .whenEmpty = "Slurm has no nodes. A deployed cluster gets some through Change.",
+        .whenEmpty = "Slurm has no nodes. To add some to a deployed cluster, choose Change.",
+        .readyFilters = {{"Nodes that are drained or down", "state:drain,down"},
+                         {"Nodes with a free GPU", "freegpus>0 !state:drain,down"}},
+        .spansClusters = true,
         .queries = {&slurm::queries::nodes()},
         .facetQueries = {{"user", &slurm::queries::jobs()}},
         .fromSnapshot = nodesTable,

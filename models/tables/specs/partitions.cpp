@@ -7,6 +7,15 @@
 namespace hpcdeck::tables {
 namespace {
 
+QList<Link> partitionLinks(const slurm::Partition& partition)
+{
+    const QString filter = "partition:" + partition.name;
+    return {
+        {.title = "Show its nodes", .view = "nodes", .filter = filter, .column = 2},
+        {.title = "Show its jobs", .view = "jobs", .filter = filter, .column = 4},
+        {.title = "Show its waiting jobs", .view = "jobs", .filter = filter + " state:pending", .column = 6}};
+}
+
 SharedTable partitionsTable(const slurm::SharedSnapshot& snapshot)
 {
     using Row = slurm::Partition;
@@ -68,7 +77,13 @@ SharedTable partitionsTable(const slurm::SharedSnapshot& snapshot)
          {{"partition", [](const Row& row) { return QStringList(row.name); }},
           {"state", [](const Row& row) { return QStringList(row.state); }},
           {"node", [](const Row& row) { return slurm::hostsIn(row.nodeList); }},
-          {"user", users}}});
+          {"user", users}},
+         {{"state", {"up", "down", "drain", "inactive"}}},
+         {{"nodes", {&Row::nodes}},
+          {"cpus", {&Row::cpus}},
+          {"gpus", {&Row::gpus}},
+          {"pending", {&Row::pendingJobs}}},
+         partitionLinks});
 }
 
 QList<details::DetailSection> partitionDetails(const slurm::Snapshot& snapshot, const QString& name)

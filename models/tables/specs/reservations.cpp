@@ -7,6 +7,34 @@
 namespace hpcdeck::tables {
 namespace {
 
+QString flagsInWords(const QString& flags)
+{
+    static const QHash<QString, QString> known{{"MAINT", "maintenance"},
+                                               {"IGNORE_JOBS", "ignores running jobs"},
+                                               {"SPEC_NODES", "named nodes"},
+                                               {"PART_NODES", "a partition's nodes"},
+                                               {"OVERLAP", "may overlap"},
+                                               {"FLEX", "flexible"},
+                                               {"TIME_FLOAT", "floating start"},
+                                               {"STATIC", "fixed nodes"},
+                                               {"NO_HOLD_JOBS_AFTER_END", "holds no job afterwards"}};
+    QStringList words;
+    for (const QString& flag : flags.split(',', Qt::SkipEmptyParts)) {
+        words << known.value(flag, flag.toLower().replace('_', ' '));
+    }
+    return words.join(", ");
+}
+
+QList<Link> reservationLinks(const slurm::Reservation& reservation)
+{
+    if (reservation.nodeList.isEmpty()) {
+        return {};
+    }
+    const QString filter = "node:" + reservation.nodeList;
+    return {{.title = "Show its nodes", .view = "nodes", .filter = filter, .column = 6},
+            {.title = "Show the jobs on its nodes", .view = "jobs", .filter = filter}};
+}
+
 SharedTable reservationsTable(const slurm::SharedSnapshot& snapshot)
 {
     using Row = slurm::Reservation;
@@ -28,12 +56,16 @@ SharedTable reservationsTable(const slurm::SharedSnapshot& snapshot)
           {"Start", [](const Row& row) { return Cell::time(row.start); }},
           {"End", [](const Row& row) { return Cell::time(row.end); }},
           {"For", [](const Row& row) { return Cell{(row.users + ' ' + row.accounts).trimmed()}; }},
-          {"Flags", [](const Row& row) { return Cell{row.flags}; }},
+          {"Flags",
+           [](const Row& row) { return Cell{.text = row.flags, .forPeople = flagsInWords(row.flags)}; }},
           {"Nodes", [](const Row& row) { return Cell{row.nodeList}; }}},
          json,
          {{"node", [](const Row& row) { return slurm::hostsIn(row.nodeList); }},
           {"state", [](const Row& row) { return QStringList(row.state); }},
-          {"user", [](const Row& row) { return row.users.split(','); }}}});
+          {"user", [](const Row& row) { return row.users.split(','); }}},
+         {{"state", {"active", "inactive"}}},
+         {{"nodes", {&Row::nodes}}},
+         reservationLinks});
 }
 
 QList<details::DetailSection> reservationDetails(const slurm::Snapshot& snapshot, const QString& name)

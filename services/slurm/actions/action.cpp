@@ -17,6 +17,16 @@ QList<ActionInput> ActionSpec::requiredInputs() const
     return required;
 }
 
+const ActionSpec* ActionSet::find(const QString& verb) const
+{
+    for (const ActionSpec& action : actions) {
+        if (action.verb == verb) {
+            return &action;
+        }
+    }
+    return nullptr;
+}
+
 QString ActionSet::describe(const QStringList& names) const
 {
     if (names.size() != 1) {
@@ -44,9 +54,8 @@ const QList<const ActionSet*>& actionSets()
 Action makeAction(const ActionSet& set, const QString& verb, const QStringList& targets,
                   const ActionValues& values)
 {
-    const auto spec = std::find_if(set.actions.begin(), set.actions.end(),
-                                   [&](const ActionSpec& other) { return other.verb == verb; });
-    if (spec == set.actions.end()) {
+    const ActionSpec* spec = set.find(verb);
+    if (spec == nullptr) {
         throw Error::input("A " + set.noun + " has no action \"" + verb + "\".", {},
                            "See `hpcdeck " + set.noun + " --help`.");
     }

@@ -61,6 +61,8 @@ struct ActionSet {
     QString argumentExample;
     QList<ActionSpec> actions;
 
+    // Null where it has no such verb.
+    const ActionSpec* find(const QString& verb) const;
     // "job 12", "3 nodes".
     QString describe(const QStringList& names) const;
 };

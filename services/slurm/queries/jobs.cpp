@@ -27,6 +27,7 @@ enum JobField {
     Submit,
     Start,
     End,
+    Resources,
     Name,
     JobFieldCount
 };
@@ -34,7 +35,13 @@ enum JobField {
 // In the order of JobField. A job's name can hold anything, so the separator has to be unguessable.
 QString jobFormat()
 {
-    return QString("%i %u %a %T %P %r %N %E %M %l %D %C %Q %V %S %e %j ").replace(' ', Query::separator);
+    QStringList fields{"JobArrayID",   "UserName",   "Account",   "State",     "Partition",  "Reason",
+                       "NodeList",     "Dependency", "TimeUsed",  "TimeLimit", "NumNodes",   "NumCPUs",
+                       "PriorityLong", "SubmitTime", "StartTime", "EndTime",   "tres-alloc", "Name"};
+    for (QString& field : fields) {
+        field += QString(":") + Query::separator;
+    }
+    return fields.join(',');
 }
 
 Job jobOf(const std::array<string_view, JobFieldCount>& fields)
@@ -52,6 +59,8 @@ Job jobOf(const std::array<string_view, JobFieldCount>& fields)
             .timeLimit = textOf(fields[Limit]),
             .nodes = countOf(fields[NodeCount].substr(0, fields[NodeCount].find('-'))),
             .cpus = countOf(fields[Cpus]),
+            .gpus = gpusInTres(fields[Resources]).value_or(0),
+            .memoryMb = memoryInTres(fields[Resources]),
             .priority = numberOf<qint64>(fields[Priority]).value_or(0),
             .tasks = tasksInJobId(textOf(fields[Id])),
             .submitted = slurmTime(fields[Submit]),
@@ -89,7 +98,7 @@ const QueryOf<Job>& jobs()
     static const QueryOf<Job> query({.name = "jobs",
                                      .program = "squeue",
                                      .options = {"-a", "-h"},
-                                     .request = {"-o", jobFormat()},
+                                     .request = {"-O", jobFormat()},
                                      .restingPace = std::chrono::seconds(10),
                                      .canBeKept = true,
                                      .essential = true},

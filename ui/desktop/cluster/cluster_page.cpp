@@ -9,8 +9,8 @@
 #include "ui/desktop/widgets/settings_form.h"
 #include "ui/desktop/widgets/task_panel.h"
 
-#include <QMenu>
 #include <QShortcut>
+#include <QTabBar>
 
 namespace hpcdeck::desktop {
 
@@ -36,10 +36,22 @@ ClusterPage::ClusterPage(fleet::Fleet& fleet, const QString& name)
     m_staleCard = card(stale, "alert");
 
     m_terminal = button("Open terminal", [this] { openTerminal(m_fleet, m_name, {}); });
-    QHBoxLayout* heading = row({new Text(name, "title", false), m_mark, m_health, m_where, Stretch(), m_age,
-                                m_terminal, makeMenu()});
-    QVBoxLayout* layout = column({heading, new TaskPanel(fleet.tasks(), name), m_loginCard, m_staleCard});
-    layout->addWidget(m_tabs, 1);
+    QPushButton* manage = menuButton("Manage", [this](QMenu& menu) {
+        addClusterActions(menu, m_fleet.summary(m_name).value_or(fleet::Summary()).cluster);
+    });
+    auto* title = new Text(name, "title", false);
+    title->setMaximumWidth(260);
+    QHBoxLayout* heading = row({title, m_mark, m_health, m_where, m_age, m_terminal, manage});
+    heading->setStretchFactor(m_where, 1);
+
+    // What comes and goes is below the tabs, which give way to it and so never move.
+    m_tabs->setAccessibleName("Views");
+    m_tabs->tabBar()->setAccessibleName("Views");
+    m_tabs->setMinimumHeight(3 * margin);
+    m_tabs->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
+    QVBoxLayout* layout =
+        column({heading, m_tabs, m_staleCard, m_loginCard, new TaskPanel(fleet.tasks(), name)});
+    layout->setStretchFactor(m_tabs, 1);
     layout->setContentsMargins(margin, apart, margin, apart);
     setLayout(layout);
 
@@ -49,29 +61,11 @@ ClusterPage::ClusterPage(fleet::Fleet& fleet, const QString& name)
     connect(&fleet, &fleet::Fleet::changed, this, &ClusterPage::present);
 }
 
-QPushButton* ClusterPage::makeMenu()
-{
-    auto* menu = new QMenu(this);
-    connect(menu, &QMenu::aboutToShow, this, [this, menu] {
-        menu->clear();
-        const fleet::Summary summary = m_fleet.summary(m_name).value_or(fleet::Summary());
-        for (const actions::ClusterAction& action : actions::actionsFor(summary.cluster)) {
-            if (action.startsGroup) {
-                menu->addSeparator();
-            }
-            menu->addAction(action.title, this, [this, action] { carryOut(action); });
-        }
-    });
-    QPushButton* more = button("Manage", {}, "menu");
-    more->setMenu(menu);
-    return more;
-}
-
-void ClusterPage::carryOut(const actions::ClusterAction& action)
+void ClusterPage::carryOut(const actions::ClusterAction& action, actions::Agreement agreement)
 {
     using Opens = actions::ClusterAction::Opens;
     switch (action.opens) {
-    case Opens::Nothing: action.start(m_fleet, m_name, actions::Agreement::ToAsk); break;
+    case Opens::Nothing: action.start(m_fleet, m_name, agreement); break;
     case Opens::ChangeForm: Q_EMIT changeRequested(); break;
     case Opens::CopyForm: Q_EMIT copyRequested(); break;
     case Opens::Shell: openTerminal(m_fleet, m_name, {}); break;
@@ -101,15 +95,14 @@ void ClusterPage::addViews()
 
 ViewGroup::Maker ClusterPage::makerOf(const tables::ViewSpec& view)
 {
-    const auto jump = [this](const QString& to, const QString& filter) { showView(to, filter); };
     const QHash<QString, ViewGroup::Maker> madeByHand{
-        {"overview", [this, jump] { return new OverviewTab(m_fleet, m_name, jump); }},
+        {"overview", [this] { return new OverviewTab(m_fleet, m_name); }},
         // The map lies above the nodes' table, and is no view of its own.
         {"nodes", [this, &view] { return new NodesTab(m_fleet, m_name, *view.table); }},
         {"credentials", [this] { return new CredentialsTab(m_fleet, m_name); }},
         {"settings",
          [this] {
-             return box(column({card(column({new SettingsForm(m_fleet, m_name)})), Stretch()}));
+             return scrolling(box(column({card(column({new SettingsForm(m_fleet, m_name)})), Stretch()})));
          }},
     };
     if (view.table == nullptr || madeByHand.contains(view.name)) {
@@ -129,7 +122,7 @@ void ClusterPage::showNthTab(int number)
     }
 }
 
-void ClusterPage::showView(const QString& view, const QString& filter)
+void ClusterPage::showView(const QString& view)
 {
     for (int index = 0; index < m_tabs->count(); ++index) {
         if (group(index).choose(view)) {
@@ -137,9 +130,22 @@ void ClusterPage::showView(const QString& view, const QString& filter)
         }
     }
     followChoice();
-    if (ClusterTab* tab = filter.isEmpty() ? nullptr : currentGroup().showCurrent()) {
-        tab->setFilter(filter);
+}
+
+void ClusterPage::reveal(const tables::Link& link)
+{
+    showView(link.view == "map" ? "nodes" : link.view);
+    if (ClusterTab* tab = currentGroup().showCurrent()) {
+        tab->reveal(link);
     }
+}
+
+tables::Link ClusterPage::location() const
+{
+    const ClusterTab* tab = currentGroup().showCurrent();
+    tables::Link link = tab != nullptr ? tab->location() : tables::Link();
+    link.view = currentGroup().current().name;
+    return link;
 }
 
 void ClusterPage::followChoice()

@@ -8,23 +8,23 @@
 
 namespace hpcdeck::desktop {
 
-// One cluster: its name and health, whatever asks for the operator, and its tabs.
-class ClusterPage : public QWidget {
+// One cluster: its name and health, its tabs, and below them whatever asks for the operator.
+class ClusterPage : public QWidget, public Destination {
     Q_OBJECT
 
 public:
     ClusterPage(fleet::Fleet& fleet, const QString& name);
 
-    // The filter goes to the view's table, if it has one.
-    void showView(const QString& view, const QString& filter = {});
+    void reveal(const tables::Link& link) override;
+    tables::Link location() const override;
+    void carryOut(const actions::ClusterAction& action, actions::Agreement agreement);
 
 Q_SIGNALS:
     void changeRequested();
     void copyRequested();
 
 private:
-    QPushButton* makeMenu();
-    void carryOut(const actions::ClusterAction& action);
+    void showView(const QString& view);
     void addViews();
     // Empty for a view that the window does not have by itself.
     ViewGroup::Maker makerOf(const tables::ViewSpec& view);

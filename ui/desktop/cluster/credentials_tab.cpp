@@ -27,7 +27,7 @@ CredentialsTab::CredentialsTab(fleet::Fleet& fleet, const QString& name)
         row({button("Open admin terminal", [&fleet, name] { openTerminal(fleet, name, {"--admin"}); })}));
     m_renewModule = button("Renew the credentials", renew, "primary");
     m_renewModule->setToolTip("Raises the module's credentials_version, and applies it.");
-    m_outputs = makeCard("Secret outputs", "What the overview masks is kept here.", row({}));
+    m_outputs = makeCard("Secret outputs", "The outputs that the overview hides are kept here.", row({}));
     QHBoxLayout* own = row({m_none, m_renewModule});
     own->setStretch(0, 1);
     setLayout(column({scrolling(box(column(

@@ -1,6 +1,7 @@
 #include "ui/desktop/cluster/node_map.h"
 
 #include "services/core/text.h"
+#include "ui/desktop/widgets/links.h"
 #include "ui/desktop/widgets/look.h"
 
 #include <QMouseEvent>
@@ -62,14 +63,14 @@ QColor indexedColour(int index, const QColor& paper)
 
 } // namespace
 
-NodeMap::NodeMap(tables::TableModel& model) : m_model(model)
+NodeMap::NodeMap(TableView& table) : m_table(table), m_model(table.rows())
 {
     setObjectName("node map");
     setAccessibleName("Node map");
     setAccessibleDescription("The table below has the same nodes, and can be used from the keyboard.");
     setMouseTracking(true);
     setMinimumHeight(64);
-    connect(&model, &tables::TableModel::selectionChanged, this, qOverload<>(&QWidget::update));
+    connect(&m_model, &tables::TableModel::selectionChanged, this, qOverload<>(&QWidget::update));
 }
 
 void NodeMap::setSnapshot(slurm::SharedSnapshot snapshot)
@@ -128,9 +129,8 @@ void NodeMap::arrange()
         }
         const int taken = groupHeight(group.nodes.size(), m_pitch, width() - titleWidth, titleHeight);
         if (taken >= fontMetrics().height()) {
-            m_titles.emplace_back(
-                QRect(0, top, titleWidth - near, std::max(fontMetrics().height(), m_pitch - 2)),
-                printable(group.title));
+            const QRect titleRoom(0, top, titleWidth - near, std::max(fontMetrics().height(), m_pitch - 2));
+            m_titles << Title{titleRoom, &group - m_groups.constData()};
         }
         top += taken;
     }
@@ -150,6 +150,36 @@ QRect NodeMap::cellOf(const QString& node) const
         return m_snapshot->nodes[spot.node].name == node;
     });
     return found == m_spots.end() ? QRect() : cellAt(*found);
+}
+
+QRect NodeMap::titleOf(const QString& group) const
+{
+    const auto isIt = [&](const Title& title) { return m_groups[title.group].title == group; };
+    const auto found = std::find_if(m_titles.begin(), m_titles.end(), isIt);
+    return found == m_titles.end() ? QRect() : found->room;
+}
+
+QSet<QString> NodeMap::nodesIn(const QRect& area) const
+{
+    std::vector<int> nodes;
+    for (const Title& title : m_titles) {
+        if (title.room.contains(area)) {
+            nodes = m_groups[title.group].nodes;
+        }
+    }
+    for (const Spot& spot : m_spots) {
+        if (area.intersects(QRect(spot.at, QSize(m_pitch, m_pitch)))) {
+            nodes.push_back(spot.node);
+        }
+    }
+
+    QSet<QString> names;
+    for (const int node : nodes) {
+        if (m_model.isShown(node)) {
+            names << m_snapshot->nodes[node].name;
+        }
+    }
+    return names;
 }
 
 // Cells are drawn by colour, in a few calls.
@@ -235,7 +265,8 @@ void NodeMap::paintEvent(QPaintEvent* /*event*/)
     QPainter painter(this);
     paintCells(painter);
     painter.setPen(colourOf(tables::Tone::Muted));
-    for (const auto& [room, title] : std::as_const(m_titles)) {
+    for (const auto& [room, group] : std::as_const(m_titles)) {
+        const QString title = printable(m_groups.at(group).title);
         painter.drawText(room, Qt::AlignVCenter,
                          fontMetrics().elidedText(title, Qt::ElideRight, room.width()));
     }
@@ -251,7 +282,9 @@ void NodeMap::resizeEvent(QResizeEvent* /*event*/)
 
 void NodeMap::mousePressEvent(QMouseEvent* event)
 {
-    m_dragStart = event->pos();
+    if (event->button() == Qt::LeftButton) {
+        m_dragStart = event->pos();
+    }
 }
 
 void NodeMap::mouseMoveEvent(QMouseEvent* event)
@@ -261,6 +294,9 @@ void NodeMap::mouseMoveEvent(QMouseEvent* event)
         update();
         return;
     }
+    const auto isUnder = [&](const Title& title) { return title.room.contains(event->pos()); };
+    setCursor(std::any_of(m_titles.cbegin(), m_titles.cend(), isUnder) ? Qt::PointingHandCursor
+                                                                       : Qt::ArrowCursor);
     const auto under = std::find_if(m_spots.begin(), m_spots.end(), [&](const Spot& spot) {
         return QRect(spot.at, QSize(m_pitch, m_pitch)).contains(event->pos());
     });
@@ -273,24 +309,31 @@ void NodeMap::mouseMoveEvent(QMouseEvent* event)
 
 void NodeMap::mouseReleaseEvent(QMouseEvent* event)
 {
-    const QRect band =
-        QRect::span(std::exchange(m_dragStart, std::nullopt).value_or(event->pos()), event->pos());
-    const QStringList kept = event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::ShiftModifier)
-                                 ? m_model.selectedKeys()
-                                 : QStringList();
-    QSet<QString> keys(kept.begin(), kept.end());
-    for (const Spot& spot : m_spots) {
-        if (band.intersects(QRect(spot.at, QSize(m_pitch, m_pitch))) && m_model.isShown(spot.node)) {
-            const QString& name = m_snapshot->nodes[spot.node].name;
-            // A click on a node that is selected takes it out again.
-            if (band.size() != QSize(1, 1) || !keys.remove(name)) {
-                keys << name;
-            }
-        }
+    const std::optional<QPoint> start = std::exchange(m_dragStart, std::nullopt);
+    if (!start) {
+        return;
     }
+    const QSet<QString> touched = nodesIn(QRect::span(*start, event->pos()));
+    const bool adds = event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::ShiftModifier);
+    const QStringList kept = adds ? m_model.selectedKeys() : QStringList();
+    const QSet<QString> keys(kept.begin(), kept.end());
+    // A click on what is selected takes it out again.
+    const bool removes = *start == event->pos() && keys.contains(touched);
     m_band = {};
-    m_model.select(keys);
+    m_model.select(removes ? keys - touched : keys + touched);
     update();
+}
+
+void NodeMap::contextMenuEvent(QContextMenuEvent* event)
+{
+    const QSet<QString> touched = nodesIn(QRect(event->pos(), QSize(1, 1)));
+    if (!std::all_of(touched.begin(), touched.end(),
+                     [this](const QString& node) { return m_model.isSelected(node); })) {
+        m_model.select(touched);
+    }
+    if (!m_model.selectedKeys().isEmpty()) {
+        popUp(this, event->globalPos(), [this](QMenu& menu) { m_table.fillRowMenu(menu); });
+    }
 }
 
 } // namespace hpcdeck::desktop

@@ -1,17 +1,15 @@
 #pragma once
 
 #include "models/details/node_details.h"
-#include "models/tables/table_model.h"
-
-#include <QWidget>
+#include "ui/desktop/widgets/table_view.h"
 
 namespace hpcdeck::desktop {
 
-// Every node as a cell, the whole cluster on one screen. It shares its filter and selection with the nodes'
-// table.
+// Every node as a cell, the whole cluster on one screen. It shares its filter, selection and
+// context menu with the nodes' table. A click on a group's title selects the group.
 class NodeMap : public QWidget {
 public:
-    explicit NodeMap(tables::TableModel& model);
+    explicit NodeMap(TableView& table);
 
     // The snapshot must be the one that the model's table shows.
     void setSnapshot(slurm::SharedSnapshot snapshot);
@@ -20,6 +18,7 @@ public:
 
     // Where a node is first drawn; null where it is not.
     QRect cellOf(const QString& node) const;
+    QRect titleOf(const QString& group) const;
     qsizetype paintedCells() const { return m_painted; }
 
 private:
@@ -27,10 +26,16 @@ private:
         int node = 0;
         QPoint at;
     };
+    struct Title {
+        QRect room;
+        qsizetype group = 0;
+    };
 
     void arrange();
     int heightAt(int pitch) const;
     QRect cellAt(const Spot& spot) const;
+    // Those that the filter lets through, of the cells and the titles in that area.
+    QSet<QString> nodesIn(const QRect& area) const;
     void paintCells(QPainter& painter);
     void paintLegend(QPainter& painter) const;
 
@@ -39,14 +44,16 @@ private:
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
 
+    TableView& m_table;
     tables::TableModel& m_model;
     slurm::SharedSnapshot m_snapshot;
     details::Grouping m_grouping = details::Grouping::Name;
     details::Measure m_measure = details::Measure::State;
     QList<details::NodeGroup> m_groups;
     std::vector<Spot> m_spots;
-    QList<std::pair<QRect, QString>> m_titles;
+    QList<Title> m_titles;
     int m_pitch = 0;
     std::optional<QPoint> m_dragStart;
     QRect m_band;

@@ -13,7 +13,7 @@
 namespace hpcdeck::desktop {
 
 NodesTab::NodesTab(fleet::Fleet& fleet, const QString& name, const tables::TableSpec& spec)
-    : TableTab(fleet, name, spec), m_map(new NodeMap(table().rows())), m_pane(new DetailPane("node details")),
+    : TableTab(fleet, name, spec), m_map(new NodeMap(table())), m_pane(new DetailPane("node details")),
       m_split(new QSplitter(Qt::Vertical))
 {
     auto* below = new QSplitter;

@@ -1,48 +1,36 @@
 #include "ui/desktop/cluster/overview_tab.h"
 
-#include "models/actions/cluster_actions.h"
-#include "models/details/cluster_details.h"
+#include "models/actions/start_task.h"
 #include "models/tables/record_tables.h"
-#include "services/core/text.h"
-#include "services/slurm/host_list.h"
 
 namespace hpcdeck::desktop {
 
-OverviewTab::OverviewTab(fleet::Fleet& fleet, const QString& name, Jump jump)
-    : ClusterTab(fleet, name), m_jump(std::move(jump)), m_mark(new Mark), m_verdict(new Text({}, "heading")),
+OverviewTab::OverviewTab(fleet::Fleet& fleet, const QString& name)
+    : ClusterTab(fleet, name), m_mark(new Mark), m_verdict(new Text({}, "heading")),
       m_check(button("Check the nodes", [&fleet, name] { actions::checkNodes(fleet, name); })),
-      m_findings(new FindingList([this](const Finding& finding) { return remedyFor(finding); })),
-      m_nodes(new StatTile("Nodes in service")), m_cpus(new StatTile("CPUs allocated")),
-      m_gpus(new StatTile("GPUs allocated")), m_queue(new StatTile("Jobs")), m_facts(new Text({}, "code"))
+      m_findings(new FindingList), m_cpus(new Chart("CPUs")), m_gpus(new Chart("GPUs")),
+      m_jobs(new Chart("Jobs")), m_outputs(new Text({}, "code"))
 {
     m_verdict->setObjectName("verdict");
+    m_outputs->setObjectName("outputs");
     m_check->setToolTip(
         "Logs in to each node, and looks at slurmd, munge, the clock, /home, the disks and cloud-init.");
     QHBoxLayout* heading = row({m_mark, m_verdict, m_check});
     heading->setStretch(1, 1);
-    QHBoxLayout* tiles = row({}, apart);
-    for (StatTile* tile : {m_nodes, m_cpus, m_gpus, m_queue}) {
-        tiles->addWidget(tile, 1);
-    }
-    setLayout(
-        column({scrolling(box(column({card(column({heading, m_findings}, apart - tight)), tiles,
-                                      card(column({new Text("Outputs", "heading"), m_facts})), Stretch()},
-                                     apart)))}));
-}
 
-QPushButton* OverviewTab::remedyFor(const Finding& finding)
-{
-    const actions::Remedy remedy = actions::remedyOf(finding);
-    if (remedy.title.isEmpty()) {
-        return nullptr;
+    QHBoxLayout* tiles = row({}, apart - tight);
+    for (const details::Figure& figure : details::figuresOf({})) {
+        tiles->addWidget(m_tiles.emplace_back(new StatTile(figure)), 1);
     }
-    if (remedy.action == nullptr) {
-        return button(remedy.title, [this, remedy] { m_jump(remedy.view, remedy.filter); });
+    QHBoxLayout* charts = row({}, apart - tight);
+    for (Chart* chart : {m_cpus, m_gpus, m_jobs}) {
+        charts->addWidget(card(column({chart})), 1);
     }
-    const auto start = [this, action = remedy.action] {
-        action->start(fleet(), name(), actions::Agreement::Given);
-    };
-    return button(remedy.title, start, "primary");
+    m_usage = box(column({tiles, charts}, apart - tight));
+
+    QFrame* health = card(column({heading, m_findings}, apart - tight));
+    QFrame* outputs = card(column({new Text("Outputs", "heading"), m_outputs}));
+    setLayout(column({scrolling(box(column({health, m_usage, outputs, Stretch()}, apart - tight)))}));
 }
 
 void OverviewTab::present(const fleet::Summary& summary, const monitor::SharedView& view)
@@ -53,52 +41,56 @@ void OverviewTab::present(const fleet::Summary& summary, const monitor::SharedVi
     m_check->setVisible(summary.can(cluster::Ability::LogInAsAdmin));
     m_check->setEnabled(summary.status != cluster::Status::Stopped && !cluster.access.host.isEmpty());
     m_findings->setFindings(summary.findings);
-
-    const tables::SharedTable outputs = tables::outputsTable(cluster.deployment);
-    qsizetype width = 0;
-    for (int line = 0; line < outputs->rowCount(); ++line) {
-        width = std::max(width, outputs->cell(line, 0).text.size());
-    }
-    QStringList facts;
-    for (int line = 0; line < std::min(outputs->rowCount(), 200); ++line) {
-        facts << outputs->cell(line, 0).text.leftJustified(width + 2) + outputs->cell(line, 1).text.trimmed();
-    }
-    for (StatTile* tile : {m_nodes, m_cpus, m_queue}) {
-        tile->setVisible(summary.can(cluster::Ability::Watch) && !cluster.deployment.stopped);
-    }
-    m_gpus->setVisible(view && view->snapshot->usage.gpus > 0);
-    m_facts->setObjectName("outputs");
-    m_facts->put(facts.join('\n'));
-    m_facts->parentWidget()->setVisible(!facts.isEmpty());
+    showOutputs(cluster);
+    m_usage->setVisible(view != nullptr);
     if (view) {
         showUsage(*view);
     }
 }
 
+void OverviewTab::showOutputs(const Cluster& cluster)
+{
+    const tables::SharedTable outputs = tables::outputsTable(cluster.deployment);
+    qsizetype width = 0;
+    for (int line = 0; line < outputs->rowCount(); ++line) {
+        width = std::max(width, outputs->cell(line, 0).text.size());
+    }
+    QStringList lines;
+    for (int line = 0; line < std::min(outputs->rowCount(), 200); ++line) {
+        lines << outputs->cell(line, 0).text.leftJustified(width + 2) + outputs->cell(line, 1).text.trimmed();
+    }
+    m_outputs->put(lines.join('\n'));
+    m_outputs->parentWidget()->setVisible(!lines.isEmpty());
+}
+
 void OverviewTab::showUsage(const monitor::View& view)
 {
-    const slurm::Snapshot& snapshot = *view.snapshot;
-    const slurm::Usage& now = snapshot.usage;
-    const auto series = [&](qint64 slurm::Usage::*value, tables::Tone tone) {
-        StatTile::Series made{tone};
-        for (const slurm::Usage& sample : view.history + QList{now}) {
-            made.points << QPointF(static_cast<double>(sample.time.toSecsSinceEpoch()),
-                                   static_cast<double>(sample.*value));
-        }
-        return made;
-    };
-    const QList<details::Figure> figures = details::figuresOf(snapshot);
-    const QList<StatTile*> tiles{m_nodes, m_cpus, m_gpus, m_queue};
-    for (qsizetype index = 0; index < tiles.size(); ++index) {
-        tiles[index]->setFigure(figures[index].value, figures[index].notes.join('\n'));
+    using slurm::Usage;
+    using tables::Tone;
+    const QList<details::Figure> figures = details::figuresOf(*view.snapshot);
+    for (qsizetype index = 0; index < m_tiles.size(); ++index) {
+        m_tiles[index]->setFigure(figures[index]);
+        m_tiles[index]->setVisible(figures[index].applies);
     }
-    m_cpus->setSeries({series(&slurm::Usage::cpusAllocated, tables::Tone::Busy)},
+
+    const Usage& now = view.snapshot->usage;
+    const QList<Usage> samples = view.history + QList{now};
+    const auto pointsOf = [&](qint64 Usage::*value) {
+        QList<QPointF> points;
+        for (const Usage& sample : samples) {
+            points << QPointF(static_cast<double>(sample.time.toSecsSinceEpoch()),
+                              static_cast<double>(sample.*value));
+        }
+        return points;
+    };
+    m_cpus->setSeries({{.name = "allocated", .points = pointsOf(&Usage::cpusAllocated)}},
                       static_cast<double>(now.cpus));
-    m_gpus->setSeries({series(&slurm::Usage::gpusAllocated, tables::Tone::Busy)},
+    m_gpus->setSeries({{.name = "allocated", .points = pointsOf(&Usage::gpusAllocated)}},
                       static_cast<double>(now.gpus));
-    m_queue->setSeries({series(&slurm::Usage::pending, tables::Tone::Muted),
-                        series(&slurm::Usage::running, tables::Tone::Busy)},
-                       1);
+    m_gpus->parentWidget()->setVisible(now.gpus > 0);
+    m_jobs->setSeries({{.name = "running", .points = pointsOf(&Usage::running)},
+                       {"pending", Tone::Warning, Qt::DotLine, pointsOf(&Usage::pending)}},
+                      0);
 }
 
 } // namespace hpcdeck::desktop

@@ -6,23 +6,22 @@
 namespace hpcdeck::desktop {
 
 TableTab::TableTab(fleet::Fleet& fleet, const QString& name, const tables::TableSpec& spec)
-    : ClusterTab(fleet, name), m_table(new TableView(spec.name)),
+    : ClusterTab(fleet, name), m_table(new TableView(spec.name, &fleet.tableMemory())),
       m_live(spec, m_table->rows(), fleet.services()),
-      m_bar(new TableBar(m_table->rows(), spec.noun, spec.filterExample)), m_inputs(new ActionInputs),
-      m_caveat(new Text({}, "muted"))
+      m_bar(new TableBar(*m_table, spec.noun, spec.filterExample, spec.readyFilters)),
+      m_inputs(new ActionInputs)
 {
     for (const slurm::ActionSpec* action : m_live.actions()) {
         const auto clicked = [this, action](const QStringList& keys) { request(*action, keys); };
         m_bar->addAction(action->label(), action->summary, clicked, !m_live.actsOnSeveral());
     }
-    m_caveat->setParent(this);
     showPlaceholders();
     connect(&m_table->rows(), &tables::TableModel::arranged, this, &TableTab::showPlaceholders);
 }
 
 void TableTab::setBody(QWidget* body)
 {
-    QVBoxLayout* layout = column({m_bar, m_inputs, m_caveat});
+    QVBoxLayout* layout = column({m_bar, m_inputs});
     layout->addWidget(body, 1);
     setLayout(layout);
 }
@@ -33,19 +32,37 @@ void TableTab::present(const fleet::Summary& summary, const monitor::SharedView&
     m_live.present(summary.cluster, view);
 }
 
-void TableTab::request(const slurm::ActionSpec& action, const QStringList& keys)
+void TableTab::reveal(const tables::Link& link)
+{
+    m_bar->setFilter(link.filter);
+    m_table->reveal(link.key.isEmpty() ? link.targets : QStringList(link.key));
+    if (!link.action.isEmpty()) {
+        request(*m_live.spec().actions->find(link.action), link.targets, link.argument);
+    }
+}
+
+tables::Link TableTab::location() const
+{
+    return {.filter = m_table->rows().filter(), .targets = m_table->rows().selectedKeys()};
+}
+
+void TableTab::request(const slurm::ActionSpec& action, const QStringList& keys, const QString& reason)
 {
     const slurm::ActionSet& set = *m_live.spec().actions;
-    m_inputs->ask(action, set.describe(keys), [this, &set, &action, keys](const slurm::ActionValues& values) {
+    const auto start = [this, &set, &action, keys](const slurm::ActionValues& values) {
         actions::act(fleet(), name(), set, action, keys, values);
-    });
+    };
+    if (action.inputs.size() == 1 && !reason.isEmpty()) {
+        start({{action.inputs.first().name, reason}});
+    } else {
+        m_inputs->ask(action, set.describe(keys), start);
+    }
 }
 
 void TableTab::showPlaceholders()
 {
     m_table->setPlaceholders(m_live.whileLoading(), m_live.whenEmpty());
-    m_caveat->put(m_live.caveat());
-    m_caveat->setHidden(m_caveat->text().isEmpty());
+    m_bar->setCaveat(m_live.caveat());
 }
 
 PlainTableTab::PlainTableTab(fleet::Fleet& fleet, const QString& name, const tables::TableSpec& spec)

@@ -13,7 +13,8 @@ namespace hpcdeck::desktop {
 class TableTab : public ClusterTab {
 public:
     void present(const fleet::Summary& summary, const monitor::SharedView& view) override;
-    void setFilter(const QString& filter) override { m_bar->setFilter(filter); }
+    void reveal(const tables::Link& link) override;
+    tables::Link location() const override;
 
 protected:
     TableTab(fleet::Fleet& fleet, const QString& name, const tables::TableSpec& spec);
@@ -23,14 +24,14 @@ protected:
     const tables::LiveTable& live() const { return m_live; }
 
 private:
-    void request(const slurm::ActionSpec& action, const QStringList& keys);
+    // Without a `reason` it asks for one, where the action needs it.
+    void request(const slurm::ActionSpec& action, const QStringList& keys, const QString& reason = {});
     void showPlaceholders();
 
     TableView* m_table;
     tables::LiveTable m_live;
     TableBar* m_bar;
     ActionInputs* m_inputs;
-    Text* m_caveat;
 };
 
 // Any table of the registry, with the selected row's details beside it.

@@ -51,9 +51,7 @@ RowView::RowView(forms::ClusterForm& form, const forms::FormRow& row,
         m_controls << more;
         layout->addWidget(more, 0, Qt::AlignTop);
     }
-    layout->addWidget(m_note, 1000);
-    layout->addStretch(1);
-    setLayout(layout);
+    layOut(layout, m_note, labelWidth + near);
 }
 
 QWidget* RowView::makeLabel()
@@ -190,7 +188,7 @@ void RowView::showNote()
     const QString shortHelp = isLong ? help.left(help.lastIndexOf(' ', longestHelp)) + " …" : help;
     m_note->put(m_problem.isEmpty() ? shortHelp : m_problem);
     m_note->setToolTip(isLong || !m_problem.isEmpty()
-                           ? Qt::convertFromPlainText(printableLines(m_row.help), Qt::WhiteSpaceNormal)
+                           ? Qt::convertFromPlainText(prose(printableLines(m_row.help)), Qt::WhiteSpaceNormal)
                            : QString());
     setRole(m_note, "role", m_problem.isEmpty() ? "muted" : "problem");
 }

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "ui/desktop/form/value_editor.h"
-#include "ui/desktop/widgets/parts.h"
+#include "ui/desktop/widgets/noted_row.h"
 #include <QToolButton>
 
 namespace hpcdeck::desktop {
 
 // One row of a form: its label, its editors, its menu, and beside them either help or what is wrong.
-class RowView : public QWidget {
+class RowView : public NotedRow {
 public:
     // `added` gets the id of an element that this row has added.
     RowView(forms::ClusterForm& form, const forms::FormRow& row, std::function<void(const QString&)> added);

@@ -2,10 +2,13 @@
 
 #include "models/actions/start_task.h"
 #include "models/tables/cluster_tables.h"
+#include "models/tables/registry.h"
 #include "services/core/text.h"
+#include "ui/desktop/pages/fleet_table.h"
 #include "ui/desktop/widgets/task_panel.h"
 
 #include <QHeaderView>
+#include <QTabBar>
 
 namespace hpcdeck::desktop {
 
@@ -13,24 +16,67 @@ FleetPage::FleetPage(fleet::Fleet& fleet)
     : m_fleet(fleet), m_total(new Text({}, "muted", false)),
       m_renewDue(button(
           "Renew all that are due", [&fleet] { actions::renewDue(fleet); }, "primary")),
-      m_table(new TableView("fleet")), m_verdict(new Text({}, "heading")),
-      m_findings(new FindingList([this](const Finding& finding) {
-          return button("Open " + finding.cluster,
-                        [this, name = finding.cluster] { Q_EMIT clusterChosen(name); });
-      }))
+      m_tabs(new QTabWidget), m_table(new TableView("fleet", &fleet.tableMemory())),
+      m_verdict(new Text({}, "heading")), m_findings(new FindingList(true))
 {
-    auto* task = new TaskPanel(fleet.tasks(), actions::wholeFleet);
-    m_table->setSelectionMode(QAbstractItemView::SingleSelection);
-    connect(m_table, &QTableView::activated, this,
-            [this](const QModelIndex& index) { Q_EMIT clusterChosen(m_table->rows().key(index.row())); });
-    QVBoxLayout* layout = column(
-        {row({new Text("All clusters", "title", false), m_total, Stretch(), m_renewDue}, apart), task,
-         m_table, scrolling(box(column({card(column({m_verdict, m_findings}, apart - tight)), Stretch()})))},
-        apart);
-    layout->setStretch(3, 1);
+    m_tabs->setAccessibleName("Views");
+    m_tabs->tabBar()->setAccessibleName("Views");
+    m_tabs->addTab(makeClustersTab(), "Clusters");
+    for (const tables::ViewSpec& view : tables::viewSpecs()) {
+        if (view.table != nullptr && view.table->spansClusters) {
+            m_tabs->addTab(FleetTable::of(fleet, *view.table), view.title());
+        }
+    }
+    m_tabs->addTab(FleetTable::findings(fleet), "Findings");
+    m_tabs->addTab(FleetTable::journal(fleet), "Journal");
+
+    QSizePolicy keepsRoom = m_renewDue->sizePolicy();
+    keepsRoom.setRetainSizeWhenHidden(true);
+    m_renewDue->setSizePolicy(keepsRoom);
+    QHBoxLayout* heading =
+        row({new Text("All clusters", "title", false), m_total, Stretch(), m_renewDue}, apart);
+    QVBoxLayout* layout = column({heading, m_tabs, new TaskPanel(fleet.tasks(), actions::wholeFleet)});
+    layout->setStretchFactor(m_tabs, 1);
     layout->setContentsMargins(margin, apart, margin, apart);
     setLayout(layout);
     connect(&fleet, &fleet::Fleet::changed, this, &FleetPage::present);
+}
+
+QWidget* FleetPage::makeClustersTab()
+{
+    m_table->setSelectionMode(QAbstractItemView::SingleSelection);
+    connect(m_table, &QTableView::activated, this, [this](const QModelIndex& index) {
+        openLink(this, {.cluster = m_table->rows().key(index.row()), .view = "overview"});
+    });
+    m_table->addActions = [this](QMenu& menu) {
+        if (const std::optional<fleet::Summary> chosen =
+                m_fleet.summary(m_table->rows().selectedKeys().value(0))) {
+            addClusterActions(menu, chosen->cluster);
+        }
+    };
+    QVBoxLayout* layout =
+        column({m_table, card(column({m_verdict, m_findings}, apart - tight)), Stretch()}, apart - tight);
+    QWidget* content = box(layout);
+    layout->setContentsMargins(0, apart - tight, 0, 0);
+    return scrolling(content);
+}
+
+void FleetPage::reveal(const tables::Link& link)
+{
+    for (int index = 0; index < m_tabs->count(); ++index) {
+        if (m_tabs->tabText(index).toLower() == link.view) {
+            m_tabs->setCurrentIndex(index);
+        }
+    }
+    if (auto* table = dynamic_cast<Destination*>(m_tabs->currentWidget())) {
+        table->reveal(link);
+    }
+}
+
+tables::Link FleetPage::location() const
+{
+    const auto* table = dynamic_cast<const Destination*>(m_tabs->currentWidget());
+    return table != nullptr ? table->location() : tables::Link{.view = "clusters"};
 }
 
 void FleetPage::present()

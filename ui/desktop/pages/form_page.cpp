@@ -24,6 +24,7 @@ FormPage::FormPage(fleet::Fleet& fleet)
     layout->setStretch(1, 1);
     layout->setContentsMargins(margin, apart, margin, apart);
     setLayout(layout);
+    connect(this, &FormPage::closed, this, [this] { m_isOpen = false; });
     connect(&fleet.tasks(), &tasks::TaskQueue::changed, this, &FormPage::updateButtons);
 }
 
@@ -44,6 +45,7 @@ void FormPage::begin(const QString& title, const QString& submitText, const QStr
     m_submitText = submitText;
     m_lastStep = lastStep;
     m_first = first;
+    m_isOpen = true;
     go(first);
 }
 
@@ -72,8 +74,7 @@ void FormPage::updateButtons()
         m_next->setText(step + 1 == m_titles.size() ? m_submitText : "Next");
     }
     m_next->setEnabled(onTask || canLeave(step));
-    m_obstacle->put(
-        fontMetrics().elidedText(onTask ? QString() : obstacle(step), Qt::ElideRight, width() / 2));
+    m_obstacle->put(onTask ? QString() : obstacle(step));
     m_close->setVisible(!succeeded && !holdsUnplacedWork());
 }
 

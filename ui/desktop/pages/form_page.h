@@ -17,6 +17,8 @@ public:
     explicit FormPage(fleet::Fleet& fleet);
     // Its task runs, and its cluster has no page yet on which that would show.
     bool holdsUnplacedWork() const;
+    // It has been begun, and neither closed nor submitted.
+    bool isBeingFilled() const { return m_isOpen && m_steps->currentIndex() < m_titles.size(); }
 
 Q_SIGNALS:
     // With the cluster to show next, if any.
@@ -58,6 +60,7 @@ private:
     QString m_lastStep;
     QString m_running;
     int m_first = 0;
+    bool m_isOpen = false;
 };
 
 } // namespace hpcdeck::desktop

@@ -3,26 +3,33 @@
 #include "ui/desktop/pages/accounts_panel.h"
 #include "ui/desktop/widgets/settings_form.h"
 
-#include <QTabWidget>
+#include <QTabBar>
 
 namespace hpcdeck::desktop {
 
-QWidget* makeSettingsPage(fleet::Fleet& fleet)
+SettingsPage::SettingsPage(fleet::Fleet& fleet) : m_tabs(new QTabWidget)
 {
-    auto* tabs = new QTabWidget;
-    const auto add = [tabs](const QString& title, QWidget* content) {
+    m_tabs->setAccessibleName("Groups of settings");
+    m_tabs->tabBar()->setAccessibleName("Groups of settings");
+    const auto add = [this](const QString& title, QWidget* content) {
         QVBoxLayout* layout = column({card(column({content})), Stretch()});
-        tabs->addTab(scrolling(box(layout)), title);
+        m_tabs->addTab(scrolling(box(layout)), title);
         layout->setContentsMargins(0, apart - tight, 0, 0);
     };
     add("General",
         new SettingsForm(fleet, {}, [](const QString& name) { return !name.startsWith("vault."); }));
     add("Vault", new SettingsForm(fleet, {}, [](const QString& name) { return name.startsWith("vault."); }));
     add("Cloud accounts", new AccountsPanel(fleet));
-    QVBoxLayout* layout = column({new Text("Settings", "title"), tabs});
-    QWidget* page = box(layout);
+    QVBoxLayout* layout = column({new Text("Settings", "title"), m_tabs});
     layout->setContentsMargins(margin, apart, margin, apart);
-    return page;
+    setLayout(layout);
+}
+
+void SettingsPage::reveal(const tables::Link& link)
+{
+    if (!link.view.isEmpty()) {
+        m_tabs->setCurrentIndex(link.view == "accounts" ? m_tabs->count() - 1 : 0);
+    }
 }
 
 } // namespace hpcdeck::desktop

@@ -3,13 +3,15 @@
 #include "models/tasks/background.h"
 #include "services/providers/provider.h"
 #include "services/tofu/tofu.h"
+#include "ui/desktop/widgets/links.h"
 
 namespace hpcdeck::desktop {
 
 StartPage::StartPage(fleet::Fleet& fleet, const QString& notice)
     : m_fleet(fleet),
       m_local(button(
-          "Try it locally", [this] { Q_EMIT createRequested(providers::defaultProvider().name()); },
+          "Try it locally",
+          [this] { openLink(this, {.view = "new", .argument = providers::defaultProvider().name()}); },
           "primary")),
       m_obstacles(new FindingList), m_obstacleCard(card(column({m_obstacles}), "alert")), m_notice(notice)
 {
@@ -26,10 +28,11 @@ StartPage::StartPage(fleet::Fleet& fleet, const QString& notice)
         m_local);
     way("A cluster you have",
         "Watch any Slurm cluster that you can reach with ssh. Nothing is installed on it.",
-        button("Attach a cluster", [this] { Q_EMIT attachRequested(); }));
+        button("Attach a cluster", [this] { openLink(this, {.view = "attach"}); }));
     way("In a cloud",
         "Plan, review and create one on OVHcloud, OpenStack, Google Cloud or Azure, or from your own module.",
-        button("Create in a cloud", [this] { Q_EMIT createRequested(providers::defaultCloud().name()); }));
+        button("Create in a cloud",
+               [this] { openLink(this, {.view = "new", .argument = providers::defaultCloud().name()}); }));
     m_obstacleCard->hide();
     QVBoxLayout* layout =
         column({Stretch(), new Text("Welcome to hpcdeck", "title"),

@@ -7,14 +7,8 @@ namespace hpcdeck::desktop {
 
 // What a new operator sees: the ways in, and why one of them is closed, if so.
 class StartPage : public QWidget {
-    Q_OBJECT
-
 public:
     StartPage(fleet::Fleet& fleet, const QString& notice);
-
-Q_SIGNALS:
-    void createRequested(const QString& provider);
-    void attachRequested();
 
 private:
     void showEvent(QShowEvent* event) override;

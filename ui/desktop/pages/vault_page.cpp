@@ -21,7 +21,8 @@ VaultPage::VaultPage(fleet::Fleet& fleet)
       m_search(new QLineEdit), m_tree(new QTreeView), m_found(new TableView("found")),
       m_pane(new DetailPane("entry details")),
       m_copy(button("Copy reference", [this] { QGuiApplication::clipboard()->setText(m_path); })),
-      m_open(button("Open its cluster", [this] { Q_EMIT clusterChosen(m_owner); }))
+      m_open(
+          button("Open its cluster", [this] { openLink(this, {.cluster = m_owner, .view = "credentials"}); }))
 {
     m_search->setObjectName("vault search");
     m_search->setAccessibleName("Search");
@@ -34,6 +35,14 @@ VaultPage::VaultPage(fleet::Fleet& fleet)
     m_tree->setUniformRowHeights(true);
     m_found->setSelectionMode(QAbstractItemView::SingleSelection);
     m_found->hide();
+    m_found->addActions = [this](QMenu& menu) { fillMenu(menu); };
+    m_tree->setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(m_tree, &QWidget::customContextMenuRequested, this, [this](const QPoint& at) {
+        if (!m_path.isEmpty()) {
+            popUp(this, m_tree->viewport()->mapToGlobal(at), [this](QMenu& menu) { fillMenu(menu); });
+        }
+    });
+    connect(&fleet.tasks(), &tasks::TaskQueue::finished, this, &VaultPage::checkAgainAfter);
     connect(m_search, &QLineEdit::textChanged, this, &VaultPage::search);
     connect(m_tree->selectionModel(), &QItemSelectionModel::currentChanged, this,
             [this](const QModelIndex& index) { choose(m_paths.path(index)); });
@@ -54,16 +63,44 @@ VaultPage::VaultPage(fleet::Fleet& fleet)
     split->setSizes({500, 500});
     split->setHandleWidth(apart);
     rememberSplitter(split, "vault");
-    QPushButton* logins = button("Check, with logins", [&fleet] { actions::checkVault(fleet, true); });
-    logins->setToolTip("Also reads each password, unseen, and logs in with it.");
+    QPushButton* logins = button("Check, with logins", [this] { check(true); });
+    logins->setToolTip("Also logs in with each password, without showing it.");
     QVBoxLayout* layout = column(
         {row({new Text("Vault", "title", false), m_which, Stretch(), button("Reload", [this] { reload(); }),
-              button("Check", [&fleet] { actions::checkVault(fleet, false); }), logins}),
-         task, split},
+              button("Check", [this] { check(false); }), logins}),
+         split, task},
         apart);
-    layout->setStretch(2, 1);
+    layout->setStretch(1, 1);
     layout->setContentsMargins(margin, apart, margin, apart);
     setLayout(layout);
+}
+
+void VaultPage::check(bool withLogins)
+{
+    m_checkedLogins = withLogins;
+    actions::checkVault(m_fleet, withLogins);
+}
+
+// What the last check found about a cluster may no longer be true once something was done to it.
+void VaultPage::checkAgainAfter(const tasks::Task* task)
+{
+    const QList<tasks::Task*> checks = m_fleet.tasks().on(actions::wholeVault);
+    const QList<Finding> findings = checks.isEmpty() ? QList<Finding>() : checks.last()->result().findings;
+    const auto isAffected = [task](const Finding& finding) {
+        return finding.isProblem() && finding.cluster == task->subject();
+    };
+    if (task->state() == tasks::Task::State::Done &&
+        std::any_of(findings.begin(), findings.end(), isAffected)) {
+        check(m_checkedLogins);
+    }
+}
+
+void VaultPage::fillMenu(QMenu& menu) const
+{
+    if (const QString owner = details::Owners(m_fleet.clusters()).of(m_path); !owner.isEmpty()) {
+        addLinks(menu, {{.title = "Open " + owner, .cluster = owner, .view = "credentials"}});
+    }
+    addCopy(menu, "Copy reference", m_path);
 }
 
 void VaultPage::showEvent(QShowEvent* event)
@@ -75,7 +112,7 @@ void VaultPage::showEvent(QShowEvent* event)
 
 void VaultPage::reload()
 {
-    m_paths.reload();
+    m_paths.reload(m_fleet.clusters());
     m_indexed = false;
     m_found->rows().setTable(nullptr);
     choose({});
@@ -96,7 +133,10 @@ void VaultPage::search(const QString& text)
     }
     m_found->setPlaceholders("Listing every path…", "This Vault has no entry that the token may list.");
     tasks::inBackground(
-        this, [&with = m_fleet.services()] { return tables::entriesTable(with.vault().listAll({}), false); },
+        this,
+        [&with = m_fleet.services(), clusters = m_fleet.clusters()] {
+            return tables::entriesTable(with.vault().listAll({}), false, clusters);
+        },
         [this](const tables::SharedTable& table) { m_found->rows().setTable(table); },
         [this](const Error& error) { m_found->setPlaceholders(error.text(), {}); });
 }

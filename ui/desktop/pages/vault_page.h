@@ -3,6 +3,7 @@
 #include "models/fleet/fleet.h"
 #include "models/tables/vault_tree.h"
 #include "ui/desktop/widgets/detail_pane.h"
+#include "ui/desktop/widgets/links.h"
 #include "ui/desktop/widgets/parts.h"
 #include "ui/desktop/widgets/table_view.h"
 
@@ -12,17 +13,19 @@
 namespace hpcdeck::desktop {
 
 // Browses Vault by its paths, key names and versions. It has no way to show a value.
-class VaultPage : public QWidget {
-    Q_OBJECT
-
+class VaultPage : public QWidget, public Destination {
 public:
     explicit VaultPage(fleet::Fleet& fleet);
 
-Q_SIGNALS:
-    void clusterChosen(const QString& name);
+    // The link's argument is what to search for.
+    void reveal(const tables::Link& link) override { m_search->setText(link.argument); }
+    tables::Link location() const override { return {.argument = m_search->text()}; }
 
 private:
     void showEvent(QShowEvent* event) override;
+    void check(bool withLogins);
+    void checkAgainAfter(const tasks::Task* task);
+    void fillMenu(QMenu& menu) const;
     void reload();
     void search(const QString& text);
     void choose(const QString& path);
@@ -40,6 +43,7 @@ private:
     QString m_path;
     QString m_owner;
     bool m_indexed = false;
+    bool m_checkedLogins = false;
 };
 
 } // namespace hpcdeck::desktop

@@ -14,20 +14,36 @@ Wizard::Wizard(fleet::Fleet& fleet) : FormPage(fleet), m_form(fleet.services())
     connect(&m_form, &forms::ClusterForm::rebuilt, this, &Wizard::updateButtons);
 }
 
+bool Wizard::isAlreadyAt(const QString& job)
+{
+    return std::exchange(m_job, job) == job && isBeingFilled();
+}
+
 void Wizard::startNew(const QString& offer)
 {
+    // With no offer named, any new cluster is the same job.
+    const bool isAnyNew = offer.isEmpty() && m_job.startsWith("new ");
+    if (isAlreadyAt(isAnyNew ? m_job : "new " + offer)) {
+        return;
+    }
     m_form.startNew(offer);
     begin("New cluster", "Review the plan", "Review and create");
 }
 
 void Wizard::startFrom(const QString& cluster)
 {
+    if (isAlreadyAt("copy " + cluster)) {
+        return;
+    }
     m_form.startFrom(cluster);
     begin("New cluster like " + cluster, "Review the plan", "Review and create");
 }
 
 void Wizard::startChange(const QString& cluster)
 {
+    if (isAlreadyAt("change " + cluster)) {
+        return;
+    }
     m_form.startChange(cluster);
     begin("Change " + cluster, "Review the plan", "Review and apply", 1);
 }

@@ -10,6 +10,7 @@ class Wizard : public FormPage {
 public:
     explicit Wizard(fleet::Fleet& fleet);
 
+    // Each goes on where the operator left off, if that was the same job.
     void startNew(const QString& offer);
     void startFrom(const QString& cluster);
     void startChange(const QString& cluster);
@@ -20,7 +21,11 @@ private:
     QString obstacle(int step) const override;
     int showProblem(const Error& error) override;
 
+    // Notes the job, for the next time.
+    bool isAlreadyAt(const QString& job);
+
     forms::ClusterForm m_form;
+    QString m_job;
 };
 
 } // namespace hpcdeck::desktop

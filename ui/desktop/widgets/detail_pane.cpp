@@ -1,6 +1,7 @@
 #include "ui/desktop/widgets/detail_pane.h"
 
 #include "services/core/text.h"
+#include "ui/desktop/widgets/links.h"
 #include "ui/desktop/widgets/look.h"
 
 #include <QScrollBar>
@@ -11,7 +12,9 @@ DetailPane::DetailPane(const QString& name)
 {
     setObjectName(name);
     setAccessibleName(name);
-    setReadOnly(true);
+    setOpenLinks(false);
+    connect(this, &QTextBrowser::anchorClicked, this,
+            [this](const QUrl& number) { openLink(this, m_links.value(number.fragment().toInt())); });
     setTabChangesFocus(true);
     document()->setDocumentMargin(apart - tight);
 }
@@ -24,13 +27,19 @@ void DetailPane::setDetails(const QString& title, const QList<details::DetailSec
     };
     const QString muted = " style=\"color:" + colourOf(tables::Tone::Muted).name() + '"';
     QString html = title.isEmpty() ? QString() : "<h3>" + escaped(title) + "</h3>";
-    html += note.isEmpty() ? QString() : "<p" + muted + '>' + escaped(note) + "</p>";
+    html += note.isEmpty() ? QString() : "<p" + muted + '>' + escaped(prose(note)) + "</p>";
+    m_links.clear();
     for (const details::DetailSection& section : sections) {
         html += "<p style=\"margin-bottom:2px\"><b>" + escaped(section.title) +
                 "</b></p><table cellspacing=\"2\">";
         for (const auto& [name, value] : section.fields) {
-            html += "<tr><td" + muted + "><nobr>" + escaped(name) + "&nbsp;&nbsp;</nobr></td><td>" +
-                    escaped(value) + "</td></tr>";
+            QString shown = escaped(value);
+            if (section.links.contains(name)) {
+                shown = "<a href=\"#" + QString::number(m_links.size()) + "\">" + shown + "</a>";
+                m_links << section.links[name];
+            }
+            html += "<tr><td" + muted + "><nobr>" + escaped(name) + "&nbsp;&nbsp;</nobr></td><td>" + shown +
+                    "</td></tr>";
         }
         html += "</table>";
     }

@@ -2,12 +2,12 @@
 
 #include "models/details/section.h"
 
-#include <QTextEdit>
+#include <QTextBrowser>
 
 namespace hpcdeck::desktop {
 
-// Titled groups of names and values, which can be selected and copied.
-class DetailPane : public QTextEdit {
+// Titled groups of names and values, which can be selected and copied. Some values are links.
+class DetailPane : public QTextBrowser {
 public:
     explicit DetailPane(const QString& name);
     // It keeps its scroll position, and the selection too where nothing has changed.
@@ -16,6 +16,7 @@ public:
 
 private:
     QString m_html;
+    QList<tables::Link> m_links;
 };
 
 } // namespace hpcdeck::desktop

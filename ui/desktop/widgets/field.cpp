@@ -27,10 +27,7 @@ Field::Field(const QString& name, const QString& label, const QString& help, con
     m_editors = row({editor}, tight);
     QWidget* editors = box(m_editors);
     editors->setFixedWidth(290);
-    QHBoxLayout* layout = row({title, editors}, apart);
-    layout->addWidget(m_note, 1000);
-    layout->addStretch(1);
-    setLayout(layout);
+    layOut(row({title, editors}, apart), m_note, title->minimumWidth() + apart);
 }
 
 QString Field::text() const

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/desktop/widgets/parts.h"
+#include "ui/desktop/widgets/noted_row.h"
 
 #include <QComboBox>
 #include <QLineEdit>
@@ -8,7 +8,7 @@
 namespace hpcdeck::desktop {
 
 // One row of a form: a label, an editor, and beside it either help or what is wrong.
-class Field : public QWidget {
+class Field : public NotedRow {
 public:
     // With choices the editor is a drop-down.
     Field(const QString& name, const QString& label, const QString& help, const QStringList& choices = {});

@@ -5,17 +5,17 @@
 
 namespace hpcdeck::desktop {
 
-// Findings, each with its evidence and the next step.
+// Findings, each with its evidence, the next step, and the buttons that take it.
 class FindingList : public QWidget {
 public:
-    // Makes the button that acts on a finding, or null.
-    using Remedy = std::function<QPushButton*(const Finding&)>;
-
-    explicit FindingList(Remedy remedy = {});
+    // Where they are of several clusters, each one `namesCluster`.
+    explicit FindingList(bool namesCluster = false);
     void setFindings(const QList<Finding>& findings);
 
 private:
-    Remedy m_remedy;
+    QWidget* makeLine(const Finding& finding) const;
+
+    bool m_namesCluster;
     QStringList m_shown;
 };
 

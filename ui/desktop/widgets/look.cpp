@@ -17,9 +17,9 @@ struct Colours {
 const Colours& coloursFor(bool dark)
 {
     static const Colours lightColours{"#f6f7f9", "#ffffff", "#eceef2", "#d9dde4", "#1c2330",
-                                      "#5f6b7c", "#2f6bdb", "#1a8549", "#b06a00", "#cf3434"};
+                                      "#535e6e", "#2358c0", "#15753f", "#925700", "#b92525"};
     static const Colours darkColours{"#16191f", "#1e222a", "#111318", "#333a46", "#e4e8ef",
-                                     "#97a1b1", "#5b93f7", "#43bd7b", "#e5a63b", "#f26d6d"};
+                                     "#a3adbd", "#79a8f9", "#43bd7b", "#e5a63b", "#f78c8c"};
     return dark ? darkColours : lightColours;
 }
 
@@ -37,13 +37,15 @@ void applyTheme(const QString& theme)
     if (QApplication::palette().color(QPalette::Window) == c.page) {
         return;
     }
-    const QColor chosen = blend(c.card, c.accent, 0.2);
+    const QColor chosen = blend(c.card, c.accent, 0.14);
     const QColor faint = blend(c.page, c.muted, 0.55);
     QPalette palette(c.text, c.card, c.card, c.line, c.line, c.text, c.text, c.card, c.page);
     palette.setColor(QPalette::Highlight, chosen);
     palette.setColor(QPalette::HighlightedText, c.text);
     // A placeholder may be a default, which must be easy to read.
-    palette.setColor(QPalette::PlaceholderText, blend(c.card, c.muted, 0.85));
+    palette.setColor(QPalette::PlaceholderText, c.muted);
+    palette.setColor(QPalette::AlternateBase, c.side);
+    palette.setColor(QPalette::Link, c.accent);
     for (const QPalette::ColorRole role : {QPalette::Text, QPalette::WindowText, QPalette::ButtonText}) {
         palette.setColor(QPalette::Disabled, role, faint);
     }

@@ -2,6 +2,7 @@
 
 #include "services/core/text.h"
 
+#include <QMenu>
 #include <QPainter>
 #include <QStyle>
 
@@ -35,17 +36,36 @@ Text::Text(const QString& text, const char* role, bool wraps)
     setProperty("role", role);
     setTextInteractionFlags(Qt::TextSelectableByMouse);
     // One long word, such as a host list, must not widen the window.
-    setMinimumWidth(wraps ? 1 : 0);
+    const bool givesWay = qstrcmp(role, "muted") == 0 || qstrcmp(role, "strong") == 0;
+    setMinimumWidth(wraps || givesWay ? 1 : 0);
     put(text);
 }
 
 void Text::put(const QString& text)
+{
+    putVerbatim(property("role") == "code" ? text : prose(text));
+}
+
+void Text::putVerbatim(const QString& text)
 {
     const bool wasEmpty = this->text().isEmpty();
     setText(printableLines(text));
     if (text.isEmpty() || (wasEmpty && isHidden() && testAttribute(Qt::WA_WState_ExplicitShowHide))) {
         setHidden(text.isEmpty());
     }
+}
+
+void Text::paintEvent(QPaintEvent* event)
+{
+    if (wordWrap() || sizeHint().width() <= width()) {
+        QLabel::paintEvent(event);
+        return;
+    }
+    QStringList lines = text().split('\n');
+    for (QString& line : lines) {
+        line = fontMetrics().elidedText(line, Qt::ElideRight, contentsRect().width());
+    }
+    QPainter(this).drawText(contentsRect(), Qt::AlignVCenter, lines.join('\n'));
 }
 
 Mark::Mark(tables::Tone tone) : m_tone(tone)
@@ -74,6 +94,20 @@ QPushButton* button(const QString& text, const std::function<void()>& onClick, c
     if (onClick) {
         QObject::connect(made, &QPushButton::clicked, made, onClick);
     }
+    return made;
+}
+
+QPushButton* menuButton(const QString& text, const std::function<void(QMenu&)>& fill)
+{
+    QPushButton* made = button(text, {}, "menu");
+    auto* menu = new QMenu(made);
+    menu->setAccessibleName(text);
+    QObject::connect(menu, &QMenu::aboutToShow, menu, [menu, fill] {
+        menu->clear();
+        qDeleteAll(menu->findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
+        fill(*menu);
+    });
+    made->setMenu(menu);
     return made;
 }
 

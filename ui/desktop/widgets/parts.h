@@ -11,12 +11,18 @@
 
 namespace hpcdeck::desktop {
 
-// A label that never reads its text as markup. `role` is one of the style sheet's.
+// A label that never reads its text as markup. `role` is one of the style sheet's. A muted or strong one that
+// does not wrap gives way with an ellipsis.
 class Text : public QLabel {
 public:
     explicit Text(const QString& text = {}, const char* role = "", bool wraps = true);
     // An empty one takes no room.
     void put(const QString& text);
+    // For what a cluster or a user wrote, whose backticks are no marks of ours.
+    void putVerbatim(const QString& text);
+
+private:
+    void paintEvent(QPaintEvent* event) override;
 };
 
 // A tone's shape.
@@ -33,6 +39,8 @@ private:
 
 // Its text is also its object name, by which tests find it.
 QPushButton* button(const QString& text, const std::function<void()>& onClick, const char* role = "");
+// Its menu is filled anew each time that it opens.
+QPushButton* menuButton(const QString& text, const std::function<void(QMenu&)>& fill);
 void setRole(QWidget* widget, const char* property, const QVariant& value);
 
 struct Stretch {};

@@ -3,26 +3,35 @@
 #include "models/details/question_details.h"
 #include "models/tables/record_tables.h"
 
+#include <QShortcut>
+
 namespace hpcdeck::desktop {
 
 QuestionPanel::QuestionPanel()
     : m_title(new Text({}, "heading")), m_detail(new Text), m_command(new Text({}, "code")),
-      m_warnings(new Text({}, "warning")), m_sum(new Text({}, "muted", false)),
+      m_lossTitle(new Text({}, "loss")), m_losses(new Text({}, "strong")),
+      m_lossCard(card(column({m_lossTitle, m_losses}, tight), "loss")), m_sum(new Text({}, "muted", false)),
       m_changes(new TableView("plan")), m_typed(new QLineEdit),
       m_accept(button(
           "Accept", [this] { answer(true); }, "primary"))
 {
+    m_detail->setObjectName("outline");
+    m_losses->setObjectName("losses");
     m_command->setObjectName("command");
+    m_accept->setToolTip("Ctrl+Enter");
+    connect(new QShortcut(QKeySequence("Ctrl+Return"), m_accept), &QShortcut::activated, m_accept,
+            &QPushButton::click);
     m_typed->setObjectName("answer");
     m_typed->setAccessibleName("Answer");
-    m_typed->setFixedWidth(280);
+    m_typed->setFixedWidth(240);
+    m_changes->setMinimumHeight(3 * margin);
     connect(m_typed, &QLineEdit::returnPressed, m_accept, &QPushButton::click);
     connect(m_typed, &QLineEdit::textChanged, this,
             [this](const QString& text) { m_accept->setEnabled(m_word.isEmpty() || text == m_word); });
     m_changes->setSelectionMode(QAbstractItemView::NoSelection);
     QPushButton* decline = button("Cancel", [this] { answer(false); });
     decline->setObjectName("Decline");
-    setLayout(column({m_title, m_detail, m_warnings, m_command, m_changes,
+    setLayout(column({m_title, m_detail, m_lossCard, m_command, m_changes,
                       row({m_sum, Stretch(), m_typed, decline, m_accept})}));
     hide();
 }
@@ -51,14 +60,17 @@ void QuestionPanel::showQuestion()
     }
     const bool isSecret = asked->kind == Question::Kind::Secret;
     const bool isGrave = !asked->word.isEmpty() || asked->kind == Question::Kind::Consent;
+    const QStringList losses = details::lossesOf(*asked);
     m_word = asked->word;
     m_title->put(asked->title);
-    m_detail->put(asked->detail);
+    m_detail->put(details::outlineOf(*asked));
     m_command->put(asked->command);
-    m_warnings->put(asked->warnings.join('\n'));
+    m_lossTitle->put(details::lossesTitleOf(*asked));
+    m_losses->put(losses.join('\n'));
+    m_lossCard->setVisible(!losses.isEmpty());
     m_sum->put(asked->changes.isEmpty() ? QString() : "Plan: " + tables::sumOf(asked->changes));
     m_changes->setVisible(!asked->changes.isEmpty());
-    m_changes->rows().setTable(tables::changesTable(asked->changes));
+    m_changes->rows().setTable(tables::changesTable(details::gravestFirst(asked->changes)));
 
     m_typed->setVisible(isSecret || !m_word.isEmpty());
     m_typed->setEchoMode(isSecret ? QLineEdit::Password : QLineEdit::Normal);

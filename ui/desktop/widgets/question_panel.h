@@ -25,7 +25,9 @@ private:
     Text* m_title;
     Text* m_detail;
     Text* m_command;
-    Text* m_warnings;
+    Text* m_lossTitle;
+    Text* m_losses;
+    QFrame* m_lossCard;
     Text* m_sum;
     TableView* m_changes;
     QLineEdit* m_typed;

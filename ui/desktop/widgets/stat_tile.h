@@ -1,32 +1,19 @@
 #pragma once
 
+#include "models/details/cluster_details.h"
 #include "ui/desktop/widgets/parts.h"
-
-#include <QDateTime>
 
 namespace hpcdeck::desktop {
 
-// One figure, with a small chart of its last day.
+// One figure, with a link to the rows behind it.
 class StatTile : public QFrame {
 public:
-    struct Series {
-        tables::Tone tone = tables::Tone::Busy;
-        QList<QPointF> points; // Seconds since the epoch, and the value.
-    };
-
-    explicit StatTile(const QString& title);
-    void setFigure(const QString& figure, const QString& note);
-    // The chart reaches at least up to `top`.
-    void setSeries(const QList<Series>& series, double top);
+    explicit StatTile(const details::Figure& figure);
+    void setFigure(const details::Figure& figure);
 
 private:
-    void paintEvent(QPaintEvent* event) override;
-
-    Text* m_figure;
+    Text* m_value;
     Text* m_note;
-    QWidget* m_chart;
-    QList<Series> m_series;
-    double m_top = 1;
 };
 
 } // namespace hpcdeck::desktop

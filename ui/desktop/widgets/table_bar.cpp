@@ -1,6 +1,7 @@
 #include "ui/desktop/widgets/table_bar.h"
 
 #include "services/core/text.h"
+#include "ui/desktop/widgets/links.h"
 
 #include <QFileDialog>
 #include <QShortcut>
@@ -8,37 +9,76 @@
 
 namespace hpcdeck::desktop {
 
-TableBar::TableBar(tables::TableModel& model, const QString& noun, const QString& example)
-    : m_model(model), m_noun(noun), m_filter(new QLineEdit), m_count(new Text({}, "muted", false)),
-      m_buttons(row({}))
+TableBar::TableBar(TableView& table, const QString& noun, const QString& example,
+                   QList<tables::NamedFilter> readyFilters)
+    : m_table(table), m_model(table.rows()), m_noun(noun), m_readyFilters(std::move(readyFilters)),
+      m_filter(new FilterEdit(m_model, example)), m_count(new Text({}, "muted", false)),
+      m_doubt(new Text({}, "warning")), m_caveat(new Text({}, "muted")), m_buttons(row({}, tight))
 {
     m_filter->setObjectName(noun + " filter");
-    m_filter->setAccessibleName("Filter");
-    m_filter->setPlaceholderText("Filter: " + example);
-    m_filter->setClearButtonEnabled(true);
-    m_filter->setMaximumWidth(380);
-    connect(m_filter, &QLineEdit::textChanged, &model, &tables::TableModel::setFilter);
-    connect(m_filter, &QLineEdit::returnPressed, this, [this] { m_model.selectShown(); });
-    m_filter->setToolTip("Enter selects all that match.");
+    m_filter->setMinimumWidth(170);
+    m_filter->setMaximumWidth(420);
+    m_doubt->setObjectName("filter doubt");
     connect(new QShortcut(QKeySequence::Find, this), &QShortcut::activated, m_filter,
             qOverload<>(&QWidget::setFocus));
 
-    QPushButton* save = button("Export…", [this] {
-        if (const QString path =
-                QFileDialog::getSaveFileName(this, "Export", m_noun + "s.csv", "CSV (*.csv);;JSON (*.json)");
-            !path.isEmpty()) {
-            m_model.exportTo(path);
+    QPushButton* view = menuButton("View", [this](QMenu& menu) { fillViewMenu(menu); });
+    connect(&m_model, &tables::TableModel::exported, view, [view](const QString& message) {
+        QToolTip::showText(view->mapToGlobal(view->rect().bottomLeft()), Qt::convertFromPlainText(message),
+                           view);
+    });
+    table.addActions = [this](QMenu& menu) {
+        for (const auto& [action, single] : std::as_const(m_actions)) {
+            addItem(menu, action->text() + "…", [button = action] {
+                button->click();
+            })->setEnabled(action->isEnabled());
         }
-    });
-    connect(&model, &tables::TableModel::exported, save, [save](const QString& message) {
-        QToolTip::showText(save->mapToGlobal(save->rect().bottomLeft()), Qt::convertFromPlainText(message),
-                           save);
-    });
-    QHBoxLayout* layout = row({m_filter, m_count, Stretch(), m_buttons, save});
-    layout->setStretch(0, 20);
-    setLayout(layout);
-    connect(&model, &tables::TableModel::arranged, this, &TableBar::updateState);
-    connect(&model, &tables::TableModel::selectionChanged, this, &TableBar::updateState);
+    };
+
+    QHBoxLayout* line = row({m_filter, m_count, Stretch(), m_buttons, view});
+    line->setStretch(0, 20);
+    setLayout(column({line, m_doubt, m_caveat}));
+    connect(&m_model, &tables::TableModel::arranged, this, &TableBar::updateState);
+    connect(&m_model, &tables::TableModel::selectionChanged, this, &TableBar::updateState);
+}
+
+void TableBar::fillViewMenu(QMenu& menu)
+{
+    tables::TableMemory* memory = m_table.memory();
+    for (const tables::NamedFilter& ready : std::as_const(m_readyFilters)) {
+        addItem(menu, ready.title, [this, ready] { setFilter(ready.text); });
+    }
+    menu.addSeparator();
+    const QStringList saved = memory->savedFilters(m_table.name());
+    for (const QString& filter : saved) {
+        addItem(menu, filter, [this, filter] { setFilter(filter); });
+    }
+    const QString current = m_filter->text().trimmed();
+    const bool isSaved = saved.contains(current);
+    const auto toggle = [this, memory, current, isSaved] {
+        memory->setSaved(m_table.name(), current, !isSaved);
+    };
+    QAction* save = addItem(menu, isSaved ? "Forget this filter" : "Save this filter", toggle);
+    save->setEnabled(isSaved || (!current.isEmpty() && m_model.filterProblem().isEmpty()));
+
+    menu.addSeparator();
+    QMenu* columns = menu.addMenu("Columns");
+    m_table.fillColumnMenu(*columns);
+    addItem(menu, "Export…", [this] { exportRows(); });
+}
+
+void TableBar::exportRows()
+{
+    const QString path =
+        QFileDialog::getSaveFileName(this, "Export", m_noun + "s.csv", "CSV (*.csv);;JSON (*.json)");
+    if (!path.isEmpty()) {
+        m_model.exportTo(path);
+    }
+}
+
+void TableBar::setCaveat(const QString& text)
+{
+    m_caveat->put(text);
 }
 
 QPushButton* TableBar::addAction(const QString& text, const QString& help,
@@ -76,7 +116,8 @@ void TableBar::updateState()
 {
     const qsizetype selected = m_model.selectedKeys().size();
     m_count->put(countText(selected));
-    setRole(m_filter, "wrong", !m_model.filterProblem().isEmpty());
+    // An empty table says it in place of its rows.
+    m_doubt->put(m_model.rowCount() > 0 ? m_model.filterDoubt() : QString());
     for (const auto& [action, single] : std::as_const(m_actions)) {
         action->setEnabled(m_allowed && (single ? selected == 1 : selected > 0));
         action->setToolTip(m_allowed ? action->accessibleDescription()

@@ -1,31 +1,42 @@
 #pragma once
 
-#include "models/tables/table_model.h"
+#include "models/tables/table_spec.h"
+#include "ui/desktop/widgets/filter_edit.h"
 #include "ui/desktop/widgets/parts.h"
-
-#include <QLineEdit>
+#include "ui/desktop/widgets/table_view.h"
 
 namespace hpcdeck::desktop {
 
-// What goes above a table: its filter, its count, the buttons that act on its selection, and Export.
+// What goes above a table: its filter, its count, the buttons that act on its selection, and its View menu.
 class TableBar : public QWidget {
 public:
-    TableBar(tables::TableModel& model, const QString& noun, const QString& example);
+    // The table must have a memory.
+    TableBar(TableView& table, const QString& noun, const QString& example,
+             QList<tables::NamedFilter> readyFilters = {});
 
-    // The button is enabled while rows are selected, or with `single` while exactly one is.
+    // The button is enabled while rows are selected, or with `single` while exactly one is. The rows' context
+    // menu has it too.
     QPushButton* addAction(const QString& text, const QString& help,
                            const std::function<void(const QStringList& keys)>& act, bool single = false);
     void setActionsAllowed(bool allowed);
     void setFilter(const QString& text) { m_filter->setText(text); }
+    // Such as that some rows are hidden from this account.
+    void setCaveat(const QString& text);
 
 private:
+    void fillViewMenu(QMenu& menu);
+    void exportRows();
     QString countText(qsizetype selected) const;
     void updateState();
 
+    TableView& m_table;
     tables::TableModel& m_model;
     QString m_noun;
-    QLineEdit* m_filter;
+    QList<tables::NamedFilter> m_readyFilters;
+    FilterEdit* m_filter;
     Text* m_count;
+    Text* m_doubt;
+    Text* m_caveat;
     QHBoxLayout* m_buttons;
     QList<std::pair<QPushButton*, bool>> m_actions;
     bool m_allowed = true;

@@ -1,63 +1,29 @@
 #include "ui/desktop/widgets/table_view.h"
 
+#include "models/tables/export.h"
 #include "services/core/text.h"
+#include "ui/desktop/widgets/links.h"
 #include "ui/desktop/widgets/look.h"
 
+#include <QApplication>
+#include <QClipboard>
 #include <QHeaderView>
 #include <QHelpEvent>
 #include <QPainter>
 #include <QScopedValueRollback>
-#include <QStyledItemDelegate>
 #include <QToolTip>
 
 namespace hpcdeck::desktop {
-namespace {
 
-constexpr int markRoom = 18;
-constexpr int barRoom = 52;
-
-class CellDelegate : public QStyledItemDelegate {
-public:
-    explicit CellDelegate(tables::TableModel& model) : QStyledItemDelegate(&model), m_model(model) {}
-
-    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
-    {
-        const tables::Cell cell = m_model.cell(index.row(), index.column());
-        if (option.state.testFlag(QStyle::State_Selected)) {
-            painter->fillRect(option.rect, option.palette.highlight());
-        }
-        QRect room = option.rect.adjusted(near, 0, -tight, 0);
-        if (cell.tone != tables::Tone::Plain) {
-            paintMark(*painter, QPointF(room.left() + 5, room.center().y() + 1), cell.tone);
-            room.setLeft(room.left() + markRoom);
-        }
-        if (cell.fraction) {
-            QRect bar(room.left(), room.center().y() - 2, barRoom - near, 6);
-            painter->fillRect(bar, lineColour());
-            bar.setWidth(static_cast<int>(std::ceil(bar.width() * std::min(1.0, *cell.fraction))));
-            painter->fillRect(bar, colourOf(tables::Tone::Busy));
-            room.setLeft(room.left() + barRoom);
-        }
-        painter->setPen(colourOf(cell.tone == tables::Tone::Bad || cell.tone == tables::Tone::Muted
-                                     ? cell.tone
-                                     : tables::Tone::Plain));
-        painter->drawText(
-            room, Qt::AlignVCenter | Qt::TextSingleLine,
-            option.fontMetrics.elidedText(printable(cell.text.left(400)), Qt::ElideRight, room.width()));
-    }
-
-private:
-    tables::TableModel& m_model;
-};
-
-} // namespace
-
-TableView::TableView(const QString& name)
+TableView::TableView(const QString& name, tables::TableMemory* memory)
+    : m_name(name), m_memory(memory), m_painter(new CellPainter(m_model)),
+      m_columns(*this, m_model, *m_painter)
 {
     setObjectName(name + " table");
     setAccessibleName(name);
     setModel(&m_model);
-    setItemDelegate(new CellDelegate(m_model));
+    setItemDelegate(m_painter);
+    setMouseTracking(true);
     setSelectionBehavior(SelectRows);
     setShowGrid(false);
     setTabKeyNavigation(false);
@@ -65,7 +31,6 @@ TableView::TableView(const QString& name)
     verticalHeader()->hide();
     verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + near + 2);
-    horizontalHeader()->setStretchLastSection(true);
     horizontalHeader()->setHighlightSections(false);
     horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
@@ -79,8 +44,14 @@ TableView::TableView(const QString& name)
     });
     connect(&m_model, &tables::TableModel::layoutChanged, this, &TableView::showSelection);
     connect(&m_model, &tables::TableModel::selectionChanged, this, &TableView::showSelection);
-    connect(&m_model, &tables::TableModel::modelReset, this, [this] { m_fittedRows = -1; });
-    connect(&m_model, &tables::TableModel::arranged, this, &TableView::fitColumns);
+    connect(&m_model, &tables::TableModel::arranged, this, &TableView::followRows);
+    if (memory != nullptr) {
+        connect(memory, &tables::TableMemory::changed, this, &TableView::followRows);
+        horizontalHeader()->setContextMenuPolicy(Qt::CustomContextMenu);
+        connect(horizontalHeader(), &QWidget::customContextMenuRequested, this, [this](const QPoint& at) {
+            popUp(this, horizontalHeader()->mapToGlobal(at), [this](QMenu& menu) { fillColumnMenu(menu); });
+        });
+    }
 }
 
 void TableView::setPlaceholders(const QString& loading, const QString& empty)
@@ -90,33 +61,137 @@ void TableView::setPlaceholders(const QString& loading, const QString& empty)
     viewport()->update();
 }
 
-// By a sample of the rows. A column only grows, so that the table does not jump about.
-void TableView::fitColumns()
+void TableView::reveal(const QStringList& keys)
 {
-    constexpr int sample = 24;
-    const int count = m_model.rowCount();
-    if (m_fittedRows >= sample) {
-        viewport()->update();
+    m_model.select({keys.begin(), keys.end()});
+    m_awaited = keys.value(0);
+    setFocus();
+    followRows();
+}
+
+void TableView::followRows()
+{
+    if (const tables::SharedTable& table = m_model.table()) {
+        m_columns.setShown([&](int column) {
+            return m_memory != nullptr ? m_memory->isShown(m_name, *table, column)
+                                       : table->appears(column) != tables::Appears::OnRequest;
+        });
+    }
+    if (const int row = m_model.rowOf(m_awaited); row >= 0 && m_model.isSettled()) {
+        m_awaited.clear();
+        selectionModel()->setCurrentIndex(m_model.index(row, 0), QItemSelectionModel::NoUpdate);
+        scrollTo(currentIndex(), PositionAtCenter);
+    }
+    m_columns.fit();
+}
+
+void TableView::fillColumnMenu(QMenu& menu)
+{
+    for (int column = 1; column < m_model.columnCount(); ++column) {
+        const QString title = m_model.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString();
+        const bool isShown = !isColumnHidden(column);
+        QAction* item =
+            addItem(menu, title, [this, title, isShown] { m_memory->setShown(m_name, title, !isShown); });
+        item->setCheckable(true);
+        item->setChecked(isShown);
+    }
+}
+
+void TableView::fillRowMenu(QMenu& menu, int row)
+{
+    QList<int> chosen;
+    for (const QString& key : m_model.selectedKeys()) {
+        chosen << m_model.rows()[m_model.rowOf(key)];
+    }
+    if (chosen.isEmpty() && row >= 0) {
+        chosen << m_model.rows()[row];
+    }
+    if (chosen.isEmpty()) {
         return;
     }
-    for (int column = 0; column < m_model.columnCount() - 1; ++column) {
-        int width = m_fittedRows < 0
-                        ? fontMetrics().horizontalAdvance(
-                              m_model.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()) +
-                              2 * apart
-                        : columnWidth(column);
-        for (int row = 0; row < count; row += std::max(1, count / sample)) {
-            const tables::Cell cell = m_model.cell(row, column);
-            const int extra =
-                (cell.tone != tables::Tone::Plain ? markRoom + (count > sample ? margin : 0) : 0) +
-                (cell.fraction ? barRoom : 0) + margin;
-            width = std::max(
-                width, std::min(320, fontMetrics().horizontalAdvance(printable(cell.text.left(80))) + extra));
-        }
-        setColumnWidth(column, width);
+
+    const tables::SharedTable table = m_model.table();
+    if (chosen.size() == 1) {
+        addLinks(menu, table->links(chosen.first()));
     }
-    m_fittedRows = count;
-    viewport()->update();
+    menu.addSeparator();
+    if (addActions) {
+        addActions(menu);
+    }
+    menu.addSeparator();
+    addItem(menu, "Copy " + counted(chosen.size(), "row"), [table, chosen] {
+        QGuiApplication::clipboard()->setText(QString::fromUtf8(tables::toPlainText(*table, chosen, false)));
+    });
+}
+
+void TableView::contextMenuEvent(QContextMenuEvent* event)
+{
+    const bool byMouse = event->reason() == QContextMenuEvent::Mouse;
+    const QModelIndex index = byMouse ? indexAt(event->pos()) : currentIndex();
+    if (!index.isValid()) {
+        return;
+    }
+    if (!m_model.isSelected(m_model.key(index.row()))) {
+        selectRow(index.row());
+    }
+    const QPoint at = byMouse ? event->globalPos() : viewport()->mapToGlobal(visualRect(index).bottomLeft());
+    popUp(this, at, [&](QMenu& menu) {
+        fillRowMenu(menu, index.row());
+        if (const QString text = m_model.cell(index.row(), index.column()).text; !text.isEmpty()) {
+            addCopy(menu, "Copy “" + text.left(200) + "”", printableLines(text));
+        }
+    });
+}
+
+QModelIndex TableView::linkAt(const QPoint& point) const
+{
+    const QModelIndex index = indexAt(point);
+    if (!index.isValid() || !m_painter->linkOf(index)) {
+        return {};
+    }
+    const tables::Cell cell = m_model.cell(index.row(), index.column());
+    QRect text = m_painter->roomForText(cell, visualRect(index));
+    text.setWidth(fontMetrics().horizontalAdvance(printable(cell.shown().left(400))));
+    return text.contains(point) ? index : QModelIndex();
+}
+
+void TableView::hover(const QModelIndex& index)
+{
+    if (std::exchange(m_painter->hovered, index) != index) {
+        viewport()->setCursor(index.isValid() ? Qt::PointingHandCursor : Qt::ArrowCursor);
+        viewport()->update();
+    }
+}
+
+void TableView::mouseMoveEvent(QMouseEvent* event)
+{
+    hover(linkAt(event->pos()));
+    QTableView::mouseMoveEvent(event);
+}
+
+void TableView::mousePressEvent(QMouseEvent* event)
+{
+    const bool isPlainClick = event->button() == Qt::LeftButton && event->modifiers() == Qt::NoModifier;
+    const QModelIndex pressed = isPlainClick ? linkAt(event->pos()) : QModelIndex();
+    m_pressedAt = event->pos();
+    m_pressedLink = pressed.isValid() ? m_painter->linkOf(pressed) : std::nullopt;
+    QTableView::mousePressEvent(event);
+}
+
+// The link is the one that was pressed, as selecting its row may move the columns.
+void TableView::mouseReleaseEvent(QMouseEvent* event)
+{
+    QTableView::mouseReleaseEvent(event);
+    const std::optional<tables::Link> link = std::exchange(m_pressedLink, std::nullopt);
+    if (link && (event->pos() - m_pressedAt).manhattanLength() < QApplication::startDragDistance()) {
+        openLink(this, *link);
+    }
+}
+
+void TableView::resizeEvent(QResizeEvent* event)
+{
+    QTableView::resizeEvent(event);
+    m_columns.fit();
 }
 
 void TableView::showSelection()
@@ -156,6 +231,9 @@ void TableView::selectionChanged(const QItemSelection& selected, const QItemSele
 
 bool TableView::viewportEvent(QEvent* event)
 {
+    if (event->type() == QEvent::Leave) {
+        hover({});
+    }
     if (event->type() != QEvent::ToolTip) {
         return QTableView::viewportEvent(event);
     }
@@ -183,13 +261,15 @@ void TableView::paintEvent(QPaintEvent* event)
         text = m_loading;
     } else if (!problem.isEmpty()) {
         text = problem;
+    } else if (!m_model.filterDoubt().isEmpty()) {
+        text = m_model.filterDoubt();
     } else if (m_model.table()->rowCount() > 0) {
         text = "Nothing matches. Clear the filter to see all.";
     }
     QPainter painter(viewport());
     painter.setPen(colourOf(problem.isEmpty() ? tables::Tone::Muted : tables::Tone::Bad));
     painter.drawText(viewport()->rect().adjusted(margin, 0, -margin, 0), Qt::AlignCenter | Qt::TextWordWrap,
-                     printableLines(text));
+                     prose(printableLines(text)));
 }
 
 } // namespace hpcdeck::desktop

@@ -42,6 +42,12 @@ TaskCard::TaskCard(tasks::TaskQueue& queue, bool fills)
     }
     setLayout(layout);
     m_clock.callOnTimeout(this, &TaskCard::showTask);
+    m_fade.setInterval(std::chrono::seconds(15));
+    m_fade.callOnTimeout(this, [this] {
+        if (isVisible() && m_task) {
+            m_dismiss->click();
+        }
+    });
 }
 
 void TaskCard::setTask(tasks::Task* task)
@@ -116,8 +122,13 @@ void TaskCard::showOutcome()
     m_why->put(error ? error->why().left(1500) : QString());
     m_advice->put(error ? error->advice() : QString());
     m_findings->setFindings(findings);
+    // Plain good news goes by itself.
+    const bool hasMore = !findings.isEmpty() || !m_task->warnings().isEmpty() || !m_outputLines.isEmpty();
+    if (!m_fills && m_task->state() == tasks::Task::State::Done && !hasMore) {
+        m_fade.start();
+    }
     m_findingsArea->setVisible(!findings.isEmpty());
-    m_findingsArea->setFixedHeight(std::min<int>(220, 66 * static_cast<int>(findings.size())));
+    m_findingsArea->setFixedHeight(std::min<int>(200, 66 * static_cast<int>(findings.size())));
 }
 
 } // namespace hpcdeck::desktop

@@ -44,6 +44,7 @@ private:
     QScrollArea* m_findingsArea;
     QStringList m_outputLines;
     QTimer m_clock;
+    QTimer m_fade;
 };
 
 } // namespace hpcdeck::desktop

@@ -1,7 +1,7 @@
 #include "ui/terminal/pages/cluster_pages.h"
 
-#include "models/actions/cluster_actions.h"
 #include "models/details/entry_details.h"
+#include "models/details/finding_details.h"
 #include "models/tables/record_tables.h"
 #include "services/core/text.h"
 #include "services/credentials/handover.h"
@@ -13,6 +13,7 @@ namespace hpcdeck::terminal {
 FindingsPage::FindingsPage(Deck& deck, const QString& cluster)
     : TablePage(deck, cluster, "Findings", "finding")
 {
+    leaveLastCellCut();
     whenEmpty = "Nothing is known to be wrong.";
 }
 
@@ -46,21 +47,15 @@ paint::Element FindingsPage::draw(QSize size)
 QList<Binding> FindingsPage::bindings()
 {
     const Finding finding = currentFinding().value_or(Finding());
-    const actions::Remedy remedy = actions::remedyOf(finding);
-    const QString cluster = subject().isEmpty() ? finding.cluster : subject();
-    Deck& own = deck();
+    QList<tables::Link> links = details::remediesOf(finding);
+    if (links.isEmpty() && subject().isEmpty() && !finding.cluster.isEmpty()) {
+        links << tables::Link{.title = "Open its cluster", .cluster = finding.cluster, .view = "overview"};
+    }
+    // Enter is also the key that only looks, so an action that it starts asks first.
+    static const QStringList keyNames{"enter", "f"};
     QList<Binding> keys;
-    if (remedy.action != nullptr) {
-        // Enter is also the key that only looks, so it never changes anything unasked.
-        const auto start = [&own, action = remedy.action, cluster] {
-            own.follow(action->start(own.fleet(), cluster, actions::Agreement::ToAsk));
-        };
-        keys << Binding{"enter", remedy.title.toLower(), start};
-    } else if (!remedy.title.isEmpty()) {
-        keys << Binding{"enter", remedy.title.toLower(),
-                        [&own, remedy, cluster] { own.go(remedy.view + ' ' + remedy.filter, cluster); }};
-    } else if (subject().isEmpty() && !cluster.isEmpty()) {
-        keys << Binding{"enter", "open its cluster", [&own, cluster] { own.go("overview", cluster); }};
+    for (const tables::Link& link : links.mid(0, keyNames.size())) {
+        keys << Binding{keyNames[keys.size()], link.title.toLower(), [this, link] { deck().visit(link); }};
     }
     return keys + TablePage::bindings();
 }
@@ -83,10 +78,11 @@ paint::Element OverviewPage::draw(QSize size)
     for (const details::Figure& figure : std::as_const(m_figures)) {
         if (figure.applies) {
             const int barWidth = std::clamp(size.width() - 70, 0, 24);
-            lines.push_back(ftxui::hbox(
+            const Element line = ftxui::hbox(
                 {words(' ' + fitted(figure.title, 18), tables::Tone::Muted), strong(fitted(figure.value, 17)),
                  figure.share ? bar(*figure.share, barWidth) : words(QString(barWidth, ' ')),
-                 words("  " + fitted(figure.notes.join(", "), size.width() - barWidth - 38))}));
+                 words("  " + fitted(figure.notes.join(", "), size.width() - barWidth - 38))});
+            lines.push_back(deck().clicks().onAny(line, [this, link = figure.link] { deck().visit(link); }));
         }
     }
     lines << Elements{words({}),
@@ -109,6 +105,7 @@ paint::Element OverviewPage::draw(QSize size)
 Page* makeJournalPage(Deck& deck)
 {
     auto* page = new TablePage(deck, {}, "Activity", "operation");
+    page->memoryName = "journal";
     page->whenEmpty = "Nothing has been done yet.";
     page->onRefresh = [&with = deck.services(), page] {
         page->load([&with] { return tables::journalTable(with.journal.entries(), true); });

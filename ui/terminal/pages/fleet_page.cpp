@@ -2,6 +2,7 @@
 
 #include "models/actions/start_task.h"
 #include "models/tables/cluster_tables.h"
+#include "models/tables/fleet_view.h"
 #include "ui/terminal/deck.h"
 #include "ui/terminal/pages/table_page.h"
 
@@ -10,6 +11,7 @@ namespace hpcdeck::terminal {
 Page* makeFleetPage(Deck& deck)
 {
     auto* page = new TablePage(deck, actions::wholeFleet, "Clusters", "cluster");
+    page->memoryName = "fleet";
     page->onRefresh = [&deck, page] {
         const fleet::Fleet& fleet = deck.fleet();
         page->whenEmpty = fleet.failure()
@@ -41,11 +43,32 @@ Page* makeFleetPage(Deck& deck)
             {"enter", "open", open},
             {"n", "new", go("new")},
             {"a", "attach", go("attach")},
+            {"N", "nodes", [&deck] { deck.visit({.cluster = actions::wholeFleet, .view = "nodes"}); }},
+            {"J", "jobs", [&deck] { deck.visit({.cluster = actions::wholeFleet, .view = "jobs"}); }},
             {"f", "findings", go("findings")},
             {"v", "vault", go("vault")},
             {"R", "renew what is due", [&deck] { deck.follow(actions::renewDue(deck.fleet())); }, isDue},
         };
     };
+    return page;
+}
+
+Page* makeFleetTablePage(Deck& deck, const tables::TableSpec& spec, const QString& filter)
+{
+    auto* page = new TablePage(deck, actions::wholeFleet, "All " + spec.name, spec.noun);
+    page->memoryName = spec.name;
+    page->readyFilters = spec.readyFilters;
+    page->whenEmpty = "No cluster has any " + spec.name + '.';
+    page->onRefresh = [&deck, page, view = tables::FleetView(spec, page->rows())]() mutable {
+        view.present(deck.fleet());
+        page->caveat = view.caveat();
+    };
+    page->ownBindings = [&deck, page] {
+        const int row = page->rows().rowOf(page->current());
+        const auto open = [&deck, page, row] { deck.visit(page->rows().links(row).first()); };
+        return row < 0 ? QList<Binding>() : QList<Binding>{{"enter", "show in its cluster", open}};
+    };
+    page->reveal({.filter = filter});
     return page;
 }
 

@@ -10,17 +10,30 @@ LiveTablePage::LiveTablePage(Deck& deck, const QString& cluster, const tables::T
     : TablePage(deck, cluster, spec.name.first(1).toUpper() + spec.name.sliced(1), spec.noun),
       m_live(spec, rows(), deck.services())
 {
+    memoryName = spec.name;
+    readyFilters = spec.readyFilters;
     whileLoading = m_live.whileLoading();
     if (m_live.actsOnSeveral()) {
         allowMarks();
     }
-    connect(&rows(), &tables::TableModel::arranged, this, [this] { whenEmpty = m_live.whenEmpty(); });
+    connect(&rows(), &tables::TableModel::arranged, this, [this] {
+        whenEmpty = m_live.whenEmpty();
+        caveat = m_live.caveat().isEmpty() ? "" : "partial";
+    });
 }
 
-QString LiveTablePage::note() const
+void LiveTablePage::reveal(const tables::Link& link)
 {
-    const QString count = TablePage::note();
-    return count.isEmpty() || m_live.caveat().isEmpty() ? count : count + ", partial";
+    TablePage::reveal(link);
+    if (link.action.isEmpty()) {
+        return;
+    }
+    const slurm::ActionSpec& action = *m_live.spec().actions->find(link.action);
+    slurm::ActionValues values;
+    if (!link.argument.isEmpty() && !action.inputs.isEmpty()) {
+        values[action.inputs.first().name] = link.argument;
+    }
+    request(action, link.targets, values);
 }
 
 void LiveTablePage::refresh()
@@ -59,18 +72,24 @@ void LiveTablePage::showDetails()
     }
 }
 
-QList<Binding> LiveTablePage::bindings()
+QList<Binding> LiveTablePage::rowActions()
 {
-    if (current().isEmpty()) {
-        return TablePage::bindings();
-    }
-    QList<Binding> keys{{"enter", "details", [this] { showDetails(); }}};
+    QList<Binding> keys;
     if (deck().fleet().summary(subject()).value_or(fleet::Summary()).takesActions()) {
         for (const slurm::ActionSpec* action : m_live.actions()) {
             keys << Binding{action->key, action->verb, [this, action] { request(*action, chosen(), {}); }};
         }
     }
-    return keys + TablePage::bindings();
+    return keys;
+}
+
+QList<Binding> LiveTablePage::bindings()
+{
+    QList<Binding> keys = TablePage::bindings();
+    if (!current().isEmpty()) {
+        keys.prepend({"enter", "details", [this] { showDetails(); }});
+    }
+    return keys;
 }
 
 } // namespace hpcdeck::terminal

@@ -12,7 +12,7 @@ public:
 
     QList<Binding> bindings() override;
     slurm::Queries queries() const override { return m_live.spec().queries; }
-    QString note() const override;
+    void reveal(const tables::Link& link) override;
     void refresh() override;
 
 protected:
@@ -20,6 +20,7 @@ protected:
     virtual void showDetails();
 
 private:
+    QList<Binding> rowActions() override;
     // Asks for each input that `values` lacks, and then starts the action.
     void request(const slurm::ActionSpec& action, const QStringList& keys, const slurm::ActionValues& values);
 

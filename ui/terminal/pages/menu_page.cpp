@@ -22,7 +22,8 @@ paint::Element MenuPage::draw(QSize size)
         const Element line = ftxui::hbox({words("  " + fitted(item.title, titles)),
                                           words(fitted(item.note, size.width() - titles - 2),
                                                 isCurrent ? tables::Tone::Plain : tables::Tone::Muted)});
-        lines.push_back(isCurrent ? ftxui::inverted(line) : line);
+        const auto chosen = [this, index = static_cast<int>(lines.size())] { choose(index); };
+        lines.push_back(deck().clicks().onAny(isCurrent ? ftxui::inverted(line) : line, chosen));
     }
     const QString note = m_items.value(m_cursor).note;
     Elements foot = widthOf(note) > size.width() - titles - 2
@@ -34,15 +35,27 @@ paint::Element MenuPage::draw(QSize size)
     return ftxui::vbox({m_scroll.window(lines, room), words({}), ftxui::vbox(foot)});
 }
 
+void MenuPage::choose(int index)
+{
+    const MenuItem item = m_items.value(index);
+    deck().close(this);
+    if (item.run) {
+        item.run();
+    }
+}
+
 QList<Binding> MenuPage::bindings()
 {
-    return {{"enter", "choose", [this] {
-                 const MenuItem item = m_items.value(m_cursor);
-                 deck().close(this);
-                 if (item.run) {
-                     item.run();
-                 }
-             }}};
+    return {{"enter", "choose", [this] { choose(m_cursor); }}};
+}
+
+QList<MenuItem> itemsOf(Deck& deck, const QList<tables::Link>& links)
+{
+    QList<MenuItem> items;
+    for (const tables::Link& link : links) {
+        items << MenuItem{link.title, link.filter, [&deck, link] { deck.visit(link); }};
+    }
+    return items;
 }
 
 bool MenuPage::take(const Key& key)

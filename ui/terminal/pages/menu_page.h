@@ -21,10 +21,14 @@ public:
     bool take(const Key& key) override;
 
 private:
+    void choose(int index);
+
     QString m_title;
     QList<MenuItem> m_items;
     paint::Scroll m_scroll;
     int m_cursor;
 };
+
+QList<MenuItem> itemsOf(Deck& deck, const QList<tables::Link>& links);
 
 } // namespace hpcdeck::terminal

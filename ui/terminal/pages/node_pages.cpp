@@ -141,6 +141,30 @@ paint::Element MapPage::drawLine(int index) const
     return ftxui::hbox(parts);
 }
 
+// A click on a group's title marks the group.
+void MapPage::clickLine(int index, const Key& press)
+{
+    const bool isOutOfDate = m_width == 0;
+    const int x = press.at.x() - 1 - m_labels;
+    if (isOutOfDate || x / m_pitch >= m_lines[index].count) {
+        return;
+    }
+    const std::vector<int>& group = m_groups[m_lines[index].group].nodes;
+    const QList<slurm::Node>& nodes = live().snapshot()->nodes;
+    m_line = index;
+    m_column = std::max(x, 0) / m_pitch;
+    if (x < 0) {
+        QSet<QString> names;
+        for (const int node : group) {
+            names << nodes[node].name;
+        }
+        rows().select(names);
+    }
+    if (x >= 0 || press.name == "right-click") {
+        click(nodes[group[m_lines[index].first + m_column]].name, press, -1);
+    }
+}
+
 paint::Element MapPage::draw(QSize size)
 {
     using namespace paint;
@@ -156,7 +180,8 @@ paint::Element MapPage::draw(QSize size)
     m_mapScroll.reveal(m_line, m_line, static_cast<int>(m_lines.size()), room);
     Elements lines;
     for (int index = m_mapScroll.top; index < m_mapScroll.top + room; ++index) {
-        lines.push_back(index < m_lines.size() ? drawLine(index) : words({}));
+        const auto clicked = [this, index](const Key& press) { clickLine(index, press); };
+        lines.push_back(index < m_lines.size() ? deck().clicks().on(drawLine(index), clicked) : words({}));
     }
     const QString use = QStringList{"", "CPUs", "memory", "GPUs"}[static_cast<int>(m_measure)];
     const QString legend =

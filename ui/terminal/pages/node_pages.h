@@ -32,6 +32,7 @@ private:
     void layOut(int width);
     void followCursor();
     paint::Element drawLine(int index) const;
+    void clickLine(int index, const Key& press);
     tables::Cell cellOf(const slurm::Node& node) const;
 
     details::Grouping m_grouping = details::Grouping::Name;

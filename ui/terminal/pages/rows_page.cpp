@@ -1,5 +1,6 @@
 #include "ui/terminal/pages/rows_page.h"
 
+#include "services/core/text.h"
 #include "ui/terminal/deck.h"
 #include "ui/terminal/pages/menu_page.h"
 #include "ui/terminal/pages/task_page.h"
@@ -85,7 +86,7 @@ paint::Element RowsPage::draw(QSize size)
         }
     }
 
-    Elements top = wrapped(wrong.value({}), size.width() - 1, tables::Tone::Bad, 1);
+    Elements top = wrapped(prose(wrong.value({})), size.width() - 1, tables::Tone::Bad, 1);
     top.resize(std::min<size_t>(top.size(), static_cast<size_t>(size.height() / 3)));
     Elements lines;
     int first = 0;
@@ -94,9 +95,14 @@ paint::Element RowsPage::draw(QSize size)
         const bool isCurrent = index == m_cursor;
         const Element line = lineOf(all[index], labels, size.width(), isCurrent);
         const int start = static_cast<int>(lines.size());
-        lines.push_back(isCurrent ? ftxui::inverted(line) : line);
+        const auto clicked = [this, id = all[index].id] {
+            if (std::exchange(m_current, id) == id) {
+                deck().take({"enter"});
+            }
+        };
+        lines.push_back(deck().clicks().onAny(isCurrent ? ftxui::inverted(line) : line, clicked));
         if (const QString problem = wrong.value(all[index].id); !problem.isEmpty()) {
-            lines << wrapped(markOf(tables::Tone::Bad) + ' ' + problem.simplified(), size.width() - 1,
+            lines << wrapped(markOf(tables::Tone::Bad) + ' ' + prose(problem.simplified()), size.width() - 1,
                              tables::Tone::Bad, 7);
         }
         if (isCurrent) {
@@ -107,7 +113,7 @@ paint::Element RowsPage::draw(QSize size)
     const int room = std::max(size.height() - static_cast<int>(top.size()) - helpLines, 1);
     m_scroll.reveal(first, last, static_cast<int>(lines.size()), room);
     const forms::FormRow row = all.value(m_cursor);
-    const Elements help = wrapped(row.kind == LineKind::Section ? QString() : row.help.simplified(),
+    const Elements help = wrapped(row.kind == LineKind::Section ? QString() : prose(row.help.simplified()),
                                   size.width() - 1, tables::Tone::Muted, 1);
     return ftxui::vbox(
         {ftxui::vbox(top), m_scroll.window(lines, room), words({}), Scroll().window(help, helpLines - 1)});

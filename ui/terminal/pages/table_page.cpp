@@ -3,34 +3,26 @@
 #include "models/tasks/background.h"
 #include "services/core/text.h"
 #include "ui/terminal/deck.h"
-#include "ui/terminal/pages/menu_page.h"
+#include "ui/terminal/pages/table_menus.h"
 #include "ui/terminal/pages/text_page.h"
 
 namespace hpcdeck::terminal {
-namespace {
-
-constexpr int narrowestColumn = 10;
-constexpr int columnGap = 2;
-
-QString textOf(const tables::Cell& cell)
-{
-    return cell.tone == tables::Tone::Plain || cell.text.isEmpty()
-               ? cell.text
-               : paint::markOf(cell.tone) + ' ' + cell.text;
-}
-
-} // namespace
 
 TablePage::TablePage(Deck& deck, QString subject, QString title, QString noun)
-    : Page(deck, std::move(subject)), m_title(std::move(title)), m_noun(std::move(noun))
+    : Page(deck, std::move(subject)), memoryName(noun + 's'), m_title(std::move(title)),
+      m_noun(std::move(noun))
 {
     // The cursor stays on its row, wherever a refresh puts that.
     connect(&m_rows, &tables::TableModel::arranged, this, [this] {
+        if (m_rows.rowOf(m_awaitedKey) >= 0) {
+            m_currentKey = std::exchange(m_awaitedKey, {});
+        }
         const int row = m_rows.rowOf(m_currentKey);
         m_cursor = std::clamp(row < 0 ? m_cursor : row, 0, std::max(m_rows.rowCount() - 1, 0));
         m_currentKey = current();
         this->deck().update();
     });
+    connect(&deck.fleet().tableMemory(), &tables::TableMemory::changed, this, [&deck] { deck.update(); });
     connect(&m_rows, &tables::TableModel::selectionChanged, &deck, &Deck::update);
     connect(&m_rows, &tables::TableModel::exported, this, [&deck](const QString& message, bool ok) {
         deck.say(message, ok ? tables::Tone::Good : tables::Tone::Bad);
@@ -61,6 +53,13 @@ void TablePage::refresh()
     }
 }
 
+void TablePage::reveal(const tables::Link& link)
+{
+    m_givenFilter = link.filter;
+    m_awaitedKey = link.key;
+    m_rows.setFilter(link.filter);
+}
+
 int TablePage::sidewaysStepOf(const Key& key)
 {
     static const QHash<QString, int> steps{{"right", 1}, {"l", 1}, {"left", -1}, {"h", -1}};
@@ -87,7 +86,7 @@ QString TablePage::note() const
     const qsizetype marked = m_rows.selectedKeys().size();
     return (marked > 0 ? grouped(marked) + " marked, " : QString()) +
            (m_rows.rowCount() == all ? QString() : grouped(m_rows.rowCount()) + " of ") +
-           counted(all, m_noun);
+           counted(all, m_noun) + (caveat.isEmpty() ? QString() : ", " + caveat);
 }
 
 QString TablePage::absence() const
@@ -101,84 +100,102 @@ QString TablePage::absence() const
     if (!m_rows.filterProblem().isEmpty()) {
         return m_rows.filterProblem();
     }
+    if (!m_rows.filterDoubt().isEmpty()) {
+        return m_rows.filterDoubt();
+    }
     if (m_rows.table()->rowCount() > 0) {
-        return "Nothing matches the filter. Esc clears it.";
+        return m_rows.filter() == m_givenFilter ? "Nothing matches the filter. Press / to change it."
+                                                : "Nothing matches the filter. Esc clears it.";
     }
     return whenEmpty.isEmpty() ? "There is nothing here." : whenEmpty;
-}
-
-// A column is as wide as the widest cell seen in it. The widest give way first, and one that is empty takes
-// no room.
-QList<int> TablePage::columnWidths(int last, int width)
-{
-    const QStringList titles = m_rows.table()->titles();
-    m_widest.resize(titles.size());
-    QList<int> widths(titles.size());
-    for (int column = 0; column < titles.size(); ++column) {
-        for (int row = m_scroll.top; row < last; ++row) {
-            m_widest[column] = std::max(m_widest[column], paint::widthOf(textOf(m_rows.cell(row, column))));
-        }
-        const bool isScrolledAway = column > 0 && column <= m_shift;
-        const int titleWidth = paint::widthOf(titles[column]) + (column == m_sorted ? 1 : 0);
-        if (m_widest[column] > 0 && !isScrolledAway) {
-            widths[column] = std::max(m_widest[column], titleWidth);
-        }
-    }
-    const auto total = [&] {
-        return std::accumulate(widths.begin(), widths.end(), 0,
-                               [](int sum, int own) { return own > 0 ? sum + own + columnGap : sum; });
-    };
-    widths.first() = std::min(widths.first(), widths.count(0) + 1 == widths.size() ? width : width / 2);
-    for (int excess = total() - columnGap - width; excess > 0 && widths.size() > 1; --excess) {
-        int& widest = *std::max_element(widths.begin() + 1, widths.end());
-        widest -= widest > narrowestColumn ? 1 : 0;
-    }
-    int room = width;
-    for (int& own : widths) {
-        own = room < 4 ? 0 : std::min(own, room);
-        room -= own > 0 ? own + columnGap : 0;
-    }
-    return widths;
 }
 
 paint::Element TablePage::draw(QSize size)
 {
     using namespace paint;
     if (const QString text = absence(); !text.isEmpty()) {
-        return ftxui::vbox(wrapped('\n' + text, size.width() - 2, tables::Tone::Plain, 2));
+        return ftxui::vbox(wrapped('\n' + prose(text), size.width() - 2, tables::Tone::Plain, 2));
     }
-    m_height = std::max(size.height() - 1, 1);
-    m_scroll.reveal(m_cursor, m_cursor, m_rows.rowCount(), m_height);
-    const int last = std::min(m_scroll.top + m_height, m_rows.rowCount());
-    const QList<int> widths = columnWidths(last, size.width() - 1);
-    const auto lineOf = [&](const QString& mark, const std::function<tables::Cell(int)>& cellIn) {
-        Elements cells{strong(mark)};
-        int room = size.width() - 1;
-        for (int column = 0; column < widths.size(); ++column) {
-            if (widths[column] > 0) {
-                const tables::Cell cell = cellIn(column);
-                const int gap = std::clamp(room - widths[column], 0, columnGap);
-                cells.push_back(words(fitted(cell.text, widths[column]) + QString(gap, ' '), cell.tone));
-                room -= widths[column] + gap;
-            }
-        }
-        return ftxui::hbox(cells);
+    const auto isShown = [this](int column) {
+        return deck().fleet().tableMemory().isShown(memoryName, *m_rows.table(), column);
     };
+    const auto layOut = [&](int height) {
+        m_height = std::max(height, 1);
+        m_scroll.reveal(m_cursor, m_cursor, m_rows.rowCount(), m_height);
+        m_grid.fit(m_scroll.top, std::min(m_scroll.top + m_height, m_rows.rowCount()), size.width(), isShown);
+    };
+    layOut(size.height() - 1);
 
-    const QStringList titles = m_rows.table()->titles();
-    const QString arrow = m_descending ? "↓" : "↑";
-    Elements lines{lineOf(" ", [&](int column) {
-        return tables::Cell::state(titles[column].toUpper() + (column == m_sorted ? arrow : ""),
-                                   tables::Tone::Muted);
-    })};
-    for (int row = m_scroll.top; row < last; ++row) {
-        const Element line = lineOf(m_rows.isSelected(m_rows.key(row)) ? "•" : " ", [&](int column) {
-            const tables::Cell cell = m_rows.cell(row, column);
-            return tables::Cell::state(textOf(cell), row == m_cursor ? tables::Tone::Plain : cell.tone);
-        });
-        lines.push_back(row == m_cursor ? ftxui::inverted(line) : line);
+    // The last column says why, so what does not fit of it is written out below.
+    Elements foot = wrapped(m_rows.filterDoubt(), size.width() - 1, tables::Tone::Warning, 1);
+    if (foot.empty() && m_grid.cutsLastColumn() && m_writesOutLastCell) {
+        foot = wrapped(m_grid.cutText(m_cursor).left(400), size.width() - 1, tables::Tone::Plain, 1);
+        foot.resize(2, words({}));
     }
-    return ftxui::vbox(lines);
+    layOut(size.height() - 1 - static_cast<int>(foot.size()));
+
+    Clicks& clicks = deck().clicks();
+    Elements lines{
+        clicks.on(m_grid.titleLine(), [this](const Key& press) { orderBy(m_grid.columnAt(press.at.x())); })};
+    for (int row = m_scroll.top; row < std::min(m_scroll.top + m_height, m_rows.rowCount()); ++row) {
+        const auto clicked = [this, key = m_rows.key(row)](const Key& press) {
+            click(key, press, m_grid.columnAt(press.at.x()));
+        };
+        lines.push_back(clicks.on(m_grid.rowLine(row, row == m_cursor), clicked));
+    }
+    if (!foot.empty()) {
+        lines.resize(m_height + 1, words({}));
+    }
+    return ftxui::vbox(lines << foot);
+}
+
+QList<tables::Link> TablePage::currentLinks() const
+{
+    return m_rows.rowCount() > 0 ? m_rows.links(m_cursor) : QList<tables::Link>();
+}
+
+void TablePage::click(const QString& key, const Key& press, int column)
+{
+    const int row = m_rows.rowOf(key);
+    if (row < 0) {
+        return;
+    }
+    const bool wasCurrent = row == m_cursor;
+    moveTo(row);
+    if (press.name == "right-click") {
+        openRowMenu();
+    } else if (wasCurrent) {
+        const QList<tables::Link> links = currentLinks();
+        const auto isClicked = [column](const tables::Link& link) {
+            return column >= 0 && link.column == column;
+        };
+        if (const auto link = std::find_if(links.begin(), links.end(), isClicked); link != links.end()) {
+            deck().visit(*link);
+        } else {
+            deck().take({"enter"});
+        }
+    }
+}
+
+void TablePage::openRowMenu()
+{
+    QList<MenuItem> items{{"Show every cell", {}, [this] { showCells(); }}};
+    items << itemsOf(deck(), currentLinks());
+    for (const Binding& action : rowActions()) {
+        items << MenuItem{action.label.first(1).toUpper() + action.label.sliced(1) + "…", action.key,
+                          action.run};
+    }
+    const QStringList keys = chosen();
+    deck().push(new MenuPage(
+        deck(), keys.size() > 1 ? counted(keys.size(), m_noun) : m_rows.cell(m_cursor, 0).text, items));
+}
+
+void TablePage::orderBy(int column)
+{
+    m_grid.descending = std::exchange(m_grid.sorted, column) == column && !m_grid.descending;
+    m_currentKey.clear();
+    m_cursor = 0;
+    m_rows.sort(column, m_grid.descending ? Qt::DescendingOrder : Qt::AscendingOrder);
 }
 
 void TablePage::showCells()
@@ -197,26 +214,38 @@ void TablePage::chooseOrder()
     QList<MenuItem> items;
     for (const QString& title : m_rows.table() ? m_rows.table()->titles() : QStringList()) {
         const int column = static_cast<int>(items.size());
-        items << MenuItem{title, column == m_sorted ? "the other way round" : "", [this, column] {
-                              m_descending = std::exchange(m_sorted, column) == column && !m_descending;
-                              m_currentKey.clear();
-                              m_cursor = 0;
-                              m_rows.sort(column, m_descending ? Qt::DescendingOrder : Qt::AscendingOrder);
-                          }};
+        items << MenuItem{title, column == m_grid.sorted ? "the other way round" : "",
+                          [this, column] { orderBy(column); }};
     }
     deck().push(new MenuPage(deck(), "Order by", items));
 }
 
-QList<Binding> TablePage::bindings()
+// Those that are about the table as a whole.
+QList<Binding> TablePage::viewBindings()
 {
     const auto filter = [this] {
-        deck().ask({.label = "/", .text = m_rows.filter(), .edited = [this](const QString& text) {
-                        m_rows.setFilter(text);
-                    }});
+        deck().ask({.label = "/",
+                    .text = m_rows.filter(),
+                    .edited = [this](const QString& text) { m_rows.setFilter(text); },
+                    .completions = [this] { return m_rows.completions(); }});
     };
     const auto save = [this] {
         deck().ask({"Export to", [this](const QString& path) { m_rows.exportTo(path); }, m_noun + "s.csv"});
     };
+    QList<Binding> keys{{"/", "filter", filter, m_rows.table() && m_rows.table()->rowCount() > 0},
+                        {"F", "ready-made and saved filters",
+                         [this] { openFilterMenu(deck(), memoryName, m_rows, readyFilters); }, false},
+                        {"o", "order by a column", [this] { chooseOrder(); }, false},
+                        {"w", "write to a .csv or .json file", save, false}};
+    if (m_rows.table()) {
+        keys << Binding{"V", "choose the visible columns",
+                        [this] { openColumnMenu(deck(), memoryName, m_rows.table()); }, false};
+    }
+    return keys;
+}
+
+QList<Binding> TablePage::bindings()
+{
     const auto mark = [this] {
         const QStringList marked = m_rows.selectedKeys();
         QSet<QString> keys(marked.begin(), marked.end());
@@ -229,6 +258,7 @@ QList<Binding> TablePage::bindings()
     QList<Binding> keys = ownBindings ? ownBindings() : QList<Binding>();
     if (m_rows.rowCount() > 0) {
         keys << Binding{"enter", "details", [this] { showCells(); }};
+        keys << rowActions() << Binding{"e", "menu", [this] { openRowMenu(); }};
     }
     if (m_marks && m_rows.rowCount() > 0) {
         keys << Binding{"space", "mark", mark}
@@ -236,18 +266,16 @@ QList<Binding> TablePage::bindings()
     }
     if (m_rows.hasSelection()) {
         keys << Binding{"esc", "unmark", [this] { m_rows.select({}); }};
-    } else if (!m_rows.filter().isEmpty()) {
+    } else if (!m_rows.filter().isEmpty() && m_rows.filter() != m_givenFilter) {
         keys << Binding{"esc", "clear filter", [this] { m_rows.setFilter({}); }};
     }
-    return keys << Binding{"/", "filter", filter, m_rows.table() && m_rows.table()->rowCount() > 0}
-                << Binding{"o", "order by a column", [this] { chooseOrder(); }, false}
-                << Binding{"w", "write to a .csv or .json file", save, false};
+    return keys + viewBindings();
 }
 
 bool TablePage::take(const Key& key)
 {
     const int sideways = sidewaysStepOf(key);
-    m_shift = std::clamp(m_shift + sideways, 0, std::max(m_rows.columnCount() - 2, 0));
+    m_grid.shift = std::clamp(m_grid.shift + sideways, 0, std::max(m_rows.columnCount() - 2, 0));
     int row = m_cursor;
     const bool moved = paint::Scroll::move(key.name, row, m_rows.rowCount(), m_height);
     moveTo(row);

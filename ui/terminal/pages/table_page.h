@@ -1,7 +1,8 @@
 #pragma once
 
-#include "models/tables/table_model.h"
-#include "ui/terminal/page.h"
+#include "models/tables/table_spec.h"
+#include "ui/terminal/pages/menu_page.h"
+#include "ui/terminal/pages/table_grid.h"
 
 namespace hpcdeck::terminal {
 
@@ -19,6 +20,7 @@ public:
     // Reads the table on another thread, and shows it or why there is none.
     void load(const std::function<tables::SharedTable()>& read);
 
+    void reveal(const tables::Link& link) override;
     QString title() const override;
     QString note() const override;
     paint::Element draw(QSize size) override;
@@ -31,6 +33,9 @@ public:
     std::function<QList<Binding>()> ownBindings;
     QString whileLoading = "Loading…";
     QString whenEmpty;
+    QString caveat;     // Follows the count.
+    QString memoryName; // Under which its columns and filters are remembered.
+    QList<tables::NamedFilter> readyFilters;
 
 protected:
     // 1 for a key that moves right, -1 for left, and else 0.
@@ -39,27 +44,37 @@ protected:
     int cursor() const { return m_cursor; }
     void moveTo(int row);
     void allowMarks() { m_marks = true; }
+    // For a page that writes the current row out by itself.
+    void leaveLastCellCut() { m_writesOutLastCell = false; }
     // What stands in for no rows; empty where there are some.
     QString absence() const;
     // Every cell of the current row, uncut.
     void showCells();
+    // What its menu offers for the current row, besides its links.
+    virtual QList<Binding> rowActions() { return {}; }
+    // A click on a row that is not the current one makes it so. One on the current row is like Enter, but for
+    // `column`'s link, if it has one.
+    void click(const QString& key, const Key& press, int column);
 
 private:
-    QList<int> columnWidths(int last, int width);
+    QList<tables::Link> currentLinks() const;
+    void openRowMenu();
+    void orderBy(int column);
     void chooseOrder();
+    QList<Binding> viewBindings();
 
     tables::TableModel m_rows;
     QString m_title;
     QString m_noun;
     QString m_currentKey;
-    QList<int> m_widest;
+    QString m_awaitedKey;
+    QString m_givenFilter; // By the link that led here.
+    TableGrid m_grid{m_rows};
     paint::Scroll m_scroll;
     int m_cursor = 0;
     int m_height = 1;
-    int m_shift = 0;
-    int m_sorted = -1;
-    bool m_descending = false;
     bool m_marks = false;
+    bool m_writesOutLastCell = true;
 };
 
 } // namespace hpcdeck::terminal

@@ -50,7 +50,7 @@ paint::Elements TaskPage::headLines(int width) const
     using namespace paint;
     const tables::Cell headline = m_task->headline();
     const QString text = m_task->isFinished() ? headline.text : m_task->activity();
-    Elements head = wrapped(markOf(headline.tone) + ' ' + text, width, headline.tone, 1);
+    Elements head = wrapped(markOf(headline.tone) + ' ' + prose(text), width, headline.tone, 1);
     const auto [done, all] = m_task->resourcesDone();
     if (m_task->isRunning() && all > 0) {
         const Element count = words(QString("  %1 of %2").arg(done).arg(all));
@@ -64,10 +64,10 @@ paint::Elements TaskPage::bodyLines(int width) const
     using namespace paint;
     Elements lines;
     if (const std::optional<Error>& error = m_task->error()) {
-        lines << wrapped(error->why(), width, tables::Tone::Plain, 3)
-              << wrapped(error->advice(), width, tables::Tone::Plain, 3);
+        lines << wrapped(prose(error->why()), width, tables::Tone::Plain, 3)
+              << wrapped(prose(error->advice()), width, tables::Tone::Plain, 3);
     }
-    lines << wrapped(m_task->warnings().join('\n'), width, tables::Tone::Warning, 3);
+    lines << wrapped(prose(m_task->warnings().join('\n')), width, tables::Tone::Warning, 3);
     for (const Finding& finding : m_task->result().findings) {
         lines << linesOf(finding, width);
     }

@@ -1,7 +1,9 @@
 #include "ui/terminal/pages/text_page.h"
 
 #include "models/tasks/background.h"
+#include "services/core/text.h"
 #include "ui/terminal/deck.h"
+#include "ui/terminal/pages/menu_page.h"
 
 namespace hpcdeck::terminal {
 
@@ -17,7 +19,7 @@ void TextPage::load(const std::function<QList<details::DetailSection>()>& read)
         deck().update();
     };
     tasks::inBackground(this, read, show, [show](const Error& error) {
-        show({{error.summary(), {{{}, (error.why() + '\n' + error.advice()).trimmed()}}}});
+        show({{error.summary(), {{{}, prose(error.why() + '\n' + error.advice()).trimmed()}}}});
     });
 }
 
@@ -26,6 +28,16 @@ void TextPage::refresh()
     if (onRefresh) {
         onRefresh();
     }
+}
+
+QList<Binding> TextPage::bindings()
+{
+    QList<tables::Link> links;
+    for (const details::DetailSection& section : std::as_const(m_sections)) {
+        links << section.links.values();
+    }
+    const auto open = [this, links] { deck().push(new MenuPage(deck(), m_title, itemsOf(deck(), links))); };
+    return links.isEmpty() ? ownBindings : ownBindings + QList<Binding>{{"e", "links", open}};
 }
 
 paint::Element TextPage::draw(QSize size)
@@ -57,14 +69,20 @@ Page* makeHelpPage(Deck& deck, const QList<Binding>& keys, const QList<Jump>& pl
          {"tab", "the next view of this tab, as its number does"},
          {"ctrl-c", "quit, from anywhere; work under way is finished first"},
          {"ctrl-z", "suspend"},
-         {"ctrl-l", "draw anew"}}};
+         {"ctrl-l", "redraw the screen"},
+         {"mouse", "click a tab, a key or a row, and right-click a row for its menu; with Shift the terminal "
+                   "selects text"}}};
     const details::DetailSection filters{
         "Filters",
         {{"gpu0", "any part of any cell"},
-         {"state:drain", "one facet, such as state, partition, user or reason"},
+         {"state:drain", "one field, such as state, partition, user or reason"},
+         {"gpus>0", "a comparison; also time>2h and mem>=100G"},
          {"n[01-08]", "a host list"},
          {"!term", "anything but"}}};
-    details::DetailSection commands{"Commands", {{":NAME", "Open that cluster"}}};
+    details::DetailSection commands{"Search",
+                                    {{":NAME", "Find a cluster, a node, a job or a partition"},
+                                     {":all jobs", "The jobs, or the nodes, of all clusters"},
+                                     {":drain n[1-4] fan", "An action on rows, with its reason"}}};
     for (const Jump& place : places) {
         if (!place.title.isEmpty()) {
             commands.fields.emplace_back(':' + place.name, place.title);

@@ -19,7 +19,7 @@ public:
         return m_lines > m_height ? QString("%1%").arg(100 * (m_scroll.top + m_height) / m_lines) : QString();
     }
     paint::Element draw(QSize size) override;
-    QList<Binding> bindings() override { return ownBindings; }
+    QList<Binding> bindings() override;
     bool take(const Key& key) override
     {
         return paint::Scroll::move(key.name, m_scroll.top, m_lines - m_height + 1, m_height);

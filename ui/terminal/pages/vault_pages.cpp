@@ -29,10 +29,10 @@ TablePage* makePathsPage(Deck& deck, const QString& folder, bool deep)
         new TablePage(deck, actions::wholeVault, ("Vault  " + folder + (deep ? "…" : "")).trimmed(), "path");
     page->whileLoading = "Asking Vault…";
     page->whenEmpty = "There is nothing here that the token may list.";
-    const auto load = [&with = deck.services(), page, folder, deep] {
-        page->load([&with, folder, deep] {
+    const auto load = [&deck, page, folder, deep] {
+        page->load([&with = deck.services(), clusters = deck.fleet().clusters(), folder, deep] {
             return tables::entriesTable(deep ? with.vault().listAll(folder) : with.vault().list(folder),
-                                        false);
+                                        false, clusters);
         });
     };
     page->ownBindings = [&deck, page, folder, deep, load] {
@@ -68,7 +68,7 @@ Page* makeAccountsPage(Deck& deck)
 {
     auto* page = new TablePage(deck, actions::allAccounts, "Cloud accounts", "account");
     page->whileLoading = "Asking Vault…";
-    page->whenEmpty = "There is no account yet. a adds one.";
+    page->whenEmpty = "There is no account yet. Press a to add one.";
     const auto load = [&with = deck.services(), page] {
         page->load([&with] { return tables::accountsTable(providers::listAccounts(with.vault())); });
     };

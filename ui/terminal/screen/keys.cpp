@@ -36,6 +36,17 @@ qsizetype takePasted(QByteArrayView bytes, QByteArray& paste)
     return size;
 }
 
+// xterm's SGR report of a press, "BUTTON;COLUMN;LINE". The button's bits 2 to 4 are modifiers.
+void takePress(QByteArrayView report, QList<Key>& keys)
+{
+    static const QHash<int, QString> named{{0, "click"}, {2, "right-click"}, {64, "up"}, {65, "down"}};
+    const QByteArrayList numbers = report.toByteArray().split(';');
+    const QString name = named.value(numbers.first().toInt() & ~0b11100);
+    if (numbers.size() == 3 && !name.isEmpty()) {
+        keys << Key{name, {}, {numbers[1].toUShort() - 1, numbers[2].toUShort() - 1}};
+    }
+}
+
 } // namespace
 
 QList<Key> KeyReader::read(const QByteArray& bytes)
@@ -111,6 +122,9 @@ qsizetype KeyReader::takeEscape(QByteArrayView bytes, QList<Key>& keys)
         const bool isParameter = bytes[end] >= 0x20 && bytes[end] < 0x40;
         if (isParameter && end < longestSequence) {
             continue;
+        }
+        if (bytes[2] == '<' && bytes[end] == 'M') {
+            takePress(bytes.sliced(3, end - 3), keys);
         }
         // Before a letter the parameters tell only of modifiers.
         const QByteArrayView code = bytes[end] == '~' ? bytes.sliced(2, end - 1) : bytes.sliced(end, 1);

@@ -1,16 +1,20 @@
 #pragma once
 
 #include <QByteArray>
+#include <QPoint>
 #include <QStringList>
 
 #include <optional>
 
 namespace hpcdeck::terminal {
 
-// One key, or one paste.
+// One key, one paste or one click. The wheel comes as "up" and "down".
 struct Key {
-    QString name; // "a", "enter", "ctrl-c", "up", "paste".
+    QString name; // "a", "enter", "ctrl-c", "up", "paste", "click", "right-click".
     QString text; // What it types, if anything.
+    QPoint at;    // Of a click, in cells from 0.
+
+    bool isClick() const { return name == "click" || name == "right-click"; }
 };
 
 // Turns what a terminal sends into keys. A sequence may arrive in pieces, so what is incomplete waits.

@@ -30,8 +30,8 @@ qsizetype lengthWithin(const QString& text, int width)
 
 char asciiFor(const QString& glyph)
 {
-    static const QString fancy = "─━…·–●■▲✕○▸▾›□▣↵•←↓↑→";
-    static const QByteArray plain = "-=~--*#!xo>v>o+$*<v^>";
+    static const QString fancy = "─━…·–●■▲✕○▸▾›□▣↵•←↓↑→“”";
+    static const QByteArray plain = "-=~--*#!xo>v>o+$*<v^>\"\"";
     if (glyph.isEmpty()) {
         return ' ';
     }
@@ -195,10 +195,10 @@ Elements linesOf(const QList<details::DetailSection>& sections, int width)
 Elements linesOf(const Finding& finding, int width)
 {
     const tables::Tone tone = tables::toneOf(finding.severity);
-    Elements lines =
-        wrapped(' ' + markOf(tone) + ' ' + finding.subject.left(200) + ": " + finding.message, width, tone);
+    Elements lines = wrapped(
+        ' ' + markOf(tone) + ' ' + finding.subject.left(200) + ": " + prose(finding.message), width, tone);
     return lines << wrapped(finding.evidence, width, tables::Tone::Muted, 3)
-                 << wrapped(finding.advice, width, tables::Tone::Plain, 3);
+                 << wrapped(prose(finding.advice), width, tables::Tone::Plain, 3);
 }
 
 Elements& operator<<(Elements& lines, const Elements& more)

@@ -15,7 +15,9 @@ namespace {
 
 // The second screen, no cursor, no wrapping, and marks around what is pasted.
 constexpr std::string_view entering = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h\x1b[2J";
-constexpr std::string_view leaving = "\x1b[0m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l";
+// Presses and the wheel, reported as text.
+constexpr std::string_view takingMouse = "\x1b[?1000h\x1b[?1006h";
+constexpr std::string_view leaving = "\x1b[0m\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l";
 constexpr std::array heeded{SIGWINCH, SIGINT, SIGTERM, SIGHUP, SIGTSTP, SIGCONT};
 constexpr std::array fatal{SIGQUIT, SIGABRT, SIGSEGV, SIGBUS,  SIGFPE,  SIGILL, SIGUSR1,
                            SIGUSR2, SIGALRM, SIGXCPU, SIGXFSZ, SIGTRAP, SIGSYS};
@@ -109,10 +111,17 @@ void Tty::enter()
     cfmakeraw(&raw);
     isRaw = 1;
     tcsetattr(STDIN_FILENO, TCSANOW, &raw);
+    sendToTerminal(m_takesMouse ? takingMouse : "");
     sendToTerminal(entering);
     m_lines.clear();
     m_entered = true;
     m_input.setEnabled(true);
+}
+
+void Tty::takeMouse()
+{
+    m_takesMouse = true;
+    sendToTerminal(m_entered ? takingMouse : "");
 }
 
 void Tty::leave()

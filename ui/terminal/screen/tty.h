@@ -26,6 +26,7 @@ public:
     // Gives the terminal back, for another program or for good; and takes it again.
     void leave();
     void enter();
+    void takeMouse();
     bool isOurs() const { return m_entered; }
     // Stops the program, as Ctrl-Z does.
     void suspend();
@@ -47,6 +48,7 @@ private:
     QTimer m_escapePause;
     QByteArrayList m_lines;
     bool m_entered = false;
+    bool m_takesMouse = false;
 };
 
 } // namespace hpcdeck::terminal

@@ -1,0 +1,59 @@
+#include "models/details/finding_details.h"
+
+namespace hpcdeck::details {
+namespace {
+
+using tables::Link;
+
+QList<Link> remediesForNodes(const Finding& finding)
+{
+    const QString filter = "node:" + finding.subject;
+    QList<Link> links{{.title = "Show nodes", .view = "nodes", .filter = filter}};
+    if (finding.kind == "drained" || finding.kind == "down") {
+        links << Link{.title = "Resume…",
+                      .view = "nodes",
+                      .filter = filter,
+                      .action = "resume",
+                      .targets = finding.nodes};
+    } else if (finding.kind == "unregistered" || finding.kind == "not-responding") {
+        links << Link{.title = "Show jobs", .view = "jobs", .filter = filter};
+    }
+    return links;
+}
+
+QList<Link> remediesByKind(const Finding& finding)
+{
+    if (QStringList{"interrupted", "failed", "stopped"}.contains(finding.kind)) {
+        return {{.title = "Recover", .action = "recover"}};
+    }
+    if (finding.kind == "overdue" || finding.isFixedByRenewal) {
+        return {{.title = "Renew", .action = "renew"}};
+    }
+    if (!finding.nodes.isEmpty()) {
+        return remediesForNodes(finding);
+    }
+    if (finding.kind == "never-starts") {
+        const QString filter = "state:pending reason:\"" + finding.jobReason + '"';
+        return {{.title = "Show jobs", .view = "jobs", .filter = filter}};
+    }
+    if (finding.kind == "partition-not-up") {
+        const QString& name = finding.subject;
+        return {
+            {.title = "Show partition", .view = "partitions", .key = name},
+            {.title = "Set it up…", .view = "partitions", .key = name, .action = "up", .targets = {name}}};
+    }
+    return {};
+}
+
+} // namespace
+
+QList<Link> remediesOf(const Finding& finding)
+{
+    QList<Link> links = remediesByKind(finding);
+    for (Link& link : links) {
+        link.cluster = finding.cluster;
+    }
+    return links;
+}
+
+} // namespace hpcdeck::details

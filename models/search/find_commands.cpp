@@ -1,0 +1,139 @@
+#include "models/search/find_commands.h"
+
+#include "models/actions/cluster_actions.h"
+#include "models/search/places.h"
+#include "models/tables/registry.h"
+
+namespace hpcdeck::search {
+namespace {
+
+using tables::Link;
+
+// Gathers the candidates that fit one text.
+class Sieve {
+public:
+    explicit Sieve(const QString& text)
+        : m_words(text.split(' ', Qt::SkipEmptyParts)), m_word(text.section(' ', 0, 0)),
+          m_rest(text.section(' ', 1))
+    {
+    }
+
+    // `match.completion` is its command. `rest` is the field that takes what follows that, if anything may.
+    void offer(Match match, const QString& command, bool isNear, QString Link::*rest = nullptr)
+    {
+        const bool takesRest = rest != nullptr || m_rest.isEmpty();
+        if (!command.isEmpty() && takesRest && command.startsWith(m_word, Qt::CaseInsensitive)) {
+            const bool isWhole = command.size() == m_word.size();
+            const Fit nearFit = isWhole ? Fit::Command : Fit::StartOfCommand;
+            match.fit = isNear ? nearFit : Fit::StartOfName;
+            if (rest != nullptr && !m_rest.isEmpty()) {
+                match.link.*rest = m_rest;
+                match.link.title += ": " + m_rest;
+                match.completion += ' ' + m_rest;
+            }
+            m_matches << match;
+        } else if (hasEveryWord(match.link.title + ' ' + match.note + ' ' + match.completion)) {
+            m_matches << match;
+        }
+    }
+
+    const QList<Match>& matches() const { return m_matches; }
+
+private:
+    bool hasEveryWord(const QString& text) const
+    {
+        return std::all_of(m_words.begin(), m_words.end(),
+                           [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
+    }
+
+    QStringList m_words;
+    QString m_word;
+    QString m_rest;
+    QList<Match> m_matches;
+};
+
+// `prefix` is what names the cluster in a command.
+void offerView(Sieve& sieve, const tables::ViewSpec& view, const Scope& scope, const QString& cluster,
+               const QString& prefix, bool isNear)
+{
+    const QString where = cluster == actions::wholeFleet ? "all clusters" : cluster;
+    const Link link{.title = view.title() + " of " + where, .cluster = cluster, .view = view.name};
+    sieve.offer({link, view.summary, prefix + view.name}, view.name, isNear, &Link::filter);
+    if (view.table == nullptr) {
+        return;
+    }
+    QList<tables::NamedFilter> filters = view.table->readyFilters;
+    for (const QString& saved : scope.savedFilters.value(view.name)) {
+        filters << tables::NamedFilter{"Saved filter " + saved, saved};
+    }
+    for (const tables::NamedFilter& filter : std::as_const(filters)) {
+        const Link filtered{
+            .title = filter.title, .cluster = cluster, .view = view.name, .filter = filter.text};
+        sieve.offer({filtered, link.title + ": " + filter.text, prefix + view.name + ' ' + filter.text}, {},
+                    isNear);
+    }
+}
+
+void offerAllOf(Sieve& sieve, const fleet::Summary& summary, const Scope& scope)
+{
+    const QString& name = summary.cluster.name;
+    const bool isCurrent = name == scope.current;
+    const QString prefix = isCurrent ? QString() : name + ' ';
+    for (const tables::ViewSpec& view : tables::viewSpecs()) {
+        if (view.appliesTo(summary.cluster)) {
+            offerView(sieve, view, scope, name, prefix, isCurrent);
+        }
+    }
+    for (const actions::ClusterAction& action : actions::actionsFor(summary.cluster)) {
+        const Link link{.title = action.title, .cluster = name, .action = action.name};
+        const bool isDue = action.name == "renew" && summary.isRenewalDue();
+        const QString note = isDue ? name + ", whose password is overdue" : name;
+        sieve.offer({link, note, prefix + action.name}, action.name,
+                    isCurrent || (isDue && scope.current.isEmpty()));
+    }
+}
+
+void offerGeneralPlaces(Sieve& sieve)
+{
+    // The short and the older name of two of them.
+    static const QHash<QString, QString> synonyms{{"quit", "q"}, {"clusters", "fleet"}};
+    for (const Place& place : generalPlaces()) {
+        const Match match{{.title = place.title, .view = place.name}, place.help, place.name};
+        const bool takesArgument = place.name == "vault" || place.name == "new";
+        const qsizetype before = sieve.matches().size();
+        sieve.offer(match, place.name, true, takesArgument ? &Link::argument : &Link::filter);
+        if (sieve.matches().size() == before && synonyms.contains(place.name)) {
+            sieve.offer(match, synonyms[place.name], true);
+        }
+    }
+}
+
+} // namespace
+
+QList<Match> findCommands(const QString& text, const Scope& scope)
+{
+    Sieve sieve(text);
+    for (const Scope::Member& member : scope.clusters) {
+        if (member.name() == scope.current) {
+            offerAllOf(sieve, member.summary, scope);
+        }
+    }
+    for (const tables::ViewSpec& view : tables::viewSpecs()) {
+        if (view.table != nullptr && view.table->spansClusters && scope.clusters.size() > 1) {
+            offerView(sieve, view, scope, actions::wholeFleet, "all ", scope.current.isEmpty());
+        }
+    }
+    offerGeneralPlaces(sieve);
+    for (const Scope::Member& member : scope.clusters) {
+        const Link link{.title = member.name(), .cluster = member.name(), .view = "overview"};
+        sieve.offer({link, "Cluster, " + member.summary.health().text, member.name()}, member.name(), true);
+    }
+    for (const Scope::Member& member : scope.clusters) {
+        if (member.name() != scope.current) {
+            offerAllOf(sieve, member.summary, scope);
+        }
+    }
+    return sieve.matches();
+}
+
+} // namespace hpcdeck::search

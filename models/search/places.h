@@ -1,0 +1,19 @@
+#pragma once
+
+#include <QList>
+#include <QString>
+
+namespace hpcdeck::search {
+
+// A place of both consoles that is about no one cluster. A link names it as its view.
+struct Place {
+    QString name;
+    QString title;
+    QString help;
+};
+
+const QList<Place>& generalPlaces();
+// Null where there is none.
+const Place* generalPlaceCalled(const QString& name);
+
+} // namespace hpcdeck::search
