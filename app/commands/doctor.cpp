@@ -6,7 +6,7 @@ namespace hpcdeck::commands {
 
 void addDoctor(const Subcommand& root)
 {
-    root.add("doctor", "Check each prerequisite, and say how to mend it", "doctor")
+    root.add("doctor", "Check each prerequisite, and say how to fix it", "doctor")
         .reports()
         .runs([](Context& context) {
             return context.print(workflows::doctor(context.services()), {}) == Done ? Done : Failed;

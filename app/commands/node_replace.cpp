@@ -5,7 +5,7 @@ namespace hpcdeck::commands {
 
 void addNodeReplace(const Subcommand& root)
 {
-    const Subcommand command = root.below("node").add("replace", "Destroy a deployed node, and make it anew",
+    const Subcommand command = root.below("node").add("replace", "Destroy a deployed node, and make it again",
                                                       "node replace lab simpl-compute-2");
     const QString& name = command.cluster();
     const QString& node = command.text("NODE", "The node");

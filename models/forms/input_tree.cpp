@@ -245,7 +245,7 @@ void InputTree::setProblems(const QList<catalog::Problem>& problems)
     if (isSearching() || problems.isEmpty()) {
         return;
     }
-    // A section that a problem opens must not close under the operator's hands when it is mended.
+    // A section that a problem opens must not close under the operator's hands when it is fixed.
     for (const FormRow& row : rows()) {
         if (row.kind == RowKind::Section && row.open) {
             m_opened[row.id] = true;

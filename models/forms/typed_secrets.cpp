@@ -37,7 +37,7 @@ void TypedSecrets::write(vault::Vault& vault)
     for (auto it = all.begin(); it != all.end(); ++it) {
         deploy::putSecret(vault, it.key(), it.value()->copy());
         const std::scoped_lock lock(m_mutex);
-        // Unless it was typed anew meanwhile.
+        // Unless it was typed again meanwhile.
         if (m_waiting.value(it.key()) == it.value()) {
             m_waiting.remove(it.key());
         }

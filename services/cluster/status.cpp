@@ -54,7 +54,7 @@ QList<Finding> standingFindings(const Cluster& cluster, Status status)
         findings << Finding{Severity::Critical,
                             cluster.name,
                             "Its " + operation + " failed",
-                            "Mend the cause, and " + recover + " finishes it. It can also be destroyed.",
+                            "Fix the cause, and " + recover + " finishes it. It can also be destroyed.",
                             cluster.unfinished.failure,
                             "failed"};
     } else if (status == Status::Stopped && !cluster.deployment.stopped) {

@@ -114,7 +114,7 @@ void revokeOtherWaysIn(const deploy::Operation& operation)
     if (!output.ok()) {
         throw Error("The password is renewed, but the consumer's keys and logins were not revoked.",
                     output.complaint(),
-                    "Mend that on the head, then run `hpcdeck recover " + operation.cluster.name + "`.");
+                    "Fix that on the head, then run `hpcdeck recover " + operation.cluster.name + "`.");
     }
 }
 
@@ -173,7 +173,7 @@ int renewByMarker(deploy::Operation& operation, const RotateRequest& request)
     }
     const QJsonObject json = operation.tofu().inspect(plan, operation.progress);
     deploy::requireConsentDespite(deploy::doubtsAboutApplying(json, cluster),
-                                  "Going on makes everything anew.", operation);
+                                  "Going on makes everything again.", operation);
     deploy::learnFromPlan(json, cluster);
     operation.begin({.operation = "rotate"});
     deploy::learnOutputs(operation, operation.apply(plan));
@@ -232,7 +232,7 @@ int renewPassword(deploy::Operation& operation, const RotateRequest& request)
         return renewByMarker(operation, request);
     }
     requireVaultAndHead(operation);
-    // Either may have been deleted, which the renewal mends.
+    // Either may have been deleted, which the renewal fixes.
     Secret before = std::move(vault.read(cluster.credentialsRef).value_or(vault::SecretValues())["password"]);
     const QString published =
         vault.metadata(cluster.credentialsRef).value_or(vault::VaultEntry()).fact("credentials_version");

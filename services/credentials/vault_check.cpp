@@ -15,7 +15,7 @@ namespace {
 QString remedyFor(const Cluster& cluster)
 {
     if (cluster::can(cluster, cluster::Ability::Renew)) {
-        return "`hpcdeck rotate " + cluster.name + "` writes it anew.";
+        return "`hpcdeck rotate " + cluster.name + "` writes it again.";
     }
     return "Ask whoever deployed the cluster, then attach it again.";
 }

@@ -30,7 +30,7 @@ public:
     // Takes out of the state what is gone from the cloud, or has lost what it stands on.
     void correctState() const;
     void askToDeleteUnlisted() const;
-    // Asks the cloud anew, deletes all that still carries the id and is not in the state, and waits until it
+    // Asks the cloud again, deletes all that still carries the id and is not in the state, and waits until it
     // is gone.
     void deleteUnlisted() const;
 

@@ -102,7 +102,7 @@ QList<Change> converge(Operation& operation, const store::Unfinished& what, cons
                           .changes = plan.changes,
                           .warnings = warnings + review.warnings});
     }
-    requireConsentDespite(doubts, "Going on makes everything anew.", operation);
+    requireConsentDespite(doubts, "Going on makes everything again.", operation);
     if (losses.head) {
         progress.require({.kind = Question::Kind::Consent,
                           .title = "Replace the head of " + before.name + '?',

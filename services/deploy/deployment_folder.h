@@ -26,7 +26,7 @@ public:
 
     // Throws where the folder holds anything but a draft, which may be all that is known of a cluster.
     void requireVacant() const;
-    // Makes it anew, as a draft: one from which nothing has been applied.
+    // Makes it again, as a draft: one from which nothing has been applied.
     void makeDraft() const;
     void endDraft() const;
 

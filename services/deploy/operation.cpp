@@ -106,7 +106,7 @@ void Operation::perform(const Work& work)
 void Operation::noteFailure(const Error& error)
 {
     const bool wasCutShort = error.kind() == Error::Kind::Cancelled || error.kind() == Error::Kind::Killed;
-    // A renewal has nothing to mend but itself, so however it ends it is interrupted, and one recovery
+    // A renewal has nothing to fix but itself, so however it ends it is interrupted, and one recovery
     // completes it.
     const bool failed = m_begun && !wasCutShort && cluster.unfinished.operation != "rotate";
     qCDebug(logs::deploy) << "the operation on" << cluster.name << "stops; it had begun:" << m_begun;
@@ -339,7 +339,7 @@ QJsonObject Operation::apply(const tofu::Plan& plan)
         }
         throw Error("OpenTofu could not save the state of " + cluster.name + '.', error.why(),
                     "Keep " + folder().state().unsavedFile() +
-                        ", the only record of what was done. Mend the cause, then recover or destroy the "
+                        ", the only record of what was done. Fix the cause, then recover or destroy the "
                         "cluster: either saves that file first.");
     }
     // The events of a finished apply are of no more use, and hold the outputs that a script does not mark.

@@ -181,7 +181,7 @@ void startNodes(Operation& operation)
     const QString name = operation.cluster.name;
     if (!startWhatWasStopped(operation)) {
         throw Error("A part of " + name + " was deleted while it was stopped.", "The rest is started.",
-                    "`hpcdeck recover " + name + "` shows what is missing, and makes it anew.");
+                    "`hpcdeck recover " + name + "` shows what is missing, and makes it again.");
     }
     awaitNodes(operation);
     operation.finish();

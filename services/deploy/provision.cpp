@@ -54,7 +54,7 @@ void takeAccessFrom(const QJsonObject& facts, store::Access& access)
     access.nodeKey = facts["node_host_key"].toString();
 }
 
-// Where a node's set-up fails, the operator must be able to log in and mend the cause.
+// Where a node's set-up fails, the operator must be able to log in and fix the cause.
 QJsonObject applyKeepingAWayIn(Operation& operation, const tofu::Plan& plan)
 {
     try {
@@ -71,7 +71,7 @@ QJsonObject applyKeepingAWayIn(Operation& operation, const tofu::Plan& plan)
         }
         throw Error(error.summary(), error.why(),
                     "`hpcdeck ssh " + cluster.name + " --admin` logs in to the head, and with --node to a " +
-                        "compute node. Once the cause is mended, `hpcdeck recover " + cluster.name +
+                        "compute node. Once the cause is fixed, `hpcdeck recover " + cluster.name +
                         "` runs the set-up again.");
     }
 }
@@ -178,7 +178,7 @@ void awaitNodes(Operation& operation)
                              counted(missing.size(), "node has", "nodes have"), slurm::foldHostList(missing)),
                     {},
                     "`hpcdeck health " + cluster.name +
-                        " --check-nodes` looks for the cause. Once it is mended, recover the cluster.");
+                        " --check-nodes` looks for the cause. Once it is fixed, recover the cluster.");
             }
         } catch (const Error& error) {
             if (deadline.hasExpired() || error.kind() == Error::Kind::Cancelled ||

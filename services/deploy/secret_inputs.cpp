@@ -45,7 +45,7 @@ Secret secretBehind(vault::Vault& vault, const QString& reference)
         const QString why = values ? "The entry has no such key."
                                    : "There is no such entry in " + vault.settings().title() + '.';
         throw Error::input("The reference " + reference + " leads nowhere.", why,
-                           "Correct it, restore the entry, or give the secret anew.");
+                           "Correct it, restore the entry, or give the secret again.");
     }
     return std::move((*values)[key]);
 }

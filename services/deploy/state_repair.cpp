@@ -34,7 +34,7 @@ void pushUnsavedState(Operation& operation)
         throw Error("The latest state of " + operation.cluster.name + " is only in " + state.unsavedFile() +
                         ", and cannot be saved.",
                     error.cause(),
-                    "Nothing has changed. Mend the backend, and try again. Only if the backend holds a later "
+                    "Nothing has changed. Fix the backend, and try again. Only if the backend holds a later "
                     "state, move that file away.");
     }
     state.archiveUnsaved();

@@ -71,7 +71,7 @@ SharedView Refresher::refresh(const Cluster& cluster, const slurm::Queries& want
         }
     }
 
-    // It stays so after a failure, as the controller may have started anew.
+    // It stays so after a failure, as the controller may have started again.
     askEverything();
     View view{.snapshot = slurm.snapshot(progress, due, known), .history = m_last->history};
     m_asksEverything = false;

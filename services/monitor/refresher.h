@@ -35,7 +35,7 @@ public:
     SharedView refresh(const Cluster& cluster, const slurm::Queries& wanted, Progress& progress);
     // The next refresh uses no earlier answer.
     void askEverything() { m_asksEverything = true; }
-    // Writes the last refresh to the store. Returns the view anew where its history has gained a sample, or
+    // Writes the last refresh to the store. Returns the view again where its history has gained a sample, or
     // else null.
     SharedView record(const Cluster& cluster);
     void recordFailure(const Cluster& cluster, const Error& error);

@@ -28,9 +28,9 @@ QString adviceForReason(const QString& reason)
         {"kill task failed",
          "A process could not be killed, most often as it hangs on a file system. Reboot the nodes."},
         {"prolog",
-         "The site's prolog failed. Its output is in the slurmd log. Mend it, then resume the nodes."},
+         "The site's prolog failed. Its output is in the slurmd log. Fix it, then resume the nodes."},
         {"epilog",
-         "The site's epilog failed. Its output is in the slurmd log. Mend it, then resume the nodes."},
+         "The site's epilog failed. Its output is in the slurmd log. Fix it, then resume the nodes."},
         {"unexpectedly rebooted",
          "The nodes restarted without Slurm asking. See why in their system log, then resume them."},
         {"resumetimeout", "The nodes did not power up in time. See the ResumeProgram's log and the cloud's "
@@ -39,7 +39,7 @@ QString adviceForReason(const QString& reason)
     const auto found = std::find_if(known.begin(), known.end(), [&](const auto& pair) {
         return reason.contains(pair.first, Qt::CaseInsensitive);
     });
-    return found != known.end() ? found->second : "Once the cause is mended, resume the nodes.";
+    return found != known.end() ? found->second : "Once the cause is fixed, resume the nodes.";
 }
 
 std::optional<Finding> faultOf(const Node& node)

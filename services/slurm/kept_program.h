@@ -17,7 +17,7 @@ public:
     std::optional<QByteArray> ask(const Query& query, Progress& progress);
     // What stood for Query::separator.
     const QByteArray& separator() const { return m_separator; }
-    // The next request starts it anew, unless it has failed within the last minute.
+    // The next request starts it again, unless it has failed within the last minute.
     void end() { m_channel.reset(); }
     // The same, for one whose answer could not be read.
     void giveUp();

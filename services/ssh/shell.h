@@ -11,7 +11,7 @@ namespace hpcdeck::ssh {
 // it free to echo: that tells a slow command from a dead link.
 class Shell {
 public:
-    // It starts with the first script, and anew after it has ended.
+    // It starts with the first script, and again after it has ended.
     explicit Shell(Connection& connection) : m_connection(connection) {}
 
     // The exit code is only that of a shell which has ended instead. Past `limit` the connection is taken for

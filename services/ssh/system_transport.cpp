@@ -83,7 +83,7 @@ SystemTransport::SystemTransport(Endpoint endpoint, Keyring& keyring, Progress& 
     }
 }
 
-// Where the master refuses a session, ssh would log in anew. The ProxyCommand makes that fail.
+// Where the master refuses a session, ssh would log in again. The ProxyCommand makes that fail.
 Command SystemTransport::clientFor(const QString& command, bool withTerminal) const
 {
     QStringList arguments{withTerminal ? "-tt" : "-T", "-x", "-S", controlPathOf(m_socket)};

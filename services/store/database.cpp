@@ -62,7 +62,7 @@ struct SqlConnections : QHash<QString, QString> {
 Error damagedStore(const QString& path, const QString& why)
 {
     return {"The store " + path + " is damaged.", why,
-            "It has not been replaced. Restore it from a backup, or keep a copy and mend it with sqlite3, "
+            "It has not been replaced. Restore it from a backup, or keep a copy and fix it with sqlite3, "
             "whose .recover saves what can be read."};
 }
 

@@ -263,7 +263,7 @@ QJsonObject Tofu::inspect(const Plan& plan, const Progress& progress) const
 QJsonObject Tofu::apply(const Plan& plan, Progress& progress) const
 {
     progress.applying(plan.changes);
-    return follow({"apply", plan.file}, "Mend the cause, then recover the cluster; or destroy it.", progress,
+    return follow({"apply", plan.file}, "Fix the cause, then recover the cluster; or destroy it.", progress,
                   {.changes = plan.changes})
         .outputs;
 }

@@ -105,7 +105,7 @@ QList<VaultReply> VaultSession::send(const QList<VaultRequest>& requests, const 
             return replies;
         }
     } catch (const Error& error) {
-        // The embedded Vault may have been stopped or sealed, which opening it again mends.
+        // The embedded Vault may have been stopped or sealed, which opening it again fixes.
         if (!m_settings.isEmbedded() || error.kind() == Error::Kind::Cancelled) {
             throw;
         }

@@ -34,7 +34,7 @@ struct TofuArguments {
         return changing.contains(subcommand());
     }
 
-    // These are for mending a deployment by hand, so they run on it as it is.
+    // These are for repairing a deployment by hand, so they run on it as it is.
     bool isRepair() const
     {
         static const QStringList repairs{"",           "init",      "fmt", "version", "force-unlock",

@@ -71,7 +71,7 @@ QList<Finding> disagreementsIn(const deploy::CloudSurvey& survey, const QString&
         findings << Finding{.severity = Severity::Critical,
                             .subject = address,
                             .message = "It was deleted in the cloud",
-                            .advice = recover + " makes it anew.",
+                            .advice = recover + " makes it again.",
                             .kind = "differs"};
     }
     return findings;

@@ -61,7 +61,7 @@ public:
         m_window.show();
         const auto page = [this] { return m_window.findChild<desktop::ClusterPage*>(); };
         spinUntil([&] { return page() != nullptr && page()->isVisible(); });
-        page()->showView(view);
+        page()->reveal({.view = view});
         m_table = static_cast<desktop::TableView*>(m_window.findChild<QWidget*>(view + " table"));
     }
 

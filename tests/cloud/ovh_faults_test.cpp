@@ -48,7 +48,7 @@ private Q_SLOTS:
         deleteInConsole("ssh_key");
         QCOMPARE(each(json({"drift", "c"}, 3), "message").count("It was deleted in the cloud"), 2);
 
-        // A head that is made anew takes the compute nodes with it.
+        // A head that is made again takes the compute nodes with it.
         VERIFY_HAS(must({"recover", "c", "--yes"}, 2),
                    "It deletes 1 compute node (simpl-compute-1). It makes the head and 1 compute node");
         must({"recover", "c", "--yes", "--consent", "replace-head"});

@@ -96,6 +96,15 @@ void Terminal::press(const QByteArray& keys, const QString& expected, int second
     }
 }
 
+void Terminal::click(const QString& target, const QString& expected, Qt::MouseButton button)
+{
+    press({}, target);
+    const QString shown = screen();
+    const QString before = shown.first(shown.indexOf(target));
+    const QString report = QString("\x1b[<%1;%2;%3").arg(button == Qt::RightButton ? 2 : 0).arg(before.size() - before.lastIndexOf('\n')).arg(before.count('\n') + 1);
+    press((report + 'M' + report + 'm').toUtf8(), expected);
+}
+
 bool Terminal::isCooked() const
 {
     termios settings{};

@@ -25,6 +25,8 @@ public:
     QString screen();
     // Types the keys, and waits until the screen has the text. Throws with the screen if it never does.
     void press(const QByteArray& keys, const QString& expected, int seconds = 60);
+    // The same for a click on the first place that shows `target`.
+    void click(const QString& target, const QString& expected, Qt::MouseButton button = Qt::LeftButton);
     // All that it has ever sent.
     const QByteArray& output();
     void signal(int number) { m_program.value().signalAll(number); }

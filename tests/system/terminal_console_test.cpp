@@ -24,7 +24,7 @@ class TerminalConsoleTest : public QObject {
     {
         const QByteArray& sent = terminal.output();
         return terminal.isCooked() && sent.lastIndexOf("\x1b[?1049l") > sent.lastIndexOf("\x1b[?1049h") &&
-               sent.lastIndexOf("\x1b[?25h") > sent.lastIndexOf("\x1b[?25l");
+               sent.lastIndexOf("\x1b[?25h") > sent.lastIndexOf("\x1b[?25l") && sent.lastIndexOf("\x1b[?1000l") > sent.lastIndexOf("\x1b[?1000h");
     }
 
 private Q_SLOTS:
@@ -80,7 +80,7 @@ private Q_SLOTS:
         press("dfan <b>\r", "State=DRAIN");
         press("y", "▲ drained");
         QCOMPARE(each(json({"nodes", "lab"}), "reason"), QStringList("fan <b>"));
-        press("1", "Once the cause is mended");
+        press("1", "Once the cause is fixed");
         press("\r", "Nodes /node:simpl-compute-1");
         press("\t", "simpl-compute-1: drained");
         press("r", "State=RESUME");

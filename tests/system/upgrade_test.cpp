@@ -100,13 +100,13 @@ private Q_SLOTS:
     {
         const QString script = moduleFile("common/node/setup.sh");
         const QByteArray sound = readFile(script);
-        writeFile(script, QByteArray(sound).replace("\ngpus=0\n", "\ngpus=0\nls /mended\n"));
+        writeFile(script, QByteArray(sound).replace("\ngpus=0\n", "\ngpus=0\nls /fixed\n"));
         const QString said = must({"recover", "lab", "--yes"}, 1);
         VERIFY_HAS(said, "cloud-init-output.log on simpl-head");
-        VERIFY_HAS(said, "ls: cannot access '/mended'");
+        VERIFY_HAS(said, "ls: cannot access '/fixed'");
 
-        asRoot("lab", "touch /mended");
-        asRoot("lab", "touch /mended", "simpl-compute-1");
+        asRoot("lab", "touch /fixed");
+        asRoot("lab", "touch /fixed", "simpl-compute-1");
         must({"recover", "lab", "--yes"});
         QCOMPARE(boots(), m_boots);
     }

@@ -150,6 +150,8 @@ done)";
         driver().type("compute_node_count", "1");
         driver().click("Next");
         driver().awaitRows("plan", "destroy\tCompute node simpl-compute-2");
+        driver().awaitText("outline", "This plan");
+        driver().awaitText("losses", "Compute node simpl-compute-2");
         driver().click("Accept");
         driver().awaitText("task title", "lab is changed", 200);
         driver().click("Next");

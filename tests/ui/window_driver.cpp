@@ -4,6 +4,10 @@
 #include "ui/desktop/cluster/node_map.h"
 
 #include <QAbstractItemView>
+#include <QApplication>
+#include <QLabel>
+#include <QLayout>
+#include <QListWidget>
 #include <QMenu>
 #include <QPlainTextEdit>
 #include <QTabBar>
@@ -41,7 +45,9 @@ QString wordsOf(const QWidget* widget)
 WindowDriver::WindowDriver(Services& with, const QString& notice, const QString& cluster)
     : m_fleet(with), m_window(m_fleet, cluster, notice)
 {
+    m_window.resize(m_window.minimumSize());
     m_window.show();
+    m_window.activateWindow();
 }
 
 QWidget* WindowDriver::shown(const QString& name)
@@ -52,9 +58,38 @@ QWidget* WindowDriver::shown(const QString& name)
     return found == all.end() ? nullptr : *found;
 }
 
+QStringList WindowDriver::flaws()
+{
+    QStringList found;
+    for (QWidget* widget : m_window.findChildren<QWidget*>()) {
+        if (!widget->isVisible() || widget->window() != &m_window) {
+            continue;
+        }
+        const QString which = QString("%1 \"%2\"").arg(widget->metaObject()->className(), widget->objectName());
+        const bool isControl = (widget->focusPolicy() & Qt::TabFocus) != 0 && widget->focusProxy() == nullptr;
+        const bool hasName = !widget->accessibleName().isEmpty() || (qobject_cast<QAbstractButton*>(widget) != nullptr && !wordsOf(widget).isEmpty());
+        if (isControl && !hasName) {
+            found << which + " has no accessible name";
+        }
+        if (isControl && widget->mapTo(&m_window, widget->rect().topRight()).x() >= m_window.width()) {
+            found << which + " reaches out of the window";
+        }
+        if (qobject_cast<QLabel*>(widget) != nullptr && widget->property("role") != "code" && wordsOf(widget).contains('`')) {
+            found << "Backticks in: " + wordsOf(widget);
+        }
+    }
+    if (const int width = m_window.layout()->minimumSize().width(); width > m_window.minimumWidth()) {
+        found << QString("It needs %1 px").arg(width);
+    }
+    return found;
+}
+
 void WindowDriver::await(const std::function<bool()>& condition, const QString& what, int seconds)
 {
-    if (!eventually(condition, seconds)) {
+    if (!eventually([&] { return condition() && flaws().isEmpty(); }, seconds)) {
+        if (!flaws().isEmpty()) {
+            throw Error("The window has flaws at: " + what + '.', flaws().join('\n'), {});
+        }
         throw Error("The window never showed: " + what + '.', allText().simplified().right(1500), {});
     }
     // For a look at each state that the tests pass through.
@@ -103,19 +138,58 @@ void WindowDriver::clickNode(const QString& node)
     QTest::mouseClick(map, Qt::LeftButton, {}, map->cellOf(node).center());
 }
 
-void WindowDriver::choose(const QString& action)
+void WindowDriver::clickCell(const QString& table, const QString& key, const QString& column)
 {
-    QMenu* menu = find<QPushButton>("Manage")->menu();
+    auto* view = find<desktop::TableView>(table + " table");
+    const tables::TableModel& rows = view->rows();
+    const auto indexOfCell = [&] { return rows.index(rows.rowOf(key), static_cast<int>(rows.table()->titles().indexOf(column))); };
+    await([&] { return rows.rowOf(key) >= 0 && !indexOfCell().data().toString().isEmpty(); }, key, 60);
+    view->scrollTo(indexOfCell());
+    const auto& painter = *static_cast<desktop::CellPainter*>(view->itemDelegate());
+    const QRect text = painter.roomForText(rows.cell(indexOfCell().row(), indexOfCell().column()), view->visualRect(indexOfCell()));
+    QTest::mouseClick(view->viewport(), Qt::LeftButton, {}, {text.left() + 2, text.center().y()});
+}
+
+void WindowDriver::rightClick(QWidget* widget, const QPoint& at)
+{
+    QTest::mouseClick(m_window.windowHandle(), Qt::RightButton, {}, widget->mapTo(&m_window, at));
+}
+
+void WindowDriver::pick(const QString& item, const QString& button)
+{
+    QMenu* menu = button.isEmpty() ? find<QMenu>("context menu") : find<QPushButton>(button)->menu();
     QAction* chosen = nullptr;
     const auto isOffered = [&] {
         Q_EMIT menu->aboutToShow();
-        for (QAction* offered : menu->actions()) {
-            chosen = offered->text() == action && offered->isEnabled() ? offered : chosen;
+        chosen = nullptr;
+        for (QAction* offered : menu->findChildren<QAction*>()) {
+            chosen = offered->text() == item && offered->isEnabled() ? offered : chosen;
         }
         return chosen != nullptr;
     };
-    await(isOffered, action, 60);
+    await(isOffered, item, 60);
+    menu->hide();
     chosen->trigger();
+    m_window.activateWindow();
+}
+
+void WindowDriver::clickMatch(const QString& part)
+{
+    auto* list = find<QListWidget>("palette matches");
+    await([&] { return !list->findItems(part, Qt::MatchContains).isEmpty(); }, part, 60);
+    const QRect area = list->visualItemRect(list->findItems(part, Qt::MatchContains).first());
+    QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, area.center());
+}
+
+void WindowDriver::press(const QString& keys)
+{
+    await([this] { return m_window.isActiveWindow(); }, "the keyboard's focus", 60);
+    QTest::keySequence(m_window.windowHandle(), QKeySequence(keys));
+}
+
+void WindowDriver::type(const QString& text)
+{
+    QTest::keyClicks(m_window.focusWidget(), text);
 }
 
 void WindowDriver::awaitText(const QString& name, const QString& part, int seconds)

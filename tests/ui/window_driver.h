@@ -10,7 +10,8 @@
 namespace hpcdeck {
 
 // The real window, worked as an operator would. Each step waits for what it needs, and throws with all the
-// window's text if that never comes.
+// window's text if that never comes. The window has its smallest size, and no state that it passes may have a
+// flaw.
 class WindowDriver {
 public:
     explicit WindowDriver(Services& with, const QString& notice = {}, const QString& cluster = {});
@@ -30,7 +31,16 @@ public:
     void openView(const QString& title);
     void clickNode(const QString& node);
     // From the cluster's menu.
-    void choose(const QString& action);
+    void choose(const QString& action) { pick(action, "Manage"); }
+    // The text of a cell, by its row's key and its column's title.
+    void clickCell(const QString& table, const QString& key, const QString& column);
+    void rightClick(QWidget* widget, const QPoint& at);
+    // From the context menu that is open, or from the menu of the button of that name.
+    void pick(const QString& item, const QString& button = {});
+    void clickMatch(const QString& part);
+    // These go to whatever has the keyboard's focus.
+    void press(const QString& keys);
+    void type(const QString& text);
     void go(const QString& place) { m_window.go(place); }
 
     void awaitText(const QString& name, const QString& part, int seconds = 60);
@@ -41,6 +51,8 @@ public:
 
 private:
     QWidget* shown(const QString& name);
+    // Controls without a name or outside the window, and backticks.
+    QStringList flaws();
     void await(const std::function<bool()>& condition, const QString& what, int seconds);
 
     fleet::Fleet m_fleet;

@@ -1,6 +1,7 @@
 #include "models/forms/input_tree.h"
 #include "models/tables/export.h"
 #include "models/tables/filter.h"
+#include "models/tables/filter_help.h"
 #include "services/catalog/hcl.h"
 #include "services/catalog/source.h"
 #include "services/core/yaml.h"
@@ -117,8 +118,8 @@ private Q_SLOTS:
     void filters()
     {
         const tables::SharedTable table = tableCalled("nodes", snapshotOf(manyNodesText(10)));
-        fuzz("state:drain !\"a b\" c[1-5] user:x",
-             [&](const QByteArray& text) { tables::Filter(text).rowsOf(*table); });
+        fuzz("state:drain !\"a b\" c[1-5] user:x gpus>0 mem>=1.5G partition:a,",
+             [&](const QByteArray& text) { tables::completionsOf(text, *table); tables::Filter(text).doubtAbout(*table); tables::Filter(text).rowsOf(*table); });
     }
 
     void hcl()
@@ -150,7 +151,7 @@ private Q_SLOTS:
 
     void keys()
     {
-        fuzz("j\x1b[A\x1bOB\x1b[200~p\x1b[201~\xc3\xa9\x1b[1;5C\x1b\r", [](const QByteArray& bytes) {
+        fuzz("j\x1b[A\x1bOB\x1b[200~p\x1b[201~\xc3\xa9\x1b[1;5C\x1b[<0;12;3M\x1b\r", [](const QByteArray& bytes) {
             terminal::KeyReader reader;
             terminal::LineEditor editor;
             for (const terminal::Key& key :

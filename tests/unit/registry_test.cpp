@@ -38,7 +38,7 @@ private Q_SLOTS:
 
         for (const slurm::ActionSet* set : slurm::actionSets()) {
             // Those that the terminal console has on every table, and on the map.
-            QStringList keys = QString("j k h l g G o w m s t q p c").split(' ');
+            QStringList keys = QString("j k h l g G o w m s t q p c e F V").split(' ');
             for (const slurm::ActionSpec& action : set->actions) {
                 keys << action.key;
             }

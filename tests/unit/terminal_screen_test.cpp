@@ -49,6 +49,12 @@ private Q_SLOTS:
         QCOMPARE(namesOf({"\x1b[200~q\r", ":destroy\x1b[201~y"}), "paste:q\n:destroy y");
     }
 
+    void theMouseIsReadInAnyPieces()
+    {
+        QCOMPARE(namesOf({"\x1b[<0;3", ";4M\x1b[<0;3;4m\x1b[<18;1;1M\x1b[<65;1;1M\x1b[<0;1M"}), "click right-click down");
+        QCOMPARE(terminal::KeyReader().read("\x1b[<0;300;24M").value(0).at, QPoint(299, 23));
+    }
+
     void anEndlessPasteOrSequenceIsBounded()
     {
         QCOMPARE(namesOf({"\x1b[20", "0~a\x1b[2", "", "01", "~\xf0\x9f", "\x98\x80\xff\xc3q"}),
@@ -165,7 +171,7 @@ private Q_SLOTS:
                                                    {":pref\r", "Vault address"},
                                                    {":journal\r", "Nothing has been done"},
                                                    {":new local\r", "Compute nodes"},
-                                                   {":nods\r", "There is no :nods here"}}) {
+                                                   {":nods\r", "Nothing matches \"nods\""}}) {
             press(deck, keys);
             QVERIFY2(eventually([&, wanted = expected] { return drawn(deck).contains(wanted); }),
                      qPrintable(drawn(deck)));

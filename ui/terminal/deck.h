@@ -63,7 +63,7 @@ public:
 private:
     Page& top() const { return *m_pages.last(); }
     void followFleet();
-    // Draws anew where a time on screen has moved on.
+    // Draws again where a time on screen has moved on.
     void tick();
     void reportOutcome(const tasks::Task* task);
     void showTop();

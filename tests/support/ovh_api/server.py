@@ -40,7 +40,7 @@ class Fault:
     status: int = 500
     times: int = 1
     done: bool = False  # The call takes effect, and only its answer is lost.
-    stall: bool = False  # No answer comes until the faults are set anew.
+    stall: bool = False  # No answer comes until the faults are set again.
 
 
 class Cloud:

@@ -13,7 +13,7 @@ namespace hpcdeck::desktop {
 WizardBasicsStep::WizardBasicsStep(forms::ClusterForm& form, fleet::Fleet& fleet)
     : m_form(form), m_offers(new QGridLayout), m_choices(new QButtonGroup(this)),
       m_source(new Field("source", "Folder or git URL", {})),
-      m_name(new Field("name", "Name", "How the cluster is called in hpcdeck.")),
+      m_name(new Field("name", "Name", "The name that hpcdeck shows, and that commands take.")),
       m_script(new Field("script", "Deployment script",
                          "Your own script, or a folder with one, in place of the next step's inputs.")),
       m_accountRow(column({})),

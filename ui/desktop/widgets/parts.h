@@ -39,7 +39,7 @@ private:
 
 // Its text is also its object name, by which tests find it.
 QPushButton* button(const QString& text, const std::function<void()>& onClick, const char* role = "");
-// Its menu is filled anew each time that it opens.
+// Its menu is filled again each time that it opens.
 QPushButton* menuButton(const QString& text, const std::function<void(QMenu&)>& fill);
 void setRole(QWidget* widget, const char* property, const QVariant& value);
 

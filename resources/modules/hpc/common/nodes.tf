@@ -69,7 +69,7 @@ locals {
     })
   }
 
-  # All that a running node cannot be told anew. A change of it replaces the node.
+  # All that a running node cannot be told again. A change of it replaces the node.
   identity = {
     for name in keys(local.roles) : name => nonsensitive(sha256(jsonencode([
       var.name_prefix,

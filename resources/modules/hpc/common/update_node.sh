@@ -15,7 +15,7 @@ timeout 1800 sh -c 'until [ -e /etc/hpc/ready ] || [ -e /var/lib/cloud/instance/
 if grep -qsx "${version:?}" /etc/hpc/ready; then
   exit 0
 fi
-# It is shown before it is tried again, as the cause may need mending first.
+# It is shown before it is tried again, as the cause may need fixing first.
 if [ ! -e /etc/hpc/ready ] && mkdir /var/lib/hpc-admin/failure-shown 2>/dev/null; then
   fail "The set-up failed at first boot."
 fi

@@ -38,7 +38,7 @@ resource "ovh_cloud_project_ssh_key" "admin" {
   public_key   = module.common.admin_public_key
 }
 
-# replace_triggered_by fires when its subject is updated or replaced, and not when that is made anew after it was
+# replace_triggered_by fires when its subject is updated or replaced, and not when that is made again after it was
 # deleted in the cloud. So each subject is held in one of these, which is updated either way.
 resource "terraform_data" "region" {
   input = var.region

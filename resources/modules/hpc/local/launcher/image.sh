@@ -3,7 +3,7 @@
 
 image_packages=slurmctld,slurmd,slurm-client,munge,openssh-server,sudo,cloud-init,iproute2,procps,less,nano,mount
 image_packages+=,openmpi-bin,libopenmpi-dev,gcc,libc6-dev
-# More Debian packages, parted by commas, make an image of their own.
+# More Debian packages, separated by commas, make an image of their own.
 image_packages+=${HPCDECK_NODE_PACKAGES:+,$HPCDECK_NODE_PACKAGES}
 # The release counts when a cluster is made. It keeps its image from then on.
 image_release=${HPCDECK_NODE_RELEASE:-bookworm}

@@ -46,7 +46,7 @@ as_cluster_root() {
   wait "$child"
 }
 
-# Prints one line per prerequisite: its name, "ok" or "missing", and the detail or remedy, parted by tabs.
+# Prints one line per prerequisite: its name, "ok" or "missing", and the detail or remedy, separated by tabs.
 check_machine() {
   local program missing=() wanted=(unshare:util-linux nsenter:util-linux flock:util-linux ip:iproute2 socat:socat mmdebstrap:mmdebstrap)
   [ "$(id -u)" = 0 ] || wanted+=(newuidmap:uidmap)
