@@ -101,7 +101,10 @@ void Terminal::click(const QString& target, const QString& expected, Qt::MouseBu
     press({}, target);
     const QString shown = screen();
     const QString before = shown.first(shown.indexOf(target));
-    const QString report = QString("\x1b[<%1;%2;%3").arg(button == Qt::RightButton ? 2 : 0).arg(before.size() - before.lastIndexOf('\n')).arg(before.count('\n') + 1);
+    const QString report = QString("\x1b[<%1;%2;%3")
+                               .arg(button == Qt::RightButton ? 2 : 0)
+                               .arg(before.size() - before.lastIndexOf('\n'))
+                               .arg(before.count('\n') + 1);
     press((report + 'M' + report + 'm').toUtf8(), expected);
 }
 

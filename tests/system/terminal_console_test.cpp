@@ -24,7 +24,8 @@ class TerminalConsoleTest : public QObject {
     {
         const QByteArray& sent = terminal.output();
         return terminal.isCooked() && sent.lastIndexOf("\x1b[?1049l") > sent.lastIndexOf("\x1b[?1049h") &&
-               sent.lastIndexOf("\x1b[?25h") > sent.lastIndexOf("\x1b[?25l") && sent.lastIndexOf("\x1b[?1000l") > sent.lastIndexOf("\x1b[?1000h");
+               sent.lastIndexOf("\x1b[?25h") > sent.lastIndexOf("\x1b[?25l") &&
+               sent.lastIndexOf("\x1b[?1000l") > sent.lastIndexOf("\x1b[?1000h");
     }
 
 private Q_SLOTS:

@@ -17,7 +17,8 @@ private Q_SLOTS:
     {
         const QString page = readText(fixture("../../docs/walkthrough.md"));
         const QRegularExpression block("```sh\n([^`]*)```(?:\n\n```text\n([^`]*)```)?");
-        const QString path = QFileInfo(hpcdeckCommand({}).program).path() + ':' + qEnvironmentVariable("PATH");
+        const QString path =
+            QFileInfo(hpcdeckCommand({}).program).path() + ':' + qEnvironmentVariable("PATH");
         int checked = 0;
         for (const QRegularExpressionMatch& match : block.globalMatch(page)) {
             // That one builds what this test runs.

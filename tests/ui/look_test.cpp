@@ -19,8 +19,11 @@ class LookTest : public QObject {
     static double contrastOf(const QColor& first, const QColor& second)
     {
         const auto luminance = [](const QColor& colour) {
-            const auto linear = [](double part) { return part <= 0.04045 ? part / 12.92 : std::pow((part + 0.055) / 1.055, 2.4); };
-            return 0.2126 * linear(colour.redF()) + 0.7152 * linear(colour.greenF()) + 0.0722 * linear(colour.blueF());
+            const auto linear = [](double part) {
+                return part <= 0.04045 ? part / 12.92 : std::pow((part + 0.055) / 1.055, 2.4);
+            };
+            return 0.2126 * linear(colour.redF()) + 0.7152 * linear(colour.greenF()) +
+                   0.0722 * linear(colour.blueF());
         };
         const double ratio = (luminance(first) + 0.05) / (luminance(second) + 0.05);
         return std::max(ratio, 1 / ratio);
@@ -39,7 +42,8 @@ private Q_SLOTS:
                 inks << desktop::colourOf(tone);
             }
             for (const QColor& ink : std::as_const(inks)) {
-                for (const auto paper : {QPalette::Window, QPalette::Base, QPalette::AlternateBase, QPalette::Highlight}) {
+                for (const auto paper :
+                     {QPalette::Window, QPalette::Base, QPalette::AlternateBase, QPalette::Highlight}) {
                     const QString pair = ink.name() + " on " + palette.color(paper).name();
                     QVERIFY2(contrastOf(ink, palette.color(paper)) >= 4.5, qPrintable(pair));
                 }
@@ -53,7 +57,8 @@ private Q_SLOTS:
         desktop::TableView table("nodes");
         table.resize(2000, 300);
         table.show();
-        table.rows().setTable(tableCalled("nodes", snapshotOf(nodeText("n1", {"State=IDLE+DRAIN", "Reason=" + reason}))));
+        table.rows().setTable(
+            tableCalled("nodes", snapshotOf(nodeText("n1", {"State=IDLE+DRAIN", "Reason=" + reason}))));
         QVERIFY(eventually([&] { return table.rows().rowCount() == 1; }));
         const int last = table.rows().columnCount() - 1;
         const int needed = table.fontMetrics().horizontalAdvance(reason) + desktop::apart;

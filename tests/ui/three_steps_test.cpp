@@ -10,8 +10,8 @@
 
 namespace hpcdeck {
 
-// Four daily jobs, from the page of all clusters, in each console by mouse and by keyboard. A step is a click,
-// a key, or a typed line; each is marked with its number.
+// Four daily jobs, from the page of all clusters, in each console by mouse and by keyboard. A step is a
+// click, a key, or a typed line; each is marked with its number.
 class ThreeStepsTest : public QObject {
     Q_OBJECT
 
@@ -77,21 +77,21 @@ private Q_SLOTS:
     void whyAJobWaits()
     {
         WindowDriver* window = &openWindow();
-        window->clickCell("fleet", "lab", "Jobs"); // 1
+        window->clickCell("fleet", "lab", "Jobs");    // 1
         window->clickCell("jobs", m_waiting, "Name"); // 2
         window->awaitText("job details", m_why);
 
         window = &openWindow();
-        window->press("Ctrl+K"); // 1
+        window->press("Ctrl+K");        // 1
         window->type(m_waiting + '\r'); // 2
         window->awaitText("job details", m_why);
 
         Terminal* terminal = &openTerminal();
         terminal->click("J jobs", "All jobs"); // 1
-        terminal->click("ensemble", m_why); // 2
+        terminal->click("ensemble", m_why);    // 2
 
         terminal = &openTerminal();
-        terminal->press(":", "Search"); // 1
+        terminal->press(":", "Search");                         // 1
         terminal->press(m_waiting.toUtf8() + '\r', "esc back"); // 2
         terminal->press("", m_why);
     }
@@ -108,7 +108,7 @@ private Q_SLOTS:
         QVERIFY(showsOnlyThem(*window));
 
         window = &openWindow();
-        window->press("Ctrl+K"); // 1
+        window->press("Ctrl+K");    // 1
         window->type("who gpus\r"); // 2
         QVERIFY(showsOnlyThem(*window));
 
@@ -117,7 +117,7 @@ private Q_SLOTS:
         terminal->press("", "1 of");
 
         terminal = &openTerminal();
-        terminal->press(":", "Search"); // 1
+        terminal->press(":", "Search");                // 1
         terminal->press("who gpus\r", "train vision"); // 2
         terminal->press("", "1 of");
     }
@@ -136,7 +136,7 @@ private Q_SLOTS:
         QCOMPARE(takeReasons(), drained);
 
         window = &openWindow();
-        window->press("Ctrl+K"); // 1
+        window->press("Ctrl+K");                        // 1
         window->type("drain rack2-[01-04] new fans\r"); // 2
         window->awaitText("command", command);
         window->press("Ctrl+Return"); // 3
@@ -148,13 +148,13 @@ private Q_SLOTS:
         terminal->type("drain rack2-[01-04] new fans");
         terminal->press("", "· new fans");
         terminal->click("Drain 4 nodes", "Drain? [y/n]"); // 2
-        terminal->click("y drain", "4 nodes changed"); // 3
+        terminal->click("y drain", "4 nodes changed");    // 3
         QCOMPARE(takeReasons(), drained);
 
         terminal = &openTerminal();
-        terminal->press(":", "Search"); // 1
+        terminal->press(":", "Search");                                    // 1
         terminal->press("drain rack2-[01-04] new fans\r", "Drain? [y/n]"); // 2
-        terminal->press("y", "4 nodes changed"); // 3
+        terminal->press("y", "4 nodes changed");                           // 3
         QCOMPARE(takeReasons(), drained);
     }
 
@@ -175,14 +175,14 @@ private Q_SLOTS:
 
         makeOverdue();
         Terminal* terminal = &openTerminal();
-        terminal->click("f findings", "enter renew"); // 1
-        terminal->click("enter renew", "Renew? [y/n]"); // 2
+        terminal->click("f findings", "enter renew");       // 1
+        terminal->click("enter renew", "Renew? [y/n]");     // 2
         terminal->click("y renew", "Renewed to version 4"); // 3
 
         makeOverdue();
         terminal = &openTerminal();
-        terminal->press(":", "Search"); // 1
-        terminal->press("renew\r", "Renew? [y/n]"); // 2
+        terminal->press(":", "Search");               // 1
+        terminal->press("renew\r", "Renew? [y/n]");   // 2
         terminal->press("y", "Renewed to version 5"); // 3
         QVERIFY(m_box.vaultsPasswordLogsIn("lab"));
     }
@@ -271,10 +271,17 @@ private Q_SLOTS:
     void everyViewFitsTheSmallestWindow()
     {
         WindowDriver& window = openWindow();
-        for (const auto& [typed, shown] : QList<std::pair<QString, QString>>{
-                 {"lab overview", "Jobs chart"}, {"lab partitions", "partitions table"}, {"lab credentials", "handover"},
-                 {"lab settings", "timeout"}, {"all nodes", "nodes table"}, {"findings", "findings table"},
-                 {"journal", "journal table"}, {"preferences", "theme"}, {"attach", "host"}, {"lab change", "compute_node_count"}}) {
+        for (const auto& [typed, shown] :
+             QList<std::pair<QString, QString>>{{"lab overview", "Jobs chart"},
+                                                {"lab partitions", "partitions table"},
+                                                {"lab credentials", "handover"},
+                                                {"lab settings", "timeout"},
+                                                {"all nodes", "nodes table"},
+                                                {"findings", "findings table"},
+                                                {"journal", "journal table"},
+                                                {"preferences", "theme"},
+                                                {"attach", "host"},
+                                                {"lab change", "compute_node_count"}}) {
             window.press("Ctrl+K");
             window.type(typed + '\r');
             QVERIFY(window.find<QWidget>(shown)->isVisible());

@@ -65,16 +65,20 @@ QStringList WindowDriver::flaws()
         if (!widget->isVisible() || widget->window() != &m_window) {
             continue;
         }
-        const QString which = QString("%1 \"%2\"").arg(widget->metaObject()->className(), widget->objectName());
+        const QString which =
+            QString("%1 \"%2\"").arg(widget->metaObject()->className(), widget->objectName());
         const bool isControl = (widget->focusPolicy() & Qt::TabFocus) != 0 && widget->focusProxy() == nullptr;
-        const bool hasName = !widget->accessibleName().isEmpty() || (qobject_cast<QAbstractButton*>(widget) != nullptr && !wordsOf(widget).isEmpty());
+        const bool hasName =
+            !widget->accessibleName().isEmpty() ||
+            (qobject_cast<QAbstractButton*>(widget) != nullptr && !wordsOf(widget).isEmpty());
         if (isControl && !hasName) {
             found << which + " has no accessible name";
         }
         if (isControl && widget->mapTo(&m_window, widget->rect().topRight()).x() >= m_window.width()) {
             found << which + " reaches out of the window";
         }
-        if (qobject_cast<QLabel*>(widget) != nullptr && widget->property("role") != "code" && wordsOf(widget).contains('`')) {
+        if (qobject_cast<QLabel*>(widget) != nullptr && widget->property("role") != "code" &&
+            wordsOf(widget).contains('`')) {
             found << "Backticks in: " + wordsOf(widget);
         }
     }
@@ -142,11 +146,14 @@ void WindowDriver::clickCell(const QString& table, const QString& key, const QSt
 {
     auto* view = find<desktop::TableView>(table + " table");
     const tables::TableModel& rows = view->rows();
-    const auto indexOfCell = [&] { return rows.index(rows.rowOf(key), static_cast<int>(rows.table()->titles().indexOf(column))); };
+    const auto indexOfCell = [&] {
+        return rows.index(rows.rowOf(key), static_cast<int>(rows.table()->titles().indexOf(column)));
+    };
     await([&] { return rows.rowOf(key) >= 0 && !indexOfCell().data().toString().isEmpty(); }, key, 60);
     view->scrollTo(indexOfCell());
     const auto& painter = *static_cast<desktop::CellPainter*>(view->itemDelegate());
-    const QRect text = painter.roomForText(rows.cell(indexOfCell().row(), indexOfCell().column()), view->visualRect(indexOfCell()));
+    const QRect text = painter.roomForText(rows.cell(indexOfCell().row(), indexOfCell().column()),
+                                           view->visualRect(indexOfCell()));
     QTest::mouseClick(view->viewport(), Qt::LeftButton, {}, {text.left() + 2, text.center().y()});
 }
 

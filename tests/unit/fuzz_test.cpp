@@ -118,8 +118,11 @@ private Q_SLOTS:
     void filters()
     {
         const tables::SharedTable table = tableCalled("nodes", snapshotOf(manyNodesText(10)));
-        fuzz("state:drain !\"a b\" c[1-5] user:x gpus>0 mem>=1.5G partition:a,",
-             [&](const QByteArray& text) { tables::completionsOf(text, *table); tables::Filter(text).doubtAbout(*table); tables::Filter(text).rowsOf(*table); });
+        fuzz("state:drain !\"a b\" c[1-5] user:x gpus>0 mem>=1.5G partition:a,", [&](const QByteArray& text) {
+            tables::completionsOf(text, *table);
+            tables::Filter(text).doubtAbout(*table);
+            tables::Filter(text).rowsOf(*table);
+        });
     }
 
     void hcl()
@@ -151,15 +154,16 @@ private Q_SLOTS:
 
     void keys()
     {
-        fuzz("j\x1b[A\x1bOB\x1b[200~p\x1b[201~\xc3\xa9\x1b[1;5C\x1b[<0;12;3M\x1b\r", [](const QByteArray& bytes) {
-            terminal::KeyReader reader;
-            terminal::LineEditor editor;
-            for (const terminal::Key& key :
-                 reader.read(bytes.first(bytes.size() / 2)) + reader.read(bytes.sliced(bytes.size() / 2))) {
-                editor.take(key, true);
-            }
-            editor.draw(5);
-        });
+        fuzz("j\x1b[A\x1bOB\x1b[200~p\x1b[201~\xc3\xa9\x1b[1;5C\x1b[<0;12;3M\x1b\r",
+             [](const QByteArray& bytes) {
+                 terminal::KeyReader reader;
+                 terminal::LineEditor editor;
+                 for (const terminal::Key& key : reader.read(bytes.first(bytes.size() / 2)) +
+                                                     reader.read(bytes.sliced(bytes.size() / 2))) {
+                     editor.take(key, true);
+                 }
+                 editor.draw(5);
+             });
     }
 
     void tofuEvents()

@@ -17,8 +17,10 @@ class SearchTest : public QObject {
 
     Sandbox m_box;
     const slurm::SharedSnapshot m_snapshot = snapshotOf(
-        nodeText("n1") + nodeText("n10", {"State=IDLE+DRAIN", "Reason=fan"}) + nodeText("g1", {"Gres=gpu:a100:4", "Partitions=gpu"}),
-        jobText("7", "RUNNING", "None", "train", "g1", "cpu=2,mem=100G,gres/gpu=2").replace("|~0:00|", "|~2:00:01|") +
+        nodeText("n1") + nodeText("n10", {"State=IDLE+DRAIN", "Reason=fan"}) +
+            nodeText("g1", {"Gres=gpu:a100:4", "Partitions=gpu"}),
+        jobText("7", "RUNNING", "None", "train", "g1", "cpu=2,mem=100G,gres/gpu=2")
+                .replace("|~0:00|", "|~2:00:01|") +
             jobText("8_[1-9]", "PENDING", "Resources", "sweep") + jobText("81", "PENDING", "Priority"));
 
     QString keysOf(const QString& view, const QString& filter) const
@@ -45,9 +47,15 @@ class SearchTest : public QObject {
 private Q_SLOTS:
     void filtersCompare()
     {
-        for (const auto& [filter, expected] : QList<std::pair<QString, QString>>{
-                 {"gpus>0", "7"}, {"gpus=0", "81 8_[1-9]"}, {"!gpus>0", "81 8_[1-9]"}, {"time>2h", "7"}, {"time>121m", ""},
-                 {"mem>=100G", "7"}, {"mem>100G", ""}, {"mem<0.5g", "81 8_[1-9]"}, {"\"gpus>0\"", ""}}) {
+        for (const auto& [filter, expected] : QList<std::pair<QString, QString>>{{"gpus>0", "7"},
+                                                                                 {"gpus=0", "81 8_[1-9]"},
+                                                                                 {"!gpus>0", "81 8_[1-9]"},
+                                                                                 {"time>2h", "7"},
+                                                                                 {"time>121m", ""},
+                                                                                 {"mem>=100G", "7"},
+                                                                                 {"mem>100G", ""},
+                                                                                 {"mem<0.5g", "81 8_[1-9]"},
+                                                                                 {"\"gpus>0\"", ""}}) {
             QCOMPARE(filter + ": " + keysOf("jobs", filter), filter + ": " + expected);
         }
         QCOMPARE(keysOf("nodes", "gpus>=4"), "g1");
@@ -96,7 +104,8 @@ private Q_SLOTS:
     {
         const tables::SharedTable jobs = tableCalled("jobs", m_snapshot);
         const tables::SharedTable empty = tables::viewCalled("jobs")->table->emptyTable();
-        const tables::SharedTable all = tables::combinedTable("jobs", empty, {{"a", jobs}, {"b", empty}, {"c", jobs}});
+        const tables::SharedTable all =
+            tables::combinedTable("jobs", empty, {{"a", jobs}, {"b", empty}, {"c", jobs}});
         const QList<int> rows = tables::Filter("cluster:c gpus>0").rowsOf(*all);
         QCOMPARE(rows.size(), 1);
         QCOMPARE(all->key(rows[0]), "c/7");
@@ -120,7 +129,8 @@ private Q_SLOTS:
 
     void theMapGroupsNodesByTheirRacks()
     {
-        const slurm::SharedSnapshot racks = snapshotOf(nodeText("r1n1") + nodeText("r1n2") + nodeText("r2n1") + nodeText("r2n2"));
+        const slurm::SharedSnapshot racks =
+            snapshotOf(nodeText("r1n1") + nodeText("r1n2") + nodeText("r2n1") + nodeText("r2n2"));
         const QList<details::NodeGroup> groups = details::groupNodes(*racks, details::Grouping::Name);
         QCOMPARE(groups.size(), 2);
         QCOMPARE(groups[1].title, "r2n");
@@ -130,7 +140,8 @@ private Q_SLOTS:
     {
         using enum Change::Action;
         Question question;
-        question.changes = {{.action = Add, .title = "Node 3"}, {.action = Destroy, .title = "The disk of /home"}};
+        question.changes = {{.action = Add, .title = "Node 3"},
+                            {.action = Destroy, .title = "The disk of /home"}};
         QCOMPARE(details::outlineOf(question), "This plan adds 1 resource and destroys 1.");
         QCOMPARE(details::lossesOf(question), QStringList("Destroyed: The disk of /home."));
         QCOMPARE(details::gravestFirst(question.changes).first().action, Destroy);

@@ -51,7 +51,8 @@ private Q_SLOTS:
 
     void theMouseIsReadInAnyPieces()
     {
-        QCOMPARE(namesOf({"\x1b[<0;3", ";4M\x1b[<0;3;4m\x1b[<18;1;1M\x1b[<65;1;1M\x1b[<0;1M"}), "click right-click down");
+        QCOMPARE(namesOf({"\x1b[<0;3", ";4M\x1b[<0;3;4m\x1b[<18;1;1M\x1b[<65;1;1M\x1b[<0;1M"}),
+                 "click right-click down");
         QCOMPARE(terminal::KeyReader().read("\x1b[<0;300;24M").value(0).at, QPoint(299, 23));
     }
 

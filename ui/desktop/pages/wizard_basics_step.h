@@ -22,9 +22,6 @@ private:
     void askForAccount();
     void showProblems();
 
-    // An account may have been added in Settings meanwhile.
-    void showEvent(QShowEvent* /*event*/) override { m_form.reloadAccounts(); }
-
     forms::ClusterForm& m_form;
     QGridLayout* m_offers;
     QButtonGroup* m_choices;
