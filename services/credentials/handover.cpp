@@ -30,8 +30,8 @@ QString Handover::note() const
     }
     return "This Vault listens only on this machine, so a consumer elsewhere cannot reach it or unwrap a "
            "token. "
-           "Give them the password through a safe channel (Copy password, or --copy-password), or deploy "
-           "with a Vault that they can reach (the setting vault.address).";
+           "Copy the password and send it through a safe channel, or deploy with a Vault that they can "
+           "reach.";
 }
 
 QString Handover::text() const

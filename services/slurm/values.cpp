@@ -98,6 +98,19 @@ std::optional<int> gpusInTres(std::string_view tres)
     return all ? all : byType;
 }
 
+qint64 gpusAsked(std::string_view request)
+{
+    std::optional<int> total;
+    forEachItem(request, [&](std::string_view item) {
+        const std::string_view gres =
+            item.starts_with("gres:") || item.starts_with("gres/") ? item.substr(5) : item;
+        if (gres.substr(0, gres.find_first_of(":=")) == "gpu") {
+            addGpus(total, std::max(numberOf<int>(gres.substr(gres.find_last_of(":=") + 1)).value_or(1), 0));
+        }
+    });
+    return total.value_or(0);
+}
+
 std::optional<qint64> memoryInTres(std::string_view tres)
 {
     constexpr std::string_view name = "mem=";

@@ -37,6 +37,8 @@ std::optional<qint64> secondsIn(const QString& span);
 std::optional<int> gpusInGres(std::string_view gres);
 // The same for a TRES list such as "cpu=8,gres/gpu=8,gres/gpu:a100=8".
 std::optional<int> gpusInTres(std::string_view tres);
+// The GPUs in a request such as "gres:gpu:a100:2", "gres/gpu=2" or "gres/gpu".
+qint64 gpusAsked(std::string_view request);
 // The megabytes in a TRES list such as "cpu=8,mem=62.50G".
 std::optional<qint64> memoryInTres(std::string_view tres);
 // How many of a node's GPUs jobs hold shards of. Where Slurm does not say which, it is the fewest that can

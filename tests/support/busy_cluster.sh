@@ -20,12 +20,14 @@ submit() {
   sudo -u "$user" sbatch -Q -D /tmp -o /dev/null -J "$name" -t 2-0 "$@" --wrap 'sleep 9999'
 }
 
+# A controller that restarts before it has heard from a new node again takes that node for rebooted.
+srun -N 2 -D /tmp sleep 2
+
 sed -i -E '/^(PartitionName|MaxNodeCount|DefMemPerCPU|SlurmdSpoolDir|SlurmdPidFile|SlurmdLogFile)/d' $conf
 cat >>$conf <<END
 MaxNodeCount=500
 DefMemPerCPU=2000
 GresTypes=gpu
-SlurmdParameters=config_overrides
 SlurmdSpoolDir=/var/lib/slurm/%n
 SlurmdPidFile=/run/slurmd-%n.pid
 SlurmdLogFile=/var/log/slurm/%n.log

@@ -60,7 +60,9 @@ QByteArray jobText(const QByteArray& id, const QByteArray& state, const QByteArr
                           "1",       "2",
                           "100",     "2026-03-01T10:00:00",
                           "N/A",     "2026-03-01T10:30:00",
-                          resources, name,
+                          resources, "N/A",
+                          "N/A",     "N/A",
+                          "2",       name,
                           "\n"}
         .join("|~");
 }

@@ -85,6 +85,8 @@ private Q_SLOTS:
         window->press("Ctrl+K");        // 1
         window->type(m_waiting + '\r'); // 2
         window->awaitText("job details", m_why);
+        QCOMPARE(window->find<QTableView>("jobs table")->selectionModel()->selectedRows().value(0).data(),
+                 m_waiting);
 
         Terminal* terminal = &openTerminal();
         terminal->click("J jobs", "All jobs"); // 1
@@ -132,7 +134,7 @@ private Q_SLOTS:
         window->clickMatch("Drain 4 nodes"); // 2
         window->awaitText("command", command);
         window->click("Accept"); // 3
-        window->awaitText("task title", "4 nodes changed");
+        window->awaitText("task title", "(drained)");
         QCOMPARE(takeReasons(), drained);
 
         window = &openWindow();
@@ -140,21 +142,21 @@ private Q_SLOTS:
         window->type("drain rack2-[01-04] new fans\r"); // 2
         window->awaitText("command", command);
         window->press("Ctrl+Return"); // 3
-        window->awaitText("task title", "4 nodes changed");
+        window->awaitText("task title", "(drained)");
         QCOMPARE(takeReasons(), drained);
 
         Terminal* terminal = &openTerminal();
         terminal->click(": search", "Search"); // 1
         terminal->type("drain rack2-[01-04] new fans");
         terminal->press("", "· new fans");
-        terminal->click("Drain 4 nodes", "Drain? [y/n]"); // 2
-        terminal->click("y drain", "4 nodes changed");    // 3
+        terminal->click("Drain 4 nodes", "Run? [y/n]"); // 2
+        terminal->click("y run", "(drained)");          // 3
         QCOMPARE(takeReasons(), drained);
 
         terminal = &openTerminal();
-        terminal->press(":", "Search");                                    // 1
-        terminal->press("drain rack2-[01-04] new fans\r", "Drain? [y/n]"); // 2
-        terminal->press("y", "4 nodes changed");                           // 3
+        terminal->press(":", "Search");                                  // 1
+        terminal->press("drain rack2-[01-04] new fans\r", "Run? [y/n]"); // 2
+        terminal->press("y", "(drained)");                               // 3
         QCOMPARE(takeReasons(), drained);
     }
 
@@ -238,8 +240,9 @@ private Q_SLOTS:
         window.type("reason", "by the map\r");
         window.awaitText("command", "rack2-[01-04]");
         QCOMPARE(tabs->mapToGlobal(QPoint()), before);
+        QVERIFY(window.find<QWidget>("nodes table")->height() > 50);
         window.click("Accept");
-        window.awaitText("task title", "4 nodes changed");
+        window.awaitText("task title", "(drained)");
         QCOMPARE(tabs->mapToGlobal(QPoint()), before);
         QCOMPARE(takeReasons(), QStringList(4, "by the map"));
     }
@@ -261,7 +264,7 @@ private Q_SLOTS:
 
         Terminal& terminal = openTerminal();
         terminal.press(":lab jobs\rF", "mem>=200G gpus>0 saved");
-        terminal.press("\r", "200 GiB");
+        terminal.press("\r", "200.0 GiB");
         QVERIFY(!terminal.screen().contains("PARTITION"));
         terminal.press("/\x15partition:gpo\r", "Did you mean gpu?");
         terminal.press("/\x15state:pen", "tab state:pending");

@@ -4,7 +4,6 @@
 #include "ui/desktop/cluster/node_map.h"
 
 #include <QAbstractItemView>
-#include <QApplication>
 #include <QLabel>
 #include <QLayout>
 #include <QListWidget>

@@ -131,7 +131,23 @@ private Q_SLOTS:
         QCOMPARE(m_snapshot->partition("main")->cpusAllocated, 1);
         QCOMPARE(m_snapshot->usage.pending, 10);
         QCOMPARE(m_snapshot->jobs.value(1).name, "a b|c");
+        QCOMPARE(m_snapshot->jobs.value(1).memoryMb, 10);
         QCOMPARE(m_snapshot->reservations.value(0).nodeList, "simpl-compute-2");
+    }
+
+    // These controllers keep no accounts, so only what each job asked for tells its GPUs.
+    void readsRecordedGpuJobs_data() { readsRecordedAnswers_data(); }
+    void readsRecordedGpuJobs()
+    {
+        QFETCH(QString, release);
+        const slurm::SharedSnapshot snapshot =
+            snapshotOf({}, readFile(fixture("slurm/" + release + "/gpu_jobs.txt")));
+        QMap<QString, int> gpus;
+        for (const slurm::Job& job : snapshot->jobs) {
+            gpus[job.name] = job.gpus;
+        }
+        QCOMPARE(gpus, (QMap<QString, int>{
+                           {"none", 0}, {"one", 1}, {"per-job", 5}, {"per-node", 6}, {"per-task", 4}}));
     }
 
     // Debian has neither, so these follow slurm_sprint_node_table in their source.

@@ -3,6 +3,8 @@
 #include "ui/desktop/widgets/links.h"
 #include "ui/desktop/widgets/parts.h"
 
+#include <QShortcut>
+
 namespace hpcdeck::desktop {
 
 Sidebar::Sidebar() : m_list(new QListWidget), m_back(new QToolButton)
@@ -25,18 +27,22 @@ Sidebar::Sidebar() : m_list(new QListWidget), m_back(new QToolButton)
     m_back->setAccessibleName("Go back");
     m_back->setToolTip("Go back (Alt+Left)");
     m_back->setIcon(QIcon(":/icons/back.svg"));
-    m_back->setShortcut(QKeySequence("Alt+Left"));
     m_back->setFixedSize(margin + tight, margin + tight);
     m_back->setEnabled(false);
     connect(m_back, &QToolButton::clicked, this, &Sidebar::backRequested);
     QPushButton* search = button(
         "Search", [this] { Q_EMIT searchRequested(); }, "search");
     search->setText("Search…   Ctrl+K");
-    search->setShortcut(QKeySequence("Ctrl+K"));
     QPushButton* attach = button("Attach", [this] { openLink(this, {.view = "attach"}); });
     QPushButton* create = button(
         "New cluster", [this] { openLink(this, {.view = "new"}); }, "primary");
-    create->setShortcut(QKeySequence::New);
+    // A button's own shortcut acts only after an animation, and what is typed meanwhile would be lost.
+    for (const auto& [keys, pressed] : {std::pair<const char*, QAbstractButton*>{"Alt+Left", m_back},
+                                        {"Ctrl+K", search},
+                                        {"Ctrl+N", create}}) {
+        connect(new QShortcut(QKeySequence(keys), this), &QShortcut::activated, pressed,
+                &QAbstractButton::click);
+    }
     auto* logo = new QLabel;
     logo->setPixmap(QIcon(":/icons/hpcdeck.svg").pixmap(QSize(24, 24), 2));
     QHBoxLayout* brand = row({logo, new Text("hpcdeck", "heading", false), Stretch(), m_back});

@@ -53,6 +53,11 @@ Cell memoryCell(const slurm::Node& node)
         cell.text =
             megabytes(node.memoryAllocatedMb.value_or(0)) + " / " + megabytes(node.memoryMb.value_or(0));
     }
+    // Whole gigabytes, where there are enough, leave more room for the reason.
+    if (cell.fraction && node.memoryMb >= 16 << 10) {
+        const auto whole = [](std::optional<qint64> size) { return (size.value_or(0) + 1023) >> 10; };
+        cell.forPeople = QString("%1 / %2 GiB").arg(whole(node.memoryAllocatedMb)).arg(whole(node.memoryMb));
+    }
     return cell;
 }
 

@@ -28,6 +28,10 @@ enum JobField {
     Start,
     End,
     Resources,
+    PerJob,
+    PerNode,
+    PerTask,
+    TaskCount,
     Name,
     JobFieldCount
 };
@@ -35,17 +39,32 @@ enum JobField {
 // In the order of JobField. A job's name can hold anything, so the separator has to be unguessable.
 QString jobFormat()
 {
-    QStringList fields{"JobArrayID",   "UserName",   "Account",   "State",     "Partition",  "Reason",
-                       "NodeList",     "Dependency", "TimeUsed",  "TimeLimit", "NumNodes",   "NumCPUs",
-                       "PriorityLong", "SubmitTime", "StartTime", "EndTime",   "tres-alloc", "Name"};
+    QStringList fields{"JobArrayID", "UserName",   "Account",      "State",         "Partition",
+                       "Reason",     "NodeList",   "Dependency",   "TimeUsed",      "TimeLimit",
+                       "NumNodes",   "NumCPUs",    "PriorityLong", "SubmitTime",    "StartTime",
+                       "EndTime",    "tres-alloc", "tres-per-job", "tres-per-node", "tres-per-task",
+                       "NumTasks",   "Name"};
     for (QString& field : fields) {
         field += QString(":") + Query::separator;
     }
     return fields.join(',');
 }
 
+// Slurm counts GPUs among a job's resources only where the site accounts for them. Elsewhere its request
+// tells.
+int gpusOfJob(const std::array<string_view, JobFieldCount>& fields, int nodes)
+{
+    if (const std::optional<int> counted = gpusInTres(fields[Resources])) {
+        return *counted;
+    }
+    const qint64 most = std::max({gpusAsked(fields[PerJob]), gpusAsked(fields[PerNode]) * nodes,
+                                  gpusAsked(fields[PerTask]) * countOf(fields[TaskCount])});
+    return static_cast<int>(std::min<qint64>(most, std::numeric_limits<int>::max()));
+}
+
 Job jobOf(const std::array<string_view, JobFieldCount>& fields)
 {
+    const int nodes = countOf(fields[NodeCount].substr(0, fields[NodeCount].find('-')));
     return {.id = textOf(fields[Id]),
             .name = QString::fromUtf8(QByteArrayView(fields[Name])),
             .user = textOf(fields[User]),
@@ -57,9 +76,9 @@ Job jobOf(const std::array<string_view, JobFieldCount>& fields)
             .dependency = textOf(fields[Dependency]),
             .elapsed = textOf(fields[Elapsed]),
             .timeLimit = textOf(fields[Limit]),
-            .nodes = countOf(fields[NodeCount].substr(0, fields[NodeCount].find('-'))),
+            .nodes = nodes,
             .cpus = countOf(fields[Cpus]),
-            .gpus = gpusInTres(fields[Resources]).value_or(0),
+            .gpus = gpusOfJob(fields, nodes),
             .memoryMb = memoryInTres(fields[Resources]),
             .priority = numberOf<qint64>(fields[Priority]).value_or(0),
             .tasks = tasksInJobId(textOf(fields[Id])),

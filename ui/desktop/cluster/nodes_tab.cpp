@@ -81,11 +81,11 @@ void NodesTab::showArranged()
 {
     const slurm::SharedSnapshot& snapshot = live().snapshot();
     if (snapshot && !std::exchange(m_isSized, true)) {
-        int mapHeight = snapshot->nodes.size() > 20 ? 170 : 96;
-        if (snapshot->nodes.size() > 600) {
-            mapHeight = m_split->height() / 2;
-        }
-        m_split->setSizes({mapHeight, m_split->height() - mapHeight});
+        // By the window, as a tab that was just built has no height of its own yet.
+        const int room = window()->height() * 3 / 4;
+        const int usual = snapshot->nodes.size() > 8 ? 170 : 96;
+        const int mapHeight = snapshot->nodes.size() > 600 ? room / 2 : usual;
+        m_split->setSizes({mapHeight, room - mapHeight});
     }
 
     m_map->setSnapshot(snapshot);

@@ -8,8 +8,8 @@ namespace hpcdeck::desktop {
 OverviewTab::OverviewTab(fleet::Fleet& fleet, const QString& name)
     : ClusterTab(fleet, name), m_mark(new Mark), m_verdict(new Text({}, "heading")),
       m_check(button("Check the nodes", [&fleet, name] { actions::checkNodes(fleet, name); })),
-      m_findings(new FindingList), m_cpus(new Chart("CPUs")), m_gpus(new Chart("GPUs")),
-      m_jobs(new Chart("Jobs")), m_outputs(new Text({}, "code"))
+      m_findings(new FindingList), m_tileGrid(new QGridLayout), m_cpus(new Chart("CPUs")),
+      m_gpus(new Chart("GPUs")), m_jobs(new Chart("Jobs")), m_outputs(new Text({}, "code"))
 {
     m_verdict->setObjectName("verdict");
     m_outputs->setObjectName("outputs");
@@ -18,15 +18,15 @@ OverviewTab::OverviewTab(fleet::Fleet& fleet, const QString& name)
     QHBoxLayout* heading = row({m_mark, m_verdict, m_check});
     heading->setStretch(1, 1);
 
-    QHBoxLayout* tiles = row({}, apart - tight);
+    m_tileGrid->setSpacing(apart - tight);
     for (const details::Figure& figure : details::figuresOf({})) {
-        tiles->addWidget(m_tiles.emplace_back(new StatTile(figure)), 1);
+        m_tileGrid->addWidget(m_tiles.emplace_back(new StatTile(figure)));
     }
     QHBoxLayout* charts = row({}, apart - tight);
     for (Chart* chart : {m_cpus, m_gpus, m_jobs}) {
         charts->addWidget(card(column({chart})), 1);
     }
-    m_usage = box(column({tiles, charts}, apart - tight));
+    m_usage = box(column({m_tileGrid, charts}, apart - tight));
 
     QFrame* health = card(column({heading, m_findings}, apart - tight));
     QFrame* outputs = card(column({new Text("Outputs", "heading"), m_outputs}));
@@ -45,6 +45,23 @@ void OverviewTab::present(const fleet::Summary& summary, const monitor::SharedVi
     m_usage->setVisible(view != nullptr);
     if (view) {
         showUsage(*view);
+    }
+}
+
+// In one row, or in two where their figures would be cut.
+void OverviewTab::arrangeTiles()
+{
+    constexpr int narrowestTile = 210;
+    QList<StatTile*> shown = m_tiles;
+    shown.removeIf([this](const StatTile* tile) { return !tile->isVisibleTo(m_usage); });
+    const int count = static_cast<int>(shown.size());
+    const int across = width() >= count * narrowestTile ? count : 2;
+    for (int index = 0; index < m_tiles.size(); ++index) {
+        m_tileGrid->removeWidget(m_tiles[index]);
+        m_tileGrid->setColumnStretch(index, index < across ? 1 : 0);
+    }
+    for (int index = 0; index < count; ++index) {
+        m_tileGrid->addWidget(shown[index], index / across, index % across);
     }
 }
 
@@ -70,7 +87,10 @@ void OverviewTab::showUsage(const monitor::View& view)
     const QList<details::Figure> figures = details::figuresOf(*view.snapshot);
     for (qsizetype index = 0; index < m_tiles.size(); ++index) {
         m_tiles[index]->setFigure(figures[index]);
-        m_tiles[index]->setVisible(figures[index].applies);
+        if (m_tiles[index]->isVisibleTo(m_usage) != figures[index].applies) {
+            m_tiles[index]->setVisible(figures[index].applies);
+            arrangeTiles();
+        }
     }
 
     const Usage& now = view.snapshot->usage;

@@ -14,6 +14,8 @@ public:
     void present(const fleet::Summary& summary, const monitor::SharedView& view) override;
 
 private:
+    void resizeEvent(QResizeEvent* /*event*/) override { arrangeTiles(); }
+    void arrangeTiles();
     void showOutputs(const Cluster& cluster);
     void showUsage(const monitor::View& view);
 
@@ -22,6 +24,7 @@ private:
     QPushButton* m_check;
     FindingList* m_findings;
     QList<StatTile*> m_tiles;
+    QGridLayout* m_tileGrid;
     Chart* m_cpus;
     Chart* m_gpus;
     Chart* m_jobs;

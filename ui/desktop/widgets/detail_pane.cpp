@@ -15,6 +15,7 @@ DetailPane::DetailPane(const QString& name)
     setOpenLinks(false);
     connect(this, &QTextBrowser::anchorClicked, this,
             [this](const QUrl& number) { openLink(this, m_links.value(number.fragment().toInt())); });
+    setMinimumWidth(300);
     setTabChangesFocus(true);
     document()->setDocumentMargin(apart - tight);
 }

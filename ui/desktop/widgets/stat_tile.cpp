@@ -22,7 +22,8 @@ StatTile::StatTile(const details::Figure& figure)
 void StatTile::setFigure(const details::Figure& figure)
 {
     m_value->put(figure.value);
-    m_note->put(figure.notes.join(", "));
+    // A line breaks between notes, and never inside one.
+    m_note->put(QStringList(figure.notes).replaceInStrings(" ", "\u00a0").join(", "));
 }
 
 } // namespace hpcdeck::desktop

@@ -43,6 +43,7 @@ TableView::TableView(const QString& name, tables::TableMemory* memory)
         selectionModel()->clearSelection();
     });
     connect(&m_model, &tables::TableModel::layoutChanged, this, &TableView::showSelection);
+    connect(&m_model, &tables::TableModel::modelReset, this, &TableView::showSelection);
     connect(&m_model, &tables::TableModel::selectionChanged, this, &TableView::showSelection);
     connect(&m_model, &tables::TableModel::arranged, this, &TableView::followRows);
     if (memory != nullptr) {
