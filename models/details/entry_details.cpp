@@ -18,7 +18,7 @@ Owners::Owners(const QList<Cluster>& clusters)
 
 QString Owners::of(const QString& path) const
 {
-    for (const QString& mark : path.split('/') << path) {
+    for (const QString& mark : path.split('/') + QStringList(path)) {
         if (m_names.contains(mark)) {
             return m_names[mark];
         }

@@ -119,7 +119,8 @@ QList<Match> findCommands(const QString& text, const Scope& scope)
         }
     }
     for (const tables::ViewSpec& view : tables::viewSpecs()) {
-        if (view.table != nullptr && view.table->spansClusters && scope.clusters.size() > 1) {
+        if (view.table != nullptr && view.table->spansClusters &&
+            (scope.clusters.size() > 1 || scope.current.isEmpty())) {
             offerView(sieve, view, scope, actions::wholeFleet, "all ", scope.current.isEmpty());
         }
     }

@@ -1,3 +1,4 @@
+#include "models/details/entry_details.h"
 #include "models/details/node_details.h"
 #include "models/details/question_details.h"
 #include "models/search/palette.h"
@@ -134,6 +135,19 @@ private Q_SLOTS:
         const QList<details::NodeGroup> groups = details::groupNodes(*racks, details::Grouping::Name);
         QCOMPARE(groups.size(), 2);
         QCOMPARE(groups[1].title, "r2n");
+    }
+
+    void anEntryIsShownWithItsClustersName()
+    {
+        const QString id = "1b4e28ba-2fa1-41d2-883f-0016d3cca427";
+        Cluster lab{.name = "lab"};
+        lab.deployment.id = id;
+        lab.credentialsRef = "secret/local/a/b/user";
+        const details::Owners owners({lab});
+        QCOMPARE(owners.of("secret/hpcdeck/state/" + id), "lab");
+        QCOMPARE(owners.of(lab.credentialsRef), "lab");
+        QCOMPARE(owners.of("secret/other"), "");
+        QVERIFY(owners.labelOf(id).startsWith("lab "));
     }
 
     void aReviewSaysWhatHappensAndWhatIsLost()

@@ -50,8 +50,13 @@ void Text::putVerbatim(const QString& text)
 {
     const bool wasEmpty = this->text().isEmpty();
     setText(printableLines(text));
-    if (text.isEmpty() || (wasEmpty && isHidden() && testAttribute(Qt::WA_WState_ExplicitShowHide))) {
-        setHidden(text.isEmpty());
+    if (text.isEmpty()) {
+        hide();
+    } else if (parentWidget() == nullptr) {
+        // Shown now, it would be a window. It appears with the layout that it is put in.
+        setAttribute(Qt::WA_WState_ExplicitShowHide, false);
+    } else if (wasEmpty && isHidden() && testAttribute(Qt::WA_WState_ExplicitShowHide)) {
+        show();
     }
 }
 

@@ -186,8 +186,10 @@ void TablePage::openRowMenu()
                           action.run};
     }
     const QStringList keys = chosen();
-    deck().push(new MenuPage(
-        deck(), keys.size() > 1 ? counted(keys.size(), m_noun) : m_rows.cell(m_cursor, 0).text, items));
+    deck().push(new MenuPage(deck(),
+                             keys.size() > 1 ? counted(keys.size(), m_noun)
+                                             : m_title + ": " + m_rows.cell(m_cursor, 0).text,
+                             items));
 }
 
 void TablePage::orderBy(int column)
