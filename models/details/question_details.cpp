@@ -2,6 +2,8 @@
 
 #include "services/core/text.h"
 
+#include <QRegularExpression>
+
 namespace hpcdeck::details {
 namespace {
 
@@ -14,6 +16,14 @@ QStringList titlesOf(const QList<Change>& changes, Change::Action action)
         }
     }
     return titles;
+}
+
+// A machine or a disk, as far as its address tells. Its loss means more than that of a key or a rule.
+bool holdsData(const Change& change)
+{
+    static const QRegularExpression sign(
+        R"((instance|volume|disk|storage)\w*\.[^.]+$|\.(head|compute)(\[|$))");
+    return change.address.contains(sign);
 }
 
 // "a, b and c".
@@ -63,7 +73,7 @@ QStringList lossesOf(const Question& question)
     QStringList losses = question.warnings;
     for (const auto& [action, label] : {std::pair{Change::Action::Destroy, "Destroyed: "},
                                         {Change::Action::Replace, "Destroyed and made again: "}}) {
-        if (const QStringList titles = titlesOf(question.changes, action); !titles.isEmpty()) {
+        if (const QStringList titles = titlesOf(gravestFirst(question.changes), action); !titles.isEmpty()) {
             losses << label + firstFew(titles) + '.';
         }
     }
@@ -78,8 +88,9 @@ QString lossesTitleOf(const Question& question)
 
 QList<Change> gravestFirst(QList<Change> changes)
 {
-    std::stable_sort(changes.begin(), changes.end(),
-                     [](const Change& a, const Change& b) { return a.action > b.action; });
+    std::stable_sort(changes.begin(), changes.end(), [](const Change& a, const Change& b) {
+        return std::pair(a.action, holdsData(a)) > std::pair(b.action, holdsData(b));
+    });
     return changes;
 }
 

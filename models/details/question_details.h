@@ -13,7 +13,7 @@ QString outlineOf(const Question& question);
 QStringList lossesOf(const Question& question);
 // The heading of those.
 QString lossesTitleOf(const Question& question);
-// What is destroyed first, and what is added last.
+// What is destroyed first, and what is added last. Machines and disks come before the rest of their kind.
 QList<Change> gravestFirst(QList<Change> changes);
 
 } // namespace hpcdeck::details

@@ -159,6 +159,10 @@ private Q_SLOTS:
         QCOMPARE(details::outlineOf(question), "This plan adds 1 resource and destroys 1.");
         QCOMPARE(details::lossesOf(question), QStringList("Destroyed: The disk of /home."));
         QCOMPARE(details::gravestFirst(question.changes).first().action, Destroy);
+
+        question.changes = {{"random_bytes.munge", Destroy, "Key"},
+                            {"ovh_cloud_project_instance.login[0]", Destroy, "Login"}};
+        QCOMPARE(details::lossesOf(question), QStringList("Destroyed: Login and Key."));
     }
 };
 

@@ -9,7 +9,7 @@ namespace hpcdeck::desktop {
 
 QuestionPanel::QuestionPanel()
     : m_title(new Text({}, "heading")), m_detail(new Text), m_command(new Text({}, "code")),
-      m_lossTitle(new Text({}, "loss")), m_losses(new Text({}, "strong")),
+      m_lossTitle(new Text({}, "alarm")), m_losses(new Text({}, "strong")),
       m_lossCard(card(column({m_lossTitle, m_losses}, tight), "loss")), m_sum(new Text({}, "muted", false)),
       m_changes(new TableView("plan")), m_typed(new QLineEdit),
       m_accept(button(
