@@ -61,18 +61,18 @@ void addAccount(const Subcommand& root)
     const QString usual = providers::defaultCloud().name();
     const QString providerHelp = providers::cloudNames().join(", ") + "; " + usual + " by default";
 
-    account.add("list", "List them", "account list").reports().runs([](Context& context) {
+    account.add("list", "List the cloud accounts", "account list").reports().runs([](Context& context) {
         context.print(tables::accountsTable(providers::listAccounts(context.services().vault())));
         return Done;
     });
 
-    const Subcommand add = account.add("add", "Add one, or change some of its fields",
+    const Subcommand add = account.add("add", "Add a cloud account, or change some of its fields",
                                        "account add lab --provider openstack --from clouds.yaml");
     const QString& name = add.text("NAME", "Its name");
     const QString& provider = add.text("--provider", providerHelp, usual);
     const QString& file =
-        add.text("--from", "An .env file, or the file in which the provider's own tools keep it");
-    const QStringList& assignments = add.texts("--set", "A field that is no secret, as NAME=VALUE");
+        add.text("--from", "Read the account from an .env file, or from the provider's own credentials file");
+    const QStringList& assignments = add.texts("--set", "Set a field that is not secret, as NAME=VALUE");
     add.runs([&](Context& context) {
         Services& with = context.services();
         workflows::saveAccount(
@@ -81,8 +81,8 @@ void addAccount(const Subcommand& root)
         return Done;
     });
 
-    const Subcommand remove =
-        account.add("remove", "Remove one that no cluster uses", "account remove lab --provider openstack");
+    const Subcommand remove = account.add("remove", "Remove a cloud account that no cluster uses",
+                                          "account remove lab --provider openstack");
     const QString& unwanted = remove.text("NAME", "Its name");
     const QString& itsProvider = remove.text("--provider", providerHelp, usual);
     remove.changes([&](Context& context) {

@@ -12,7 +12,7 @@ void addChange(const Subcommand& root)
         root.add("change", "Change a cluster's inputs", "change lab --var compute_node_count=4");
     const QString& name = command.cluster();
     const InputFlags inputs(command);
-    const QStringList& unset = command.texts("--unset", "An input that goes back to its default");
+    const QStringList& unset = command.texts("--unset", "Reset this input to its default");
     const bool& planOnly = command.flag("--plan-only", "Print the plan, and change nothing");
 
     const auto body = [&, inputs](Context& context) {

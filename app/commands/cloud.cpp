@@ -27,7 +27,7 @@ struct AccountFlags {
 void addAccountCheck(const Subcommand& root)
 {
     const Subcommand command = root.below("account").add(
-        "check", "Try its keys, project and rights; exit 3 if a cluster could not be made",
+        "check", "Test an account's keys, project and rights; exit 3 if a cluster could not be created",
         "account check prod");
     const AccountFlags account(command);
     command.reports().runs(
@@ -65,9 +65,9 @@ void addRegionTable(const Subcommand& cloud, const QString& name, const QString&
 
 void addLeftovers(const Subcommand& cloud)
 {
-    const Subcommand command = cloud.add(
-        "leftovers", "List what carries a deployment's id and is in no state; exit 3 if anything does",
-        "cloud leftovers prod --delete");
+    const Subcommand command =
+        cloud.add("leftovers", "List cloud resources that a deployment left behind; exit 3 if there are any",
+                  "cloud leftovers prod --delete");
     const AccountFlags account(command);
     const bool& remove = command.flag("--delete", "Delete them, after asking");
     command.reports().asks().runs([account, &remove](Context& context) {

@@ -12,16 +12,17 @@ void addCreate(const Subcommand& root)
 {
     const Subcommand command =
         root.add("create", "Create a cluster", "create lab --provider local --var compute_node_count=3");
-    const QString& name = command.text("NAME", "A name for it");
-    const QString& provider =
-        command.text("--provider", "For the hpc module: " + catalog::hpcProviders().join(" or "));
-    const QString& module =
-        command.text("--module", "A module of the catalog, a folder or a git URL; hpc by default", "hpc");
-    const QString& preset = command.text("--preset", "One of the module's presets, to start from");
+    const QString& name = command.text("NAME", "The name to give it");
+    const QString& provider = command.text("--provider", "Where the built-in hpc module runs: " +
+                                                             catalog::hpcProviders().join(" or "));
+    const QString& module = command.text(
+        "--module",
+        "The module to deploy: a name from the catalog, a folder or a git URL. The default is hpc", "hpc");
+    const QString& preset = command.text("--preset", "Start from one of the module's presets");
     const QString& script = command.text("--script", "A deployment script, or a folder with one");
     const QString& account = command.text("--account", "The cloud account");
-    const QString& requester =
-        command.text("--requester", "Whose cluster it is, in the Vault path of its credentials");
+    const QString& requester = command.text(
+        "--requester", "Who the cluster is for. This becomes part of its credentials' path in Vault");
     const InputFlags inputs(command);
     const bool& planOnly = command.flag("--plan-only", "Print the plan, and change nothing");
 

@@ -6,8 +6,8 @@ namespace hpcdeck::commands {
 
 void addDrift(const Subcommand& root)
 {
-    const Subcommand command =
-        root.add("drift", "Report what differs from a cluster's plan", "drift lab --json");
+    const Subcommand command = root.add(
+        "drift", "Report how a cluster's real resources differ from its configuration", "drift lab --json");
     const QString& name = command.cluster();
     command.reports().runs([&](Context& context) {
         Console::catchSignals();

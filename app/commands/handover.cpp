@@ -22,13 +22,14 @@ void holdOnClipboard(const Secret& secret, const Progress& progress)
 
 void addHandover(const Subcommand& root)
 {
-    const Subcommand command = root.add("handover", "Print what a consumer needs to get in, and no secret",
-                                        "handover lab --copy-token");
+    const Subcommand command =
+        root.add("handover", "Print what a consumer needs in order to log in, without any secret",
+                 "handover lab --copy-token");
     const QString& name = command.cluster();
     const bool& token = command.flag(
         "--copy-token", "Put a single-use Vault wrapping token on the clipboard, which clears itself");
     const bool& password =
-        command.flag("--copy-password", "The same with the password itself; it asks first");
+        command.flag("--copy-password", "Put the password itself on the clipboard, after asking");
     command.reports(false).asks().runs([&](Context& context) {
         Services& with = context.services();
         const Cluster cluster = with.store.cluster(name);

@@ -8,8 +8,9 @@ namespace hpcdeck::commands {
 InputFlags::InputFlags(const Subcommand& command)
     : assignments(command.texts("--var", "An input, as NAME=VALUE; a secret as NAME=vault:PATH#KEY")),
       files(command.texts("--var-file", "A .tfvars or .tfvars.json file of inputs")),
-      notSecret(command.texts("--not-secret",
-                              "An input, or a path into one, whose name only looks like a secret's"))
+      notSecret(command.texts(
+          "--not-secret",
+          "Treat this input, or this part of one, as no secret although its name looks like one"))
 {
 }
 

@@ -7,7 +7,8 @@ namespace hpcdeck::commands {
 void addList(const Subcommand& root)
 {
     const Subcommand command = root.add("list", "List the clusters", "list --json");
-    const QStringList& filter = command.texts("[FILTER]", "Words, or state:failed");
+    const QStringList& filter =
+        command.texts("[FILTER]", "Show only the clusters that match, such as a name or state:failed");
     command.reports().runs([&](Context& context) {
         QList<fleet::Summary> clusters = fleet::storedSummaries(context.services().store);
         const QHash<QString, store::Health> healths = context.services().lastSeen.healths();

@@ -8,9 +8,12 @@ void addLog(const Subcommand& root)
 {
     const Subcommand command =
         root.add("log", "Show what was done, by whom, and how it ended; the newest first", "log lab");
-    const QString& name = command.text("[NAME]", "Only this cluster's, which may be gone");
-    const QStringList& filter = command.texts("--filter", "Words, state:failed, user:x");
-    const int& limit = command.number("-n,--limit", "How many at most; 1,000 by default", 1, 1'000'000);
+    const QString& name =
+        command.text("[NAME]", "Show only this cluster's entries, even if it no longer exists");
+    const QStringList& filter =
+        command.texts("--filter", "Show only the entries that match, such as state:failed or user:NAME");
+    const int& limit =
+        command.number("-n,--limit", "Show at most this many entries; the default is 1,000", 1, 1'000'000);
     command.reports().runs([&](Context& context) {
         const QList<store::JournalEntry> entries =
             context.services().journal.entries(name, limit > 0 ? limit : 1000);

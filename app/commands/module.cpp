@@ -17,13 +17,13 @@ void addModuleAdd(const Subcommand& module)
 {
     const Subcommand add = module.add("add", "Keep a copy of a module in the catalog",
                                       "module add mine 'https://git.example.org/hpc.git//slurm?ref=v2'");
-    const QString& name = add.text("NAME", "A name for it");
+    const QString& name = add.text("NAME", "The name to give it");
     const QString& text =
         add.text("SOURCE", "A folder, an entry's JSON file, or a git URL as URL//FOLDER?ref=REF");
     const QString& ref = add.text("--ref", "A branch, tag or commit");
     const QString& folder = add.text("--folder", "The module's folder in the repository");
     const bool& replace =
-        add.flag("--replace", "Replace the one of that name; clusters keep the version that they have");
+        add.flag("--replace", "Replace the module of that name; clusters keep the version that they have");
     add.reports(false).runs([&](Context& context) {
         catalog::Source source =
             catalog::Source::parse(ref.isEmpty() || text.startsWith("git::") ? text : "git::" + text);
@@ -49,7 +49,7 @@ void addModuleCheck(const Subcommand& module)
     const Subcommand check = module.add("check", "Check values against the module's own types and rules",
                                         "module check ./mine --var-file prod.tfvars");
     const QString& source = check.text("SOURCE", sourceHelp);
-    const QString& preset = check.text("--preset", "One of the module's presets, to start from");
+    const QString& preset = check.text("--preset", "Start from one of the module's presets");
     const InputFlags inputs(check);
     check.reports().runs([&, inputs](Context& context) {
         catalog::Module checked = catalog::module(source, {}, context.console);
@@ -111,7 +111,7 @@ void addModule(const Subcommand& root)
     addModuleAdd(module);
 
     const Subcommand remove =
-        module.add("remove", "Take one that you added out of the catalog; clusters keep their copies",
+        module.add("remove", "Remove a module that you added to the catalog; clusters keep their copies",
                    "module remove mine");
     const QString& name = remove.text("NAME", "Its name");
     remove.runs([&](Context&) {

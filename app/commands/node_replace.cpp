@@ -5,8 +5,9 @@ namespace hpcdeck::commands {
 
 void addNodeReplace(const Subcommand& root)
 {
-    const Subcommand command = root.below("node").add("replace", "Destroy a deployed node, and make it again",
-                                                      "node replace lab simpl-compute-2");
+    const Subcommand command =
+        root.below("node").add("replace", "Destroy a deployed node, and create a new one in its place",
+                               "node replace lab simpl-compute-2");
     const QString& name = command.cluster();
     const QString& node = command.text("NODE", "The node");
     command.changes([&](Context& context) {

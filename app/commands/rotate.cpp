@@ -36,7 +36,7 @@ void addRotate(const Subcommand& root)
         root.add("rotate", "Renew the consumer's password, and prove it by logging in", "rotate --due --yes");
     const QStringList& names = command.texts("[NAME]", "The clusters");
     const bool& all = command.flag("--all", "Every cluster that has a password to renew");
-    const bool& due = command.flag("--due", "Those past their maximum age");
+    const bool& due = command.flag("--due", "Every cluster whose password is past its maximum age");
     const bool& revoke =
         command.flag("--revoke", "Also remove the consumer's SSH keys, and end their logins");
     command.reports(false).changes([&](Context& context) {

@@ -8,7 +8,7 @@ void addSet(const Subcommand& root)
 {
     const Subcommand command = root.add("set", "List or change settings, in general or for one cluster",
                                         "set --cluster lab max_age_days 30");
-    const QString& cluster = command.text("--cluster", "The cluster whose settings are meant");
+    const QString& cluster = command.text("--cluster", "List or change this cluster's settings");
     const QStringList& words =
         command.texts("[SETTING]", "A setting and its new value; '' restores the default");
     command.reports().runs([&](Context& context) {

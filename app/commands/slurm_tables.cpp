@@ -64,8 +64,9 @@ void addSlurmTable(const Subcommand& root, const tables::TableSpec& spec)
     const Subcommand command = root.add(spec.name, description, spec.name + " lab " + spec.filterExample);
     const QString& name = command.cluster(!spec.spansClusters);
     const QStringList& terms = command.texts(
-        "[FILTER]", "Words, state:drain, partition:gpu, 'gpus>0', a host list; !term for the opposite");
-    const QStringList& more = command.texts("--filter", "The same, as an option");
+        "[FILTER]",
+        "Show only the rows that match: words, state:drain, 'gpus>0' or a host list. A ! negates a term");
+    const QStringList& more = command.texts("--filter", "The filter, given as an option");
     const bool& all = spec.spansClusters ? command.flag("--all", "Every cluster, in place of NAME") : never;
     command.reports().runs([&](Context& context) -> int {
         const QString filter = (terms + more).join(' ');

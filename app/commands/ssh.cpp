@@ -10,10 +10,10 @@ void addSsh(const Subcommand& root)
         root.add("ssh", "Open a shell, or run a command, with the credentials in Vault",
                  "ssh lab --admin -- sinfo -N");
     const QString& name = command.cluster();
-    const bool& admin = command.flag("--admin", "As the admin, and not the consumer");
-    const QString& node =
-        command.text("--node", "On this node, through the head; as the admin where there is one");
-    const bool& terminal = command.flag("-t,--tty", "Give a command a terminal too");
+    const bool& admin = command.flag("--admin", "Log in as the admin, and not as the consumer");
+    const QString& node = command.text(
+        "--node", "Log in on this node, through the head. It uses the admin's login if the cluster has one");
+    const bool& terminal = command.flag("-t,--tty", "Allocate a terminal even when a command is given");
     const QStringList& words = command.rest("A command, joined by blanks for the remote shell as ssh does");
     command.runs([&](Context& context) {
         const bool withTerminal = terminal || (words.isEmpty() && Console::hasTerminal());

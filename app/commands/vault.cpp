@@ -67,8 +67,8 @@ void addVault(const Subcommand& root)
 
     const Subcommand list = vault.add("ls", "List a folder, or the mounts", "vault ls -rl secret/local");
     const QString& folder = list.text("[PATH]", "The folder, with its mount");
-    const bool& recursive = list.flag("-r,--recursive", "Every entry below it");
-    const bool& detailed = list.flag("-l,--long", "With versions and times");
+    const bool& recursive = list.flag("-r,--recursive", "List every entry below the folder");
+    const bool& detailed = list.flag("-l,--long", "Also show versions and times");
     list.reports().runs([&](Context& context) {
         vault::Vault& server = context.services().vault();
         const QList<vault::VaultEntry> entries = recursive ? server.listAll(folder) : server.list(folder);

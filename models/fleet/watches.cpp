@@ -28,6 +28,7 @@ Watches::Watches(Services& with) : m_with(with)
 
 void Watches::follow(const QList<Summary>& clusters)
 {
+    const qsizetype before = m_watched.size();
     QHash<QString, const Summary*> reachable;
     for (const Summary& summary : clusters) {
         if (!summary.cluster.access.host.isEmpty() && !summary.cluster.deployment.stopped) {
@@ -47,6 +48,9 @@ void Watches::follow(const QList<Summary>& clusters)
         } else if (!m_heldBack.contains(name)) {
             start(*summary);
         }
+    }
+    if (m_watched.size() != before) {
+        tellAll();
     }
 }
 
@@ -101,7 +105,7 @@ void Watches::tellAttention(const QString& name, Watch& watch) const
     if (!m_visible) {
         watch.setAttention(Attention::Hidden, name == m_shown ? m_wanted : slurm::Queries());
     } else if (name != m_shown) {
-        watch.setAttention(Attention::Elsewhere);
+        watch.setAttention(monitor::attentionOffScreen(m_watched.size()));
     } else {
         watch.setAttention(m_sinceTouch.isActive() ? Attention::InUse : Attention::Untouched, m_wanted);
     }

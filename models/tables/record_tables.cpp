@@ -148,8 +148,8 @@ SharedTable journalTable(const QList<store::JournalEntry>& entries, bool withClu
          {"By", [](const Row& row) { return Cell{row.user}; }},
          {"Detail",
           [](const Row& row) {
-              return Cell{row.detail + (row.detail.isEmpty() || row.message.isEmpty() ? "" : ": ") +
-                          row.message};
+              const QString detail = row.detail + (row.detail.isEmpty() || row.message.isEmpty() ? "" : ": ");
+              return Cell{.text = detail + row.message, .forPeople = detail + prose(row.message)};
           }}},
         json,
         {{"state", [](const Row& row) { return QStringList(row.result); }},

@@ -6,14 +6,15 @@ namespace {
 QList<ViewSpec> gatherViews()
 {
     QList<ViewSpec> views{
-        {"overview", "Its figures and findings", Group::Overview},
-        {"credentials", "Its references in Vault, and renewal", Group::Credentials},
-        {"settings", "Its settings", Group::Setup},
+        {"overview", "The cluster's health, use and problems", Group::Overview},
+        {"credentials", "The cluster's logins in Vault, their renewal and handover", Group::Credentials},
+        {"settings", "The settings of this cluster", Group::Setup},
     };
     for (const TableSpec& table : tableSpecs()) {
         views << ViewSpec{table.name, table.summary, table.group, table.needs, &table};
     }
-    views << ViewSpec{"map", "Its nodes, one to a cell", Group::Nodes, cluster::Ability::Watch};
+    views << ViewSpec{"map", "A map of the nodes, with one cell for each", Group::Nodes,
+                      cluster::Ability::Watch};
     std::stable_sort(views.begin(), views.end(),
                      [](const ViewSpec& a, const ViewSpec& b) { return a.group < b.group; });
     return views;

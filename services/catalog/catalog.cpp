@@ -206,7 +206,8 @@ Module add(const QString& name, const Source& source, bool replace, Progress& pr
     }
     if (QFileInfo::exists(folder) && !replace) {
         throw Error::input(taken, {},
-                           "Choose another name, or add --replace. Clusters keep the version that they have.",
+                           "Choose another name, or run `hpcdeck module add --replace`. Clusters keep the "
+                           "version that they have.",
                            "module");
     }
     const Module module = readSource(name, source, progress);

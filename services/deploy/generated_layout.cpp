@@ -47,7 +47,7 @@ public:
     {
         if (!order.script.isEmpty()) {
             throw Error::input("A script is for a module to the hpc contract.", {},
-                               "Give the script's folder as the module: --module FOLDER.", "script");
+                               "Choose the script's folder as the module instead.", "script");
         }
     }
 

@@ -100,8 +100,8 @@ void requireLeftoversDeleted(Operation& operation)
         throw Error("A killed run left " + counted(cluster.deployment.leftovers.size(), "resource") +
                         " that the state lacks.",
                     list,
-                    "Import or delete each, then try again. Once they are deleted, say so with --consent "
-                    "strays-deleted.");
+                    "Import or delete each, then try again. Once they are deleted, run `hpcdeck recover " +
+                        cluster.name + " --consent strays-deleted`, or `destroy` with that consent.");
     }
     cluster.deployment.leftovers = {};
     operation.save();

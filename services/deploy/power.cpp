@@ -37,7 +37,7 @@ std::unique_ptr<providers::CloudApi> apiOf(const Operation& operation)
     if (cluster.deployment.account.isEmpty()) {
         throw Error::input(cluster.name + " has no cloud account in hpcdeck.",
                            "Its instances are stopped and started through the cloud's API.",
-                           "Detach it, and adopt it again with --account.");
+                           "Detach it, and adopt it again with `hpcdeck adopt --account`.");
     }
     return providers::openAccount(operation.vault(), cluster.provider, cluster.deployment.account,
                                   operation.progress, operation.folder().values());

@@ -74,7 +74,8 @@ public:
         if (values["requester_unique_id"].toString().isEmpty()) {
             throw Error::input("A cloud cluster needs a requester id.",
                                "It says whose the cluster is, in the Vault path of its credentials.",
-                               "Give one with --requester.", "requester_unique_id");
+                               "Fill it in, or give it with `hpcdeck create --requester`.",
+                               "requester_unique_id");
         }
     }
 

@@ -21,6 +21,12 @@ milliseconds shortestPause(Attention attention)
 
 } // namespace
 
+Attention attentionOffScreen(std::ptrdiff_t clusters)
+{
+    constexpr std::ptrdiff_t largestSmallFleet = 50;
+    return clusters > largestSmallFleet ? Attention::Hidden : Attention::Elsewhere;
+}
+
 milliseconds pauseBeforeRefresh(const Pace& pace)
 {
     if (pace.failures > 0) {

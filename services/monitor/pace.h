@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 
 namespace hpcdeck::monitor {
 
@@ -18,6 +19,9 @@ struct Pace {
     std::chrono::milliseconds lastTook{0};
     int failures = 0; // In a row.
 };
+
+// For a cluster that is not on screen, among that many. One of a large fleet gets no more than a hidden one.
+Attention attentionOffScreen(std::ptrdiff_t clusters);
 
 std::chrono::milliseconds pauseBeforeRefresh(const Pace& pace);
 // How long the link may be quiet before it is tried.

@@ -103,10 +103,10 @@ vault::SecretValues completeAccount(vault::SecretValues values, vault::SecretVal
 
     providerCalled(cloud.name).checkAccount(values);
     if (const QStringList missing = lackedBy(values, cloud); !missing.isEmpty()) {
-        throw Error::input(
-            "The account is not complete.", "It lacks " + missing.join(", ") + '.',
-            "Add that to the file or the form. What is no secret can also be given as --set NAME=VALUE.",
-            missing.first());
+        throw Error::input("The account is not complete.", "It lacks " + missing.join(", ") + '.',
+                           "Add that to the file or the form. `hpcdeck account add --set NAME=VALUE` takes "
+                           "fields that are not secret.",
+                           missing.first());
     }
     return values;
 }

@@ -57,7 +57,8 @@ void followLoginsCluster(Cluster& cluster, slurm::Slurm& slurm)
     }
     if (!slurm::namesOneCluster(named)) {
         throw Error::input("This login sets SLURM_CLUSTERS=" + named + ", which is not one cluster.", {},
-                           "Attach each by itself, with --slurm-cluster NAME.", "slurm_cluster");
+                           "Attach each by itself, with `hpcdeck attach --slurm-cluster NAME`.",
+                           "slurm_cluster");
     }
     cluster.preferences.slurmCluster = named;
     slurm.setSite(cluster::siteOf(cluster));

@@ -98,7 +98,7 @@ Start windowStart()
 
 void benchManyJobs(const Sandbox& box)
 {
-    resize(100);
+    resize(200);
     asRoot("host", "echo " + shellQuote(readText(fixture("submit.c"))) + " >/tmp/submit.c" + manyJobsScript);
     const slurm::Query& query = slurm::queries::jobs();
     const QString squeue = shellCommand(QStringList(query.program) + query.options + query.request)

@@ -149,10 +149,12 @@ QString probeFleet(fleet::Fleet& fleet)
         return !all.isEmpty() && std::all_of(all.begin(), all.end(), std::mem_fn(&fleet::Summary::isHealthy));
     });
     const std::clock_t before = std::clock();
-    QEventLoop minute;
-    QTimer::singleShot(std::chrono::minutes(1), &minute, &QEventLoop::quit);
-    minute.exec();
-    const double share = static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC / 60;
+    // From the first round of refreshes until the third after it has ended.
+    const std::chrono::seconds span(190);
+    QEventLoop idle;
+    QTimer::singleShot(span, Qt::PreciseTimer, &idle, &QEventLoop::quit);
+    idle.exec();
+    const double share = static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC / span.count();
     return QString("%1% of a core, %2 MB").arg(share * 100, 0, 'f', 2).arg(residentMb());
 }
 

@@ -11,7 +11,7 @@ TableSpec activitySpec()
     return {
         .name = "activity",
         .noun = "operation",
-        .summary = "What was done to it",
+        .summary = "What was done to this cluster, and by whom",
         .group = Group::Activity,
         .needs = std::nullopt,
         .filterExample = "state:failed rotate",
@@ -25,7 +25,7 @@ TableSpec outputsSpec()
     return {
         .name = "outputs",
         .noun = "output",
-        .summary = "Its module's outputs",
+        .summary = "The outputs of the cluster's module",
         .group = Group::Setup,
         .needs = cluster::Ability::Change,
         .filterExample = "head",
@@ -39,7 +39,7 @@ TableSpec resourcesSpec()
     return {
         .name = "resources",
         .noun = "resource",
-        .summary = "What it consists of, as of its last plan",
+        .summary = "The resources of the cluster, as of its last plan",
         .group = Group::Setup,
         .needs = cluster::Ability::Change,
         .filterExample = "storage !random",

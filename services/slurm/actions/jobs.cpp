@@ -102,10 +102,11 @@ const ActionSet& jobActions()
         .argumentExample = "1234 1235_7",
         .actions =
             {
-                controlJobs("hold", "Keep them from starting", "H", judgeHold),
-                controlJobs("release", "Let held ones start", "r", judgeRelease),
-                controlJobs("requeue", "End them, and queue them again", "Q", judgeRequeue),
-                {"cancel", "End them", "x", {}, cancelJobs},
+                controlJobs("hold", "Hold waiting jobs, so that they do not start", "H", judgeHold),
+                controlJobs("release", "Release held jobs, so that they can start", "r", judgeRelease),
+                controlJobs("requeue", "Stop running jobs, and put them back in the queue", "Q",
+                            judgeRequeue),
+                {"cancel", "Cancel running or waiting jobs", "x", {}, cancelJobs},
             },
     };
     return set;

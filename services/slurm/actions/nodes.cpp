@@ -137,9 +137,10 @@ Action rebootNodes(const QStringList& nodes, const ActionValues& values)
 
 const ActionSet& nodeActions()
 {
-    static const ActionInput reason{"reason", "Reason", "Why; Slurm shows this to everyone", "bad DIMM",
-                                    true};
-    static const ActionInput optionalReason{"reason", "Reason", "Why; only drain and down need it"};
+    static const ActionInput reason{"reason", "Reason", "The reason, which Slurm shows to all users",
+                                    "bad DIMM", true};
+    static const ActionInput optionalReason{"reason", "Reason",
+                                            "An optional reason, which only drain and down require"};
     static const ActionSet set{
         .noun = "node",
         .summary = "Drain, down, resume, reboot or replace nodes",
@@ -149,10 +150,18 @@ const ActionSet& nodeActions()
         .argumentExample = "'n[01-04]'",
         .actions =
             {
-                {"drain", "Let their jobs end, and start no more", "d", {reason}, drainNodes},
-                {"down", "Take them out now, ending their jobs", "D", {reason}, setNodesDown},
-                {"resume", "Put them back in service", "r", {optionalReason}, resumeNodes},
-                {"reboot", "Reboot them once they are idle", "B", {optionalReason}, rebootNodes},
+                {"drain",
+                 "Drain nodes: let their running jobs finish, and start no new ones",
+                 "d",
+                 {reason},
+                 drainNodes},
+                {"down",
+                 "Take nodes out of service at once, which ends their jobs",
+                 "D",
+                 {reason},
+                 setNodesDown},
+                {"resume", "Put drained or down nodes back in service", "r", {optionalReason}, resumeNodes},
+                {"reboot", "Reboot nodes as soon as they are idle", "B", {optionalReason}, rebootNodes},
             },
     };
     return set;

@@ -46,10 +46,11 @@ const ActionSet& partitionActions()
         .argumentExample = "main",
         .actions =
             {
-                setPartitionState("up", "Take jobs, and run them", "u"),
-                setPartitionState("drain", "Take no jobs, and run those that wait", "d"),
-                setPartitionState("down", "Take jobs, and start none", "D"),
-                setPartitionState("inactive", "Take no jobs, and start none", "i"),
+                setPartitionState("up", "Let a partition accept new jobs and start them", "u"),
+                setPartitionState("drain", "Let a partition start its waiting jobs, but accept no new ones",
+                                  "d"),
+                setPartitionState("down", "Let a partition accept new jobs, but start none", "D"),
+                setPartitionState("inactive", "Let a partition neither accept nor start jobs", "i"),
             },
     };
     return set;
