@@ -4,6 +4,7 @@
 
 #include <QJsonArray>
 #include <QJsonDocument>
+#include <QtConcurrentMap>
 
 #include <numeric>
 
@@ -13,7 +14,10 @@ namespace {
 // JSON may hold DEL and the C1 controls as they are, and some terminals obey them.
 QByteArray withControlsEscaped(QByteArray json)
 {
-    json.replace('\x7f', "\\u007f");
+    // Looking for one byte is many times quicker than replacing it.
+    if (json.contains('\x7f')) {
+        json.replace('\x7f', "\\u007f");
+    }
     for (qsizetype at = 0; (at = json.indexOf('\xc2', at)) >= 0; ++at) {
         if (const auto second = static_cast<uchar>(json[at + 1]); second < 0xa0) {
             json.replace(at, 2, "\\u00" + QByteArray::number(second, 16));
@@ -44,12 +48,23 @@ QString csvField(const QJsonValue& value)
 
 QByteArray toJsonText(const Table& table, const QList<int>& rows)
 {
-    QByteArray text = "[";
-    for (const int row : rows) {
-        text += (text.size() == 1 ? "\n  " : ",\n  ") +
-                QJsonDocument(table.json(row)).toJson(QJsonDocument::Compact);
+    constexpr qsizetype rowsInPart = 2000;
+    QList<QList<int>> parts;
+    for (qsizetype first = 0; first < rows.size(); first += rowsInPart) {
+        parts << rows.mid(first, rowsInPart);
     }
-    return withControlsEscaped(text + (rows.isEmpty() ? "]\n" : "\n]\n"));
+    const auto write = [&table, &rows](const QList<int>& part) {
+        QByteArray text;
+        for (const int row : part) {
+            text += row == rows.first() ? "\n  " : ",\n  ";
+            table.writeJson(row, text);
+        }
+        return withControlsEscaped(std::move(text));
+    };
+    QByteArrayList texts = QtConcurrent::blockingMapped<QByteArrayList>(parts, write);
+    texts.prepend("[");
+    texts.append(rows.isEmpty() ? "]\n" : "\n]\n");
+    return texts.join();
 }
 
 QByteArray toJsonText(const QJsonObject& object)

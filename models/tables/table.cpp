@@ -2,6 +2,8 @@
 
 #include "services/core/text.h"
 
+#include <QJsonDocument>
+
 namespace hpcdeck::tables {
 
 Cell Cell::number(std::optional<qint64> value)
@@ -26,6 +28,11 @@ Cell Cell::time(const QDateTime& when)
     }
     const auto order = static_cast<double>(when.toMSecsSinceEpoch());
     return {.text = localTime(when), .order = order, .forPeople = briefTime(when)};
+}
+
+void Table::writeJson(int row, QByteArray& text) const
+{
+    text += QJsonDocument(json(row)).toJson(QJsonDocument::Compact);
 }
 
 QList<int> columnsOfCommands(const Table& table)

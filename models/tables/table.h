@@ -50,6 +50,8 @@ public:
     // What makes a row the same row after a refresh.
     virtual QString key(int row) const = 0;
     virtual QJsonObject json(int row) const = 0;
+    // The same on one line, at the end of the text. Any thread may call it.
+    virtual void writeJson(int row, QByteArray& text) const;
     virtual QList<Link> links(int row) const = 0;
 
     // What a filter's NAME:VALUE can ask about.
@@ -88,6 +90,7 @@ public:
         QMap<QString, QStringList> knownValues;
         QMap<QString, Amount> amounts;
         std::function<QList<Link>(const Row&)> links;
+        std::function<void(const Row&, QByteArray&)> writeJson; // A quicker way to the text of `json`.
     };
 
     RowTable(QList<Row> rows, Shape shape) : m_rows(std::move(rows)), m_shape(std::move(shape)) {}
@@ -105,6 +108,14 @@ public:
     Cell cell(int row, int column) const override { return m_shape.columns[column].cell(m_rows[row]); }
     QString key(int row) const override { return m_shape.key(m_rows[row]); }
     QJsonObject json(int row) const override { return m_shape.json(m_rows[row]); }
+    void writeJson(int row, QByteArray& text) const override
+    {
+        if (m_shape.writeJson) {
+            m_shape.writeJson(m_rows[row], text);
+        } else {
+            Table::writeJson(row, text);
+        }
+    }
     QList<Link> links(int row) const override
     {
         return m_shape.links ? m_shape.links(m_rows[row]) : QList<Link>();

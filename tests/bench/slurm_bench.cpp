@@ -104,7 +104,7 @@ void benchManyJobs(const Sandbox& box)
     const QString squeue = shellCommand(QStringList(query.program) + query.options + query.request)
                                .replace(slurm::Query::separator, "|");
     const Command peer{"ssh", {"-F", box.path("config"), "big", squeue}};
-    const QList<double> times = race({hpcdeckCommand({"jobs", "big", "--json"}), peer}, 5);
+    const QList<double> times = race({hpcdeckCommand({"jobs", "big", "--json"}), peer}, 9);
     report("jobs --json, of " + grouped(must(peer).count('\n')), seconds(times[0]));
     report("  against squeue over ssh", ratio(times[0], times[1]) + " of " + seconds(times[1]));
     Command window = probe("jobs");

@@ -52,19 +52,9 @@ QByteArray manyNodesText(int count)
 QByteArray jobText(const QByteArray& id, const QByteArray& state, const QByteArray& reason,
                    const QByteArray& name, const QByteArray& nodes, const QByteArray& resources)
 {
-    return QByteArrayList{id,        "ada",
-                          "(null)",  state,
-                          "main",    reason,
-                          nodes,     "(null)",
-                          "0:00",    "1:00:00",
-                          "1",       "2",
-                          "100",     "2026-03-01T10:00:00",
-                          "N/A",     "2026-03-01T10:30:00",
-                          resources, "N/A",
-                          "N/A",     "N/A",
-                          "2",       name,
-                          "\n"}
-        .join("|~");
+    return id + "|ada|~(null)|~" + state + "|main|~" + reason + "|~" + nodes +
+           "|(null)|0:00|1:00:00|1|2|100|2026-03-01T10:00:00|N/A|2026-03-01T10:30:00|" + resources +
+           "|N/A|~N/A|~N/A|~2|" + name + "|~\n";
 }
 
 slurm::SharedSnapshot snapshotOf(const QByteArray& nodes, const QByteArray& jobs,

@@ -30,7 +30,9 @@ Terminal::Terminal(const Command& command)
     const QStringList words =
         QStringList{"-c", R"(exec env TERM=xterm "$@" <>"$0")", ptsname(master), command.program} +
         command.arguments;
-    m_program.emplace(Command{"/bin/sh", words}, QMap<int, int>{{0, slave}, {1, slave}, {2, slave}});
+    Command shell{"/bin/sh", words};
+    shell.environment = command.environment;
+    m_program.emplace(shell, QMap<int, int>{{0, slave}, {1, slave}, {2, slave}});
 }
 
 void Terminal::type(const QByteArray& keys) const

@@ -138,6 +138,8 @@ private Q_SLOTS:
         QCOMPARE(pause({Attention::Untouched}), 15s);
         QCOMPARE(pause({Attention::Elsewhere}), 30s);
         QCOMPARE(pause({Attention::Hidden}), 60s);
+        QCOMPARE(pause({monitor::attentionOffScreen(50)}), 30s);
+        QCOMPARE(pause({monitor::attentionOffScreen(51)}), 60s);
         QCOMPARE(pause({Attention::Hidden, 600s}), 600s);
         QCOMPARE(pause({.attention = Attention::InUse, .lastTook = 5s}), 20s);
         QCOMPARE(pause({.failures = 3}), 4s);

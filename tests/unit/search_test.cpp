@@ -3,12 +3,15 @@
 #include "models/details/question_details.h"
 #include "models/search/palette.h"
 #include "models/tables/combined_table.h"
+#include "models/tables/export.h"
 #include "models/tables/filter.h"
 #include "models/tables/filter_help.h"
 #include "models/tables/registry.h"
 #include "tests/support/samples.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/suites.h"
+
+#include <QJsonDocument>
 
 namespace hpcdeck {
 
@@ -21,7 +24,7 @@ class SearchTest : public QObject {
         nodeText("n1") + nodeText("n10", {"State=IDLE+DRAIN", "Reason=fan"}) +
             nodeText("g1", {"Gres=gpu:a100:4", "Partitions=gpu"}),
         jobText("7", "RUNNING", "None", "train", "g1", "cpu=2,mem=100G,gres/gpu=2")
-                .replace("|~0:00|", "|~2:00:01|") +
+                .replace("|0:00|", "|2:00:01|") +
             jobText("8_[1-9]", "PENDING", "Resources", "sweep") + jobText("81", "PENDING", "Priority"));
 
     QString keysOf(const QString& view, const QString& filter) const
@@ -115,6 +118,24 @@ private Q_SLOTS:
             const QString shown = all->cell(rows[0], link.column).text;
             QVERIFY2(link.key == shown || link.filter.endsWith(':' + shown), qPrintable(link.title));
         }
+    }
+
+    void manyJobsAreWrittenAsQtWouldWriteThem()
+    {
+        const QByteArray odd = "a\"b\\c\n\x01{é😀";
+        QByteArray text;
+        for (int id = 1; id <= 4001; ++id) {
+            text += jobText(QByteArray::number(id), "PENDING", "Priority", id % 2 == 0 ? odd : "plain{");
+        }
+        const tables::SharedTable jobs = tableCalled("jobs", snapshotOf({}, text));
+        const QByteArray written = tables::toJsonText(*jobs, tables::allRows(*jobs));
+        const QJsonArray rows = QJsonDocument::fromJson(written).array();
+        QCOMPARE(rows.size(), 4001);
+        QCOMPARE(rows[3999]["name"], QString::fromUtf8(odd));
+        QCOMPARE(rows[4000]["id"], "4001");
+        QCOMPARE(rows[0]["submitted"], "2026-03-01T10:00:00Z");
+        QVERIFY(rows[0]["start"].isNull());
+        QVERIFY(written.contains(QJsonDocument(rows[3999].toObject()).toJson(QJsonDocument::Compact)));
     }
 
     void twoConsolesKeepEachOthersChoices()

@@ -1,8 +1,11 @@
+#include "models/tables/json_line.h"
 #include "models/tables/registry.h"
 #include "services/core/text.h"
 #include "services/slurm/queries/privacy.h"
 #include "services/slurm/values.h"
 #include "services/slurm/waiting.h"
+
+#include <QJsonDocument>
 
 namespace hpcdeck::tables {
 namespace {
@@ -17,29 +20,33 @@ Tone jobTone(const slurm::Job& job, const slurm::Snapshot& snapshot)
 
 using JobTable = RowTable<slurm::Job>;
 
+void writeJob(const slurm::Job& job, const slurm::Snapshot& snapshot, QByteArray& text)
+{
+    JsonLine json(text);
+    json.addOrNull("account", job.account);
+    json.add("cpus", job.cpus);
+    json.addOrNull("explanation", slurm::whyWaiting(job, snapshot).text);
+    json.add("gpus", job.gpus);
+    json.add("id", job.id);
+    json.add("memory_mb", job.memoryMb);
+    json.add("name", job.name);
+    json.addOrNull("node_list", job.nodeList);
+    json.add("nodes", job.nodes);
+    json.add("partition", job.partition);
+    json.addOrNull("reason", job.reason);
+    json.add("start", job.start);
+    json.add("state", job.state);
+    json.add("submitted", job.submitted);
+    json.add("tasks", job.tasks);
+    json.addOrNull("time_limit", job.timeLimit);
+    json.add("user", job.user);
+}
+
 QJsonObject jobJson(const slurm::Job& job, const slurm::Snapshot& snapshot)
 {
-    using Key = QLatin1String;
-    // In the order in which QJsonObject keeps them, which makes each insertion an append.
-    QJsonObject json;
-    json.insert(Key("account"), orNull(job.account));
-    json.insert(Key("cpus"), job.cpus);
-    json.insert(Key("explanation"), orNull(slurm::whyWaiting(job, snapshot).text));
-    json.insert(Key("gpus"), job.gpus);
-    json.insert(Key("id"), job.id);
-    json.insert(Key("memory_mb"), orNull(job.memoryMb));
-    json.insert(Key("name"), job.name);
-    json.insert(Key("node_list"), orNull(job.nodeList));
-    json.insert(Key("nodes"), job.nodes);
-    json.insert(Key("partition"), job.partition);
-    json.insert(Key("reason"), orNull(job.reason));
-    json.insert(Key("start"), orNull(job.start));
-    json.insert(Key("state"), job.state);
-    json.insert(Key("submitted"), orNull(job.submitted));
-    json.insert(Key("tasks"), job.tasks);
-    json.insert(Key("time_limit"), orNull(job.timeLimit));
-    json.insert(Key("user"), job.user);
-    return json;
+    QByteArray text;
+    writeJob(job, snapshot, text);
+    return QJsonDocument::fromJson(text).object();
 }
 
 QList<JobTable::Column> jobColumns(const slurm::SharedSnapshot& snapshot)
@@ -137,22 +144,24 @@ SharedTable jobsTable(const slurm::SharedSnapshot& snapshot)
     // An array also goes by its own id, without its tasks.
     const auto ids = [](const Job& job) { return QStringList{job.id, job.id.section('_', 0, 0)}; };
     return makeTable<Job>(
-        snapshot->jobs, {
-                            .key = &Job::id,
-                            .columns = jobColumns(snapshot),
-                            .json = [snapshot](const Job& job) { return jobJson(job, *snapshot); },
-                            .facets = {{"job", ids},
-                                       {"name", [](const Job& job) { return QStringList(job.name); }},
-                                       {"node", &Job::nodeNames},
-                                       {"state", [](const Job& job) { return QStringList(job.state); }},
-                                       {"partition", [](const Job& job) { return job.partition.split(','); }},
-                                       {"account", [](const Job& job) { return QStringList(job.account); }},
-                                       {"reason", [](const Job& job) { return QStringList(job.reason); }},
-                                       {"user", [](const Job& job) { return QStringList(job.user); }}},
-                            .knownValues = {{"state", states}, {"partition", snapshot->partitionNames()}},
-                            .amounts = jobAmounts(snapshot->clusterTime),
-                            .links = [](const Job& job) { return jobLinks(job).values(); },
-                        });
+        snapshot->jobs,
+        {
+            .key = &Job::id,
+            .columns = jobColumns(snapshot),
+            .json = [snapshot](const Job& job) { return jobJson(job, *snapshot); },
+            .facets = {{"job", ids},
+                       {"name", [](const Job& job) { return QStringList(job.name); }},
+                       {"node", &Job::nodeNames},
+                       {"state", [](const Job& job) { return QStringList(job.state); }},
+                       {"partition", [](const Job& job) { return job.partition.split(','); }},
+                       {"account", [](const Job& job) { return QStringList(job.account); }},
+                       {"reason", [](const Job& job) { return QStringList(job.reason); }},
+                       {"user", [](const Job& job) { return QStringList(job.user); }}},
+            .knownValues = {{"state", states}, {"partition", snapshot->partitionNames()}},
+            .amounts = jobAmounts(snapshot->clusterTime),
+            .links = [](const Job& job) { return jobLinks(job).values(); },
+            .writeJson = [snapshot](const Job& job, QByteArray& text) { writeJob(job, *snapshot, text); },
+        });
 }
 
 QList<std::pair<QString, QString>> jobFields(const slurm::Job& job, const slurm::Snapshot& snapshot)

@@ -36,7 +36,15 @@ enum JobField {
     JobFieldCount
 };
 
-// In the order of JobField. A job's name can hold anything, so the separator has to be unguessable.
+// What people write can hold anything, so those fields end with the unguessable separator. A bar ends the
+// others, which keeps a long queue's text short.
+bool isFreeText(int field)
+{
+    return field == User || field == Account || field == PartitionName || field == Reason ||
+           field == PerJob || field == PerNode || field == PerTask || field == Name;
+}
+
+// In the order of JobField.
 QString jobFormat()
 {
     QStringList fields{"JobArrayID", "UserName",   "Account",      "State",         "Partition",
@@ -44,8 +52,8 @@ QString jobFormat()
                        "NumNodes",   "NumCPUs",    "PriorityLong", "SubmitTime",    "StartTime",
                        "EndTime",    "tres-alloc", "tres-per-job", "tres-per-node", "tres-per-task",
                        "NumTasks",   "Name"};
-    for (QString& field : fields) {
-        field += QString(":") + Query::separator;
+    for (int field = 0; field < JobFieldCount; ++field) {
+        fields[field] += ':' + QString(isFreeText(field) ? Query::separator : "|");
     }
     return fields.join(',');
 }
@@ -62,26 +70,44 @@ int gpusOfJob(const std::array<string_view, JobFieldCount>& fields, int nodes)
     return static_cast<int>(std::min<qint64>(most, std::numeric_limits<int>::max()));
 }
 
-Job jobOf(const std::array<string_view, JobFieldCount>& fields)
+// Most jobs repeat the texts of the one before them, and can share those.
+class Repeats {
+public:
+    const QString& textIn(JobField field, string_view raw)
+    {
+        auto& [lastRaw, lastText] = m_last[field];
+        if (raw != lastRaw) {
+            lastRaw = raw;
+            lastText = textOf(raw);
+        }
+        return lastText;
+    }
+
+private:
+    std::array<std::pair<string_view, QString>, JobFieldCount> m_last;
+};
+
+Job jobOf(const std::array<string_view, JobFieldCount>& fields, Repeats& repeats)
 {
+    const QString id = textOf(fields[Id]);
     const int nodes = countOf(fields[NodeCount].substr(0, fields[NodeCount].find('-')));
-    return {.id = textOf(fields[Id]),
+    return {.id = id,
             .name = QString::fromUtf8(QByteArrayView(fields[Name])),
-            .user = textOf(fields[User]),
-            .account = textOf(fields[Account]),
-            .state = textOf(fields[State]),
-            .partition = textOf(fields[PartitionName]),
-            .reason = textOf(fields[Reason]),
+            .user = repeats.textIn(User, fields[User]),
+            .account = repeats.textIn(Account, fields[Account]),
+            .state = repeats.textIn(State, fields[State]),
+            .partition = repeats.textIn(PartitionName, fields[PartitionName]),
+            .reason = repeats.textIn(Reason, fields[Reason]),
             .nodeList = textOf(fields[NodeList]),
-            .dependency = textOf(fields[Dependency]),
-            .elapsed = textOf(fields[Elapsed]),
-            .timeLimit = textOf(fields[Limit]),
+            .dependency = repeats.textIn(Dependency, fields[Dependency]),
+            .elapsed = repeats.textIn(Elapsed, fields[Elapsed]),
+            .timeLimit = repeats.textIn(Limit, fields[Limit]),
             .nodes = nodes,
             .cpus = countOf(fields[Cpus]),
             .gpus = gpusOfJob(fields, nodes),
             .memoryMb = memoryInTres(fields[Resources]),
             .priority = numberOf<qint64>(fields[Priority]).value_or(0),
-            .tasks = tasksInJobId(textOf(fields[Id])),
+            .tasks = tasksInJobId(id),
             .submitted = slurmTime(fields[Submit]),
             .start = slurmTime(fields[Start]),
             .end = slurmTime(fields[End])};
@@ -89,23 +115,28 @@ Job jobOf(const std::array<string_view, JobFieldCount>& fields)
 
 QList<Job> parseJobs(const Reply& reply)
 {
+    // A job's name may hold line breaks, so those alone could ask for too much.
+    constexpr qsizetype shortestLine = 100;
     QList<Job> jobs;
+    jobs.reserve(std::min(reply.text.count('\n'), reply.text.size() / shortestLine));
+    Repeats repeats;
     const string_view mark(reply.separator.constData(), static_cast<size_t>(reply.separator.size()));
     string_view text(reply.text.data(), static_cast<size_t>(reply.text.size()));
     while (text.find_first_not_of("\r\n") != string_view::npos) {
         text.remove_prefix(text.find_first_not_of("\r\n"));
         std::array<string_view, JobFieldCount> fields;
-        for (string_view& field : fields) {
-            const size_t end = text.find(mark);
-            field = text.substr(0, end);
+        for (int field = 0; field < JobFieldCount; ++field) {
+            const string_view ending = isFreeText(field) ? mark : "|";
+            const size_t end = text.find(ending);
+            fields[field] = text.substr(0, end);
             if (end == string_view::npos || fields[Id].empty() || fields[Id].front() < '0' ||
                 fields[Id].front() > '9') {
                 throw Error("Slurm's answer cannot be read.", "The list of jobs is cut off or garbled.",
                             "Run `squeue` on the cluster to see what it prints.");
             }
-            text.remove_prefix(end + mark.size());
+            text.remove_prefix(end + ending.size());
         }
-        jobs << jobOf(fields);
+        jobs << jobOf(fields, repeats);
     }
     return jobs;
 }
