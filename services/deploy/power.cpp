@@ -14,7 +14,13 @@ namespace {
 
 // Slurm saves its queue when it is asked to end. It then starts no job on a node that is going away, and
 // requeues those that ran once the nodes are back.
+//
+// Slurm 24.11 keeps the reason of a node that was resumed, and keeps it again when it sets the node down for
+// rebooting. Such a node would pass for one that was set down by hand, so it gets a reason that rejoin.sh
+// knows.
 constexpr auto stopControllerScript = R"sh(
+sinfo -ahN -o '%N %T %E' | awk '$2 ~ /^(idle|mixed|allocated|completing)/ && $3 != "none" { print $1 }' |
+  sort -u | xargs -I NAME sudo -n scontrol update NodeName=NAME Reason=Resumed
 sudo -n service slurmctld stop && timeout 60 sh -c 'while pgrep -x slurmctld; do sleep 0.1; done'
 )sh";
 

@@ -25,11 +25,13 @@ void requireUsableMount(const Operation& operation)
 // Slurm takes a node down that has booted without its order, and the node then resumes itself.
 QStringList rejoiningNodes(const QStringList& expected, const slurm::Snapshot& snapshot)
 {
+    // Those of rejoin.sh.
+    static const QStringList reasons{"Node unexpectedly rebooted", "Resumed"};
     QStringList rejoining = expected;
     rejoining.removeIf([&](const QString& name) {
         const slurm::Node* node = snapshot.node(name);
         // Slurm 24.11 keeps the reason of a node that was resumed.
-        return node == nullptr || node->state != u"DOWN" || node->reason != u"Node unexpectedly rebooted";
+        return node == nullptr || node->state != u"DOWN" || !reasons.contains(node->reason);
     });
     return rejoining;
 }

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Runs on a compute node after slurmd has started, and ends once that has registered. Slurm keeps a node down
 # that has rebooted, and the head drains all before it changes job limits. This ends those two, and no other.
+# "Resumed" is what a stop gives a node in service that Slurm 24.11 has left with an old reason.
 set -u
 
 # shellcheck source=/dev/null
@@ -17,7 +18,7 @@ has_registered() {
 
 until has_registered; do sleep 1; done
 case $record in
-*"Reason=Node unexpectedly rebooted "* | *"Reason=$DRAIN_REASON "*)
+*"Reason=Node unexpectedly rebooted "* | *"Reason=Resumed "* | *"Reason=$DRAIN_REASON "*)
   scontrol update NodeName="$node" State=RESUME
   ;;
 esac

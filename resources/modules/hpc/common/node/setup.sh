@@ -75,6 +75,9 @@ fi
 if is_new; then
   set_up_munge
 fi
+# Debian testing confines Open MPI to the loopback interface, so ranks on two nodes could not talk.
+mpi_settings=/etc/openmpi/openmpi-mca-params.conf
+[ ! -e $mpi_settings ] || sed -i '/^btl_tcp_if_include=lo$/d' $mpi_settings
 
 if [ "$ROLE" = head ]; then
   if is_new; then
