@@ -70,10 +70,11 @@ QString outlineOf(const Question& question)
 
 QStringList lossesOf(const Question& question)
 {
+    const QList<Change> ordered = gravestFirst(question.changes);
     QStringList losses = question.warnings;
     for (const auto& [action, label] : {std::pair{Change::Action::Destroy, "Destroyed: "},
                                         {Change::Action::Replace, "Destroyed and made again: "}}) {
-        if (const QStringList titles = titlesOf(gravestFirst(question.changes), action); !titles.isEmpty()) {
+        if (const QStringList titles = titlesOf(ordered, action); !titles.isEmpty()) {
             losses << label + firstFew(titles) + '.';
         }
     }

@@ -7,7 +7,7 @@
 namespace hpcdeck::tables {
 
 // Writes one flat JSON object at the end of a text. It is for a table of very many rows, which QJsonObject
-// takes eight times as long to write. The keys must be plain ASCII.
+// is slow to write. The keys must be plain ASCII.
 class JsonLine {
 public:
     explicit JsonLine(QByteArray& text) : m_text(text) { m_text += '{'; }

@@ -132,7 +132,9 @@ paint::Element TablePage::draw(QSize size)
         foot = wrapped(m_grid.cutText(m_cursor).left(400), size.width() - 1, tables::Tone::Plain, 1);
         foot.resize(2, words({}));
     }
-    layOut(size.height() - 1 - static_cast<int>(foot.size()));
+    if (!foot.empty()) {
+        layOut(size.height() - 1 - static_cast<int>(foot.size()));
+    }
 
     Clicks& clicks = deck().clicks();
     Elements lines{
