@@ -9,5 +9,8 @@ int main(int argc, char** argv)
     // Qt is not shown the arguments: it would take some, such as -qmljsdebugger, for its own.
     int one = 1;
     const QCoreApplication application(one, argv);
-    return hpcdeck::commands::runCommandLine(argc, argv);
+    const int exitCode = hpcdeck::commands::runCommandLine(argc, argv);
+    // All is closed by now. Qt would still wait for a long queue's rows to be freed, one by one.
+    std::ignore = fflush(nullptr);
+    std::quick_exit(exitCode);
 }

@@ -70,7 +70,7 @@ void Context::print(const tables::SharedTable& table, const QString& filter) con
         Console::say("Warning: " + doubt);
     }
     if (json) {
-        print(tables::toJsonText(*table, rows));
+        tables::writeJsonText(*table, rows, [this](const QByteArray& part) { print(part); });
     } else if (csv) {
         print(tables::toCsv(*table, rows));
     } else {

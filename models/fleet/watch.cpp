@@ -155,7 +155,9 @@ std::chrono::milliseconds Watch::timeToNextTurn(const Wishes& wishes) const
     }
     const std::chrono::seconds inUse(wishes.cluster.preferences.refreshSeconds);
     const monitor::Pace pace{wishes.attention, inUse, m_record.took, m_record.failures};
-    const Clock::time_point due = m_record.ended + monitor::pauseBeforeRefresh(pace);
+    const std::chrono::milliseconds pause = monitor::pauseBeforeRefresh(pace);
+    const Clock::time_point due =
+        m_record.ended + monitor::pauseToWholeSecond(pause, m_record.endedByTheClock);
     return std::chrono::ceil<std::chrono::milliseconds>(due - Clock::now());
 }
 
@@ -210,7 +212,7 @@ void Watch::takeTurn(const Wishes& wishes)
         m_borrowers.serve(slurm);
         started = Clock::now();
         publish(m_refresher.refresh(wishes.cluster, wishes.queries, *this));
-        m_record = {.ended = Clock::now()};
+        m_record = {.ended = Clock::now(), .endedByTheClock = QTime::currentTime()};
         useStore([&] {
             if (const monitor::SharedView withHistory = m_refresher.record(wishes.cluster)) {
                 publish(withHistory);

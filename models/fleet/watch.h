@@ -64,6 +64,7 @@ private:
     // How the last refreshes went.
     struct Record {
         Clock::time_point ended;
+        QTime endedByTheClock{0, 0};
         std::chrono::milliseconds took{0};
         int failures = 0;
         std::optional<Error> failure;

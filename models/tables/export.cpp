@@ -8,6 +8,8 @@
 
 #include <numeric>
 
+#include <deque>
+
 namespace hpcdeck::tables {
 namespace {
 
@@ -46,25 +48,38 @@ QString csvField(const QJsonValue& value)
 
 } // namespace
 
-QByteArray toJsonText(const Table& table, const QList<int>& rows)
+void writeJsonText(const Table& table, const QList<int>& rows,
+                   const std::function<void(const QByteArray&)>& write)
 {
-    constexpr qsizetype rowsInPart = 2000;
-    QList<QList<int>> parts;
-    for (qsizetype first = 0; first < rows.size(); first += rowsInPart) {
-        parts << rows.mid(first, rowsInPart);
-    }
-    const auto write = [&table, &rows](const QList<int>& part) {
+    constexpr qsizetype rowsInPart = 200;
+    const auto partFrom = [&table, &rows](qsizetype first) {
         QByteArray text;
-        for (const int row : part) {
+        for (const int row : rows.mid(first, rowsInPart)) {
             text += row == rows.first() ? "\n  " : ",\n  ";
             table.writeJson(row, text);
         }
         return withControlsEscaped(std::move(text));
     };
-    QByteArrayList texts = QtConcurrent::blockingMapped<QByteArrayList>(parts, write);
-    texts.prepend("[");
-    texts.append(rows.isEmpty() ? "]\n" : "\n]\n");
-    return texts.join();
+    write("[");
+    // The next few parts are made while one is written, so the whole text is never in memory.
+    std::deque<QFuture<QByteArray>> coming;
+    const auto awaitTheRest = qScopeGuard([&] {
+        std::for_each(coming.begin(), coming.end(), std::mem_fn(&QFuture<QByteArray>::waitForFinished));
+    });
+    for (qsizetype first = 0; first < rows.size() || !coming.empty(); coming.pop_front()) {
+        for (; first < rows.size() && coming.size() < 8; first += rowsInPart) {
+            coming.push_back(QtConcurrent::run(partFrom, first));
+        }
+        write(coming.front().result());
+    }
+    write(rows.isEmpty() ? "]\n" : "\n]\n");
+}
+
+QByteArray toJsonText(const Table& table, const QList<int>& rows)
+{
+    QByteArray text;
+    writeJsonText(table, rows, [&](const QByteArray& part) { text += part; });
+    return text;
 }
 
 QByteArray toJsonText(const QJsonObject& object)

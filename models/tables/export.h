@@ -8,6 +8,9 @@ namespace hpcdeck::tables {
 
 // The rows' values unaltered.
 QByteArray toJsonText(const Table& table, const QList<int>& rows);
+// The same, handed over in pieces.
+void writeJsonText(const Table& table, const QList<int>& rows,
+                   const std::function<void(const QByteArray&)>& write);
 QByteArray toJsonText(const QJsonObject& object);
 // The same fields as the JSON.
 QByteArray toCsv(const Table& table, const QList<int>& rows);

@@ -8,7 +8,10 @@ namespace hpcdeck::tables {
 
 void JsonLine::addRaw(QByteArrayView key, QByteArrayView value)
 {
-    m_text.append(m_text.back() == '{' ? "\"" : ",\"").append(key).append("\":").append(value);
+    append(m_line.size() == 1 ? "\"" : ",\"");
+    append(key);
+    append("\":");
+    append(value);
 }
 
 void JsonLine::add(QByteArrayView key, const QString& value)
@@ -16,7 +19,8 @@ void JsonLine::add(QByteArrayView key, const QString& value)
     const auto isPlain = [](QChar c) { return c >= u' ' && c <= u'~' && c != u'"' && c != u'\\'; };
     if (std::all_of(value.begin(), value.end(), isPlain)) {
         addRaw(key, "\"");
-        m_text.append(value.toLatin1()).append('"');
+        std::transform(value.begin(), value.end(), std::back_inserter(m_line), std::mem_fn(&QChar::toLatin1));
+        append("\"");
     } else {
         addRaw(key, compactJson(value).toUtf8());
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QDateTime>
+#include <QVarLengthArray>
 
 #include <optional>
 
@@ -10,8 +11,8 @@ namespace hpcdeck::tables {
 // is slow to write. The keys must be plain ASCII.
 class JsonLine {
 public:
-    explicit JsonLine(QByteArray& text) : m_text(text) { m_text += '{'; }
-    ~JsonLine() { m_text += '}'; }
+    explicit JsonLine(QByteArray& text) : m_text(text) {}
+    ~JsonLine() { m_text.append(m_line.constData(), m_line.size()).append('}'); }
 
     void add(QByteArrayView key, const QString& value);
     void add(QByteArrayView key, std::optional<qint64> value);
@@ -19,9 +20,11 @@ public:
     void addOrNull(QByteArrayView key, const QString& value);
 
 private:
+    void append(QByteArrayView bytes) { m_line.append(bytes.data(), bytes.size()); }
     void addRaw(QByteArrayView key, QByteArrayView value);
 
     QByteArray& m_text;
+    QVarLengthArray<char, 1024> m_line{'{'};
 };
 
 } // namespace hpcdeck::tables

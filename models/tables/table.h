@@ -93,7 +93,7 @@ public:
         std::function<void(const Row&, QByteArray&)> writeJson; // A quicker way to the text of `json`.
     };
 
-    RowTable(QList<Row> rows, Shape shape) : m_rows(std::move(rows)), m_shape(std::move(shape)) {}
+    RowTable(QList<Row> rows, Shape shape) : m_shape(std::move(shape)), m_rows(std::move(rows)) {}
 
     QStringList titles() const override
     {
@@ -141,8 +141,9 @@ public:
     }
 
 private:
-    QList<Row> m_rows;
+    // The rows go first, while the snapshot that the shape may hold still shares them.
     Shape m_shape;
+    QList<Row> m_rows;
 };
 
 template <typename Row>

@@ -5,6 +5,7 @@
 #include "models/tables/filter_help.h"
 #include "models/tasks/background.h"
 #include "services/core/files.h"
+#include "services/core/memory.h"
 #include "services/core/text.h"
 
 namespace hpcdeck::tables {
@@ -33,7 +34,7 @@ void TableModel::sort(int column, Qt::SortOrder order)
 TableModel::SharedArrangement TableModel::arrange(const SharedTable& table, const QString& filter, int column,
                                                   Qt::SortOrder order, const Arrangement& before)
 {
-    const auto next = std::make_shared<Arrangement>(Arrangement{table, before.titles});
+    const auto next = sharedLarge(Arrangement{table, before.titles});
     if (!table) {
         return next;
     }
@@ -99,8 +100,6 @@ void TableModel::show(SharedArrangement next)
         }
         Q_EMIT layoutChanged();
     }
-    // Freeing thousands of rows is no work for the UI thread either.
-    QThreadPool::globalInstance()->start([old = std::move(next)] {});
 }
 
 int TableModel::rowCount(const QModelIndex& parent) const

@@ -38,6 +38,13 @@ milliseconds pauseBeforeRefresh(const Pace& pace)
     return std::max<milliseconds>({forController, pace.inUse, shortestPause(pace.attention)});
 }
 
+milliseconds pauseToWholeSecond(milliseconds pause, const QTime& now)
+{
+    constexpr milliseconds forClocksThatDiffer = 20ms;
+    const milliseconds intoSecond(now.msec());
+    return std::chrono::round<std::chrono::seconds>(intoSecond + pause) - intoSecond + forClocksThatDiffer;
+}
+
 milliseconds quietBeforeEcho(Attention attention)
 {
     // Off screen, the next refresh usually comes first, and tries the link as well.

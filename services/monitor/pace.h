@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QTime>
+
 #include <chrono>
 #include <cstddef>
 
@@ -24,6 +26,9 @@ struct Pace {
 Attention attentionOffScreen(std::ptrdiff_t clusters);
 
 std::chrono::milliseconds pauseBeforeRefresh(const Pace& pace);
+// Slurm dates its changes by whole seconds, and sends everything once more to one who last asked within the
+// second of a change. So this moves a refresh to the start of the nearest second, where that is rare.
+std::chrono::milliseconds pauseToWholeSecond(std::chrono::milliseconds pause, const QTime& now);
 // How long the link may be quiet before it is tried.
 std::chrono::milliseconds quietBeforeEcho(Attention attention);
 

@@ -1,6 +1,7 @@
 #include "services/slurm/slurm.h"
 
 #include "services/core/log.h"
+#include "services/core/memory.h"
 #include "services/core/text.h"
 #include "services/slurm/framing.h"
 
@@ -190,7 +191,7 @@ void Slurm::perform(const QStringList& words, const Progress& progress)
 SharedSnapshot readSnapshot(const QByteArray& answer, const QByteArray& mark, const Queries& queries,
                             Results results)
 {
-    const auto snapshot = std::make_shared<Snapshot>(Snapshot{.results = std::move(results)});
+    const auto snapshot = sharedLarge(Snapshot{.results = std::move(results)});
     const qint64 seconds = requirePart(answer, mark, "clock").out.trimmed().toUInt();
     snapshot->clusterTime = QDateTime::fromSecsSinceEpoch(seconds, Qt::UTC);
 

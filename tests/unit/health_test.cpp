@@ -144,6 +144,8 @@ private Q_SLOTS:
         QCOMPARE(pause({.attention = Attention::InUse, .lastTook = 5s}), 20s);
         QCOMPARE(pause({.failures = 3}), 4s);
         QCOMPARE(pause({.failures = 100}), 60s);
+        QCOMPARE(monitor::pauseToWholeSecond(3s, QTime(9, 0, 0, 300)), 2720ms);
+        QCOMPARE(monitor::pauseToWholeSecond(3s, QTime(9, 0, 0, 800)), 3220ms);
     }
 };
 

@@ -4,6 +4,9 @@
 #include "services/slurm/values.h"
 
 #include <array>
+#include <span>
+
+#include <QtConcurrent>
 
 namespace hpcdeck::slurm::queries {
 namespace {
@@ -113,31 +116,48 @@ Job jobOf(const std::array<string_view, JobFieldCount>& fields, Repeats& repeats
             .end = slurmTime(fields[End])};
 }
 
+// Takes one job's fields off the front of the text.
+std::array<string_view, JobFieldCount> takeFields(string_view& text, string_view mark)
+{
+    text.remove_prefix(text.find_first_not_of("\r\n"));
+    std::array<string_view, JobFieldCount> fields;
+    for (int field = 0; field < JobFieldCount; ++field) {
+        const string_view ending = isFreeText(field) ? mark : "|";
+        const size_t end = text.find(ending);
+        fields[field] = text.substr(0, end);
+        if (end == string_view::npos || fields[Id].empty() || fields[Id].front() < '0' ||
+            fields[Id].front() > '9') {
+            throw Error("Slurm's answer cannot be read.", "The list of jobs is cut off or garbled.",
+                        "Run `squeue` on the cluster to see what it prints.");
+        }
+        text.remove_prefix(end + ending.size());
+    }
+    return fields;
+}
+
+// A long queue is cut into stretches, which are read side by side.
 QList<Job> parseJobs(const Reply& reply)
 {
-    // A job's name may hold line breaks, so those alone could ask for too much.
-    constexpr qsizetype shortestLine = 100;
-    QList<Job> jobs;
-    jobs.reserve(std::min(reply.text.count('\n'), reply.text.size() / shortestLine));
-    Repeats repeats;
-    const string_view mark(reply.separator.constData(), static_cast<size_t>(reply.separator.size()));
-    string_view text(reply.text.data(), static_cast<size_t>(reply.text.size()));
-    while (text.find_first_not_of("\r\n") != string_view::npos) {
-        text.remove_prefix(text.find_first_not_of("\r\n"));
-        std::array<string_view, JobFieldCount> fields;
-        for (int field = 0; field < JobFieldCount; ++field) {
-            const string_view ending = isFreeText(field) ? mark : "|";
-            const size_t end = text.find(ending);
-            fields[field] = text.substr(0, end);
-            if (end == string_view::npos || fields[Id].empty() || fields[Id].front() < '0' ||
-                fields[Id].front() > '9') {
-                throw Error("Slurm's answer cannot be read.", "The list of jobs is cut off or garbled.",
-                            "Run `squeue` on the cluster to see what it prints.");
-            }
-            text.remove_prefix(end + ending.size());
+    constexpr qsizetype jobsInStretch = 2000;
+    const string_view mark = viewOf(reply.separator);
+    QList<std::pair<qsizetype, string_view>> stretches;
+    qsizetype count = 0;
+    for (string_view text = viewOf(reply.text); text.find_first_not_of("\r\n") != string_view::npos;
+         ++count) {
+        if (count % jobsInStretch == 0) {
+            stretches.emplace_back(count, text);
         }
-        jobs << jobOf(fields, repeats);
+        takeFields(text, mark);
     }
+    QList<Job> jobs(count);
+    const std::span<Job> all(jobs.data(), static_cast<size_t>(count));
+    QtConcurrent::blockingMap(stretches, [&](std::pair<qsizetype, string_view> stretch) {
+        auto& [first, text] = stretch;
+        Repeats repeats;
+        for (Job& job : all.subspan(first, std::min(jobsInStretch, count - first))) {
+            job = jobOf(takeFields(text, mark), repeats);
+        }
+    });
     return jobs;
 }
 

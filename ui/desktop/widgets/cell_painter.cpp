@@ -49,10 +49,13 @@ void CellPainter::paint(QPainter* painter, const QStyleOptionViewItem& option, c
     painter->setPen(linkOf(index) ? option.palette.link().color() : colourOf(ink));
     const QString text =
         option.fontMetrics.elidedText(printable(cell.shown().left(400)), Qt::ElideRight, room.width());
-    QRect drawn;
-    painter->drawText(room, Qt::AlignVCenter | Qt::TextSingleLine, text, &drawn);
+    // Text at a point is drawn without being laid out in lines first.
+    const QFontMetrics& font = option.fontMetrics;
+    const QPoint start(room.left(), room.top() + (room.height() - font.height()) / 2 + font.ascent());
+    painter->drawText(start, text);
     if (index == hovered) {
-        painter->drawLine(drawn.bottomLeft(), drawn.bottomRight());
+        const QPoint below = start + QPoint(0, font.descent());
+        painter->drawLine(below, below + QPoint(font.horizontalAdvance(text), 0));
     }
 }
 
