@@ -28,8 +28,8 @@ bool isRequired(const QString& names)
 
 QStringList consentNames()
 {
-    return {"replace-head",   "destroy-cloud",  "local-state",
-            "strays-deleted", "forget-missing", "delete-leftovers"};
+    return {"replace-head",   "destroy-cloud",    "local-state", "strays-deleted",
+            "forget-missing", "delete-leftovers", "cancel-jobs"};
 }
 
 void addVerboseFlag(CLI::App& command)

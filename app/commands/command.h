@@ -80,8 +80,11 @@ struct Exit {
 };
 
 void addAccount(const Subcommand& root);
+void addAcknowledge(const Subcommand& root);
 void addAdopt(const Subcommand& root);
 void addAttach(const Subcommand& root);
+void addAudit(const Subcommand& root);
+void addBackupAndRestore(const Subcommand& root);
 void addChange(const Subcommand& root);
 void addCloud(const Subcommand& root);
 void addCompletion(const Subcommand& root);
@@ -110,7 +113,9 @@ void addStopAndStart(const Subcommand& root);
 void addTofu(const Subcommand& root);
 void addTui(const Subcommand& root);
 void addUpgrade(const Subcommand& root);
+void addUser(const Subcommand& root);
 void addVault(const Subcommand& root);
+void addWatch(const Subcommand& root);
 
 // Shared by a few of them.
 void addVerboseFlag(CLI::App& command);

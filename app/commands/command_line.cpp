@@ -66,12 +66,16 @@ int runCommandLine(int argc, char** argv)
     const auto leaveNoTicker = qScopeGuard(Console::endStep);
     Context context;
     const Subcommand root(app, context);
-    for (const auto add :
-         {addCreate,       addAttach,      addAdopt,   addList,    addShow,     addSlurmTables, addHealth,
-          addSlurmActions, addNodeReplace, addSsh,     addRotate,  addHandover, addChange,      addUpgrade,
-          addStopAndStart, addDrift,       addRecover, addDestroy, addDetach,   addTofu,        addVault,
-          addAccount,      addCloud,       addCost,    addModule,  addSet,      addLog,         addDoctor,
-          addSetup,        addCompletion,  addTui,     addGui}) {
+    for (const auto add : {addCreate,  addAttach,       addAdopt,        addList,
+                           addShow,    addSlurmTables,  addHealth,       addAcknowledge,
+                           addWatch,   addSlurmActions, addNodeReplace,  addSsh,
+                           addRotate,  addHandover,     addUser,         addAudit,
+                           addChange,  addUpgrade,      addStopAndStart, addDrift,
+                           addRecover, addDestroy,      addDetach,       addTofu,
+                           addVault,   addAccount,      addCloud,        addCost,
+                           addModule,  addSet,          addLog,          addBackupAndRestore,
+                           addDoctor,  addSetup,        addCompletion,   addTui,
+                           addGui}) {
         add(root);
     }
 

@@ -201,6 +201,10 @@ Answer Console::ask(const Question& question)
     }
 
     showQuestion(question);
+    if (question.kind == Question::Kind::Text) {
+        std::optional<Secret> typed = readLine(">", true);
+        return typed ? Answer{true, std::move(*typed)} : Answer();
+    }
     const bool isConsent = question.kind == Question::Kind::Consent;
     if (isConsent ? consents.contains(question.consent) : yes && question.kind == Question::Kind::Review) {
         return {true};

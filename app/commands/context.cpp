@@ -96,7 +96,7 @@ int Context::print(const QList<Finding>& findings, const QString& allClear) cons
                                       : finding.cluster + ", " + finding.subject;
             lines << nameOf(finding.severity).leftJustified(indent.size()) +
                          printable(where + ": " + finding.message);
-            for (const QString& more : {finding.evidence, finding.advice}) {
+            for (const QString& more : {finding.evidence, finding.advice, finding.acknowledged}) {
                 if (!more.isEmpty()) {
                     lines << indent + printableLines(more).replace('\n', '\n' + indent);
                 }

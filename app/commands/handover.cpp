@@ -3,6 +3,7 @@
 #include "services/core/process.h"
 #include "services/core/text.h"
 #include "services/credentials/handover.h"
+#include "services/credentials/people.h"
 
 namespace hpcdeck::commands {
 namespace {
@@ -26,18 +27,23 @@ void addHandover(const Subcommand& root)
         root.add("handover", "Print what a consumer needs in order to log in, without any secret",
                  "handover lab --copy-token");
     const QString& name = command.cluster();
+    const QString& user = command.text("--user", "One of `hpcdeck user list`, in place of the consumer");
     const bool& token = command.flag(
         "--copy-token", "Put a single-use Vault wrapping token on the clipboard, which clears itself");
     const bool& password =
         command.flag("--copy-password", "Put the password itself on the clipboard, after asking");
     command.reports(false).asks().runs([&](Context& context) {
         Services& with = context.services();
-        const Cluster cluster = with.store.cluster(name);
+        const Cluster cluster = credentials::asSeenBy(user, with.store.cluster(name));
         const credentials::Handover handover = credentials::handoverOf(cluster, with);
-        const QJsonObject json{{"host", handover.host},     {"port", handover.port},
-                               {"user", handover.user},     {"host_key", handover.fingerprint},
-                               {"vault", handover.vault},   {"reference", handover.reference},
-                               {"policy", handover.policy}, {"note", orNull(handover.note())}};
+        const QJsonObject json{{"host", handover.host},
+                               {"port", handover.port},
+                               {"user", handover.user},
+                               {"host_key", handover.fingerprint},
+                               {"vault", orNull(handover.vault)},
+                               {"reference", orNull(handover.reference)},
+                               {"policy", orNull(handover.policy)},
+                               {"note", orNull(handover.note())}};
         if (context.json) {
             context.print(json);
         } else {

@@ -1,6 +1,7 @@
 #include "app/commands/command.h"
 
 #include "models/tables/export.h"
+#include "services/cluster/credential.h"
 #include "services/core/text.h"
 #include "services/credentials/fleet_renewal.h"
 #include "services/credentials/rotate.h"
@@ -13,13 +14,19 @@ tables::SharedTable renewalsTable(const QList<credentials::Renewal>& renewals)
     const auto json = [](const credentials::Renewal& row) {
         return QJsonObject{{"name", row.cluster},
                            {"renewed", !row.failure},
-                           {"version", row.failure ? QJsonValue() : row.version},
+                           {"what", row.renewed.what},
+                           {"proved", row.renewed.isProved},
+                           {"version", row.failure ? QJsonValue() : row.renewed.version},
                            {"message", row.failure ? QJsonValue(row.failure->cause()) : QJsonValue()},
                            {"advice", row.failure ? orNull(row.failure->advice()) : QJsonValue()}};
     };
     const auto outcome = [](const credentials::Renewal& row) {
-        return tables::Cell{row.failure ? "failed: " + row.failure->text().replace('\n', ' ')
-                                        : QString("renewed to version %1").arg(row.version)};
+        const QString what = row.renewed.what == "password" ? QString() : row.renewed.what + ' ';
+        if (row.failure) {
+            return tables::Cell{what + "failed: " + row.failure->text().replace('\n', ' ')};
+        }
+        return tables::Cell{what + QString("renewed to version %1").arg(row.renewed.version) +
+                            (row.renewed.isProved ? "" : ", and not proved")};
     };
     return tables::makeTable<credentials::Renewal>(
         renewals, {{},
@@ -33,10 +40,14 @@ tables::SharedTable renewalsTable(const QList<credentials::Renewal>& renewals)
 void addRotate(const Subcommand& root)
 {
     const Subcommand command =
-        root.add("rotate", "Renew the consumer's password, and prove it by logging in", "rotate --due --yes");
+        root.add("rotate", "Renew the consumer's password or the cluster's keys, and prove it",
+                 "rotate lab --what all");
     const QStringList& names = command.texts("[NAME]", "The clusters");
-    const bool& all = command.flag("--all", "Every cluster that has a password to renew");
-    const bool& due = command.flag("--due", "Every cluster whose password is past its maximum age");
+    const bool& all = command.flag("--all", "Every cluster that has such a credential");
+    const bool& due = command.flag("--due", "Every cluster where one is past its maximum age");
+    const QStringList& given = command.texts(
+        "--what",
+        "password, which is the default, admin-key, host-keys, munge or all. munge pauses the jobs");
     const bool& revoke =
         command.flag("--revoke", "Also remove the consumer's SSH keys, and end their logins");
     command.reports(false).changes([&](Context& context) {
@@ -45,17 +56,31 @@ void addRotate(const Subcommand& root)
                                "`hpcdeck list` shows them, with their passwords' ages.");
         }
         Services& with = context.services();
-        QStringList chosen = names.isEmpty() ? credentials::renewableClusters(with.store, due) : names;
+        const QStringList what = cluster::credentialNames(given.join(',').split(',', Qt::SkipEmptyParts));
+        QList<credentials::RotateRequest> requests;
+        if (names.isEmpty()) {
+            requests = credentials::renewalsOf(with.store.clusters(), what, due);
+        }
+        QStringList chosen = names;
         chosen.removeDuplicates();
+        for (const QString& name : std::as_const(chosen)) {
+            requests << credentials::RotateRequest{.name = name, .what = what};
+        }
+        for (credentials::RotateRequest& request : requests) {
+            request.revoke = revoke;
+        }
         QList<credentials::Renewal> renewals;
         if (names.size() == 1) {
-            const int version = credentials::rotate({names.first(), revoke}, with, context.console);
-            renewals << credentials::Renewal{names.first(), version};
+            for (const credentials::Renewed& renewed :
+                 credentials::rotate(requests.first(), with, context.console)) {
+                renewals << credentials::Renewal{names.first(), renewed};
+            }
         } else {
-            renewals = credentials::rotateFleet(chosen, revoke, with, context.console);
+            renewals = credentials::rotateFleet(requests, with, context.console);
         }
         if (renewals.isEmpty() && !context.json) {
-            Console::say(due ? "No password is due." : "No cluster has a password to renew.");
+            const QString noun = what == QStringList("password") ? "password" : "such credential";
+            Console::say(due ? "No " + noun + " is due." : "No cluster has a " + noun + " to renew.");
             return Done;
         }
         context.print(renewalsTable(renewals));

@@ -1,8 +1,38 @@
 #include "app/commands/command.h"
 
 #include "models/tables/record_tables.h"
+#include "services/core/files.h"
+#include "services/monitor/outbox.h"
 
 namespace hpcdeck::commands {
+
+namespace {
+
+Secret readWebhookUrl(const QStringList& words)
+{
+    const QString given = words.size() == 2 ? words[1] : words[0].section('=', 1);
+    if (!given.isEmpty() && given != "-") {
+        throw Error::input(
+            "A webhook's URL is a secret, and other users can see a command's arguments.", {},
+            "Run `hpcdeck set alert_url` alone, and type or pipe it in. Have this one replaced.");
+    }
+    if (given.isEmpty() && words.join(' ') != "alert_url") {
+        return {};
+    }
+    std::optional<Secret> url;
+    if (Console::hasTerminal()) {
+        url = Console::readHidden("The webhook's URL:");
+    } else {
+        url = Secret(readText("/dev/stdin", 4096));
+    }
+    if (!url || url->reveal().trimmed().isEmpty()) {
+        throw Error::input("No URL was given.", {},
+                           "Type or pipe it in. `hpcdeck set alert_url ''` removes the webhook.");
+    }
+    return std::move(*url);
+}
+
+} // namespace
 
 void addSet(const Subcommand& root)
 {
@@ -17,7 +47,9 @@ void addSet(const Subcommand& root)
             throw Error::input("That is more than a setting and its value.", {},
                                "Put a value with blanks in quotes.");
         }
-        if (words.size() == 2) {
+        if (words.value(0).section('=', 0, 0) == "alert_url") {
+            monitor::Outbox::setWebhook(readWebhookUrl(words), with);
+        } else if (words.size() == 2) {
             store::changeSetting(with, cluster, words[0], words[1]);
         } else if (words.value(0).contains('=')) {
             store::changeSetting(with, cluster, words[0].section('=', 0, 0), words[0].section('=', 1));

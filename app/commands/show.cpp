@@ -2,6 +2,7 @@
 
 #include "models/fleet/summary.h"
 #include "models/tables/record_tables.h"
+#include "services/cluster/credential.h"
 #include "services/cluster/kind.h"
 #include "services/core/text.h"
 #include "services/deploy/deployment_folder.h"
@@ -19,6 +20,15 @@ QJsonObject describeCluster(const Cluster& cluster, bool inFull)
         return object;
     }
     object["host"] = orNull(cluster.access.host);
+    object["expires"] = orNull(cluster.expiry());
+    QJsonObject credentials;
+    for (const cluster::Credential& credential : cluster::allCredentials()) {
+        if (credential.isOf(cluster)) {
+            credentials[credential.name] = QJsonObject{{"renewed", orNull(credential.made(cluster))},
+                                                       {"due", orNull(credential.due(cluster))}};
+        }
+    }
+    object["credentials"] = credentials;
     object["problem"] = orNull(cluster.unfinished.failure);
     object["unfinished"] = orNull(cluster.unfinished.operation);
     object["vault"] = QJsonValue::Null;

@@ -1,5 +1,7 @@
 #include "models/actions/cluster_actions.h"
 
+#include "models/actions/access_tasks.h"
+
 #include <QCoreApplication>
 
 namespace hpcdeck::actions {
@@ -9,6 +11,11 @@ namespace {
 auto plainly(tasks::Task* (*start)(fleet::Fleet&, const QString&))
 {
     return [start](fleet::Fleet& fleet, const QString& cluster, Agreement) { return start(fleet, cluster); };
+}
+
+tasks::Task* renewEverything(fleet::Fleet& fleet, const QString& cluster)
+{
+    return renewCredential(fleet, cluster, "all");
 }
 
 } // namespace
@@ -21,8 +28,12 @@ const QList<ClusterAction>& clusterActions()
         {"renew", "Renew the credentials…", Ability::Renew, Nothing, renew},
         {"revoke", "Renew, and revoke keys and logins…", Ability::ProveRenewal, Nothing,
          plainly(renewAndRevoke)},
+        {"rotate", "Renew the password and all keys…", Ability::ManageAccess, Nothing,
+         plainly(renewEverything)},
+        {"adduser", "Add a user…", Ability::ManageAccess, Nothing, plainly(addUser)},
         {"check", "Check the nodes from the inside", Ability::LogInAsAdmin, Nothing, plainly(checkNodes),
          true},
+        {"audit", "See who can get in", Ability::LogInAsAdmin, Nothing, plainly(audit)},
         {"admin", "Open a shell as the admin", Ability::LogInAsAdmin, AdminShell},
         {"shell", "Open a shell on the head", Ability::LogIn, Shell},
         {"change", "Change…", Ability::Change, ChangeForm, {}, true},
@@ -53,6 +64,16 @@ const ClusterAction* actionCalled(const QString& name)
         }
     }
     return nullptr;
+}
+
+tasks::Task* startAboutFinding(fleet::Fleet& fleet, const QString& cluster, const tables::Link& link)
+{
+    static const QHash<QString, tasks::Task* (*)(fleet::Fleet&, const QString&, const QString&)> starts{
+        {"acknowledge", acknowledge},
+        {"unacknowledge", withdrawAcknowledgement},
+        {"renew key", renewCredential}};
+    const bool isOne = link.view.isEmpty() && starts.contains(link.action);
+    return isOne ? starts[link.action](fleet, cluster, link.argument) : nullptr;
 }
 
 QStringList shellWords(const QString& cluster, const QStringList& flags)

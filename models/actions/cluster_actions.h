@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/actions/start_task.h"
+#include "models/tables/link.h"
 
 namespace hpcdeck::actions {
 
@@ -22,6 +23,10 @@ const QList<ClusterAction>& clusterActions();
 QList<ClusterAction> actionsFor(const Cluster& cluster);
 // Null where there is none.
 const ClusterAction* actionCalled(const QString& name);
+
+// Starts an action that is about one finding, and so is in no menu: a link names it, with its argument. Null
+// for any other link.
+tasks::Task* startAboutFinding(fleet::Fleet& fleet, const QString& cluster, const tables::Link& link);
 
 // The command line that opens a shell in a terminal, and keeps a failed login readable.
 QStringList shellWords(const QString& cluster, const QStringList& flags);

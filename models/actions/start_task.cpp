@@ -1,10 +1,11 @@
 #include "models/actions/start_task.h"
 
+#include "models/actions/launch.h"
+#include "services/core/moment.h"
 #include "services/core/text.h"
-#include "services/credentials/fleet_renewal.h"
-#include "services/credentials/rotate.h"
 #include "services/credentials/vault_check.h"
 #include "services/deploy/drafts.h"
+#include "services/monitor/acknowledge.h"
 #include "services/monitor/node_checks.h"
 #include "services/providers/accounts.h"
 #include "services/workflows/accounts.h"
@@ -18,47 +19,6 @@
 
 namespace hpcdeck::actions {
 namespace {
-
-using Result = tasks::Task::Result;
-
-using Workflow = std::function<Result(Services&, Progress&)>;
-
-// OpenTofu's lock on the deployment.
-QString deploymentClaim(const QString& cluster)
-{
-    return "deployment of " + cluster;
-}
-
-tasks::Task* launch(fleet::Fleet& fleet, const QString& subject, const QString& title,
-                    const QStringList& claims, const Workflow& workflow)
-{
-    const auto work = [&with = fleet.services(), workflow](Progress& progress) {
-        return workflow(with, progress);
-    };
-    return fleet.tasks().add({subject, title, claims, work});
-}
-
-tasks::Task* operate(fleet::Fleet& fleet, const QString& cluster, const QString& title,
-                     const Workflow& workflow)
-{
-    return launch(fleet, cluster, title, {deploymentClaim(cluster)}, workflow);
-}
-
-Result renewed(const credentials::RotateRequest& request, Services& with, Progress& progress)
-{
-    const int version = credentials::rotate(request, with, progress);
-    Result result{QString("Renewed to version %1.").arg(version)};
-    if (cluster::can(with.store.cluster(request.name), cluster::Ability::ProveRenewal)) {
-        result.message += " The new password logs in, and the old one does not.";
-    }
-    return result;
-}
-
-Result report(const QList<Finding>& findings, const QString& allClear)
-{
-    return {findings.isEmpty() ? allClear : "The check has " + counted(findings.size(), "finding") + '.',
-            findings};
-}
 
 Result tested(const QString& cloud, const QString& account, Services& with, Progress& progress)
 {
@@ -128,46 +88,6 @@ tasks::Task* replaceNode(fleet::Fleet& fleet, const QString& name, const QString
     return operate(fleet, name, "Replacing " + node, [name, node](Services& with, Progress& progress) {
         workflows::replaceNode(name, node, with, progress);
         return Result{node + " is replaced."};
-    });
-}
-
-tasks::Task* renew(fleet::Fleet& fleet, const QString& name, Agreement agreement)
-{
-    return operate(
-        fleet, name, "Renewing the password", [name, agreement](Services& with, Progress& progress) {
-            return renewed({.name = name, .agreed = agreement == Agreement::Given}, with, progress);
-        });
-}
-
-tasks::Task* renewAndRevoke(fleet::Fleet& fleet, const QString& name)
-{
-    return operate(fleet, name, "Renewing and revoking", [name](Services& with, Progress& progress) {
-        return renewed({.name = name, .revoke = true}, with, progress);
-    });
-}
-
-tasks::Task* renewDue(fleet::Fleet& fleet)
-{
-    QStringList claims;
-    for (const fleet::Summary& summary : fleet.summaries()) {
-        if (summary.isRenewalDue()) {
-            claims << deploymentClaim(summary.cluster.name);
-        }
-    }
-    return launch(fleet, wholeFleet, "Renewing what is due", claims, [](Services& with, Progress& progress) {
-        const QList<credentials::Renewal> renewals =
-            credentials::rotateFleet(credentials::renewableClusters(with.store, true), false, with, progress);
-        QList<Finding> failures;
-        for (const credentials::Renewal& renewal : renewals) {
-            if (renewal.failure) {
-                failures << Finding{Severity::Critical, renewal.cluster, renewal.failure->summary(),
-                                    renewal.failure->advice(), renewal.failure->why()};
-            }
-        }
-        return Result{QString("Renewed %1 of %2.")
-                          .arg(renewals.size() - failures.size())
-                          .arg(counted(renewals.size(), "password")),
-                      failures};
     });
 }
 
@@ -267,6 +187,31 @@ tasks::Task* act(fleet::Fleet& fleet, const QString& name, const slurm::ActionSe
     return launch(fleet, name, spec.label() + ' ' + set.describe(targets), {"actions on " + name}, work);
 }
 
+tasks::Task* acknowledge(fleet::Fleet& fleet, const QString& name, const QString& kind)
+{
+    return launch(fleet, name, "Acknowledging", {}, [name, kind](Services& with, Progress& progress) {
+        monitor::Acknowledgement given{name, kind};
+        given.note =
+            progress.askForText("Acknowledge the findings of the kind “" + kind + "” on " + name + '?',
+                                "They stay in sight, but count as no problem and raise no alert. "
+                                "Leave a note for whoever sees them.",
+                                "New fans on Friday");
+        given.until = progress.askForText("Until when?",
+                                          "A date, a date and time, or a span such as 12h or 3d. "
+                                          "Leave it empty for a week.",
+                                          "7d");
+        return Result{"Acknowledged until " + zonedTime(monitor::acknowledge(given, with)) + '.'};
+    });
+}
+
+tasks::Task* withdrawAcknowledgement(fleet::Fleet& fleet, const QString& name, const QString& kind)
+{
+    return launch(fleet, name, "Ending the acknowledgement", {}, [name, kind](Services& with, Progress&) {
+        monitor::withdrawAcknowledgement(name, kind, with);
+        return Result{"Findings of the kind “" + kind + "” count again."};
+    });
+}
+
 tasks::Task* checkNodes(fleet::Fleet& fleet, const QString& name)
 {
     const auto work = [name, view = fleet.view(name)](Services& with, Progress& progress) {
@@ -306,16 +251,6 @@ tasks::Task* removeAccount(fleet::Fleet& fleet, const QString& key)
                   [key](Services& with, Progress& progress) {
                       workflows::retireAccount(key.section('/', 0, 0), key.section('/', 1), with, progress);
                       return Result{"The account " + key.section('/', 1) + " is removed."};
-                  });
-}
-
-tasks::Task* handOverSecret(fleet::Fleet& fleet, const QString& name, credentials::HandoverSecret which,
-                            const std::function<void(Secret)>& deliver)
-{
-    return launch(fleet, name, "Handing over", {},
-                  [name, which, deliver](Services& with, Progress& progress) {
-                      credentials::handOverSecret(with.store.cluster(name), which, with, progress, deliver);
-                      return Result{credentials::clipboardNote(which)};
                   });
 }
 

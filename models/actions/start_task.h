@@ -1,7 +1,6 @@
 #pragma once
 
 #include "models/fleet/fleet.h"
-#include "services/credentials/handover.h"
 #include "services/slurm/actions/action.h"
 #include "services/workflows/attach.h"
 #include "services/workflows/change.h"
@@ -24,10 +23,6 @@ tasks::Task* replaceNode(fleet::Fleet& fleet, const QString& name, const QString
 // A click on a button that names the deed is agreement enough. Any other way to it asks first.
 enum class Agreement { Given, ToAsk };
 
-// A renewal needs no review of its plan, as it refuses any but its own.
-tasks::Task* renew(fleet::Fleet& fleet, const QString& name, Agreement agreement);
-tasks::Task* renewAndRevoke(fleet::Fleet& fleet, const QString& name);
-tasks::Task* renewDue(fleet::Fleet& fleet);
 tasks::Task* recover(fleet::Fleet& fleet, const QString& name, Agreement agreement);
 tasks::Task* upgrade(fleet::Fleet& fleet, const QString& name);
 tasks::Task* stop(fleet::Fleet& fleet, const QString& name);
@@ -38,6 +33,9 @@ tasks::Task* detach(fleet::Fleet& fleet, const QString& name);
 tasks::Task* act(fleet::Fleet& fleet, const QString& name, const slurm::ActionSet& set,
                  const slurm::ActionSpec& spec, const QStringList& targets,
                  const slurm::ActionValues& values);
+// Of a kind of finding. It asks for a note and an end.
+tasks::Task* acknowledge(fleet::Fleet& fleet, const QString& name, const QString& kind);
+tasks::Task* withdrawAcknowledgement(fleet::Fleet& fleet, const QString& name, const QString& kind);
 tasks::Task* checkNodes(fleet::Fleet& fleet, const QString& name);
 tasks::Task* checkVault(fleet::Fleet& fleet, bool tryLogins);
 // What is typed comes before what the file holds. It is then tested, where hpcdeck speaks that cloud's API.
@@ -45,8 +43,5 @@ tasks::Task* saveAccount(fleet::Fleet& fleet, const QString& cloud, const QStrin
                          vault::SecretValues typed);
 // By CLOUD/NAME.
 tasks::Task* removeAccount(fleet::Fleet& fleet, const QString& key);
-// `deliver` is called on the task's thread.
-tasks::Task* handOverSecret(fleet::Fleet& fleet, const QString& name, credentials::HandoverSecret which,
-                            const std::function<void(Secret)>& deliver);
 
 } // namespace hpcdeck::actions

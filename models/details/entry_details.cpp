@@ -1,6 +1,7 @@
 #include "models/details/entry_details.h"
 
 #include "services/core/text.h"
+#include "services/credentials/people.h"
 
 #include <QUuid>
 
@@ -9,7 +10,8 @@ namespace hpcdeck::details {
 Owners::Owners(const QList<Cluster>& clusters)
 {
     for (const Cluster& cluster : clusters) {
-        for (const QString& mark : {cluster.deployment.id, cluster.credentialsRef, cluster.adminRef}) {
+        for (const QString& mark :
+             credentials::loginEntriesOf(cluster) + QStringList(cluster.deployment.id)) {
             m_names[mark] = cluster.name;
         }
     }
@@ -33,14 +35,6 @@ QString Owners::labelOf(const QString& part) const
         return part;
     }
     return m_names.value(id, "No cluster here") + "  (" + part + ')';
-}
-
-QString glanceAt(const vault::VaultEntry& entry, const QDateTime& due)
-{
-    const QString age =
-        QString("Version %1, written %2").arg(entry.version).arg(relativeTime(entry.updated)) +
-        (due.isValid() ? "; renewal due " + relativeTime(due) : QString());
-    return entry.note().isEmpty() ? age + ". Keys: " + entry.keys.join(", ") + '.' : entry.note();
 }
 
 QList<DetailSection> detailsOf(const vault::VaultEntry& entry, const QString& owner)

@@ -20,8 +20,6 @@ private:
     QHash<QString, QString> m_names; // By ids and by references.
 };
 
-// "Version 2, written 3 d ago. Keys: …".
-QString glanceAt(const vault::VaultEntry& entry, const QDateTime& due = {});
 QList<DetailSection> detailsOf(const vault::VaultEntry& entry, const QString& owner);
 
 } // namespace hpcdeck::details

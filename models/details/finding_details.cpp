@@ -23,11 +23,17 @@ QList<Link> remediesForNodes(const Finding& finding)
 
 QList<Link> remediesByKind(const Finding& finding)
 {
-    if (QStringList{"interrupted", "failed", "stopped"}.contains(finding.kind)) {
+    if (QStringList{"interrupted", "failed", "stopped", "behind"}.contains(finding.kind)) {
         return {{.title = "Recover", .action = "recover"}};
     }
     if (finding.kind == "overdue" || finding.isFixedByRenewal) {
         return {{.title = "Renew", .action = "renew"}};
+    }
+    if (finding.kind.startsWith("overdue-")) {
+        return {{.title = "Renew…", .action = "renew key", .argument = finding.kind.section('-', 1)}};
+    }
+    if (finding.kind == "expiring") {
+        return {{.title = "Change the date", .view = "settings"}};
     }
     if (!finding.nodes.isEmpty()) {
         return remediesForNodes(finding);
@@ -54,6 +60,18 @@ QList<Link> remediesOf(const Finding& finding)
         link.cluster = finding.cluster;
     }
     return links;
+}
+
+std::optional<Link> acknowledgementOf(const Finding& finding)
+{
+    if (!finding.isStanding || finding.severity < Severity::Warning) {
+        return std::nullopt;
+    }
+    const bool isGiven = !finding.acknowledged.isEmpty();
+    return Link{.title = isGiven ? "Count it again" : "Acknowledge…",
+                .cluster = finding.cluster,
+                .action = isGiven ? "unacknowledge" : "acknowledge",
+                .argument = finding.kind};
 }
 
 } // namespace hpcdeck::details

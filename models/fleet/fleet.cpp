@@ -1,7 +1,9 @@
 #include "models/fleet/fleet.h"
 
 #include "models/tasks/background.h"
+#include "services/monitor/acknowledge.h"
 #include "services/monitor/checkup.h"
+#include "services/monitor/outbox.h"
 #include "services/slurm/health.h"
 
 namespace hpcdeck::fleet {
@@ -15,7 +17,11 @@ Fleet::Fleet(Services& with, QObject* parent)
         Q_EMIT changed();
     });
     connect(&m_watches, &Watches::changed, this, &Fleet::changed);
-    connect(&m_watches, &Watches::notice, this, &Fleet::notice);
+    connect(&m_watches, &Watches::notice, this, [this](const QString& title, const QString& text) {
+        if (!monitor::Outbox::isAlerting()) {
+            Q_EMIT notice(title, text);
+        }
+    });
     connect(&m_tableMemory, &tables::TableMemory::failed, this,
             [this](const QString& message) { Q_EMIT notice("Your choice was not saved", message); });
     connect(&m_tasks, &tasks::TaskQueue::finished, this, &Fleet::reload);
@@ -71,7 +77,7 @@ Summary Fleet::withLiveState(Summary summary) const
             summary.nodes = view->snapshot->nodes.size();
         }
     }
-    slurm::sortByUrgency(summary.findings);
+    monitor::applyAcknowledgements(summary.findings, summary.cluster);
     return summary;
 }
 

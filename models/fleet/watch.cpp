@@ -1,18 +1,10 @@
 #include "models/fleet/watch.h"
 
+#include "services/cluster/login.h"
 #include "services/core/log.h"
 
 namespace hpcdeck::fleet {
 namespace {
-
-// A change of any of these needs a new connection.
-auto connectionTerms(const Cluster& cluster)
-{
-    const store::Access& access = cluster.access;
-    const store::Preferences& own = cluster.preferences;
-    return std::tuple(access.host, access.port, access.headKey, own.slurmBin, own.timeoutSeconds, own.sshUser,
-                      own.sshIdentityFile, own.sshClient, own.slurmCluster);
-}
 
 Error noLongerWatched()
 {
@@ -55,7 +47,7 @@ void Watch::stop()
 void Watch::setCluster(const Cluster& cluster)
 {
     const std::scoped_lock lock(m_mutex);
-    if (connectionTerms(cluster) != connectionTerms(m_wishes.cluster)) {
+    if (cluster::connectionTerms(cluster) != cluster::connectionTerms(m_wishes.cluster)) {
         m_wishes.reconnect = true;
         m_wishes.now = true;
     }

@@ -54,11 +54,10 @@ RowTable<Finding>::Shape findingShape()
         return QJsonObject{{"severity", nameOf(row.severity)}, {"subject", row.subject},
                            {"message", row.message},           {"advice", orNull(row.advice)},
                            {"evidence", orNull(row.evidence)}, {"kind", orNull(row.kind)},
-                           {"cluster", orNull(row.cluster)}};
+                           {"cluster", orNull(row.cluster)},   {"acknowledged", orNull(row.acknowledged)}};
     };
     return {[](const Finding& row) { return row.cluster + row.subject + row.message; },
-            {{"Severity",
-              [](const Finding& row) { return Cell::state(nameOf(row.severity), toneOf(row.severity)); }},
+            {{"Severity", [](const Finding& row) { return Cell::state(nameOf(row.severity), toneOf(row)); }},
              {"Subject", [](const Finding& row) { return Cell{row.subject}; }},
              {"Message", [](const Finding& row) { return Cell{row.message}; }},
              {"Advice", [](const Finding& row) { return Cell{row.advice}; }}},
@@ -68,6 +67,11 @@ RowTable<Finding>::Shape findingShape()
 }
 
 } // namespace
+
+Tone toneOf(const Finding& finding)
+{
+    return finding.acknowledged.isEmpty() ? toneOf(finding.severity) : Tone::Muted;
+}
 
 Tone toneOf(Severity severity)
 {

@@ -26,6 +26,7 @@ SharedTable resourcesTable(const store::Deployment& deployment);
 SharedTable outputsTable(const store::Deployment& deployment);
 
 Tone toneOf(Severity severity);
+Tone toneOf(const Finding& finding);
 Tone toneOf(Change::Action action);
 // "3 to add, 1 to destroy".
 QString sumOf(const QList<Change>& changes);

@@ -10,6 +10,7 @@
     TABLE(partitionsSpec)                                                                                    \
     TABLE(reservationsSpec)                                                                                  \
     TABLE(requestsSpec)                                                                                      \
+    TABLE(usersSpec)                                                                                         \
     TABLE(activitySpec)                                                                                      \
     TABLE(outputsSpec)                                                                                       \
     TABLE(resourcesSpec)

@@ -7,6 +7,13 @@
 #include "services/slurm/queries/essential.h"
 #include "services/store/services.h"
 
+namespace hpcdeck::fleet {
+class Fleet;
+}
+namespace hpcdeck::tasks {
+class Task;
+}
+
 namespace hpcdeck::tables {
 
 // A cluster's tabs, in their order.
@@ -15,6 +22,15 @@ enum class Group { Overview, Nodes, Jobs, Scheduling, Credentials, Activity, Set
 struct NamedFilter {
     QString title;
     QString text;
+};
+
+// A task that a table offers, where that is no action of Slurm's. It asks by itself for what it needs.
+struct RowTask {
+    QString verb;
+    QString summary;
+    QString key; // In the terminal console.
+    std::function<tasks::Task*(fleet::Fleet&, const QString& cluster, const QString& row)> start;
+    bool needsRow = true;
 };
 
 // One of a cluster's tables. Its view in the window, its page in the terminal console and, where its rows are
@@ -43,6 +59,7 @@ struct TableSpec {
     // Of the row with that key, where there is more to it than its cells.
     std::function<QList<details::DetailSection>(const slurm::Snapshot&, const QString& key)> details;
     const slurm::ActionSet* actions = nullptr;
+    QList<RowTask> tasks;
 
     SharedTable emptyTable() const { return fromSnapshot(std::make_shared<slurm::Snapshot>()); }
 

@@ -232,6 +232,19 @@ void applyHints(const QJsonArray& hints, Module& module)
     module.inputs = ordered + module.inputs;
 }
 
+void requireSoundProof(const Module& module)
+{
+    const QJsonValue proof = module.entry["proof"];
+    const bool bySsh =
+        (proof["ssh"] == "password" || proof["ssh"] == "key") && module.entry["ssh"].isObject();
+    const bool byCommand = proof["command"][0].isString();
+    if (!proof.isUndefined() && (!proof["secret"].isString() || bySsh == byCommand)) {
+        throw brokenEntry(module,
+                          "\"proof\" takes the output \"secret\", and either a \"command\" as a list of "
+                          "words, or \"ssh\": \"password\" or \"key\" beside the entry's own \"ssh\".");
+    }
+}
+
 Module readEntry(const QString& name, QJsonObject entry, const QString& base)
 {
     const bool isBare = !entry.contains("modules");
@@ -243,6 +256,7 @@ Module readEntry(const QString& name, QJsonObject entry, const QString& base)
     if (listed.isEmpty() || listed.size() > mostParts) {
         throw brokenEntry(module, QString("\"modules\" must list from 1 to %1 modules.").arg(mostParts));
     }
+    requireSoundProof(module);
     readParts(listed, module);
 
     const QStringList folders = foldersOf(module);

@@ -18,6 +18,10 @@ bool recordAllows(const Cluster& cluster, Ability ability)
     case Ability::ProveRenewal: return !deployment.marker.isEmpty();
     case Ability::HandOver: return !cluster.credentialsRef.isEmpty() && !cluster.access.host.isEmpty();
     case Ability::ReplaceNodes: return !deployment.computeNodes.isEmpty();
+    case Ability::ManageAccess:
+        return std::any_of(
+            deployment.resources.begin(), deployment.resources.end(),
+            [](const QString& address) { return address.endsWith(u".terraform_data.head_credentials"); });
     case Ability::Upgrade:
     case Ability::Stop:
     case Ability::Start:

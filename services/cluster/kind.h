@@ -11,6 +11,7 @@ enum class Ability {
     LogInAsAdmin,  // Vault holds a key to every node.
     Renew,         // Its credentials can be renewed.
     ProveRenewal,  // A renewal is proved by logging in, and can revoke the consumer's other ways in.
+    ManageAccess,  // Its keys can be renewed, and it can have more users.
     HandOver,      // It has a consumer's entry in Vault.
     Change,        // It has a deployment to change, recover and destroy.
     Upgrade,       // It was made from hpcdeck's own module, of which its folder has a copy.

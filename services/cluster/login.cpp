@@ -9,9 +9,9 @@ namespace hpcdeck::cluster {
 namespace {
 
 vault::SecretValues readEntry(const Cluster& cluster, const QString& reference, const QStringList& keys,
-                              Services& with)
+                              Services& with, QJsonObject& facts)
 {
-    std::optional<vault::SecretValues> values = with.vault(cluster).read(reference);
+    std::optional<vault::SecretValues> values = with.vault(cluster).read(reference, &facts);
     QString advice = "Ask whoever deployed the cluster.";
     if (can(cluster, Ability::Renew)) {
         advice = "`hpcdeck rotate " + cluster.name + "` publishes it again.";
@@ -87,14 +87,18 @@ ssh::Route routeTo(const Cluster& cluster, Role role, Services& with)
 
     ssh::Endpoint head = headOf(cluster);
     vault::SecretValues values;
+    QJsonObject facts;
     if (role == Role::Admin) {
-        values = readEntry(cluster, cluster.adminRef, {"username", "ssh_private_key"}, with);
+        values = readEntry(cluster, cluster.adminRef, {"username", "ssh_private_key"}, with, facts);
         head.privateKey = std::make_shared<Secret>(std::move(values["ssh_private_key"]));
     } else {
-        values = readEntry(cluster, cluster.credentialsRef, {"username", "password"}, with);
+        values = readEntry(cluster, cluster.credentialsRef, {"username", "password"}, with, facts);
         head.password = std::make_shared<Secret>(std::move(values["password"]));
     }
     head.user = QString::fromUtf8(values["username"].reveal());
+    // Whoever renews the host keys publishes them there, each before the head shows it.
+    head.pinnedKey = facts.value("host_key").toString(head.pinnedKey);
+    head.otherPinnedKey = facts.value("next_host_key").toString();
     return {head};
 }
 
@@ -104,13 +108,30 @@ ssh::Endpoint nodeBehind(const ssh::Endpoint& head, const Cluster& cluster, cons
             .user = head.user,
             .connectSeconds = 8,
             .privateKey = head.privateKey,
-            .pinnedKey = cluster.access.nodeKey};
+            .pinnedKey = cluster.access.nodeKey,
+            .otherPinnedKey = cluster.access.nextNodeKey};
 }
 
 slurm::Site siteOf(const Cluster& cluster)
 {
     const store::Preferences& own = cluster.preferences;
     return {own.slurmBin, own.slurmCluster, std::chrono::seconds(own.timeoutSeconds)};
+}
+
+QString connectionTerms(const Cluster& cluster)
+{
+    const store::Access& access = cluster.access;
+    const store::Preferences& own = cluster.preferences;
+    return QStringList{access.host,
+                       QString::number(access.port),
+                       access.headKey,
+                       own.slurmBin,
+                       QString::number(own.timeoutSeconds),
+                       own.sshUser,
+                       own.sshIdentityFile,
+                       own.sshClient,
+                       own.slurmCluster}
+        .join('\n');
 }
 
 void keepHostKeys(const Cluster& cluster, const ssh::Keyring& keyring, Services& with)

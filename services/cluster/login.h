@@ -17,6 +17,8 @@ ssh::Route routeTo(const Cluster& cluster, Role role, Services& with);
 ssh::Endpoint nodeBehind(const ssh::Endpoint& head, const Cluster& cluster, const QString& node);
 
 slurm::Site siteOf(const Cluster& cluster);
+// A text that changes wherever a new connection is needed.
+QString connectionTerms(const Cluster& cluster);
 // Connects as the admin where that is possible, and stores any host key that the operator accepts on the way.
 slurm::Slurm connectTo(const Cluster& cluster, Services& with, Progress& progress, ssh::Keyring& keyring);
 slurm::Slurm connectTo(const Cluster& cluster, Services& with, Progress& progress);

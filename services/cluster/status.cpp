@@ -1,11 +1,56 @@
 #include "services/cluster/status.h"
 
+#include "services/cluster/credential.h"
 #include "services/cluster/kind.h"
 #include "services/core/error.h"
+#include "services/core/moment.h"
 #include "services/core/text.h"
 #include "services/store/journal.h"
 
 namespace hpcdeck::cluster {
+
+namespace {
+
+QList<Finding> overdueFindings(const Cluster& cluster)
+{
+    QList<Finding> findings;
+    for (const Credential& credential : allCredentials()) {
+        if (!credential.isDue(cluster) || !(credential.isPassword() || credential.isOf(cluster))) {
+            continue;
+        }
+        const bool isPlural = credential.title.endsWith('s');
+        const QString what = credential.isPassword() ? QString() : " --what " + credential.name;
+        findings << Finding{
+            Severity::Warning,
+            cluster.name,
+            capitalised(credential.title) + (isPlural ? " are overdue" : " is overdue"),
+            "`hpcdeck rotate " + cluster.name + what + "` renews " + (isPlural ? "them." : "it."),
+            (isPlural ? "They were set " : "It was set ") + relativeTime(credential.made(cluster)) +
+                ", and may be " + counted(cluster.preferences.*credential.maxAgeDays, "day") + " old.",
+            credential.isPassword() ? "overdue" : "overdue-" + credential.name};
+    }
+    return findings;
+}
+
+QList<Finding> expiryFindings(const Cluster& cluster)
+{
+    constexpr int daysOfNotice = 3;
+    const QDateTime now = QDateTime::currentDateTimeUtc();
+    const QDateTime expiry = cluster.expiry();
+    if (!expiry.isValid() || cluster.deployment.stopped || expiry > now.addDays(daysOfNotice)) {
+        return {};
+    }
+    const QString fate = can(cluster, Ability::Stop) ? "`hpcdeck watch` stops it then, and keeps its files. "
+                                                     : "hpcdeck cannot stop it. ";
+    return {{Severity::Warning,
+             cluster.name,
+             (expiry > now ? "It expires at " : "It expired at ") + zonedTime(expiry),
+             fate + "To keep it longer, run `hpcdeck set --cluster " + cluster.name + " expires 30d`.",
+             {},
+             "expiring"}};
+}
+
+} // namespace
 
 QString nameOf(Status status)
 {
@@ -65,15 +110,7 @@ QList<Finding> standingFindings(const Cluster& cluster, Status status)
                             "Its head is not running, as after a reboot of this machine.",
                             "stopped"};
     }
-    if (cluster.isRenewalDue()) {
-        findings << Finding{Severity::Warning,
-                            cluster.name,
-                            "The consumer's password is overdue",
-                            "`hpcdeck rotate " + cluster.name + "` renews it.",
-                            "It was set " + relativeTime(cluster.renewed) + ", and may be " +
-                                counted(cluster.preferences.maxAgeDays, "day") + " old.",
-                            "overdue"};
-    }
+    findings << overdueFindings(cluster) << expiryFindings(cluster);
     return findings;
 }
 

@@ -17,7 +17,7 @@ Status statusOf(const store::Unfinished& unfinished);
 void requireNotStopped(const Cluster& cluster);
 
 // What the record alone shows to be wrong: an unfinished operation, a cluster that has stopped by itself, an
-// overdue password.
+// overdue credential, an expiry date that is near.
 QList<Finding> standingFindings(const Cluster& cluster, Status status);
 
 } // namespace hpcdeck::cluster

@@ -18,8 +18,11 @@ struct Finding {
     QStringList nodes;
     QString jobReason; // Why its jobs wait, in Slurm's word.
     bool isFixedByRenewal = false;
+    // One that lasts, as opposed to the result of a check that was asked for, can be acknowledged.
+    bool isStanding = false;
+    QString acknowledged; // By whom, until when and why.
 
-    bool isProblem() const { return severity >= Severity::Warning; }
+    bool isProblem() const { return severity >= Severity::Warning && acknowledged.isEmpty(); }
 };
 
 inline QString nameOf(Severity severity)

@@ -39,4 +39,17 @@ void Progress::pause(std::chrono::milliseconds time) const
     } while (!end.hasExpired());
 }
 
+QString Progress::askForText(const QString& title, const QString& detail, const QString& example)
+{
+    const Answer answer = ask({.kind = Question::Kind::Text,
+                               .title = title,
+                               .detail = detail,
+                               .verb = "Continue",
+                               .example = example});
+    if (!answer.accepted) {
+        throw Error::cancelled();
+    }
+    return QString::fromUtf8(answer.secret.reveal()).trimmed();
+}
+
 } // namespace hpcdeck

@@ -34,6 +34,7 @@ struct Question {
         Consent, // A loss or a risk, which agreeing to the review does not cover.
         HostKey, // An unknown host key, to trust or not.
         Secret,  // A password, passphrase or code.
+        Text,    // A line that is no secret, such as a name.
     };
 
     Kind kind = Kind::Review;
@@ -45,11 +46,14 @@ struct Question {
     QString consent; // Names a Consent, as the flag that gives it beforehand does.
     QString word;    // What must be typed to agree, where a click is too little.
     QString verb;    // What the button that agrees says, where that is not the title's first word.
+    QString example; // Of a Text.
+
+    bool isTyped() const { return kind == Kind::Secret || kind == Kind::Text || !word.isEmpty(); }
 };
 
 struct Answer {
     bool accepted = false;
-    Secret secret;
+    Secret secret; // What was typed.
 };
 
 // The line between a blocking service call and whoever waits for it: events out, cancellation and answers in.
@@ -70,6 +74,8 @@ public:
     void throwIfCancelled() const;
     // Asks, and throws unless the answer is yes.
     void require(const Question& question);
+    // Asks for a line of text, and throws where the operator gives up.
+    QString askForText(const QString& title, const QString& detail, const QString& example);
     // Sleeps, and throws as soon as the work is cancelled.
     void pause(std::chrono::milliseconds time) const;
 };

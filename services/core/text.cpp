@@ -231,4 +231,9 @@ QString plainJson(const QJsonValue& value)
     return value.isString() ? value.toString() : compactJson(value);
 }
 
+QString capitalised(const QString& text)
+{
+    return text.left(1).toUpper() + text.mid(1);
+}
+
 } // namespace hpcdeck

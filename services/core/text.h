@@ -18,6 +18,8 @@ QString prose(const QString& text);
 QString shellQuote(const QString& word);
 QString shellCommand(const QStringList& words);
 
+// With its first letter in upper case.
+QString capitalised(const QString& text);
 // "1 node", "10,000 nodes".
 QString counted(qint64 count, const QString& one, const QString& many = {});
 QString grouped(qint64 number);

@@ -1,5 +1,6 @@
 #include "services/credentials/fleet_renewal.h"
 
+#include "services/cluster/credential.h"
 #include "services/cluster/kind.h"
 #include "services/core/text.h"
 #include "services/credentials/rotate.h"
@@ -44,63 +45,87 @@ private:
     std::mutex& m_mutex;
 };
 
-} // namespace
-
-QStringList renewableClusters(const store::Store& store, bool onlyDue)
-{
-    QStringList names;
-    for (const Cluster& cluster : store.clusters()) {
-        const bool isWanted = onlyDue ? cluster.isRenewalDue() : !cluster.deployment.stopped;
-        if (isWanted && cluster::can(cluster, cluster::Ability::Renew)) {
-            names << cluster.name;
-        }
-    }
-    return names;
-}
-
-QList<Renewal> rotateFleet(const QStringList& names, bool revoke, Services& with, Progress& progress)
+Question reviewOfFleet(const QList<RotateRequest>& requests, const store::Store& store)
 {
     QList<Change> changes;
-    for (const QString& name : names) {
-        changes << Change{with.store.cluster(name).name, Change::Action::Replace,
-                          "Consumer's password on " + name};
+    QStringList what;
+    for (const RotateRequest& request : requests) {
+        const QString titles = capitalised(cluster::titleOfCredentials(request.what).mid(4));
+        changes << Change{store.cluster(request.name).name, Change::Action::Replace,
+                          titles + " on " + request.name};
+        what = cluster::credentialNames(what + request.what);
     }
-    if (names.isEmpty()) {
+    const QString noun = what == QStringList("password") ? "passwords" : "credentials";
+    return {.title = "Renew the " + noun + " of " + counted(requests.size(), "cluster") + '?',
+            .detail = effectsOf(what, requests.first().revoke),
+            .changes = changes};
+}
+
+QList<Renewal> renewAsShare(RotateRequest request, Services& with, Share& share)
+{
+    QElapsedTimer clock;
+    clock.start();
+    share.report(ResourceEvent::State::Started, 0);
+    QList<Renewal> renewals;
+    request.agreed = true;
+    try {
+        share.throwIfCancelled();
+        for (const Renewed& renewed : rotate(request, with, share)) {
+            renewals << Renewal{request.name, renewed};
+        }
+    } catch (const Error& error) {
+        for (const QString& name : std::as_const(request.what)) {
+            renewals << Renewal{request.name, {name}, error};
+        }
+    }
+    share.report(renewals.first().failure ? ResourceEvent::State::Failed : ResourceEvent::State::Done,
+                 static_cast<int>(clock.elapsed() / 1000));
+    return renewals;
+}
+
+} // namespace
+
+QList<RotateRequest> renewalsOf(const QList<Cluster>& clusters, const QStringList& what, bool onlyDue)
+{
+    QList<RotateRequest> requests;
+    for (const Cluster& cluster : clusters) {
+        RotateRequest request{.name = cluster.name, .what = what};
+        request.what.removeIf([&](const QString& name) {
+            const cluster::Credential& credential = cluster::credentialCalled(name);
+            return !credential.isOf(cluster) || cluster.deployment.stopped ||
+                   (onlyDue && !credential.isDue(cluster));
+        });
+        if (!request.what.isEmpty()) {
+            requests << request;
+        }
+    }
+    return requests;
+}
+
+QList<Renewal> rotateFleet(const QList<RotateRequest>& requests, Services& with, Progress& progress)
+{
+    if (requests.isEmpty()) {
         return {};
     }
-    progress.require({.title = "Renew the passwords of " + counted(names.size(), "cluster") + '?',
-                      .detail = revoke ? "The consumers' SSH keys are removed too, and their logins ended."
-                                       : "Open logins and running jobs go on.",
-                      .changes = changes});
+    const Question review = reviewOfFleet(requests, with.store);
+    progress.require(review);
     progress.step("Renewing");
-    progress.applying(changes);
+    progress.applying(review.changes);
 
     std::mutex mutex;
-    const auto renew = [&](const QString& name) {
-        Share share(name, progress, mutex);
-        Renewal renewal{name};
-        QElapsedTimer clock;
-        clock.start();
-        share.report(ResourceEvent::State::Started, 0);
-        try {
-            share.throwIfCancelled();
-            renewal.version = rotate({name, revoke, true}, with, share);
-        } catch (const Error& error) {
-            renewal.failure = error;
-        }
-        share.report(renewal.failure ? ResourceEvent::State::Failed : ResourceEvent::State::Done,
-                     static_cast<int>(clock.elapsed() / 1000));
-        return renewal;
+    const auto renew = [&](const RotateRequest& request) {
+        Share share(request.name, progress, mutex);
+        return renewAsShare(request, with, share);
     };
     QThreadPool pool;
     pool.setMaxThreadCount(renewalsAtOnce);
-    QList<QFuture<Renewal>> running;
-    for (const QString& name : names) {
-        running << QtConcurrent::run(&pool, renew, name);
+    QList<QFuture<QList<Renewal>>> running;
+    for (const RotateRequest& request : requests) {
+        running << QtConcurrent::run(&pool, renew, request);
     }
     pool.waitForDone();
     QList<Renewal> renewals;
-    for (const QFuture<Renewal>& future : running) {
+    for (const QFuture<QList<Renewal>>& future : running) {
         renewals << future.result();
     }
     return renewals;

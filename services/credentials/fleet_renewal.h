@@ -1,19 +1,20 @@
 #pragma once
 
-#include "services/store/services.h"
+#include "services/credentials/rotate.h"
 
 namespace hpcdeck::credentials {
 
+// One credential of one cluster.
 struct Renewal {
     QString cluster;
-    int version = 0; // The Vault entry's new one.
+    Renewed renewed;
     std::optional<Error> failure;
 };
 
-// The clusters that have a password to renew; with `onlyDue`, those past their maximum age.
-QStringList renewableClusters(const store::Store& store, bool onlyDue);
-
-// Asks once, then renews a few at a time. One failure stops no other.
-QList<Renewal> rotateFleet(const QStringList& names, bool revoke, Services& with, Progress& progress);
+// A request for each cluster that has any of those credentials. With `onlyDue`, for those past their maximum
+// age.
+QList<RotateRequest> renewalsOf(const QList<Cluster>& clusters, const QStringList& what, bool onlyDue);
+// Asks once, then renews a few clusters at a time. One failure stops no other.
+QList<Renewal> rotateFleet(const QList<RotateRequest>& requests, Services& with, Progress& progress);
 
 } // namespace hpcdeck::credentials

@@ -14,6 +14,11 @@ namespace {
 
 void requireConsumerEntry(const Cluster& cluster)
 {
+    if (cluster.credentialsRef.isEmpty() && cluster.deployment.users.contains(cluster.access.user)) {
+        throw Error::input(cluster.access.user +
+                               " logs in with their own key, so there is no secret to hand over.",
+                           {}, "Send them the details.");
+    }
     if (!cluster::can(cluster, cluster::Ability::HandOver)) {
         throw Error::input(cluster.name + " has no consumer's entry in Vault.", {},
                            "Only a cluster deployed to the hpc contract can be handed over.");
@@ -36,30 +41,38 @@ QString Handover::note() const
 
 QString Handover::text() const
 {
+    const QString login = shellCommand({"ssh", "-p", QString::number(port), user + '@' + host});
+    if (reference.isEmpty()) {
+        return "Log in:       " + login + "\nHost key:     " + fingerprint +
+               "\nCredentials:  their own SSH key\n";
+    }
     const QString caveat = note().isEmpty() ? QString() : note() + "\n\n";
     return QString(
                "Log in:       %1\nHost key:     %2\nVault:        %3\nCredentials:  %4\n\n%6A Vault policy "
                "for that entry alone:\n\n%5")
-        .arg(shellCommand({"ssh", "-p", QString::number(port), user + '@' + host}), fingerprint, vault,
-             reference, policy, caveat);
+        .arg(login, fingerprint, vault, reference, policy, caveat);
 }
 
 Handover handoverOf(const Cluster& cluster, Services& with)
 {
-    requireConsumerEntry(cluster);
     const store::Access& access = cluster.access;
-    const QString key = access.headKey.isEmpty()
-                            ? access.hostKeys[cluster::headOf(cluster).knownAs()].toString()
-                            : access.headKey;
+    if (cluster.credentialsRef.isEmpty() && cluster.deployment.users.contains(access.user)) {
+        return {access.host, access.port, access.user, ssh::fingerprintOf(access.headKey)};
+    }
+    requireConsumerEntry(cluster);
+    // A colleague may have renewed the host keys. The request also starts the embedded Vault, which has an
+    // address only while it runs.
+    const vault::VaultEntry entry =
+        with.vault(cluster).metadata(cluster.credentialsRef).value_or(vault::VaultEntry());
+    QString key = entry.facts["host_key"].toString(access.headKey);
+    if (key.isEmpty()) {
+        key = access.hostKeys[cluster::headOf(cluster).knownAs()].toString();
+    }
     const QString path = with.vault(cluster).apiPath(cluster.credentialsRef, "data");
     // In a policy these two match other entries, the admin's among them.
     if (path.endsWith('*') || path.split('/').contains("+")) {
         throw Error("No Vault policy can name " + cluster.credentialsRef + " alone.",
                     "Its path holds a wildcard.", "Move the entry.");
-    }
-    // The embedded Vault has an address only while it runs, and a request starts it.
-    if (cluster.vault.isEmbedded()) {
-        with.vault(cluster).metadata(cluster.credentialsRef);
     }
     return {access.host,
             access.port,
@@ -93,7 +106,9 @@ void handOverSecret(const Cluster& cluster, HandoverSecret which, Services& with
     }
     const QString what =
         which == HandoverSecret::Password ? "password to the clipboard" : "wrapping token to the clipboard";
-    with.journal.act({.cluster = cluster.name, .operation = "handover", .detail = what}, [&] {
+    const QString whose =
+        cluster.deployment.users.contains(cluster.access.user) ? cluster.access.user + "'s " : "";
+    with.journal.act({.cluster = cluster.name, .operation = "handover", .detail = whose + what}, [&] {
         if (which == HandoverSecret::Password) {
             deliver(cluster::routeTo(cluster, cluster::Role::Consumer, with).last().password->copy());
         } else {

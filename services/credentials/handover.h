@@ -19,6 +19,7 @@ struct Handover {
     QString text() const;
 };
 
+// For another user than the consumer, give it the cluster as they see it.
 Handover handoverOf(const Cluster& cluster, Services& with);
 
 enum class HandoverSecret { WrappingToken, Password };

@@ -1,277 +1,149 @@
 #include "services/credentials/rotate.h"
 
+#include "services/cluster/credential.h"
 #include "services/cluster/kind.h"
-#include "services/cluster/login.h"
 #include "services/cluster/status.h"
 #include "services/core/text.h"
-#include "services/credentials/lock_out.h"
-#include "services/deploy/missing.h"
-#include "services/deploy/outputs.h"
-#include "services/deploy/plan_facts.h"
-#include "services/deploy/provision.h"
-#include "services/slurm/host_list.h"
-#include "services/tofu/address.h"
-
-#include <QRegularExpression>
-
-#include <future>
+#include "services/credentials/keys.h"
+#include "services/credentials/other_modules.h"
+#include "services/credentials/password.h"
+#include "services/deploy/access.h"
+#include "services/deploy/running_jobs.h"
 
 namespace hpcdeck::credentials {
 namespace {
 
-// As the consumer, so that no link of theirs can aim root at another's file. Jobs run elsewhere, and are not
-// touched.
-constexpr auto revokeScript = R"sh(
-set -e
-cd /
-sudo -n -H -u "$user" sh -c 'chmod u+rwx ~ ~/.ssh 2>/dev/null
-    rm -rf ~/.ssh/authorized_keys ~/.ssh/authorized_keys2'
-sudo -n pkill -KILL -u "$user" -x 'sshd|sshd-session' || [ $? = 1 ]
-)sh";
-
-void requireRenewable(const deploy::Operation& operation)
+void requireRenewable(const Cluster& cluster, const QStringList& what)
 {
-    const Cluster& cluster = operation.cluster;
     const bool lacksEntry =
         cluster::can(cluster, cluster::Ability::ProveRenewal) && cluster.credentialsRef.isEmpty();
+    if (what != QStringList("password")) {
+        deploy::requireAccessStep(cluster);
+    }
     if (!cluster::can(cluster, cluster::Ability::Renew) || lacksEntry) {
         throw Error::input(cluster.name + " has no credentials to renew.",
                            "Its module has no input credentials_version.", "Renew them as its authors say.");
     }
     cluster::requireNotStopped(cluster);
-    if (cluster.unfinished && cluster.unfinished.operation != "rotate") {
-        throw Error(cluster.name + " has an unfinished " + cluster.unfinished.operation + '.', {},
+    // Another module's renewal is a whole apply, which would also carry out what is unfinished.
+    const QString left = cluster.unfinished.operation;
+    const bool needsWholeApply = !cluster::can(cluster, cluster::Ability::ProveRenewal);
+    const bool hasNoHead = left == "destroy" || left == "stop" || cluster.access.host.isEmpty();
+    if (cluster.unfinished && left != "rotate" && (needsWholeApply || hasNoHead)) {
+        throw Error(cluster.name + " has an unfinished " + left + '.', {},
                     "Run `hpcdeck recover " + cluster.name + "` first.");
     }
 }
 
-void requireVaultAndHead(const deploy::Operation& operation)
+void review(const store::Unfinished& mark, const deploy::Operation& operation)
 {
-    const Cluster& cluster = operation.cluster;
-    operation.progress.step("Checking that Vault is writable and the head answers");
-    operation.vault().requireWritable({cluster.credentialsRef, cluster.adminRef});
-    try {
-        ssh::requireSshServer(cluster::headOf(cluster), operation.progress);
-    } catch (const Error& error) {
-        operation.progress.throwIfCancelled();
-        QString advice = error.advice();
-        if (cluster::providerOf(cluster).isStopped(cluster)) {
-            advice = "`hpcdeck recover " + cluster.name + "` starts it again.";
-        }
-        throw Error("The head of " + cluster.name + " cannot be reached, so nothing was changed.",
-                    error.cause(), advice);
+    Question question{
+        .title =
+            "Renew " + cluster::titleOfCredentials(mark.credentials) + " of " + operation.cluster.name + '?',
+        .detail = "No node is replaced, and no job is lost.\n" + effectsOf(mark.credentials, mark.revoke)};
+    if (mark.credentials.contains("munge")) {
+        question.warnings = deploy::warningOfRunningJobs(operation.cluster, {}, "will pause", operation);
     }
+    operation.progress.require(question);
 }
 
-// Returns the consumer's login with the new password, as Vault has it.
-ssh::Endpoint applyRenewal(deploy::Operation& operation, const tofu::Plan& plan, const Secret& before)
+// What an interrupted renewal has left, joined with what is asked for now.
+store::Unfinished markFor(const RotateRequest& request, const store::Unfinished& left)
 {
-    try {
-        operation.apply(plan);
-        return cluster::routeTo(operation.cluster, cluster::Role::Consumer, operation.with).last();
-    } catch (const Error& error) {
-        const QString consequence = consumersStanding(operation.cluster, before, operation.with);
-        const QString advice = "Once Vault and the head answer, `hpcdeck recover " + operation.cluster.name +
-                               "` sets and publishes a new password. The admin's key is unchanged.";
-        if (error.kind() == Error::Kind::Cancelled) {
-            operation.progress.warn(consequence + ' ' + advice);
-            throw;
-        }
-        throw Error("The renewal stopped halfway. " + consequence, error.cause(), advice, error.kind());
+    store::Unfinished mark{.operation = "rotate", .revoke = request.revoke, .credentials = request.what};
+    if (left.operation == "rotate") {
+        mark.revoke |= left.revoke;
+        mark.credentials =
+            cluster::credentialNames(cluster::credentialNames(left.credentials) + request.what);
     }
+    return mark;
 }
 
-void verifyLogins(const deploy::Operation& operation, const ssh::Endpoint& fresh, Secret before)
+QList<Renewed> renew(deploy::Operation& operation, const RotateRequest& request)
 {
-    operation.progress.step("Proving that the new password logs in, and the old one does not");
-    const Cluster& cluster = operation.cluster;
-    ssh::Endpoint stale = fresh;
-    stale.password = std::make_shared<Secret>(std::move(before));
-    // A server takes its time over a wrong password, so both are tried at once.
-    auto staleWorks = std::async(std::launch::async, [&] {
-        Progress unasked;
-        return !stale.password->isEmpty() && cluster::logsIn(stale, cluster, unasked);
-    });
+    const store::Unfinished left = operation.cluster.unfinished;
+    store::Unfinished mark = markFor(request, left);
+    requireRenewable(operation.cluster, mark.credentials);
+    if (!cluster::can(operation.cluster, cluster::Ability::ProveRenewal)) {
+        return {renewByMarker(operation, request)};
+    }
+    deploy::requireVaultAndHead(operation);
+    // A password alone is asked about with its plan.
+    const bool hasKeys = mark.credentials != QStringList("password");
+    if (hasKeys && !request.agreed) {
+        review(mark, operation);
+    }
 
-    const QString advice =
-        "See the head's sshd and PAM settings, then run `hpcdeck recover " + cluster.name + "`.";
-    if (!cluster::logsIn(fresh, cluster, operation.progress)) {
-        throw Error("The new password does not log in.", {}, advice);
+    QList<Renewed> renewed;
+    if (left.operation == "rotate" && !left.keyVersions.isEmpty()) {
+        renewed << renewKeys(operation, left);
+        mark.credentials.removeIf([&](const QString& name) { return left.credentials.contains(name); });
     }
-    if (staleWorks.get()) {
-        throw Error("The old password still logs in.", {}, advice);
+    // Nobody knows which of its steps an interrupted one had done, and a whole new one is right after any.
+    if (mark.credentials.contains("password")) {
+        renewed << renewPassword(operation, mark, request.agreed || hasKeys);
+        mark.credentials.removeAll("password");
+        mark.revoke = false;
     }
-}
-
-void revokeOtherWaysIn(const deploy::Operation& operation)
-{
-    operation.progress.step("Removing the consumer's SSH keys and ending their logins");
-    const Output output =
-        cluster::connectTo(operation.cluster, operation.with, operation.progress)
-            .connection()
-            .run("user=" + shellQuote(operation.cluster.access.user).toUtf8() + revokeScript,
-                 operation.progress);
-    if (!output.ok()) {
-        throw Error("The password is renewed, but the consumer's keys and logins were not revoked.",
-                    output.complaint(),
-                    "Fix that on the head, then run `hpcdeck recover " + operation.cluster.name + "`.");
+    if (!mark.credentials.isEmpty()) {
+        renewed << renewKeys(operation, mark);
     }
-}
-
-// Whatever else is wrong with the cluster is worth a word, but is no reason to keep an old password.
-void warnOfTheRest(const deploy::Operation& operation, const tofu::Plan& plan,
-                   std::future<QStringList>& absent)
-{
-    for (const Change& drifted : plan.drift) {
-        if (!drifted.address.contains("vault_kv_secret")) {
-            operation.progress.warn(drifted.title + " has changed outside hpcdeck, and was left as it is.");
-        }
-    }
-    try {
-        if (const QStringList nodes = absent.get(); !nodes.isEmpty()) {
-            operation.progress.warn(slurm::foldHostList(nodes) +
-                                    " is gone or does not respond. `hpcdeck drift " + operation.cluster.name +
-                                    "` tells more.");
-        }
-    } catch (const Error& error) {
-        operation.progress.warn("The nodes could not be checked. " + error.summary());
-    }
-}
-
-QStringList absentNodes(const Cluster& cluster, Services& with)
-{
-    Progress unasked;
-    const slurm::SharedSnapshot snapshot =
-        cluster::connectTo(cluster, with, unasked).snapshot(unasked, {&slurm::queries::nodes()});
-    QStringList nodes = deploy::unregisteredNodes(cluster.deployment.computeNodes, *snapshot) +
-                        cluster::providerOf(cluster).stoppedNodes(cluster);
-    nodes.removeDuplicates();
-    return nodes;
-}
-
-// What such a module renews is its own affair, so there is no login to prove, and a plan that does more than
-// expected is shown.
-int renewByMarker(deploy::Operation& operation, const RotateRequest& request)
-{
-    Cluster& cluster = operation.cluster;
-    if (request.revoke) {
-        throw Error::input("hpcdeck cannot revoke logins on " + cluster.name + '.',
-                           "It does not know that module's users.", "Renew without revoking.");
-    }
-    operation.propose({{"credentials_version", nextMarker(cluster.deployment.marker, {})}});
-    const tofu::Plan plan = operation.plan();
-    if (plan.changes.isEmpty()) {
-        throw Error("The renewal is refused: its plan changes nothing.", {},
-                    "Check that the module's credentials depend on credentials_version.");
-    }
-    const bool doesMore = std::any_of(plan.changes.begin(), plan.changes.end(), [](const Change& change) {
-        return change.action == Change::Action::Destroy || tofu::isInCloud(change.address);
-    });
-    if (!request.agreed || doesMore) {
-        operation.progress.require(
-            {.title = "Renew the credentials of " + cluster.name + '?', .changes = plan.changes});
-    }
-    const QJsonObject json = operation.tofu().inspect(plan, operation.progress);
-    deploy::requireConsentDespite(deploy::doubtsAboutApplying(json, cluster),
-                                  "Going on makes everything again.", operation);
-    deploy::learnFromPlan(json, cluster);
-    operation.begin({.operation = "rotate"});
-    deploy::learnOutputs(operation, operation.apply(plan));
-    cluster.renewed = QDateTime::currentDateTimeUtc();
     operation.finish();
-    return QRegularExpression(R"(\d{1,9}\z)").match(cluster.deployment.marker).captured().toInt();
+    return renewed;
 }
 
 } // namespace
 
-QString nextMarker(const QString& stored, const QString& published)
+QList<Renewed> rotate(const RotateRequest& request, Services& with, Progress& progress)
 {
-    static const QRegularExpression counter(R"(\A(.*?)(\d{1,15})\z)");
-    const QString latest = compareNaturally(published, stored) > 0 ? published : stored;
-    const QRegularExpressionMatch match = counter.match(latest);
-    if (!match.hasMatch()) {
-        return latest + "-2";
+    if (request.revoke && !request.what.contains("password")) {
+        throw Error::input("Revoking goes with a new password.", {}, "Add password to --what.");
     }
-    const QString next = QString::number(match.captured(2).toLongLong() + 1);
-    return match.captured(1) + next.rightJustified(match.capturedLength(2), '0');
+    QStringList detail = request.what == QStringList("password") ? QStringList() : request.what;
+    if (request.revoke) {
+        detail << "and revoke";
+    }
+    QList<Renewed> renewed;
+    deploy::Operation::run({.cluster = request.name, .operation = "rotate", .detail = detail.join(' ')}, with,
+                           progress,
+                           [&](deploy::Operation& operation) { renewed = renew(operation, request); });
+    return renewed;
 }
 
-void requireOnlyCredentialChanges(const tofu::Plan& plan, const store::Deployment& deployment)
+void completeRenewal(deploy::Operation& operation)
 {
-    static const QRegularExpression password(R"(\.random_password\.[\w-]+\z)");
-    static const QRegularExpression sshStep(
-        R"(\.(terraform_data|null_resource)\.[\w-]*(password|credential)[\w-]*\z)");
-    QStringList others;
-    bool renews = false;
-    for (const Change& change : plan.changes) {
-        const bool ours = change.address.startsWith("module." + deployment.moduleCall + '.') &&
-                          change.action != Change::Action::Destroy;
-        renews = renews || (ours && change.address.contains(password));
-        if (!ours || !(change.address.contains(password) || change.address.contains(sshStep) ||
-                       deployment.entryAddresses.contains(change.address))) {
-            others << change.verb() + ' ' + change.address;
+    const Cluster& cluster = operation.cluster;
+    renew(operation,
+          {.name = cluster.name, .what = cluster::credentialNames(cluster.unfinished.credentials)});
+}
+
+QString effectsOf(const QStringList& what, bool revoke)
+{
+    QStringList effects;
+    for (const QString& name : what) {
+        if (name == "password" && revoke) {
+            effects << "The consumer's SSH keys are removed too, and their logins ended. Batch jobs go on.";
+        } else if (name != "password" || !what.contains("munge")) {
+            effects << cluster::credentialCalled(name).effect;
         }
     }
-    if (!others.isEmpty()) {
-        throw Error("The renewal is refused: its plan touches more than the credentials.",
-                    "It would also " + others.join(", ") + '.',
-                    "Nothing has changed. `hpcdeck drift` shows what differs; apply or undo that first.");
-    }
-    if (!renews) {
-        throw Error("The renewal is refused: its plan makes no new password.", {},
-                    "Nothing has changed. Check that the module's password depends on credentials_version.");
-    }
+    return effects.join('\n');
 }
 
-int renewPassword(deploy::Operation& operation, const RotateRequest& request)
+QString outcomeOf(const QList<Renewed>& renewed)
 {
-    Cluster& cluster = operation.cluster;
-    vault::Vault& vault = operation.vault();
-    requireRenewable(operation);
-    if (!cluster::can(cluster, cluster::Ability::ProveRenewal)) {
-        return renewByMarker(operation, request);
+    const Renewed& first = renewed.first();
+    if (renewed.size() == 1 && first.what == "password") {
+        return QString("Renewed to version %1. ").arg(first.version) +
+               (first.isProved ? "The new password logs in, and the old one does not."
+                               : "It was not proved: the module's entry does not say how.");
     }
-    requireVaultAndHead(operation);
-    // Either may have been deleted, which the renewal fixes.
-    Secret before = std::move(vault.read(cluster.credentialsRef).value_or(vault::SecretValues())["password"]);
-    const QString published =
-        vault.metadata(cluster.credentialsRef).value_or(vault::VaultEntry()).fact("credentials_version");
-
-    cluster.deployment.marker = nextMarker(cluster.deployment.marker, published);
-    operation.propose({{"credentials_version", cluster.deployment.marker}});
-    // Aimed at the entries, the plan leaves drift elsewhere alone.
-    const tofu::Plan plan = operation.plan({.targets = cluster.deployment.entryAddresses});
-    requireOnlyCredentialChanges(plan, cluster.deployment);
-    const bool revoke = request.revoke || cluster.unfinished.revoke;
-    if (!request.agreed) {
-        operation.progress.require(
-            {.title = "Renew the password of " + cluster.access.user + " on " + cluster.name + '?',
-             .detail = revoke ? "Their SSH keys are removed too, and their logins ended. Batch jobs go on."
-                              : "Open logins and running jobs go on.",
-             .changes = plan.changes});
+    QStringList names;
+    for (const Renewed& one : renewed) {
+        names << one.what;
     }
-
-    operation.begin({.operation = "rotate", .revoke = revoke});
-    const ssh::Endpoint fresh = applyRenewal(operation, plan, before);
-    auto absent = std::async(std::launch::async, absentNodes, cluster, std::ref(operation.with));
-    verifyLogins(operation, fresh, std::move(before));
-    if (revoke) {
-        revokeOtherWaysIn(operation);
-    }
-    const vault::VaultEntry entry = vault.metadata(cluster.credentialsRef).value_or(vault::VaultEntry());
-    cluster.renewed = QDateTime::currentDateTimeUtc();
-    operation.finish();
-    warnOfTheRest(operation, plan, absent);
-    return entry.version;
-}
-
-int rotate(const RotateRequest& request, Services& with, Progress& progress)
-{
-    int version = 0;
-    deploy::Operation::run(
-        {.cluster = request.name, .operation = "rotate", .detail = request.revoke ? "and revoke" : ""}, with,
-        progress, [&](deploy::Operation& operation) { version = renewPassword(operation, request); });
-    return version;
+    return "Renewed " + cluster::titleOfCredentials(names) +
+           ". What is new works, and what is old is refused.";
 }
 
 } // namespace hpcdeck::credentials

@@ -9,18 +9,23 @@ struct RotateRequest {
     bool revoke = false; // Also remove the consumer's SSH keys, and end their logins.
     bool agreed = false; // The operator has said yes already. No review is needed: a renewal refuses any plan
                          // but its own.
+    QStringList what{"password"}; // As `cluster::credentialNames` gives them.
 };
 
-// Gives the consumer a new password, and proves by real logins that it works and the old one does not.
-// Returns the Vault entry's new version.
-int rotate(const RotateRequest& request, Services& with, Progress& progress);
-// The same, within an operation that is already under way.
-int renewPassword(deploy::Operation& operation, const RotateRequest& request);
+struct Renewed {
+    QString what;
+    int version = 0;
+    bool isProved = false; // The new one was seen to work, and the old one to be refused.
+};
 
-// Throws unless the plan replaces the password, and touches nothing but that, the SSH step and the Vault
-// entries.
-void requireOnlyCredentialChanges(const tofu::Plan& plan, const store::Deployment& deployment);
-// The marker after the later of these two.
-QString nextMarker(const QString& stored, const QString& published);
+// Renews those credentials. One renewal that was interrupted is completed with them.
+QList<Renewed> rotate(const RotateRequest& request, Services& with, Progress& progress);
+// Completes the one that was interrupted, within an operation that is under way.
+void completeRenewal(deploy::Operation& operation);
+
+// What renewing them means to the cluster's users, a line for each.
+QString effectsOf(const QStringList& what, bool revoke);
+// "Renewed to version 2. The new password logs in, and the old one does not."
+QString outcomeOf(const QList<Renewed>& renewed);
 
 } // namespace hpcdeck::credentials

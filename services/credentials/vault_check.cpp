@@ -4,6 +4,7 @@
 #include "services/cluster/kind.h"
 #include "services/cluster/login.h"
 #include "services/cluster/status.h"
+#include "services/credentials/people.h"
 #include "services/deploy/operation.h"
 #include "services/deploy/secret_inputs.h"
 #include "services/deploy/vault_mount.h"
@@ -62,12 +63,20 @@ QList<Finding> checkEntriesOf(const Cluster& cluster, bool tryLogin, Services& w
     vault::Vault& vault = with.vault(cluster);
     QList<Finding> findings = checkEntry(cluster, cluster.credentialsRef,
                                          {"username", "password", "host", "port"}, remedyFor(cluster), vault);
+    QList<Finding> ofPeople;
     const bool hasPassword = std::none_of(findings.begin(), findings.end(), [](const Finding& found) {
         return found.severity == Severity::Critical;
     });
     if (!cluster.adminRef.isEmpty()) {
         findings << checkEntry(cluster, cluster.adminRef, {"username", "ssh_private_key", "ssh_public_key"},
                                remedyFor(cluster), vault);
+    }
+    for (const Person& person : peopleOf(cluster)) {
+        if (!person.reference.isEmpty()) {
+            const QString remedy =
+                "`hpcdeck user renew " + cluster.name + ' ' + person.name + "` writes it again.";
+            ofPeople << checkEntry(cluster, person.reference, {"username", "password"}, remedy, vault);
+        }
     }
     if (tryLogin && hasPassword) {
         // With values being read anyway, the entry's own host and port can be compared too, and not just its
@@ -86,7 +95,7 @@ QList<Finding> checkEntriesOf(const Cluster& cluster, bool tryLogin, Services& w
     for (Finding& finding : findings) {
         finding.isFixedByRenewal = cluster::can(cluster, cluster::Ability::Renew);
     }
-    return findings;
+    return findings + ofPeople;
 }
 
 // A deployment cannot be planned, nor destroyed, without its passphrase and its secret inputs.
@@ -143,7 +152,7 @@ QString ownerOf(const QString& path, const vault::VaultSettings& vault, const QL
 {
     for (const Cluster& cluster : clusters) {
         const bool named =
-            path == cluster.credentialsRef || path == cluster.adminRef ||
+            loginEntriesOf(cluster).contains(path) ||
             (cluster.isDeployed() && (path == deploy::passphraseRef(cluster.deployment) ||
                                       path == deploy::outputsRefOf(cluster.deployment.id) ||
                                       path.startsWith(deploy::inputsFolderOf(cluster.deployment.id))));

@@ -2,6 +2,7 @@
 
 #include "services/cluster/kind.h"
 #include "services/cluster/status.h"
+#include "services/core/record.h"
 #include "services/deploy/cloud_order.h"
 #include "services/deploy/cloud_survey.h"
 #include "services/deploy/leftovers.h"
@@ -9,6 +10,7 @@
 #include "services/deploy/missing.h"
 #include "services/deploy/plan_facts.h"
 #include "services/deploy/provision.h"
+#include "services/deploy/readiness.h"
 
 namespace hpcdeck::deploy {
 namespace {
@@ -79,8 +81,10 @@ store::Unfinished changeOf(const Cluster& cluster, const QString& operation)
         throw Error(cluster.name + " has an unfinished " + cluster.unfinished.title() + '.', {},
                     "Run `hpcdeck recover " + cluster.name + "` first.");
     }
-    return {.operation = unfinished == "create" ? "create" : operation,
-            .replace = cluster.unfinished.replace};
+    store::Unfinished earlier;
+    fromJson(cluster.unfinished.earlier, earlier);
+    const store::Unfinished& left = earlier ? earlier : cluster.unfinished;
+    return {.operation = left.operation == "create" ? "create" : operation, .replace = left.replace};
 }
 
 QList<Change> converge(Operation& operation, const store::Unfinished& what, const Review& review)
@@ -111,12 +115,13 @@ QList<Change> converge(Operation& operation, const store::Unfinished& what, cons
                           .word = before.name});
     }
 
+    const QStringList awaited = nodesAwaitedAfter(plan.changes, before, operation.cluster);
     operation.begin(what);
     startWhatExists(before, plan, progress);
     if (!losses.head) {
         retireNodes(losses.nodes, operation, before);
     }
-    provision(operation, plan);
+    provision(operation, plan, awaited);
     return plan.changes;
 }
 

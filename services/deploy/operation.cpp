@@ -6,6 +6,7 @@
 #include "services/core/files.h"
 #include "services/core/log.h"
 #include "services/core/paths.h"
+#include "services/core/record.h"
 #include "services/core/text.h"
 #include "services/deploy/layout.h"
 #include "services/deploy/secret_inputs.h"
@@ -34,6 +35,10 @@ Cluster deployedCluster(const QString& name, Services& with)
         throw Error::input(
             name + " is attached: hpcdeck did not deploy it.", {},
             "`hpcdeck detach` forgets it, and `hpcdeck adopt` takes over the folder that deployed it.");
+    }
+    // Older records have none.
+    if (cluster.renewedMarker.isEmpty()) {
+        cluster.renewedMarker = cluster.deployment.marker;
     }
     return cluster;
 }
@@ -326,6 +331,13 @@ void Operation::begin(const store::Unfinished& what)
     }
 }
 
+void Operation::beginBeside(store::Unfinished what)
+{
+    const store::Unfinished& left = cluster.unfinished;
+    what.earlier = left && left.operation != what.operation ? toJson(left).toObject() : left.earlier;
+    begin(what);
+}
+
 QJsonObject Operation::apply(const tofu::Plan& plan)
 {
     progress.step("Applying");
@@ -365,7 +377,7 @@ void Operation::save()
 void Operation::finish()
 {
     qCDebug(logs::deploy) << "the operation on" << cluster.name << "is finished";
-    cluster.unfinished = {};
+    fromJson(std::exchange(cluster.unfinished, {}).earlier, cluster.unfinished);
     save();
     m_begun = false;
 }

@@ -49,12 +49,16 @@ public:
     // With each change in the operator's words.
     tofu::Plan plan(const tofu::PlanOptions& options = {});
     void begin(const store::Unfinished& what);
+    // For work that needs only the head and Vault. Other work that is unfinished is so again once this
+    // finishes.
+    void beginBeside(store::Unfinished what);
     // Returns the outputs, for `learnOutputs`.
     QJsonObject apply(const tofu::Plan& plan);
     // Stores the record as it now is.
     void save();
     void finish();
 
+    bool hasBegun() const { return m_begun; }
     bool isStored() const { return m_stored; }
     // Whether the proposed inputs have become the deployment's.
     bool hasCommitted() const { return m_committed; }

@@ -83,7 +83,8 @@ void learnEntries(const QJsonObject& plan, Cluster& cluster)
     deployment.entryAddresses.clear();
     for (const QJsonValue& resource : plannedResources(plan, deployment.moduleCall)) {
         const QJsonValue values = resource["change"]["after"];
-        if (resource["type"] == "vault_kv_secret_v2" && values["name"].isString()) {
+        const bool isOfPerson = resource["name"] == "person" && resource["index"].isString();
+        if (resource["type"] == "vault_kv_secret_v2" && values["name"].isString() && !isOfPerson) {
             entries << values["mount"].toString() + '/' + values["name"].toString();
             deployment.entryAddresses << resource["address"].toString();
         }

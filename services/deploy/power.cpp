@@ -6,6 +6,7 @@
 #include "services/deploy/cloud_order.h"
 #include "services/deploy/node_resources.h"
 #include "services/deploy/provision.h"
+#include "services/deploy/readiness.h"
 #include "services/deploy/running_jobs.h"
 #include "services/providers/accounts.h"
 
@@ -189,8 +190,7 @@ void startNodes(Operation& operation)
         throw Error("A part of " + name + " was deleted while it was stopped.", "The rest is started.",
                     "`hpcdeck recover " + name + "` shows what is missing, and makes it again.");
     }
-    awaitNodes(operation);
-    operation.finish();
+    finishOnceReady(operation, allNodesOf(operation.cluster));
 }
 
 } // namespace hpcdeck::deploy

@@ -1,9 +1,11 @@
 #include "services/deploy/provision.h"
 
+#include "services/cluster/credential.h"
 #include "services/cluster/kind.h"
 #include "services/cluster/login.h"
 #include "services/core/text.h"
 #include "services/deploy/outputs.h"
+#include "services/deploy/readiness.h"
 #include "services/deploy/vault_mount.h"
 #include "services/slurm/host_list.h"
 
@@ -22,30 +24,6 @@ void requireUsableMount(const Operation& operation)
     }
 }
 
-// Slurm takes a node down that has booted without its order, and the node then resumes itself.
-QStringList rejoiningNodes(const QStringList& expected, const slurm::Snapshot& snapshot)
-{
-    // Those of rejoin.sh.
-    static const QStringList reasons{"Node unexpectedly rebooted", "Resumed"};
-    QStringList rejoining = expected;
-    rejoining.removeIf([&](const QString& name) {
-        const slurm::Node* node = snapshot.node(name);
-        // Slurm 24.11 keeps the reason of a node that was resumed.
-        return node == nullptr || node->state != u"DOWN" || !reasons.contains(node->reason);
-    });
-    return rejoining;
-}
-
-QStringList awaitedNodes(const Cluster& cluster, const slurm::Snapshot& snapshot)
-{
-    QStringList awaited = unregisteredNodes(cluster.deployment.computeNodes, snapshot);
-    if (cluster.unfinished.operation == "start" || cluster.unfinished.operation == "recovery") {
-        awaited << rejoiningNodes(cluster.deployment.computeNodes, snapshot);
-        awaited.removeDuplicates();
-    }
-    return awaited;
-}
-
 void takeAccessFrom(const QJsonObject& facts, store::Access& access)
 {
     access.host = facts["host"].toString();
@@ -54,6 +32,21 @@ void takeAccessFrom(const QJsonObject& facts, store::Access& access)
     access.user = facts["username"].toString();
     access.headKey = facts["host_key"].toString(access.headKey);
     access.nodeKey = facts["node_host_key"].toString();
+    access.nextNodeKey = facts["next_node_host_key"].toString();
+}
+
+// A key that was never renewed is as old as the admin's entry.
+void learnAgesOfKeys(Cluster& cluster, vault::Vault& vault)
+{
+    const vault::VaultEntry entry = vault.metadata(cluster.adminRef).value_or(vault::VaultEntry());
+    for (const cluster::Credential& credential : cluster::allCredentials()) {
+        const QJsonValue renewed = entry.facts[credential.version + "_renewed"];
+        if (renewed.isString()) {
+            cluster.keysRenewed[credential.version] = renewed;
+        } else if (!credential.isPassword() && entry.created.isValid() && entry.created < cluster.created) {
+            cluster.keysRenewed[credential.version] = entry.created.toUTC().toString(Qt::ISODate);
+        }
+    }
 }
 
 // Where a node's set-up fails, the operator must be able to log in and fix the cause.
@@ -79,15 +72,6 @@ QJsonObject applyKeepingAWayIn(Operation& operation, const tofu::Plan& plan)
 }
 
 } // namespace
-
-QStringList unregisteredNodes(const QStringList& expected, const slurm::Snapshot& snapshot)
-{
-    QStringList missing = expected;
-    missing.removeIf([&](const QString& name) {
-        return snapshot.node(name) != nullptr && snapshot.node(name)->isRegistered();
-    });
-    return missing;
-}
 
 void requireOwnEntries(const Operation& operation)
 {
@@ -139,60 +123,20 @@ void learnAccess(Cluster& cluster, vault::Vault& vault)
                     entry.path.isEmpty() ? "It does not exist." : "It has no key \"host\".",
                     "Check the path: it should be the consumer's entry.");
     }
-    if (entry.updated.isValid()) {
+    // New host keys write the entry again, with the password that it had.
+    const QString marker = entry.fact("credentials_version");
+    const bool isSamePassword =
+        cluster.renewed.isValid() && !marker.isEmpty() && marker == cluster.renewedMarker;
+    if (entry.updated.isValid() && !isSamePassword) {
         cluster.renewed = entry.updated;
+        cluster.renewedMarker = marker;
+    }
+    if (cluster::can(cluster, cluster::Ability::ManageAccess)) {
+        learnAgesOfKeys(cluster, vault);
     }
 }
 
-providers::Patience patienceFor(const Operation& operation)
-{
-    providers::Patience patience = cluster::providerOf(operation.cluster).patience();
-    const QJsonValue own = operation.with.store.setting("ready_timeout");
-    patience.limit = std::chrono::seconds(own.toInteger(patience.limit.count()));
-    return patience;
-}
-
-void awaitNodes(Operation& operation)
-{
-    const Cluster& cluster = operation.cluster;
-    if (!cluster::kindOf(cluster).answersForNodes() || !cluster.hasWayIn()) {
-        return;
-    }
-    operation.progress.step("Waiting for " + counted(cluster.deployment.computeNodes.size(), "node") +
-                            " to register with Slurm");
-    const providers::Patience patience = patienceFor(operation);
-    const QDeadlineTimer deadline(patience.limit);
-    std::optional<slurm::Slurm> slurm;
-    while (true) {
-        try {
-            if (!slurm || !slurm->connection().isAlive()) {
-                slurm.emplace(cluster::connectTo(cluster, operation.with, operation.progress));
-            }
-            const QStringList missing =
-                awaitedNodes(cluster, *slurm->snapshot(operation.progress, {&slurm::queries::nodes()}));
-            if (missing.isEmpty()) {
-                return;
-            }
-            if (deadline.hasExpired()) {
-                throw Error(
-                    QString("After %1, %2 not registered with Slurm: %3.")
-                        .arg(duration(patience.limit.count()),
-                             counted(missing.size(), "node has", "nodes have"), slurm::foldHostList(missing)),
-                    {},
-                    "`hpcdeck health " + cluster.name +
-                        " --check-nodes` looks for the cause. Once it is fixed, recover the cluster.");
-            }
-        } catch (const Error& error) {
-            if (deadline.hasExpired() || error.kind() == Error::Kind::Cancelled ||
-                (error.isFinal() && !slurm)) {
-                throw;
-            }
-        }
-        operation.progress.pause(patience.interval);
-    }
-}
-
-void provision(Operation& operation, const tofu::Plan& plan)
+void provision(Operation& operation, const tofu::Plan& plan, const QStringList& awaited)
 {
     Cluster& cluster = operation.cluster;
     learnOutputs(operation, applyKeepingAWayIn(operation, plan));
@@ -200,8 +144,7 @@ void provision(Operation& operation, const tofu::Plan& plan)
     cluster::providerOf(cluster).removeExtraNodes(cluster, operation.progress);
     learnAccess(cluster, operation.vault());
     operation.save();
-    awaitNodes(operation);
-    operation.finish();
+    finishOnceReady(operation, awaited);
 }
 
 } // namespace hpcdeck::deploy

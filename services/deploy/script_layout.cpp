@@ -203,6 +203,9 @@ public:
                 deployment.resourceId = values["input"]["deployment_id"].toString();
                 deployment.head = values["input"]["head"].toString();
                 deployment.computeNodes = values["input"]["compute_nodes"].toVariant().toStringList();
+            } else if (address.endsWith(".terraform_data.access")) {
+                deployment.users = values["input"]["users"].toObject();
+                deployment.keyVersions = values["input"]["key_versions"].toObject();
             } else if (resource["type"] == "random_password") {
                 deployment.marker = values["keepers"]["credentials_version"].toString(deployment.marker);
             }

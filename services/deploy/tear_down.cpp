@@ -83,7 +83,11 @@ void reviewDestruction(const Operation& operation, const std::optional<tofu::Pla
 void sweepEntries(const Operation& operation)
 {
     const Cluster& cluster = operation.cluster;
-    for (const QString& path : {cluster.credentialsRef, cluster.adminRef}) {
+    QStringList paths{cluster.credentialsRef, cluster.adminRef};
+    for (const QString& user : cluster.deployment.users.keys()) {
+        paths << cluster.entryOf(user);
+    }
+    for (const QString& path : std::as_const(paths)) {
         if (path.isEmpty()) {
             continue;
         }

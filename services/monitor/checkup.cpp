@@ -2,43 +2,26 @@
 
 #include "services/cluster/kind.h"
 #include "services/core/text.h"
+#include "services/monitor/acknowledge.h"
+#include "services/monitor/head_findings.h"
 #include "services/monitor/node_checks.h"
 #include "services/slurm/health.h"
-#include "services/slurm/queries/home_disk.h"
+#include "services/slurm/queries/head.h"
 #include "services/slurm/queries/privacy.h"
 #include "services/slurm/waiting.h"
 
 namespace hpcdeck::monitor {
-namespace {
-
-QList<Finding> findingsAbout(const slurm::queries::Disk& home)
-{
-    const bool isFull = home.freeMb < 64;
-    const bool isNearlyFull = home.freeMb < 1024 && home.freeMb * 9 < home.usedMb;
-    if (!isFull && !isNearlyFull) {
-        return {};
-    }
-    return {{.severity = isFull ? Severity::Critical : Severity::Warning,
-             .subject = "/home",
-             .message =
-                 isFull ? "Its disk is full, so jobs cannot write their output" : "Its disk is nearly full",
-             .advice = "`sudo du -sh /home/*` on the head shows who has the most.",
-             .evidence = megabytes(home.freeMb) + " is left.",
-             .kind = "home-full"}};
-}
-
-} // namespace
 
 slurm::Queries queriesForFindings(const Cluster& cluster)
 {
     slurm::Queries queries = slurm::queries::essential() << &slurm::queries::privacy();
     if (cluster::kindOf(cluster).answersForNodes()) {
-        queries << &slurm::queries::homeDisk();
+        queries << &slurm::queries::head() << &slurm::queries::jobRoom();
     }
     return queries;
 }
 
-QList<Finding> findingsIn(const slurm::Snapshot& snapshot, const Cluster& cluster)
+QList<Finding> findingsIn(const slurm::Snapshot& snapshot, const Cluster& cluster, Services& with)
 {
     QList<Finding> findings = slurm::diagnose(snapshot, cluster::providerOf(cluster).isOneMachine());
     QStringList missing = cluster.deployment.computeNodes;
@@ -57,10 +40,8 @@ QList<Finding> findingsIn(const slurm::Snapshot& snapshot, const Cluster& cluste
                                        "unregistered"},
                                       missing);
     }
-    for (const slurm::queries::Disk& home : snapshot.rows(slurm::queries::homeDisk())) {
-        findings << findingsAbout(home);
-    }
-    slurm::sortByUrgency(findings);
+    findings << findingsOnHead(snapshot, cluster, with.history) << findingsOnToken(cluster, with);
+    applyAcknowledgements(findings, cluster);
     return findings;
 }
 
@@ -83,7 +64,7 @@ QList<Finding> checkUp(const Cluster& cluster, bool fromInside, Services& with, 
             try {
                 const slurm::SharedSnapshot snapshot = slurm.snapshot(progress, queriesForFindings(cluster));
                 with.history.record(cluster.name, *snapshot);
-                findings << findingsIn(*snapshot, cluster);
+                findings << findingsIn(*snapshot, cluster, with);
                 nodes = nodesToCheck(cluster, snapshot.get());
             } catch (const Error& error) {
                 // With the controller down, the nodes can still be asked why.
@@ -99,14 +80,14 @@ QList<Finding> checkUp(const Cluster& cluster, bool fromInside, Services& with, 
             findings << findingOf(error, cluster);
         }
         progress.throwIfCancelled();
-        slurm::sortByUrgency(findings);
+        applyAcknowledgements(findings, cluster);
         with.lastSeen.setHealth(cluster.name, store::Health::of(findings));
     }
     findings = cluster::standingFindings(cluster, status) + findings;
     for (Finding& finding : findings) {
         finding.cluster = cluster.name;
     }
-    slurm::sortByUrgency(findings);
+    applyAcknowledgements(findings, cluster);
     return findings;
 }
 

@@ -1,6 +1,7 @@
 #include "services/monitor/node_checks.h"
 
 #include "services/cluster/kind.h"
+#include "services/cluster/through_head.h"
 #include "services/core/text.h"
 #include "services/slurm/health.h"
 #include "services/ssh/relay.h"
@@ -12,7 +13,6 @@
 namespace hpcdeck::monitor {
 namespace {
 
-constexpr int nodesAtOnce = 8;
 constexpr qint64 toleratedSkew = 30;
 constexpr int fullPercent = 95;
 
@@ -67,19 +67,6 @@ Checked runCheck(ssh::Connection& connection, const QString& daemon, const QStri
             .out;
     return {answer, factIn(answer, "clock").toLongLong() - asked};
 }
-
-// Passes on cancellation, and asks nobody: many nodes are checked at once.
-class Quiet : public Progress {
-public:
-    explicit Quiet(const Progress& outer) : m_outer(outer) {}
-    bool cancelled() const override { return m_outer.cancelled(); }
-    // A deployment that publishes no key for its nodes is trusted as far as its head, through which they are
-    // reached.
-    Answer ask(const Question& question) override { return {question.kind == Question::Kind::HostKey}; }
-
-private:
-    const Progress& m_outer;
-};
 
 } // namespace
 
@@ -157,31 +144,16 @@ QStringList nodesToCheck(const Cluster& cluster, const slurm::Snapshot* snapshot
 QList<Finding> checkNodes(const Cluster& cluster, const QStringList& nodes, Services& with,
                           Progress& progress)
 {
-    if (!cluster::can(cluster, cluster::Ability::LogInAsAdmin)) {
-        throw Error::input("Checking the nodes themselves takes the admin key, and " + cluster.name +
-                               " has none in Vault.",
-                           {}, "Open a shell on a node to look by hand.");
-    }
+    cluster::ThroughHead through(cluster, with, progress);
     progress.step("Checking " + counted(nodes.size() + 1, "node") + " from the inside");
-    const ssh::Route route = cluster::routeTo(cluster, cluster::Role::Admin, with);
-    ssh::Keyring keyring(cluster.access.hostKeys);
-    auto connection = std::make_unique<ssh::Connection>(route, keyring, progress);
-    const Checked head = runCheck(*connection, "slurmctld", {}, progress);
-    const auto relay = std::make_shared<ssh::Relay>(std::move(connection));
-
+    const Checked head = runCheck(*through.connect(through.head()), "slurmctld", {}, progress);
     const auto check = [&](const QString& node) -> QList<Finding> {
         try {
-            Quiet quiet(progress);
-            ssh::Connection inside(cluster::nodeBehind(route.last(), cluster, node), relay, keyring, quiet);
-            const Checked checked = runCheck(inside, "slurmd", factIn(head.answer, "credential"), quiet);
+            const Checked checked = runCheck(*through.connect(through.endpointOf(node)), "slurmd",
+                                             factIn(head.answer, "credential"), progress);
             return readNodeCheck(checked.answer, checked.offset - head.offset);
         } catch (const Error& error) {
-            return {{Severity::Critical,
-                     {},
-                     "no SSH login from the head",
-                     "See whether the nodes run at all. If not, recover or replace them.",
-                     error.cause(),
-                     "unreachable"}};
+            return {noLoginFromHead(error)};
         }
     };
     std::mutex reporting;
@@ -193,18 +165,27 @@ QList<Finding> checkNodes(const Cluster& cluster, const QStringList& nodes, Serv
         }
         return found;
     };
-    QThreadPool pool;
-    pool.setMaxThreadCount(nodesAtOnce);
-    auto results = QtConcurrent::blockingMapped<QList<QList<Finding>>>(&pool, nodes, checkAndReport);
+    QList<QList<Finding>> results = through.map(nodes, checkAndReport);
     results << readNodeCheck(head.answer, 0);
-    progress.throwIfCancelled();
+    return groupedByNodes(nodes + QStringList(cluster::nameOfHead(cluster)), results);
+}
 
-    const QStringList names =
-        nodes + QStringList(cluster.deployment.head.isEmpty() ? "head" : cluster.deployment.head);
+Finding noLoginFromHead(const Error& error)
+{
+    return {Severity::Critical,
+            {},
+            "no SSH login from the head",
+            "See whether the nodes run at all. If not, recover or replace them.",
+            error.cause(),
+            "unreachable"};
+}
+
+QList<Finding> groupedByNodes(const QStringList& nodes, const QList<QList<Finding>>& ofEach)
+{
     std::map<QString, std::pair<Finding, QStringList>> groups;
-    for (qsizetype index = 0; index < results.size(); ++index) {
-        for (const Finding& finding : results[index]) {
-            groups.try_emplace(finding.message, finding, QStringList()).first->second.second << names[index];
+    for (qsizetype index = 0; index < ofEach.size(); ++index) {
+        for (const Finding& finding : ofEach[index]) {
+            groups.try_emplace(finding.message, finding, QStringList()).first->second.second << nodes[index];
         }
     }
     QList<Finding> findings;
@@ -217,16 +198,9 @@ QList<Finding> checkNodes(const Cluster& cluster, const QStringList& nodes, Serv
 
 QString slurmdLog(const Cluster& cluster, const QString& node, Services& with, Progress& progress)
 {
-    ssh::Route route = cluster::routeTo(cluster, cluster::Role::Admin, with);
-    ssh::Keyring keyring(cluster.access.hostKeys);
-    Quiet quiet(progress);
-    const auto relay =
-        std::make_shared<ssh::Relay>(std::make_unique<ssh::Connection>(route, keyring, progress));
-    const Output output =
-        ssh::Connection(cluster::nodeBehind(route.last(), cluster, node), relay, keyring, quiet)
-            .run("echo @log; sudo -n tail -n 60 /var/log/slurm/slurmd.log 2>/dev/null || sudo -n journalctl "
-                 "-q -n 60 -u slurmd",
-                 quiet);
+    const QByteArray script = "echo @log; sudo -n tail -n 60 /var/log/slurm/slurmd.log 2>/dev/null || "
+                              "sudo -n journalctl -q -n 60 -u slurmd";
+    const Output output = cluster::ThroughHead(cluster, with, progress).run(node, script);
     if (!output.ok()) {
         throw Error("The slurmd log of " + node + " cannot be read.", output.complaint(),
                     "Open a shell on the node to look for it.");

@@ -20,4 +20,8 @@ QString slurmdLog(const Cluster& cluster, const QString& node, Services& with, P
 // The findings in one node's answer to the check. `skew` is how far its clock is from the head's, in seconds.
 QList<Finding> readNodeCheck(const QByteArray& answer, qint64 skew);
 
+Finding noLoginFromHead(const Error& error);
+// One finding for each message, about all the nodes that have it.
+QList<Finding> groupedByNodes(const QStringList& nodes, const QList<QList<Finding>>& ofEach);
+
 } // namespace hpcdeck::monitor

@@ -75,7 +75,7 @@ SharedView Refresher::refresh(const Cluster& cluster, const slurm::Queries& want
     askEverything();
     View view{.snapshot = slurm.snapshot(progress, due, known), .history = m_last->history};
     m_asksEverything = false;
-    view.findings = findingsIn(*view.snapshot, cluster);
+    view.findings = findingsIn(*view.snapshot, cluster, m_with);
     if (before != nullptr) {
         view.nodesTurnedBad = nodesTurnedBad(*before, *view.snapshot);
     }

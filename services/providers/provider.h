@@ -86,6 +86,8 @@ public:
     virtual QStringList lostResources(const Cluster& /*cluster*/) const { return {}; }
     // Why its nodes may be running where `removeAll` would not find them; empty where there is no doubt.
     virtual QString doubtAboutNodes(const Cluster& /*cluster*/) const { return {}; }
+    // The inputs that keep the nodes' files in that folder, wherever the deployment is.
+    virtual QJsonObject inputsForNodesIn(const QString& /*folder*/) const { return {}; }
     // Empty where the deployment, which has these inputs, surely knows where its nodes are.
     virtual std::optional<Move> moveOf(const Cluster& /*cluster*/, const QJsonObject& /*inputs*/) const
     {

@@ -323,7 +323,8 @@ Finding aboutNodes(Finding finding, const QStringList& nodes)
 void sortByUrgency(QList<Finding>& findings)
 {
     std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
-        return std::pair(a.severity, a.nodes.size()) > std::pair(b.severity, b.nodes.size());
+        return std::tuple(a.isProblem(), a.severity, a.nodes.size()) >
+               std::tuple(b.isProblem(), b.severity, b.nodes.size());
     });
 }
 

@@ -41,6 +41,7 @@ struct Endpoint {
     std::shared_ptr<const Secret> password;
     // The only host key to accept: its type and base64, or a SHA256: fingerprint.
     QString pinnedKey;
+    QString otherPinnedKey; // While that is being renewed. Only libssh takes it.
 
     // As known_hosts names it.
     QString knownAs() const;

@@ -2,6 +2,7 @@
 
 #include "services/core/process.h"
 #include "services/core/text.h"
+#include "services/ssh/link.h"
 
 #include <QCryptographicHash>
 #include <QFileInfo>
@@ -37,7 +38,8 @@ HostKeyCheck::HostKeyCheck(const Endpoint& endpoint, Keyring& keyring)
     : m_endpoint(endpoint), m_keyring(keyring)
 {
     if (!endpoint.pinnedKey.isEmpty()) {
-        m_known << endpoint.pinnedKey;
+        m_known << endpoint.pinnedKey << endpoint.otherPinnedKey;
+        m_known.removeAll(QString());
         m_remedy = "Check that this is the right host and port.";
     } else if (const QString accepted = keyring.hostKeys().value(endpoint.knownAs()).toString();
                !accepted.isEmpty()) {
@@ -126,6 +128,19 @@ void HostKeyCheck::verify(const QString& key, Progress& progress) const
     } else if (m_endpoint.pinnedKey.startsWith("SHA256:")) {
         m_keyring.trust(host, key);
     }
+}
+
+QString fingerprintOfPrivateKey(const Secret& key)
+{
+    ssh_key imported = nullptr;
+    char* base64 = nullptr;
+    ssh_pki_import_privkey_base64(key.reveal().data(), nullptr, nullptr, nullptr, &imported);
+    const SshKey owner(imported);
+    if (imported == nullptr || ssh_pki_export_pubkey_base64(imported, &base64) != SSH_OK) {
+        return {};
+    }
+    const auto free = qScopeGuard([base64] { ssh_string_free_char(base64); });
+    return fingerprintOf(QString(ssh_key_type_to_char(ssh_key_type(imported))) + ' ' + base64);
 }
 
 } // namespace hpcdeck::ssh

@@ -8,6 +8,8 @@ namespace hpcdeck::ssh {
 
 // "SHA256:…" of a key written as its type and base64.
 QString fingerprintOf(const QString& key);
+// The same for the public half of a private key. Empty where that cannot be read.
+QString fingerprintOfPrivateKey(const Secret& key);
 // Throws unless the operator trusts a key that is new.
 void askToTrust(const QString& host, const QString& type, const QString& fingerprint, Progress& progress);
 

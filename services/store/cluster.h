@@ -50,6 +50,8 @@ struct Deployment {
     QStringList computeNodes;
     QStringList entryAddresses;
     QStringList resources;
+    QJsonObject users; // These two are the inputs of those names.
+    QJsonObject keyVersions;
 
     void fields(auto& field)
     {
@@ -76,6 +78,8 @@ struct Deployment {
         field("compute_nodes", computeNodes);
         field("entry_addresses", entryAddresses);
         field("resources", resources);
+        field("users", users);
+        field("key_versions", keyVersions);
     }
 };
 
@@ -89,6 +93,7 @@ struct Access {
     QJsonObject hostKeys; // Those that the operator accepted, by host.
     QString headKey;      // Those that a deployment made.
     QString nodeKey;
+    QString nextNodeKey; // While the host keys are being renewed.
 
     void fields(auto& field)
     {
@@ -100,6 +105,7 @@ struct Access {
         field("host_keys", hostKeys);
         field("head_key", headKey);
         field("node_key", nodeKey);
+        field("next_node_key", nextNodeKey);
     }
 };
 
@@ -113,6 +119,12 @@ struct Preferences {
     QString sshClient = "auto"; // auto or openssh
     QString slurmCluster;
     int refreshSeconds = 3;
+    int adminKeyMaxAgeDays = 0;
+    int hostKeysMaxAgeDays = 0;
+    int mungeMaxAgeDays = 0;
+    QString unattendedMunge = "off"; // on or off
+    QString expires;                 // In ISO 8601.
+    QJsonObject acknowledged;        // By the kind of finding.
 
     void fields(auto& field)
     {
@@ -125,6 +137,12 @@ struct Preferences {
         field("ssh_client", sshClient);
         field("slurm_cluster", slurmCluster);
         field("refresh", refreshSeconds);
+        field("admin_key_max_age_days", adminKeyMaxAgeDays);
+        field("host_keys_max_age_days", hostKeysMaxAgeDays);
+        field("munge_max_age_days", mungeMaxAgeDays);
+        field("unattended_munge", unattendedMunge);
+        field("expires", expires);
+        field("acknowledged", acknowledged);
     }
 };
 
@@ -134,10 +152,17 @@ struct Unfinished {
     QString failure; // Empty where it was cut short.
     QStringList replace;
     bool revoke = false;
+    QStringList credentials; // That a renewal has still to finish. None stands for the password.
+    QJsonObject keyVersions; // The input with which it was renewing keys.
+    QJsonObject earlier;     // What was unfinished when it began, and will be again.
 
     explicit operator bool() const { return !operation.isEmpty(); }
     // As a sentence calls it.
-    QString title() const { return operation == "rotate" ? "renewal" : operation; }
+    QString title() const
+    {
+        static const QHash<QString, QString> titles{{"rotate", "renewal"}, {"access", "change of access"}};
+        return titles.value(operation, operation);
+    }
 
     void fields(auto& field)
     {
@@ -145,6 +170,9 @@ struct Unfinished {
         field("failure", failure);
         field("replace", replace);
         field("revoke", revoke);
+        field("credentials", credentials);
+        field("key_versions", keyVersions);
+        field("earlier", earlier);
     }
 };
 
@@ -160,12 +188,17 @@ struct Cluster {
     vault::VaultSettings vault;
     QString credentialsRef;
     QString adminRef;
-    QDateTime renewed;
+    QDateTime renewed;       // Of the password.
+    QString renewedMarker;   // The credentials_version that it had then.
+    QJsonObject keysRenewed; // When each key was made, by its name in the input key_versions.
 
     bool isDeployed() const { return !deployment.id.isEmpty(); }
     // The contract's Vault path is MOUNT/PROVIDER/ACCOUNT/REQUESTER/USER.
     QString providerInReference() const { return credentialsRef.section('/', 1, 1); }
+    QString entryOf(const QString& user) const { return credentialsRef.section('/', 0, -2) + '/' + user; }
     bool hasWayIn() const { return !access.host.isEmpty() || !credentialsRef.isEmpty(); }
+    // Invalid where it has no expiry date.
+    QDateTime expiry() const { return QDateTime::fromString(preferences.expires, Qt::ISODate); }
     // Invalid where the password has no maximum age.
     QDateTime renewalDue() const
     {
@@ -190,6 +223,8 @@ struct Cluster {
         field("credentials_ref", credentialsRef);
         field("admin_ref", adminRef);
         field("renewed", renewed);
+        field("renewed_marker", renewedMarker);
+        field("keys_renewed", keysRenewed);
     }
 };
 

@@ -44,7 +44,14 @@ const QList<QStringList>& formatSteps()
         "CREATE TABLE last_nodes (cluster TEXT PRIMARY KEY, time INTEGER NOT NULL, layout INTEGER NOT NULL,"
         " nodes BLOB NOT NULL)",
     };
-    static const QList<QStringList> steps{tables, lastSeen};
+    static const QStringList watching{
+        "CREATE TABLE disks (cluster TEXT NOT NULL, disk TEXT NOT NULL, time INTEGER NOT NULL,"
+        " free INTEGER NOT NULL, PRIMARY KEY (cluster, disk, time)) WITHOUT ROWID",
+        "CREATE TABLE alerted (cluster TEXT PRIMARY KEY, state TEXT NOT NULL)",
+        "CREATE TABLE outbox (id INTEGER PRIMARY KEY AUTOINCREMENT, channel TEXT NOT NULL, alert TEXT NOT "
+        "NULL)",
+    };
+    static const QList<QStringList> steps{tables, lastSeen, watching};
     return steps;
 }
 

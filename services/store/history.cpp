@@ -104,4 +104,37 @@ QList<NodeChange> History::changes(const QString& cluster, const QString& node, 
     return changes;
 }
 
+std::optional<qint64> History::secondsUntilFull(const QString& cluster, const QString& disk, qint64 free,
+                                                const QDateTime& time) const
+{
+    constexpr qint64 secondsPerDiskSample = 600;
+    constexpr qint64 longestTrend = 21'600;
+    const qint64 now = time.toSecsSinceEpoch();
+    const QList<Database::Row> samples = m_database.query(
+        "SELECT time, free FROM disks WHERE cluster = ? AND disk = ? AND time > ? ORDER BY time",
+        {cluster, disk, now - longestTrend});
+    if (samples.isEmpty() || now - samples.last()[0].toLongLong() >= secondsPerDiskSample) {
+        m_database.transaction([&] {
+            m_database.query("REPLACE INTO disks SELECT name, ?, ?, ? FROM clusters WHERE name = ?",
+                             {disk, now, free, cluster});
+            m_database.query("DELETE FROM disks WHERE cluster = ? AND time <= ?",
+                             {cluster, now - longestTrend});
+        });
+    }
+    // It counts from when the most was free, so that a clean-up does not hide what has come since.
+    const auto hasLessFree = [](const Database::Row& a, const Database::Row& b) {
+        return a[1].toLongLong() < b[1].toLongLong();
+    };
+    const auto roomiest = std::max_element(samples.begin(), samples.end(), hasLessFree);
+    if (roomiest == samples.end()) {
+        return std::nullopt;
+    }
+    const qint64 span = now - roomiest->at(0).toLongLong();
+    const qint64 taken = roomiest->at(1).toLongLong() - free;
+    if (span < secondsPerDiskSample || taken <= 0) {
+        return std::nullopt;
+    }
+    return free * span / taken;
+}
+
 } // namespace hpcdeck::store

@@ -25,6 +25,10 @@ public:
     void record(const QString& cluster, const slurm::Snapshot& snapshot,
                 const slurm::Snapshot* previous = nullptr) const;
 
+    // Notes how much of a disk's room or inodes is free, and returns the seconds until none is, at the rate
+    // of the last six hours. Empty where it is not falling, or has been seen for less than ten minutes.
+    std::optional<qint64> secondsUntilFull(const QString& cluster, const QString& disk, qint64 free,
+                                           const QDateTime& time) const;
     // Oldest first.
     QList<slurm::Usage> usage(const QString& cluster, const QDateTime& since) const;
     // Newest first.

@@ -1,6 +1,7 @@
 #include "services/store/settings.h"
 
 #include "services/core/error.h"
+#include "services/core/moment.h"
 #include "services/core/record.h"
 #include "services/core/text.h"
 #include "services/slurm/environment.h"
@@ -24,6 +25,33 @@ QList<Setting> clusterSettings()
              "After this many days the password is due for renewal. With 0 it never is.",
              {},
              0},
+            {"admin_key_max_age_days",
+             "Maximum age of the admin's key",
+             "After this many days the admin's key is due for renewal. With 0 it never is.",
+             {},
+             0},
+            {"host_keys_max_age_days",
+             "Maximum age of the host keys",
+             "After this many days the host keys are due for renewal. With 0 they never are.",
+             {},
+             0},
+            {"munge_max_age_days",
+             "Maximum age of the munge key",
+             "After this many days the munge key is due for renewal. With 0 it never is.",
+             {},
+             0},
+            {"unattended_munge",
+             "Renew munge unattended",
+             "Whether `hpcdeck watch` renews the munge key when it is due. That pauses all jobs for some "
+             "seconds.",
+             {"off", "on"},
+             "off"},
+            {"expires",
+             "Expiry date",
+             "Such as 2027-03-01 18:00, or 30d. `hpcdeck watch` warns three days before, and then stops the "
+             "cluster.",
+             {},
+             ""},
             {"slurm_bin",
              "Slurm's folder",
              "The folder that holds scontrol. Set it only if a login shell does not find Slurm.",
@@ -83,6 +111,12 @@ QList<Setting> generalSettings()
          "1,800 in a cloud.",
          {},
          0},
+        {"alert_command",
+         "Alert command",
+         "A shell command that `hpcdeck watch` gives each alert to, as JSON on its input. For a webhook, run "
+         "`hpcdeck set alert_url`.",
+         {},
+         ""},
         {"vault.address",
          "Vault address",
          "The address of your own Vault. Leave it empty to use the embedded one. VAULT_ADDR overrides it.",
@@ -167,6 +201,9 @@ QJsonValue settingFromText(const Setting& setting, const QString& text)
                                "Give the path of the file, not its content.", setting.name);
         }
         return QFileInfo(text).absoluteFilePath();
+    }
+    if (setting.name == "expires") {
+        return futureMoment(text, setting.name).toString(Qt::ISODate);
     }
     if (setting.name == "slurm_cluster" && !slurm::namesOneCluster(text)) {
         throw wrong("Name one cluster, as `sacctmgr show cluster` lists it.");
@@ -281,14 +318,14 @@ void changeSetting(Services& with, const QString& cluster, const QString& name, 
     if (name.startsWith("backend.")) {
         refuseBackendSecret(name, text);
     }
-    const QJsonValue value = settingFromText(setting, text.trimmed());
     QJsonValue before = setting.value;
     for (const Setting& stored : settingsOf(with.store, cluster)) {
         if (stored.name == name) {
             before = stored.value;
         }
     }
-    // A form saves each field that the cursor leaves.
+    // A form saves each field that the cursor leaves, even a date that has passed since.
+    const QJsonValue value = text == before ? before : settingFromText(setting, text.trimmed());
     if (value == before) {
         return;
     }

@@ -225,4 +225,19 @@ QString keyFile()
     return server::folder() + "/keys";
 }
 
+Secret keys()
+{
+    const Lock turn = takeTurn();
+    if (wasMade() && !hasStorage()) {
+        throw storageIsMissing();
+    }
+    return wasMade() ? loadKeys() : Secret();
+}
+
+void adoptKeys(const Secret& keys)
+{
+    const Lock turn = takeTurn();
+    saveKeys(keys);
+}
+
 } // namespace hpcdeck::vault::embedded

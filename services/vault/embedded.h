@@ -24,6 +24,10 @@ QString address();
 // What to tell the operator where a request to it got no reply.
 Error notAnswering(const Error& cause);
 
+// For a backup: the unseal key and the token. Empty where this home has no embedded Vault.
+Secret keys();
+// Makes these the keys of a storage that has been restored.
+void adoptKeys(const Secret& keys);
 // `vault` or `bao`; empty where neither is installed.
 QString program();
 // Holds the unseal key and token where there was no keychain to put them in.

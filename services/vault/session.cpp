@@ -268,4 +268,27 @@ Error VaultSession::expired() const
             Error::Kind::Refused};
 }
 
+QDateTime VaultSession::endOfGivenToken()
+{
+    if (m_settings.isEmbedded() || m_settings.login != "token") {
+        return {};
+    }
+    const std::scoped_lock lock(m_mutex);
+    if (!m_nextLookAtToken.hasExpired()) {
+        return m_givenTokenEnds;
+    }
+    m_nextLookAtToken.setRemainingTime(std::chrono::minutes(3));
+    // Not the token in use: the operator may have put a new one in its file since.
+    const Secret token = findToken();
+    const VaultReply self = sendToVault(m_settings, token, {{.path = "auth/token/lookup-self"}}).first();
+    qint64 seconds = self.data().value("ttl").toInteger();
+    if (self.data().value("renewable").toBool()) {
+        const VaultReply reply = sendToVault(m_settings, token, {{"POST", "auth/token/renew-self"}}).first();
+        const bool isAtGreatestAge = reply.body["warnings"].isArray();
+        seconds = isAtGreatestAge ? reply.body["auth"]["lease_duration"].toInteger() : 0;
+    }
+    m_givenTokenEnds = seconds > 0 ? QDateTime::currentDateTimeUtc().addSecs(seconds) : QDateTime();
+    return m_givenTokenEnds;
+}
+
 } // namespace hpcdeck::vault

@@ -2,6 +2,7 @@
 
 #include "services/vault/http.h"
 
+#include <QDateTime>
 #include <QDeadlineTimer>
 #include <QProcessEnvironment>
 
@@ -31,6 +32,9 @@ public:
     void renewIfDue();
     // When the present token ends, if it cannot be renewed; else never.
     QDeadlineTimer fixedEnd();
+    // When a token that the operator gave ends, however it is renewed. Invalid where no end is in sight, or
+    // the session logs in by itself. Vault is asked at most every three minutes.
+    QDateTime endOfGivenToken();
 
 private:
     struct Login {
@@ -56,6 +60,8 @@ private:
     VaultSettings m_settings;
     std::mutex m_mutex;
     SharedLogin m_login;
+    QDateTime m_givenTokenEnds;
+    QDeadlineTimer m_nextLookAtToken{0};
 };
 
 } // namespace hpcdeck::vault

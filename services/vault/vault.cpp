@@ -315,7 +315,7 @@ MountRules Vault::rulesAt(const QString& sparePath)
     return rules;
 }
 
-std::optional<SecretValues> Vault::read(const QString& path)
+std::optional<SecretValues> Vault::read(const QString& path, QJsonObject* facts)
 {
     const VaultReply reply = m_session.send({.path = apiPath(path, "data")});
     if (reply.status == 404) {
@@ -323,6 +323,9 @@ std::optional<SecretValues> Vault::read(const QString& path)
     }
     if (!reply.ok()) {
         throw refusal("read", path, reply);
+    }
+    if (facts != nullptr && mountOf(path).kvVersion == 2) {
+        *facts = reply.body["data"]["metadata"]["custom_metadata"].toObject();
     }
     SecretValues values;
     const QJsonObject data = mountOf(path).kvVersion == 2 ? reply.data()["data"].toObject() : reply.data();

@@ -75,7 +75,8 @@ public:
     MountRules rulesAt(const QString& sparePath);
 
     // These touch values, and are for workflows alone.
-    std::optional<SecretValues> read(const QString& path);
+    // `facts` gets its custom metadata, which comes with the values.
+    std::optional<SecretValues> read(const QString& path, QJsonObject* facts = nullptr);
     void write(const QString& path, const SecretValues& values, const QJsonObject& facts = {});
     // A token that yields the entry once, within `life`.
     Secret wrap(const QString& path, std::chrono::seconds life);

@@ -8,6 +8,7 @@
 #include "services/deploy/losses.h"
 #include "services/deploy/plan_facts.h"
 #include "services/deploy/provision.h"
+#include "services/deploy/readiness.h"
 #include "services/deploy/secret_inputs.h"
 #include "services/store/places.h"
 
@@ -200,7 +201,7 @@ QList<Change> create(CreateRequest request, catalog::Module module, Services& wi
         // The review may have taken hours.
         deploy::requireOwnEntries(operation);
         operation.begin({"create"});
-        deploy::provision(operation, plan);
+        deploy::provision(operation, plan, deploy::allNodesOf(operation.cluster));
     };
     deploy::Operation::runNew(journalEntryOf(request, module), cluster, with, progress, work);
     return changes;

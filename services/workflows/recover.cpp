@@ -2,7 +2,10 @@
 
 #include "services/cluster/kind.h"
 #include "services/cluster/status.h"
+#include "services/core/log.h"
+#include "services/core/record.h"
 #include "services/credentials/rotate.h"
+#include "services/deploy/access.h"
 #include "services/deploy/cloud_survey.h"
 #include "services/deploy/converge.h"
 #include "services/deploy/leftovers.h"
@@ -21,22 +24,42 @@ bool wasNeverApplied(const deploy::Operation& operation)
            !operation.vault().metadata(deploy::passphraseRef(cluster.deployment));
 }
 
+// The plan may have to log in on a node that has missed a renewal.
+void catchUpFirst(deploy::Operation& operation)
+{
+    const Cluster& cluster = operation.cluster;
+    const bool hasFailed = !cluster.unfinished.failure.isEmpty() && cluster.unfinished.operation != "create";
+    if (!hasFailed || !cluster::can(cluster, cluster::Ability::ManageAccess)) {
+        return;
+    }
+    try {
+        deploy::catchUp(operation, deploy::NodesBehind::of(operation));
+    } catch (const Error& error) {
+        operation.progress.throwIfCancelled();
+        qCDebug(logs::deploy) << "no node was brought up to date first:" << error.summary();
+    }
+}
+
 void finishWhatIsLeft(deploy::Operation& operation)
 {
     const Cluster& cluster = operation.cluster;
     const providers::Provider& provider = cluster::providerOf(cluster);
-    const store::Unfinished left = cluster.unfinished;
+    if (cluster.unfinished.operation == "rotate") {
+        provider.start(cluster, operation.progress);
+        credentials::completeRenewal(operation);
+        if (!cluster.unfinished) {
+            return;
+        }
+    }
+    store::Unfinished left = cluster.unfinished;
+    // A whole plan completes a change of access too.
+    if (!left.earlier.isEmpty()) {
+        fromJson(cluster.unfinished.earlier, left);
+    }
     if (left.operation == "destroy") {
         deploy::tearDown(operation);
         return;
     }
-    if (left.operation == "rotate") {
-        // Nobody knows which of its steps were done, and a whole new renewal is right after any of them.
-        provider.start(cluster, operation.progress);
-        credentials::renewPassword(operation, {cluster.name});
-        return;
-    }
-
     if (left.operation == "stop") {
         deploy::stopNodes(operation);
         return;
@@ -54,6 +77,7 @@ void finishWhatIsLeft(deploy::Operation& operation)
     provider.prepare(cluster, operation.progress);
     operation.initialise();
     const store::Unfinished what{.operation = left ? left.operation : "recovery", .replace = left.replace};
+    catchUpFirst(operation);
     deploy::converge(operation, what, {"Recover " + cluster.name + '?'});
 }
 

@@ -8,7 +8,7 @@
 #include "services/slurm/actions/job_states.h"
 #include "services/slurm/health.h"
 #include "services/slurm/host_list.h"
-#include "services/slurm/queries/home_disk.h"
+#include "services/slurm/queries/head.h"
 #include "services/slurm/queries/privacy.h"
 #include "services/slurm/queries/requests.h"
 #include "services/slurm/records.h"
@@ -72,8 +72,8 @@ private Q_SLOTS:
 
     void disks()
     {
-        fuzz("Filesystem 1024-blocks Used Available Capacity Mounted on\n/dev/vda1 5062 316 4743 7% /\n",
-             [](const QByteArray& text) { slurm::queries::parseDisk({text}); });
+        fuzz("disk home 4096 1265554 1186448 1169000 327680 298114\nbehind n1\nfault Permission denied\n",
+             [](const QByteArray& text) { slurm::queries::head().parse({text}); });
     }
 
     void privacy()

@@ -216,3 +216,4 @@ SUITE(ProvisioningTest, "provisioning")
 } // namespace hpcdeck
 
 #include "provisioning_test.moc"
+#include "services/credentials/password.h"

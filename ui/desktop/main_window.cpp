@@ -100,6 +100,9 @@ void MainWindow::open(const tables::Link& link, actions::Agreement agreement)
         return;
     }
     go(placed.cluster);
+    if (actions::startAboutFinding(m_fleet, placed.cluster, link) != nullptr) {
+        return;
+    }
     // The cluster may be gone by now.
     if (auto* page = dynamic_cast<ClusterPage*>(m_stack->currentWidget())) {
         page->carryOut(*actions::actionCalled(link.action), agreement);

@@ -1,5 +1,6 @@
 #include "ui/terminal/deck.h"
 
+#include "models/actions/cluster_actions.h"
 #include "models/actions/start_task.h"
 #include "models/details/cluster_details.h"
 #include "services/core/text.h"
@@ -152,9 +153,13 @@ void Deck::visit(const tables::Link& link)
         push(makeFleetTablePage(*this, *tables::viewCalled(link.view)->table, link.filter));
         return;
     }
+    const QString cluster = link.cluster.isEmpty() ? m_cluster : link.cluster;
+    if (tasks::Task* task = actions::startAboutFinding(m_fleet, cluster, link)) {
+        follow(task);
+        return;
+    }
     const QString name = link.view.isEmpty() ? link.action : link.view;
-    const std::optional<Jump> jump =
-        jumpCalled(name, m_fleet.summary(link.cluster.isEmpty() ? m_cluster : link.cluster));
+    const std::optional<Jump> jump = jumpCalled(name, m_fleet.summary(cluster));
     if (jump) {
         jump->open(*this, link);
     } else {

@@ -7,11 +7,6 @@
 namespace hpcdeck::terminal {
 namespace {
 
-bool isTyped(const Question& question)
-{
-    return question.kind == Question::Kind::Secret || !question.word.isEmpty();
-}
-
 paint::Elements lossLines(const Question& question, int width, int most)
 {
     using namespace paint;
@@ -58,11 +53,11 @@ paint::Element QuestionView::draw(const Question& question, QSize size)
     }
     Elements foot;
     QString label = ' ' + details::verbOf(question) + "? [y/n]";
-    if (isTyped(question)) {
+    if (question.isTyped()) {
         label = question.word.isEmpty() ? " > " : " Type " + question.word + " to go on: ";
     }
     foot.push_back(
-        ftxui::hbox({strong(label), isTyped(question) ? m_typed.draw(width - widthOf(label)) : words({})}));
+        ftxui::hbox({strong(label), question.isTyped() ? m_typed.draw(width - widthOf(label)) : words({})}));
 
     m_lines = static_cast<int>(body.size());
     const int room = std::min(size.height() - static_cast<int>(head.size() + foot.size()) - 2, m_lines);
@@ -76,8 +71,8 @@ paint::Element QuestionView::draw(const Question& question, QSize size)
 
 QList<Binding> QuestionView::bindings(const Question& question) const
 {
-    return {{isTyped(question) ? "enter" : "y", details::verbOf(question).toLower()},
-            {isTyped(question) ? "esc" : "n", "cancel"},
+    return {{question.isTyped() ? "enter" : "y", details::verbOf(question).toLower()},
+            {question.isTyped() ? "esc" : "n", "cancel"},
             {"↑↓", "scroll"}};
 }
 
@@ -85,7 +80,7 @@ void QuestionView::take(const Key& key, tasks::Prompt& prompt)
 {
     const Question question = prompt.question().value_or(Question());
     follow(question);
-    const bool typed = isTyped(question);
+    const bool typed = question.isTyped();
     const bool agrees =
         typed ? key.name == "enter" && (question.word.isEmpty() || m_typed.text() == question.word)
               : key.name == "y";

@@ -126,6 +126,11 @@ public:
         return {};
     }
 
+    QJsonObject inputsForNodesIn(const QString& folder) const override
+    {
+        return {{"nodes_dir", QFileInfo(folder).path()}};
+    }
+
     std::optional<Move> moveOf(const Cluster& cluster, const QJsonObject& inputs) const override
     {
         const QString& folder = cluster.deployment.nodesFolder;

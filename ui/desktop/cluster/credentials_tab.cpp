@@ -1,9 +1,11 @@
 #include "ui/desktop/cluster/credentials_tab.h"
 
+#include "models/actions/access_tasks.h"
 #include "models/actions/start_task.h"
-#include "models/details/entry_details.h"
+#include "models/details/credential_details.h"
 #include "models/tasks/background.h"
 #include "services/core/text.h"
+#include "services/credentials/people.h"
 #include "ui/desktop/session/clipboard.h"
 #include "ui/desktop/session/terminal.h"
 
@@ -13,7 +15,8 @@
 namespace hpcdeck::desktop {
 
 CredentialsTab::CredentialsTab(fleet::Fleet& fleet, const QString& name)
-    : ClusterTab(fleet, name), m_none(new Text({}, "muted")), m_handover(new Text({}, "code"))
+    : ClusterTab(fleet, name), m_none(new Text({}, "muted")), m_handover(new Text({}, "code")),
+      m_whose(new QComboBox), m_keys(new KeysCard(fleet, name)), m_audit(new AuditCard(fleet, name))
 {
     const auto renew = [&fleet, name] { actions::renew(fleet, name, actions::Agreement::Given); };
     m_renew = button("Renew", renew, "primary");
@@ -31,7 +34,8 @@ CredentialsTab::CredentialsTab(fleet::Fleet& fleet, const QString& name)
     QHBoxLayout* own = row({m_none, m_renewModule});
     own->setStretch(0, 1);
     setLayout(column({scrolling(box(column(
-        {own, m_outputs.frame, m_consumer.frame, m_admin.frame, makeHandover(), Stretch()}, apart)))}));
+        {own, m_outputs.frame, m_consumer.frame, m_admin.frame, m_keys, m_audit, makeHandover(), Stretch()},
+        apart)))}));
 }
 
 CredentialsTab::EntryCard CredentialsTab::makeCard(const QString& title, const QString& use, QLayout* buttons)
@@ -52,19 +56,23 @@ CredentialsTab::EntryCard CredentialsTab::makeCard(const QString& title, const Q
 QFrame* CredentialsTab::makeHandover()
 {
     m_handover->setObjectName("handover");
+    m_whose->setObjectName("handover user");
+    m_whose->setAccessibleName("Whose login");
+    m_whose->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    connect(m_whose, &QComboBox::activated, this, &CredentialsTab::loadHandover);
     QPushButton* details =
         button("Copy details", [this] { QGuiApplication::clipboard()->setText(m_handover->text()); });
     QPushButton* token =
         button("Copy wrapping token", [this] { give(credentials::HandoverSecret::WrappingToken); });
     QPushButton* password = button("Copy password…", [this] { give(credentials::HandoverSecret::Password); });
-    return m_handoverCard = card(
-               column({row({new Text("Hand over", "heading", false), Stretch(), details, token, password}),
-                       m_handover}));
+    return m_handoverCard = card(column(
+               {row({new Text("Hand over", "heading", false), m_whose, Stretch(), details, token, password}),
+                m_handover}));
 }
 
 void CredentialsTab::give(credentials::HandoverSecret which)
 {
-    actions::handOverSecret(fleet(), name(), which, [](Secret secret) {
+    actions::handOverSecret(fleet(), name(), m_whose->currentData().toString(), which, [](Secret secret) {
         QMetaObject::invokeMethod(qApp, [held = std::make_shared<Secret>(std::move(secret))] {
             copySecret(std::move(*held), credentials::clipboardLife);
         });
@@ -77,6 +85,9 @@ void CredentialsTab::present(const fleet::Summary& summary, const monitor::Share
     m_consumer.frame->setVisible(!cluster.credentialsRef.isEmpty());
     m_admin.frame->setVisible(summary.can(cluster::Ability::LogInAsAdmin));
     m_handoverCard->setVisible(summary.can(cluster::Ability::HandOver));
+    m_audit->setVisible(summary.can(cluster::Ability::LogInAsAdmin));
+    m_keys->setVisible(summary.can(cluster::Ability::ManageAccess));
+    m_keys->present(cluster);
     const bool provesRenewal = summary.can(cluster::Ability::ProveRenewal);
     m_renew->setVisible(provesRenewal);
     m_revoke->setVisible(provesRenewal);
@@ -90,21 +101,40 @@ void CredentialsTab::present(const fleet::Summary& summary, const monitor::Share
     }
     m_outputs.frame->setVisible(!cluster.deployment.secretOutputs.isEmpty());
     if ((cluster.credentialsRef.isEmpty() && cluster.deployment.secretOutputs.isEmpty()) ||
-        (!m_fresh.hasExpired() && m_renewed == cluster.renewed)) {
+        (!m_fresh.hasExpired() && m_stamp == details::stampOfCredentials(cluster))) {
         return;
     }
     m_fresh.setRemainingTime(std::chrono::seconds(15));
-    m_renewed = cluster.renewed;
+    m_stamp = details::stampOfCredentials(cluster);
     load(cluster, cluster.credentialsRef, m_consumer);
     load(cluster, cluster.adminRef, m_admin);
     load(cluster, cluster.deployment.secretOutputs, m_outputs);
-    if (cluster.credentialsRef.isEmpty()) {
-        return;
+    if (!cluster.credentialsRef.isEmpty()) {
+        offerUsersOf(cluster);
+        loadHandover();
     }
+}
+
+void CredentialsTab::offerUsersOf(const Cluster& cluster)
+{
+    const QVariant chosen = m_whose->currentData();
+    m_whose->clear();
+    m_whose->addItem(cluster.access.user, QString());
+    for (const QString& user : cluster.deployment.users.keys()) {
+        m_whose->addItem(user, user);
+    }
+    m_whose->setCurrentIndex(std::max(m_whose->findData(chosen), 0));
+    m_whose->setVisible(m_whose->count() > 1);
+}
+
+void CredentialsTab::loadHandover()
+{
     tasks::inBackground(
         this,
-        [&with = fleet().services(), cluster] {
-            return credentials::handoverOf(cluster, with).text().trimmed();
+        [&with = fleet().services(), cluster = name(), user = m_whose->currentData().toString()] {
+            return credentials::handoverOf(credentials::asSeenBy(user, with.store.cluster(cluster)), with)
+                .text()
+                .trimmed();
         },
         [this](const QString& text) { m_handover->put(text); },
         [this](const Error& error) { m_handover->put(error.text()); });
@@ -116,9 +146,8 @@ void CredentialsTab::load(const Cluster& cluster, const QString& path, const Ent
         return;
     }
     card.reference->put(path);
-    const QDateTime due = path == cluster.credentialsRef ? cluster.renewalDue() : QDateTime();
-    const auto show = [facts = card.facts, due](const vault::VaultEntry& entry) {
-        facts->put(details::glanceAt(entry, due));
+    const auto show = [facts = card.facts, cluster](const vault::VaultEntry& entry) {
+        facts->put(details::glanceAt(entry, cluster));
         setRole(facts, "role", entry.note().isEmpty() ? "" : "warning");
     };
     const auto fail = [facts = card.facts](const Error& error) {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "services/credentials/handover.h"
+#include "ui/desktop/cluster/access_cards.h"
 #include "ui/desktop/cluster/cluster_tab.h"
 #include "ui/desktop/widgets/parts.h"
 
+#include <QComboBox>
 #include <QDeadlineTimer>
 
 namespace hpcdeck::desktop {
@@ -24,6 +26,8 @@ private:
     EntryCard makeCard(const QString& title, const QString& use, QLayout* buttons);
     QFrame* makeHandover();
     void load(const Cluster& cluster, const QString& path, const EntryCard& card);
+    void offerUsersOf(const Cluster& cluster);
+    void loadHandover();
     void give(credentials::HandoverSecret which);
 
     QPushButton* m_renew;
@@ -34,9 +38,12 @@ private:
     QPushButton* m_renewModule;
     Text* m_none;
     Text* m_handover;
+    QComboBox* m_whose;
+    KeysCard* m_keys;
+    AuditCard* m_audit;
     QFrame* m_handoverCard = nullptr;
     QDeadlineTimer m_fresh;
-    QDateTime m_renewed;
+    QString m_stamp;
 };
 
 } // namespace hpcdeck::desktop

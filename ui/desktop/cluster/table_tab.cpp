@@ -1,6 +1,7 @@
 #include "ui/desktop/cluster/table_tab.h"
 
 #include "models/actions/start_task.h"
+#include "services/core/text.h"
 #include "ui/desktop/session/layout.h"
 
 namespace hpcdeck::desktop {
@@ -15,6 +16,19 @@ TableTab::TableTab(fleet::Fleet& fleet, const QString& name, const tables::Table
         const auto clicked = [this, action](const QStringList& keys) { request(*action, keys); };
         m_bar->addAction(action->label(), action->summary, clicked, !m_live.actsOnSeveral());
     }
+    for (const tables::RowTask& task : spec.tasks) {
+        const auto start = [&fleet, &task, name](const QStringList& keys) {
+            task.start(fleet, name, keys.value(0));
+        };
+        if (task.needsRow) {
+            m_bar->addAction(capitalised(task.verb), task.summary, start, true);
+        } else {
+            QPushButton* always = button(
+                capitalised(task.verb) + "…", [start] { start({}); }, "primary");
+            always->setToolTip(task.summary);
+            m_bar->addButton(always);
+        }
+    }
     showPlaceholders();
     connect(&m_table->rows(), &tables::TableModel::arranged, this, &TableTab::showPlaceholders);
 }
@@ -28,7 +42,7 @@ void TableTab::setBody(QWidget* body)
 
 void TableTab::present(const fleet::Summary& summary, const monitor::SharedView& view)
 {
-    m_bar->setActionsAllowed(summary.takesActions());
+    m_bar->setActionsAllowed(summary.takesActions() || m_live.spec().actions == nullptr);
     m_live.present(summary.cluster, view);
 }
 

@@ -1,5 +1,6 @@
 #include "ui/desktop/pages/fleet_page.h"
 
+#include "models/actions/access_tasks.h"
 #include "models/actions/start_task.h"
 #include "models/tables/cluster_tables.h"
 #include "models/tables/registry.h"

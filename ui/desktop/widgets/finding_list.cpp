@@ -49,8 +49,13 @@ QWidget* FindingList::makeLine(const Finding& finding) const
     }
     heading->addWidget(new Text(finding.message.left(300), "strong"), 1);
 
-    QHBoxLayout* line = row({column({new Mark(tables::toneOf(finding.severity)), Stretch()})});
-    line->addLayout(column({heading, evidence, new Text(finding.advice)}, 2), 1);
+    QHBoxLayout* line = row({column({new Mark(tables::toneOf(finding)), Stretch()})});
+    auto* note = new Text({}, "muted");
+    note->putVerbatim(finding.acknowledged);
+    line->addLayout(column({heading, evidence, new Text(finding.advice), note}, 2), 1);
+    if (const std::optional<tables::Link> link = details::acknowledgementOf(finding)) {
+        heading->addWidget(remedyButton(*link, "link"), 0, Qt::AlignTop);
+    }
     for (const tables::Link& link : details::remediesOf(finding)) {
         const bool fixesCluster = link.view.isEmpty();
         line->addWidget(remedyButton(link, fixesCluster ? "primary" : ""), 0, Qt::AlignTop);
@@ -63,7 +68,8 @@ void FindingList::setFindings(const QList<Finding>& findings)
     constexpr qsizetype most = 12;
     QStringList texts{QString::number(findings.size())};
     for (const Finding& finding : findings.mid(0, most)) {
-        texts << finding.cluster + finding.subject + finding.message + finding.evidence;
+        texts << finding.cluster + finding.subject + finding.message + finding.evidence +
+                     finding.acknowledged;
     }
     if (std::exchange(m_shown, texts) == texts) {
         return;

@@ -23,7 +23,6 @@ QuestionPanel::QuestionPanel()
             &QPushButton::click);
     m_typed->setObjectName("answer");
     m_typed->setAccessibleName("Answer");
-    m_typed->setFixedWidth(240);
     m_changes->setMinimumHeight(3 * margin);
     connect(m_typed, &QLineEdit::returnPressed, m_accept, &QPushButton::click);
     connect(m_typed, &QLineEdit::textChanged, this,
@@ -72,9 +71,10 @@ void QuestionPanel::showQuestion()
     m_changes->setVisible(!asked->changes.isEmpty());
     m_changes->rows().setTable(tables::changesTable(details::gravestFirst(asked->changes)));
 
-    m_typed->setVisible(isSecret || !m_word.isEmpty());
+    m_typed->setVisible(asked->isTyped());
+    m_typed->setFixedWidth(asked->kind == Question::Kind::Text ? 400 : 240);
     m_typed->setEchoMode(isSecret ? QLineEdit::Password : QLineEdit::Normal);
-    m_typed->setPlaceholderText(isSecret ? QString() : "Type " + m_word + " to go on");
+    m_typed->setPlaceholderText(m_word.isEmpty() ? asked->example : "Type " + m_word + " to go on");
     m_typed->clear();
     m_accept->setText(details::verbOf(*asked));
     m_accept->setEnabled(m_word.isEmpty());

@@ -18,6 +18,8 @@ public:
     // menu has it too.
     QPushButton* addAction(const QString& text, const QString& help,
                            const std::function<void(const QStringList& keys)>& act, bool single = false);
+    // One that needs no row.
+    void addButton(QPushButton* button) { m_buttons->addWidget(button); }
     void setActionsAllowed(bool allowed);
     void setFilter(const QString& text) { m_filter->setText(text); }
     // Such as that some rows are hidden from this account.

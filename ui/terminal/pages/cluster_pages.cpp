@@ -1,14 +1,34 @@
 #include "ui/terminal/pages/cluster_pages.h"
 
+#include "models/details/credential_details.h"
 #include "models/details/entry_details.h"
 #include "models/details/finding_details.h"
 #include "models/tables/record_tables.h"
 #include "services/core/text.h"
 #include "services/credentials/handover.h"
 #include "ui/terminal/deck.h"
+#include "ui/terminal/pages/menu_page.h"
+#include "ui/terminal/pages/table_menus.h"
 #include "ui/terminal/pages/text_page.h"
 
 namespace hpcdeck::terminal {
+
+namespace {
+
+void offerKeys(Deck& deck, const QString& cluster)
+{
+    QList<tables::Link> links;
+    for (const cluster::Credential& key : cluster::allCredentials().mid(1)) {
+        links << tables::Link{.title = details::labelOf(key) + "…",
+                              .cluster = cluster,
+                              .action = "renew key",
+                              .argument = key.name};
+    }
+    links << tables::Link{.title = "The password and all keys…", .cluster = cluster, .action = "rotate"};
+    deck.push(new MenuPage(deck, "Renew", itemsOf(deck, links)));
+}
+
+} // namespace
 
 FindingsPage::FindingsPage(Deck& deck, const QString& cluster)
     : TablePage(deck, cluster, "Findings", "finding")
@@ -56,6 +76,9 @@ QList<Binding> FindingsPage::bindings()
     QList<Binding> keys;
     for (const tables::Link& link : links.mid(0, keyNames.size())) {
         keys << Binding{keyNames[keys.size()], link.title.toLower(), [this, link] { deck().visit(link); }};
+    }
+    if (const std::optional<tables::Link> link = details::acknowledgementOf(finding)) {
+        keys << Binding{"a", link->title.toLower(), [this, link] { deck().visit(*link); }};
     }
     return keys + TablePage::bindings();
 }
@@ -122,11 +145,17 @@ Page* makeCredentialsPage(Deck& deck, const QString& cluster)
                                           {"Admin", own.adminRef},
                                           {"Secret outputs", own.deployment.secretOutputs}}) {
             if (!path.isEmpty()) {
-                const QDateTime due = path == own.credentialsRef ? own.renewalDue() : QDateTime();
                 sections << details::DetailSection{
                     title,
-                    {{"Reference", path}, {"Entry", details::glanceAt(with.vault(own).describe(path), due)}}};
+                    {{"Reference", path}, {"Entry", details::glanceAt(with.vault(own).describe(path), own)}}};
             }
+        }
+        if (cluster::can(own, cluster::Ability::ManageAccess)) {
+            details::DetailSection keys{"Keys"};
+            for (const cluster::Credential& key : cluster::allCredentials().mid(1)) {
+                keys.fields.emplace_back(details::labelOf(key), details::standingOf(key, own).text);
+            }
+            sections << keys;
         }
         if (cluster::can(own, cluster::Ability::HandOver)) {
             sections << details::DetailSection{"To hand over",
@@ -137,14 +166,20 @@ Page* makeCredentialsPage(Deck& deck, const QString& cluster)
                    : sections;
     };
     auto* page = new TextPage(deck, cluster, "Credentials");
-    page->onRefresh = [&deck, page, cluster, read, seen = std::optional<QDateTime>()]() mutable {
+    page->onRefresh = [&deck, page, cluster, read, seen = QString()]() mutable {
         const Cluster own = deck.fleet().summary(cluster).value_or(fleet::Summary()).cluster;
         page->ownBindings.clear();
         if (cluster::can(own, cluster::Ability::Renew)) {
             page->ownBindings << Binding{"R", "renew", [&deck, cluster] { deck.go("renew", cluster); }};
         }
-        if (seen != own.renewed) {
-            seen = own.renewed;
+        if (cluster::can(own, cluster::Ability::ManageAccess)) {
+            page->ownBindings << Binding{"K", "renew keys", [&deck, cluster] { offerKeys(deck, cluster); }};
+        }
+        if (cluster::can(own, cluster::Ability::LogInAsAdmin)) {
+            page->ownBindings << Binding{"A", "who can get in",
+                                         [&deck, cluster] { deck.go("audit", cluster); }};
+        }
+        if (const QString stamp = details::stampOfCredentials(own); std::exchange(seen, stamp) != stamp) {
             page->load(read);
         }
     };

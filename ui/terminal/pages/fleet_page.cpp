@@ -1,5 +1,6 @@
 #include "ui/terminal/pages/fleet_page.h"
 
+#include "models/actions/access_tasks.h"
 #include "models/actions/start_task.h"
 #include "models/tables/cluster_tables.h"
 #include "models/tables/fleet_view.h"

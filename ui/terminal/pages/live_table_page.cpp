@@ -80,12 +80,25 @@ QList<Binding> LiveTablePage::rowActions()
             keys << Binding{action->key, action->verb, [this, action] { request(*action, chosen(), {}); }};
         }
     }
+    return keys + taskBindings(true);
+}
+
+QList<Binding> LiveTablePage::taskBindings(bool ofRow)
+{
+    QList<Binding> keys;
+    for (const tables::RowTask& task : m_live.spec().tasks) {
+        if (task.needsRow == ofRow) {
+            keys << Binding{task.key, task.verb, [this, &task] {
+                                deck().follow(task.start(deck().fleet(), subject(), current()));
+                            }};
+        }
+    }
     return keys;
 }
 
 QList<Binding> LiveTablePage::bindings()
 {
-    QList<Binding> keys = TablePage::bindings();
+    QList<Binding> keys = taskBindings(false) + TablePage::bindings();
     if (!current().isEmpty()) {
         keys.prepend({"enter", "details", [this] { showDetails(); }});
     }

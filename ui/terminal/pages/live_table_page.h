@@ -18,6 +18,7 @@ public:
 protected:
     const tables::LiveTable& live() const { return m_live; }
     virtual void showDetails();
+    QList<Binding> taskBindings(bool ofRow);
 
 private:
     QList<Binding> rowActions() override;

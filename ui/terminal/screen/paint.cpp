@@ -194,11 +194,12 @@ Elements linesOf(const QList<details::DetailSection>& sections, int width)
 
 Elements linesOf(const Finding& finding, int width)
 {
-    const tables::Tone tone = tables::toneOf(finding.severity);
+    const tables::Tone tone = tables::toneOf(finding);
     Elements lines = wrapped(
         ' ' + markOf(tone) + ' ' + finding.subject.left(200) + ": " + prose(finding.message), width, tone);
     return lines << wrapped(finding.evidence, width, tables::Tone::Muted, 3)
-                 << wrapped(prose(finding.advice), width, tables::Tone::Plain, 3);
+                 << wrapped(prose(finding.advice), width, tables::Tone::Plain, 3)
+                 << wrapped(finding.acknowledged, width, tables::Tone::Muted, 3);
 }
 
 Elements& operator<<(Elements& lines, const Elements& more)

@@ -1,17 +1,24 @@
-# The consumer's password and the admin's key: made here, set on the head, then published to Vault.
+# The consumer's password: made here and set on the head. Then it is published to Vault, as is the admin's key.
 
 locals {
   vault_folder = "${var.cloud_provider}/${var.cloud_account}/${var.requester_unique_id}"
 
   # What is not secret, so that browsing and checks never need to read a value.
-  entry_facts = {
-    deployment_id       = var.deployment_id
-    host                = var.host
-    port                = tostring(var.port)
-    credentials_version = var.credentials_version
-    host_key            = local.head_key
-    node_host_key       = trimspace(tls_private_key.host["compute"].public_key_openssh)
-  }
+  entry_facts = merge(
+    {
+      deployment_id = var.deployment_id
+      host          = var.host
+      port          = tostring(var.port)
+      host_key      = local.head_key
+      node_host_key = local.node_key
+    },
+    contains(local.versions.adding, "host_keys") ? {
+      next_host_key      = trimspace(local.host_keys.head.newest.public_key_openssh)
+      next_node_host_key = trimspace(local.host_keys.compute.newest.public_key_openssh)
+    } : {},
+  )
+
+  key_facts = { for name, time in terraform_data.renewal_time : "${name}_renewed" => time.input }
 }
 
 resource "random_password" "consumer" {
@@ -23,10 +30,6 @@ resource "random_password" "consumer" {
   }
 }
 
-resource "tls_private_key" "admin" {
-  algorithm = "ED25519"
-}
-
 resource "terraform_data" "set_password" {
   triggers_replace = [var.credentials_version, var.head_instance_id, sha256(random_password.consumer.bcrypt_hash)]
 
@@ -35,7 +38,7 @@ resource "terraform_data" "set_password" {
     host        = var.host
     port        = var.port
     user        = var.admin_username
-    private_key = tls_private_key.admin.private_key_openssh
+    private_key = local.admin_key.private_key_openssh
     host_key    = local.head_key
     agent       = false
     timeout     = local.ssh_timeout
@@ -43,10 +46,16 @@ resource "terraform_data" "set_password" {
   }
 
   provisioner "remote-exec" {
-    inline = ["printf '%s\\n' '${var.username}:${random_password.consumer.bcrypt_hash}' | sudo chpasswd -e"]
+    inline = [
+      "set -e",
+      "timeout 1800 sh -c 'until [ -e /etc/hpc/ready ] || [ -e /var/lib/cloud/instance/boot-finished ]; do sleep 1; done'",
+      "printf '%s\\n' '${var.username}:${random_password.consumer.bcrypt_hash}' | sudo chpasswd -e",
+      "echo ${sha256(random_password.consumer.bcrypt_hash)} | sudo install -D -m 0600 /dev/stdin /etc/hpc/passwords/${var.username}",
+    ]
   }
 
-  depends_on = [terraform_data.head_setup]
+  # Not on the head's set-up, so that a password can be renewed while that fails.
+  depends_on = [terraform_data.head_credentials]
 }
 
 resource "vault_kv_secret_v2" "consumer" {
@@ -62,7 +71,7 @@ resource "vault_kv_secret_v2" "consumer" {
   })
 
   custom_metadata {
-    data = merge(local.entry_facts, { username = var.username })
+    data = merge(local.entry_facts, { username = var.username, credentials_version = var.credentials_version })
   }
 
   # Vault never holds a password that the head has not been given.
@@ -74,13 +83,18 @@ resource "vault_kv_secret_v2" "admin" {
   name                = "${local.vault_folder}/admin"
   delete_all_versions = true
 
-  data_json = jsonencode({
-    username        = var.admin_username
-    ssh_private_key = tls_private_key.admin.private_key_openssh
-    ssh_public_key  = trimspace(tls_private_key.admin.public_key_openssh)
-  })
+  data_json = jsonencode(merge(
+    {
+      username        = var.admin_username
+      ssh_private_key = local.admin_key.private_key_openssh
+      ssh_public_key  = trimspace(local.admin_key.public_key_openssh)
+    },
+    { for version, key in local.retired_admin_keys : "retired_ssh_private_key_${version}" => key.private_key_openssh },
+  ))
 
   custom_metadata {
-    data = merge(local.entry_facts, { username = var.admin_username })
+    data = merge(local.entry_facts, local.key_facts, { username = var.admin_username })
   }
+
+  depends_on = [terraform_data.head_credentials]
 }

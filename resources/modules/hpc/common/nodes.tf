@@ -69,7 +69,7 @@ locals {
     })
   }
 
-  # All that a running node cannot be told again. A change of it replaces the node.
+  # All that a running node cannot be told again. A change of it replaces the node. The keys are the first ones.
   identity = {
     for name in keys(local.roles) : name => nonsensitive(sha256(jsonencode([
       var.name_prefix,
@@ -85,7 +85,7 @@ locals {
 
   public_files = {
     for name, role in local.roles : name => merge(local.setup_files[name], {
-      "/etc/ssh/admin_keys/${var.admin_username}" = tls_private_key.admin.public_key_openssh
+      "/etc/ssh/admin_keys/${var.admin_username}" = "${join("\n", local.accepted_admin_keys)}\n"
 
       # sshd keeps the first value that it finds, so this must sort before the image's own files.
       "/etc/ssh/sshd_config.d/00-hpc.conf" = join("\n", [
@@ -105,8 +105,8 @@ locals {
       manage_etc_hosts = false
       ssh_genkeytypes  = ["ed25519"]
       ssh_keys = {
-        ed25519_private = tls_private_key.host[name].private_key_openssh
-        ed25519_public  = trimspace(tls_private_key.host[name].public_key_openssh)
+        ed25519_private = local.host_keys[name].in_use.private_key_openssh
+        ed25519_public  = trimspace(local.host_keys[name].in_use.public_key_openssh)
       }
       users = [
         { name = var.admin_username, uid = 2000, shell = "/bin/bash", no_create_home = name != "head", sudo = "ALL=(ALL) NOPASSWD:ALL" },
@@ -114,21 +114,12 @@ locals {
       ]
       write_files = concat(
         [for path, content in local.public_files[name] : { path = path, content = content, permissions = "0644" }],
-        [{ path = "/etc/hpc/munge.key", content = random_bytes.munge.base64, encoding = "b64", permissions = "0400" }],
+        [{ path = "/etc/hpc/munge.key", content = local.munge_key, encoding = "b64", permissions = "0400" }],
       )
       bootcmd = [["install", "-d", "-m", "0700", "-o", "2000", "/var/lib/hpc-admin"]]
       runcmd  = [["bash", "/etc/hpc/setup.sh"]]
     })}"
   }
-}
-
-resource "random_bytes" "munge" {
-  length = 128
-}
-
-resource "tls_private_key" "host" {
-  for_each  = toset(["head", "compute"])
-  algorithm = "ED25519"
 }
 
 # The outputs may not name compute nodes, so the provisioner reads whom to wait for from the plan.

@@ -20,7 +20,7 @@ output "identity" {
 }
 
 output "admin_public_key" {
-  description = "The admin's public key."
+  description = "The admin's first public key, for a cloud that insists on one. No renewal changes it."
   value       = trimspace(tls_private_key.admin.public_key_openssh)
 }
 

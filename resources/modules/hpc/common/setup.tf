@@ -5,14 +5,12 @@ locals {
     for name, files in local.setup_files : name => concat(
       ["version=${local.setup_version[name]}", "install_files() {"],
       [for path, content in files : "echo ${base64encode(content)} | base64 -d | sudo install -m 0644 /dev/stdin ${path}"],
-      ["}", file("${path.module}/update_node.sh")],
+      ["}", "(", file("${path.module}/update_node.sh"), ") || exit"],
     )
   }
 
-  head_key = trimspace(tls_private_key.host["head"].public_key_openssh)
-
   # OpenTofu checks a bastion against host_key too, which it writes to a known_hosts file. So that gets a second line.
-  keys_behind_head = "${trimspace(tls_private_key.host["compute"].public_key_openssh)}\n[${var.host}]:${var.port} ${local.head_key}"
+  keys_behind_head = "${local.node_key}\n[${var.host}]:${var.port} ${local.head_key}"
 
   ssh_timeout = var.virtual_machines ? "10m" : "30s"
 
@@ -28,7 +26,7 @@ resource "terraform_data" "head_setup" {
     host        = var.host
     port        = var.port
     user        = var.admin_username
-    private_key = tls_private_key.admin.private_key_openssh
+    private_key = local.admin_key.private_key_openssh
     host_key    = local.head_key
     agent       = false
     timeout     = local.ssh_timeout
@@ -38,6 +36,9 @@ resource "terraform_data" "head_setup" {
   provisioner "remote-exec" {
     inline = local.update_script.head
   }
+
+  # It switches the host key.
+  depends_on = [terraform_data.head_credentials]
 }
 
 resource "terraform_data" "compute_setup" {
@@ -52,7 +53,7 @@ resource "terraform_data" "compute_setup" {
     bastion_host_key = local.head_key
     host             = each.value
     user             = var.admin_username
-    private_key      = tls_private_key.admin.private_key_openssh
+    private_key      = local.admin_key.private_key_openssh
     host_key         = local.keys_behind_head
     agent            = false
     timeout          = local.ssh_timeout
@@ -60,7 +61,7 @@ resource "terraform_data" "compute_setup" {
   }
 
   provisioner "remote-exec" {
-    inline = local.update_script.compute
+    inline = concat(local.update_script.compute, ["echo ${base64encode(local.accounts_script)} | base64 -d | sudo bash"])
   }
 
   # A compute node fetches Slurm's configuration from the head.

@@ -33,6 +33,29 @@ variable "credentials_version" {
   type        = string
 }
 
+variable "key_versions" {
+  description = "The version of each key, and which of them are being added."
+  type = object({
+    admin_key        = optional(number, 1)
+    host_keys        = optional(number, 1)
+    munge            = optional(number, 1)
+    adding           = optional(list(string), [])
+    oldest_admin_key = optional(number)
+  })
+  default = {}
+}
+
+variable "users" {
+  description = "The people beside the consumer, by name."
+  type = map(object({
+    uid              = number
+    public_key       = optional(string)
+    password_version = optional(number, 1)
+    suspended        = optional(bool, false)
+  }))
+  default = {}
+}
+
 variable "name_prefix" {
   description = "Starts every host name."
   type        = string

@@ -17,6 +17,8 @@ module "common" {
   username             = var.username
   admin_username       = var.admin_username
   credentials_version  = var.credentials_version
+  key_versions         = var.key_versions
+  users                = var.users
   name_prefix          = var.name_prefix
   compute_node_count   = var.compute_node_count
   compute_cpus         = var.compute_cpus

@@ -79,6 +79,70 @@ variable "credentials_version" {
   }
 }
 
+variable "key_versions" {
+  description = "Renews keys on running nodes. Raise an SSH key's version and name it in adding, apply, then take it out of adding and apply again. Raising munge takes one apply, and pauses the jobs."
+  type = object({
+    admin_key        = optional(number, 1)
+    host_keys        = optional(number, 1)
+    munge            = optional(number, 1)
+    adding           = optional(list(string), [])
+    oldest_admin_key = optional(number)
+  })
+  default  = {}
+  nullable = false
+
+  validation {
+    condition = alltrue([
+      for version in [var.key_versions.admin_key, var.key_versions.host_keys, var.key_versions.munge, coalesce(var.key_versions.oldest_admin_key, 1)] :
+      version >= 1 && floor(version) == version
+    ])
+    error_message = "A version is a whole number from 1."
+  }
+
+  validation {
+    condition = alltrue([
+      for name in var.key_versions.adding : contains(["admin_key", "host_keys"], name) && try(var.key_versions[name] > 1, false)
+    ])
+    error_message = "adding takes admin_key and host_keys, each with a version above 1."
+  }
+}
+
+variable "users" {
+  description = "More people, by name. Each has one uid on every node and a home, and logs in on the head: with public_key, or else with a password that is put in Vault."
+  type = map(object({
+    uid              = number
+    public_key       = optional(string)
+    password_version = optional(number, 1)
+    suspended        = optional(bool, false)
+  }))
+  default  = {}
+  nullable = false
+
+  validation {
+    condition     = alltrue([for name in keys(var.users) : can(regex("^[a-z_][a-z0-9_-]{0,31}$", name))])
+    error_message = "A name is up to 32 lower-case letters, digits, hyphens or underscores, starting with a letter."
+  }
+
+  validation {
+    condition     = length(setintersection(keys(var.users), concat(local.system_accounts, [var.username, var.admin_username]))) == 0
+    error_message = "That name belongs to the system, the admin or the consumer. Choose another."
+  }
+
+  validation {
+    condition = length(distinct([
+      for user in var.users : user.uid if user.uid >= 2002 && user.uid < 60000 && floor(user.uid) == user.uid
+    ])) == length(var.users)
+    error_message = "Give each user a uid of their own, from 2002 to 59999."
+  }
+
+  validation {
+    condition = alltrue([
+      for user in var.users : user.public_key == null || can(regex("^(ssh|ecdsa|sk)-[a-z0-9@.-]+ [A-Za-z0-9+/]+=*( [^\\r\\n]*)?$", user.public_key))
+    ])
+    error_message = "A public key is the one line of a .pub file."
+  }
+}
+
 variable "name_prefix" {
   description = "Starts the name of every node and resource."
   type        = string

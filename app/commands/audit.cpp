@@ -1,0 +1,22 @@
+#include "app/commands/command.h"
+
+#include "services/monitor/audit.h"
+
+namespace hpcdeck::commands {
+
+void addAudit(const Subcommand& root)
+{
+    const Subcommand command = root.add(
+        "audit", "Say who can get in, and what on the nodes differs from what was set; exit 3 on a problem",
+        "audit lab");
+    const QString& name = command.cluster();
+    command.reports().runs([&](Context& context) {
+        Services& with = context.services();
+        const QList<Finding> findings = monitor::audit(with.store.cluster(name), with, context.console);
+        const int exitCode = context.print(findings, {});
+        Console::say(monitor::verdictOfAudit(findings));
+        return exitCode;
+    });
+}
+
+} // namespace hpcdeck::commands

@@ -1,0 +1,62 @@
+#include "app/commands/command.h"
+
+#include "services/core/text.h"
+#include "services/workflows/backup.h"
+
+namespace hpcdeck::commands {
+namespace {
+
+constexpr auto passphraseVariable = "HPCDECK_BACKUP_PASSPHRASE";
+
+Secret passphraseOfBackup(bool isNew)
+{
+    std::optional<Secret> given;
+    if (!qEnvironmentVariableIsEmpty(passphraseVariable)) {
+        given = Secret(qgetenv(passphraseVariable));
+        // The embedded Vault and other children have no use for it.
+        qunsetenv(passphraseVariable);
+    } else if (Console::hasTerminal()) {
+        given = Console::readHidden("Passphrase:");
+        if (isNew && given && !given->isEmpty() && given != Console::readHidden("The same again:")) {
+            throw Error::input("The two passphrases differ.", {}, "Try again.");
+        }
+    }
+    // gpg takes only its first line.
+    if (!given || given->isEmpty() || given->reveal().contains('\n')) {
+        throw Error::input("A backup takes a passphrase of one line.", {},
+                           QString("Type it when asked, or set ") + passphraseVariable + '.');
+    }
+    return std::move(*given);
+}
+
+} // namespace
+
+void addBackupAndRestore(const Subcommand& root)
+{
+    const Subcommand backup =
+        root.add("backup", "Write the store, the deployments and the embedded Vault to one encrypted file",
+                 "backup hpcdeck.tar.gz.gpg");
+    const QString& target = backup.text("FILE", "The file to write. gpg and tar open it");
+    backup.asks().runs([&](Context& context) {
+        const Secret passphrase = passphraseOfBackup(true);
+        Console::catchSignals();
+        workflows::backUp(target, passphrase, context.services(), context.console);
+        Console::say("The backup is in " + target + ". Without its passphrase nothing can open it.");
+        return Done;
+    });
+
+    const Subcommand restore =
+        root.add("restore", "Restore a backup into a home that is empty", "restore hpcdeck.tar.gz.gpg");
+    const QString& source = restore.text("FILE", "What `hpcdeck backup` wrote");
+    restore.asks().runs([&](Context& context) {
+        workflows::requireEmptyHome();
+        const Secret passphrase = passphraseOfBackup(false);
+        Console::catchSignals();
+        const QStringList names = workflows::restore(source, passphrase, context.console);
+        Console::say("Restored " + counted(names.size(), "cluster") +
+                     ". Use only this home from now on: the old one has its own copy of their state.");
+        return Done;
+    });
+}
+
+} // namespace hpcdeck::commands

@@ -1,0 +1,58 @@
+#include "app/commands/command.h"
+
+#include "models/tables/specs/people.h"
+#include "services/core/files.h"
+#include "services/credentials/people.h"
+
+namespace hpcdeck::commands {
+namespace {
+
+using PersonWorkflow = void (*)(const credentials::PersonRequest&, Services&, Progress&);
+
+void addUserVerb(const Subcommand& group, const QString& verb, const QString& summary,
+                 PersonWorkflow workflow)
+{
+    static const QString noFile;
+    const bool takesKey = verb == "add" || verb == "renew";
+    const Subcommand command =
+        group.add(verb, summary, "user " + verb + " lab ada" + (takesKey ? " --key ada.pub" : ""));
+    const QString& name = command.cluster();
+    const QString& user = command.text("USER", "Their login name");
+    const QString& file =
+        takesKey ? command.text("--key",
+                                "The file of their public SSH key. Without it they get a password, in Vault")
+                 : noFile;
+    command.reports().changes([&name, &user, &file, workflow](Context& context) {
+        Services& with = context.services();
+        workflow({name, user, file.isEmpty() ? QString() : credentials::publicKeyFrom(file)}, with,
+                 context.console);
+        context.print(tables::peopleTable(with.store.cluster(name)));
+        return Done;
+    });
+}
+
+} // namespace
+
+void addUser(const Subcommand& root)
+{
+    const Subcommand group =
+        root.add("user", "Add, list, suspend or remove a cluster's users", "user add lab ada --key ada.pub");
+    const Subcommand list = group.add("list", "List the users beside the consumer", "user list lab --json");
+    const QString& name = list.cluster();
+    list.reports().runs([&](Context& context) {
+        context.print(tables::peopleTable(context.services().store.cluster(name)));
+        return Done;
+    });
+    addUserVerb(group, "add", "Give someone an account on every node, a home, and a login on the head",
+                credentials::addPerson);
+    addUserVerb(group, "renew", "Give a user a new key or password, in place of what they had",
+                credentials::renewPerson);
+    addUserVerb(group, "suspend", "End a user's logins and allow no new one. Their jobs go on",
+                credentials::suspendPerson);
+    addUserVerb(group, "resume", "Let a suspended user log in again", credentials::resumePerson);
+    addUserVerb(group, "remove",
+                "Remove a user and end their logins. It asks about their jobs, and keeps their files",
+                credentials::removePerson);
+}
+
+} // namespace hpcdeck::commands

@@ -1,0 +1,41 @@
+#include "app/commands/command.h"
+
+#include "services/workflows/watch.h"
+
+namespace hpcdeck::commands {
+namespace {
+
+// Lines without the indent of a step's output, as a journal wants them.
+class WatchLog : public Progress {
+public:
+    explicit WatchLog(const Console& console) : m_console(console) {}
+
+    void output(const QString& lines) override { Console::say(lines); }
+    bool cancelled() const override { return m_console.cancelled(); }
+
+private:
+    const Console& m_console;
+};
+
+} // namespace
+
+void addWatch(const Subcommand& root)
+{
+    const Subcommand command = root.add(
+        "watch", "Watch every cluster with no display: keep the history, renew what is due, and send alerts",
+        "watch --once");
+    const bool& once = command.flag("--once", "Look once and exit, with 1 if an alert could not be sent");
+    const int& interval =
+        command.number("--interval", "The seconds between two looks at a cluster; 60 by default", 2, 3600);
+    command.runs([&](Context& context) {
+        Console::catchSignals();
+        WatchLog log(context.console);
+        workflows::WatchRequest request{once};
+        if (interval > 0) {
+            request.interval = std::chrono::seconds(interval);
+        }
+        return workflows::watch(request, context.services(), log) ? Done : Failed;
+    });
+}
+
+} // namespace hpcdeck::commands

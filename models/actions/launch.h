@@ -1,0 +1,22 @@
+#pragma once
+
+#include "models/fleet/fleet.h"
+
+namespace hpcdeck::actions {
+
+// How the tasks of this folder are put on the fleet's queue.
+
+using Result = tasks::Task::Result;
+using Workflow = std::function<Result(Services&, Progress&)>;
+
+// OpenTofu's lock on the deployment.
+QString deploymentClaim(const QString& cluster);
+tasks::Task* launch(fleet::Fleet& fleet, const QString& subject, const QString& title,
+                    const QStringList& claims, const Workflow& workflow);
+// For one that needs the cluster's deployment to itself.
+tasks::Task* operate(fleet::Fleet& fleet, const QString& cluster, const QString& title,
+                     const Workflow& workflow);
+// The result of a check.
+Result report(const QList<Finding>& findings, const QString& allClear);
+
+} // namespace hpcdeck::actions

@@ -1,0 +1,193 @@
+#include "services/credentials/keys.h"
+
+#include "services/cluster/credential.h"
+#include "services/cluster/through_head.h"
+#include "services/core/text.h"
+#include "services/deploy/access.h"
+#include "services/deploy/node_resources.h"
+#include "services/slurm/host_list.h"
+
+namespace hpcdeck::credentials {
+namespace {
+
+// The input for the first apply. The munge key takes only one, and waits for the last.
+QJsonObject withNewSshKeys(QJsonObject versions, const QStringList& what)
+{
+    if (!versions["adding"].toArray().isEmpty()) {
+        throw Error("A renewal of keys that was begun with plain OpenTofu is half done.",
+                    "The input key_versions still names keys in adding.",
+                    "Empty that list, and apply it first.");
+    }
+    QJsonArray adding;
+    for (const QString& name : what) {
+        if (const QString key = cluster::credentialCalled(name).version; name != "munge") {
+            versions[key] = versions.value(key).toInt(1) + 1;
+            adding << key;
+        }
+    }
+    versions["adding"] = adding;
+    return versions;
+}
+
+QJsonObject withOldKeysRetired(QJsonObject versions, const QStringList& what, const QStringList& behind)
+{
+    versions["adding"] = QJsonArray();
+    if (what.contains("munge")) {
+        versions["munge"] = versions.value("munge").toInt(1) + 1;
+    }
+    if (behind.isEmpty()) {
+        versions.remove("oldest_admin_key");
+    } else if (what.contains("admin-key") && !versions.value("oldest_admin_key").isDouble()) {
+        versions["oldest_admin_key"] = versions.value("admin_key").toInt() - 1;
+    }
+    return versions;
+}
+
+void applyStep(deploy::Operation& operation, const store::Unfinished& mark, bool again)
+{
+    const tofu::Plan plan = deploy::planAccess(operation, {{"key_versions", mark.keyVersions}}, again);
+    operation.beginBeside(mark);
+    try {
+        deploy::applyAccess(operation, plan);
+    } catch (const Error& error) {
+        if (error.kind() == Error::Kind::Cancelled) {
+            throw;
+        }
+        throw Error("The renewal stopped halfway. The admin's key in Vault still logs in.", error.cause(),
+                    "Once Vault and the head answer, `hpcdeck recover " + operation.cluster.name +
+                        "` completes it.",
+                    error.kind());
+    }
+}
+
+// The keys that the newest have replaced, which only the state still has.
+struct OldKeys {
+    std::shared_ptr<const Secret> admin;
+    QString head;
+};
+
+OldKeys oldKeysOf(deploy::Operation& operation, const QJsonObject& versions)
+{
+    const auto addressOf = [&](const char* key, const QString& first, const QString& renewed) {
+        const int version = versions[key].toInt(1) - 1;
+        return ".tls_private_key." + (version > 1 ? renewed.arg(version) : first);
+    };
+    const QString admin = addressOf("admin_key", "admin", "renewed_admin[\"%1\"]");
+    const QString head = addressOf("host_keys", "host[\"head\"]", "renewed_host[\"head %1\"]");
+    OldKeys old;
+    for (const QJsonValue& resource :
+         deploy::resourcesInState(operation.tofu().inspectState(operation.progress))) {
+        const QString address = resource["address"].toString();
+        if (address.endsWith(admin)) {
+            old.admin = std::make_shared<Secret>(resource["values"]["private_key_openssh"].toString());
+        } else if (address.endsWith(head)) {
+            old.head = resource["values"]["public_key_openssh"].toString().trimmed();
+        }
+    }
+    if (!old.admin || old.head.isEmpty()) {
+        throw Error("The keys are renewed, but the old ones cannot be tried.", "The state lacks them.",
+                    "`hpcdeck audit " + operation.cluster.name + "` shows which keys the nodes accept.");
+    }
+    return old;
+}
+
+bool isRefused(cluster::ThroughHead& through, const ssh::Endpoint& login, Error::Kind refusal)
+{
+    try {
+        through.connect(login);
+        return false;
+    } catch (const Error& error) {
+        if (error.kind() != refusal) {
+            throw;
+        }
+        return true;
+    }
+}
+
+// Each node is tried with one old key and one new. To refuse the old admin's key it must have shown its new
+// host key, and the head has proved the new admin's key there.
+void proveOldKeysRefused(deploy::Operation& operation, const store::Unfinished& mark,
+                         const QStringList& behind)
+{
+    const Cluster& cluster = operation.cluster;
+    const bool hasNewAdminKey = mark.credentials.contains("admin-key");
+    const bool hasNewHostKeys = mark.credentials.contains("host-keys");
+    if (!hasNewAdminKey && !hasNewHostKeys) {
+        return;
+    }
+    operation.progress.step("Proving that the new keys log in, and the old ones do not");
+    const OldKeys old = oldKeysOf(operation, mark.keyVersions);
+    cluster::ThroughHead through(cluster, operation.with, operation.progress);
+    const QString advice = "`hpcdeck audit " + cluster.name +
+                           "` shows where the key is. Remove it, and run "
+                           "`hpcdeck recover " +
+                           cluster.name + "`.";
+    ssh::Endpoint knowingOldKey = through.head();
+    knowingOldKey.pinnedKey = old.head;
+    if (hasNewHostKeys && !isRefused(through, knowingOldKey, Error::Kind::Refused)) {
+        throw Error("The head still shows its old host key.", {}, advice);
+    }
+
+    QStringList nodes = QStringList(cluster.deployment.head) + cluster.deployment.computeNodes;
+    nodes.removeIf([&](const QString& node) { return behind.contains(node); });
+    enum class Proof { Given, OldKeyWorks, NoAnswer };
+    const QList<Proof> proofs = through.map(nodes, [&](const QString& node) {
+        ssh::Endpoint login = node == cluster.deployment.head ? through.head() : through.endpointOf(node);
+        login.privateKey = hasNewAdminKey ? old.admin : login.privateKey;
+        try {
+            const bool getsIn = !isRefused(through, login, Error::Kind::Denied);
+            return getsIn && hasNewAdminKey ? Proof::OldKeyWorks : Proof::Given;
+        } catch (const Error&) {
+            return Proof::NoAnswer;
+        }
+    });
+    QMap<Proof, QStringList> byProof;
+    for (qsizetype index = 0; index < nodes.size(); ++index) {
+        byProof[proofs[index]] << nodes[index];
+    }
+    if (byProof.contains(Proof::OldKeyWorks)) {
+        throw Error("The old admin's key still logs in on " +
+                        slurm::briefHostList(byProof[Proof::OldKeyWorks]) + '.',
+                    {}, advice);
+    }
+    if (byProof.contains(Proof::NoAnswer)) {
+        operation.progress.warn("The renewal could not be proved on " +
+                                slurm::briefHostList(byProof[Proof::NoAnswer]) + ", which did not answer.");
+    }
+}
+
+} // namespace
+
+QList<Renewed> renewKeys(deploy::Operation& operation, store::Unfinished mark)
+{
+    // The state of a killed run may claim a step that did not end.
+    const bool isResumed = !mark.keyVersions.isEmpty();
+    const bool isAtLastStep = isResumed && mark.keyVersions.value("adding").toArray().isEmpty();
+    if (!isResumed) {
+        mark.keyVersions = withNewSshKeys(deploy::accessInput(operation, "key_versions"), mark.credentials);
+    }
+    if (!mark.keyVersions.value("adding").toArray().isEmpty()) {
+        operation.progress.step("Adding the new keys, and proving them");
+        applyStep(operation, mark, isResumed);
+    }
+    if (!isAtLastStep) {
+        mark.keyVersions =
+            withOldKeysRetired(mark.keyVersions, mark.credentials, deploy::NodesBehind::of(operation).all);
+    }
+    operation.progress.step("Publishing the new keys, and removing the old ones");
+    applyStep(operation, mark, isAtLastStep);
+
+    const QStringList behind = deploy::NodesBehind::of(operation).all;
+    proveOldKeysRefused(operation, mark, behind);
+    if (!behind.isEmpty()) {
+        operation.progress.warn(deploy::noteOnNodesBehind(behind, operation.cluster));
+    }
+    QList<Renewed> renewed;
+    for (const QString& name : std::as_const(mark.credentials)) {
+        renewed << Renewed{name, mark.keyVersions.value(cluster::credentialCalled(name).version).toInt(),
+                           true};
+    }
+    return renewed;
+}
+
+} // namespace hpcdeck::credentials

@@ -1,0 +1,332 @@
+#include "services/credentials/people.h"
+
+#include "services/catalog/check.h"
+#include "services/cluster/login.h"
+#include "services/cluster/status.h"
+#include "services/core/text.h"
+#include "services/credentials/password.h"
+#include "services/deploy/access.h"
+#include "services/deploy/secret_inputs.h"
+#include "services/ssh/host_keys.h"
+
+#include <QRegularExpression>
+
+namespace hpcdeck::credentials {
+namespace {
+
+constexpr qint64 firstUid = 2002;
+constexpr qint64 lastUid = 59'999;
+
+// Files outlive their owner's account, and whoever had that uid next would own them.
+constexpr auto accountsScript = R"sh(
+{ getent passwd "$user" || getent group "$user"; } >/dev/null && echo "@taken 1"
+[ ! -e "/home/$user" ] || echo "@home $(stat -c %u "/home/$user")"
+{ getent passwd; getent group; } | cut -d: -f3 | sed 's/^/@used /'
+stat -c '@used %u' /home/*
+)sh";
+
+using Edit = std::function<void(deploy::Operation& operation, QJsonObject& users)>;
+
+void changePeople(const QString& verb, const PersonRequest& request, Services& with, Progress& progress,
+                  const Edit& edit)
+{
+    const auto work = [&](deploy::Operation& operation) {
+        const Cluster& cluster = operation.cluster;
+        deploy::requireAccessStep(cluster);
+        cluster::requireNotStopped(cluster);
+        if (QStringList{"rotate", "destroy", "stop"}.contains(cluster.unfinished.operation)) {
+            throw Error(cluster.name + " has an unfinished " + cluster.unfinished.title() + '.', {},
+                        "Run `hpcdeck recover " + cluster.name + "` first.");
+        }
+        QJsonObject users = deploy::accessInput(operation, "users");
+        operation.cluster.deployment.users = users;
+        edit(operation, users);
+        if (!operation.hasBegun()) {
+            return;
+        }
+        operation.finish();
+        if (const QStringList behind = deploy::NodesBehind::of(operation).all; !behind.isEmpty()) {
+            progress.warn(deploy::noteOnNodesBehind(behind, cluster));
+        }
+    };
+    requireUserName(request.user);
+    deploy::Operation::run({.cluster = request.cluster, .operation = "user " + verb, .detail = request.user},
+                           with, progress, work);
+}
+
+tofu::Plan planAndAsk(deploy::Operation& operation, const QJsonObject& users, const Question& question)
+{
+    deploy::requireVaultAndHead(operation);
+    tofu::Plan plan = deploy::planAccess(operation, {{"users", users}});
+    operation.progress.require(question);
+    return plan;
+}
+
+void applyUsers(deploy::Operation& operation, const tofu::Plan& plan)
+{
+    // From here on they may exist, so that they can be listed and removed after a failure.
+    operation.cluster.deployment.users = operation.folder().inputs().value("users").toObject();
+    operation.beginBeside({"access"});
+    deploy::applyAccess(operation, plan);
+}
+
+void requireValidUsers(const deploy::Operation& operation, const QJsonObject& users)
+{
+    bool isPlain = false;
+    QJsonObject values = operation.folder().values(&isPlain);
+    values["users"] = users;
+    // What a script computes is judged by the plan.
+    if (isPlain) {
+        catalog::requireValidValues(operation.folder().module(), values, operation.progress,
+                                    deploy::readingSecretsFrom(operation.vault()));
+    }
+}
+
+// One who comes back gets the uid of their home.
+qint64 uidFor(const QString& user, const QJsonObject& users, const deploy::Operation& operation)
+{
+    const Cluster& cluster = operation.cluster;
+    const Output output = cluster::connectTo(cluster, operation.with, operation.progress)
+                              .connection()
+                              .run("user=" + shellQuote(user).toUtf8() + accountsScript, operation.progress);
+    QMultiHash<QString, qint64> facts;
+    for (const QString& line : QString::fromUtf8(output.out).split('\n')) {
+        facts.insert(line.section(' ', 0, 0), line.section(' ', 1).toLongLong());
+    }
+    if (facts.contains("@taken")) {
+        throw Error::input("The head of " + cluster.name + " has an account or a group " + user + " already.",
+                           {}, "Choose another name.", "user");
+    }
+    if (facts.contains("@home")) {
+        if (facts.value("@home") < firstUid || facts.values("@used").count(facts.value("@home")) > 1) {
+            throw Error::input("/home/" + user + " exists, and is someone else's.", {},
+                               "Choose another name, or move that folder away.", "user");
+        }
+        return facts.value("@home");
+    }
+    QList<qint64> used = facts.values("@used") << firstUid - 1;
+    for (const QJsonValue other : users) {
+        used << other["uid"].toInteger();
+    }
+    used.removeIf([](qint64 uid) { return uid > lastUid; });
+    return *std::max_element(used.begin(), used.end()) + 1;
+}
+
+void requireFreeEntry(const QString& path, const deploy::Operation& operation)
+{
+    if (const std::optional<vault::VaultEntry> entry = operation.vault().metadata(path);
+        entry && !entry->denied) {
+        throw Error::input("The Vault path " + path + " is taken.", {},
+                           "Choose another name, or remove that entry.", "user");
+    }
+    operation.vault().requireWritable({path});
+}
+
+Secret passwordOf(const Person& person, const deploy::Operation& operation)
+{
+    if (person.reference.isEmpty()) {
+        return {};
+    }
+    return std::move(operation.vault().read(person.reference).value_or(vault::SecretValues())["password"]);
+}
+
+// Only its owner could try a key.
+void proveLoginOf(const QString& user, const deploy::Operation& operation, Secret before)
+{
+    const Person person = personCalled(user, operation.cluster);
+    if (!person.reference.isEmpty() && !person.suspended) {
+        const Cluster theirs = asSeenBy(user, operation.cluster);
+        provePassword(operation, cluster::routeTo(theirs, cluster::Role::Consumer, operation.with).last(),
+                      std::move(before));
+    }
+}
+
+QString wayInOf(const PersonRequest& request)
+{
+    return request.publicKey.isEmpty()
+               ? "a new password, which is put in Vault"
+               : "the key " + ssh::fingerprintOf(request.publicKey.section(' ', 0, 1));
+}
+
+void setField(QJsonObject& users, const QString& user, const QString& name, const QJsonValue& value)
+{
+    QJsonObject fields = users.value(user).toObject();
+    fields.insert(name, value);
+    users[user] = fields;
+}
+
+void setSuspended(bool suspended, const PersonRequest& request, Services& with, Progress& progress)
+{
+    const QString verb = suspended ? "suspend" : "resume";
+    changePeople(verb, request, with, progress, [&](deploy::Operation& operation, QJsonObject& users) {
+        if (personCalled(request.user, operation.cluster).suspended == suspended &&
+            !operation.cluster.unfinished) {
+            return;
+        }
+        setField(users, request.user, "suspended", suspended);
+        const Question question{
+            .title = capitalised(verb) + ' ' + request.user + " on " + request.cluster + '?',
+            .detail = suspended ? "Their logins end, and they cannot log in. Their jobs go on."
+                                : "They can log in again, as they did before."};
+        applyUsers(operation, planAndAsk(operation, users, question));
+    });
+}
+
+// Empty where Slurm cannot be asked, which must not keep anyone from being locked out.
+QStringList jobsOf(const QString& user, const deploy::Operation& operation)
+{
+    QStringList ids;
+    try {
+        const slurm::SharedSnapshot snapshot =
+            cluster::connectTo(operation.cluster, operation.with, operation.progress)
+                .snapshot(operation.progress, {&slurm::queries::jobs()});
+        for (const slurm::Job& job : snapshot->jobs) {
+            if (job.user == user) {
+                ids << job.id;
+            }
+        }
+    } catch (const Error& error) {
+        operation.progress.throwIfCancelled();
+        operation.progress.warn("Any jobs of " + user + " are left, as Slurm could not be asked. " +
+                                error.summary());
+    }
+    return ids;
+}
+
+} // namespace
+
+QList<Person> peopleOf(const Cluster& cluster)
+{
+    QList<Person> people;
+    const QJsonObject& users = cluster.deployment.users;
+    for (const QString& name : users.keys()) {
+        const QString key = users[name]["public_key"].toString();
+        people << Person{name, users[name]["uid"].toInteger(), users[name]["suspended"].toBool(), key,
+                         key.isEmpty() ? cluster.entryOf(name) : QString()};
+    }
+    return people;
+}
+
+Person personCalled(const QString& name, const Cluster& cluster)
+{
+    for (const Person& person : peopleOf(cluster)) {
+        if (person.name == name) {
+            return person;
+        }
+    }
+    throw Error::input(cluster.name + " has no user \"" + name.left(40) + "\".",
+                       name == cluster.access.user ? "That is its consumer, whom `hpcdeck rotate` is for."
+                                                   : "",
+                       didYouMean(name, cluster.deployment.users.keys()) + "`hpcdeck user list " +
+                           cluster.name + "` shows them.");
+}
+
+Cluster asSeenBy(const QString& user, Cluster cluster)
+{
+    if (!user.isEmpty()) {
+        cluster.credentialsRef = personCalled(user, cluster).reference;
+        cluster.access.user = user;
+    }
+    return cluster;
+}
+
+void requireUserName(const QString& user)
+{
+    if (!user.contains(QRegularExpression(R"(\A[a-z_][a-z0-9_-]{0,31}\z)"))) {
+        throw Error::input(
+            "That is no user name.", {},
+            "Use up to 32 lower-case letters, digits, hyphens or underscores, starting with a letter.",
+            "user");
+    }
+}
+
+void addPerson(const PersonRequest& request, Services& with, Progress& progress)
+{
+    changePeople("add", request, with, progress, [&](deploy::Operation& operation, QJsonObject& users) {
+        if (users.contains(request.user)) {
+            throw Error::input(request.cluster + " has a user " + request.user + " already.", {},
+                               "Choose another name. `hpcdeck user renew` gives them a new key or password.",
+                               "user");
+        }
+        const qint64 uid = uidFor(request.user, users, operation);
+        users[request.user] = QJsonObject{{"uid", uid}, {"public_key", orNull(request.publicKey)}};
+        requireValidUsers(operation, users);
+        if (request.publicKey.isEmpty()) {
+            requireFreeEntry(operation.cluster.entryOf(request.user), operation);
+        }
+        const Question question{.title = "Add " + request.user + " to " + request.cluster + '?',
+                                .detail =
+                                    QString("They get the uid %1 on every node and a home, and log in on the "
+                                            "head with %2.")
+                                        .arg(uid)
+                                        .arg(wayInOf(request))};
+        applyUsers(operation, planAndAsk(operation, users, question));
+        proveLoginOf(request.user, operation, {});
+    });
+}
+
+void renewPerson(const PersonRequest& request, Services& with, Progress& progress)
+{
+    changePeople("renew", request, with, progress, [&](deploy::Operation& operation, QJsonObject& users) {
+        const Person person = personCalled(request.user, operation.cluster);
+        Secret before = passwordOf(person, operation);
+        const int version = users.value(request.user).toObject().value("password_version").toInt(1);
+        setField(users, request.user, "password_version", version + 1);
+        setField(users, request.user, "public_key", orNull(request.publicKey));
+        const Question question{
+            .title = "Renew the login of " + request.user + " on " + request.cluster + '?',
+            .detail = "They log in with " + wayInOf(request) + ", and no longer with their " +
+                      (person.publicKey.isEmpty() ? "old password." : "old key.")};
+        applyUsers(operation, planAndAsk(operation, users, question));
+        proveLoginOf(request.user, operation, std::move(before));
+    });
+}
+
+void suspendPerson(const PersonRequest& request, Services& with, Progress& progress)
+{
+    setSuspended(true, request, with, progress);
+}
+
+void resumePerson(const PersonRequest& request, Services& with, Progress& progress)
+{
+    setSuspended(false, request, with, progress);
+}
+
+void removePerson(const PersonRequest& request, Services& with, Progress& progress)
+{
+    changePeople("remove", request, with, progress, [&](deploy::Operation& operation, QJsonObject& users) {
+        const QString user = personCalled(request.user, operation.cluster).name;
+        users.remove(user);
+        const tofu::Plan plan = planAndAsk(
+            operation, users,
+            {.title = "Remove " + user + " from " + request.cluster + '?',
+             .detail = "Their logins end, and their account and password go. /home/" + user + " is kept."});
+        if (const QStringList jobs = jobsOf(user, operation); !jobs.isEmpty()) {
+            progress.require(
+                {.kind = Question::Kind::Consent,
+                 .title = "Cancel " + counted(jobs.size(), "job") + " of " + user + '?',
+                 .detail = "No job can run without its account. To let them finish, stop here and "
+                           "suspend " +
+                           user + " until then.",
+                 .warnings = {"These are cancelled: " + jobs.mid(0, 20).join(", ") +
+                              (jobs.size() > 20 ? ", and more." : ".")},
+                 .consent = "cancel-jobs",
+                 .verb = "Cancel the jobs"});
+            cluster::connectTo(operation.cluster, with, progress)
+                .perform({"sudo", "-n", "scancel", "--user=" + user}, progress);
+        }
+        applyUsers(operation, plan);
+    });
+}
+
+QStringList loginEntriesOf(const Cluster& cluster)
+{
+    QStringList paths{cluster.credentialsRef, cluster.adminRef};
+    for (const Person& person : peopleOf(cluster)) {
+        paths << person.reference;
+    }
+    paths.removeAll(QString());
+    return paths;
+}
+
+} // namespace hpcdeck::credentials

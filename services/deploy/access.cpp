@@ -1,0 +1,210 @@
+#include "services/deploy/access.h"
+
+#include "services/cluster/kind.h"
+#include "services/cluster/login.h"
+#include "services/core/text.h"
+#include "services/deploy/node_resources.h"
+#include "services/deploy/provision.h"
+#include "services/slurm/host_list.h"
+
+#include <QRegularExpression>
+
+namespace hpcdeck::deploy {
+namespace {
+
+constexpr auto nodesBehindScript = R"sh(
+for file in /etc/hpc/behind/*; do
+  [ -e "$file" ] || continue
+  node=${file##*/}
+  { timeout 3 bash -c ': <"/dev/tcp/$0/22"' "$node" 2>/dev/null && echo "@up $node" || echo "@down $node"; } &
+done
+wait
+)sh";
+
+QString accessModuleOf(const Cluster& cluster)
+{
+    const QString step = cluster.deployment.resources.filter(".terraform_data.head_credentials").value(0);
+    return step.section('.', 0, -3);
+}
+
+void requireOnlyAccessChanges(const tofu::Plan& plan, const QString& module)
+{
+    static const QRegularExpression ofAccess(
+        R"(\A\.(\w+\.(renewed_\w+|person|consumer)|vault_kv_secret_v2\.admin)"
+        R"(|terraform_data\.(access|head_credentials|renewal_time|set_password))(\[.*\])?\z)");
+    QStringList others;
+    for (const Change& change : plan.changes) {
+        if (!change.address.startsWith(module) || !change.address.mid(module.size()).contains(ofAccess)) {
+            others << change.verb() + ' ' + change.address;
+        }
+    }
+    if (!others.isEmpty()) {
+        throw Error("This is refused: its plan touches more than keys and users.",
+                    "It would also " + others.join(", ") + '.',
+                    "Nothing has changed. `hpcdeck drift` shows what differs; apply or undo that first.");
+    }
+}
+
+bool keepsRetiredKeys(const QJsonObject& versions)
+{
+    return versions["oldest_admin_key"].isDouble() && versions["adding"].toArray().isEmpty();
+}
+
+void applyAsPartOrAlone(Operation& operation, const tofu::Plan& plan)
+{
+    const bool isPart = operation.hasBegun();
+    operation.beginBeside(isPart ? operation.cluster.unfinished : store::Unfinished{"access"});
+    applyAccess(operation, plan);
+    if (!isPart) {
+        operation.finish();
+    }
+}
+
+} // namespace
+
+NodesBehind NodesBehind::of(const Cluster& cluster, ssh::Connection& head, const Progress& progress)
+{
+    NodesBehind behind;
+    for (const QString& line : QString::fromUtf8(head.run(nodesBehindScript, progress).out).split('\n')) {
+        const QString node = line.section(' ', 1);
+        if (!line.startsWith("@up ") && !line.startsWith("@down ")) {
+            continue;
+        }
+        if (!cluster.deployment.computeNodes.contains(node)) {
+            behind.hasRemovedNodes = true;
+            continue;
+        }
+        behind.all << node;
+        if (line.startsWith("@up ")) {
+            behind.answering << node;
+        }
+    }
+    return behind;
+}
+
+NodesBehind NodesBehind::of(const Operation& operation)
+{
+    slurm::Slurm head = cluster::connectTo(operation.cluster, operation.with, operation.progress);
+    return of(operation.cluster, head.connection(), operation.progress);
+}
+
+bool NodesBehind::isWorthCatchingUp(const Cluster& cluster) const
+{
+    return !answering.isEmpty() || hasRemovedNodes ||
+           (all.isEmpty() && keepsRetiredKeys(cluster.deployment.keyVersions));
+}
+
+void requireAccessStep(const Cluster& cluster)
+{
+    if (cluster::can(cluster, cluster::Ability::ManageAccess)) {
+        return;
+    }
+    if (cluster::can(cluster, cluster::Ability::Upgrade)) {
+        throw Error::input("The module of " + cluster.name + " is too old to renew keys or add users.", {},
+                           "`hpcdeck upgrade " + cluster.name +
+                               "` brings it up to date, and replaces no node.");
+    }
+    throw Error::input("hpcdeck does not manage the keys and users of " + cluster.name + '.',
+                       "It does so for clusters of its own hpc module.",
+                       "Do it as the cluster's authors say.");
+}
+
+void requireVaultAndHead(const Operation& operation)
+{
+    const Cluster& cluster = operation.cluster;
+    operation.progress.step("Checking that Vault is writable and the head answers");
+    operation.vault().requireWritable({cluster.credentialsRef, cluster.adminRef});
+    try {
+        ssh::requireSshServer(cluster::headOf(cluster), operation.progress);
+    } catch (const Error& error) {
+        operation.progress.throwIfCancelled();
+        QString advice = error.advice();
+        if (cluster::providerOf(cluster).isStopped(cluster)) {
+            advice = "`hpcdeck recover " + cluster.name + "` starts it again.";
+        }
+        throw Error("The head of " + cluster.name + " cannot be reached, so nothing was changed.",
+                    error.cause(), advice);
+    }
+}
+
+QJsonObject accessInput(Operation& operation, const QString& name)
+{
+    bool isPlain = false;
+    const QJsonObject values = operation.folder().values(&isPlain);
+    if (isPlain || values.contains(name)) {
+        return values[name].toObject();
+    }
+    // The script may compute it.
+    operation.repairState();
+    operation.ensureInitialised();
+    for (const QJsonValue& resource : resourcesInState(operation.tofu().inspectState(operation.progress))) {
+        if (resource["address"] == accessModuleOf(operation.cluster) + ".terraform_data.access") {
+            return resource["values"]["input"][name].toObject();
+        }
+    }
+    return {};
+}
+
+tofu::Plan planAccess(Operation& operation, const QJsonObject& values, bool again)
+{
+    if (!values.isEmpty()) {
+        operation.propose(values);
+    }
+    const QString module = accessModuleOf(operation.cluster);
+    tofu::PlanOptions options{.targets = operation.cluster.deployment.entryAddresses};
+    options.targets << module + ".terraform_data.access" << module + ".vault_kv_secret_v2.person";
+    if (again) {
+        options.replace << module + ".terraform_data.access";
+    }
+    tofu::Plan plan = operation.plan(options);
+    requireOnlyAccessChanges(plan, module);
+    return plan;
+}
+
+void applyAccess(Operation& operation, const tofu::Plan& plan)
+{
+    store::Deployment& deployment = operation.cluster.deployment;
+    if (!plan.changes.isEmpty()) {
+        operation.apply(plan);
+    }
+    const QJsonObject inputs = operation.folder().inputs();
+    deployment.users = inputs["users"].toObject(deployment.users);
+    deployment.keyVersions = inputs["key_versions"].toObject(deployment.keyVersions);
+    learnAccess(operation.cluster, operation.vault());
+    operation.save();
+}
+
+QStringList catchUp(Operation& operation, NodesBehind behind)
+{
+    if (!behind.answering.isEmpty() || behind.hasRemovedNodes) {
+        operation.progress.step("Giving the nodes that were down their keys and users");
+        applyAsPartOrAlone(operation, planAccess(operation, {}, true));
+        behind = NodesBehind::of(operation);
+    }
+    QJsonObject versions = operation.folder().inputs().value("key_versions").toObject();
+    if (behind.all.isEmpty() && keepsRetiredKeys(versions)) {
+        operation.progress.step("Taking the retired keys out of Vault");
+        versions.remove("oldest_admin_key");
+        applyAsPartOrAlone(operation, planAccess(operation, {{"key_versions", versions}}));
+    }
+    return behind.all;
+}
+
+void catchUpOrWarn(Operation& operation, const NodesBehind& behind)
+{
+    try {
+        catchUp(operation, behind);
+    } catch (const Error& error) {
+        operation.progress.throwIfCancelled();
+        operation.progress.warn("The nodes that were down are not up to date yet. " + error.cause());
+    }
+}
+
+QString noteOnNodesBehind(const QStringList& nodes, const Cluster& cluster)
+{
+    return slurm::briefHostList(nodes) +
+           " did not answer, and still has the old keys and users. `hpcdeck recover " + cluster.name +
+           "` or `hpcdeck watch` brings it up to date once it is back.";
+}
+
+} // namespace hpcdeck::deploy

@@ -1,0 +1,190 @@
+#include "services/deploy/readiness.h"
+
+#include "services/cluster/kind.h"
+#include "services/cluster/login.h"
+#include "services/core/text.h"
+#include "services/deploy/access.h"
+#include "services/deploy/node_resources.h"
+#include "services/slurm/host_list.h"
+
+namespace hpcdeck::deploy {
+namespace {
+
+// Slurm takes a node down that has booted without its order, and the node then resumes itself.
+QStringList rejoiningNodes(const QStringList& expected, const slurm::Snapshot& snapshot)
+{
+    // Those of rejoin.sh.
+    static const QStringList reasons{"Node unexpectedly rebooted", "Resumed"};
+    QStringList rejoining = expected;
+    rejoining.removeIf([&](const QString& name) {
+        const slurm::Node* node = snapshot.node(name);
+        // Slurm 24.11 keeps the reason of a node that was resumed.
+        return node == nullptr || node->state != u"DOWN" || !reasons.contains(node->reason);
+    });
+    return rejoining;
+}
+
+QStringList absentOf(const QStringList& nodes, const slurm::Snapshot& snapshot)
+{
+    QStringList absent = unregisteredNodes(nodes, snapshot) + rejoiningNodes(nodes, snapshot);
+    absent.removeDuplicates();
+    return absent;
+}
+
+// One operation's wait.
+class Wait {
+public:
+    Wait(Operation& operation, QStringList awaited)
+        : m_operation(operation), m_cluster(operation.cluster), m_awaited(std::move(awaited)),
+          m_awaitsHead(m_awaited.removeAll(m_cluster.deployment.head) > 0),
+          m_patience(patienceFor(operation)), m_deadline(m_patience.limit)
+    {
+    }
+
+    void run()
+    {
+        m_operation.progress.step(m_awaited.isEmpty() ? QString("Asking Slurm about the nodes")
+                                                      : "Waiting for " + counted(m_awaited.size(), "node") +
+                                                            " to register with Slurm");
+        while (!isOver()) {
+            m_operation.progress.pause(m_patience.interval);
+        }
+    }
+
+private:
+    bool isOver()
+    {
+        try {
+            return look();
+        } catch (const Error& error) {
+            m_operation.progress.throwIfCancelled();
+            const bool isNotOurDoing =
+                !m_awaitsHead && (m_awaited.isEmpty() || error.topic() == Error::Topic::Controller);
+            if (isNotOurDoing) {
+                m_operation.progress.warn("Slurm could not be asked about the nodes. " + error.sentence());
+                return true;
+            }
+            if (m_deadline.hasExpired() || (error.isFinal() && !m_slurm)) {
+                throw;
+            }
+            return false;
+        }
+    }
+
+    bool look()
+    {
+        Progress& progress = m_operation.progress;
+        if (!m_slurm || !m_slurm->connection().isAlive()) {
+            m_slurm.emplace(cluster::connectTo(m_cluster, m_operation.with, progress));
+        }
+        bringNodesUpToDate();
+        const slurm::SharedSnapshot snapshot = m_slurm->snapshot(progress, {&slurm::queries::nodes()});
+        const QStringList missing = absentOf(m_awaited, *snapshot);
+        const QString advice = "`hpcdeck health " + m_cluster.name + " --check-nodes` looks for the cause.";
+        if (!missing.isEmpty() && m_deadline.hasExpired()) {
+            throw Error(QString("After %1, %2 not registered with Slurm: %3.")
+                            .arg(duration(m_patience.limit.count()),
+                                 counted(missing.size(), "node has", "nodes have"),
+                                 slurm::foldHostList(missing)),
+                        {}, advice + " Once it is fixed, recover the cluster.");
+        }
+        const QStringList others = unregisteredNodes(m_cluster.deployment.computeNodes, *snapshot);
+        if (missing.isEmpty() && !others.isEmpty()) {
+            progress.warn(slurm::briefHostList(others) + " does not respond in Slurm. " + advice);
+        }
+        return missing.isEmpty();
+    }
+
+    // One that has missed a munge key cannot register. Each gets one try, once it answers.
+    void bringNodesUpToDate()
+    {
+        if (!m_mayBeBehind || !cluster::can(m_cluster, cluster::Ability::ManageAccess)) {
+            return;
+        }
+        NodesBehind behind = NodesBehind::of(m_cluster, m_slurm->connection(), m_operation.progress);
+        behind.answering.removeIf([this](const QString& node) { return m_tried.contains(node); });
+        m_tried << behind.answering;
+        m_mayBeBehind = !behind.all.isEmpty();
+        catchUpOrWarn(m_operation, behind);
+    }
+
+    Operation& m_operation;
+    const Cluster& m_cluster;
+    QStringList m_awaited;
+    bool m_awaitsHead;
+    providers::Patience m_patience;
+    QDeadlineTimer m_deadline;
+    std::optional<slurm::Slurm> m_slurm;
+    bool m_mayBeBehind = true;
+    QStringList m_tried;
+};
+
+} // namespace
+
+QStringList unregisteredNodes(const QStringList& expected, const slurm::Snapshot& snapshot)
+{
+    QStringList missing = expected;
+    missing.removeIf([&](const QString& name) {
+        return snapshot.node(name) != nullptr && snapshot.node(name)->isRegistered();
+    });
+    return missing;
+}
+
+providers::Patience patienceFor(const Operation& operation)
+{
+    providers::Patience patience = cluster::providerOf(operation.cluster).patience();
+    const QJsonValue own = operation.with.store.setting("ready_timeout");
+    patience.limit = std::chrono::seconds(own.toInteger(patience.limit.count()));
+    return patience;
+}
+
+QStringList allNodesOf(const Cluster& cluster)
+{
+    return QStringList(cluster.deployment.head) + cluster.deployment.computeNodes;
+}
+
+QStringList nodesAwaitedAfter(const QList<Change>& changes, const Cluster& before, const Cluster& after)
+{
+    const auto isMade = [&](const std::function<bool(const QString&)>& fits) {
+        return std::any_of(changes.begin(), changes.end(), [&](const Change& change) {
+            const bool isNew =
+                change.action == Change::Action::Add || change.action == Change::Action::Replace;
+            return isNew && fits(change.address);
+        });
+    };
+    const auto isOfHead = [](const QString& address) {
+        return NodeResources::isCalledHead(address) || address.endsWith(".head_setup");
+    };
+    const QStringList stopped = cluster::providerOf(before).stoppedNodes(before);
+    // What an operation that was cut short had made or started is not known.
+    const store::Unfinished& left = before.unfinished;
+    const bool wasUnderWay = left.operation == "create" || left.operation == "start" ||
+                             (left && left.operation != "access" && left.failure.isEmpty());
+    if (wasUnderWay || isMade(isOfHead) || stopped.contains(before.deployment.head)) {
+        return allNodesOf(after);
+    }
+    QStringList awaited = after.deployment.computeNodes;
+    awaited.removeIf([&](const QString& node) {
+        const auto isOfNode = [&](const QString& address) { return address.endsWith("[\"" + node + "\"]"); };
+        return before.deployment.computeNodes.contains(node) && !stopped.contains(node) && !isMade(isOfNode);
+    });
+    return awaited;
+}
+
+void finishOnceReady(Operation& operation, const QStringList& awaited)
+{
+    const Cluster& cluster = operation.cluster;
+    try {
+        if (cluster::kindOf(cluster).answersForNodes() && cluster.hasWayIn()) {
+            Wait(operation, awaited).run();
+        }
+    } catch (const Error& error) {
+        if (cluster.unfinished.operation != "create" && error.kind() != Error::Kind::Cancelled) {
+            operation.finish();
+        }
+        throw;
+    }
+    operation.finish();
+}
+
+} // namespace hpcdeck::deploy

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "services/deploy/operation.h"
+#include "services/providers/provider.h"
+
+namespace hpcdeck::deploy {
+
+// An operation waits for the nodes that it has made or started. How the others are is the cluster's health,
+// and no part of its outcome.
+
+QStringList unregisteredNodes(const QStringList& expected, const slurm::Snapshot& snapshot);
+// The provider's, unless the operator has set another limit.
+providers::Patience patienceFor(const Operation& operation);
+// The head and all compute nodes.
+QStringList allNodesOf(const Cluster& cluster);
+// Those that applying the changes makes, starts or sets up again. It is asked before they are applied.
+QStringList nodesAwaitedAfter(const QList<Change>& changes, const Cluster& before, const Cluster& after);
+// Waits until they have registered with Slurm, finishes the operation, and warns of any other node that is
+// absent. Past the deadline it throws, and only a cluster that was never ready is left unfinished.
+void finishOnceReady(Operation& operation, const QStringList& awaited);
+
+} // namespace hpcdeck::deploy

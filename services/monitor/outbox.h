@@ -1,0 +1,51 @@
+#pragma once
+
+#include "services/core/lock.h"
+#include "services/core/progress.h"
+#include "services/monitor/alerts.h"
+#include "services/store/services.h"
+
+#include <QDeadlineTimer>
+
+namespace hpcdeck::monitor {
+
+// Alerts on their way to the webhook and the command. They wait in the store, so none is lost with the
+// process.
+class Outbox {
+public:
+    explicit Outbox(Services& with) : m_with(with) {}
+
+    // Puts the webhook's URL in Vault. An empty one removes it.
+    static void setWebhook(const Secret& url, Services& with);
+    // Only one process alerts for a home. Throws where another does.
+    static Lock claim();
+    // Whether one does.
+    static bool isAlerting();
+
+    // Compares a cluster's findings with what has been told, and queues the news. Any thread may call it.
+    QList<Alert> tell(const QString& cluster, const QList<Finding>& findings, bool complete) const;
+    void queue(const Alert& alert) const;
+
+    bool hasWebhook() const;
+    bool hasChannel() const { return !channels().isEmpty(); }
+    // Reads the URL again. Where Vault does not answer it throws, and the last one stays in use.
+    void readWebhook();
+    // Sends what waits, in order. A channel that fails is warned of, and left alone for longer each time,
+    // unless `now`. Returns whether nothing is left.
+    bool send(Progress& progress, bool now = false);
+
+private:
+    struct Retry {
+        int failures = 0;
+        QDeadlineTimer next{0};
+    };
+
+    QStringList channels() const;
+    void deliver(const QString& channel, const QByteArray& alert, const Progress& progress) const;
+
+    Services& m_with;
+    Secret m_url;
+    QHash<QString, Retry> m_retries;
+};
+
+} // namespace hpcdeck::monitor

@@ -1,0 +1,79 @@
+#include "services/slurm/queries/head.h"
+
+#include "services/core/error.h"
+
+#include <QRegularExpression>
+
+namespace hpcdeck::slurm::queries {
+namespace {
+
+// A test job would tell more, but would use up a job id each time.
+constexpr auto headScript = R"sh(
+state=$(sed -n 's/^StateSaveLocation=//p' /etc/slurm/slurm.conf | tail -n 1)
+disk() { stat -f -c "disk $1 %S %b %f %a %c %d" "$2"; }
+disk home /home || exit
+ls /etc/hpc/behind 2>/dev/null | sed 's/^/behind /'
+[ -n "$state" ] && disk state "$state" || exit 0
+sudo -n -u slurm sh -c 'cd "$0" && echo >hpcdeck.probe; rm -f hpcdeck.probe' "$state" 2>&1 |
+  sed -n '/^sudo:/d; s/.*: /fault /p'
+)sh";
+
+constexpr auto jobRoomScript = R"sh(
+most=$(scontrol show config | sed -n 's/^MaxJobCount *= //p')
+echo "$(squeue -a -h -r -t all -o %i | wc -l) ${most:-0}"
+)sh";
+
+//     disk home 4096 1265554 1186448 1169000 327680 298114
+//     behind simpl-compute-2
+//     fault No space left on device
+QList<Head> parseHead(const Reply& reply)
+{
+    static const QRegularExpression disk(
+        R"(\Adisk (home|state) (\d{1,7}) (\d{1,11}) (\d{1,11}) (\d{1,11}) (\d{1,15}) (\d{1,15})\z)");
+    Head head;
+    for (const QString& line : QString::fromUtf8(reply.text).split('\n')) {
+        if (const QRegularExpressionMatch match = disk.match(line); match.hasMatch()) {
+            const auto number = [&](int index) { return match.captured(index).toLongLong(); };
+            const auto megabytes = [&](qint64 blocks) { return blocks * number(2) / (1 << 20); };
+            head.disks << Disk{match.captured(1), megabytes(number(3) - number(4)), megabytes(number(5)),
+                               number(6) - number(7), number(7)};
+        } else if (line.startsWith("behind ")) {
+            head.nodesBehind << line.section(' ', 1);
+        } else if (line.startsWith("fault ") && head.stateFault.isEmpty()) {
+            head.stateFault = line.section(' ', 1);
+        }
+    }
+    if (head.disks.isEmpty()) {
+        throw Error("The sizes of the head's disks cannot be read.", {},
+                    "Run `stat -f /home` on the head to see what it prints.");
+    }
+    return {head};
+}
+
+QList<JobRoom> parseJobRoom(const Reply& reply)
+{
+    const QByteArrayList numbers = reply.text.toByteArray().simplified().split(' ');
+    return {{numbers.value(0).toUInt(), numbers.value(1).toUInt()}};
+}
+
+} // namespace
+
+const QueryOf<Head>& head()
+{
+    static const QueryOf<Head> query(
+        {.name = "disks", .program = "sh", .options = {"-c", headScript}, .pace = std::chrono::seconds(30)},
+        parseHead);
+    return query;
+}
+
+const QueryOf<JobRoom>& jobRoom()
+{
+    static const QueryOf<JobRoom> query({.name = "job counts",
+                                         .program = "sh",
+                                         .options = {"-c", jobRoomScript},
+                                         .pace = std::chrono::minutes(3)},
+                                        parseJobRoom);
+    return query;
+}
+
+} // namespace hpcdeck::slurm::queries

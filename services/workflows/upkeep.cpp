@@ -1,0 +1,124 @@
+#include "services/workflows/upkeep.h"
+
+#include "services/cluster/credential.h"
+#include "services/cluster/kind.h"
+#include "services/cluster/status.h"
+#include "services/credentials/fleet_renewal.h"
+#include "services/deploy/access.h"
+#include "services/workflows/power.h"
+
+#include <semaphore>
+
+namespace hpcdeck::workflows {
+namespace {
+
+// It is never cancelled, as work that is cut short needs an operator. It gives no consent.
+class Unattended : public Progress {
+public:
+    Unattended(bool agrees, std::function<void(const QString&)> log) : m_agrees(agrees), m_log(std::move(log))
+    {
+    }
+
+    void warn(const QString& text) override { m_log(text); }
+    Answer ask(const Question& question) override
+    {
+        return {m_agrees && question.kind == Question::Kind::Review};
+    }
+
+private:
+    bool m_agrees;
+    std::function<void(const QString&)> m_log;
+};
+
+} // namespace
+
+bool Upkeep::attempt(const Cluster& cluster, const QString& kind, const QString& deed, bool agrees,
+                     const std::function<void(Progress&)>& work)
+{
+    const bool isWaiting = m_failures.contains(kind) && !m_failures[kind].retry.hasExpired();
+    if (isWaiting || cluster.unfinished || cluster::statusOf(cluster) == cluster::Status::Busy) {
+        return false;
+    }
+    static std::counting_semaphore<> turns(3);
+    turns.acquire();
+    const auto release = qScopeGuard([] { turns.release(); });
+    m_log(deed + '.');
+    try {
+        Unattended progress(agrees, m_log);
+        work(progress);
+        m_failures.remove(kind);
+        return true;
+    } catch (const Error& error) {
+        const bool needsReview = error.kind() == Error::Kind::Cancelled;
+        m_failures[kind] = {{Severity::Warning, cluster.name, deed + " has failed",
+                             needsReview ? "Do it by hand." : error.advice(),
+                             needsReview ? "Its plan needs a review." : error.cause(), kind},
+                            QDeadlineTimer(std::chrono::hours(1))};
+        return false;
+    }
+}
+
+bool Upkeep::stopIfExpired(const Cluster& cluster)
+{
+    const QDateTime expiry = cluster.expiry();
+    if (!expiry.isValid() || expiry > QDateTime::currentDateTimeUtc() ||
+        !cluster::can(cluster, cluster::Ability::Stop)) {
+        m_failures.remove("stop-failed");
+        return false;
+    }
+    return attempt(cluster, "stop-failed", "Stopping it at its expiry", true, [&](Progress& progress) {
+        stop(cluster.name, m_with, progress);
+        // Or it would be stopped again as soon as it is started.
+        m_with.store.update(cluster.name, [](Cluster& stored) { stored.preferences.expires.clear(); });
+    });
+}
+
+void Upkeep::renewWhatIsDue(const Cluster& cluster)
+{
+    QStringList what = cluster::credentialNames({"all"});
+    if (cluster.preferences.unattendedMunge != "on") {
+        what.removeAll("munge");
+    }
+    const QList<credentials::RotateRequest> due = credentials::renewalsOf({cluster}, what, true);
+    if (due.isEmpty()) {
+        m_failures.remove("renewal-failed");
+        return;
+    }
+    const credentials::RotateRequest request{.name = cluster.name, .agreed = true, .what = due.first().what};
+    attempt(cluster, "renewal-failed", "Renewing " + cluster::titleOfCredentials(request.what), false,
+            [&](Progress& progress) {
+                m_log(credentials::outcomeOf(credentials::rotate(request, m_with, progress)));
+            });
+}
+
+bool Upkeep::catchUp(const Cluster& cluster, ssh::Connection& head)
+{
+    const deploy::NodesBehind behind = deploy::NodesBehind::of(cluster, head, Progress());
+    if (!behind.isWorthCatchingUp(cluster)) {
+        m_failures.remove("update-failed");
+        return false;
+    }
+    const auto work = [&](deploy::Operation& operation) {
+        const QStringList left = deploy::catchUp(operation, behind);
+        const auto isLeft = [&](const QString& node) { return left.contains(node); };
+        if (std::any_of(behind.answering.begin(), behind.answering.end(), isLeft)) {
+            throw Error("A node answers, but did not take its keys and users.", {},
+                        "/var/log/hpc-access.log on the head tells why. Or replace the node.");
+        }
+    };
+    return attempt(cluster, "update-failed", "Bringing nodes up to date", false, [&](Progress& progress) {
+        deploy::Operation::run({.cluster = cluster.name, .operation = "update nodes"}, m_with, progress,
+                               work);
+    });
+}
+
+QList<Finding> Upkeep::failures() const
+{
+    QList<Finding> findings;
+    for (const Failure& failure : m_failures) {
+        findings << failure.finding;
+    }
+    return findings;
+}
+
+} // namespace hpcdeck::workflows
