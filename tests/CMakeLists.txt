@@ -75,10 +75,13 @@ endfunction()
 
 foreach(release trixie forky)
   hpcdeck_on_release(system slurm ${release})
-  foreach(suite faults work changes)
+  foreach(suite faults work changes keys people)
     hpcdeck_on_release(long ${suite} ${release})
   endforeach()
 endforeach()
+
+add_test(NAME long.keys_with_every_fault COMMAND system_tests keys aFaultNeverLocksTheAdminOut)
+set_tests_properties(long.keys_with_every_fault PROPERTIES TIMEOUT 3000 ENVIRONMENT HPCDECK_EVERY_FAULT=1)
 
 # Each Qt function that threads/thread_sanitizer.cpp wraps, by its name in Qt 6.4.
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")

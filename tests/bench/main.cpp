@@ -17,8 +17,8 @@ int main(int argc, char** argv)
         return probeForm(argc, argv, argv[2]);
     }
     const QCoreApplication application(argc, argv);
-    const QStringList all{"life",  "vault", "form",   "commands", "window", "terminal",
-                          "sview", "load",  "memory", "scale",    "jobs",   "fleet"};
+    const QStringList all{"life",     "keys",  "watch", "vault",  "form",  "commands", "window",
+                          "terminal", "sview", "load",  "memory", "scale", "jobs",     "fleet"};
     QStringList parts = argc > 1 ? QCoreApplication::arguments().sliced(1) : all;
     if (std::any_of(parts.begin(), parts.end(), [&](const QString& part) { return !all.contains(part); })) {
         qWarning("The parts are: %s", qPrintable(all.join(' ')));
@@ -27,6 +27,9 @@ int main(int argc, char** argv)
     try {
         if (parts.removeAll("life") > 0) {
             benchLife();
+        }
+        if (parts.removeAll("keys") > 0) {
+            benchKeys();
         }
         if (parts.removeAll("vault") > 0) {
             benchVault();

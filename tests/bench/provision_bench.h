@@ -8,5 +8,6 @@ namespace hpcdeck {
 void benchVault();
 // Creating a three-node cluster; and a renewal, against a bare plan and apply of the same change.
 void benchLife();
+void benchKeys();
 
 } // namespace hpcdeck

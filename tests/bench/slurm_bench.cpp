@@ -7,6 +7,7 @@
 #include "services/core/text.h"
 #include "terminal_bench.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/servers.h"
 #include "tests/support/suites.h"
 
 #include <QCoreApplication>
@@ -112,8 +113,34 @@ void benchManyJobs(const Sandbox& box)
     report("  in the window", must(window).trimmed());
 }
 
+// From the end of its first round, for three more.
+void benchWatch(const Sandbox& box)
+{
+    Command command = hpcdeckCommand({"watch"});
+    command.environment.insert("HPCDECK_HOME", box.path("fleet"));
+    command.arguments =
+        QStringList{"-c", R"(echo $$ >"$0"; exec "$1" watch)", box.path("watch.pid"), command.program};
+    command.program = "sh";
+    const qint64 started = QDateTime::currentSecsSinceEpoch();
+    const Server watch(command, box.path("watch.log"));
+    const store::Database store(box.path("fleet/data/hpcdeck.db"));
+    if (!eventually(
+            [&] { return store.query("SELECT 1 FROM last_health WHERE time >= ?", {started}).size() == 100; },
+            300)) {
+        throw Error("The watch did not reach every cluster.", readText(box.path("watch.log")), {});
+    }
+    const int pid = readText(box.path("watch.pid")).toInt();
+    const double before = processorMs(pid);
+    const std::chrono::milliseconds span = std::chrono::minutes(3);
+    Progress().pause(span);
+    const QString status = readFile(QString("/proc/%1/status").arg(pid));
+    report("watch on 100 clusters", QString("%1% of a core, %2 MB")
+                                        .arg((processorMs(pid) - before) / span.count() * 100, 0, 'f', 2)
+                                        .arg(status.section("VmHWM:", 1).section("kB", 0, 0).toInt() / 1024));
+}
+
 // Each is the same small cluster, under a name and on a connection of its own.
-void benchFleet(const Sandbox& box)
+void benchFleet(const Sandbox& box, const QStringList& parts)
 {
     for (int index = 0; index < 100; ++index) {
         Command attach =
@@ -121,9 +148,14 @@ void benchFleet(const Sandbox& box)
         attach.environment.insert("HPCDECK_HOME", box.path("fleet"));
         must(attach);
     }
-    Command window = probe("fleet");
-    window.environment.insert("HPCDECK_HOME", box.path("fleet"));
-    report("100 clusters, idle", must(window).trimmed());
+    if (parts.contains("fleet")) {
+        Command window = probe("fleet");
+        window.environment.insert("HPCDECK_HOME", box.path("fleet"));
+        report("100 clusters, idle", must(window).trimmed());
+    }
+    if (parts.contains("watch")) {
+        benchWatch(box);
+    }
 }
 
 void benchCommands(Sandbox& box)
@@ -169,8 +201,8 @@ void benchSlurm(const QStringList& parts)
                             .arg(head.port)
                             .arg(box.path())
                             .toUtf8());
-    if (parts.contains("fleet")) {
-        benchFleet(box);
+    if (parts.contains("fleet") || parts.contains("watch")) {
+        benchFleet(box, parts);
     }
     resize(10'000);
 

@@ -4,6 +4,8 @@
 #include "tests/support/ovh_stand_in.h"
 #include "tests/support/suites.h"
 
+#include <QLibraryInfo>
+
 namespace hpcdeck {
 
 // A head and a compute node, as virtual machines that boot the user data of a cloud's. It takes no provider.
@@ -55,7 +57,10 @@ private Q_SLOTS:
                     makePrivateFolder(m_box.path("root/terraform.d")) + "/plugins");
         plainTofu({"init"});
         plainTofu({"apply", "-auto-approve", "-target=module.hpc.tls_private_key.admin",
-                   "-target=module.hpc.tls_private_key.host", "-target=module.hpc.random_bytes.munge"});
+                   "-target=module.hpc.tls_private_key.host", "-target=module.hpc.random_bytes.munge",
+                   "-target=module.hpc.tls_private_key.renewed_admin",
+                   "-target=module.hpc.tls_private_key.renewed_host",
+                   "-target=module.hpc.random_bytes.renewed_munge"});
         const QJsonObject userData =
             parseJsonObject(plainTofu({"output", "-json", "user_data"}), "The output");
         const auto machine = [&](const QString& role, const QString& name, const QString& flavor, int host) {
@@ -121,6 +126,50 @@ done)";
         QCOMPARE(json({"rotate", "c", "--yes"})[0]["version"], 2);
         asConsumer("c", "rm fill.*");
         QCOMPARE(json({"health", "c", "--check-nodes"}), QJsonArray());
+    }
+
+    void keysAndUsersChangeUnderSystemdToo()
+    {
+        asConsumer("c", "sbatch --no-requeue --wrap 'sleep 9999'");
+        must({"user", "add", "c", "bob", "--yes"});
+        must({"rotate", "c", "--what", "admin-key,host-keys,munge", "--yes"});
+        QCOMPARE(asRoot("c", "squeue -h -o %T; cd /home/bob; sudo -u bob srun id -un"), "RUNNING\nbob");
+        QCOMPARE(each(json({"audit", "c"}), "kind"), QStringList(2, "last-login"));
+    }
+
+    // The machine has no Qt, so hpcdeck takes its libraries along.
+    void theWatchRunsAsAUsersService()
+    {
+        const QString pack =
+            R"sh(set -e; mkdir -p "$0/lib/sqldrivers"; cd "$0"; cp "$1" "$2" .; cp "$3" lib/sqldrivers
+ldd "$1" "$3" | awk '$2 == "=>" && $1 !~ /^lib(c|m|resolv)\.so/ { print $3 }' | sort -u | xargs cp -t lib; tar -cz .)sh";
+        Command send =
+            hpcdeckCommand({"ssh", "c", "--admin", "--", "mkdir -p .local/bin own && tar -xzC own"});
+        send.input = run({"bash",
+                          {"-c", pack, m_box.path("pack"), send.program,
+                           fixture("../../resources/systemd/hpcdeck-watch.service"),
+                           QLibraryInfo::path(QLibraryInfo::PluginsPath) + "/sqldrivers/libqsqlite.so"}})
+                         .out;
+        must(send);
+        const QString script = R"sh(set -e
+printf '#!/bin/sh\nQT_PLUGIN_PATH=~/own/lib exec ld.so --library-path ~/own/lib ~/own/hpcdeck "$@"\n' | install /dev/stdin .local/bin/hpcdeck
+install -D own/hpcdeck-watch.service .config/systemd/user/hpcdeck-watch.service
+ssh-keygen -q -t ed25519 -N '' -f .ssh/id_ed25519; cp .ssh/id_ed25519.pub .ssh/authorized_keys; ssh-keyscan localhost >.ssh/known_hosts
+.local/bin/hpcdeck attach own localhost >&2
+.local/bin/hpcdeck set alert_command 'cat >>~/alerts'
+sudo scontrol update NodeName=simpl-compute-1 State=DRAIN Reason=fan
+export XDG_RUNTIME_DIR=/run/own
+sudo systemd-run -q -p User=simpladmin -p Delegate=yes -p RuntimeDirectory=own -p Type=notify -E XDG_RUNTIME_DIR=/run/own /usr/lib/systemd/systemd --user
+systemctl --user -q enable --now hpcdeck-watch
+timeout 120 sh -c 'until [ -s alerts ]; do sleep 1; done'
+systemctl --user kill --signal=KILL --kill-whom=main hpcdeck-watch
+sudo scontrol update NodeName=simpl-compute-1 State=RESUME
+timeout 180 sh -c 'until grep -q ended alerts; do sleep 1; done'
+systemctl --user show -P NRestarts hpcdeck-watch
+systemctl --user stop hpcdeck-watch
+systemctl --user show -P Result hpcdeck-watch
+grep -o '"kind":"drained".*"state":"[a-z]*"' alerts | cut -d'"' -f12)sh";
+        QCOMPARE(must({"ssh", "c", "--admin", "--", script}), "1\nsuccess\nbegan\nended\n");
     }
 };
 

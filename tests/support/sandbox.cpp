@@ -69,19 +69,37 @@ QString Sandbox::secret(const QString& name, const QString& path, const QString&
 
 Output Sandbox::openSsh(const QString& name, const QString& password, const QString& command)
 {
+    return openSsh(name, Login{cluster(name).access.user, password}, command);
+}
+
+Output Sandbox::openSsh(const QString& name, const Login& login, const QString& command)
+{
     const store::Access access = cluster(name).access;
     const QString askPass = write("askpass", "#!/bin/sh\nprintf '%s\\n' \"$PASSWORD\"\n");
     QFile::setPermissions(askPass, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
+    const QString hostKey = login.hostKey.isEmpty() ? access.headKey : login.hostKey;
     const QString known =
-        write("known_hosts", QString("[127.0.0.1]:%1 %2\n").arg(access.port).arg(access.headKey).toUtf8());
+        write("known_hosts", QString("[127.0.0.1]:%1 %2\n").arg(access.port).arg(hostKey).toUtf8());
     Command ssh{"ssh",
                 {"-F", "none", "-p", QString::number(access.port), "-oUserKnownHostsFile=\"" + known + '"',
-                 "-oStrictHostKeyChecking=yes", "-oPubkeyAuthentication=no", "-oNumberOfPasswordPrompts=1",
-                 access.user + "@127.0.0.1", command}};
+                 "-oStrictHostKeyChecking=yes", "-oNumberOfPasswordPrompts=1"}};
+    if (login.keyFile.isEmpty()) {
+        ssh.arguments << "-oPubkeyAuthentication=no";
+    } else {
+        ssh.arguments << "-i" << login.keyFile << "-oIdentitiesOnly=yes"
+                      << "-oPasswordAuthentication=no";
+    }
+    ssh.arguments << login.user + "@127.0.0.1" << command;
     ssh.environment.insert("SSH_ASKPASS", askPass);
     ssh.environment.insert("SSH_ASKPASS_REQUIRE", "force");
-    ssh.environment.insert("PASSWORD", password);
+    ssh.environment.insert("PASSWORD", login.password);
     return run(ssh);
+}
+
+QString Sandbox::newKey(const QString& name) const
+{
+    must(Command{"ssh-keygen", {"-q", "-t", "ed25519", "-N", "", "-C", name, "-f", path(name)}});
+    return path(name);
 }
 
 Command hpcdeckCommand(const QStringList& arguments)

@@ -28,6 +28,17 @@ public:
     QString password(const QString& name) { return secret(name, cluster(name).credentialsRef, "password"); }
     // Logs in as the consumer with OpenSSH's own client, and runs the command.
     Output openSsh(const QString& name, const QString& password, const QString& command);
+    // The same as another user, or with the private key in a file. It trusts that host key, or else the
+    // cluster's.
+    struct Login {
+        QString user;
+        QString password;
+        QString keyFile;
+        QString hostKey;
+    };
+    Output openSsh(const QString& name, const Login& login, const QString& command = "true");
+    // Makes a key pair of that name, and returns the path of its private half.
+    QString newKey(const QString& name) const;
     bool vaultsPasswordLogsIn(const QString& name) { return openSsh(name, password(name), "true").ok(); }
 
 private:

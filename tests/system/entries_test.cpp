@@ -2,6 +2,7 @@
 #include "services/core/files.h"
 #include "services/core/text.h"
 #include "services/deploy/secret_inputs.h"
+#include "services/vault/embedded.h"
 #include "tests/support/forms.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/suites.h"
@@ -140,7 +141,9 @@ private Q_SLOTS:
     void renewalRaisesTheMarker()
     {
         const QString before = published("accounts")["bob"]["password"].toString();
-        QCOMPARE(json({"rotate", "lab", "--yes"})[0]["version"], 2);
+        const QJsonValue renewal = json({"rotate", "lab", "--yes"})[0];
+        QCOMPARE(renewal["version"], 2);
+        QCOMPARE(renewal["proved"], false);
         const QString after = published("accounts")["bob"]["password"].toString();
         QVERIFY(after.size() == 24 && after != before);
         QCOMPARE(m_box.secret("lab", m_box.cluster("lab").deployment.secretOutputs, "accounts.bob.password"),
@@ -150,6 +153,29 @@ private Q_SLOTS:
             QCOMPARE(filesHolding(secret), QStringList());
         }
         QVERIFY(!filesHolding("lab-identity-ada").isEmpty());
+    }
+
+    void anEntryCanSayHowToProveARenewal()
+    {
+        const QString file = m_box.cluster("lab").deployment.folder + "/catalog/pair/hpcdeck-entry.json";
+        const auto proveBy = [&](const QString& script) {
+            QJsonObject entry = readJsonObject(file);
+            entry["proof"] =
+                QJsonObject{{"secret", "accounts.bob.password"}, {"command", QJsonArray{"sh", "-c", script}}};
+            writeFile(file, QJsonDocument(entry).toJson());
+        };
+        proveBy("true");
+        VERIFY_HAS(say({"rotate", "lab", "--yes"}, 1), "The old accounts.bob.password is still accepted");
+        proveBy("false");
+        VERIFY_HAS(say({"recover", "lab", "--yes"}, 1), "The new accounts.bob.password is not accepted");
+        // It accepts what the module has published, as the service behind such a module would.
+        const vault::embedded::Access vault = vault::embedded::open();
+        qputenv("SERVICE_TOKEN", vault.token.reveal().toByteArray());
+        proveBy("given=$(cat); DBUS_SESSION_BUS_ADDRESS=disabled: VAULT_TOKEN=$SERVICE_TOKEN " +
+                shellCommand({vault::embedded::program(), "kv", "get", "-address=" + vault.address,
+                              "secret/pair/lab/publish"}) +
+                " | grep -qF \"$given\"");
+        QCOMPARE(json({"rotate", "lab", "--yes"})[0]["proved"], true);
     }
 
     void aColleagueAdoptsItAndDestroyLeavesNothing()

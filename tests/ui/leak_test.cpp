@@ -121,6 +121,24 @@ private Q_SLOTS:
         }
         noteSecrets();
 
+        for (const QStringList& arguments : QList<QStringList>{{"rotate", "c", "--what", "all", "--yes"},
+                                                               {"user", "add", "c", "bob", "--yes"},
+                                                               {"user", "list", "c"},
+                                                               {"handover", "c", "--user", "bob"},
+                                                               {"audit", "c"},
+                                                               {"watch", "--once"}}) {
+            watch(arguments);
+        }
+        noteSecrets();
+        note(m_box.secret("c", cluster.entryOf("bob"), "password").toUtf8());
+        note(asRoot("c", "getent shadow bob | cut -d: -f2").right(31).toUtf8());
+        note(asRoot("c", "sed -n 5p /etc/ssh/ssh_host_ed25519_key", "simpl-compute-1").left(60).toUtf8());
+        const QByteArray passphrase = "a passphrase for the backup";
+        note(passphrase);
+        qputenv("HPCDECK_BACKUP_PASSPHRASE", passphrase);
+        watch({"backup", m_box.path("backup")});
+        qunsetenv("HPCDECK_BACKUP_PASSPHRASE");
+
         // An apply that fails in the very step that carries the password.
         asRoot("c", "printf '#!/bin/sh\\nexit 1' | install /dev/stdin /usr/local/sbin/chpasswd");
         watch({"rotate", "c", "--yes"}, 1);

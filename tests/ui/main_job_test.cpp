@@ -1,3 +1,4 @@
+#include "services/core/files.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/suites.h"
 #include "window_driver.h"
@@ -104,6 +105,35 @@ done)";
         QVERIFY(!driver().allText().contains(m_box.password("lab")));
         driver().openView("Activity");
         driver().awaitRows("activity", "rotate\tdone");
+    }
+
+    void aKeyIsRenewedAUserAddedAndTheNodesAudited()
+    {
+        driver().awaitText("munge standing", "Version 1");
+        driver().click("Renew munge");
+        driver().awaitText("losses", "1 running job will pause");
+        driver().click("Accept");
+        driver().awaitText("munge standing", "Version 2, made just now", 120);
+        driver().awaitText("admin-key standing", "Version 1");
+
+        driver().openView("Users");
+        driver().click("Add…");
+        driver().type("answer", "ada");
+        driver().click("Accept");
+        driver().awaitText("outline", "Paste their public SSH key");
+        driver().type("answer", m_box.newKey("ada"));
+        driver().click("Accept");
+        driver().awaitText("outline", "That is a private key");
+        driver().type("answer", readText(m_box.path("ada.pub")).trimmed());
+        driver().click("Accept");
+        driver().awaitText("outline", "They get the uid 2002");
+        driver().click("Accept");
+        driver().awaitRows("users", "ada\t2002\tactive\tkey SHA256:", 120);
+
+        driver().click("credentials view");
+        driver().click("Audit");
+        driver().awaitText("audit verdict", "are as they were set");
+        VERIFY_HAS(driver().allText(), "ada can get in, and has not been seen to log in");
     }
 
     void aNodeIsDrainedFromTheMap()

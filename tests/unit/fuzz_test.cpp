@@ -4,7 +4,9 @@
 #include "models/tables/filter_help.h"
 #include "services/catalog/hcl.h"
 #include "services/catalog/source.h"
+#include "services/core/moment.h"
 #include "services/core/yaml.h"
+#include "services/monitor/audit.h"
 #include "services/slurm/actions/job_states.h"
 #include "services/slurm/health.h"
 #include "services/slurm/host_list.h"
@@ -74,6 +76,20 @@ private Q_SLOTS:
     {
         fuzz("disk home 4096 1265554 1186448 1169000 327680 298114\nbehind n1\nfault Permission denied\n",
              [](const QByteArray& text) { slurm::queries::head().parse({text}); });
+    }
+
+    void audits()
+    {
+        fuzz("@account ada 2002\n@key ada SHA256:x /home/ada/k a (RSA)\n@sudo ada (ALL) ALL\n@password ada "
+             "changed\n@end\n",
+             [](const QByteArray& text) {
+                 monitor::readAudit(text, {"admin", {"ada"}}, "lab");
+             });
+    }
+
+    void moments()
+    {
+        fuzz("2036-10-26T02:30:00+01:00", [](const QByteArray& text) { futureMoment(text); });
     }
 
     void privacy()

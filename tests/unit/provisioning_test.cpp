@@ -1,6 +1,7 @@
 #include "services/catalog/catalog.h"
 #include "services/catalog/check.h"
 #include "services/catalog/values.h"
+#include "services/credentials/password.h"
 #include "services/credentials/rotate.h"
 #include "services/deploy/leftovers.h"
 #include "services/deploy/script.h"
@@ -216,4 +217,3 @@ SUITE(ProvisioningTest, "provisioning")
 } // namespace hpcdeck
 
 #include "provisioning_test.moc"
-#include "services/credentials/password.h"

@@ -36,6 +36,7 @@ suspend_jobs() {
 restore_work() {
   local name state
   sed -n 's/^job //p' $paused | sort -u | comm -12 - <(jobs_that_are SUSPENDED) | xargs -r -n 500 scontrol resume
+  keep_nodes_that run swap_munge.sh thaw
   sed -n 's/^partition //p' $paused | while read -r name state; do
     scontrol update PartitionName="$name" State="$state"
   done
@@ -50,6 +51,8 @@ change_munge_key() {
     trap '[ ! -e $paused ] || restore_work || true; rm -rf "$PWD"' EXIT
     close_partitions
     suspend_jobs
+    # The first round may start tasks on other nodes, which the second stops.
+    keep_nodes_that run swap_munge.sh settle
     keep_nodes_that run swap_munge.sh settle
   fi
 

@@ -50,3 +50,7 @@ if [ "${1:-}" = --with-munge ] && ! cmp -s munge.key /etc/munge/munge.key; then
   # It has given up on the controller, or been given up on.
   setsid --wait service slurmd restart </dev/null
 fi
+# It may have been lost halfway through such a change.
+if [ "${1:-}" = --with-munge ] && [ -e /run/hpc-frozen ]; then
+  bash swap_munge.sh thaw
+fi
