@@ -106,7 +106,8 @@ QList<Finding> findingsOnHead(const slurm::Snapshot& snapshot, const Cluster& cl
         }
     }
     for (const slurm::queries::JobRoom& room : snapshot.rows(slurm::queries::jobRoom())) {
-        if (room.most > 0 && room.jobs >= room.most) {
+        // Slurm refuses the job that would reach the limit.
+        if (room.most > 0 && room.jobs + 1 >= room.most) {
             findings << acceptsNoJob(
                 "Cancel jobs that will not run, or raise MaxJobCount and restart slurmctld.",
                 "It holds " + counted(room.jobs, "job") + ", and MaxJobCount is " + grouped(room.most) + '.');

@@ -105,7 +105,7 @@ private Q_SLOTS:
         writeFile(file, readFile(file)
                             .replace("\"ada\": {", "\"cy\": {\"uid\": 2010}, \"ada\": {")
                             .replace("\"compute_node_count\": 1", "\"compute_node_count\": 2"));
-        must({"tofu", "c", "--yes", "--", "apply", "-auto-approve"});
+        must({"tofu", "c", "--", "apply", "-auto-approve"});
         const Output login = m_box.openSsh("c", {"cy", passwordOf("cy")}, "id -u");
         QCOMPARE(login.out, "2010\n");
         QCOMPARE(asRoot("c", "id -u ada; id -u cy", "simpl-compute-2"), "2002\n2010");
