@@ -21,6 +21,7 @@ hpcdeck_service(deploy cluster)
 hpcdeck_service(credentials deploy)
 hpcdeck_service(monitor credentials)
 hpcdeck_service(workflows monitor)
+hpcdeck_service(maintenance workflows)
 
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS
   "${PROJECT_SOURCE_DIR}/resources/modules/*" "${PROJECT_SOURCE_DIR}/resources/catalog/*"

@@ -13,6 +13,8 @@ void addChange(const Subcommand& root)
     const QString& name = command.cluster();
     const InputFlags inputs(command);
     const QStringList& unset = command.texts("--unset", "Reset this input to its default");
+    const QString& busyNodes =
+        command.text("--busy-nodes", "For the jobs on a node that goes: wait, requeue or kill");
     const bool& planOnly = command.flag("--plan-only", "Print the plan, and change nothing");
 
     const auto body = [&, inputs](Context& context) {
@@ -20,8 +22,8 @@ void addChange(const Subcommand& root)
         const catalog::Module module =
             deploy::DeploymentFolder(deploy::deployedCluster(name, with).deployment).module();
         const QList<Change> plan = workflows::change(
-            {name, inputs.gather(module, context.console), planOnly, unset, inputs.notSecret}, with,
-            context.console);
+            {name, inputs.gather(module, context.console), planOnly, unset, inputs.notSecret, busyNodes},
+            with, context.console);
         if (planOnly || context.json) {
             context.print(tables::changesTable(plan));
         }

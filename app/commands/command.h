@@ -4,6 +4,7 @@
 #include "models/tables/table.h"
 #include "services/catalog/catalog.h"
 #include "services/core/finding.h"
+#include "services/slurm/actions/impact.h"
 #include "services/store/services.h"
 
 namespace CLI {
@@ -28,6 +29,9 @@ public:
     void print(const QJsonObject& object) const;
     // Returns FoundProblem where any is one. `allClear` is said where there is none.
     int print(const QList<Finding>& findings, const QString& allClear) const;
+
+    // What an action would do, as its review says it or as JSON.
+    int printDryRun(const Question& review, const slurm::Impact& impact) const;
 
     Console console;
     bool json = false;
@@ -62,6 +66,10 @@ public:
 
     // Adds --json, and for a table --csv.
     const Subcommand& reports(bool table = true) const;
+    const bool& dryRun() const
+    {
+        return flag("--dry-run", "Say what it would do to whom, and change nothing");
+    }
     // Adds --yes and --consent.
     const Subcommand& asks() const;
     void runs(const std::function<int(Context&)>& body) const;
@@ -88,6 +96,7 @@ void addBackupAndRestore(const Subcommand& root);
 void addChange(const Subcommand& root);
 void addCloud(const Subcommand& root);
 void addCompletion(const Subcommand& root);
+void addCopy(const Subcommand& root);
 void addCost(const Subcommand& root);
 void addCreate(const Subcommand& root);
 void addDestroy(const Subcommand& root);
@@ -102,6 +111,9 @@ void addLog(const Subcommand& root);
 void addModule(const Subcommand& root);
 void addNodeReplace(const Subcommand& root);
 void addRecover(const Subcommand& root);
+void addRestart(const Subcommand& root);
+void addRoll(const Subcommand& root);
+void addRun(const Subcommand& root);
 void addRotate(const Subcommand& root);
 void addSet(const Subcommand& root);
 void addSetup(const Subcommand& root);

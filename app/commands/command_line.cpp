@@ -40,12 +40,12 @@ int reportUsage(const CLI::App& root, const CLI::ParseError& error)
     return WrongInput;
 }
 
-// How many of the words are ours. After `ssh` or `tofu`, what follows "--" is another program's, and must
-// reach it exactly as it is.
+// How many of the words are ours. After `ssh`, `run` or `tofu`, what follows "--" is another program's, and
+// must reach it exactly as it is.
 qsizetype countOwnWords(const QStringList& words)
 {
     const QString command = words.value(words.value(1) == "--verbose" ? 2 : 1);
-    const bool passesOn = (command == "ssh" || command == "tofu") && words.contains("--");
+    const bool passesOn = QStringList{"ssh", "run", "tofu"}.contains(command) && words.contains("--");
     return passesOn ? words.indexOf("--") : words.size();
 }
 
@@ -66,16 +66,14 @@ int runCommandLine(int argc, char** argv)
     const auto leaveNoTicker = qScopeGuard(Console::endStep);
     Context context;
     const Subcommand root(app, context);
-    for (const auto add : {addCreate,  addAttach,       addAdopt,        addList,
-                           addShow,    addSlurmTables,  addHealth,       addAcknowledge,
-                           addWatch,   addSlurmActions, addNodeReplace,  addSsh,
-                           addRotate,  addHandover,     addUser,         addAudit,
-                           addChange,  addUpgrade,      addStopAndStart, addDrift,
-                           addRecover, addDestroy,      addDetach,       addTofu,
-                           addVault,   addAccount,      addCloud,        addCost,
-                           addModule,  addSet,          addLog,          addBackupAndRestore,
-                           addDoctor,  addSetup,        addCompletion,   addTui,
-                           addGui}) {
+    for (const auto add :
+         {addCreate,  addAttach,      addAdopt,      addList,         addShow,         addSlurmTables,
+          addHealth,  addAcknowledge, addWatch,      addSlurmActions, addNodeReplace,  addRoll,
+          addRestart, addSsh,         addRun,        addCopy,         addRotate,       addHandover,
+          addUser,    addAudit,       addChange,     addUpgrade,      addStopAndStart, addDrift,
+          addRecover, addDestroy,     addDetach,     addTofu,         addVault,        addAccount,
+          addCloud,   addCost,        addModule,     addSet,          addLog,          addBackupAndRestore,
+          addDoctor,  addSetup,       addCompletion, addTui,          addGui}) {
         add(root);
     }
 

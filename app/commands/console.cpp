@@ -92,6 +92,14 @@ std::optional<Secret> readLine(const QString& prompt, bool shown)
     return size > 0 ? std::optional(Secret(std::move(line))) : std::nullopt;
 }
 
+QString promptOf(const Question& question)
+{
+    if (!question.word.isEmpty()) {
+        return "Type " + question.word + " to go on:";
+    }
+    return question.choices.isEmpty() ? "Go on? [y/N]" : details::keysOf(question) + '?';
+}
+
 void showQuestion(const Question& question)
 {
     QStringList lines{question.title, details::outlineOf(question)};
@@ -206,7 +214,7 @@ Answer Console::ask(const Question& question)
         return typed ? Answer{true, std::move(*typed)} : Answer();
     }
     const bool isConsent = question.kind == Question::Kind::Consent;
-    if (isConsent ? consents.contains(question.consent) : yes && question.kind == Question::Kind::Review) {
+    if (isConsent ? consents.contains(question.consent) : yes && question.kind != Question::Kind::HostKey) {
         return {true};
     }
     if (!hasTerminal() && question.kind != Question::Kind::HostKey) {
@@ -216,12 +224,16 @@ Answer Console::ask(const Question& question)
                            "Nothing has changed. To agree, add " +
                                (isConsent ? "--consent " + question.consent : "--yes") + '.');
     }
-    const std::optional<Secret> typed =
-        hasTerminal()
-            ? readLine(question.word.isEmpty() ? "Go on? [y/N]" : "Type " + question.word + " to go on:",
-                       true)
-            : std::nullopt;
+    const std::optional<Secret> typed = hasTerminal() ? readLine(promptOf(question), true) : std::nullopt;
     const QString answer = typed ? QString::fromUtf8(typed->reveal()).trimmed() : QString();
+    for (const Choice& choice : question.choices) {
+        if (answer.toLower() == choice.key) {
+            return {true, {}, choice.key};
+        }
+    }
+    if (question.kind == Question::Kind::Choice) {
+        return {};
+    }
     return {question.word.isEmpty() ? answer.toLower() == "y" || answer.toLower() == "yes"
                                     : answer == question.word};
 }

@@ -110,4 +110,33 @@ int Context::print(const QList<Finding>& findings, const QString& allClear) cons
                : Done;
 }
 
+int Context::printDryRun(const Question& review, const slurm::Impact& impact) const
+{
+    QJsonArray partitions;
+    for (auto it = impact.losses.begin(); it != impact.losses.end(); ++it) {
+        partitions << QJsonObject{{"name", it.key()}, {"cpus", it->cpus}, {"gpus", it->gpus}};
+    }
+    if (json) {
+        print(QJsonObject{{"command", orNull(review.command)},
+                          {"nodes", QJsonArray::fromStringList(impact.nodes)},
+                          {"jobs", QJsonArray::fromStringList(impact.jobs)},
+                          {"users", QJsonArray::fromStringList(impact.users)},
+                          {"empty_at", orNull(impact.emptyAt)},
+                          {"jobs_ended", impact.jobsEnded},
+                          {"partitions", partitions},
+                          {"never_start", QJsonArray::fromStringList(impact.stranded)},
+                          {"warnings", QJsonArray::fromStringList(review.warnings)}});
+    } else {
+        QStringList lines{review.title.chopped(1) + ':', review.detail,
+                          review.command.isEmpty() ? QString() : "  $ " + review.command};
+        for (const QString& warning : review.warnings) {
+            lines << "Warning: " + warning;
+        }
+        lines.removeAll(QString());
+        print(printableLines(lines.join('\n') + '\n').toUtf8());
+    }
+    Console::say("This was a dry run, and nothing has changed.");
+    return Done;
+}
+
 } // namespace hpcdeck::commands

@@ -10,8 +10,10 @@ void addNodeReplace(const Subcommand& root)
                                "node replace lab simpl-compute-2");
     const QString& name = command.cluster();
     const QString& node = command.text("NODE", "The node");
+    const QString& busyNodes =
+        command.text("--busy-nodes", "For the jobs on a node that goes: wait, requeue or kill");
     command.changes([&](Context& context) {
-        workflows::replaceNode(name, node, context.services(), context.console);
+        workflows::replaceNode(name, node, busyNodes, context.services(), context.console);
         Console::say(node + " is replaced.");
         return Done;
     });

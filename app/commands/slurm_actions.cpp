@@ -16,6 +16,10 @@ QString exampleOf(const slurm::ActionSet& set, const slurm::ActionSpec& spec)
     for (const slurm::ActionInput& input : spec.requiredInputs()) {
         words << "--" + input.name << shellQuote(input.example);
     }
+    for (const slurm::ActionInput& input :
+         spec.takesAssignments ? spec.askedInputs().mid(0, 3) : QList<slurm::ActionInput>()) {
+        words << input.name + '=' + shellQuote(input.example);
+    }
     return words.join(' ');
 }
 
@@ -44,13 +48,15 @@ tables::SharedTable outcomesTable(const QList<slurm::Outcome>& outcomes)
     return tables::makeTable(outcomes, tables::shapeOf(fields));
 }
 
-int performAction(const slurm::Action& action, const QString& name, Context& context)
+int carryOut(workflows::Proposal proposal, const Cluster& cluster, slurm::Slurm& slurm, bool isDryRun,
+             Context& context)
 {
-    Services& with = context.services();
-    const Cluster stored = with.store.cluster(name);
-    context.console.require(workflows::reviewOf(action, stored));
-    slurm::Slurm slurm = cluster::connectTo(stored, with, context.console);
-    const slurm::Report report = workflows::act(action, stored, slurm, with, context.console);
+    if (isDryRun) {
+        return context.printDryRun(workflows::reviewOf(proposal, cluster), proposal.impact);
+    }
+    workflows::review(proposal, cluster, context.console);
+    const slurm::Report report =
+        workflows::act(proposal, cluster, slurm, context.services(), context.console);
     if (context.json || context.csv) {
         context.print(outcomesTable(report.outcomes));
     }
@@ -61,22 +67,94 @@ int performAction(const slurm::Action& action, const QString& name, Context& con
     return Done;
 }
 
+// time_limit, time-limit and Slurm's own TimeLimit are one name.
+void takeAssignment(const QString& word, const slurm::ActionSpec& spec, slurm::ActionValues& values)
+{
+    const auto bare = [](QString name) {
+        return name.remove('_').remove('-').toLower().replace("starttime", "start").replace("endtime", "end");
+    };
+    QStringList names;
+    for (const slurm::ActionInput& input : spec.inputs) {
+        if (bare(input.name) == bare(word.section('=', 0, 0)) && word.contains('=')) {
+            values[input.name] = word.section('=', 1);
+            return;
+        }
+        names << input.name;
+    }
+    throw Error::input('"' + word.left(60) + "\" sets nothing that can be changed here.", {},
+                       didYouMean(word.section('=', 0, 0), names) +
+                           "Write KEY=VALUE, with one of: " + names.join(", ") + '.');
+}
+
+// Declares the inputs, and returns what reads them once the command line is parsed.
+std::function<slurm::ActionValues()> addInputs(const Subcommand& command, const slurm::ActionSpec& spec)
+{
+    QHash<QString, std::function<QString()>> readers;
+    for (const slurm::ActionInput& input : spec.inputs) {
+        const QString option = "--" + QString(input.name).replace('_', '-');
+        if (input.isFlag) {
+            readers[input.name] = [&flag = command.flag(option, input.help)] { return flag ? "true" : ""; };
+        } else {
+            readers[input.name] = [&text = command.text(option, input.help)] { return text; };
+        }
+    }
+    return [readers] {
+        slurm::ActionValues values;
+        for (auto it = readers.begin(); it != readers.end(); ++it) {
+            values[it.key()] = it.value()();
+        }
+        return values;
+    };
+}
+
 void addAction(const Subcommand& group, const slurm::ActionSet& set, const slurm::ActionSpec& spec)
 {
+    static const QStringList none;
     const Subcommand command = group.add(spec.verb, spec.summary, exampleOf(set, spec));
     const QString& name = command.cluster();
     const auto targets = addTargets(command, set);
-    QHash<QString, const QString*> options;
-    for (const slurm::ActionInput& input : spec.inputs) {
-        options[input.name] = &command.text("--" + input.name, input.help);
-    }
-    command.reports().changes([&set, &spec, &name, targets, options](Context& context) {
-        slurm::ActionValues values;
-        for (auto it = options.begin(); it != options.end(); ++it) {
-            values[it.key()] = *it.value();
+    // Where the targets are several, they take those words too.
+    const bool hasOwnWords = spec.takesAssignments && set.targets != Targets::Several;
+    const QStringList& words = hasOwnWords
+                                   ? command.texts("[KEY=VALUE]", "The same as the options, such as " +
+                                                                      spec.inputs.first().name + "=…")
+                                   : none;
+    const auto inputs = addInputs(command, spec);
+    const bool& isDryRun = command.dryRun();
+    const auto body = [&set, &spec, &name, &words, &isDryRun, targets, inputs](Context& context) {
+        workflows::ActionRequest request{&set, spec.verb, targets(), inputs()};
+        const QStringList assigned = spec.takesAssignments ? request.targets.filter("=") : QStringList();
+        request.targets.removeIf([&](const QString& word) { return assigned.contains(word); });
+        for (const QString& word : assigned + words) {
+            takeAssignment(word, spec, request.values);
         }
-        return performAction(slurm::makeAction(set, spec.verb, targets(), values), name, context);
-    });
+        const Cluster cluster = context.services().store.cluster(name);
+        workflows::requireSound(request, cluster);
+        slurm::Slurm slurm = cluster::connectTo(cluster, context.services(), context.console);
+        return carryOut(workflows::propose(request, slurm, context.console), cluster, slurm, isDryRun,
+                        context);
+    };
+    command.reports().changes(body, &isDryRun);
+}
+
+void addUndo(const Subcommand& root)
+{
+    const Subcommand command =
+        root.add("undo", "Restore what the last action on nodes, jobs, partitions or reservations overwrote",
+                 "undo lab");
+    const QString& name = command.cluster();
+    const int& entry = command.number("--entry", "An earlier action, by its id in `log --json`", 1,
+                                      std::numeric_limits<int>::max());
+    const bool& isDryRun = command.dryRun();
+    const auto body = [&](Context& context) {
+        Services& with = context.services();
+        const Cluster cluster = with.store.cluster(name);
+        workflows::requireActions(cluster);
+        slurm::Slurm slurm = cluster::connectTo(cluster, with, context.console);
+        return carryOut(workflows::proposeUndo(cluster, entry, slurm, with, context.console), cluster, slurm,
+                        isDryRun, context);
+    };
+    command.reports().changes(body, &isDryRun);
 }
 
 } // namespace
@@ -89,6 +167,7 @@ void addSlurmActions(const Subcommand& root)
             addAction(group, *set, spec);
         }
     }
+    addUndo(root);
 }
 
 } // namespace hpcdeck::commands

@@ -1,6 +1,7 @@
 #include "models/actions/cluster_actions.h"
 
 #include "models/actions/access_tasks.h"
+#include "models/actions/maintenance_tasks.h"
 
 #include <QCoreApplication>
 
@@ -11,6 +12,21 @@ namespace {
 auto plainly(tasks::Task* (*start)(fleet::Fleet&, const QString&))
 {
     return [start](fleet::Fleet& fleet, const QString& cluster, Agreement) { return start(fleet, cluster); };
+}
+
+tasks::Task* undoLast(fleet::Fleet& fleet, const QString& cluster)
+{
+    return undo(fleet, cluster, 0);
+}
+
+tasks::Task* restartController(fleet::Fleet& fleet, const QString& cluster)
+{
+    return restart(fleet, cluster, "slurmctld", {});
+}
+
+tasks::Task* copyWithHead(fleet::Fleet& fleet, const QString& cluster)
+{
+    return copyFiles(fleet, cluster, {"head"});
 }
 
 tasks::Task* renewEverything(fleet::Fleet& fleet, const QString& cluster)
@@ -34,6 +50,12 @@ const QList<ClusterAction>& clusterActions()
         {"check", "Check the nodes from the inside", Ability::LogInAsAdmin, Nothing, plainly(checkNodes),
          true},
         {"audit", "See who can get in", Ability::LogInAsAdmin, Nothing, plainly(audit)},
+        {"undo", "Undo the last action…", Ability::Watch, Nothing, plainly(undoLast), true},
+        {"pause", "Pause the rolling maintenance", Ability::PauseRoll, Nothing, plainly(pauseRoll)},
+        {"goon", "Go on with the rolling maintenance…", Ability::ResumeRoll, Nothing, plainly(resumeRoll)},
+        {"giveup", "Give up the rolling maintenance…", Ability::ResumeRoll, Nothing, plainly(abortRoll)},
+        {"slurmctld", "Restart the controller…", Ability::Watch, Nothing, plainly(restartController)},
+        {"files", "Copy files to or from the head…", Ability::LogIn, Nothing, plainly(copyWithHead), true},
         {"admin", "Open a shell as the admin", Ability::LogInAsAdmin, AdminShell},
         {"shell", "Open a shell on the head", Ability::LogIn, Shell},
         {"change", "Change…", Ability::Change, ChangeForm, {}, true},
@@ -72,6 +94,9 @@ tasks::Task* startAboutFinding(fleet::Fleet& fleet, const QString& cluster, cons
         {"acknowledge", acknowledge},
         {"unacknowledge", withdrawAcknowledgement},
         {"renew key", renewCredential}};
+    if (link.view.isEmpty() && link.action == "restart") {
+        return restart(fleet, cluster, link.argument, link.targets);
+    }
     const bool isOne = link.view.isEmpty() && starts.contains(link.action);
     return isOne ? starts[link.action](fleet, cluster, link.argument) : nullptr;
 }

@@ -9,7 +9,6 @@
 #include "services/monitor/node_checks.h"
 #include "services/providers/accounts.h"
 #include "services/workflows/accounts.h"
-#include "services/workflows/act.h"
 #include "services/workflows/adopt.h"
 #include "services/workflows/change.h"
 #include "services/workflows/destroy.h"
@@ -86,7 +85,7 @@ tasks::Task* change(fleet::Fleet& fleet, const workflows::ChangeRequest& request
 tasks::Task* replaceNode(fleet::Fleet& fleet, const QString& name, const QString& node)
 {
     return operate(fleet, name, "Replacing " + node, [name, node](Services& with, Progress& progress) {
-        workflows::replaceNode(name, node, with, progress);
+        workflows::replaceNode(name, node, {}, with, progress);
         return Result{node + " is replaced."};
     });
 }
@@ -159,32 +158,6 @@ tasks::Task* detach(fleet::Fleet& fleet, const QString& name)
         workflows::detach(name, with);
         return Result{name + " is detached."};
     });
-}
-
-tasks::Task* act(fleet::Fleet& fleet, const QString& name, const slurm::ActionSet& set,
-                 const slurm::ActionSpec& spec, const QStringList& targets, const slurm::ActionValues& values)
-{
-    // The action is made inside the task, so that what is wrong with it shows there.
-    const auto work = [=, &set, &spec, watch = fleet.watch(name)](Services& with, Progress& progress) {
-        const Cluster cluster = with.store.cluster(name);
-        const slurm::Action action = slurm::makeAction(set, spec.verb, targets, values);
-        if (!watch) {
-            throw Error(name + " is not connected yet.", {}, "Try again once its views are filled.");
-        }
-        progress.require(workflows::reviewOf(action, cluster));
-        progress.step("Waiting for the connection");
-        slurm::Report report;
-        const auto perform = [&](slurm::Slurm& slurm) {
-            report = workflows::act(action, cluster, slurm, with, progress);
-        };
-        watch->borrow(perform, progress);
-        if (const std::optional<Error> failure = report.failure()) {
-            failure->raise();
-        }
-        return Result{action.title + ": done. " + report.text()};
-    };
-    // Their order matters: a resume must not overtake the drain before it.
-    return launch(fleet, name, spec.label() + ' ' + set.describe(targets), {"actions on " + name}, work);
 }
 
 tasks::Task* acknowledge(fleet::Fleet& fleet, const QString& name, const QString& kind)

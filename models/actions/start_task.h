@@ -30,9 +30,6 @@ tasks::Task* start(fleet::Fleet& fleet, const QString& name, Agreement agreement
 tasks::Task* findDrift(fleet::Fleet& fleet, const QString& name);
 tasks::Task* destroy(fleet::Fleet& fleet, const QString& name);
 tasks::Task* detach(fleet::Fleet& fleet, const QString& name);
-tasks::Task* act(fleet::Fleet& fleet, const QString& name, const slurm::ActionSet& set,
-                 const slurm::ActionSpec& spec, const QStringList& targets,
-                 const slurm::ActionValues& values);
 // Of a kind of finding. It asks for a note and an end.
 tasks::Task* acknowledge(fleet::Fleet& fleet, const QString& name, const QString& kind);
 tasks::Task* withdrawAcknowledgement(fleet::Fleet& fleet, const QString& name, const QString& kind);

@@ -18,6 +18,13 @@ QList<Link> remediesForNodes(const Finding& finding)
     } else if (finding.kind == "unregistered" || finding.kind == "not-responding") {
         links << Link{.title = "Show jobs", .view = "jobs", .filter = filter};
     }
+    if (QStringList{"unregistered", "not-responding", "slurmd", "munge"}.contains(finding.kind)) {
+        const QString service = finding.kind == "munge" ? "munge" : "slurmd";
+        links << Link{.title = "Restart " + service + "…",
+                      .action = "restart",
+                      .targets = finding.nodes,
+                      .argument = service};
+    }
     return links;
 }
 
@@ -31,6 +38,15 @@ QList<Link> remediesByKind(const Finding& finding)
     }
     if (finding.kind.startsWith("overdue-")) {
         return {{.title = "Renew…", .action = "renew key", .argument = finding.kind.section('-', 1)}};
+    }
+    if (finding.kind == "controller" || finding.kind == "slurmctld") {
+        return {{.title = "Restart slurmctld…", .action = "slurmctld"}};
+    }
+    if (finding.kind == "rolling") {
+        return {{.title = "Pause", .action = "pause"}};
+    }
+    if (finding.kind == "roll-stopped") {
+        return {{.title = "Go on…", .action = "goon"}, {.title = "Give up…", .action = "giveup"}};
     }
     if (finding.kind == "expiring") {
         return {{.title = "Change the date", .view = "settings"}};

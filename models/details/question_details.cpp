@@ -95,4 +95,16 @@ QList<Change> gravestFirst(QList<Change> changes)
     return changes;
 }
 
+QString keysOf(const Question& question)
+{
+    QStringList keys;
+    if (question.kind != Question::Kind::Choice) {
+        keys << "[y] " + verbOf(question);
+    }
+    for (const Choice& choice : question.choices) {
+        keys << '[' + choice.key + "] " + choice.title;
+    }
+    return keys.join(", ") + ", [n] Cancel";
+}
+
 } // namespace hpcdeck::details

@@ -84,6 +84,11 @@ QList<details::DetailSection> LiveTable::details(const QString& key) const
     return m_spec.details(*m_snapshot, key);
 }
 
+details::Timeline LiveTable::timeline(const QString& key) const
+{
+    return m_snapshot && m_spec.timeline ? m_spec.timeline(*m_snapshot, key) : details::Timeline();
+}
+
 QList<const slurm::ActionSpec*> LiveTable::actions() const
 {
     QList<const slurm::ActionSpec*> all;

@@ -22,6 +22,8 @@ public:
     QString whenEmpty() const;
     QString caveat() const { return m_snapshot ? m_spec.caveatIn(*m_snapshot) : QString(); }
     QList<details::DetailSection> details(const QString& key) const;
+    // With no lane where the table has none.
+    details::Timeline timeline(const QString& key) const;
     // The verbs that its rows have.
     QList<const slurm::ActionSpec*> actions() const;
     bool actsOnSeveral() const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/details/section.h"
+#include "models/details/timeline.h"
 #include "models/tables/table.h"
 #include "services/cluster/kind.h"
 #include "services/slurm/actions/action.h"
@@ -29,8 +30,9 @@ struct RowTask {
     QString verb;
     QString summary;
     QString key; // In the terminal console.
-    std::function<tasks::Task*(fleet::Fleet&, const QString& cluster, const QString& row)> start;
-    bool needsRow = true;
+    std::function<tasks::Task*(fleet::Fleet&, const QString& cluster, const QStringList& rows)> start;
+    enum class Rows { None, One, Several } rows = Rows::One;
+    bool isRare = false; // The window has it in a menu, and no button for it.
 };
 
 // One of a cluster's tables. Its view in the window, its page in the terminal console and, where its rows are
@@ -58,6 +60,8 @@ struct TableSpec {
 
     // Of the row with that key, where there is more to it than its cells.
     std::function<QList<details::DetailSection>(const slurm::Snapshot&, const QString& key)> details;
+    // What is drawn above its rows, where they have times. `key` is that of the one that is selected, if any.
+    std::function<details::Timeline(const slurm::Snapshot&, const QString& key)> timeline;
     const slurm::ActionSet* actions = nullptr;
     QList<RowTask> tasks;
 

@@ -1,5 +1,6 @@
 #include "services/cluster/kind.h"
 
+#include "services/core/lock.h"
 #include "services/tofu/address.h"
 
 namespace hpcdeck::cluster {
@@ -26,6 +27,8 @@ bool recordAllows(const Cluster& cluster, Ability ability)
     case Ability::Stop:
     case Ability::Start:
     case Ability::ListResources: return false;
+    case Ability::PauseRoll: return cluster.roll && Lock::isHeld(store::rollLockOf(cluster.name));
+    case Ability::ResumeRoll: return cluster.roll && !Lock::isHeld(store::rollLockOf(cluster.name));
     case Ability::Detach: return deployment.adopted;
     }
     return false;

@@ -19,6 +19,8 @@ enum class Ability {
     Start,         // It was stopped on purpose.
     ReplaceNodes,  // Its deployment names its nodes.
     ListResources, // Its resources say more of it than its nodes do.
+    PauseRoll,     // A rolling maintenance is under way.
+    ResumeRoll,    // One is paused, or was cut short.
     Detach,        // It can be forgotten and left running.
 };
 

@@ -5,6 +5,7 @@
 #include "services/core/error.h"
 #include "services/core/moment.h"
 #include "services/core/text.h"
+#include "services/slurm/host_list.h"
 #include "services/store/journal.h"
 
 namespace hpcdeck::cluster {
@@ -30,6 +31,28 @@ QList<Finding> overdueFindings(const Cluster& cluster)
             credential.isPassword() ? "overdue" : "overdue-" + credential.name};
     }
     return findings;
+}
+
+QList<Finding> rollFindings(const Cluster& cluster)
+{
+    const store::Roll& roll = cluster.roll;
+    if (!roll) {
+        return {};
+    }
+    QString evidence = QString("%1 done, %2 failed, %3 to go.")
+                           .arg(slurm::hostsIn(roll.done).size())
+                           .arg(roll.failed.size())
+                           .arg(slurm::hostsIn(roll.waiting).size() + roll.working.size());
+    if (!roll.working.isEmpty()) {
+        evidence += " Out of service for it: " + slurm::briefHostList(roll.working.keys()) + '.';
+    }
+    const QString command = "`hpcdeck roll " + cluster.name;
+    if (can(cluster, Ability::PauseRoll)) {
+        return {{Severity::Info, cluster.name, "A rolling maintenance is under way",
+                 command + " --pause` pauses it.", evidence, "rolling"}};
+    }
+    return {{Severity::Warning, cluster.name, "A rolling maintenance has stopped before its end",
+             command + " --resume` goes on with it, and --abort gives it up.", evidence, "roll-stopped"}};
 }
 
 QList<Finding> expiryFindings(const Cluster& cluster)
@@ -110,7 +133,7 @@ QList<Finding> standingFindings(const Cluster& cluster, Status status)
                             "Its head is not running, as after a reboot of this machine.",
                             "stopped"};
     }
-    findings << overdueFindings(cluster) << expiryFindings(cluster);
+    findings << overdueFindings(cluster) << expiryFindings(cluster) << rollFindings(cluster);
     return findings;
 }
 

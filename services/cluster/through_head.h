@@ -23,11 +23,10 @@ public:
 
     // The results of `work` for each node, in their order. Several are at work at once.
     template <typename Work>
-    auto map(const QStringList& nodes, const Work& work) const
+    auto map(const QStringList& nodes, const Work& work, int atOnce = 16) const
     {
-        constexpr int nodesAtOnce = 16;
         QThreadPool pool;
-        pool.setMaxThreadCount(nodesAtOnce);
+        pool.setMaxThreadCount(atOnce);
         auto results = QtConcurrent::blockingMapped<QList<decltype(work(QString()))>>(&pool, nodes, work);
         m_progress.throwIfCancelled();
         return results;

@@ -25,9 +25,16 @@ void Progress::throwIfCancelled() const
 
 void Progress::require(const Question& question)
 {
-    if (!ask(question).accepted) {
+    choose(question);
+}
+
+QString Progress::choose(const Question& question)
+{
+    const Answer answer = ask(question);
+    if (!answer.accepted) {
         throw Error::cancelled();
     }
+    return answer.choice;
 }
 
 void Progress::pause(std::chrono::milliseconds time) const

@@ -28,12 +28,19 @@ struct ResourceEvent {
     int seconds = 0;
 };
 
+// A way to go on, beside or in place of plain agreement.
+struct Choice {
+    QString key; // One letter, but neither y nor n.
+    QString title;
+};
+
 struct Question {
     enum class Kind {
         Review,  // A plan or an exact command, to accept or decline.
         Consent, // A loss or a risk, which agreeing to the review does not cover.
         HostKey, // An unknown host key, to trust or not.
         Secret,  // A password, passphrase or code.
+        Choice,  // One of its choices, or none.
         Text,    // A line that is no secret, such as a name.
     };
 
@@ -47,13 +54,16 @@ struct Question {
     QString word;    // What must be typed to agree, where a click is too little.
     QString verb;    // What the button that agrees says, where that is not the title's first word.
     QString example; // Of a Text.
+    QList<Choice> choices;
+    bool isGrave = false; // Agreeing to this review ends jobs.
 
     bool isTyped() const { return kind == Kind::Secret || kind == Kind::Text || !word.isEmpty(); }
 };
 
 struct Answer {
     bool accepted = false;
-    Secret secret; // What was typed.
+    Secret secret;  // What was typed.
+    QString choice; // Its key. With --yes there is none.
 };
 
 // The line between a blocking service call and whoever waits for it: events out, cancellation and answers in.
@@ -74,6 +84,8 @@ public:
     void throwIfCancelled() const;
     // Asks, and throws unless the answer is yes.
     void require(const Question& question);
+    // The same, and returns the key of the choice, if any.
+    QString choose(const Question& question);
     // Asks for a line of text, and throws where the operator gives up.
     QString askForText(const QString& title, const QString& detail, const QString& example);
     // Sleeps, and throws as soon as the work is cancelled.

@@ -3,6 +3,7 @@
 #include "services/cluster/kind.h"
 #include "services/cluster/status.h"
 #include "services/core/record.h"
+#include "services/deploy/busy_nodes.h"
 #include "services/deploy/cloud_order.h"
 #include "services/deploy/cloud_survey.h"
 #include "services/deploy/leftovers.h"
@@ -115,13 +116,14 @@ QList<Change> converge(Operation& operation, const store::Unfinished& what, cons
                           .word = before.name});
     }
 
+    const QStringList leaving = losses.head ? QStringList() : losses.nodes;
+    emptyNodes(leaving, review.busyNodes, operation, before);
     const QStringList awaited = nodesAwaitedAfter(plan.changes, before, operation.cluster);
     operation.begin(what);
     startWhatExists(before, plan, progress);
-    if (!losses.head) {
-        retireNodes(losses.nodes, operation, before);
-    }
+    const slurm::States reservations = retireNodes(leaving, operation, before);
     provision(operation, plan, awaited);
+    restoreReservations(reservations, operation);
     return plan.changes;
 }
 

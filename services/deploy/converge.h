@@ -14,6 +14,8 @@ struct Review {
     QString title;
     QString note;
     QStringList warnings;
+    QString busyNodes; // What becomes of the jobs on nodes that go: wait, requeue or kill. The operator is
+                       // asked where it is empty.
 };
 
 // Has the plan reviewed, with what it would lose, and applies it. Returns its changes.

@@ -83,48 +83,4 @@ QString outcomeOf(const Losses& losses, const QList<Change>& changes, const stor
     return sentences.isEmpty() ? "No node is made or lost." : sentences.join(' ');
 }
 
-void retireNodes(QStringList nodes, const Operation& operation, const Cluster& before)
-{
-    if (nodes.isEmpty()) {
-        return;
-    }
-    std::optional<slurm::Slurm> slurm;
-    const auto asAdmin = [&](const QStringList& words) {
-        slurm->perform(QStringList{"sudo", "-n"} + words, operation.progress);
-    };
-    const auto keepKnown = [&] {
-        const slurm::SharedSnapshot snapshot =
-            slurm->snapshot(operation.progress, {&slurm::queries::nodes()});
-        nodes.removeIf([&](const QString& node) { return snapshot->node(node) == nullptr; });
-        return !nodes.isEmpty();
-    };
-    try {
-        slurm.emplace(cluster::connectTo(before, operation.with, operation.progress));
-        if (keepKnown()) {
-            operation.progress.step("Draining " + slurm::briefHostList(nodes));
-            for (const char* verb : {"drain", "down"}) {
-                const slurm::Action action = slurm::makeAction(slurm::nodeActions(), verb, nodes,
-                                                               {{"reason", "being removed by hpcdeck"}});
-                std::for_each(action.commands.begin(), action.commands.end(), asAdmin);
-            }
-        }
-        // Slurm keeps a node until its jobs have finished ending.
-        const QDeadlineTimer deadline(std::chrono::seconds(90));
-        while (keepKnown()) {
-            try {
-                asAdmin({"scontrol", "delete", "NodeName=" + slurm::foldHostList(nodes)});
-            } catch (const Error&) {
-                if (deadline.hasExpired()) {
-                    throw;
-                }
-                operation.progress.pause(std::chrono::seconds(1));
-            }
-        }
-    } catch (const Error& error) {
-        operation.progress.throwIfCancelled();
-        operation.progress.warn(slurm::foldHostList(nodes) + " could not be taken out of Slurm. " +
-                                error.cause());
-    }
-}
-
 } // namespace hpcdeck::deploy

@@ -19,8 +19,5 @@ QStringList warningsFor(const Losses& losses, const Operation& operation, const 
 // What opens a review: the nodes that the plan makes and deletes, in a sentence or two.
 QString outcomeOf(const Losses& losses, const QList<Change>& changes, const store::Deployment& before,
                   const store::Deployment& after);
-// Drains the nodes, ends what still runs there, and takes them out of Slurm. A cluster too broken for that
-// can still be changed.
-void retireNodes(QStringList nodes, const Operation& operation, const Cluster& before);
 
 } // namespace hpcdeck::deploy

@@ -369,6 +369,7 @@ void Operation::save()
     cluster = with.store.update(cluster.name, [this](Cluster& stored) {
         // These are the operator's, and may have changed while we ran.
         cluster.preferences = stored.preferences;
+        cluster.roll = stored.roll;
         cluster.access.hostKeys = stored.access.hostKeys;
         stored = cluster;
     });

@@ -40,6 +40,11 @@ QList<Finding> findingsIn(const slurm::Snapshot& snapshot, const Cluster& cluste
                                        "unregistered"},
                                       missing);
     }
+    // A roll has taken those out on purpose, and has a finding of its own.
+    findings.removeIf([&](const Finding& finding) {
+        const auto isRolled = [&](const QString& node) { return cluster.roll.working.contains(node); };
+        return !finding.nodes.isEmpty() && std::all_of(finding.nodes.begin(), finding.nodes.end(), isRolled);
+    });
     findings << findingsOnHead(snapshot, cluster, with.history) << findingsOnToken(cluster, with);
     applyAcknowledgements(findings, cluster);
     return findings;

@@ -14,6 +14,17 @@ public:
     // changed.
     SharedSnapshot snapshot(Progress& progress, const Queries& queries = queries::essential(),
                             const Results& previous = {});
+    // The rows of one query, which is seen to its end. Throws where it fails.
+    template <typename Row>
+    QList<Row> read(const QueryOf<Row>& query)
+    {
+        Progress toItsEnd;
+        const SharedSnapshot answer = snapshot(toItsEnd, {&query});
+        if (const std::optional<Error> failure = answer->results[&query].failure) {
+            failure->raise();
+        }
+        return answer->rows(query);
+    }
     // Runs a command line that starts with one of Slurm's programs or with sudo, and returns Slurm's refusal,
     // if any. It throws where the outcome is not known, and can be cancelled until the command is sent.
     std::optional<Error> attempt(const QStringList& words, const Progress& progress = {});

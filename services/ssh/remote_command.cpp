@@ -58,8 +58,10 @@ void RemoteCommand::start(const QString& command, const Progress& progress)
 
 void RemoteCommand::write(QByteArrayView bytes)
 {
-    if (!m_closed) {
-        ssh_channel_write(channel(), bytes.data(), static_cast<uint32_t>(bytes.size()));
+    // It takes less than all where the other side has not read for a while.
+    for (int taken = 1; !m_closed && !bytes.isEmpty() && taken > 0;
+         bytes = bytes.sliced(std::max(taken, 0))) {
+        taken = ssh_channel_write(channel(), bytes.data(), static_cast<uint32_t>(bytes.size()));
     }
 }
 

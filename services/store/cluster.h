@@ -1,5 +1,6 @@
 #pragma once
 
+#include "services/store/roll.h"
 #include "services/vault/settings.h"
 
 #include <QDateTime>
@@ -184,6 +185,7 @@ struct Cluster {
     Access access;
     Preferences preferences;
     Unfinished unfinished;
+    Roll roll;
 
     vault::VaultSettings vault;
     QString credentialsRef;
@@ -219,6 +221,7 @@ struct Cluster {
         field("access", access);
         field("preferences", preferences);
         field("unfinished", unfinished);
+        field("roll", roll);
         field("vault", vault);
         field("credentials_ref", credentialsRef);
         field("admin_ref", adminRef);

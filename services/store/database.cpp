@@ -50,6 +50,7 @@ const QList<QStringList>& formatSteps()
         "CREATE TABLE alerted (cluster TEXT PRIMARY KEY, state TEXT NOT NULL)",
         "CREATE TABLE outbox (id INTEGER PRIMARY KEY AUTOINCREMENT, channel TEXT NOT NULL, alert TEXT NOT "
         "NULL)",
+        "CREATE TABLE overwritten (entry INTEGER PRIMARY KEY, cluster TEXT NOT NULL, record BLOB NOT NULL)",
     };
     static const QList<QStringList> steps{tables, lastSeen, watching};
     return steps;

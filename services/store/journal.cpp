@@ -116,16 +116,63 @@ bool Journal::isBusy(const QString& cluster)
 void Journal::operate(const JournalEntry& entry, const std::function<void(const Lock&)>& work) const
 {
     const Lock held = lock(entry.cluster);
-    record(entry, operating, [&] { work(held); });
+    record(entry, operating, [&](qint64) { work(held); });
 }
 
 void Journal::act(const JournalEntry& entry, const std::function<void()>& work) const
 {
-    record(entry, acting, work);
+    record(entry, acting, [&](qint64) { work(); });
+}
+
+void Journal::actUndoably(const JournalEntry& entry, const std::function<void(QJsonObject&)>& work) const
+{
+    const auto keep = [&](qint64 id, const QJsonObject& overwritten) {
+        if (overwritten.isEmpty()) {
+            return;
+        }
+        m_database.transaction([&] {
+            m_database.query("INSERT INTO overwritten VALUES (?, ?, ?)",
+                             {id, entry.cluster, qCompress(compactJson(overwritten).toUtf8())});
+            m_database.query(
+                "DELETE FROM overwritten WHERE entry IN (SELECT entry FROM overwritten WHERE cluster = ?"
+                " ORDER BY entry DESC LIMIT -1 OFFSET 100)",
+                {entry.cluster});
+        });
+    };
+    record(entry, acting, [&](qint64 id) {
+        QJsonObject overwritten;
+        try {
+            work(overwritten);
+        } catch (const Error&) {
+            // What was partly done can be undone too.
+            keep(id, overwritten);
+            throw;
+        }
+        keep(id, overwritten);
+    });
+}
+
+std::optional<JournalEntry> Journal::toUndo(const QString& cluster, qint64 id) const
+{
+    const QList<Database::Row> rows = m_database.query("SELECT entry, record FROM overwritten WHERE cluster "
+                                                       "= ? AND ? IN (0, entry) ORDER BY entry DESC LIMIT 1",
+                                                       {cluster, id});
+    if (rows.isEmpty()) {
+        return std::nullopt;
+    }
+    JournalEntry entry = select("id = ?", {rows.first()[0]}).value(0);
+    entry.inputs =
+        m_database.json(qUncompress(rows.first()[1].toByteArray()), "what an action overwrote").toObject();
+    return entry;
+}
+
+void Journal::noteUndone(qint64 id) const
+{
+    m_database.query("DELETE FROM overwritten WHERE entry = ?", {id});
 }
 
 void Journal::record(const JournalEntry& entry, const QString& openResult,
-                     const std::function<void()>& work) const
+                     const std::function<void(qint64)>& work) const
 {
     qint64 id = 0;
     std::optional<Lock> atWork;
@@ -144,7 +191,7 @@ void Journal::record(const JournalEntry& entry, const QString& openResult,
     };
 
     try {
-        work();
+        work(id);
     } catch (const Error& error) {
         const bool cancelled = error.kind() == Error::Kind::Cancelled;
         try {

@@ -34,6 +34,14 @@ public:
     // Journals `work` that can run beside an operation, such as draining a node. It reads as running for
     // as long as it does.
     void act(const JournalEntry& entry, const std::function<void()>& work) const;
+    // The same for work that returns what it overwrote, which is kept for the cluster's last 100 such
+    // entries.
+    void actUndoably(const JournalEntry& entry,
+                     const std::function<void(QJsonObject& overwritten)>& work) const;
+    // That entry, or with 0 the cluster's newest that has not been undone, with what it overwrote as its
+    // inputs.
+    std::optional<JournalEntry> toUndo(const QString& cluster, qint64 id) const;
+    void noteUndone(qint64 id) const;
 
     Lock lock(const QString& cluster) const;
     static bool isBusy(const QString& cluster);
@@ -41,7 +49,7 @@ public:
 private:
     QList<JournalEntry> select(const QString& condition, const QVariantList& values) const;
     void record(const JournalEntry& entry, const QString& openResult,
-                const std::function<void()>& work) const;
+                const std::function<void(qint64 id)>& work) const;
 
     Database m_database;
 };

@@ -125,8 +125,8 @@ void Store::remove(const QString& name) const
 {
     m_database.transaction([&] {
         m_database.query("DELETE FROM clusters WHERE name = ?", {name});
-        for (const QString table :
-             {"usage", "node_states", "node_changes", "last_health", "last_nodes", "disks", "alerted"}) {
+        for (const QString table : {"usage", "node_states", "node_changes", "last_health", "last_nodes",
+                                    "disks", "alerted", "overwritten"}) {
             m_database.query("DELETE FROM " + table + " WHERE cluster = ?", {name});
         }
     });

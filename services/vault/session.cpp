@@ -288,6 +288,11 @@ QDateTime VaultSession::endOfGivenToken()
         seconds = isAtGreatestAge ? reply.body["auth"]["lease_duration"].toInteger() : 0;
     }
     m_givenTokenEnds = seconds > 0 ? QDateTime::currentDateTimeUtc().addSecs(seconds) : QDateTime();
+    if (const qint64 longest = self.data().value("explicit_max_ttl").toInteger();
+        longest > 0 && seconds == 0) {
+        m_givenTokenEnds =
+            QDateTime::fromSecsSinceEpoch(self.data().value("creation_time").toInteger() + longest);
+    }
     return m_givenTokenEnds;
 }
 

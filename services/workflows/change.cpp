@@ -4,6 +4,7 @@
 #include "services/catalog/values.h"
 #include "services/cluster/kind.h"
 #include "services/core/text.h"
+#include "services/deploy/busy_nodes.h"
 #include "services/deploy/converge.h"
 #include "services/deploy/layout.h"
 #include "services/deploy/node_resources.h"
@@ -65,6 +66,7 @@ store::JournalEntry journalEntryOf(const ChangeRequest& request)
 
 QList<Change> change(ChangeRequest request, Services& with, Progress& progress)
 {
+    deploy::requireWayWithBusyNodes(request.busyNodes);
     const Cluster cluster = deploy::deployedCluster(request.name, with);
     catalog::Module module = deploy::DeploymentFolder(cluster.deployment).module();
     module.notSecret << request.notSecret;
@@ -90,7 +92,7 @@ QList<Change> change(ChangeRequest request, Services& with, Progress& progress)
         if (request.planOnly) {
             changes = deploy::previewConvergence(operation, what);
         } else {
-            deploy::Review review{"Change " + request.name + '?'};
+            deploy::Review review{.title = "Change " + request.name + '?', .busyNodes = request.busyNodes};
             if (request.values.contains("job_limits") && request.values["job_limits"] != "auto") {
                 review.warnings = deploy::warningsOfNewJobLimits(operation);
             }
@@ -105,8 +107,10 @@ QList<Change> change(ChangeRequest request, Services& with, Progress& progress)
     return changes;
 }
 
-void replaceNode(const QString& name, const QString& node, Services& with, Progress& progress)
+void replaceNode(const QString& name, const QString& node, const QString& busyNodes, Services& with,
+                 Progress& progress)
 {
+    deploy::requireWayWithBusyNodes(busyNodes);
     const auto work = [&](deploy::Operation& operation) {
         const store::Deployment& deployment = operation.cluster.deployment;
         store::Unfinished what = deploy::changeOf(operation.cluster);
@@ -119,7 +123,7 @@ void replaceNode(const QString& name, const QString& node, Services& with, Progr
             throw Error::input(name + " has no node \"" + node + "\".", {}, "Its nodes are " + known + '.');
         }
         what.replace << addresses;
-        deploy::converge(operation, what, {"Replace " + node + '?'});
+        deploy::converge(operation, what, {.title = "Replace " + node + '?', .busyNodes = busyNodes});
     };
     deploy::Operation::run({.cluster = name, .operation = "node replace", .detail = node}, with, progress,
                            work);

@@ -1,3 +1,4 @@
+#include "models/actions/maintenance_tasks.h"
 #include "models/actions/start_task.h"
 #include "models/details/cluster_details.h"
 #include "models/fleet/fleet.h"
@@ -248,11 +249,9 @@ private Q_SLOTS:
     {
         asRoot("c", "touch /run/before", "simpl-compute-1");
         must({"node", "reboot", "c", "simpl-compute-1", "--yes"});
-        QVERIFY(eventually(
-            [] {
-                return !cli({"ssh", "c", "--node", "simpl-compute-1", "--", "test -e /run/before"}).ok();
-            },
-            60));
+        // A login that fails is no sign that it is back.
+        const QStringList isNewBoot{"ssh", "c", "--node", "simpl-compute-1", "--", "test ! -e /run/before"};
+        QVERIFY(eventually([&] { return cli(isNewBoot).ok(); }, 90));
         QVERIFY(eventually(
             [] { return node(0)["state"] == "IDLE" && node(0)["flags"].toArray().size() == 1; }, 60));
     }

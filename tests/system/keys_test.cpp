@@ -83,7 +83,7 @@ private Q_SLOTS:
 
         const Output renewal = cli({"rotate", "c", "--what", "all", "--yes", "--json"});
         QVERIFY2(renewal.ok(), renewal.err);
-        VERIFY_HAS(renewal.err, "2 running jobs will pause");
+        VERIFY_HAS(renewal.err, "running jobs will pause: 1 (simpl_user), 2 (simpl_user)");
         const QJsonValue rows = QJsonDocument::fromJson(renewal.out).array();
         QCOMPARE(each(rows, "what"), QStringList({"password", "admin-key", "host-keys", "munge"}));
         QCOMPARE(each(rows, "version") + each(rows, "proved"), QStringList(4, "2") + QStringList(4, "true"));

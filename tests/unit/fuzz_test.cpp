@@ -100,7 +100,8 @@ private Q_SLOTS:
 
     void jobStates()
     {
-        fuzz("7_[0-6:2%1]|7|PENDING|0|0\n", [](const QByteArray& text) { slurm::parseJobStates({text}); });
+        fuzz("7_[0-6:2%1]|7|PENDING|0|0|5:00|main|JobHeldUser\n",
+             [](const QByteArray& text) { slurm::parseJobStates({text}); });
     }
 
     void nodes()

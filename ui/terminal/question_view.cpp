@@ -53,7 +53,9 @@ paint::Element QuestionView::draw(const Question& question, QSize size)
     }
     Elements foot;
     QString label = ' ' + details::verbOf(question) + "? [y/n]";
-    if (question.isTyped()) {
+    if (!question.choices.isEmpty()) {
+        label = ' ' + details::keysOf(question);
+    } else if (question.isTyped()) {
         label = question.word.isEmpty() ? " > " : " Type " + question.word + " to go on: ";
     }
     foot.push_back(
@@ -71,9 +73,14 @@ paint::Element QuestionView::draw(const Question& question, QSize size)
 
 QList<Binding> QuestionView::bindings(const Question& question) const
 {
-    return {{question.isTyped() ? "enter" : "y", details::verbOf(question).toLower()},
-            {question.isTyped() ? "esc" : "n", "cancel"},
-            {"↑↓", "scroll"}};
+    QList<Binding> keys;
+    if (question.kind != Question::Kind::Choice) {
+        keys << Binding{question.isTyped() ? "enter" : "y", details::verbOf(question).toLower()};
+    }
+    for (const Choice& choice : question.choices) {
+        keys << Binding{choice.key, choice.title.toLower()};
+    }
+    return keys << Binding{question.isTyped() ? "esc" : "n", "cancel"} << Binding{"↑↓", "scroll"};
 }
 
 void QuestionView::take(const Key& key, tasks::Prompt& prompt)
@@ -83,7 +90,13 @@ void QuestionView::take(const Key& key, tasks::Prompt& prompt)
     const bool typed = question.isTyped();
     const bool agrees =
         typed ? key.name == "enter" && (question.word.isEmpty() || m_typed.text() == question.word)
-              : key.name == "y";
+              : key.name == "y" && question.kind != Question::Kind::Choice;
+    const auto isPressed = [&](const Choice& choice) { return choice.key == key.name; };
+    if (std::any_of(question.choices.begin(), question.choices.end(), isPressed)) {
+        m_asked.clear();
+        prompt.answer({true, {}, key.name});
+        return;
+    }
     if (agrees || key.name == "esc" || (!typed && key.name == "n")) {
         m_asked.clear();
         prompt.answer({agrees, Secret(m_typed.release())});

@@ -1,3 +1,4 @@
+#include "models/actions/maintenance_tasks.h"
 #include "models/details/node_details.h"
 #include "models/tables/registry.h"
 #include "services/core/text.h"
@@ -183,6 +184,10 @@ SharedTable nodesTable(const slurm::SharedSnapshot& snapshot)
 
 TableSpec nodesSpec()
 {
+    using enum RowTask::Rows;
+    const auto restartDaemon = [](fleet::Fleet& fleet, const QString& cluster, const QStringList& nodes) {
+        return actions::restart(fleet, cluster, {}, nodes);
+    };
     return {
         .name = "nodes",
         .noun = "node",
@@ -197,6 +202,13 @@ TableSpec nodesSpec()
         .facetQueries = {{"user", &slurm::queries::jobs()}},
         .fromSnapshot = nodesTable,
         .actions = &slurm::nodeActions(),
+        .tasks = {{"roll", "Drain, update, reboot, check and resume them, a batch at a time", "R",
+                   actions::roll, Several, true},
+                  {"run a command", "Run a command on them, and fold like answers", "!", actions::runOnNodes,
+                   Several, true},
+                  {"copy files", "Copy a file or a folder to or from them", "C", actions::copyFiles, Several,
+                   true},
+                  {"restart a daemon", "Restart slurmd or munge there", "T", restartDaemon, Several, true}},
     };
 }
 

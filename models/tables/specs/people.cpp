@@ -54,8 +54,13 @@ SharedTable peopleTable(const Cluster& cluster)
 
 TableSpec usersSpec()
 {
-    const auto add = [](fleet::Fleet& fleet, const QString& cluster, const QString&) {
+    const auto add = [](fleet::Fleet& fleet, const QString& cluster, const QStringList&) {
         return actions::addUser(fleet, cluster);
+    };
+    const auto ofOne = [](tasks::Task* (*start)(fleet::Fleet&, const QString&, const QString&)) {
+        return [start](fleet::Fleet& fleet, const QString& cluster, const QStringList& rows) {
+            return start(fleet, cluster, rows.first());
+        };
     };
     return {
         .name = "users",
@@ -67,12 +72,13 @@ TableSpec usersSpec()
         .whenEmpty =
             "Only the consumer and the admin have an account. Add gives someone else one, on every node.",
         .fromStore = [](const Cluster& cluster, Services&) { return peopleTable(cluster); },
-        .tasks = {{"add", "Give someone an account on every node, and a login", "a", add, false},
-                  {"hand over", "Show what they need in order to log in", "H", actions::showHandover},
-                  {"renew", "Give them a new key or password", "R", actions::renewUser},
-                  {"suspend", "End their logins, and allow no new one", "S", actions::suspendUser},
-                  {"resume", "Let them log in again", "r", actions::resumeUser},
-                  {"remove", "Remove their account, and keep their files", "D", actions::removeUser}},
+        .tasks = {{"add", "Give someone an account on every node, and a login", "a", add,
+                   RowTask::Rows::None},
+                  {"hand over", "Show what they need in order to log in", "H", ofOne(actions::showHandover)},
+                  {"renew", "Give them a new key or password", "R", ofOne(actions::renewUser)},
+                  {"suspend", "End their logins, and allow no new one", "S", ofOne(actions::suspendUser)},
+                  {"resume", "Let them log in again", "r", ofOne(actions::resumeUser)},
+                  {"remove", "Remove their account, and keep their files", "D", ofOne(actions::removeUser)}},
     };
 }
 

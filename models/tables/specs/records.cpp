@@ -1,3 +1,4 @@
+#include "models/actions/maintenance_tasks.h"
 #include "models/tables/record_tables.h"
 #include "models/tables/registry.h"
 
@@ -8,6 +9,9 @@ TableSpec activitySpec()
     const auto read = [](const Cluster& cluster, Services& with) {
         return journalTable(with.journal.entries(cluster.name), false);
     };
+    const auto undo = [](fleet::Fleet& fleet, const QString& cluster, const QStringList& entries) {
+        return actions::undo(fleet, cluster, entries.first().toLongLong());
+    };
     return {
         .name = "activity",
         .noun = "operation",
@@ -17,6 +21,7 @@ TableSpec activitySpec()
         .filterExample = "state:failed rotate",
         .whenEmpty = "Nothing has been done to this cluster yet.",
         .fromStore = read,
+        .tasks = {{"undo", "Restore what this action overwrote", "u", undo}},
     };
 }
 

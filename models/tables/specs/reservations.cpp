@@ -1,5 +1,7 @@
 #include "models/tables/registry.h"
+#include "services/core/moment.h"
 #include "services/core/text.h"
+#include "services/slurm/actions/impact.h"
 #include "services/slurm/host_list.h"
 #include "services/slurm/queries/privacy.h"
 #include "services/slurm/records.h"
@@ -23,6 +25,13 @@ QString flagsInWords(const QString& flags)
         words << known.value(flag, flag.toLower().replace('_', ' '));
     }
     return words.join(", ");
+}
+
+Cell zonedCell(const QDateTime& time)
+{
+    Cell cell = Cell::time(time);
+    cell.forPeople += time.isValid() ? time.toLocalTime().toString(" t") : QString();
+    return cell;
 }
 
 QList<Link> reservationLinks(const slurm::Reservation& reservation)
@@ -53,8 +62,8 @@ SharedTable reservationsTable(const slurm::SharedSnapshot& snapshot)
            [](const Row& row) {
                return Cell::state(row.state.toLower(), row.state == u"ACTIVE" ? Tone::Busy : Tone::Muted);
            }},
-          {"Start", [](const Row& row) { return Cell::time(row.start); }},
-          {"End", [](const Row& row) { return Cell::time(row.end); }},
+          {"Start", [](const Row& row) { return zonedCell(row.start); }},
+          {"End", [](const Row& row) { return zonedCell(row.end); }},
           {"For", [](const Row& row) { return Cell{(row.users + ' ' + row.accounts).trimmed()}; }},
           {"Flags",
            [](const Row& row) { return Cell{.text = row.flags, .forPeople = flagsInWords(row.flags)}; }},
@@ -72,7 +81,12 @@ QList<details::DetailSection> reservationDetails(const slurm::Snapshot& snapshot
 {
     for (const slurm::Reservation& reservation : snapshot.reservations) {
         if (reservation.name == name) {
-            return {{"Details", slurm::fieldsOf(reservation.record)}};
+            const QList<const slurm::Job*> jobs = details::jobsOverlapping(reservation, snapshot);
+            return {{"Window",
+                     {{"Starts", zonedTime(reservation.start)},
+                      {"Ends", zonedTime(reservation.end)},
+                      {"Jobs that overlap it", jobs.isEmpty() ? "none" : slurm::briefJobList(jobs)}}},
+                    {"Slurm's fields, with times in UTC", slurm::fieldsOf(reservation.record)}};
         }
     }
     return {};
@@ -87,10 +101,13 @@ TableSpec reservationsSpec()
         .noun = "reservation",
         .summary = "A cluster's reservations",
         .filterExample = "state:active user:ada",
-        .whenEmpty = "There is no reservation. `scontrol create reservation` makes one.",
+        .whenEmpty =
+            "There is no reservation. Create makes one: by default a maintenance window for all nodes.",
         .queries = {&slurm::queries::reservations(), &slurm::queries::privacy()},
         .fromSnapshot = reservationsTable,
         .details = reservationDetails,
+        .timeline = details::timelineOfReservations,
+        .actions = &slurm::reservationActions(),
     };
 }
 

@@ -7,7 +7,7 @@ namespace hpcdeck::slurm {
 
 QString ActionSpec::label() const
 {
-    return verb.first(1).toUpper() + verb.sliced(1);
+    return verb == "set" ? "Edit" : capitalised(verb);
 }
 
 QList<ActionInput> ActionSpec::requiredInputs() const
@@ -15,6 +15,16 @@ QList<ActionInput> ActionSpec::requiredInputs() const
     QList<ActionInput> required = inputs;
     required.removeIf([](const ActionInput& input) { return !input.required; });
     return required;
+}
+
+QList<ActionInput> ActionSpec::askedInputs() const
+{
+    QList<ActionInput> asked = inputs;
+    asked.removeIf([](const ActionInput& input) { return !input.required && !input.isOffered; });
+    if (makesTarget) {
+        asked.prepend({"name", "Name", "Letters, digits, dots, hyphens and underscores", {}, true});
+    }
+    return asked;
 }
 
 const ActionSpec* ActionSet::find(const QString& verb) const
@@ -47,12 +57,13 @@ QList<QStringList> inBatches(const QStringList& targets, qsizetype size)
 
 const QList<const ActionSet*>& actionSets()
 {
-    static const QList<const ActionSet*> sets{&nodeActions(), &partitionActions(), &jobActions()};
+    static const QList<const ActionSet*> sets{&nodeActions(), &partitionActions(), &jobActions(),
+                                              &reservationActions()};
     return sets;
 }
 
 Action makeAction(const ActionSet& set, const QString& verb, const QStringList& targets,
-                  const ActionValues& values)
+                  const ActionValues& values, const Snapshot& now)
 {
     const ActionSpec* spec = set.find(verb);
     if (spec == nullptr) {
@@ -69,10 +80,37 @@ Action makeAction(const ActionSet& set, const QString& verb, const QStringList& 
                                "Give one with --" + input.name + " TEXT.", input.name);
         }
     }
-    Action action = spec->make(targets, values);
-    action.noun = set.noun;
+    Action action = spec->make(targets, values, now);
+    action.noun = action.noun.isEmpty() ? set.noun : action.noun;
     action.name = set.noun + ' ' + verb;
     return action;
+}
+
+ReadBack fieldsBecome(const ActionSet& set, const QStringList& targets, const QJsonObject& wanted)
+{
+    const auto isSo = [wanted](const QJsonObject& state) {
+        const QStringList fields = wanted.keys();
+        return state.isEmpty() == wanted.isEmpty() &&
+               std::all_of(fields.begin(), fields.end(),
+                           [&](const QString& field) { return state[field] == wanted[field]; });
+    };
+    return [&set, targets, isSo](Slurm& slurm, const std::function<void()>& send) {
+        const States before = set.read(slurm, targets);
+        send();
+        const States after = set.read(slurm, targets);
+        QStringList names = before.keys() + after.keys();
+        names = names.isEmpty() ? targets : names;
+        names.removeDuplicates();
+        QList<Outcome> outcomes;
+        for (const QString& name : std::as_const(names)) {
+            const QJsonObject was = before.value(name);
+            const QJsonObject is = after.value(name);
+            const bool isUnseen = was.isEmpty() && is.isEmpty();
+            outcomes << Outcome{
+                name, isUnseen ? Outcome::Result::Unseen : resultOf(isSo(was), isSo(is)), {}, was, is};
+        }
+        return outcomes;
+    };
 }
 
 } // namespace hpcdeck::slurm

@@ -14,11 +14,27 @@ namespace hpcdeck::slurm {
 // again, and tells what became of each.
 using ReadBack = std::function<QList<Outcome>(Slurm& slurm, const std::function<void()>& send)>;
 
+// What an action takes from the cluster's users, for telling its impact beforehand.
+struct Effect {
+    QStringList nodes; // That leave service.
+    QStringList jobs;  // That it is about, by their ids.
+    QString partition; // Whose jobs it is about.
+    bool closesPartition = false;
+    std::function<bool(const Job&)> forbids; // The partition's waiting jobs that its new limits rule out.
+    enum class Jobs { GoOn, End, Restart } onJobs = Jobs::GoOn;
+    QDateTime from; // Of a reservation of the nodes.
+    QDateTime until;
+};
+
 // One thing to do to a cluster through Slurm, ready to run.
 struct Action {
     QString title;               // For people: "Drain 3 nodes".
     QList<QStringList> commands; // Several, where the targets are too many for one.
     ReadBack readBack;
+    Effect effect;
+    QStringList notes;         // What else the operator should know first.
+    QString irreversible;      // Why it cannot be undone; empty where it can.
+    bool keepsReasons = false; // It has left some that it would otherwise overwrite.
     QString noun;
     QString name; // For the journal: "node drain".
 };
@@ -29,7 +45,9 @@ struct ActionInput {
     QString label;
     QString help;
     QString example;
-    bool required = false; // The consoles ask for these alone.
+    bool required = false;
+    bool isOffered = false; // The consoles ask for it, though it is not required.
+    bool isFlag = false;    // Its value is "true" or empty.
 };
 
 // By the inputs' names.
@@ -41,11 +59,25 @@ struct ActionSpec {
     QString summary;
     QString key; // In the terminal console.
     QList<ActionInput> inputs;
-    // Throws where a target or a value is wrong.
-    std::function<Action(const QStringList& targets, const ActionValues& values)> make;
+    // Throws where a target or a value is wrong. The snapshot is empty where only that is asked.
+    std::function<Action(const QStringList& targets, const ActionValues& values, const Snapshot& now)> make;
+    bool takesAssignments = false; // A command also takes its inputs as NAME=VALUE.
+    bool makesTarget = false;      // The consoles ask for its name, and need no row.
+    bool isRare = false;           // The window has it in a menu, and no button for it.
 
     QString label() const;
     QList<ActionInput> requiredInputs() const;
+    QList<ActionInput> askedInputs() const;
+};
+
+// What an action can change of each thing, by its name. One that Slurm does not have is left out.
+using States = QHash<QString, QJsonObject>;
+
+// That one thing is to be as it was. Only what the action changed is in `wanted`.
+struct Restoration {
+    QString target;
+    QJsonObject now;
+    QJsonObject wanted;
 };
 
 // What can be done to one kind of thing.
@@ -61,6 +93,11 @@ struct ActionSet {
     QString argumentExample;
     QList<ActionSpec> actions;
 
+    // For undoing them.
+    std::function<States(Slurm& slurm, const QStringList& targets)> read;
+    // It leaves out of the list what it would do harm to restore.
+    std::function<QList<QStringList>(QList<Restoration>& restorations, Slurm& slurm)> restore;
+
     // Null where it has no such verb.
     const ActionSpec* find(const QString& verb) const;
     // "job 12", "3 nodes".
@@ -73,12 +110,16 @@ QList<QStringList> inBatches(const QStringList& targets, qsizetype size);
 const ActionSet& nodeActions();
 const ActionSet& partitionActions();
 const ActionSet& jobActions();
+const ActionSet& reservationActions();
 
 // The registry.
 const QList<const ActionSet*>& actionSets();
 
 // Throws where there is no such verb, or a target or a value is wrong or missing.
 Action makeAction(const ActionSet& set, const QString& verb, const QStringList& targets,
-                  const ActionValues& values = {});
+                  const ActionValues& values = {}, const Snapshot& now = {});
+
+// For an action that sets fields to those values. An empty object stands for a thing that is gone.
+ReadBack fieldsBecome(const ActionSet& set, const QStringList& targets, const QJsonObject& wanted);
 
 } // namespace hpcdeck::slurm

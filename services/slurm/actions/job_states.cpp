@@ -1,5 +1,7 @@
 #include "services/slurm/actions/job_states.h"
 
+#include "services/slurm/actions/typed_values.h"
+#include "services/slurm/queries/config.h"
 #include "services/slurm/values.h"
 
 #include <QRegularExpression>
@@ -20,7 +22,8 @@ QList<JobState> readJobStates(Slurm& slurm, const QStringList& ids)
     QStringList wholeJobs;
     std::transform(ids.begin(), ids.end(), std::back_inserter(wholeJobs), wholeJobOf);
     wholeJobs.removeDuplicates();
-    QStringList request{"-O", "JobArrayID:|,JobID:|,State:|,PriorityLong:|,RestartCnt:"};
+    QStringList request{
+        "-O", "JobArrayID:|,JobID:|,State:|,PriorityLong:|,RestartCnt:|,TimeLimit:|,Partition:|,Reason:"};
     if (wholeJobs.size() <= jobsPerCommand) {
         request << "--jobs=" + wholeJobs.join(',');
     }
@@ -80,6 +83,43 @@ private:
     QHash<QString, QList<JobState>> m_jobs;
 };
 
+// A hold is a priority of 0. Any other may move by itself, so an undo compares it only where it was set.
+QJsonObject stateOfJob(const JobState& job)
+{
+    if (job.hasEnded()) {
+        return {};
+    }
+    const QString hold = job.isHeldByUser ? "uhold" : "hold";
+    return {{"hold", job.priority == 0 ? hold : "release"},
+            {"priority", QString::number(job.priority)},
+            {"time_limit",
+             secondsIn(job.timeLimit) ? slurmSpan(secondsIn(job.timeLimit).value_or(0)) : job.timeLimit},
+            {"partition", job.partition}};
+}
+
+// Each is a verb of scontrol, or else a field to update.
+QStringList stepsOfJob(const QJsonObject& wanted, bool keepsPriorities)
+{
+    QStringList steps;
+    for (const auto& [field, option] : {std::pair{"partition", "Partition="}, {"time_limit", "TimeLimit="}}) {
+        if (wanted.contains(field)) {
+            steps << option + wanted[field].toString();
+        }
+    }
+    const QString priority = wanted["priority"].toString("0");
+    if (wanted.contains("hold")) {
+        steps << wanted["hold"].toString();
+    } else if (priority != "0" && !keepsPriorities) {
+        // That makes Slurm work it out again.
+        steps << "hold"
+              << "release";
+    }
+    if (priority != "0" && keepsPriorities) {
+        steps << "Priority=" + priority;
+    }
+    return steps;
+}
+
 QString describeJob(const JobState& job)
 {
     if (job.state.isEmpty()) {
@@ -96,12 +136,19 @@ QList<JobState> parseJobStates(const Reply& reply)
     QList<JobState> jobs;
     for (const QString& line : QString::fromUtf8(reply.text).split('\n', Qt::SkipEmptyParts)) {
         const QStringList fields = line.split('|');
-        if (fields.size() != 5) {
+        if (fields.size() < 8) {
             throw Error("Slurm's answer cannot be read.", "The list of jobs is cut off or garbled.",
                         "Run `squeue` on the cluster to see what it prints.");
         }
         for (const QString& id : tasksOf(fields[0])) {
-            jobs << JobState{id, fields[1], fields[2], fields[3].toLongLong(), fields[4].toInt()};
+            jobs << JobState{id,
+                             fields[1],
+                             fields[2],
+                             fields[3].toLongLong(),
+                             fields[4].toInt(),
+                             fields[5],
+                             fields[7] == u"JobHeldUser",
+                             fields[6]};
         }
     }
     return jobs;
@@ -159,12 +206,52 @@ ReadBack judgeJobs(const QStringList& ids, const JobJudge& judge)
                 if (!judged.contains(was.id)) {
                     judged << was.id;
                     const JobState is = after.value(was.id);
-                    outcomes << Outcome{was.id, judge(was, is), describeJob(is)};
+                    outcomes << Outcome{was.id, judge(was, is), describeJob(is), stateOfJob(was),
+                                        stateOfJob(is)};
                 }
             }
         }
         return outcomes;
     };
+}
+
+States readJobs(Slurm& slurm, const QStringList& ids)
+{
+    const JobIndex index(readJobStates(slurm, ids));
+    States states;
+    for (const QString& id : ids) {
+        for (const JobState& job : index.meantBy(id)) {
+            if (!job.hasEnded()) {
+                states[job.id] = stateOfJob(job);
+            }
+        }
+    }
+    return states;
+}
+
+QList<QStringList> restoreJobs(QList<Restoration>& restorations, Slurm& slurm)
+{
+    // There a job's priority is its place in the queue. Elsewhere, setting it would fix it for good.
+    const bool keepsPriorities =
+        queries::valueOf("PriorityType", slurm.read(queries::config())) == "priority/basic";
+    QMap<QStringList, QStringList> alike;
+    for (Restoration& job : restorations) {
+        alike[stepsOfJob(job.wanted, keepsPriorities)] << job.target;
+        if (!keepsPriorities) {
+            job.wanted.remove("priority");
+        }
+    }
+    QList<QStringList> commands;
+    for (auto it = alike.cbegin(); it != alike.cend(); ++it) {
+        for (const QStringList& batch : inBatches(it.value(), jobsPerCommand)) {
+            for (const QString& step : it.key()) {
+                commands << (step.contains('=')
+                                 ? QStringList{"scontrol", "update", "JobId=" + batch.join(','), step}
+                                 : QStringList{"scontrol", step, batch.join(',')});
+            }
+        }
+    }
+    return commands;
 }
 
 } // namespace hpcdeck::slurm

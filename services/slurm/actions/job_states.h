@@ -11,6 +11,9 @@ struct JobState {
     QString state;    // Empty where Slurm has dropped it.
     qint64 priority = 0;
     int restarts = 0;
+    QString timeLimit;
+    bool isHeldByUser = false;
+    QString partition;
 
     bool waits() const;
     bool hasEnded() const;
@@ -23,6 +26,9 @@ QStringList tasksOf(const QString& id);
 
 // A command takes this many ids, which keeps it well within an argument's length and the timeout.
 constexpr qsizetype jobsPerCommand = 500;
+
+States readJobs(Slurm& slurm, const QStringList& ids);
+QList<QStringList> restoreJobs(QList<Restoration>& restorations, Slurm& slurm);
 
 using JobJudge = std::function<Outcome::Result(const JobState& before, const JobState& after)>;
 

@@ -1,6 +1,8 @@
 #include "services/core/error.h"
 #include "services/core/text.h"
+#include "services/slurm/actions/impact.h"
 #include "services/slurm/actions/job_states.h"
+#include "services/slurm/actions/typed_values.h"
 #include "services/slurm/values.h"
 
 #include <QRegularExpression>
@@ -71,23 +73,71 @@ Outcome::Result judgeCancel(const JobState& before, const JobState& after)
 ActionSpec controlJobs(const QString& verb, const QString& summary, const QString& key, const JobJudge& judge)
 {
     ActionSpec spec{verb, summary, key};
-    spec.make = [verb, judge, label = spec.label()](const QStringList& ids, const ActionValues&) {
+    spec.make = [verb, judge, label = spec.label()](const QStringList& ids, const ActionValues&,
+                                                    const Snapshot&) {
         QList<QStringList> commands;
         for (const QStringList& batch : inBatches(bareJobIds(ids), jobsPerCommand)) {
             commands << QStringList{"scontrol", verb, batch.join(',')};
         }
-        return Action{label + ' ' + jobActions().describe(ids), commands, judgeJobs(ids, judge)};
+        Action action{
+            label + ' ' + jobActions().describe(ids), commands, judgeJobs(ids, judge), {.jobs = ids}};
+        if (verb == "requeue") {
+            action.effect.onJobs = Effect::Jobs::Restart;
+            action.irreversible = "a requeued job starts again from its beginning";
+        }
+        return action;
     };
     return spec;
 }
 
-Action cancelJobs(const QStringList& ids, const ActionValues& /*values*/)
+Action cancelJobs(const QStringList& ids, const ActionValues& /*values*/, const Snapshot& /*now*/)
 {
     QList<QStringList> commands;
     for (const QStringList& batch : inBatches(bareJobIds(ids), jobsPerCommand)) {
         commands << QStringList{"scancel", "--verbose"} + batch;
     }
-    return {"Cancel " + jobActions().describe(ids), commands, judgeJobs(ids, judgeCancel)};
+    return {"Cancel " + jobActions().describe(ids),     commands, judgeJobs(ids, judgeCancel),
+            {.jobs = ids, .onJobs = Effect::Jobs::End}, {},       "a cancelled job is gone"};
+}
+
+Action editJobs(const QStringList& ids, const ActionValues& values, const Snapshot& now)
+{
+    QJsonObject wanted;
+    QStringList options;
+    const auto set = [&](const char* field, const char* option, const QString& value) {
+        wanted[field] = value;
+        options << option + value;
+    };
+    if (!values["partition"].isEmpty()) {
+        set("partition", "Partition=", namesFrom(values["partition"], "partition"));
+    }
+    if (!values["time_limit"].isEmpty()) {
+        set("time_limit", "TimeLimit=", timeLimitFrom(values["time_limit"], "time_limit"));
+    }
+    if (!values["priority"].isEmpty()) {
+        set("priority", "Priority=", countFrom(values["priority"], "priority", false));
+    }
+    if (options.isEmpty()) {
+        throw Error::input("That changes nothing.", {},
+                           "Give time_limit, partition or priority, such as time_limit=12h.");
+    }
+    Action action{.title = "Change " + jobActions().describe(ids),
+                  .readBack = fieldsBecome(jobActions(), ids, wanted),
+                  .effect = {.jobs = ids}};
+    for (const QStringList& batch : inBatches(bareJobIds(ids), jobsPerCommand)) {
+        action.commands << QStringList{"scontrol", "update", "JobId=" + batch.join(',')} + options;
+    }
+    const std::optional<qint64> limit = secondsIn(wanted.value("time_limit").toString());
+    const auto isPastLimit = [&](const Job* job) { return limit && secondsIn(job->elapsed) >= limit; };
+    const QList<const Job*> jobs = jobsCalled(ids, now);
+    if (std::any_of(jobs.begin(), jobs.end(), isPastLimit)) {
+        action.effect.onJobs = Effect::Jobs::End;
+        action.notes << "A job that has run for longer than that ends within a minute.";
+    }
+    if (wanted.contains("priority")) {
+        action.notes << "The priority stays at that, until the job is held and released.";
+    }
+    return action;
 }
 
 } // namespace
@@ -96,7 +146,7 @@ const ActionSet& jobActions()
 {
     static const ActionSet set{
         .noun = "job",
-        .summary = "Cancel, hold, release or requeue jobs",
+        .summary = "Cancel, hold, release, requeue or change jobs",
         .argument = "ID",
         .argumentHelp = "The jobs",
         .argumentExample = "1234 1235_7",
@@ -107,7 +157,18 @@ const ActionSet& jobActions()
                 controlJobs("requeue", "Stop running jobs, and put them back in the queue", "Q",
                             judgeRequeue),
                 {"cancel", "Cancel running or waiting jobs", "x", {}, cancelJobs},
+                {.verb = "set",
+                 .summary = "Change jobs' time limit, partition or priority",
+                 .key = "E",
+                 .inputs = {{"time_limit", "Time limit", "Such as 12h, 3d or 1-12:00:00", "12h", false, true},
+                            {"partition", "Partition", "Only for a job that waits", "main", false, true},
+                            {"priority", "Priority", "A whole number. Higher goes first", "1000", false,
+                             true}},
+                 .make = editJobs,
+                 .takesAssignments = true},
             },
+        .read = readJobs,
+        .restore = restoreJobs,
     };
     return set;
 }

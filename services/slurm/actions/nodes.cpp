@@ -1,42 +1,10 @@
 #include "services/core/error.h"
 #include "services/slurm/actions/action.h"
+#include "services/slurm/actions/node_states.h"
 #include "services/slurm/host_list.h"
 
 namespace hpcdeck::slurm {
 namespace {
-
-QString hostListOf(const QStringList& nodes)
-{
-    for (const QString& name : nodes) {
-        // scontrol takes "ALL" for every node, and a leading dash for an option.
-        if (name.toUpper() == "ALL" || name.toUpper() == "ASAP" || name.startsWith('-')) {
-            throw Error::input("That names no node.", {}, "Give a host list, such as n[01-04].");
-        }
-    }
-    QString list = foldHostList(nodes);
-    // It throws for a name that no host can have.
-    expandHostList(list);
-    return list;
-}
-
-// One argument may hold 128 KiB, and names that do not fold take room.
-constexpr qsizetype nodesPerCommand = 2000;
-
-QList<QStringList> updateNodes(const QStringList& nodes, const QString& state, QString reason = {})
-{
-    // scontrol strips one pair of double quotes, so a reason that has its own is given a spare pair.
-    if (reason.startsWith('"') || reason.endsWith('"')) {
-        reason = '"' + reason + '"';
-    }
-    QList<QStringList> commands;
-    for (const QStringList& batch : inBatches(nodes, nodesPerCommand)) {
-        commands << QStringList{"scontrol", "update", "NodeName=" + hostListOf(batch), "State=" + state};
-        if (!reason.isEmpty()) {
-            commands.last() << "Reason=" + reason;
-        }
-    }
-    return commands;
-}
 
 bool isSilent(const Node& node)
 {
@@ -78,33 +46,77 @@ ReadBack nodesBecome(const QStringList& nodes, const std::function<bool(const No
                 continue;
             }
             outcomes << Outcome{name, resultOf(was != nullptr && isSo(*was), isSo(*is)),
-                                isSilent(*is) ? "not responding" : nameOf(is->condition)};
+                                isSilent(*is) ? "not responding" : nameOf(is->condition),
+                                was != nullptr ? stateOfNode(*was) : QJsonObject(), stateOfNode(*is)};
         }
         return outcomes;
     };
 }
 
-Action drainNodes(const QStringList& nodes, const ActionValues& values)
+// The nodes by the reason that each is to have.
+QMap<QString, QStringList> byReason(const QStringList& nodes, const ActionValues& values, const Snapshot& now)
 {
-    const auto isDrained = [reason = values["reason"].simplified()](const Node& node) {
-        return node.has("DRAIN") && node.reason.simplified() == reason;
-    };
-    return {"Drain " + nodeActions().describe(nodes), updateNodes(nodes, "DRAIN", values["reason"]),
-            nodesBecome(nodes, isDrained)};
+    const bool keeps = !values["keep-reasons"].isEmpty();
+    QMap<QString, QStringList> groups;
+    for (const QString& name : nodes) {
+        const Node* node = now.node(name);
+        const bool hasOwn = node != nullptr && isTakenOut(*node) && !node->reason.isEmpty();
+        groups[keeps && hasOwn ? node->reason : values["reason"]] << name;
+    }
+    return groups;
 }
 
-Action setNodesDown(const QStringList& nodes, const ActionValues& values)
+// What the operator should know of the nodes that are out already, for another reason.
+void noteOlderReasons(Action& action, const QStringList& nodes, const ActionValues& values,
+                      const Snapshot& now, const QString& kept, const QString& lost)
 {
-    const auto isDown = [reason = values["reason"].simplified()](const Node& node) {
-        return node.state == u"DOWN" && node.reason.simplified() == reason;
-    };
-    return {"Set " + nodeActions().describe(nodes) + " down, ending the jobs there",
-            updateNodes(nodes, "DOWN", values["reason"]), nodesBecome(nodes, isDown)};
+    QStringList older = nodes;
+    older.removeIf([&](const QString& name) {
+        const Node* node = now.node(name);
+        return node == nullptr || !isTakenOut(*node) || node->reason == values["reason"];
+    });
+    if (!older.isEmpty()) {
+        action.keepsReasons = !values["keep-reasons"].isEmpty();
+        action.notes << briefHostList(older) + " is out of service already, for “" +
+                            now.node(older.first())->reason.left(100) +
+                            (older.size() > 1 ? "” and maybe more. " : "”. ") +
+                            (action.keepsReasons ? kept : lost);
+    }
 }
 
-bool isToReboot(const Node& node)
+Action takeNodesOut(const QString& state, const QStringList& nodes, const ActionValues& values,
+                    const Snapshot& now)
 {
-    return node.has("REBOOT_REQUESTED") || node.has("REBOOT_ISSUED");
+    Action action{.effect = {.nodes = nodes}};
+    QHash<QString, QString> reasons;
+    const QMap<QString, QStringList> groups = byReason(nodes, values, now);
+    for (auto it = groups.begin(); it != groups.end(); ++it) {
+        action.commands << updateNodes(it.value(), state, it.key());
+        for (const QString& name : it.value()) {
+            reasons[name] = it.key().simplified();
+        }
+    }
+    action.readBack = nodesBecome(nodes, [state, reasons](const Node& node) {
+        return (node.state == state || node.flags.contains(state)) &&
+               node.reason.simplified() == reasons[node.name];
+    });
+    noteOlderReasons(action, nodes, values, now, "Older reasons are kept.", "Older reasons are overwritten.");
+    return action;
+}
+
+Action drainNodes(const QStringList& nodes, const ActionValues& values, const Snapshot& now)
+{
+    Action action = takeNodesOut("DRAIN", nodes, values, now);
+    action.title = "Drain " + nodeActions().describe(nodes);
+    return action;
+}
+
+Action setNodesDown(const QStringList& nodes, const ActionValues& values, const Snapshot& now)
+{
+    Action action = takeNodesOut("DOWN", nodes, values, now);
+    action.title = "Set " + nodeActions().describe(nodes) + " down, ending the jobs there";
+    action.effect.onJobs = Effect::Jobs::End;
+    return action;
 }
 
 bool isResumed(const Node& node)
@@ -113,24 +125,51 @@ bool isResumed(const Node& node)
            !node.has("POWERING_DOWN") && !isToReboot(node);
 }
 
-Action resumeNodes(const QStringList& nodes, const ActionValues& /*values*/)
+Action resumeNodes(const QStringList& nodes, const ActionValues& /*values*/, const Snapshot& /*now*/)
 {
     return {"Resume " + nodeActions().describe(nodes), updateNodes(nodes, "RESUME"),
             nodesBecome(nodes, isResumed)};
 }
 
-Action rebootNodes(const QStringList& nodes, const ActionValues& values)
+// ASAP drains a node, and so resumes it afterwards. One that is out already needs neither.
+Action rebootNodes(const QStringList& nodes, const ActionValues& values, const Snapshot& now)
 {
-    QStringList words{"scontrol", "reboot", "ASAP", "NextState=RESUME"};
-    if (!values["reason"].isEmpty()) {
-        words << "Reason=" + values["reason"];
+    QMap<QStringList, QStringList> alike;
+    for (const QString& name : nodes) {
+        const Node* node = now.node(name);
+        QStringList words{"reboot"};
+        if (values["keep-reasons"].isEmpty() || node == nullptr || !isTakenOut(*node)) {
+            words << "ASAP"
+                  << "NextState=RESUME";
+            words << (values["reason"].isEmpty() ? QStringList() : QStringList("Reason=" + values["reason"]));
+        } else if (node->state == u"DOWN") {
+            words << "NextState=DOWN";
+        }
+        alike[words] << name;
     }
-    QList<QStringList> commands;
-    for (const QStringList& batch : inBatches(nodes, nodesPerCommand)) {
-        commands << words + QStringList(hostListOf(batch));
+    Action action{.title = "Reboot " + nodeActions().describe(nodes) + " once idle",
+                  .readBack = nodesBecome(nodes, isToReboot),
+                  .effect = {.nodes = nodes},
+                  .notes = {"An undo calls it off only for nodes that have not begun to reboot."}};
+    for (auto it = alike.cbegin(); it != alike.cend(); ++it) {
+        action.commands << rebootCommands(it.value(), it.key());
     }
-    return {"Reboot " + nodeActions().describe(nodes) + " once idle", commands,
-            nodesBecome(nodes, isToReboot)};
+    noteOlderReasons(action, nodes, values, now, "It stays so after the reboot.",
+                     "The reboot puts it back in service.");
+    return action;
+}
+
+Action reserveNodes(const QStringList& nodes, ActionValues values, const Snapshot& now)
+{
+    QString name = values["name"];
+    for (int number = 1; name.isEmpty(); ++number) {
+        const QString free = "maintenance_" + QString::number(number);
+        const auto isIt = [&](const Reservation& other) { return other.name == free; };
+        name = std::any_of(now.reservations.begin(), now.reservations.end(), isIt) ? QString() : free;
+    }
+    values["nodes"] = hostListOf(nodes);
+    values["maintenance"] = "true";
+    return makeAction(reservationActions(), "create", {name}, values, now);
 }
 
 } // namespace
@@ -141,9 +180,14 @@ const ActionSet& nodeActions()
                                     "bad DIMM", true};
     static const ActionInput optionalReason{"reason", "Reason",
                                             "An optional reason, which only drain and down require"};
+    static const ActionInput keepReasons{
+        .name = "keep-reasons",
+        .label = "Keep older reasons",
+        .help = "Leave a node that is out of service already as it is, with its reason",
+        .isFlag = true};
     static const ActionSet set{
         .noun = "node",
-        .summary = "Drain, down, resume, reboot or replace nodes",
+        .summary = "Drain, down, resume, reboot, reserve or replace nodes",
         .targets = ActionSet::Targets::HostList,
         .argument = "HOSTLIST",
         .argumentHelp = "The nodes, such as n[01-04]",
@@ -153,16 +197,31 @@ const ActionSet& nodeActions()
                 {"drain",
                  "Drain nodes: let their running jobs finish, and start no new ones",
                  "d",
-                 {reason},
+                 {reason, keepReasons},
                  drainNodes},
                 {"down",
                  "Take nodes out of service at once, which ends their jobs",
                  "D",
-                 {reason},
+                 {reason, keepReasons},
                  setNodesDown},
                 {"resume", "Put drained or down nodes back in service", "r", {optionalReason}, resumeNodes},
-                {"reboot", "Reboot nodes as soon as they are idle", "B", {optionalReason}, rebootNodes},
+                {"reboot",
+                 "Reboot nodes as soon as they are idle",
+                 "B",
+                 {optionalReason, keepReasons},
+                 rebootNodes},
+                {.verb = "reserve",
+                 .summary = "Reserve nodes for a maintenance window, which no job may run into",
+                 .key = "M",
+                 .inputs = {{"start", "Start", "When it starts: now, 2027-03-01 08:00, or 2d from now", "2d",
+                             true},
+                            {"duration", "Duration", "How long it lasts, such as 4h", "4h", true},
+                            {"name", "Name", "The reservation's name"}},
+                 .make = reserveNodes,
+                 .isRare = true},
             },
+        .read = readNodes,
+        .restore = restoreNodes,
     };
     return set;
 }

@@ -28,6 +28,8 @@ QString verbOf(Result result, qsizetype count, bool wasRefused)
     case Result::Changed: return "changed";
     case Result::AlreadySo: return count == 1 ? "was already so" : "were already so";
     case Result::Unchanged: return "did not change";
+    case Result::LeftAlone:
+        return count == 1 ? "has changed since, and was left" : "have changed since, and were left";
     case Result::Unseen: break;
     }
     return wasRefused ? "cannot be found"
@@ -38,7 +40,7 @@ QString verbOf(Result result, qsizetype count, bool wasRefused)
 
 QString nameOf(Result result)
 {
-    static const QStringList names{"changed", "already", "unchanged", "unseen"};
+    static const QStringList names{"changed", "already", "unchanged", "unseen", "left"};
     return names[static_cast<int>(result)];
 }
 

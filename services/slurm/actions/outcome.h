@@ -2,6 +2,7 @@
 
 #include "services/core/error.h"
 
+#include <QJsonObject>
 #include <QList>
 #include <optional>
 
@@ -13,15 +14,19 @@ struct Outcome {
         Changed,
         AlreadySo,
         Unchanged,
-        Unseen, // Slurm does not show it to this account, or has no such thing.
+        Unseen,    // Slurm does not show it to this account, or has no such thing.
+        LeftAlone, // By an undo, as someone has changed it since.
     };
 
     QString target;
     Result result = Result::Unseen;
     QString state; // Afterwards, in a few words.
+    // What an undo would have to know of it.
+    QJsonObject before;
+    QJsonObject after;
 };
 
-// As scripts get it: "changed", "already", "unchanged", "unseen".
+// As scripts get it: "changed", "already", "unchanged", "unseen", "left".
 QString nameOf(Outcome::Result result);
 Outcome::Result resultOf(bool wasSo, bool isSo);
 

@@ -1,5 +1,6 @@
 #include "ui/desktop/cluster/table_tab.h"
 
+#include "models/actions/maintenance_tasks.h"
 #include "models/actions/start_task.h"
 #include "services/core/text.h"
 #include "ui/desktop/session/layout.h"
@@ -12,25 +13,34 @@ TableTab::TableTab(fleet::Fleet& fleet, const QString& name, const tables::Table
       m_bar(new TableBar(*m_table, spec.noun, spec.filterExample, spec.readyFilters)),
       m_inputs(new ActionInputs)
 {
+    using Rows = tables::RowTask::Rows;
     for (const slurm::ActionSpec* action : m_live.actions()) {
-        const auto clicked = [this, action](const QStringList& keys) { request(*action, keys); };
-        m_bar->addAction(action->label(), action->summary, clicked, !m_live.actsOnSeveral());
+        const Rows rows =
+            action->makesTarget ? Rows::None : (m_live.actsOnSeveral() ? Rows::Several : Rows::One);
+        offer(action->label(), action->summary, rows, action->isRare,
+              [this, action](const QStringList& keys) { request(*action, keys); });
     }
     for (const tables::RowTask& task : spec.tasks) {
-        const auto start = [&fleet, &task, name](const QStringList& keys) {
-            task.start(fleet, name, keys.value(0));
-        };
-        if (task.needsRow) {
-            m_bar->addAction(capitalised(task.verb), task.summary, start, true);
-        } else {
-            QPushButton* always = button(
-                capitalised(task.verb) + "…", [start] { start({}); }, "primary");
-            always->setToolTip(task.summary);
-            m_bar->addButton(always);
-        }
+        offer(capitalised(task.verb), task.summary, task.rows, task.isRare,
+              [&fleet, &task, name](const QStringList& keys) { task.start(fleet, name, keys); });
     }
     showPlaceholders();
     connect(&m_table->rows(), &tables::TableModel::arranged, this, &TableTab::showPlaceholders);
+}
+
+void TableTab::offer(const QString& label, const QString& help, tables::RowTask::Rows rows, bool isRare,
+                     const std::function<void(const QStringList&)>& start)
+{
+    if (rows == tables::RowTask::Rows::None) {
+        QPushButton* always = button(
+            label + "…", [start] { start({}); }, "primary");
+        always->setToolTip(help);
+        m_bar->addButton(always);
+    } else if (isRare) {
+        m_bar->addRareAction(label, help, start);
+    } else {
+        m_bar->addAction(label, help, start, rows == tables::RowTask::Rows::One);
+    }
 }
 
 void TableTab::setBody(QWidget* body)
@@ -66,10 +76,10 @@ void TableTab::request(const slurm::ActionSpec& action, const QStringList& keys,
     const auto start = [this, &set, &action, keys](const slurm::ActionValues& values) {
         actions::act(fleet(), name(), set, action, keys, values);
     };
-    if (action.inputs.size() == 1 && !reason.isEmpty()) {
+    if (action.askedInputs().size() <= 1 && !action.inputs.isEmpty() && !reason.isEmpty()) {
         start({{action.inputs.first().name, reason}});
     } else {
-        m_inputs->ask(action, set.describe(keys), start);
+        m_inputs->ask(action, action.makesTarget ? "a " + set.noun : set.describe(keys), start);
     }
 }
 
@@ -80,7 +90,8 @@ void TableTab::showPlaceholders()
 }
 
 PlainTableTab::PlainTableTab(fleet::Fleet& fleet, const QString& name, const tables::TableSpec& spec)
-    : TableTab(fleet, name, spec), m_pane(new DetailPane(spec.noun + " details"))
+    : TableTab(fleet, name, spec), m_pane(new DetailPane(spec.noun + " details")),
+      m_timeline(new TimelineView)
 {
     auto* split = new QSplitter;
     split->addWidget(&table());
@@ -88,7 +99,9 @@ PlainTableTab::PlainTableTab(fleet::Fleet& fleet, const QString& name, const tab
     split->setSizes({660, 340});
     split->setHandleWidth(near);
     rememberSplitter(split, spec.noun);
-    setBody(split);
+    QVBoxLayout* body = column({m_timeline});
+    body->addWidget(split, 1);
+    setBody(box(body));
     showDetails();
     connect(&table().rows(), &tables::TableModel::selectionChanged, this, &PlainTableTab::showDetails);
     connect(&table().rows(), &tables::TableModel::arranged, this, &PlainTableTab::showDetails);
@@ -101,6 +114,7 @@ void PlainTableTab::showDetails()
     if (keys.size() == 1) {
         sections = live().details(keys.first());
     }
+    m_timeline->setTimeline(live().timeline(keys.value(0)));
     m_pane->setVisible(!sections.isEmpty());
     m_pane->setDetails(keys.value(0), sections);
 }

@@ -6,6 +6,7 @@
 #include "ui/desktop/widgets/detail_pane.h"
 #include "ui/desktop/widgets/table_bar.h"
 #include "ui/desktop/widgets/table_view.h"
+#include "ui/desktop/widgets/timeline_view.h"
 
 namespace hpcdeck::desktop {
 
@@ -26,6 +27,8 @@ protected:
 private:
     // Without a `reason` it asks for one, where the action needs it.
     void request(const slurm::ActionSpec& action, const QStringList& keys, const QString& reason = {});
+    void offer(const QString& label, const QString& help, tables::RowTask::Rows rows, bool isRare,
+               const std::function<void(const QStringList&)>& start);
     void showPlaceholders();
 
     TableView* m_table;
@@ -43,6 +46,7 @@ private:
     void showDetails();
 
     DetailPane* m_pane;
+    TimelineView* m_timeline;
 };
 
 } // namespace hpcdeck::desktop

@@ -3,6 +3,7 @@
 #include "services/slurm/actions/action.h"
 #include "ui/desktop/widgets/parts.h"
 
+#include <QGridLayout>
 #include <QLineEdit>
 
 namespace hpcdeck::desktop {
@@ -18,13 +19,16 @@ public:
     void ask(const slurm::ActionSpec& spec, const QString& targets, Done done);
 
 private:
+    QLineEdit* addEditor(const slurm::ActionInput& input, const QString& label, int place);
     void updateButton();
     void finish();
 
-    QHBoxLayout* m_fields;
+    Text* m_title;
+    QGridLayout* m_fields;
     QPushButton* m_continue;
     QHash<QString, QLineEdit*> m_editors;
-    slurm::ActionValues m_last; // Offered again the next time.
+    QList<QLineEdit*> m_required;
+    slurm::ActionValues m_last; // Of the required ones, and offered again the next time.
     Done m_done;
 };
 

@@ -56,8 +56,9 @@ QWidget* FindingList::makeLine(const Finding& finding) const
     if (const std::optional<tables::Link> link = details::acknowledgementOf(finding)) {
         heading->addWidget(remedyButton(*link, "link"), 0, Qt::AlignTop);
     }
-    for (const tables::Link& link : details::remediesOf(finding)) {
-        const bool fixesCluster = link.view.isEmpty();
+    const QList<tables::Link> remedies = details::remediesOf(finding);
+    for (const tables::Link& link : remedies) {
+        const bool fixesCluster = link.view.isEmpty() && &link == &remedies.first();
         line->addWidget(remedyButton(link, fixesCluster ? "primary" : ""), 0, Qt::AlignTop);
     }
     return box(line);

@@ -31,7 +31,7 @@ QuestionPanel::QuestionPanel()
     QPushButton* decline = button("Cancel", [this] { answer(false); });
     decline->setObjectName("Decline");
     setLayout(column({m_title, m_detail, m_lossCard, m_command, m_changes,
-                      row({m_sum, Stretch(), m_typed, decline, m_accept})}));
+                      row({m_sum, Stretch(), m_typed, decline, m_choices, m_accept})}));
     hide();
 }
 
@@ -58,7 +58,7 @@ void QuestionPanel::showQuestion()
         return;
     }
     const bool isSecret = asked->kind == Question::Kind::Secret;
-    const bool isGrave = !asked->word.isEmpty() || asked->kind == Question::Kind::Consent;
+    const bool isGrave = !asked->word.isEmpty() || asked->kind == Question::Kind::Consent || asked->isGrave;
     const QStringList losses = details::lossesOf(*asked);
     m_word = asked->word;
     m_title->put(asked->title);
@@ -78,6 +78,7 @@ void QuestionPanel::showQuestion()
     m_typed->clear();
     m_accept->setText(details::verbOf(*asked));
     m_accept->setEnabled(m_word.isEmpty());
+    showChoices(*asked);
     setRole(m_accept, "role", isGrave ? "danger" : "primary");
     // A question that arrives by itself must not take keys that are meant for something else.
     if (m_typed->isVisible()) {
@@ -85,12 +86,21 @@ void QuestionPanel::showQuestion()
     }
 }
 
-void QuestionPanel::answer(bool accepted)
+void QuestionPanel::showChoices(const Question& question)
+{
+    clear(m_choices);
+    for (const Choice& choice : question.choices) {
+        m_choices->addWidget(button(choice.title, [this, key = choice.key] { answer(true, key); }));
+    }
+    m_accept->setVisible(question.kind != Question::Kind::Choice);
+}
+
+void QuestionPanel::answer(bool accepted, const QString& choice)
 {
     Secret typed(m_typed->text());
     m_typed->setText({});
     if (m_prompt) {
-        m_prompt->answer({accepted, std::move(typed)});
+        m_prompt->answer({accepted, std::move(typed), choice});
     }
 }
 

@@ -19,7 +19,8 @@ public:
 
 private:
     void showQuestion();
-    void answer(bool accepted);
+    void showChoices(const Question& question);
+    void answer(bool accepted, const QString& choice = {});
 
     QPointer<tasks::Prompt> m_prompt;
     Text* m_title;
@@ -32,6 +33,7 @@ private:
     TableView* m_changes;
     QLineEdit* m_typed;
     QPushButton* m_accept;
+    QHBoxLayout* m_choices = row({});
     QString m_word;
 };
 

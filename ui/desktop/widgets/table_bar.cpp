@@ -27,19 +27,25 @@ TableBar::TableBar(TableView& table, const QString& noun, const QString& example
         QToolTip::showText(view->mapToGlobal(view->rect().bottomLeft()), Qt::convertFromPlainText(message),
                            view);
     });
-    table.addActions = [this](QMenu& menu) {
-        for (const auto& [action, single] : std::as_const(m_actions)) {
-            addItem(menu, action->text() + "…", [button = action] {
-                button->click();
-            })->setEnabled(action->isEnabled());
-        }
-    };
-
-    QHBoxLayout* line = row({m_filter, m_count, Stretch(), m_buttons, view});
+    table.addActions = [this](QMenu& menu) { fillActionMenu(menu, false); };
+    m_more = menuButton("More", [this](QMenu& menu) { fillActionMenu(menu, true); });
+    m_more->hide();
+    QHBoxLayout* line = row({m_filter, m_count, Stretch(), m_buttons, m_more, view});
     line->setStretch(0, 20);
     setLayout(column({line, m_doubt, m_caveat}));
     connect(&m_model, &tables::TableModel::arranged, this, &TableBar::updateState);
     connect(&m_model, &tables::TableModel::selectionChanged, this, &TableBar::updateState);
+}
+
+void TableBar::fillActionMenu(QMenu& menu, bool onlyRare)
+{
+    for (const auto& [action, single] : std::as_const(m_actions)) {
+        if (!onlyRare || action->isHidden()) {
+            addItem(menu, action->text() + "…", [button = action] {
+                button->click();
+            })->setEnabled(action->isEnabled());
+        }
+    }
 }
 
 void TableBar::fillViewMenu(QMenu& menu)
@@ -90,6 +96,13 @@ QPushButton* TableBar::addAction(const QString& text, const QString& help,
     m_actions.emplace_back(made, single);
     made->setEnabled(false);
     return made;
+}
+
+void TableBar::addRareAction(const QString& text, const QString& help,
+                             const std::function<void(const QStringList&)>& act)
+{
+    addAction(text, help, act)->hide();
+    m_more->show();
 }
 
 void TableBar::setActionsAllowed(bool allowed)

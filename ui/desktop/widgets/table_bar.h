@@ -18,6 +18,9 @@ public:
     // menu has it too.
     QPushButton* addAction(const QString& text, const QString& help,
                            const std::function<void(const QStringList& keys)>& act, bool single = false);
+    // The same, in the menu More and with no button of its own.
+    void addRareAction(const QString& text, const QString& help,
+                       const std::function<void(const QStringList& keys)>& act);
     // One that needs no row.
     void addButton(QPushButton* button) { m_buttons->addWidget(button); }
     void setActionsAllowed(bool allowed);
@@ -26,6 +29,7 @@ public:
     void setCaveat(const QString& text);
 
 private:
+    void fillActionMenu(QMenu& menu, bool onlyRare);
     void fillViewMenu(QMenu& menu);
     void exportRows();
     QString countText(qsizetype selected) const;
@@ -41,6 +45,7 @@ private:
     Text* m_caveat;
     QHBoxLayout* m_buttons;
     QList<std::pair<QPushButton*, bool>> m_actions;
+    QPushButton* m_more = nullptr;
     bool m_allowed = true;
 };
 

@@ -96,7 +96,7 @@ void TaskCard::showProgress()
 
 void TaskCard::showOutput()
 {
-    constexpr qsizetype mostLinesInSight = 6;
+    constexpr qsizetype mostLinesInSight = 8;
     const QStringList lines = m_task->outputLines();
     m_output->setVisible(!lines.isEmpty() && m_task->result().findings.isEmpty());
     if (lines == m_outputLines) {

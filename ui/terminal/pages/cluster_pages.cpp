@@ -72,7 +72,7 @@ QList<Binding> FindingsPage::bindings()
         links << tables::Link{.title = "Open its cluster", .cluster = finding.cluster, .view = "overview"};
     }
     // Enter is also the key that only looks, so an action that it starts asks first.
-    static const QStringList keyNames{"enter", "f"};
+    static const QStringList keyNames{"enter", "f", "R"};
     QList<Binding> keys;
     for (const tables::Link& link : links.mid(0, keyNames.size())) {
         keys << Binding{keyNames[keys.size()], link.title.toLower(), [this, link] { deck().visit(link); }};

@@ -1,5 +1,6 @@
 #include "ui/terminal/pages/live_table_page.h"
 
+#include "models/actions/maintenance_tasks.h"
 #include "models/actions/start_task.h"
 #include "ui/terminal/deck.h"
 #include "ui/terminal/pages/text_page.h"
@@ -47,7 +48,7 @@ void LiveTablePage::request(const slurm::ActionSpec& action, const QStringList& 
                             const slurm::ActionValues& values)
 {
     const slurm::ActionSet& set = *m_live.spec().actions;
-    for (const slurm::ActionInput& input : action.requiredInputs()) {
+    for (const slurm::ActionInput& input : action.askedInputs()) {
         if (values.contains(input.name)) {
             continue;
         }
@@ -56,7 +57,10 @@ void LiveTablePage::request(const slurm::ActionSpec& action, const QStringList& 
             more[name] = text;
             request(action, keys, more);
         };
-        deck().ask({input.label + " to " + action.verb + ' ' + set.describe(keys), typed});
+        const QString label = input.required && !action.makesTarget && action.askedInputs().size() == 1
+                                  ? input.label + " to " + action.verb + ' ' + set.describe(keys)
+                                  : input.label + " (" + input.help + (input.required ? ")" : "; or empty)");
+        deck().ask({label, typed});
         return;
     }
     deck().follow(actions::act(deck().fleet(), subject(), set, action, keys, values));
@@ -74,31 +78,45 @@ void LiveTablePage::showDetails()
 
 QList<Binding> LiveTablePage::rowActions()
 {
-    QList<Binding> keys;
-    if (deck().fleet().summary(subject()).value_or(fleet::Summary()).takesActions()) {
-        for (const slurm::ActionSpec* action : m_live.actions()) {
-            keys << Binding{action->key, action->verb, [this, action] { request(*action, chosen(), {}); }};
-        }
-    }
-    return keys + taskBindings(true);
+    return actionBindings(true);
 }
 
-QList<Binding> LiveTablePage::taskBindings(bool ofRow)
+QList<Binding> LiveTablePage::actionBindings(bool ofRows)
 {
     QList<Binding> keys;
+    if (m_live.spec().actions != nullptr &&
+        !deck().fleet().summary(subject()).value_or(fleet::Summary()).takesActions()) {
+        return keys;
+    }
+    for (const slurm::ActionSpec* action : m_live.actions()) {
+        if (action->makesTarget != ofRows) {
+            keys << Binding{action->key, action->label().toLower(),
+                            [this, action] { request(*action, chosen(), {}); }, !action->isRare};
+        }
+    }
     for (const tables::RowTask& task : m_live.spec().tasks) {
-        if (task.needsRow == ofRow) {
-            keys << Binding{task.key, task.verb, [this, &task] {
-                                deck().follow(task.start(deck().fleet(), subject(), current()));
-                            }};
+        if ((task.rows != tables::RowTask::Rows::None) == ofRows) {
+            keys << Binding{task.key, task.verb,
+                            [this, &task] { deck().follow(task.start(deck().fleet(), subject(), chosen())); },
+                            !task.isRare};
         }
     }
     return keys;
 }
 
+paint::Element LiveTablePage::draw(QSize size)
+{
+    const paint::Elements timeline = paint::linesOf(m_live.timeline(current()), size.width());
+    const int room = size.height() - static_cast<int>(timeline.size());
+    if (timeline.empty() || room < size.height() / 2) {
+        return TablePage::draw(size);
+    }
+    return ftxui::vbox({ftxui::vbox(timeline), TablePage::draw({size.width(), room})});
+}
+
 QList<Binding> LiveTablePage::bindings()
 {
-    QList<Binding> keys = taskBindings(false) + TablePage::bindings();
+    QList<Binding> keys = actionBindings(false) + TablePage::bindings();
     if (!current().isEmpty()) {
         keys.prepend({"enter", "details", [this] { showDetails(); }});
     }

@@ -14,11 +14,13 @@ public:
     slurm::Queries queries() const override { return m_live.spec().queries; }
     void reveal(const tables::Link& link) override;
     void refresh() override;
+    paint::Element draw(QSize size) override;
 
 protected:
     const tables::LiveTable& live() const { return m_live; }
     virtual void showDetails();
-    QList<Binding> taskBindings(bool ofRow);
+    // Those that need rows, or else those that need none.
+    QList<Binding> actionBindings(bool ofRows);
 
 private:
     QList<Binding> rowActions() override;

@@ -202,6 +202,28 @@ Elements linesOf(const Finding& finding, int width)
                  << wrapped(finding.acknowledged, width, tables::Tone::Muted, 3);
 }
 
+Elements linesOf(const details::Timeline& timeline, int width)
+{
+    const int labels = std::min(width / 4, 26);
+    const int cells = width - labels - 2;
+    if (timeline.lanes.isEmpty() || cells < 24) {
+        return {};
+    }
+    Elements lines;
+    for (const details::Timeline::Lane& lane : timeline.lanes) {
+        const int from = std::min(static_cast<int>(timeline.placeOf(lane.start) * cells), cells - 1);
+        const int to = std::max(static_cast<int>(timeline.placeOf(lane.end) * cells), from + 1);
+        lines.push_back(ftxui::hbox({words(' ' + fitted(lane.label, labels)),
+                                     words(QString(from, '.'), tables::Tone::Muted),
+                                     words(QString(to - from, hasUnicode() ? u'█' : u'#'), lane.tone),
+                                     words(QString(cells - to, '.'), tables::Tone::Muted)}));
+    }
+    const QString last = timeline.labelAt(1);
+    lines.push_back(
+        words(QString(labels + 1, ' ') + fitted("now", cells - widthOf(last)) + last, tables::Tone::Muted));
+    return lines << Elements{words({})};
+}
+
 Elements& operator<<(Elements& lines, const Elements& more)
 {
     lines.insert(lines.end(), more.begin(), more.end());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/details/section.h"
+#include "models/details/timeline.h"
 #include "models/tables/table.h"
 #include "services/core/finding.h"
 
@@ -39,6 +40,7 @@ Element rule(const QString& title, const QString& note, int width);
 Elements wrapped(const QString& text, int width, tables::Tone tone = tables::Tone::Plain, int indent = 0);
 Elements linesOf(const QList<details::DetailSection>& sections, int width);
 Elements linesOf(const Finding& finding, int width);
+Elements linesOf(const details::Timeline& timeline, int width);
 Elements& operator<<(Elements& lines, const Elements& more);
 
 // Which lines of a long text are on screen. ftxui::yframe lays out every line, and keeps no position: it

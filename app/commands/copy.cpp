@@ -1,0 +1,24 @@
+#include "app/commands/command.h"
+
+#include "services/maintenance/copy.h"
+
+#include <QLocale>
+
+namespace hpcdeck::commands {
+
+void addCopy(const Subcommand& root)
+{
+    const Subcommand command = root.add("copy", "Copy a file or a folder to or from the head or nodes",
+                                        "copy lab fix.sh 'n[01-04]:/tmp/'");
+    const QString& name = command.cluster();
+    const QString& source = command.text("SOURCE", "A path here, or NODES:PATH with a host list or head");
+    const QString& target = command.text("TARGET", "The other of the two");
+    command.asks().runs([&](Context& context) {
+        Console::catchSignals();
+        const qint64 bytes = maintenance::copy({name, source, target}, context.services(), context.console);
+        Console::say("Copied " + QLocale::c().formattedDataSize(bytes, 1) + '.');
+        return Done;
+    });
+}
+
+} // namespace hpcdeck::commands

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "services/core/progress.h"
+#include "services/store/services.h"
+
+namespace hpcdeck::maintenance {
+
+struct CopyRequest {
+    QString cluster;
+    QString source; // One of the two is NODES:PATH, where the nodes are a host list or "head".
+    QString target;
+};
+
+// Copies a file or a folder, as `cp -R` would. What several nodes have goes into a folder for each. From a
+// node it takes files and folders alone, and only under the name that was asked for. Returns the bytes that
+// it has moved.
+qint64 copy(const CopyRequest& request, Services& with, Progress& progress);
+
+} // namespace hpcdeck::maintenance

@@ -1,0 +1,304 @@
+#include "services/maintenance/roller.h"
+
+#include "services/core/record.h"
+#include "services/core/text.h"
+#include "services/slurm/actions/impact.h"
+#include "services/slurm/actions/node_states.h"
+#include "services/slurm/host_list.h"
+#include "services/slurm/queries/essential.h"
+
+#include <QFile>
+
+namespace hpcdeck::maintenance {
+namespace {
+
+// When each node that has jobs will be empty, by their limits.
+QHash<QString, QDateTime> whenEmpty(const slurm::Snapshot& now)
+{
+    QHash<QString, QDateTime> ends;
+    for (const slurm::Job& job : now.jobs) {
+        for (const QString& node : job.nodeNames()) {
+            ends[node] = std::max(ends.value(node, now.clusterTime),
+                                  job.end.isValid() ? job.end : now.clusterTime.addYears(1));
+        }
+    }
+    return ends;
+}
+
+// Empty where it can be rolled.
+QString whySkipped(const slurm::Node* node)
+{
+    if (node == nullptr) {
+        return "Slurm does not have it";
+    }
+    const slurm::Condition condition = node->condition;
+    const bool isAway = condition == slurm::Condition::Down || condition == slurm::Condition::PoweredDown ||
+                        condition == slurm::Condition::PoweringUp || node->state == u"FUTURE";
+    return isAway ? "it is " + slurm::nameOf(condition) : QString();
+}
+
+} // namespace
+
+QString pauseFileOf(const QString& cluster)
+{
+    return store::rollLockOf(cluster) + ".pause";
+}
+
+Roller::Roller(Cluster cluster, NodeShells& shells, Services& with, Progress& progress)
+    : m_cluster(std::move(cluster)), m_roll(m_cluster.roll), m_shells(shells), m_with(with),
+      m_progress(progress), m_steps(m_cluster, shells, m_unhurried),
+      m_waiting(slurm::hostsIn(m_roll.waiting)), m_done(slurm::hostsIn(m_roll.done))
+{
+}
+
+store::Roll Roller::run()
+{
+    using namespace std::chrono_literals;
+    QList<Change> changes;
+    for (const QString& node : m_roll.working.keys() + m_waiting) {
+        changes << Change{node, Change::Action::Change, node};
+    }
+    m_progress.applying(changes);
+    // The time that it stood still is not held against a node.
+    for (const QString& node : m_roll.working.keys()) {
+        NodeTurn turn = turnOf(node);
+        turn.phaseBegan = QDateTime::currentDateTimeUtc();
+        m_roll.working[node] = toJson(turn);
+        m_progress.resource({node});
+    }
+
+    QDeadlineTimer patience(10min);
+    QString warned;
+    try {
+        // It looks soon after anything has happened, and less often for as long as nothing does.
+        for (std::chrono::milliseconds pause = 250ms;; m_progress.pause(pause)) {
+            try {
+                if (!takeStep()) {
+                    return m_roll;
+                }
+                patience.setRemainingTime(10min);
+            } catch (const Error& error) {
+                if (error.kind() == Error::Kind::Cancelled || error.isFinal() || patience.hasExpired()) {
+                    throw;
+                }
+                if (std::exchange(warned, error.summary()) != error.summary()) {
+                    m_progress.warn(error.cause() + " The roll keeps trying for ten minutes.");
+                }
+            }
+            pause = std::exchange(m_hasMoved, false)
+                        ? 250ms
+                        : std::min<std::chrono::milliseconds>(pause * 5 / 4, 15s);
+        }
+    } catch (const Error& error) {
+        if (error.kind() == Error::Kind::Cancelled) {
+            giveBackDraining(*look());
+        }
+        throw;
+    }
+}
+
+slurm::SharedSnapshot Roller::look()
+{
+    m_shells.slurm().keepPrograms();
+    return m_shells.slurm().snapshot(m_unhurried);
+}
+
+bool Roller::isStopping() const
+{
+    return m_failures >= m_roll.maxFailures || QFile::exists(pauseFileOf(m_cluster.name));
+}
+
+// False once there is nothing more to do.
+bool Roller::takeStep()
+{
+    const slurm::SharedSnapshot now = look();
+    if (isStopping()) {
+        giveBackDraining(*now);
+    } else {
+        takeNextNodes(*now);
+    }
+    advanceNodes(*now);
+    report(*now);
+    runCommands();
+    return !m_roll.working.isEmpty() || (!m_waiting.isEmpty() && !isStopping());
+}
+
+// Idle nodes go first, and then those that will be empty soonest.
+void Roller::takeNextNodes(const slurm::Snapshot& now)
+{
+    if (m_roll.working.size() >= m_roll.batch || m_waiting.isEmpty()) {
+        return;
+    }
+    const QHash<QString, QDateTime> ends = whenEmpty(now);
+    std::stable_sort(m_waiting.begin(), m_waiting.end(), [&](const QString& a, const QString& b) {
+        return ends.value(a, now.clusterTime.addSecs(-1)) < ends.value(b, now.clusterTime.addSecs(-1));
+    });
+    while (m_roll.working.size() < m_roll.batch && !m_waiting.isEmpty()) {
+        const QString name = m_waiting.takeFirst();
+        const slurm::Node* node = now.node(name);
+        if (const QString why = whySkipped(node); !why.isEmpty()) {
+            m_roll.skipped[name] = why;
+            m_progress.warn(name + " is skipped: " + why + '.');
+            continue;
+        }
+        const NodeTurn turn{.began = QDateTime::currentDateTimeUtc(),
+                            .ownReason = slurm::isTakenOut(*node) ? node->reason : QString()};
+        m_roll.working[name] = toJson(turn);
+        m_progress.resource({name});
+    }
+    save();
+}
+
+void Roller::advanceNodes(const slurm::Snapshot& now)
+{
+    for (const QString& node : m_roll.working.keys()) {
+        NodeTurn turn = turnOf(node);
+        bool isOver = false;
+        try {
+            isOver = m_steps.advance(node, turn, now);
+        } catch (const Error& error) {
+            // Slurm's refusal of a step is that node's failure. A reservation cannot go until its job has
+            // finished ending.
+            const bool isRefusal = error.topic() != Error::Topic::Controller && m_shells.isConnected();
+            if (!isRefusal || turn.phase == "draining" ||
+                (turn.phase == "returning" && turn.phaseBegan.secsTo(QDateTime::currentDateTimeUtc()) > 60)) {
+                throw;
+            }
+            if (turn.phase != "returning") {
+                turn.failure = "it failed while " + turn.phase + ": " + error.why().simplified().left(120);
+                turn.phase = "returning";
+            }
+        }
+        if (isOver) {
+            endTurn(node, turn);
+        } else if (toJson(turn) != m_roll.working.value(node)) {
+            save(node, turn);
+        }
+    }
+}
+
+// The nodes that wait for the same command get it together.
+void Roller::runCommands()
+{
+    QMap<QString, QStringList> byCommand;
+    for (const QString& node : m_roll.working.keys()) {
+        byCommand[m_steps.commandFor(turnOf(node))] << node;
+    }
+    byCommand.remove({});
+    const RunLimits limits{.time = std::chrono::seconds(m_roll.timeoutSeconds)};
+    for (auto it = byCommand.cbegin(); it != byCommand.cend(); ++it) {
+        for (const NodeAnswer& answer : m_shells.run(it.value(), it.key(), limits)) {
+            NodeTurn turn = turnOf(answer.node);
+            m_steps.takeAnswer(answer, turn);
+            save(answer.node, turn);
+        }
+    }
+}
+
+void Roller::giveBackDraining(const slurm::Snapshot& now)
+{
+    for (const QString& name : m_roll.working.keys()) {
+        if (const NodeTurn turn = turnOf(name); turn.phase == "draining" && now.node(name) != nullptr) {
+            m_steps.giveBack(*now.node(name), turn, now);
+            m_roll.working.remove(name);
+            m_waiting << name;
+            save();
+        }
+    }
+}
+
+void Roller::giveUp()
+{
+    const slurm::SharedSnapshot now = look();
+    giveBackDraining(*now);
+    for (const QString& name : m_roll.working.keys()) {
+        NodeTurn turn = turnOf(name);
+        if (turn.phase != "returning") {
+            turn.failure =
+                "given up at its " + (turn.phase == "command" ? turn.phase : turn.phase.chopped(3));
+            m_progress.warn(name + " stays drained, as its maintenance was begun and not checked.");
+        }
+        if (now->node(name) != nullptr) {
+            m_steps.giveBack(*now->node(name), turn, *now);
+        }
+    }
+    m_roll.working = {};
+    m_waiting.clear();
+    save();
+}
+
+void Roller::endTurn(const QString& node, const NodeTurn& turn)
+{
+    const qint64 seconds = turn.began.secsTo(QDateTime::currentDateTimeUtc());
+    m_roll.working.remove(node);
+    if (turn.failure.isEmpty()) {
+        m_done << node;
+        m_roll.secondsOfDone += seconds;
+    } else {
+        ++m_failures;
+        m_roll.failed[node] = turn.failure;
+        m_progress.warn(node + " stays drained: " + turn.failure + '.');
+    }
+    save();
+    m_progress.resource({node,
+                         turn.failure.isEmpty() ? ResourceEvent::State::Done : ResourceEvent::State::Failed,
+                         static_cast<int>(seconds)});
+}
+
+NodeTurn Roller::turnOf(const QString& node) const
+{
+    NodeTurn turn;
+    fromJson(m_roll.working.value(node), turn);
+    return turn;
+}
+
+void Roller::save(const QString& node, const NodeTurn& turn)
+{
+    m_roll.working[node] = toJson(turn);
+    save();
+}
+
+void Roller::save()
+{
+    m_roll.waiting = slurm::foldHostList(m_waiting);
+    m_roll.done = slurm::foldHostList(m_done);
+    m_with.store.update(m_cluster.name,
+                        [this](Cluster& stored) { stored.roll = m_roll ? m_roll : store::Roll(); });
+    m_hasMoved = true;
+}
+
+// The estimate is from the nodes that are done.
+void Roller::report(const slurm::Snapshot& now)
+{
+    static const QHash<QString, QString> doings{{"draining", "Draining "},
+                                                {"command", "Running the command on "},
+                                                {"rebooting", "Rebooting "},
+                                                {"checking", "Checking "},
+                                                {"returning", "Giving back "}};
+    QMap<QString, QStringList> byPhase;
+    for (const QString& node : m_roll.working.keys()) {
+        byPhase[turnOf(node).phase] << node;
+    }
+    QStringList parts;
+    for (auto it = byPhase.cbegin(); it != byPhase.cend(); ++it) {
+        parts << doings[it.key()] + slurm::briefHostList(it.value(), 40);
+    }
+    if (parts.isEmpty() || std::exchange(m_reported, parts.join("; ")) == parts.join("; ")) {
+        return;
+    }
+    const qsizetype left = m_waiting.size() + m_roll.working.size();
+    const qint64 batches = (left + m_roll.batch - 1) / m_roll.batch;
+    const QDateTime empty = slurm::impactOf({.nodes = m_waiting + m_roll.working.keys()}, now).emptyAt;
+    const qint64 forJobs = empty.isValid() ? now.clusterTime.secsTo(empty) : 0;
+    QString estimate;
+    if (!m_done.isEmpty()) {
+        estimate = ", about " + duration(batches * m_roll.secondsOfDone / m_done.size()) + " left";
+    }
+    if (forJobs > 0 && (m_done.isEmpty() || forJobs > batches * m_roll.secondsOfDone / m_done.size())) {
+        estimate += ", and jobs may run for " + duration(forJobs);
+    }
+    m_progress.step(
+        QString("%1 (%2 done, %3 to go%4)").arg(m_reported).arg(m_done.size()).arg(left).arg(estimate));
+}
+
+} // namespace hpcdeck::maintenance

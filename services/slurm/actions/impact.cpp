@@ -1,0 +1,309 @@
+#include "services/slurm/actions/impact.h"
+
+#include "services/core/moment.h"
+#include "services/core/text.h"
+#include "services/slurm/host_list.h"
+#include "services/slurm/queries/essential.h"
+#include "services/slurm/queries/privacy.h"
+#include "services/slurm/values.h"
+
+namespace hpcdeck::slurm {
+namespace {
+
+// A waiting job that has asked for nodes by name.
+struct Insistent {
+    QString id;
+    QString nodeList;
+};
+
+QList<Insistent> parseInsistent(const Reply& reply)
+{
+    QList<Insistent> jobs;
+    for (const QString& line : QString::fromUtf8(reply.text).split('\n', Qt::SkipEmptyParts)) {
+        jobs << Insistent{line.section(' ', 0, 0), line.section(' ', 1, 1)};
+    }
+    return jobs;
+}
+
+const QueryOf<Insistent>& insistentJobs()
+{
+    static const QueryOf<Insistent> query({.name = "required nodes",
+                                           .program = "sh",
+                                           .options = {"-c", "squeue -a -h -t PD -o '%i %n' | awk 'NF > 1'"}},
+                                          parseInsistent);
+    return query;
+}
+
+// Whether a host list has any of some nodes. Many jobs have the same list.
+class Overlap {
+public:
+    explicit Overlap(const QStringList& nodes) : m_nodes(nodes.begin(), nodes.end()) {}
+
+    bool has(const QString& node) const { return m_nodes.contains(node); }
+    bool with(const QString& list)
+    {
+        if (!list.contains('[') && !list.contains(',')) {
+            return has(list);
+        }
+        if (!m_known.contains(list)) {
+            const QStringList names = hostsIn(list);
+            m_known[list] =
+                std::any_of(names.begin(), names.end(), [this](const QString& name) { return has(name); });
+        }
+        return m_known[list];
+    }
+
+private:
+    QSet<QString> m_nodes;
+    QHash<QString, bool> m_known;
+};
+
+// What a partition has in service.
+struct Room {
+    qint64 nodes = 0;
+    qint64 cpus = 0;
+    qint64 gpus = 0;
+
+    bool holds(const Job& job) const { return job.nodes <= nodes && job.cpus <= cpus && job.gpus <= gpus; }
+    void add(const Node& node)
+    {
+        ++nodes;
+        cpus += node.cpus;
+        gpus += node.gpus.value_or(0);
+    }
+};
+
+struct Rooms {
+    QHash<QString, Room> before;
+    QHash<QString, Room> after;
+};
+
+Rooms roomsAround(const Effect& effect, const Snapshot& snapshot)
+{
+    const Overlap leaving(effect.nodes);
+    Rooms rooms;
+    for (const Node& node : snapshot.nodes) {
+        for (const QString& partition : node.isInService() ? node.partitions : QStringList()) {
+            rooms.before[partition].add(node);
+            if (!leaving.has(node.name) && !(effect.closesPartition && partition == effect.partition)) {
+                rooms.after[partition].add(node);
+            }
+        }
+    }
+    return rooms;
+}
+
+QList<const Job*> strandedJobs(const Effect& effect, const Rooms& rooms, const Snapshot& snapshot)
+{
+    Overlap leaving(effect.nodes);
+    QSet<QString> insistent;
+    for (const Insistent& job : snapshot.rows(insistentJobs())) {
+        if (leaving.with(job.nodeList)) {
+            insistent << job.id;
+        }
+    }
+    QList<const Job*> stranded;
+    for (const Job& job : snapshot.jobs) {
+        if (!job.isPending()) {
+            continue;
+        }
+        bool fitted = false;
+        bool fits = false;
+        for (const QString& name :
+             job.partition.contains(',') ? job.partition.split(',') : QStringList(job.partition)) {
+            const bool isForbidden = name == effect.partition && effect.forbids && effect.forbids(job);
+            fitted = fitted || rooms.before.value(name).holds(job);
+            fits = fits || (rooms.after.value(name).holds(job) && !isForbidden);
+        }
+        if (fitted && (!fits || insistent.contains(job.id))) {
+            stranded << &job;
+        }
+    }
+    return stranded;
+}
+
+QList<const Job*> jobsHit(const Effect& effect, const Snapshot& snapshot)
+{
+    if (!effect.jobs.isEmpty()) {
+        return jobsCalled(effect.jobs, snapshot);
+    }
+    QList<const Job*> jobs = jobsOn(effect.nodes, snapshot);
+    if (effect.from.isValid()) {
+        jobs.removeIf([&](const Job* job) { return job->end.isValid() && job->end <= effect.from; });
+    }
+    return jobs;
+}
+
+QDateTime lastEndOf(const QList<const Job*>& jobs, const QDateTime& now)
+{
+    QDateTime last = now;
+    for (const Job* job : jobs) {
+        // Slurm puts the end of one with no limit a year ahead.
+        if (job->timeLimit == u"UNLIMITED" || !job->end.isValid()) {
+            return {};
+        }
+        last = std::max(last, job->end);
+    }
+    return last;
+}
+
+void describeJobs(Impact& impact, const Effect& effect, const QList<const Job*>& jobs, qint64 count,
+                  const Snapshot& snapshot)
+{
+    const QString who = counted(count, "job") + " of " + counted(impact.users.size(), "user");
+    const QString which = ": " + briefJobList(jobs) + '.';
+    if (jobs.isEmpty()) {
+        if (!effect.nodes.isEmpty()) {
+            impact.sentences << (effect.from.isValid() ? "No running job overlaps it."
+                                                       : "No job runs there.");
+        }
+    } else if (effect.onJobs != Effect::Jobs::GoOn) {
+        impact.warnings << (effect.onJobs == Effect::Jobs::End ? "It ends "
+                                                               : "It starts again from the beginning ") +
+                               who + which;
+    } else if (effect.from.isValid()) {
+        impact.warnings << who + " may still be running when it starts" + which;
+    } else if (effect.nodes.isEmpty()) {
+        impact.sentences << "It concerns " + who + which;
+    } else {
+        const QString when =
+            impact.emptyAt.isValid()
+                ? "By their limits the nodes are empty in " +
+                      duration(snapshot.clusterTime.secsTo(impact.emptyAt)) + ", at " +
+                      zonedTime(impact.emptyAt) + '.'
+                : QString("Nobody can say when the nodes will be empty, as a job has no time limit.");
+        impact.sentences << who + (count == 1 ? " goes on there" : " go on there") + which + ' ' + when;
+    }
+}
+
+void describeLosses(Impact& impact, const Rooms& rooms)
+{
+    constexpr qsizetype mostNamed = 6;
+    QStringList parts;
+    for (auto it = impact.losses.cbegin(); it != impact.losses.cend() && parts.size() < mostNamed; ++it) {
+        const Room had = rooms.before.value(it.key());
+        parts << it.key() + " loses " + grouped(it->cpus) + " of " + counted(had.cpus, "CPU") +
+                     (it->gpus > 0 ? " and " + grouped(it->gpus) + " of " + counted(had.gpus, "GPU")
+                                   : QString());
+    }
+    if (!parts.isEmpty()) {
+        impact.sentences << "Partition " + parts.join("; ") +
+                                (impact.losses.size() > mostNamed ? "; and others." : ".");
+    }
+}
+
+} // namespace
+
+Queries queriesForImpact(const ActionSet& set)
+{
+    if (&set == &jobActions()) {
+        return {&queries::jobs(), &queries::privacy()};
+    }
+    return queries::essential() << &queries::privacy() << &insistentJobs();
+}
+
+QList<const Job*> jobsCalled(const QStringList& ids, const Snapshot& snapshot)
+{
+    const QSet<QString> exact(ids.begin(), ids.end());
+    QHash<QString, QList<TaskRange>> tasks;
+    for (const QString& id : ids) {
+        const qint64 task = id.section('_', 1).toLongLong();
+        if (id.contains('_')) {
+            tasks[id.section('_', 0, 0)]
+                << (id.contains('[') ? rangesInJobId(id) : QList{TaskRange{task, task}});
+        }
+    }
+    const auto isMeant = [&](const Job& job) {
+        const qsizetype cut = std::max(job.id.indexOf('_'), job.id.indexOf('+'));
+        if (exact.contains(job.id) || cut < 0 || exact.contains(job.id.first(cut))) {
+            return cut >= 0 || exact.contains(job.id);
+        }
+        const qint64 task = job.id.sliced(cut + 1).toLongLong();
+        for (const TaskRange& own :
+             job.id.contains('[') ? rangesInJobId(job.id) : QList{TaskRange{task, task}}) {
+            for (const TaskRange& meant : tasks.value(job.id.first(cut))) {
+                if (meant.has(own.first) || own.has(meant.first)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    };
+    QList<const Job*> jobs;
+    for (const Job& job : snapshot.jobs) {
+        if (isMeant(job)) {
+            jobs << &job;
+        }
+    }
+    return jobs;
+}
+
+QList<const Job*> jobsOn(const QStringList& nodes, const Snapshot& snapshot)
+{
+    Overlap overlap(nodes);
+    QList<const Job*> jobs;
+    for (const Job& job : snapshot.jobs) {
+        if (!job.nodeList.isEmpty() && overlap.with(job.nodeList)) {
+            jobs << &job;
+        }
+    }
+    return jobs;
+}
+
+QString briefJobList(const QList<const Job*>& jobs)
+{
+    constexpr qsizetype mostNamed = 10;
+    QStringList names;
+    for (const Job* job : jobs.mid(0, mostNamed)) {
+        names << job->id.left(40) + " (" + job->user + ')';
+    }
+    return names.join(", ") +
+           (jobs.size() > mostNamed ? " and " + grouped(jobs.size() - mostNamed) + " more" : QString());
+}
+
+Impact impactOf(const Effect& effect, const Snapshot& snapshot)
+{
+    Impact impact{.nodes = effect.nodes};
+    const QList<const Job*> jobs = jobsHit(effect, snapshot);
+    const QSet<QString> named(effect.jobs.begin(), effect.jobs.end());
+    QSet<QString> users;
+    qint64 count = 0;
+    for (const Job* job : jobs) {
+        impact.jobs << job->id;
+        users << job->user;
+        const bool isWhole =
+            job->tasks == 1 || named.contains(job->id) || named.contains(job->id.section('_', 0, 0));
+        count += isWhole ? job->tasks : 1;
+    }
+    impact.users = users.values();
+    impact.users.sort();
+    impact.jobsEnded = effect.onJobs == Effect::Jobs::GoOn ? 0 : count;
+    if (!effect.nodes.isEmpty()) {
+        impact.emptyAt = impact.jobsEnded > 0 ? snapshot.clusterTime : lastEndOf(jobs, snapshot.clusterTime);
+    }
+    describeJobs(impact, effect, jobs, count, snapshot);
+
+    const Rooms rooms = roomsAround(effect, snapshot);
+    for (auto it = rooms.before.cbegin(); it != rooms.before.cend(); ++it) {
+        if (const Room left = rooms.after.value(it.key()); left.nodes < it->nodes) {
+            impact.losses[it.key()] = {it->cpus - left.cpus, it->gpus - left.gpus};
+        }
+    }
+    describeLosses(impact, rooms);
+
+    // A reservation ends by itself.
+    const QList<const Job*> stranded =
+        effect.from.isValid() ? QList<const Job*>() : strandedJobs(effect, rooms, snapshot);
+    std::transform(stranded.begin(), stranded.end(), std::back_inserter(impact.stranded),
+                   std::mem_fn(&Job::id));
+    if (!stranded.isEmpty()) {
+        impact.warnings << counted(stranded.size(), "waiting job") +
+                               " could not start for as long as this lasts: " + briefJobList(stranded) + '.';
+    }
+    if (snapshot.isPartial(queries::jobs())) {
+        impact.warnings << "Slurm shows this account only its own jobs, so others may be hit too.";
+    }
+    return impact;
+}
+
+} // namespace hpcdeck::slurm

@@ -1,0 +1,121 @@
+#include "services/slurm/actions/undo.h"
+
+#include "services/core/text.h"
+
+namespace hpcdeck::slurm {
+namespace {
+
+const ActionSet& setOfNoun(const QString& noun)
+{
+    for (const ActionSet* set : actionSets()) {
+        if (set->noun == noun) {
+            return *set;
+        }
+    }
+    throw Error("That action is of a newer hpcdeck.", {}, "Undo it there.");
+}
+
+// Null stands for a field that it does not have.
+bool hasFields(const QJsonObject& state, const QJsonObject& fields)
+{
+    const QStringList names = fields.keys();
+    return std::all_of(names.begin(), names.end(), [&](const QString& name) {
+        return state.contains(name) ? state[name] == fields[name] : fields[name].isNull();
+    });
+}
+
+QJsonObject differenceIn(const Outcome& outcome, const QString& actionName)
+{
+    QJsonObject before;
+    QJsonObject after;
+    for (const QString& field : outcome.before.keys() + outcome.after.keys()) {
+        if (outcome.before[field] != outcome.after[field]) {
+            before[field] = outcome.before.contains(field) ? outcome.before[field] : QJsonValue();
+            after[field] = outcome.after.contains(field) ? outcome.after[field] : QJsonValue();
+        }
+    }
+    // The priority that a release gives is Slurm's, and moves by itself.
+    if (actionName == "job release") {
+        before.remove("priority");
+        after.remove("priority");
+    }
+    return before.isEmpty() ? QJsonObject() : QJsonObject{{"before", before}, {"after", after}};
+}
+
+ReadBack restorationsHold(const ActionSet& set, const QList<Restoration>& restorations)
+{
+    return [&set, restorations](Slurm& slurm, const std::function<void()>& send) {
+        QStringList targets;
+        std::transform(restorations.begin(), restorations.end(), std::back_inserter(targets),
+                       std::mem_fn(&Restoration::target));
+        send();
+        const States states = set.read(slurm, targets);
+        QList<Outcome> outcomes;
+        for (const Restoration& one : restorations) {
+            outcomes << Outcome{one.target, resultOf(false, hasFields(states.value(one.target), one.wanted))};
+        }
+        return outcomes;
+    };
+}
+
+} // namespace
+
+QJsonObject overwrittenBy(const Action& action, const QList<Outcome>& outcomes)
+{
+    QVariantMap targets;
+    for (const Outcome& outcome : action.irreversible.isEmpty() ? outcomes : QList<Outcome>()) {
+        if (const QJsonObject difference = differenceIn(outcome, action.name); !difference.isEmpty()) {
+            targets[outcome.target] = difference;
+        }
+    }
+    const auto hasChanged = [](const Outcome& outcome) { return outcome.result == Outcome::Result::Changed; };
+    if (targets.isEmpty() && std::none_of(outcomes.begin(), outcomes.end(), hasChanged)) {
+        return {};
+    }
+    return {{"title", action.title},
+            {"noun", action.noun},
+            {"irreversible", action.irreversible},
+            {"targets", QJsonObject::fromVariantMap(targets)}};
+}
+
+Undoing undoingOf(const QJsonObject& overwritten, Slurm& slurm)
+{
+    const QString title = overwritten["title"].toString();
+    if (const QString why = overwritten["irreversible"].toString(); !why.isEmpty()) {
+        throw Error("“" + title + "” cannot be undone: " + why + '.', "Nothing has changed.",
+                    "To undo an earlier action, give its id from `hpcdeck log --json` as --entry.");
+    }
+    const ActionSet& set = setOfNoun(overwritten["noun"].toString());
+    const QJsonObject targets = overwritten["targets"].toObject();
+    const States states = set.read(slurm, targets.keys());
+    QList<Restoration> restorations;
+    for (auto it = targets.begin(); it != targets.end(); ++it) {
+        const QJsonValue change = it.value();
+        if (hasFields(states.value(it.key()), change["after"].toObject())) {
+            restorations << Restoration{it.key(), states.value(it.key()), change["before"].toObject()};
+        }
+    }
+    Undoing undoing{{.title = "Undo “" + title + "”",
+                     .commands = set.restore(restorations, slurm),
+                     .irreversible = "it is an undo itself",
+                     .noun = set.noun,
+                     .name = "undo"}};
+    undoing.action.readBack = restorationsHold(set, restorations);
+
+    QSet<QString> restored;
+    Effect& effect = undoing.action.effect;
+    for (const Restoration& one : std::as_const(restorations)) {
+        restored << one.target;
+        const QJsonValue service = one.wanted["service"];
+        if (service["down"].toBool() || !service["drain"].toString().isEmpty()) {
+            effect.nodes << one.target;
+        } else if (&set == &jobActions()) {
+            effect.jobs << one.target;
+        }
+    }
+    undoing.changed = targets.keys();
+    undoing.changed.removeIf([&](const QString& target) { return restored.contains(target); });
+    return undoing;
+}
+
+} // namespace hpcdeck::slurm
