@@ -172,6 +172,15 @@ QString statusName(const QString& cluster)
     return json({"show", cluster})["status"].toString();
 }
 
+QStringList conditionsOf(const QString& cluster)
+{
+    QStringList conditions;
+    for (const QString& line : must({"nodes", cluster}).split('\n', Qt::SkipEmptyParts).mid(1)) {
+        conditions << line.section('\t', 1, 1);
+    }
+    return conditions;
+}
+
 QList<int> processesIn(const QString& folder)
 {
     QList<int> found;

@@ -65,6 +65,8 @@ QString buildRanks();
 // One field of each object.
 QStringList each(const QJsonValue& array, const QString& field);
 QString statusName(const QString& cluster);
+// Of each node, as the table has it: "idle", "drained".
+QStringList conditionsOf(const QString& cluster);
 // The processes whose working folder is in, or whose arguments name, that folder.
 QList<int> processesIn(const QString& folder);
 // Ends a part of a local cluster as a crash would: "network" for all of it, or "nodes/NAME".

@@ -1,5 +1,6 @@
 #include "services/core/files.h"
 #include "services/core/text.h"
+#include "services/ssh/host_keys.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/servers.h"
 #include "tests/support/suites.h"
@@ -18,7 +19,7 @@ class MaintenanceTest : public QObject {
 
     Sandbox m_box;
 
-    static QStringList conditions() { return each(json({"nodes", "c"}), "condition"); }
+    static QStringList conditions() { return conditionsOf("c"); }
     static void markBoots() { must({"run", "c", all, "--", "sudo touch /run/before"}); }
     static QStringList rebooted() { return each(answers("c", {"--", "test ! -e /run/before"}, 0), "nodes"); }
     static QJsonValue answers(const QString& cluster, const QStringList& words, int exitCode)
@@ -48,12 +49,12 @@ private Q_SLOTS:
         must({"create", "c", "--provider", "local", "--var", "compute_node_count=3", "--yes"});
         const store::Access access = m_box.cluster("c").access;
         const QString key = m_box.newKey("own");
-        asRoot("c", "cd ~simpladmin; mkdir .ssh; echo " + shellQuote(readText(key)) +
+        asRoot("c", "cd ~simpladmin; mkdir -p .ssh; echo " + shellQuote(readText(key)) +
                         " >.ssh/id_ed25519; echo " + readText(key + ".pub").trimmed() +
                         " >.ssh/authorized_keys; echo '* " + access.nodeKey +
                         "' >.ssh/known_hosts; chmod -R go= .ssh; chown -R simpladmin .ssh");
         must({"attach", "site", QString("simpladmin@127.0.0.1:%1").arg(access.port), "-i", key, "--host-key",
-              access.headKey});
+              ssh::fingerprintOf(access.headKey)});
         must({"set", "--cluster", "site", "actions", "sudo"});
     }
 

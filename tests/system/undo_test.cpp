@@ -131,7 +131,7 @@ private Q_SLOTS:
                 return cli({"run", "c", "simpl-compute-2", "--", "test ! -e /run/before"}).ok();
             },
             90));
-        QVERIFY(eventually([] { return json({"nodes", "c"})[1]["condition"] == "drained"; }, 90));
+        QVERIFY(eventually([] { return conditionsOf("c")[1] == "drained"; }, 90));
         VERIFY_HAS(reasonOf(2), "bad DIMM");
         must(agreed("node resume c simpl-compute-[2-3]"));
     }
@@ -159,14 +159,17 @@ private Q_SLOTS:
             const QString action = randomAction(random);
             const QString before = slurm();
             const Output done = cli(agreed(action));
-            if (slurm() == before) {
+            if (done.exitCode == 2) {
                 continue;
             }
+            undone += slurm() == before ? 0 : 1;
             const Output undo = cli(agreed("undo c"));
-            QVERIFY2(undo.ok() && slurm() == before,
-                     qPrintable(action + '\n' + done.err + undo.err + "Before:\n" + before + "\nAfter:\n" +
-                                slurm()));
-            ++undone;
+            QVERIFY2(undo.ok(), qPrintable(action + '\n' + done.err + undo.err));
+            QStringList strange = slurm().split('\n');
+            const QStringList was = before.split('\n');
+            const bool isSame = strange == was;
+            strange.removeIf([&](const QString& line) { return was.contains(line); });
+            QVERIFY2(isSame, qPrintable(action + '\n' + undo.err + "It now shows:\n" + strange.join('\n')));
             if (random.bounded(2) == 0) {
                 cli(agreed(action));
             }

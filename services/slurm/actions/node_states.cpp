@@ -19,7 +19,8 @@ QList<QStringList> stepsBetween(const QJsonObject& now, const QJsonObject& wante
         steps << QStringList{"cancel_reboot", {}};
     }
     if (loses) {
-        steps << QStringList{"RESUME", {}};
+        steps << QStringList{
+            staysDown && now["down"].toBool() && now["drain"] == "DRAIN" ? "UNDRAIN" : "RESUME", {}};
     }
     if (!wanted["drain"].toString().isEmpty()) {
         steps << QStringList{wanted["drain"].toString(), reason};

@@ -2,6 +2,8 @@
 
 #include "services/core/text.h"
 
+#include <QRegularExpression>
+
 namespace hpcdeck::slurm {
 namespace {
 
@@ -24,7 +26,7 @@ bool hasFields(const QJsonObject& state, const QJsonObject& fields)
     });
 }
 
-QJsonObject differenceIn(const Outcome& outcome, const QString& actionName)
+QJsonObject differenceIn(const Outcome& outcome, bool setsPriority)
 {
     QJsonObject before;
     QJsonObject after;
@@ -34,9 +36,8 @@ QJsonObject differenceIn(const Outcome& outcome, const QString& actionName)
             after[field] = outcome.after.contains(field) ? outcome.after[field] : QJsonValue();
         }
     }
-    // The priority that a release gives is Slurm's, and moves by itself.
-    if (actionName == "job release") {
-        before.remove("priority");
+    // Any other priority is Slurm's own, and may move by itself.
+    if (!setsPriority) {
         after.remove("priority");
     }
     return before.isEmpty() ? QJsonObject() : QJsonObject{{"before", before}, {"after", after}};
@@ -49,7 +50,7 @@ ReadBack restorationsHold(const ActionSet& set, const QList<Restoration>& restor
         std::transform(restorations.begin(), restorations.end(), std::back_inserter(targets),
                        std::mem_fn(&Restoration::target));
         send();
-        const States states = set.read(slurm, targets);
+        const States states = targets.isEmpty() ? States() : set.read(slurm, targets);
         QList<Outcome> outcomes;
         for (const Restoration& one : restorations) {
             outcomes << Outcome{one.target, resultOf(false, hasFields(states.value(one.target), one.wanted))};
@@ -62,19 +63,19 @@ ReadBack restorationsHold(const ActionSet& set, const QList<Restoration>& restor
 
 QJsonObject overwrittenBy(const Action& action, const QList<Outcome>& outcomes)
 {
+    const bool setsPriority = !action.commands.value(0).filter(QRegularExpression("^Priority=")).isEmpty();
     QVariantMap targets;
     for (const Outcome& outcome : action.irreversible.isEmpty() ? outcomes : QList<Outcome>()) {
-        if (const QJsonObject difference = differenceIn(outcome, action.name); !difference.isEmpty()) {
+        if (const QJsonObject difference = differenceIn(outcome, setsPriority); !difference.isEmpty()) {
             targets[outcome.target] = difference;
         }
     }
     const auto hasChanged = [](const Outcome& outcome) { return outcome.result == Outcome::Result::Changed; };
-    if (targets.isEmpty() && std::none_of(outcomes.begin(), outcomes.end(), hasChanged)) {
-        return {};
-    }
+    // One that changed nothing is kept too, or an undo would take the action before it.
+    const bool hasDoneAnything = std::any_of(outcomes.begin(), outcomes.end(), hasChanged);
     return {{"title", action.title},
             {"noun", action.noun},
-            {"irreversible", action.irreversible},
+            {"irreversible", hasDoneAnything ? action.irreversible : QString()},
             {"targets", QJsonObject::fromVariantMap(targets)}};
 }
 
@@ -87,11 +88,12 @@ Undoing undoingOf(const QJsonObject& overwritten, Slurm& slurm)
     }
     const ActionSet& set = setOfNoun(overwritten["noun"].toString());
     const QJsonObject targets = overwritten["targets"].toObject();
-    const States states = set.read(slurm, targets.keys());
+    const States states = targets.isEmpty() ? States() : set.read(slurm, targets.keys());
     QList<Restoration> restorations;
     for (auto it = targets.begin(); it != targets.end(); ++it) {
         const QJsonValue change = it.value();
-        if (hasFields(states.value(it.key()), change["after"].toObject())) {
+        const bool isGone = !states.contains(it.key()) && &set != &reservationActions();
+        if (!isGone && hasFields(states.value(it.key()), change["after"].toObject())) {
             restorations << Restoration{it.key(), states.value(it.key()), change["before"].toObject()};
         }
     }
@@ -101,6 +103,9 @@ Undoing undoingOf(const QJsonObject& overwritten, Slurm& slurm)
                      .noun = set.noun,
                      .name = "undo"}};
     undoing.action.readBack = restorationsHold(set, restorations);
+    if (targets.isEmpty()) {
+        undoing.action.notes << "It changed nothing, so there is nothing to restore.";
+    }
 
     QSet<QString> restored;
     Effect& effect = undoing.action.effect;
