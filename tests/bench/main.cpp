@@ -1,4 +1,5 @@
 #include "form_bench.h"
+#include "maintenance_bench.h"
 #include "provision_bench.h"
 #include "slurm_bench.h"
 #include "window_probe.h"
@@ -17,25 +18,21 @@ int main(int argc, char** argv)
         return probeForm(argc, argv, argv[2]);
     }
     const QCoreApplication application(argc, argv);
-    const QStringList all{"life",     "keys",  "watch", "vault",  "form",  "commands", "window",
-                          "terminal", "sview", "load",  "memory", "scale", "jobs",     "fleet"};
+    const QStringList all{"life",   "keys",     "run",   "impact", "watch",  "vault", "form", "commands",
+                          "window", "terminal", "sview", "load",   "memory", "scale", "jobs", "fleet"};
     QStringList parts = argc > 1 ? QCoreApplication::arguments().sliced(1) : all;
     if (std::any_of(parts.begin(), parts.end(), [&](const QString& part) { return !all.contains(part); })) {
         qWarning("The parts are: %s", qPrintable(all.join(' ')));
         return 2;
     }
     try {
-        if (parts.removeAll("life") > 0) {
-            benchLife();
-        }
-        if (parts.removeAll("keys") > 0) {
-            benchKeys();
-        }
-        if (parts.removeAll("vault") > 0) {
-            benchVault();
-        }
-        if (parts.removeAll("form") > 0) {
-            benchForm();
+        const QList<std::pair<QString, void (*)()>> apart{{"life", benchLife},   {"keys", benchKeys},
+                                                          {"run", benchRun},     {"impact", benchImpact},
+                                                          {"vault", benchVault}, {"form", benchForm}};
+        for (const auto& [name, bench] : apart) {
+            if (parts.removeAll(name) > 0) {
+                bench();
+            }
         }
         if (!parts.isEmpty()) {
             benchSlurm(parts);

@@ -8,6 +8,7 @@ namespace hpcdeck {
 void benchVault();
 // Creating a three-node cluster; and a renewal, against a bare plan and apply of the same change.
 void benchLife();
+// A new admin's key on 32 nodes, against a script of tofu and ssh.
 void benchKeys();
 
 } // namespace hpcdeck

@@ -88,6 +88,18 @@ private Q_SLOTS:
         press("y", "simpl-compute-1: idle");
     }
 
+    void anActionIsUndoneAndACommandRun()
+    {
+        press(":undo\r", "Undo? [y/n]");
+        press("y", "simpl-compute-1: drained");
+        QCOMPARE(each(json({"nodes", "lab"}), "reason"), QStringList("fan <b>"));
+        press(":undo\r", "State=UNDRAIN");
+        press("y", "simpl-compute-1: idle");
+        press("!", "Which command should simpl-compute-1 run?");
+        press("echo $((6 * 7))nodes\r", "42nodes");
+        press("\x1b", "simpl-compute-1 ● idle");
+    }
+
     void aJobsNameCannotActOnTheTerminal()
     {
         must({"ssh", "lab", "--", R"x(sbatch -H -J "$(printf 'a\033]0;owned\007b')" --wrap true)x"});

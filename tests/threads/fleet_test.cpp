@@ -1,3 +1,4 @@
+#include "models/actions/maintenance_tasks.h"
 #include "models/actions/start_task.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/suites.h"

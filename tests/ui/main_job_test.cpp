@@ -168,6 +168,52 @@ done)";
                  QStringList({"node drain", "node resume"}));
     }
 
+    void aButtonThatKillsSaysSoAndAnActionIsUndone()
+    {
+        driver().clickNode("simpl-compute-1");
+        driver().click("Down");
+        driver().type("reason", "smoke");
+        driver().click("Continue");
+        driver().awaitText("losses", "It ends 1 job of 1 user");
+        QCOMPARE(driver().find<QPushButton>("Accept")->text(), "Kill 1 job");
+        driver().click("Decline");
+
+        driver().openView("Reservations");
+        driver().click("Create");
+        driver().type("name", "firmware");
+        driver().type("start", "2d");
+        driver().type("duration", "4h");
+        driver().click("Continue");
+        driver().click("Accept");
+        driver().awaitRows("reservations", "firmware");
+        driver().find<QWidget>("timeline");
+        driver().choose("Undo the last action…");
+        driver().awaitText("command", "scontrol delete");
+        driver().click("Accept");
+        QVERIFY(QTest::qWaitFor([] { return json({"reservations", "lab"}) == QJsonArray(); }, 60'000));
+    }
+
+    void aCommandRunsOnANodeAndARollPassesOverIt()
+    {
+        driver().openView("Nodes");
+        driver().clickNode("simpl-compute-2");
+        driver().pick("Run a command…", "More");
+        driver().type("answer", "echo '<b>'$((6 * 7))");
+        driver().click("Accept");
+        driver().awaitText("task output", "<b>42");
+
+        driver().pick("Roll…", "More");
+        driver().awaitText("outline", "It runs on each node once that is empty");
+        driver().type("answer", "true");
+        driver().click("Accept");
+        driver().click("Keep it running");
+        driver().awaitText("outline", "Leave it empty for a test job");
+        driver().click("Accept");
+        driver().awaitText("outline", "No job is ended");
+        driver().click("Accept");
+        driver().awaitText("task title", "1 node is done", 120);
+    }
+
     void theCheckShowsEachNodeAsItIsDone()
     {
         driver().choose("Check the nodes from the inside");

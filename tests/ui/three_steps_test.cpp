@@ -149,14 +149,14 @@ private Q_SLOTS:
         terminal->click(": search", "Search"); // 1
         terminal->type("drain rack2-[01-04] new fans");
         terminal->press("", "· new fans");
-        terminal->click("Drain 4 nodes", "Run? [y/n]"); // 2
-        terminal->click("y run", "(drained)");          // 3
+        terminal->click("Drain 4 nodes", "Drain? [y/n]"); // 2
+        terminal->click("y drain", "(drained)");          // 3
         QCOMPARE(takeReasons(), drained);
 
         terminal = &openTerminal();
-        terminal->press(":", "Search");                                  // 1
-        terminal->press("drain rack2-[01-04] new fans\r", "Run? [y/n]"); // 2
-        terminal->press("y", "(drained)");                               // 3
+        terminal->press(":", "Search");                                    // 1
+        terminal->press("drain rack2-[01-04] new fans\r", "Drain? [y/n]"); // 2
+        terminal->press("y", "(drained)");                                 // 3
         QCOMPARE(takeReasons(), drained);
     }
 
