@@ -13,8 +13,26 @@ double Timeline::placeOf(const QDateTime& time) const
 
 QString Timeline::labelAt(double place) const
 {
-    const auto seconds = static_cast<qint64>(place * static_cast<double>(start.secsTo(end)));
+    const auto seconds = qRound64(place * static_cast<double>(start.secsTo(end)));
     return start.addSecs(seconds).toLocalTime().toString("MMM d HH:mm t");
+}
+
+QList<double> Timeline::ticks(int most) const
+{
+    constexpr qint64 day = 86'400;
+    const qint64 least = start.secsTo(end) / most + 1;
+    qint64 step = (least + day - 1) / day * day;
+    for (const qint64 minutes : {720, 360, 180, 60, 30}) {
+        step = minutes * 60 >= least ? minutes * 60 : step;
+    }
+    QList<double> places;
+    for (QDateTime time = start.toLocalTime().date().startOfDay(); time <= end;) {
+        if (time > start) {
+            places << placeOf(time);
+        }
+        time = step < day ? time.addSecs(step) : time.addDays(step / day);
+    }
+    return places;
 }
 
 QList<const slurm::Job*> jobsOverlapping(const slurm::Reservation& reservation,

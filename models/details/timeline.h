@@ -22,6 +22,8 @@ struct Timeline {
     double placeOf(const QDateTime& time) const;
     // For that place on the axis, with its zone.
     QString labelAt(double place) const;
+    // The places of round times on the axis, at most that many.
+    QList<double> ticks(int most) const;
 };
 
 // The reservations from now on, the soonest first. Below the chosen one are the running jobs that overlap it.

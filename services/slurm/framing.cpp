@@ -2,7 +2,19 @@
 
 #include <QRandomGenerator>
 
+#include <cstring>
+
 namespace hpcdeck::slurm {
+namespace {
+
+// Qt's own search crawls through a long queue, where each line has the mark's letters many times.
+qsizetype find(const QByteArray& text, const QByteArray& wanted, qsizetype from)
+{
+    const void* found = memmem(text.data() + from, text.size() - from, wanted.data(), wanted.size());
+    return found == nullptr ? -1 : static_cast<const char*>(found) - text.data();
+}
+
+} // namespace
 
 bool Part::isHidden() const
 {
@@ -72,13 +84,13 @@ QByteArray separatorOf(const QByteArray& mark)
 std::optional<Part> findPart(const QByteArray& answer, const QByteArray& mark, const QByteArray& name)
 {
     const QByteArray line = '\n' + mark;
-    const qsizetype opening = answer.indexOf(line + ' ' + name + '\n');
+    const qsizetype opening = find(answer, line + ' ' + name + '\n', 0);
     if (opening < 0) {
         return std::nullopt;
     }
     const qsizetype start = opening + line.size() + name.size() + 2;
-    const qsizetype end = answer.indexOf(line + ' ', start);
-    const qsizetype closing = end < 0 ? -1 : answer.indexOf(line + '\n', end);
+    const qsizetype end = find(answer, line + ' ', start);
+    const qsizetype closing = end < 0 ? -1 : find(answer, line + '\n', end);
     if (closing < 0) {
         return std::nullopt;
     }

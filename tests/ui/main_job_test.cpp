@@ -109,6 +109,7 @@ done)";
 
     void aKeyIsRenewedAUserAddedAndTheNodesAudited()
     {
+        driver().openView("Credentials");
         driver().awaitText("munge standing", "Version 1");
         driver().click("Renew munge");
         driver().awaitText("losses", "1 running job will pause");
@@ -179,7 +180,7 @@ done)";
         driver().click("Decline");
 
         driver().openView("Reservations");
-        driver().click("Create");
+        driver().click("Create…");
         driver().type("name", "firmware");
         driver().type("start", "2d");
         driver().type("duration", "4h");

@@ -114,7 +114,7 @@ Action drainNodes(const QStringList& nodes, const ActionValues& values, const Sn
 Action setNodesDown(const QStringList& nodes, const ActionValues& values, const Snapshot& now)
 {
     Action action = takeNodesOut("DOWN", nodes, values, now);
-    action.title = "Set " + nodeActions().describe(nodes) + " down, ending the jobs there";
+    action.title = "Set " + nodeActions().describe(nodes) + " down";
     action.effect.onJobs = Effect::Jobs::End;
     return action;
 }

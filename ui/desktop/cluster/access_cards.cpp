@@ -14,6 +14,7 @@ KeysCard::KeysCard(fleet::Fleet& fleet, const QString& name)
     auto* grid = new QGridLayout;
     grid->setHorizontalSpacing(near);
     grid->setVerticalSpacing(tight);
+    grid->setColumnMinimumWidth(1, 110);
     grid->setColumnStretch(2, 1);
     for (const cluster::Credential& key : cluster::allCredentials().mid(1)) {
         const int line = static_cast<int>(m_rows.size());

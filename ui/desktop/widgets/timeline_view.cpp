@@ -39,17 +39,19 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/)
     painter.setRenderHint(QPainter::Antialiasing);
     const int labels = std::min(width() / 4, 200);
     const QRectF plot(labels + near, 0, width() - labels - near - 1, height() - laneHeight() - tight);
-    const int ticks = plot.width() > 700 ? 4 : 2;
-    for (int tick = 0; tick <= ticks; ++tick) {
-        const double place = static_cast<double>(tick) / ticks;
+    double free = plot.left();
+    for (const double place : QList{0.0} + m_timeline.ticks(plot.width() > 700 ? 6 : 3)) {
         const double x = std::round(plot.left() + place * plot.width()) + 0.5;
         painter.setPen(lineColour());
         painter.drawLine(QPointF(x, 0), QPointF(x, plot.bottom() + tight));
-        const QString label = tick == 0 ? "now" : m_timeline.labelAt(place);
-        painter.setPen(colourOf(tables::Tone::Muted));
-        const double shift =
-            fontMetrics().horizontalAdvance(label) * (tick == ticks ? 1 : std::min(tick, 1) / 2.0);
-        painter.drawText(QPointF(x - shift, plot.bottom() + tight + fontMetrics().ascent()), label);
+        const QString label = place == 0 ? "now" : m_timeline.labelAt(place);
+        const double length = fontMetrics().horizontalAdvance(label);
+        const double left = place == 0 ? x : std::min(x - length / 2, plot.right() - length);
+        if (left >= free) {
+            painter.setPen(colourOf(tables::Tone::Muted));
+            painter.drawText(QPointF(left, plot.bottom() + tight + fontMetrics().ascent()), label);
+            free = left + length + near;
+        }
     }
     int top = 0;
     for (const details::Timeline::Lane& lane : std::as_const(m_timeline.lanes)) {
