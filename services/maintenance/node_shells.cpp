@@ -17,7 +17,8 @@ constexpr std::chrono::seconds timeToLogIn(20);
 
 // What is past the limit is read and dropped, so that the command is not ended by it.
 constexpr auto limitedScript = R"sh(exec 4>&1
-exit $({ { sh -c "$0" </dev/null 2>&1 3>&- 4>&-; echo $? >&3; } | { stdbuf -o0 head -c "$1" >&4; cat >/dev/null; } 3>&-; } 3>&1))sh";
+exit $({ { sh -c "$0" </dev/null 2>&1 3>&- 4>&-; echo $? >&3; } |
+  { stdbuf -o0 head -c "$1" >&4; cat >/dev/null; } 3>&-; } 3>&1))sh";
 
 // One reader prints each answer whole, as "@CODE NODE BASE64".
 constexpr auto fanOutScript = R"sh(
@@ -26,7 +27,8 @@ trap 'rm -rf "$answers"' EXIT HUP PIPE
 export answers script limit most head ssh
 printf '%s\n' $nodes | xargs -P "$fan_out" -n 1 sh -c '
   if [ "$0" = "$head" ]; then set -- sh -c; else set -- $ssh "$0"; fi
-  { timeout -k 2 "$limit" "$@" "$script" </dev/null 2>&1; echo $? >"$answers/$0.code"; } | head -c "$most" >"$answers/$0"
+  { timeout -k 2 "$limit" "$@" "$script" </dev/null 2>&1; echo $? >"$answers/$0.code"; } |
+    head -c "$most" >"$answers/$0"
   echo "$0"' |
   while read -r node; do
     echo "@$(cat "$answers/$node.code") $node $(base64 <"$answers/$node" | tr -d '\n')" || exit

@@ -20,8 +20,8 @@ key_files=$(echo "$settings" | sed -n 's/^authorizedkeysfile //p')
 echo "$settings" | awk '
   $1 == "allowusers" { print "@allowed", $2; restricted = 1 }
   $1 ~ /^(trustedusercakeys|authorizedkeyscommand)$/ && $2 != "none" { print "@sshd", $0 }
-  $1 ~ /^(permitrootlogin|passwordauthentication|kbdinteractiveauthentication|permitemptypasswords)$/ && $2 != "no" {
-    print "@sshd", $0
+  $1 ~ /^(permitrootlogin|passwordauthentication|kbdinteractiveauthentication|permitemptypasswords)$/ {
+    if ($2 != "no") print "@sshd", $0
   }
   END { if (!restricted) print "@sshd allowusers is not set" }'
 getent passwd | while IFS=: read -r name _ uid gid _ home shell; do
@@ -30,19 +30,22 @@ getent passwd | while IFS=: read -r name _ uid gid _ home shell; do
     case $file in /*) ;; *) file=$home/$file ;; esac
     case $is_head$file in false/home/*) continue ;; esac
     [ -f "$file" ] || continue
-    timeout 5 setpriv --reuid "$uid" --regid "$gid" --clear-groups ssh-keygen -l -f "$file" 2>/dev/null </dev/null |
+    timeout 5 setpriv --reuid "$uid" --regid "$gid" --clear-groups \
+      ssh-keygen -l -f "$file" 2>/dev/null </dev/null |
       head -n 50 | while read -r _ fingerprint comment; do echo "@key $name $fingerprint $file $comment"; done
   done
   hash=$(getent shadow "$name" | cut -d: -f2)
   case $hash in
     '!'* | '*'*) case $shell in */nologin | */false | */sync) [ "$uid" = 0 ] || continue ;; esac ;;
-    *) if [ ! -d /etc/hpc/passwords ]; then echo "@password $name unknown"
-       elif [ "$(printf %s "$hash" | sha256sum | cut -d' ' -f1)" != "$(cat "/etc/hpc/passwords/$name" 2>/dev/null)" ]; then
+    *) digest=$(printf %s "$hash" | sha256sum | cut -d' ' -f1)
+       if [ ! -d /etc/hpc/passwords ]; then echo "@password $name unknown"
+       elif [ "$digest" != "$(cat "/etc/hpc/passwords/$name" 2>/dev/null)" ]; then
          echo "@password $name changed"
        fi ;;
   esac
   echo "@account $name $uid"
-  [ "$uid" = 0 ] || sudo -l -U "$name" 2>/dev/null </dev/null | sed -n "/may run the following/,\$s/^ \+/@sudo $name /p" | head -n 1
+  [ "$uid" = 0 ] || sudo -l -U "$name" 2>/dev/null </dev/null |
+    sed -n "/may run the following/,\$s/^ \+/@sudo $name /p" | head -n 1
 done
 for file in /var/lib/hpc-logins/*; do
   [ ! -e "$file" ] || echo "@login ${file##*/} $(stat -c %Y "$file") $(head -c 100 "$file")"

@@ -23,16 +23,18 @@ crypt() {
 
 // The keys are the input. Where there are none, nor is that member.
 constexpr auto writeScript = R"sh(
-tar --create --gzip --dereference --owner=0 --group=0 --mode=go= --transform='s,^\./,,;s,^stdin$,vault/keys,' \
-  --directory="$2" . ${3:+--directory=/dev stdin} |
-  crypt --symmetric --cipher-algo AES256 --compress-algo none --s2k-digest-algo SHA512 --s2k-count 65011712 >"$1" &&
+tar --create --gzip --dereference --owner=0 --group=0 --mode=go= \
+  --transform='s,^\./,,;s,^stdin$,vault/keys,' --directory="$2" . ${3:+--directory=/dev stdin} |
+  crypt --symmetric --cipher-algo AES256 --compress-algo none \
+    --s2k-digest-algo SHA512 --s2k-count 65011712 >"$1" &&
   sync "$1"
 )sh";
 
 // gpg finds that a file was altered only at its end, so it is read through once before anything is unpacked.
 constexpr auto readScript = R"sh(
 members=$(crypt --status-fd 2 --decrypt <"$1" | tar --list --gzip) || exit
-crypt --decrypt <"$1" | tar --extract --gzip --no-same-owner --directory="$2" --anchored --exclude=vault/keys || exit
+crypt --decrypt <"$1" |
+  tar --extract --gzip --no-same-owner --directory="$2" --anchored --exclude=vault/keys || exit
 if grep -qx vault/keys <<<"$members"; then
   crypt --decrypt <"$1" | tar --extract --gzip --to-stdout vault/keys
 fi

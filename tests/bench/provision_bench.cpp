@@ -27,7 +27,8 @@ everywhere "$old" "echo $public | sudo tee -a /etc/ssh/admin_keys/simpladmin"
 everywhere "$new" true
 apply "$1" "$1"
 everywhere "$new" "echo $public | sudo tee /etc/ssh/admin_keys/simpladmin"
-[ "$(xargs -P 32 -I NODE sh -c "ssh -F config -i $old NODE true 2>&1; true" <nodes | grep -c denied)" = "$(wc -l <nodes)" ]
+refused=$(xargs -P 32 -I NODE sh -c "ssh -F config -i $old NODE true 2>&1; true" <nodes | grep -c denied)
+[ "$refused" = "$(wc -l <nodes)" ]
 ssh -F config -S master -O exit head
 )sh";
 

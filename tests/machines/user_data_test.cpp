@@ -142,7 +142,8 @@ done)";
     {
         const QString pack =
             R"sh(set -e; mkdir -p "$0/lib/sqldrivers"; cd "$0"; cp "$1" "$2" .; cp "$3" lib/sqldrivers
-ldd "$1" "$3" | awk '$2 == "=>" && $1 !~ /^lib(c|m|resolv)\.so/ { print $3 }' | sort -u | xargs cp -t lib; tar -cz .)sh";
+ldd "$1" "$3" | awk '$2 == "=>" && $1 !~ /^lib(c|m|resolv)\.so/ { print $3 }' | sort -u | xargs cp -t lib
+tar -cz .)sh";
         Command send =
             hpcdeckCommand({"ssh", "c", "--admin", "--", "mkdir -p .local/bin own && tar -xzC own"});
         send.input = run({"bash",
@@ -152,14 +153,17 @@ ldd "$1" "$3" | awk '$2 == "=>" && $1 !~ /^lib(c|m|resolv)\.so/ { print $3 }' | 
                          .out;
         must(send);
         const QString script = R"sh(set -e
-printf '#!/bin/sh\nQT_PLUGIN_PATH=~/own/lib exec ld.so --library-path ~/own/lib ~/own/hpcdeck "$@"\n' | install /dev/stdin .local/bin/hpcdeck
+printf '#!/bin/sh\nQT_PLUGIN_PATH=~/own/lib exec ld.so --library-path ~/own/lib ~/own/hpcdeck "$@"\n' |
+  install /dev/stdin .local/bin/hpcdeck
 install -D own/hpcdeck-watch.service .config/systemd/user/hpcdeck-watch.service
-ssh-keygen -q -t ed25519 -N '' -f .ssh/id_ed25519; cp .ssh/id_ed25519.pub .ssh/authorized_keys; ssh-keyscan localhost >.ssh/known_hosts
+ssh-keygen -q -t ed25519 -N '' -f .ssh/id_ed25519; cp .ssh/id_ed25519.pub .ssh/authorized_keys
+ssh-keyscan localhost >.ssh/known_hosts
 .local/bin/hpcdeck attach own localhost >&2
 .local/bin/hpcdeck set alert_command 'cat >>~/alerts'
 sudo scontrol update NodeName=simpl-compute-1 State=DRAIN Reason=fan
 export XDG_RUNTIME_DIR=/run/own
-sudo systemd-run -q -p User=simpladmin -p Delegate=yes -p RuntimeDirectory=own -p Type=notify -E XDG_RUNTIME_DIR=/run/own /usr/lib/systemd/systemd --user
+sudo systemd-run -q -p User=simpladmin -p Delegate=yes -p RuntimeDirectory=own -p Type=notify \
+  -E XDG_RUNTIME_DIR=/run/own /usr/lib/systemd/systemd --user
 systemctl --user -q enable --now hpcdeck-watch
 timeout 120 sh -c 'until [ -s alerts ]; do sleep 1; done'
 systemctl --user kill --signal=KILL --kill-whom=main hpcdeck-watch

@@ -116,11 +116,10 @@ private Q_SLOTS:
                         " /tmp/d/link; echo x >/tmp/d/file");
         VERIFY_HAS(cli({"copy", "c", "head:/tmp/d", target}).err, "link is left out");
         for (const char* name : {"../../escaped", "other"}) {
-            asRoot(
-                "c",
-                QString(
-                    R"(printf '#!/bin/sh\nexec /bin/tar -cP --transform s,^file,%1, -C /tmp/d file' | install /dev/stdin /usr/local/bin/tar)")
-                    .arg(name));
+            asRoot("c", QString(
+                            R"(printf '#!/bin/sh\nexec /bin/tar -cP --transform s,^file,%1, -C /tmp/d file' |
+install /dev/stdin /usr/local/bin/tar)")
+                            .arg(name));
             cli({"copy", "c", "head:/tmp/d/file", target});
         }
         asRoot("c", "rm /usr/local/bin/tar");

@@ -19,7 +19,8 @@ class UndoTest : public QObject {
     static QString slurm()
     {
         return asRoot("c", R"sh(
-scontrol show node | awk '/^NodeName/ { print $1 } / State=/ { out = /DRAIN|DOWN/; sub(/\+NOT_RESPONDING/, ""); print $1 }
+scontrol show node | awk '/^NodeName/ { print $1 }
+  / State=/ { out = /DRAIN|DOWN/; sub(/\+NOT_RESPONDING/, ""); print $1 }
   / Reason=/ && out { sub(/ \[.*/, ""); print }'
 scontrol -o show partition; scontrol -o show reservation
 squeue -h -r -S i -o '%i %T %P %l %r' | sed -E '/JobHeld/!s/ [^ ]*$//'
