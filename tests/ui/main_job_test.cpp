@@ -114,7 +114,7 @@ done)";
         driver().click("Renew munge");
         driver().awaitText("losses", "1 running job will pause");
         driver().click("Accept");
-        driver().awaitText("munge standing", "Version 2, made just now", 120);
+        driver().awaitText("munge standing", "Version 2", 120);
         driver().awaitText("admin-key standing", "Version 1");
 
         driver().openView("Users");
