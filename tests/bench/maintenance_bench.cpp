@@ -4,6 +4,7 @@
 #include "services/core/files.h"
 #include "services/core/text.h"
 #include "services/slurm/actions/impact.h"
+#include "services/slurm/host_list.h"
 #include "tests/support/samples.h"
 #include "tests/support/sandbox.h"
 
@@ -62,8 +63,8 @@ void benchImpact()
         slurm::Impact impact;
         for (int round = 0; round < 5; ++round) {
             times << timeOf([&] {
-                const slurm::Action action =
-                    slurm::makeAction(slurm::nodeActions(), "down", {list}, {{"reason", "power"}}, *now);
+                const slurm::Action action = slurm::makeAction(
+                    slurm::nodeActions(), "down", slurm::expandHostList(list), {{"reason", "power"}}, *now);
                 impact = slurm::impactOf(action.effect, *now);
             });
         }

@@ -8,6 +8,7 @@
 #include "services/core/yaml.h"
 #include "services/monitor/audit.h"
 #include "services/slurm/actions/job_states.h"
+#include "services/slurm/actions/typed_values.h"
 #include "services/slurm/health.h"
 #include "services/slurm/host_list.h"
 #include "services/slurm/queries/head.h"
@@ -90,6 +91,7 @@ private Q_SLOTS:
     void moments()
     {
         fuzz("2036-10-26T02:30:00+01:00", [](const QByteArray& text) { futureMoment(text); });
+        fuzz("1-12:30:05", [](const QByteArray& text) { slurm::timeLimitFrom(text, "limit"); });
     }
 
     void privacy()

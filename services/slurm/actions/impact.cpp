@@ -134,6 +134,16 @@ QList<const Job*> jobsHit(const Effect& effect, const Snapshot& snapshot)
     return jobs;
 }
 
+// Of a waiting array. `named` has the ids by their arrays.
+qint64 tasksMeant(const Job& array, const QHash<QString, QStringList>& named)
+{
+    qint64 tasks = 0;
+    for (const QString& id : named.value(array.id.section('_', 0, 0))) {
+        tasks += id.contains('_') ? tasksInJobId(id) : array.tasks;
+    }
+    return std::min(tasks, array.tasks);
+}
+
 QDateTime lastEndOf(const QList<const Job*>& jobs, const QDateTime& now)
 {
     QDateTime last = now;
@@ -265,15 +275,16 @@ Impact impactOf(const Effect& effect, const Snapshot& snapshot)
 {
     Impact impact{.nodes = effect.nodes};
     const QList<const Job*> jobs = jobsHit(effect, snapshot);
-    const QSet<QString> named(effect.jobs.begin(), effect.jobs.end());
+    QHash<QString, QStringList> named;
+    for (const QString& id : effect.jobs) {
+        named[id.section('_', 0, 0)] << id;
+    }
     QSet<QString> users;
     qint64 count = 0;
     for (const Job* job : jobs) {
         impact.jobs << job->id;
         users << job->user;
-        const bool isWhole =
-            job->tasks == 1 || named.contains(job->id) || named.contains(job->id.section('_', 0, 0));
-        count += isWhole ? job->tasks : 1;
+        count += job->tasks == 1 ? 1 : tasksMeant(*job, named);
     }
     impact.users = users.values();
     impact.users.sort();
