@@ -4,11 +4,10 @@
 
 #include <QJsonArray>
 #include <QJsonDocument>
-#include <QtConcurrentMap>
-
-#include <numeric>
+#include <QtConcurrentRun>
 
 #include <deque>
+#include <numeric>
 
 namespace hpcdeck::tables {
 namespace {

@@ -11,6 +11,7 @@
 #include "services/workflows/backup_archive.h"
 
 #include <QDir>
+#include <QJsonDocument>
 #include <QTemporaryDir>
 
 #include <future>

@@ -92,7 +92,10 @@ private Q_SLOTS:
         QVERIFY2(job.startsWith("2 ranks:") && job.contains("-1") && job.contains("-2"), qPrintable(job));
     }
 
-    void itRenews() { QCOMPARE(json({"rotate", name, "--yes"})[0]["version"], 2); }
+    void itRenewsEverything()
+    {
+        QCOMPARE(each(json({"rotate", name, "--what", "all", "--yes"}), "version"), QStringList(4, "2"));
+    }
 
     void itShrinks()
     {
