@@ -117,7 +117,7 @@ void addAction(const Subcommand& group, const slurm::ActionSet& set, const slurm
     const bool hasOwnWords = spec.takesAssignments && set.targets != Targets::Several;
     const QStringList& words = hasOwnWords
                                    ? command.texts("[KEY=VALUE]", "The same as the options, such as " +
-                                                                      spec.inputs.first().name + "=…")
+                                                                      spec.inputs.first().name + "=VALUE")
                                    : none;
     const auto inputs = addInputs(command, spec);
     const bool& isDryRun = command.dryRun();

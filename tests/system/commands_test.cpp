@@ -78,7 +78,7 @@ private Q_SLOTS:
                  2),
             "--requester");
         VERIFY_HAS(must({"nodes", "onr"}, 2), "Did you mean one?");
-        QCOMPARE(json({"create", "two", "--provider", "local", "--plan-only"}).toArray().size(), 20);
+        QCOMPARE(json({"create", "two", "--provider", "local", "--plan-only"}).toArray().size(), 22);
         requireNothingWasMade();
     }
 
@@ -217,7 +217,10 @@ output "compute" {
         };
         tofu({"init"});
         tofu({"apply", "-auto-approve", "-target=module.c.tls_private_key.host",
-              "-target=module.c.tls_private_key.admin", "-target=module.c.random_bytes.munge"});
+              "-target=module.c.tls_private_key.admin", "-target=module.c.random_bytes.munge",
+              "-target=module.c.tls_private_key.renewed_host",
+              "-target=module.c.tls_private_key.renewed_admin",
+              "-target=module.c.random_bytes.renewed_munge"});
         for (const QString role : {"head", "compute"}) {
             const QString userData = tofu({"output", "-raw", role});
             VERIFY_HAS(userData, "VIRTUAL_MACHINES=true");

@@ -93,7 +93,7 @@ private Q_SLOTS:
         press(":undo\r", "Undo? [y/n]");
         press("y", "simpl-compute-1: drained");
         QCOMPARE(each(json({"nodes", "lab"}), "reason"), QStringList("fan <b>"));
-        press(":undo\r", "State=UNDRAIN");
+        press(":undo\r", "Undo “Drain");
         press("y", "simpl-compute-1: idle");
         press("!", "Which command should simpl-compute-1 run?");
         press("echo $((6 * 7))nodes\r", "42nodes");

@@ -21,10 +21,9 @@ class FleetTest : public QObject {
         return actions::act(fleet, "slow", set, set.actions.first(), {node}, {{"reason", "fan"}});
     }
 
-    static void accept(tasks::Task* task)
+    // Its review needs the connection, for the impact.
+    static void awaitStart(tasks::Task* task)
     {
-        QVERIFY(eventually([&] { return task->isAsking(); }));
-        task->prompt().answer({true});
         QVERIFY(eventually([&] { return task->activity() == "Waiting for the connection…"; }));
     }
 
@@ -50,12 +49,12 @@ private Q_SLOTS:
         tasks::Task* stopped = drain(fleet, "n1");
         tasks::Task* next = drain(fleet, "n2");
         QCOMPARE(next->activity(), "Queued behind: Drain n1");
-        accept(stopped);
+        awaitStart(stopped);
         stopped->cancel();
         QVERIFY(eventually([&] { return stopped->state() == tasks::Task::State::Cancelled; }, 5));
 
         // The next one is not dropped, and fails with the connection's own error.
-        accept(next);
+        awaitStart(next);
         QVERIFY(eventually([&] {
             hangUp();
             return next->isFinished();
@@ -70,7 +69,7 @@ private Q_SLOTS:
         fleet::Fleet fleet(m_box.services());
         QVERIFY(eventually([&] { return fleet.watch("slow") != nullptr; }));
         tasks::Task* task = drain(fleet, "n1");
-        accept(task);
+        awaitStart(task);
         m_box.services().store.remove("slow");
         QVERIFY(eventually([&] { return task->isFinished(); }));
         QCOMPARE(task->state(), tasks::Task::State::Failed);

@@ -104,9 +104,11 @@ private Q_SLOTS:
         }
         names.sort();
         QCOMPARE(local.inputs.size(), names.size() + 2);
-        // The one input beyond the contract's, which has a default.
-        QVERIFY(names.removeOne("job_limits"));
-        QVERIFY(!ovh.requireInput("job_limits").required);
+        // The inputs beyond the contract's have defaults.
+        for (const char* added : {"job_limits", "key_versions", "users"}) {
+            QVERIFY(names.removeOne(added));
+            QVERIFY(!ovh.requireInput(added).required);
+        }
         QCOMPARE(names, tabled("Variable"));
         QCOMPARE(ovh.first().outputs, tabled("Output"));
         QCOMPARE(local.first().outputs, ovh.first().outputs);

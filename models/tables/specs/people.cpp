@@ -76,9 +76,12 @@ TableSpec usersSpec()
                    RowTask::Rows::None},
                   {"hand over", "Show what they need in order to log in", "H", ofOne(actions::showHandover)},
                   {"renew", "Give them a new key or password", "R", ofOne(actions::renewUser)},
-                  {"suspend", "End their logins, and allow no new one", "S", ofOne(actions::suspendUser)},
-                  {"resume", "Let them log in again", "r", ofOne(actions::resumeUser)},
-                  {"remove", "Remove their account, and keep their files", "D", ofOne(actions::removeUser)}},
+                  {"suspend", "End their logins, and allow no new one", "S", ofOne(actions::suspendUser),
+                   RowTask::Rows::One, true},
+                  {"resume", "Let them log in again", "r", ofOne(actions::resumeUser), RowTask::Rows::One,
+                   true},
+                  {"remove", "Remove their account, and keep their files", "D", ofOne(actions::removeUser),
+                   RowTask::Rows::One, true}},
     };
 }
 

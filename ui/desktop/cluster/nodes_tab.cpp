@@ -21,6 +21,7 @@ NodesTab::NodesTab(fleet::Fleet& fleet, const QString& name, const tables::Table
     below->addWidget(makeDetails());
     below->setSizes({620, 380});
     below->setHandleWidth(near);
+    below->setMinimumHeight(3 * margin);
     m_split->addWidget(makeMapCard());
     m_split->addWidget(below);
     m_split->setHandleWidth(near);

@@ -169,7 +169,7 @@ paint::Element MapPage::draw(QSize size)
 {
     using namespace paint;
     if (!absence().isEmpty() || !live().snapshot()) {
-        return TablePage::draw(size);
+        return LiveTablePage::draw(size);
     }
     if (m_width == size.width()) {
         followCursor();
