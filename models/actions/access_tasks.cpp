@@ -102,7 +102,8 @@ tasks::Task* handOverSecret(fleet::Fleet& fleet, const QString& name, const QStr
 
 tasks::Task* audit(fleet::Fleet& fleet, const QString& name)
 {
-    return launch(fleet, name, "Looking at who can get in", {}, [name](Services& with, Progress& progress) {
+    // It waits for an operation, which would leave the nodes behind what is set.
+    return operate(fleet, name, "Looking at who can get in", [name](Services& with, Progress& progress) {
         const QList<Finding> findings = monitor::audit(with.store.cluster(name), with, progress);
         return Result{monitor::verdictOfAudit(findings), findings};
     });

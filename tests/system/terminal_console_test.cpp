@@ -97,7 +97,8 @@ private Q_SLOTS:
         press("y", "simpl-compute-1: idle");
         press("!", "Which command should simpl-compute-1 run?");
         press("echo $((6 * 7))nodes\r", "42nodes");
-        press("\x1b", "simpl-compute-1 ● idle");
+        press("", "1 node gave 1 answer");
+        press("\r", "simpl-compute-1: idle");
     }
 
     void aJobsNameCannotActOnTheTerminal()

@@ -133,7 +133,8 @@ done)";
 
         driver().click("credentials view");
         driver().click("Audit");
-        driver().awaitText("audit verdict", "are as they were set");
+        driver().awaitText("audit verdict", "1 problem");
+        VERIFY_HAS(driver().allText(), "a key that hpcdeck did not set opens simpl_user");
         VERIFY_HAS(driver().allText(), "ada can get in, and has not been seen to log in");
     }
 

@@ -25,7 +25,7 @@ void TaskPage::finish()
             onRefusal(*error);
         }
     } else if (!error && !m_task->resources() && m_task->result().findings.isEmpty() &&
-               m_task->warnings().isEmpty()) {
+               m_task->warnings().isEmpty() && m_task->outputLines().isEmpty()) {
         const tables::Cell outcome = m_task->headline();
         leave();
         deck().say(outcome.text, outcome.tone);
