@@ -13,10 +13,12 @@ void addUpgrade(const Subcommand& root)
     const bool& planOnly = command.flag("--plan-only", "Print the plan, and change nothing");
     const bool& limitJobs = command.flag(
         "--limit-jobs", "Also turn on limits on memory and CPUs, once the running jobs have ended");
+    const bool& accounting = command.flag(
+        "--accounting", "Also keep ended jobs in slurmdbd on the head, once the running jobs have ended");
 
     const auto body = [&](Context& context) {
         const QList<Change> plan =
-            workflows::upgrade({name, planOnly, limitJobs}, context.services(), context.console);
+            workflows::upgrade({name, planOnly, limitJobs, accounting}, context.services(), context.console);
         if (planOnly || context.json) {
             context.print(tables::changesTable(plan));
         }

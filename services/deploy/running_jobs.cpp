@@ -32,10 +32,10 @@ QStringList warningOfRunningJobs(const Cluster& cluster, const QStringList& node
             rest};
 }
 
-QStringList warningsOfNewJobLimits(const Operation& operation)
+QStringList warningsOfNewJobSettings(const Operation& operation)
 {
-    const QString drains =
-        "Where job limits change, all nodes are drained first, and no job starts until that is done.";
+    const QString drains = "Where job limits or accounting change, all nodes are drained first, and no job "
+                           "starts until that is done.";
     return QStringList(drains) + warningOfRunningJobs(operation.cluster, {}, "will be waited for", operation);
 }
 

@@ -10,7 +10,7 @@ namespace hpcdeck::deploy {
 QStringList warningOfRunningJobs(const Cluster& cluster, const QStringList& nodes, const QString& fate,
                                  const Operation& operation);
 
-// What turning job limits on or off does to the cluster's users.
-QStringList warningsOfNewJobLimits(const Operation& operation);
+// What turning job limits or accounting on or off does to the cluster's users.
+QStringList warningsOfNewJobSettings(const Operation& operation);
 
 } // namespace hpcdeck::deploy

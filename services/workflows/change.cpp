@@ -93,8 +93,10 @@ QList<Change> change(ChangeRequest request, Services& with, Progress& progress)
             changes = deploy::previewConvergence(operation, what);
         } else {
             deploy::Review review{.title = "Change " + request.name + '?', .busyNodes = request.busyNodes};
-            if (request.values.contains("job_limits") && request.values["job_limits"] != "auto") {
-                review.warnings = deploy::warningsOfNewJobLimits(operation);
+            const bool setsLimits =
+                request.values.contains("job_limits") && request.values["job_limits"] != "auto";
+            if (setsLimits || request.values.contains("accounting")) {
+                review.warnings = deploy::warningsOfNewJobSettings(operation);
             }
             changes = deploy::converge(operation, what, review);
         }

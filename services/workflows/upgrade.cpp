@@ -22,8 +22,8 @@ deploy::Review reviewOfUpgrade(const UpgradeRequest& request, const deploy::Oper
     deploy::Review review{
         "Upgrade " + request.name + '?',
         "New settings are applied over SSH. Slurm's daemons restart, and running jobs go on."};
-    if (request.limitJobs) {
-        review.warnings = deploy::warningsOfNewJobLimits(operation);
+    if (request.limitJobs || request.accounting) {
+        review.warnings = deploy::warningsOfNewJobSettings(operation);
     } else if (operation.folder().module().input("job_limits") == nullptr) {
         review.note +=
             "\nJobs get no limits on memory and CPUs until you set the input job_limits to on, which "
@@ -43,8 +43,15 @@ QList<Change> upgrade(const UpgradeRequest& request, Services& with, Progress& p
         const deploy::Review review = reviewOfUpgrade(request, operation);
         operation.repairState();
         deploy::ModuleCopy(operation.folder()).propose(catalog::module("hpc", operation.cluster.provider));
+        QJsonObject values;
         if (request.limitJobs) {
-            operation.propose({{"job_limits", "on"}});
+            values["job_limits"] = "on";
+        }
+        if (request.accounting) {
+            values["accounting"] = true;
+        }
+        if (!values.isEmpty()) {
+            operation.propose(values);
         }
         operation.initialise();
         changes = request.planOnly ? deploy::previewConvergence(operation, what)
@@ -53,7 +60,9 @@ QList<Change> upgrade(const UpgradeRequest& request, Services& with, Progress& p
     if (request.planOnly) {
         deploy::Operation::look(request.name, with, progress, work);
     } else {
-        const QString detail = request.limitJobs ? "with job limits" : "";
+        QStringList added{request.limitJobs ? "job limits" : "", request.accounting ? "accounting" : ""};
+        added.removeAll(QString());
+        const QString detail = added.isEmpty() ? QString() : "with " + added.join(" and ");
         deploy::Operation::run({.cluster = request.name, .operation = "upgrade", .detail = detail}, with,
                                progress, work);
     }

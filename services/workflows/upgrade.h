@@ -8,6 +8,7 @@ struct UpgradeRequest {
     QString name;
     bool planOnly = false;
     bool limitJobs = false; // Also turns on the settings that running jobs could not outlive.
+    bool accounting = false;
 };
 
 // Moves a deployment to the module of this release, through a reviewed plan. Returns the plan's changes.

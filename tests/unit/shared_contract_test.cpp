@@ -105,7 +105,7 @@ private Q_SLOTS:
         names.sort();
         QCOMPARE(local.inputs.size(), names.size() + 2);
         // The inputs beyond the contract's have defaults.
-        for (const char* added : {"job_limits", "key_versions", "users"}) {
+        for (const char* added : {"accounting", "job_limits", "key_versions", "users"}) {
             QVERIFY(names.removeOne(added));
             QVERIFY(!ovh.requireInput(added).required);
         }

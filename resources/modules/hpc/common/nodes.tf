@@ -25,7 +25,8 @@ locals {
     VIRTUAL_MACHINES = var.virtual_machines
     CPUS             = var.compute_cpus
     JOB_LIMITS       = var.job_limits
-    DRAIN_REASON     = "'job limits are being changed'"
+    ACCOUNTING       = var.accounting
+    DRAIN_REASON     = "'job settings are being changed'"
   }
 
   # Part of a machine's memory is its system's. Where the size is not known, the head takes its own for it.

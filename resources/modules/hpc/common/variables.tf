@@ -81,6 +81,12 @@ variable "job_limits" {
   type        = string
 }
 
+variable "accounting" {
+  description = "Whether the head runs slurmdbd and MariaDB."
+  type        = bool
+  default     = false
+}
+
 variable "cluster_cidr" {
   description = "The private network."
   type        = string

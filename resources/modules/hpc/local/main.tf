@@ -24,6 +24,7 @@ module "common" {
   compute_cpus         = var.compute_cpus
   compute_memory_mb    = null
   job_limits           = var.job_limits
+  accounting           = var.accounting
   cluster_cidr         = var.cluster_cidr
   virtual_machines     = false
   head_instance_id     = terraform_data.head_boot.output
@@ -72,6 +73,18 @@ resource "terraform_data" "ssh_forward" {
   }
 }
 
+resource "terraform_data" "accounting_packages" {
+  count = var.accounting ? 1 : 0
+
+  triggers_replace = terraform_data.network.id
+
+  provisioner "local-exec" {
+    interpreter = ["bash", "${path.module}/launcher/cluster"]
+    command     = "accounting"
+    environment = { CLUSTER_DIR = local.cluster_dir }
+  }
+}
+
 # A change of one of these replaces its nodes. Its first appearance does not, so nodes of an older module stay.
 resource "terraform_data" "head_identity" {
   input = [terraform_data.network.id, module.common.identity.head]
@@ -104,6 +117,8 @@ resource "terraform_data" "head" {
     command     = self.input.name
     environment = { CLUSTER_DIR = self.input.dir }
   }
+
+  depends_on = [terraform_data.accounting_packages]
 }
 
 # Apart from the head itself, so that compute nodes boot beside it and not after it.

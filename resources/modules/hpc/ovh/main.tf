@@ -26,6 +26,7 @@ module "common" {
   compute_cpus         = var.compute_cpus
   compute_memory_mb    = terraform_data.compute_size.input
   job_limits           = var.job_limits
+  accounting           = var.accounting
   cluster_cidr         = var.cluster_cidr
   virtual_machines     = true
   head_instance_id     = ovh_cloud_project_instance.head.id

@@ -221,6 +221,13 @@ variable "job_limits" {
   }
 }
 
+variable "accounting" {
+  description = "Keeps ended jobs and their use of CPUs and memory, in slurmdbd and MariaDB on the head. Switching drains the nodes and waits for running jobs."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
 variable "image" {
   description = "The image of every node, by name. It must run cloud-init."
   type        = string

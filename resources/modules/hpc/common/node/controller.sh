@@ -1,8 +1,10 @@
 #!/bin/bash
 # The head's part of the set-up: Slurm's configuration, which compute nodes fetch from it.
-# Only the options named here are ever changed after the first boot. setup.sh sources it.
+# Only the options named here and in accounting.sh are ever changed after the first boot. setup.sh sources it.
 
 conf=/etc/slurm/slurm.conf
+# shellcheck source=/dev/null
+source /etc/hpc/accounting.sh
 
 # An empty value removes the option.
 set_option() {
@@ -80,6 +82,15 @@ if has_limits && ! grep -qi '^DefMemPerNode=' $conf; then
   set_option DefMemPerCPU "${MEMORY_PER_CPU:-$(($(memory_for_jobs) / CPUS))}"
 fi
 
+# A running step cannot follow a change in how its use is gathered.
+if [ "$ACCOUNTING" = true ] && ! has_accounting; then
+  is_new || wait_for_running_jobs
+  turn_accounting_on
+elif [ "$ACCOUNTING" = false ] && [ -e /etc/hpc/accounting ]; then
+  wait_for_running_jobs
+  turn_accounting_off
+fi
+
 # Debian testing builds Slurm without PMIx, and srun starts nothing where its default is missing.
 if compgen -G '/usr/lib/*/slurm-wlm/mpi_pmix.so' >/dev/null; then
   set_option MpiDefault pmix
@@ -100,3 +111,9 @@ else
 fi
 
 enable_service slurmctld
+
+if [ -e /etc/hpc/accounting ]; then
+  # The controller tells the database of the cluster as it starts.
+  timeout 300 sh -c 'until sacctmgr --noheader show cluster | grep -q .; do sleep 0.2; done'
+  bash /etc/hpc/enrol.sh
+fi

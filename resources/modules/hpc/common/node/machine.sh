@@ -124,6 +124,10 @@ write_head_units() {
 [Unit]
 RequiresMountsFor=/var/lib/slurm/slurmctld
 END
+  restart_after_crash slurmdbd <<'END'
+[Unit]
+After=mariadb.service
+END
 }
 
 # After a reboot the head may come up last, so slurmd keeps trying.

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Runs on a compute node after slurmd has started, and ends once that has registered. Slurm keeps a node down
-# that has rebooted, and the head drains all before it changes job limits. This ends those two, and no other.
+# that has rebooted, and the head drains all before it changes how jobs run. This ends those two, and no other.
 # "Resumed" is what a stop gives a node in service that Slurm 24.11 has left with an old reason.
 set -u
 

@@ -36,6 +36,15 @@ enable_service() {
   fi
 }
 
+disable_service() {
+  if [ -d /run/systemd/system ]; then
+    SYSTEMCTL_SKIP_SYSV=1 systemctl disable --now "$1"
+  else
+    sed -i "/^$1\$/d" /etc/hpc/services
+    service "$1" stop
+  fi
+}
+
 set_up_munge() {
   if [ -e /etc/hpc/munge.key ]; then
     install -o munge -g munge -m 0400 /etc/hpc/munge.key /etc/munge/munge.key

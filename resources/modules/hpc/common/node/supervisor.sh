@@ -35,6 +35,7 @@ watch() {
     if [ "$ROLE" = head ]; then
       tend_reserve
       revive slurmctld /var/lib/slurm/slurmctld.pid
+      [ ! -e /etc/hpc/accounting ] || revive slurmdbd /var/lib/slurm/slurmdbd.pid
     else
       revive slurmd /run/slurmd.pid
     fi
