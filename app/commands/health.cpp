@@ -13,7 +13,8 @@ void addHealth(const Subcommand& root)
     const QString& name = command.cluster(false);
     const bool& all = command.flag("--all", "Every cluster");
     const bool& fromInside = command.flag(
-        "--check-nodes", "With the admin key, also check slurmd, munge, clocks, /home, disks and cloud-init");
+        "--check-nodes",
+        "With the admin key, also check slurmd, munge, clocks, /home, disks, GPUs and cloud-init");
     command.reports().runs([&](Context& context) {
         Services& with = context.services();
         QList<Finding> findings;

@@ -57,6 +57,24 @@ int printTableOfAll(const tables::TableSpec& spec, const QString& filter, Contex
     return exitCode;
 }
 
+// Where Slurm does not answer, what the store has is printed all the same.
+int printFetched(const tables::TableSpec& spec, const tables::Options& options, const Cluster& cluster,
+                 const QString& filter, Context& context)
+{
+    std::ignore = tables::Filter(filter);
+    cluster::LateLogin login(cluster, context.services());
+    const tables::Fetched fetched =
+        spec.fetch(options, {cluster, context.services(), &login, context.console});
+    context.print(fetched.table, filter);
+    if (!fetched.caveat.isEmpty()) {
+        context.console.warn(fetched.caveat);
+    }
+    if (fetched.failure) {
+        fetched.failure->raise();
+    }
+    return Done;
+}
+
 void addSlurmTable(const Subcommand& root, const tables::TableSpec& spec)
 {
     static const bool never = false;
@@ -68,8 +86,23 @@ void addSlurmTable(const Subcommand& root, const tables::TableSpec& spec)
         "Show only the rows that match: words, state:drain, 'gpus>0' or a host list. A ! negates a term");
     const QStringList& more = command.texts("--filter", "The filter, given as an option");
     const bool& all = spec.spansClusters ? command.flag("--all", "Every cluster, in place of NAME") : never;
-    command.reports().runs([&](Context& context) -> int {
+    QMap<QString, const QString*> given;
+    for (const tables::TableOption& option : spec.options) {
+        const QString choices = option.takesAnyText ? QString() : ": " + option.choices.join(", ");
+        given[option.name] = &command.text("--" + option.name,
+                                           option.help + choices + ". By default " + option.choices.first());
+    }
+
+    command.reports().runs([&, given](Context& context) -> int {
         const QString filter = (terms + more).join(' ');
+        if (spec.fetch) {
+            tables::Options options;
+            for (auto it = given.begin(); it != given.end(); ++it) {
+                options[it.key()] = *it.value();
+            }
+            return printFetched(spec, spec.completed(options), context.services().store.cluster(name), filter,
+                                context);
+        }
         if (all) {
             // The first term has been taken for a name.
             return printTableOfAll(spec, name + ' ' + filter, context);
@@ -86,7 +119,7 @@ void addSlurmTable(const Subcommand& root, const tables::TableSpec& spec)
 void addSlurmTables(const Subcommand& root)
 {
     for (const tables::TableSpec& spec : tables::tableSpecs()) {
-        if (spec.fromSnapshot) {
+        if (spec.fromSnapshot || spec.fetch) {
             addSlurmTable(root, spec);
         }
     }

@@ -189,9 +189,8 @@ tasks::Task* checkNodes(fleet::Fleet& fleet, const QString& name)
 {
     const auto work = [name, view = fleet.view(name)](Services& with, Progress& progress) {
         const Cluster cluster = with.store.cluster(name);
-        const QStringList nodes = monitor::nodesToCheck(cluster, view ? view->snapshot.get() : nullptr);
-        return report(monitor::checkNodes(cluster, nodes, with, progress),
-                      "slurmd, munge, clocks, /home, disks and cloud-init are fine on every node.");
+        return report(monitor::checkNodes(cluster, view ? view->snapshot.get() : nullptr, with, progress),
+                      "slurmd, munge, clocks, /home, disks, GPUs and cloud-init are fine on every node.");
     };
     return launch(fleet, name, "Checking the nodes", {}, work);
 }

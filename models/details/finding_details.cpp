@@ -5,6 +5,17 @@ namespace {
 
 using tables::Link;
 
+// With the finding's cause as its reason.
+Link drainFor(const Finding& finding)
+{
+    return {.title = "Drain…",
+            .view = "nodes",
+            .filter = "node:" + finding.subject,
+            .action = "drain",
+            .targets = finding.nodes,
+            .argument = finding.message.section(": ", 1)};
+}
+
 QList<Link> remediesForNodes(const Finding& finding)
 {
     const QString filter = "node:" + finding.subject;
@@ -15,6 +26,8 @@ QList<Link> remediesForNodes(const Finding& finding)
                       .filter = filter,
                       .action = "resume",
                       .targets = finding.nodes};
+    } else if (finding.kind.startsWith("gpu-")) {
+        links << drainFor(finding);
     } else if (finding.kind == "unregistered" || finding.kind == "not-responding") {
         links << Link{.title = "Show jobs", .view = "jobs", .filter = filter};
     }
@@ -50,6 +63,19 @@ QList<Link> remediesByKind(const Finding& finding)
     }
     if (finding.kind == "expiring") {
         return {{.title = "Change the date", .view = "settings"}};
+    }
+    if (finding.kind == "failing-jobs") {
+        return {drainFor(finding),
+                {.title = "Show those jobs",
+                 .view = "history",
+                 .filter = "node:" + finding.subject + " state:failed,node_fail,boot_fail",
+                 .options = {{"since", "6h"}, {"until", "now"}, {"arrays", "tasks"}}}};
+    }
+    if (finding.kind == "slow-scheduler" || finding.kind == "accounting-queue") {
+        return {{.title = "Show the scheduler", .view = "scheduler"}};
+    }
+    if (finding.kind == "request-flood") {
+        return {{.title = "Show requests", .view = "requests", .key = finding.subject}};
     }
     if (!finding.nodes.isEmpty()) {
         return remediesForNodes(finding);

@@ -13,12 +13,18 @@ double Timeline::placeOf(const QDateTime& time) const
 
 QString Timeline::labelAt(double place) const
 {
+    if (startsNow && place == 0) {
+        return "now";
+    }
     const auto seconds = qRound64(place * static_cast<double>(start.secsTo(end)));
-    return start.addSecs(seconds).toLocalTime().toString("MMM d HH:mm t");
+    return start.addSecs(seconds).toLocalTime().toString(startsNow ? "MMM d HH:mm t" : "MMM d HH:mm:ss");
 }
 
 QList<double> Timeline::ticks(int most) const
 {
+    if (!startsNow) {
+        return {1};
+    }
     constexpr qint64 day = 86'400;
     const qint64 least = start.secsTo(end) / most + 1;
     qint64 step = (least + day - 1) / day * day;

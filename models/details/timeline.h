@@ -17,6 +17,7 @@ struct Timeline {
     QDateTime start;
     QDateTime end;
     QList<Lane> lanes;
+    bool startsNow = true; // Or else it lies in the past, and only its ends are labelled.
 
     // From 0 to 1, for any time.
     double placeOf(const QDateTime& time) const;

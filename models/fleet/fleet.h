@@ -34,6 +34,13 @@ public:
     monitor::SharedView view(const QString& name) const;
     // The same, but until then the nodes as they were last seen, if ever.
     monitor::SharedView viewForTables(const QString& name) const;
+    // Null where it has no watch.
+    std::shared_ptr<slurm::Asker> errands(const QString& name) const
+    {
+        const std::shared_ptr<Watch> own = watch(name);
+        return own ? own->errands() : nullptr;
+    }
+
     void refreshNow(const QString& name) const;
     void setShown(const QString& name, const slurm::Queries& wanted = {})
     {

@@ -1,5 +1,6 @@
 #include "models/fleet/watch.h"
 
+#include "models/tasks/background.h"
 #include "services/cluster/login.h"
 #include "services/core/log.h"
 
@@ -17,7 +18,7 @@ Watch::Watch(Cluster cluster, Services& with, const std::shared_ptr<ssh::Keyring
              std::shared_ptr<slurm::Slurm> connected)
     : m_refresher(with, keyring ? keyring : std::make_shared<ssh::Keyring>(cluster.access.hostKeys),
                   std::move(connected)),
-      m_wishes{std::move(cluster)}
+      m_with(with), m_wishes{std::move(cluster)}
 {
     connect(&m_prompt, &tasks::Prompt::changed, this, &Watch::changed);
     connect(&m_prompt, &tasks::Prompt::changed, this, &Watch::standingChanged);
@@ -118,12 +119,15 @@ void Watch::loop()
         takeTurn(*wishes);
     }
     m_borrowers.refuse(noLongerWatched());
+    m_errands->close(noLongerWatched());
+    m_lookAtJobs.waitForFinished();
     m_refresher.disconnect();
 }
 
 std::optional<Watch::Wishes> Watch::awaitTurn()
 {
     for (m_wakeUp.clear(); !m_stopping; m_wakeUp.clear()) {
+        serveErrands();
         const Wishes wishes = currentWishes();
         if (!wishes.now && m_record.failure && m_record.failure->isFinal()) {
             // An action is no request to try a refused password again.
@@ -161,7 +165,10 @@ bool Watch::idle(std::chrono::milliseconds longest, const Wishes& wishes)
         return true;
     }
     try {
-        return shell->idle(longest, m_wakeUp.descriptor(), monitor::quietBeforeEcho(wishes.attention));
+        // An errand's answer may have come in together with something else.
+        const std::chrono::milliseconds wait =
+            m_errands->isBusy() ? std::min(longest, std::chrono::milliseconds(50)) : longest;
+        return shell->idle(wait, m_wakeUp.descriptor(), monitor::quietBeforeEcho(wishes.attention));
     } catch (const Error& error) {
         m_refresher.disconnect();
         // A refresh that it has cut short has told already.
@@ -203,7 +210,9 @@ void Watch::takeTurn(const Wishes& wishes)
         }
         m_borrowers.serve(slurm);
         started = Clock::now();
-        publish(m_refresher.refresh(wishes.cluster, wishes.queries, *this));
+        const monitor::SharedView view = m_refresher.refresh(wishes.cluster, wishes.queries, *this);
+        publish(view);
+        followEndedJobs(*view->snapshot, wishes.cluster);
         m_record = {.ended = Clock::now(), .endedByTheClock = QTime::currentTime()};
         useStore([&] {
             if (const monitor::SharedView withHistory = m_refresher.record(wishes.cluster)) {
@@ -214,6 +223,25 @@ void Watch::takeTurn(const Wishes& wishes)
         fail(error, wishes.cluster);
     }
     m_record.took = std::chrono::duration_cast<std::chrono::milliseconds>(m_record.ended - started);
+}
+
+void Watch::serveErrands()
+{
+    if (m_refresher.slurm()) {
+        m_errands->serve(m_refresher.slurm(), *this);
+    } else if (m_record.failure) {
+        m_errands->refuse(*m_record.failure);
+    }
+}
+
+void Watch::followEndedJobs(const slurm::Snapshot& snapshot, const Cluster& cluster)
+{
+    if (m_refresher.jobs().takeTurn(snapshot)) {
+        m_lookAtJobs = QtConcurrent::run(tasks::quietPool(), [this, cluster] {
+            Progress unheard;
+            m_refresher.jobs().look({cluster, m_with, m_errands.get(), unheard});
+        });
+    }
 }
 
 void Watch::fail(const Error& error, const Cluster& cluster)

@@ -1,10 +1,13 @@
 #pragma once
 
 #include "models/fleet/borrowers.h"
+#include "models/fleet/errands.h"
 #include "models/fleet/wake_up.h"
 #include "models/tasks/prompt.h"
 #include "services/monitor/pace.h"
 #include "services/monitor/refresher.h"
+
+#include <QFuture>
 
 #include <thread>
 
@@ -41,6 +44,9 @@ public:
     // For any thread but the UI's: runs `use` on the watch's connection, then refreshes. Throws what it
     // throws. Cancelled before its turn, it never runs.
     void borrow(const Borrowers::Use& use, const Progress& progress);
+
+    // For reading that may be slow. It can outlive the watch.
+    std::shared_ptr<slurm::Asker> errands() const { return m_errands; }
 
 Q_SIGNALS:
     void changed();
@@ -84,6 +90,8 @@ private:
     bool idle(std::chrono::milliseconds longest, const Wishes& wishes);
     slurm::Slurm& connectFor(const Wishes& wishes);
     void takeTurn(const Wishes& wishes);
+    void serveErrands();
+    void followEndedJobs(const slurm::Snapshot& snapshot, const Cluster& cluster);
     void fail(const Error& error, const Cluster& cluster);
     // A failure of the store must not hide a good view.
     static void useStore(const std::function<void()>& work);
@@ -98,12 +106,15 @@ private:
     // The watch's own thread's.
     monitor::Refresher m_refresher;
     Record m_record;
+    Services& m_with;
+    QFuture<void> m_lookAtJobs;
 
     // Shared.
     std::mutex m_mutex;
     WakeUp m_wakeUp;
     Wishes m_wishes;
     Borrowers m_borrowers;
+    std::shared_ptr<Errands> m_errands = std::make_shared<Errands>(m_wakeUp);
     std::atomic_bool m_stopping = false;
     std::jthread m_thread;
 };

@@ -4,6 +4,8 @@
 #include "models/search/places.h"
 #include "models/tables/registry.h"
 
+#include <QRegularExpression>
+
 namespace hpcdeck::search {
 namespace {
 
@@ -80,7 +82,7 @@ void offerAllOf(Sieve& sieve, const fleet::Summary& summary, const Scope& scope)
     const bool isCurrent = name == scope.current;
     const QString prefix = isCurrent ? QString() : name + ' ';
     for (const tables::ViewSpec& view : tables::viewSpecs()) {
-        if (view.appliesTo(summary.cluster)) {
+        if (view.appliesTo(summary.cluster) && !view.isPage) {
             offerView(sieve, view, scope, name, prefix, isCurrent);
         }
     }
@@ -91,6 +93,24 @@ void offerAllOf(Sieve& sieve, const fleet::Summary& summary, const Scope& scope)
         sieve.offer({link, note, prefix + action.name}, action.name,
                     isCurrent || (isDue && scope.current.isEmpty()));
     }
+}
+
+// A job that has ended is in no row at hand, so any id is offered.
+QList<Match> pagesOfJob(const QString& text, const Scope& scope)
+{
+    static const QRegularExpression jobId(R"(\A(?:job )?([1-9]\d{0,8}(?:[_+]\d{1,9})?)\z)");
+    const QString id = jobId.match(text.trimmed()).captured(1);
+    QList<Match> matches;
+    for (const Scope::Member& member : scope.clusters) {
+        const bool isMeant = scope.current.isEmpty() || member.name() == scope.current;
+        if (!id.isEmpty() && isMeant && member.summary.can(cluster::Ability::Watch)) {
+            const Link link{
+                .title = "What became of job " + id, .cluster = member.name(), .view = "job", .key = id};
+            matches << Match{link, member.name() + " · Its story, output and script", id,
+                             Fit::StartOfCommand};
+        }
+    }
+    return matches;
 }
 
 void offerGeneralPlaces(Sieve& sieve)
@@ -134,7 +154,7 @@ QList<Match> findCommands(const QString& text, const Scope& scope)
             offerAllOf(sieve, member.summary, scope);
         }
     }
-    return sieve.matches();
+    return sieve.matches() + pagesOfJob(text, scope);
 }
 
 } // namespace hpcdeck::search

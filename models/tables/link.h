@@ -1,8 +1,12 @@
 #pragma once
 
+#include <QMap>
 #include <QStringList>
 
 namespace hpcdeck::tables {
+
+// What is chosen for a table besides its filter, such as its period, by the options' names.
+using Options = QMap<QString, QString>;
 
 // Where a name, a finding's button or a match of the palette leads. Each console has one function that opens
 // any link.
@@ -22,6 +26,7 @@ struct Link {
     QString argument;
 
     int column = -1; // The cell of its row that shows as this link, if any does.
+    Options options;
 };
 
 } // namespace hpcdeck::tables

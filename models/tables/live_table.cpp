@@ -5,13 +5,22 @@
 namespace hpcdeck::tables {
 
 LiveTable::LiveTable(const TableSpec& spec, TableModel& rows, Services& with)
-    : m_spec(spec), m_rows(rows), m_with(with)
+    : m_spec(spec), m_rows(rows), m_with(with), m_options(spec.completed({}))
 {
+    m_patience.setSingleShot(true);
+    m_patience.callOnTimeout(this, &LiveTable::caveatChanged);
     connect(&rows, &TableModel::arranged, this, &LiveTable::followRows);
 }
 
-void LiveTable::present(const Cluster& cluster, const monitor::SharedView& view)
+void LiveTable::present(const Cluster& cluster, const monitor::SharedView& view,
+                        const std::shared_ptr<slurm::Asker>& errands)
 {
+    if (m_spec.fetch) {
+        m_cluster = cluster;
+        m_errands = errands;
+        fetch();
+        return;
+    }
     if (m_spec.fromStore) {
         readFromStore(cluster);
         return;
@@ -58,6 +67,54 @@ void LiveTable::readFromStore(const Cluster& cluster)
     tasks::inBackground(this, read, done, failed);
 }
 
+void LiveTable::setOptions(const Options& options)
+{
+    Options chosen = m_options;
+    chosen.insert(options);
+    chosen = m_spec.completed(chosen);
+    if (std::exchange(m_options, chosen) != chosen) {
+        m_stage = Stage::Stored;
+        m_poll.reset();
+        fetch();
+    }
+}
+
+void LiveTable::fetch()
+{
+    if (!m_cluster || !m_poll.isDue()) {
+        return;
+    }
+    const auto work = [&spec = m_spec, &with = m_with, cluster = *m_cluster, options = m_options,
+                       errands = m_stage == Stage::Stored ? nullptr : m_errands](Progress& progress) {
+        return spec.fetch(options, {cluster, with, errands.get(), progress});
+    };
+    m_poll.start(
+        std::chrono::seconds(10), work,
+        [this](const Fetched& fetched) { showFetched(fetched, std::nullopt); },
+        [this](const Error& error) { showFetched({makeTable<int>({}, {})}, error); });
+}
+
+void LiveTable::showFetched(const Fetched& fetched, const std::optional<Error>& failure)
+{
+    m_fetched = fetched;
+    m_storeFailure = failure;
+    m_rows.setTable(fetched.table);
+    m_stage = m_stage == Stage::Stored && m_errands && !failure ? Stage::FirstAnswer : Stage::Answered;
+    if (m_stage == Stage::FirstAnswer) {
+        m_patience.start(std::chrono::seconds(1));
+        m_poll.reset();
+        fetch();
+    }
+}
+
+QString LiveTable::caveat() const
+{
+    if (m_stage == Stage::FirstAnswer && !m_patience.isActive() && m_fetched.table->rowCount() > 0) {
+        return "This is what hpcdeck has kept. Slurm is being asked for the rest…";
+    }
+    return m_snapshot ? m_spec.caveatIn(*m_snapshot) : m_fetched.caveat;
+}
+
 QString LiveTable::whileLoading() const
 {
     return m_spec.fromStore ? "Loading…" : "Waiting for the cluster…";
@@ -67,6 +124,12 @@ QString LiveTable::whenEmpty() const
 {
     if (m_isStopped) {
         return "The cluster is stopped.";
+    }
+    if (m_stage == Stage::FirstAnswer) {
+        return "Asking Slurm…";
+    }
+    if (m_fetched.failure) {
+        return m_fetched.failure->text();
     }
     const std::optional<Error> failure =
         m_snapshot ? m_snapshot->failureOf(*m_spec.queries.first()) : m_storeFailure;

@@ -15,6 +15,9 @@ QList<ViewSpec> gatherViews()
     }
     views << ViewSpec{"map", "A map of the nodes, with one cell for each", Group::Nodes,
                       cluster::Ability::Watch};
+    views << ViewSpec{"job",       "What became of one job, its output and its script",
+                      Group::Jobs, cluster::Ability::Watch,
+                      nullptr,     true};
     std::stable_sort(views.begin(), views.end(),
                      [](const ViewSpec& a, const ViewSpec& b) { return a.group < b.group; });
     return views;

@@ -7,8 +7,13 @@
 #define HPCDECK_TABLES(TABLE)                                                                                \
     TABLE(nodesSpec)                                                                                         \
     TABLE(jobsSpec)                                                                                          \
+    TABLE(historySpec)                                                                                       \
+    TABLE(usageSpec)                                                                                         \
     TABLE(partitionsSpec)                                                                                    \
     TABLE(reservationsSpec)                                                                                  \
+    TABLE(sharesSpec)                                                                                        \
+    TABLE(limitsSpec)                                                                                        \
+    TABLE(schedulerSpec)                                                                                     \
     TABLE(requestsSpec)                                                                                      \
     TABLE(usersSpec)                                                                                         \
     TABLE(activitySpec)                                                                                      \
@@ -30,6 +35,7 @@ struct ViewSpec {
     Group group = Group::Overview;
     std::optional<cluster::Ability> needs;
     const TableSpec* table = nullptr;
+    bool isPage = false; // It is about one row of another view, so only a link leads there.
 
     QString title() const { return name.first(1).toUpper() + name.sliced(1); }
     bool appliesTo(const Cluster& cluster) const { return !needs || cluster::can(cluster, *needs); }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include "models/details/bars.h"
 #include "models/details/section.h"
 #include "models/details/timeline.h"
 #include "models/tables/table.h"
 #include "services/cluster/kind.h"
+#include "services/jobs/reader.h"
 #include "services/slurm/actions/action.h"
 #include "services/slurm/queries/essential.h"
 #include "services/store/services.h"
@@ -35,6 +37,23 @@ struct RowTask {
     bool isRare = false; // The window has it in a menu, and no button for it.
 };
 
+// A command takes it as --NAME, and the consoles have it above the table.
+struct TableOption {
+    QString name;
+    QString label;
+    QString help;
+    QString key;         // In the terminal console.
+    QStringList choices; // The first is the default.
+    bool takesAnyText = false;
+};
+
+struct Fetched {
+    SharedTable table;
+    QString caveat;               // What it may lack, and why.
+    std::optional<Error> failure; // Where Slurm was to be asked, and only the store has answered.
+    QList<details::Bars> charts;
+};
+
 // One of a cluster's tables. Its view in the window, its page in the terminal console and, where its rows are
 // Slurm's, its command with help and completion are all derived from this.
 struct TableSpec {
@@ -58,12 +77,21 @@ struct TableSpec {
     // In place of those three, for rows of hpcdeck's own. It may wait for the disk.
     std::function<SharedTable(const Cluster&, Services&)> fromStore;
 
+    // Or for rows that take long to ask for, which no refresh may wait for. Every option has its value.
+    std::function<Fetched(const Options&, const jobs::Reader&)> fetch;
+    QList<TableOption> options;
+    // The view that has a whole page for the row with a key, if any.
+    QString page;
+
     // Of the row with that key, where there is more to it than its cells.
     std::function<QList<details::DetailSection>(const slurm::Snapshot&, const QString& key)> details;
     // What is drawn above its rows, where they have times. `key` is that of the one that is selected, if any.
     std::function<details::Timeline(const slurm::Snapshot&, const QString& key)> timeline;
     const slurm::ActionSet* actions = nullptr;
     QList<RowTask> tasks;
+
+    // With the default for each that is not given. Throws for a value that an option does not have.
+    Options completed(const Options& given) const;
 
     SharedTable emptyTable() const { return fromSnapshot(std::make_shared<slurm::Snapshot>()); }
 

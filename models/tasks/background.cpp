@@ -11,6 +11,13 @@ QThreadPool* orderlyPool()
     return &pool;
 }
 
+QThreadPool* quietPool()
+{
+    static QThreadPool pool;
+    pool.setMaxThreadCount(4);
+    return &pool;
+}
+
 QThreadPool* waitingPool()
 {
     static QThreadPool* const pool = [] {

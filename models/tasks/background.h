@@ -11,6 +11,9 @@ namespace hpcdeck::tasks {
 // behind that.
 QThreadPool* waitingPool();
 
+// A few threads, for work that nobody has asked for. However long it waits, it holds up nothing else.
+QThreadPool* quietPool();
+
 // One thread, for small writes whose order matters.
 QThreadPool* orderlyPool();
 

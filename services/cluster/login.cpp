@@ -157,6 +157,19 @@ slurm::Slurm connectTo(const Cluster& cluster, Services& with, Progress& progres
     return connectTo(cluster, with, progress, keyring);
 }
 
+slurm::Slurm& LateLogin::slurm(Progress& progress)
+{
+    if (m_failure) {
+        m_failure->raise();
+    }
+    try {
+        return m_slurm ? *m_slurm : m_slurm.emplace(connectTo(m_cluster, m_with, progress));
+    } catch (const Error& error) {
+        m_failure = error;
+        throw;
+    }
+}
+
 bool logsIn(const ssh::Endpoint& head, const Cluster& cluster, Progress& progress)
 {
     ssh::Keyring keyring(cluster.access.hostKeys);

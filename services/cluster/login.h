@@ -22,6 +22,25 @@ QString connectionTerms(const Cluster& cluster);
 // Connects as the admin where that is possible, and stores any host key that the operator accepts on the way.
 slurm::Slurm connectTo(const Cluster& cluster, Services& with, Progress& progress, ssh::Keyring& keyring);
 slurm::Slurm connectTo(const Cluster& cluster, Services& with, Progress& progress);
+// Connects when it is first asked something, so that wrong input is refused before any login. A login that
+// has failed is not tried again.
+class LateLogin : public slurm::Asker {
+public:
+    LateLogin(const Cluster& cluster, Services& with) : m_cluster(cluster), m_with(with) {}
+
+    slurm::Slurm& slurm(Progress& progress);
+    slurm::Parts ask(const QByteArray& script, Progress& progress) override
+    {
+        return slurm(progress).ask(script, progress);
+    }
+
+private:
+    const Cluster& m_cluster;
+    Services& m_with;
+    std::optional<slurm::Slurm> m_slurm;
+    std::optional<Error> m_failure;
+};
+
 void keepHostKeys(const Cluster& cluster, const ssh::Keyring& keyring, Services& with);
 
 // Whether the server takes these credentials. Throws where it cannot be asked, or is not who it should be.

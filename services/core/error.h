@@ -23,6 +23,7 @@ public:
         Other,
         TofuProvider, // OpenTofu cannot install one of its providers.
         Controller,   // Slurm's controller is down, or does not answer.
+        Accounting,   // So is its accounting database.
         NodeSetUp,    // A node answers SSH, and its set-up has failed.
         NeedsOpenSsh, // libssh cannot make this login, and the system's ssh may.
         UnknownJob,   // Slurm has no job of that id.

@@ -78,6 +78,12 @@ QDateTime futureMoment(const QString& text, const QString& field)
     return moment;
 }
 
+QDateTime pastMoment(const QString& text, const QString& field)
+{
+    const std::optional<qint64> span = secondsInSpan(text);
+    return span ? QDateTime::currentDateTimeUtc().addSecs(-*span) : momentIn(text.simplified(), field);
+}
+
 QString zonedTime(const QDateTime& time)
 {
     return time.toLocalTime().toString("yyyy-MM-dd HH:mm t");

@@ -230,6 +230,10 @@ QList<Finding> readAudit(const QByteArray& answer, const ExpectedAccess& expecte
 
 QList<Finding> audit(const Cluster& cluster, Services& with, Progress& progress)
 {
+    if (store::Journal::isBusy(cluster.name)) {
+        throw Error("An operation is under way on " + cluster.name + '.',
+                    "Its nodes may not have all that is set yet.", "Audit it once that has ended.");
+    }
     cluster::ThroughHead through(cluster, with, progress);
     const QString head = cluster::nameOfHead(cluster);
     const QStringList nodes = QStringList(head) + cluster.deployment.computeNodes;

@@ -5,6 +5,7 @@
 #include "services/monitor/acknowledge.h"
 #include "services/monitor/head_findings.h"
 #include "services/monitor/node_checks.h"
+#include "services/monitor/scheduler_findings.h"
 #include "services/slurm/health.h"
 #include "services/slurm/queries/head.h"
 #include "services/slurm/queries/privacy.h"
@@ -12,16 +13,37 @@
 
 namespace hpcdeck::monitor {
 
+namespace {
+
+// One look has no counts of its own to compare with, so it takes those of the last.
+QList<Finding> findingsOfOneLook(const slurm::Snapshot& snapshot, const jobs::Reader& reader)
+{
+    const store::LastSeen& lastSeen = reader.with.lastSeen;
+    const store::Counts earlier = lastSeen.counts(reader.cluster.name);
+    for (const slurm::queries::Statistics& statistics : snapshot.rows(slurm::queries::statistics())) {
+        if (areWorthKeeping(statistics, earlier)) {
+            lastSeen.setCounts(reader.cluster.name, countsOf(statistics));
+        }
+    }
+    JobWatch jobs;
+    jobs.look(reader);
+    return findingsIn(snapshot, earlier, jobs, reader.cluster, reader.with);
+}
+
+} // namespace
+
 slurm::Queries queriesForFindings(const Cluster& cluster)
 {
-    slurm::Queries queries = slurm::queries::essential() << &slurm::queries::privacy();
+    slurm::Queries queries = slurm::queries::essential()
+                             << &slurm::queries::privacy() << &slurm::queries::statistics();
     if (cluster::kindOf(cluster).answersForNodes()) {
         queries << &slurm::queries::head() << &slurm::queries::jobRoom();
     }
     return queries;
 }
 
-QList<Finding> findingsIn(const slurm::Snapshot& snapshot, const Cluster& cluster, Services& with)
+QList<Finding> findingsIn(const slurm::Snapshot& snapshot, const store::Counts& earlier, const JobWatch& jobs,
+                          const Cluster& cluster, Services& with)
 {
     QList<Finding> findings = slurm::diagnose(snapshot, cluster::providerOf(cluster).isOneMachine());
     QStringList missing = cluster.deployment.computeNodes;
@@ -46,6 +68,10 @@ QList<Finding> findingsIn(const slurm::Snapshot& snapshot, const Cluster& cluste
         return !finding.nodes.isEmpty() && std::all_of(finding.nodes.begin(), finding.nodes.end(), isRolled);
     });
     findings << findingsOnHead(snapshot, cluster, with.history) << findingsOnToken(cluster, with);
+    findings = jobs.findingsIn(snapshot) + findings;
+    for (const slurm::queries::Statistics& statistics : snapshot.rows(slurm::queries::statistics())) {
+        findings << findingsOnScheduler(statistics, earlier);
+    }
     applyAcknowledgements(findings, cluster);
     return findings;
 }
@@ -63,20 +89,19 @@ QList<Finding> checkUp(const Cluster& cluster, bool fromInside, Services& with, 
     QList<Finding> findings;
     const bool isStopped = status == cluster::Status::Stopped || cluster.deployment.stopped;
     if (!isStopped && !cluster.access.host.isEmpty()) {
-        QStringList nodes = cluster.deployment.computeNodes;
+        slurm::SharedSnapshot snapshot;
         try {
             slurm::Slurm slurm = cluster::connectTo(cluster, with, progress);
             try {
-                const slurm::SharedSnapshot snapshot = slurm.snapshot(progress, queriesForFindings(cluster));
+                snapshot = slurm.snapshot(progress, queriesForFindings(cluster));
                 with.history.record(cluster.name, *snapshot);
-                findings << findingsIn(*snapshot, cluster, with);
-                nodes = nodesToCheck(cluster, snapshot.get());
+                findings << findingsOfOneLook(*snapshot, {cluster, with, &slurm, progress});
             } catch (const Error& error) {
                 // With the controller down, the nodes can still be asked why.
                 findings << findingOf(error, cluster);
             }
             if (fromInside) {
-                findings << checkNodes(cluster, nodes, with, progress);
+                findings << checkNodes(cluster, snapshot.get(), with, progress);
             }
         } catch (const Error& error) {
             if (error.kind() == Error::Kind::Input) {

@@ -3,6 +3,7 @@
 #include "services/cluster/kind.h"
 #include "services/cluster/through_head.h"
 #include "services/core/text.h"
+#include "services/monitor/gpu_check.h"
 #include "services/slurm/health.h"
 #include "services/ssh/relay.h"
 
@@ -32,6 +33,13 @@ if [ "$daemon" = slurmd ]; then
   grep -q ' /home ' /proc/mounts && timeout 5 ls /home >/dev/null 2>&1 || echo "@home"
 fi
 timeout 5 df -P -l / /var /tmp /home 2>/dev/null | awk 'NR > 1 && !seen[$6]++ { print "@disk", $5 + 0, $6 }'
+if [ "$gpus" -gt 0 ] && command -v nvidia-smi >/dev/null; then
+  echo "@gpus $gpus"
+  said=$(timeout 20 nvidia-smi --format=csv,noheader,nounits \
+    --query-gpu=index,ecc.errors.uncorrected.volatile.total,retired_pages.pending,temperature.gpu 2>&1) ||
+    said="${said:-It did not answer in 20 s.}"
+  echo "$said" | head -n 40 | sed 's/^/@gpu /'
+fi
 [ ! -e /etc/hpc/failed ] || echo "@cloud-init The set-up script failed."
 # A set-up that has succeeded since the boot outdates what cloud-init said then.
 result=/run/cloud-init/result.json
@@ -56,15 +64,14 @@ struct Checked {
     qint64 offset = 0;
 };
 
-Checked runCheck(ssh::Connection& connection, const QString& daemon, const QString& credential,
+Checked runCheck(ssh::Connection& connection, const QString& daemon, const QString& credential, int gpus,
                  const Progress& progress)
 {
     const qint64 asked = QDateTime::currentSecsSinceEpoch();
+    const QString settings =
+        "daemon=" + daemon + " credential=" + shellQuote(credential) + " gpus=" + QString::number(gpus);
     const QByteArray answer =
-        connection
-            .run(("daemon=" + daemon + " credential=" + shellQuote(credential)).toUtf8() + checkScript,
-                 progress)
-            .out;
+        connection.run(settings.toUtf8() + checkScript, progress, std::chrono::seconds(50)).out;
     return {answer, factIn(answer, "clock").toLongLong() - asked};
 }
 
@@ -115,6 +122,7 @@ QList<Finding> readNodeCheck(const QByteArray& answer, qint64 skew)
                                 "cloud-init"};
         }
     }
+    findings << findingsOnGpus(answer);
     if (std::abs(skew) > toleratedSkew) {
         findings << Finding{Severity::Warning,
                             {},
@@ -141,16 +149,21 @@ QStringList nodesToCheck(const Cluster& cluster, const slurm::Snapshot* snapshot
     return names;
 }
 
-QList<Finding> checkNodes(const Cluster& cluster, const QStringList& nodes, Services& with,
+QList<Finding> checkNodes(const Cluster& cluster, const slurm::Snapshot* snapshot, Services& with,
                           Progress& progress)
 {
+    const QStringList nodes = nodesToCheck(cluster, snapshot);
+    const auto gpusOf = [snapshot](const QString& name) {
+        const slurm::Node* node = snapshot != nullptr ? snapshot->node(name) : nullptr;
+        return node != nullptr ? node->gpus.value_or(0) : 0;
+    };
     cluster::ThroughHead through(cluster, with, progress);
     progress.step("Checking " + counted(nodes.size() + 1, "node") + " from the inside");
-    const Checked head = runCheck(*through.connect(through.head()), "slurmctld", {}, progress);
+    const Checked head = runCheck(*through.connect(through.head()), "slurmctld", {}, 0, progress);
     const auto check = [&](const QString& node) -> QList<Finding> {
         try {
             const Checked checked = runCheck(*through.connect(through.endpointOf(node)), "slurmd",
-                                             factIn(head.answer, "credential"), progress);
+                                             factIn(head.answer, "credential"), gpusOf(node), progress);
             return readNodeCheck(checked.answer, checked.offset - head.offset);
         } catch (const Error& error) {
             return {noLoginFromHead(error)};

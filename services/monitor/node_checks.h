@@ -10,8 +10,8 @@ namespace hpcdeck::monitor {
 // may be null.
 QStringList nodesToCheck(const Cluster& cluster, const slurm::Snapshot* snapshot);
 
-// Looks at slurmd, munge, the clock, /home, the disks and cloud-init, on the head and on `nodes`.
-QList<Finding> checkNodes(const Cluster& cluster, const QStringList& nodes, Services& with,
+// Looks at slurmd, munge, the clock, /home, the disks, GPUs and cloud-init, on the head and on those.
+QList<Finding> checkNodes(const Cluster& cluster, const slurm::Snapshot* snapshot, Services& with,
                           Progress& progress);
 
 // The end of a node's slurmd log.

@@ -1,7 +1,9 @@
 #include "services/monitor/refresher.h"
 
 #include "services/core/log.h"
+#include "services/jobs/history.h"
 #include "services/monitor/checkup.h"
+#include "services/monitor/scheduler_findings.h"
 
 namespace hpcdeck::monitor {
 namespace {
@@ -75,12 +77,22 @@ SharedView Refresher::refresh(const Cluster& cluster, const slurm::Queries& want
     askEverything();
     View view{.snapshot = slurm.snapshot(progress, due, known), .history = m_last->history};
     m_asksEverything = false;
-    view.findings = findingsIn(*view.snapshot, cluster, m_with);
+    noteCounts(*view.snapshot);
+    view.findings = findingsIn(*view.snapshot, m_earlierCounts, m_jobs, cluster, m_with);
     if (before != nullptr) {
         view.nodesTurnedBad = nodesTurnedBad(*before, *view.snapshot);
     }
     m_last = std::make_shared<View>(view);
     return m_last;
+}
+
+void Refresher::noteCounts(const slurm::Snapshot& snapshot)
+{
+    for (const slurm::queries::Statistics& statistics : snapshot.rows(slurm::queries::statistics())) {
+        if (areWorthKeeping(statistics, m_laterCounts)) {
+            m_earlierCounts = std::exchange(m_laterCounts, countsOf(statistics));
+        }
+    }
 }
 
 void Refresher::recordHealth(const Cluster& cluster, const store::Health& health)
@@ -100,6 +112,9 @@ SharedView Refresher::record(const Cluster& cluster)
     const QDateTime now = snapshot.usage.time;
     const QList<slurm::Usage>& known = m_last->history;
     const store::Health health = store::Health::of(m_last->findings);
+    if (m_recorded && m_jobs.lacksAccounting() && m_recorded->jobs.constData() != snapshot.jobs.constData()) {
+        m_with.endedJobs.add(cluster.name, jobs::runsSeenToEnd(*m_recorded, snapshot));
+    }
     if (!known.isEmpty() && known.last().time.secsTo(now) < store::History::secondsPerSample) {
         if (health.problems != m_recordedHealth.problems || health.message != m_recordedHealth.message) {
             recordHealth(cluster, health);

@@ -2,6 +2,7 @@
 
 #include "services/cluster/login.h"
 #include "services/core/finding.h"
+#include "services/monitor/job_watch.h"
 
 namespace hpcdeck::monitor {
 
@@ -31,6 +32,11 @@ public:
     // Null while there is no connection.
     ssh::Shell* shell() const { return m_slurm ? &m_slurm->shell() : nullptr; }
 
+    // Null while there is no connection.
+    const std::shared_ptr<slurm::Slurm>& slurm() const { return m_slurm; }
+    // Whoever refreshes also gives it its turns.
+    JobWatch& jobs() { return m_jobs; }
+
     // Asks what is `wanted` on screen, and what findings need once its resting pace is up.
     SharedView refresh(const Cluster& cluster, const slurm::Queries& wanted, Progress& progress);
     // The next refresh uses no earlier answer.
@@ -44,12 +50,18 @@ private:
     void recordHealth(const Cluster& cluster, const store::Health& health);
     QList<slurm::Usage> lastDayOf(const Cluster& cluster, const QDateTime& now) const;
 
+    void noteCounts(const slurm::Snapshot& snapshot);
+
     Services& m_with;
     std::shared_ptr<ssh::Keyring> m_keyring;
     std::shared_ptr<slurm::Slurm> m_slurm;
     SharedView m_last = std::make_shared<View>();
     slurm::SharedSnapshot m_recorded;
     store::Health m_recordedHealth;
+    JobWatch m_jobs;
+    // The later takes the place of the earlier, once there is a still later one.
+    store::Counts m_earlierCounts;
+    store::Counts m_laterCounts;
     bool m_asksEverything = false;
 };
 

@@ -33,7 +33,7 @@ part environment sh -c 'env | grep -E "^(PATH|LD_LIBRARY_PATH|SLURM_(CONF|CONF_S
 )sh";
 
 constexpr auto silenceOwnSettings = R"sh(
-own='(SQUEUE|SCONTROL|SCANCEL)_[A-Z_]*|SLURM_(CLUSTERS|JSON|YAML)'
+own='(SQUEUE|SCONTROL|SCANCEL|SACCT|SPRIO)_[A-Z_]*|SLURM_(CLUSTERS|JSON|YAML)'
 for name in $(env | sed -n -E "s/^($own)=.*/\1/p"); do unset "$name"; done
 export TZ=UTC0 LC_ALL=C SLURM_TIME_FORMAT=standard SLURM_BITSTR_LEN=0
 )sh";

@@ -78,10 +78,28 @@ void Slurm::keepPrograms()
     }
 }
 
+std::chrono::seconds Slurm::longestWait() const
+{
+    return m_environment->site().limit + graceTime;
+}
+
+QByteArray Slurm::prelude(const QByteArray& mark, Progress& progress)
+{
+    if (!m_environment->isLearned()) {
+        ask({}, newMark(), progress);
+    }
+    return m_environment->prelude(mark);
+}
+
+Parts Slurm::ask(const QByteArray& script, Progress& progress)
+{
+    const QByteArray mark = newMark();
+    return {ask(script, mark, progress), mark};
+}
+
 QByteArray Slurm::ask(const QByteArray& body, const QByteArray& mark, Progress& progress)
 {
-    const std::chrono::seconds limit = m_environment->site().limit + graceTime;
-    Output output = m_shell->run(m_environment->prelude(mark) + body, progress, limit);
+    Output output = m_shell->run(m_environment->prelude(mark) + body, progress, longestWait());
     if (!output.out.contains(mark)) {
         throw Error("The cluster runs no commands for this login.", output.complaint(),
                     "Check that `ssh HOST /bin/sh` works.");

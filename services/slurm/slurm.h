@@ -1,12 +1,13 @@
 #pragma once
 
+#include "services/slurm/asker.h"
 #include "services/slurm/kept_program.h"
 #include "services/slurm/queries/essential.h"
 
 namespace hpcdeck::slurm {
 
 // Slurm's commands on the far side of a connection.
-class Slurm {
+class Slurm : public Asker {
 public:
     Slurm(std::unique_ptr<ssh::Connection> connection, Site site);
 
@@ -30,6 +31,11 @@ public:
     std::optional<Error> attempt(const QStringList& words, const Progress& progress = {});
     // The same, throwing the refusal.
     void perform(const QStringList& words, const Progress& progress = {});
+
+    Parts ask(const QByteArray& script, Progress& progress) override;
+    // For a script that is run another way.
+    QByteArray prelude(const QByteArray& mark, Progress& progress);
+    std::chrono::seconds longestWait() const;
 
     // From now on `scontrol` and `squeue` stay running between snapshots.
     void keepPrograms();

@@ -52,7 +52,13 @@ const QList<QStringList>& formatSteps()
         "NULL)",
         "CREATE TABLE overwritten (entry INTEGER PRIMARY KEY, cluster TEXT NOT NULL, record BLOB NOT NULL)",
     };
-    static const QList<QStringList> steps{tables, lastSeen, watching};
+    static const QStringList endedJobs{
+        "CREATE TABLE ended_jobs (cluster TEXT NOT NULL, hour INTEGER NOT NULL, known_until INTEGER NOT NULL,"
+        " count INTEGER NOT NULL, runs BLOB, PRIMARY KEY (cluster, hour))",
+        "CREATE TABLE job_sources (cluster TEXT PRIMARY KEY, source TEXT NOT NULL)",
+        "CREATE TABLE last_counts (cluster TEXT PRIMARY KEY, counts TEXT NOT NULL)",
+    };
+    static const QList<QStringList> steps{tables, lastSeen, watching, endedJobs};
     return steps;
 }
 

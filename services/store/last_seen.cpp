@@ -1,5 +1,8 @@
 #include "services/store/last_seen.h"
 
+#include "services/core/record.h"
+#include "services/core/text.h"
+
 #include "services/slurm/queries/essential.h"
 
 #include <QDataStream>
@@ -105,6 +108,22 @@ slurm::SharedSnapshot LastSeen::nodes(const QString& cluster) const
     snapshot->tally();
     snapshot->usage.time = QDateTime::fromSecsSinceEpoch(rows.first()[0].toLongLong(), Qt::UTC);
     return snapshot;
+}
+
+void LastSeen::setCounts(const QString& cluster, const Counts& counts) const
+{
+    m_database.query("REPLACE INTO last_counts SELECT name, ? FROM clusters WHERE name = ?",
+                     {compactJson(toJson(counts)), cluster});
+}
+
+Counts LastSeen::counts(const QString& cluster) const
+{
+    Counts counts;
+    for (const Database::Row& row :
+         m_database.query("SELECT counts FROM last_counts WHERE cluster = ?", {cluster})) {
+        fromJson(m_database.json(row[0], "the counts of " + cluster), counts);
+    }
+    return counts;
 }
 
 } // namespace hpcdeck::store

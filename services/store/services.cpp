@@ -7,7 +7,7 @@ namespace hpcdeck::store {
 
 Services::Services()
     : database(paths::data() + "/hpcdeck.db"), store(database), journal(database), history(database),
-      lastSeen(database)
+      lastSeen(database), endedJobs(database)
 {
 }
 

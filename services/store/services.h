@@ -1,5 +1,6 @@
 #pragma once
 
+#include "services/store/ended_jobs.h"
 #include "services/store/history.h"
 #include "services/store/journal.h"
 #include "services/store/last_seen.h"
@@ -25,6 +26,7 @@ public:
     Journal journal;
     History history;
     LastSeen lastSeen;
+    EndedJobs endedJobs;
 
 private:
     vault::VaultSettings currentVault() const;

@@ -125,8 +125,9 @@ void Store::remove(const QString& name) const
 {
     m_database.transaction([&] {
         m_database.query("DELETE FROM clusters WHERE name = ?", {name});
-        for (const QString table : {"usage", "node_states", "node_changes", "last_health", "last_nodes",
-                                    "disks", "alerted", "overwritten"}) {
+        for (const QString table :
+             {"usage", "node_states", "node_changes", "last_health", "last_nodes", "disks", "alerted",
+              "overwritten", "ended_jobs", "job_sources", "last_counts"}) {
             m_database.query("DELETE FROM " + table + " WHERE cluster = ?", {name});
         }
     });

@@ -121,6 +121,13 @@ private:
             m_refresher.askEverything();
             view = refresh(m_with.store.cluster(m_name));
         }
+        if (m_refresher.jobs().takeTurn(*view->snapshot)) {
+            const QList<Finding> before = m_refresher.jobs().findingsIn(*view->snapshot);
+            m_refresher.jobs().look({cluster, m_with, m_refresher.slurm().get(), m_log});
+            if (m_refresher.jobs().findingsIn(*view->snapshot).size() != before.size()) {
+                view = refresh(cluster);
+            }
+        }
         m_refresher.record(cluster);
         return view->findings;
     }

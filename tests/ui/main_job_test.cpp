@@ -129,7 +129,8 @@ done)";
         driver().click("Accept");
         driver().awaitText("outline", "They get the uid 2002");
         driver().click("Accept");
-        driver().awaitRows("users", "ada\t2002\tactive\tkey SHA256:", 120);
+        driver().awaitText("task title", "ada can log in", 120);
+        driver().awaitRows("users", "ada\t2002\tactive\tkey SHA256:");
 
         driver().click("credentials view");
         driver().click("Audit");

@@ -50,7 +50,7 @@ private Q_SLOTS:
     {
         const QStringList commands = must({"__complete", ""}).split('\n');
         for (const tables::TableSpec& table : tables::tableSpecs()) {
-            QCOMPARE(commands.contains(table.name), !table.queries.isEmpty());
+            QCOMPARE(commands.contains(table.name), !table.fromStore);
         }
         for (const slurm::ActionSet* set : slurm::actionSets()) {
             for (const slurm::ActionSpec& action : set->actions) {

@@ -5,6 +5,7 @@
 #include "ui/terminal/deck.h"
 #include "ui/terminal/pages/cluster_pages.h"
 #include "ui/terminal/pages/flat_forms.h"
+#include "ui/terminal/pages/job_page.h"
 #include "ui/terminal/pages/menu_page.h"
 #include "ui/terminal/pages/node_pages.h"
 #include "ui/terminal/pages/vault_pages.h"
@@ -17,7 +18,9 @@ Jump viewOf(const QString& name, const QString& title, const std::function<Page*
 {
     const auto open = [name, make](Deck& deck, const tables::Link& link) {
         Page* page = make(deck);
-        page->setObjectName(name);
+        // A row's page lies on the view that led to it, whose tab stays marked.
+        const tables::ViewSpec* view = tables::viewCalled(name);
+        page->setObjectName(view != nullptr && view->isPage ? QString() : name);
         deck.push(page);
         page->reveal(link);
     };
@@ -31,6 +34,7 @@ Page* makeViewPage(Deck& deck, const QString& cluster, const tables::ViewSpec& v
         {"overview", [&] { return new OverviewPage(deck, cluster); }},
         {"nodes", [&] { return new NodesPage(deck, cluster, nodes); }},
         {"map", [&] { return new MapPage(deck, cluster, nodes); }},
+        {"job", [&] { return new JobPage(deck, cluster); }},
         {"credentials", [&] { return makeCredentialsPage(deck, cluster); }},
         {"settings", [&] { return new SettingsPage(deck, cluster); }},
     };
@@ -48,7 +52,7 @@ QList<Jump> viewsOf(const Cluster& cluster)
             const auto make = [name = cluster.name, &view](Deck& deck) {
                 return makeViewPage(deck, name, view);
             };
-            views << viewOf(view.name, view.summary, make);
+            views << viewOf(view.name, view.isPage ? QString() : view.summary, make);
         }
     }
     return views;
@@ -129,7 +133,7 @@ QList<Tab> tabsOf(const Cluster& cluster)
 {
     QMap<tables::Group, Tab> tabs;
     for (const tables::ViewSpec& view : tables::viewSpecs()) {
-        if (view.appliesTo(cluster)) {
+        if (view.appliesTo(cluster) && !view.isPage) {
             tabs[view.group].name = titleOf(view.group).toLower();
             tabs[view.group].views << &view;
         }

@@ -1,5 +1,6 @@
 #include "models/tables/json_line.h"
 #include "models/tables/registry.h"
+#include "models/tables/run_cells.h"
 #include "services/core/text.h"
 #include "services/slurm/queries/privacy.h"
 #include "services/slurm/values.h"
@@ -125,6 +126,7 @@ QMap<QString, Link> jobLinks(const slurm::Job& job)
           .filter = "partition:" + job.partition,
           .column = 4}},
     };
+    links["More"] = linkToJob(job.id, "Open its page");
     if (!job.nodeList.isEmpty()) {
         links["Nodes"] = {
             .title = "Show its nodes", .view = "nodes", .filter = "node:" + job.nodeList, .column = 14};
@@ -180,7 +182,8 @@ QList<std::pair<QString, QString>> jobFields(const slurm::Job& job, const slurm:
             {"Priority", QString::number(job.priority)},
             {"Depends on", job.dependency},
             {"Submitted", localTime(job.submitted)},
-            {job.isPending() ? "Expected start" : "Started", localTime(job.start)}};
+            {job.isPending() ? "Expected start" : "Started", localTime(job.start)},
+            {"More", job.isPending() ? "Its place, priority and script" : "Its output, steps and use"}};
 }
 
 QList<details::DetailSection> jobDetails(const slurm::Snapshot& snapshot, const QString& id)
@@ -213,6 +216,7 @@ TableSpec jobsSpec()
         .queries = {&slurm::queries::jobs(), &slurm::queries::nodes(), &slurm::queries::partitions(),
                     &slurm::queries::privacy()},
         .fromSnapshot = jobsTable,
+        .page = "job",
         .details = jobDetails,
         .actions = &slurm::jobActions(),
     };

@@ -146,7 +146,7 @@ const ActionSet& jobActions()
 {
     static const ActionSet set{
         .noun = "job",
-        .summary = "Cancel, hold, release, requeue or change jobs",
+        .summary = "Cancel, hold, release, requeue or change jobs, or show what became of one",
         .argument = "ID",
         .argumentHelp = "The jobs",
         .argumentExample = "1234 1235_7",

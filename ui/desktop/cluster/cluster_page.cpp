@@ -2,6 +2,7 @@
 
 #include "models/details/cluster_details.h"
 #include "ui/desktop/cluster/credentials_tab.h"
+#include "ui/desktop/cluster/job_tab.h"
 #include "ui/desktop/cluster/nodes_tab.h"
 #include "ui/desktop/cluster/overview_tab.h"
 #include "ui/desktop/session/layout.h"
@@ -99,6 +100,7 @@ ViewGroup::Maker ClusterPage::makerOf(const tables::ViewSpec& view)
         {"overview", [this] { return new OverviewTab(m_fleet, m_name); }},
         // The map lies above the nodes' table, and is no view of its own.
         {"nodes", [this, &view] { return new NodesTab(m_fleet, m_name, *view.table); }},
+        {"job", [this] { return new JobTab(m_fleet, m_name); }},
         {"credentials", [this] { return new CredentialsTab(m_fleet, m_name); }},
         {"settings",
          [this] {
@@ -150,7 +152,9 @@ tables::Link ClusterPage::location() const
 
 void ClusterPage::followChoice()
 {
-    rememberView(m_name, currentGroup().current().name);
+    if (!currentGroup().current().isPage) {
+        rememberView(m_name, currentGroup().current().name);
+    }
     present();
 }
 

@@ -11,8 +11,15 @@ TableTab::TableTab(fleet::Fleet& fleet, const QString& name, const tables::Table
     : ClusterTab(fleet, name), m_table(new TableView(spec.name, &fleet.tableMemory())),
       m_live(spec, m_table->rows(), fleet.services()),
       m_bar(new TableBar(*m_table, spec.noun, spec.filterExample, spec.readyFilters)),
-      m_inputs(new ActionInputs)
+      m_inputs(new ActionInputs), m_options(new OptionBar(m_live))
 {
+    if (!spec.page.isEmpty()) {
+        connect(m_table, &QAbstractItemView::activated, this, [this, &spec](const QModelIndex& index) {
+            openLink(this, {.view = spec.page, .key = m_table->rows().key(index.row())});
+        });
+    }
+    connect(&m_live, &tables::LiveTable::caveatChanged, this, &TableTab::showPlaceholders);
+
     using Rows = tables::RowTask::Rows;
     for (const slurm::ActionSpec* action : m_live.actions()) {
         const Rows rows =
@@ -45,7 +52,7 @@ void TableTab::offer(const QString& label, const QString& help, tables::RowTask:
 
 void TableTab::setBody(QWidget* body)
 {
-    QVBoxLayout* layout = column({m_bar, m_inputs});
+    QVBoxLayout* layout = column({m_options, m_bar, m_inputs});
     layout->addWidget(body, 1);
     setLayout(layout);
 }
@@ -53,12 +60,13 @@ void TableTab::setBody(QWidget* body)
 void TableTab::present(const fleet::Summary& summary, const monitor::SharedView& view)
 {
     m_bar->setActionsAllowed(summary.takesActions() || m_live.spec().actions == nullptr);
-    m_live.present(summary.cluster, view);
+    m_live.present(summary.cluster, view, fleet().errands(name()));
 }
 
 void TableTab::reveal(const tables::Link& link)
 {
     m_bar->setFilter(link.filter);
+    m_options->setOptions(link.options);
     m_table->reveal(link.key.isEmpty() ? link.targets : QStringList(link.key));
     if (!link.action.isEmpty()) {
         request(*m_live.spec().actions->find(link.action), link.targets, link.argument);
@@ -67,7 +75,9 @@ void TableTab::reveal(const tables::Link& link)
 
 tables::Link TableTab::location() const
 {
-    return {.filter = m_table->rows().filter(), .targets = m_table->rows().selectedKeys()};
+    return {.filter = m_table->rows().filter(),
+            .targets = m_table->rows().selectedKeys(),
+            .options = m_live.options()};
 }
 
 void TableTab::request(const slurm::ActionSpec& action, const QStringList& keys, const QString& reason)
@@ -91,7 +101,7 @@ void TableTab::showPlaceholders()
 
 PlainTableTab::PlainTableTab(fleet::Fleet& fleet, const QString& name, const tables::TableSpec& spec)
     : TableTab(fleet, name, spec), m_pane(new DetailPane(spec.noun + " details")),
-      m_timeline(new TimelineView)
+      m_timeline(new TimelineView), m_charts(new BarCharts)
 {
     auto* split = new QSplitter;
     split->addWidget(&table());
@@ -99,7 +109,7 @@ PlainTableTab::PlainTableTab(fleet::Fleet& fleet, const QString& name, const tab
     split->setSizes({660, 340});
     split->setHandleWidth(near);
     rememberSplitter(split, spec.noun);
-    QVBoxLayout* body = column({m_timeline});
+    QVBoxLayout* body = column({m_timeline, m_charts});
     body->addWidget(split, 1);
     setBody(box(body));
     showDetails();
@@ -115,6 +125,7 @@ void PlainTableTab::showDetails()
         sections = live().details(keys.first());
     }
     m_timeline->setTimeline(live().timeline(keys.value(0)));
+    m_charts->setCharts(live().charts());
     m_pane->setVisible(!sections.isEmpty());
     m_pane->setDetails(keys.value(0), sections);
 }

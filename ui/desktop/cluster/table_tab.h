@@ -3,7 +3,9 @@
 #include "models/tables/live_table.h"
 #include "ui/desktop/cluster/cluster_tab.h"
 #include "ui/desktop/widgets/action_inputs.h"
+#include "ui/desktop/widgets/bar_charts.h"
 #include "ui/desktop/widgets/detail_pane.h"
+#include "ui/desktop/widgets/option_bar.h"
 #include "ui/desktop/widgets/table_bar.h"
 #include "ui/desktop/widgets/table_view.h"
 #include "ui/desktop/widgets/timeline_view.h"
@@ -35,6 +37,7 @@ private:
     tables::LiveTable m_live;
     TableBar* m_bar;
     ActionInputs* m_inputs;
+    OptionBar* m_options;
 };
 
 // Any table of the registry, with the selected row's details beside it.
@@ -47,6 +50,7 @@ private:
 
     DetailPane* m_pane;
     TimelineView* m_timeline;
+    BarCharts* m_charts;
 };
 
 } // namespace hpcdeck::desktop

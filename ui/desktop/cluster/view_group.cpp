@@ -31,7 +31,10 @@ bool ViewGroup::offerViewsOf(const Cluster& cluster)
 {
     QList<QAbstractButton*> offered;
     for (int index = 0; index < m_views.size(); ++index) {
-        const bool applies = m_views[index].spec->appliesTo(cluster);
+        // A row's page is offered once a link has led there.
+        const View& view = m_views[index];
+        const bool isReached = view.widget != nullptr || index == m_choices->checkedId();
+        const bool applies = view.spec->appliesTo(cluster) && (!view.spec->isPage || isReached);
         m_choices->button(index)->setVisible(applies);
         if (applies) {
             offered << m_choices->button(index);

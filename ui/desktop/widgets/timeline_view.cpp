@@ -44,7 +44,7 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/)
         const double x = std::round(plot.left() + place * plot.width()) + 0.5;
         painter.setPen(lineColour());
         painter.drawLine(QPointF(x, 0), QPointF(x, plot.bottom() + tight));
-        const QString label = place == 0 ? "now" : m_timeline.labelAt(place);
+        const QString label = m_timeline.labelAt(place);
         const double length = fontMetrics().horizontalAdvance(label);
         const double left = place == 0 ? x : std::min(x - length / 2, plot.right() - length);
         if (left >= free) {

@@ -21,11 +21,13 @@ LiveTablePage::LiveTablePage(Deck& deck, const QString& cluster, const tables::T
         whenEmpty = m_live.whenEmpty();
         caveat = m_live.caveat().isEmpty() ? "" : "partial";
     });
+    connect(&m_live, &tables::LiveTable::caveatChanged, &deck, &Deck::update);
 }
 
 void LiveTablePage::reveal(const tables::Link& link)
 {
     TablePage::reveal(link);
+    m_live.setOptions(link.options);
     if (link.action.isEmpty()) {
         return;
     }
@@ -40,7 +42,8 @@ void LiveTablePage::reveal(const tables::Link& link)
 void LiveTablePage::refresh()
 {
     if (const std::optional<fleet::Summary> summary = deck().fleet().summary(subject())) {
-        m_live.present(summary->cluster, deck().fleet().viewForTables(subject()));
+        m_live.present(summary->cluster, deck().fleet().viewForTables(subject()),
+                       deck().fleet().errands(subject()));
     }
 }
 
@@ -68,6 +71,10 @@ void LiveTablePage::request(const slurm::ActionSpec& action, const QStringList& 
 
 void LiveTablePage::showDetails()
 {
+    if (!m_live.spec().page.isEmpty()) {
+        deck().visit({.cluster = subject(), .view = m_live.spec().page, .key = current()});
+        return;
+    }
     const QList<details::DetailSection> sections = m_live.details(current());
     if (sections.isEmpty()) {
         showCells();
@@ -104,19 +111,45 @@ QList<Binding> LiveTablePage::actionBindings(bool ofRows)
     return keys;
 }
 
+// Each shows its value. One with few choices goes on to the next.
+QList<Binding> LiveTablePage::optionBindings()
+{
+    QList<Binding> keys;
+    for (const tables::TableOption& option : m_live.spec().options) {
+        const QString value = m_live.options()[option.name];
+        const auto set = [this, &option](const QString& text) { m_live.setOptions({{option.name, text}}); };
+        const auto change = [this, &option, value, set] {
+            if (option.takesAnyText) {
+                deck().ask({option.label + " (such as 7d or 2027-03-01)", set});
+            } else {
+                set(option.choices[(option.choices.indexOf(value) + 1) % option.choices.size()]);
+            }
+        };
+        keys << Binding{option.key, option.name + ' ' + value.left(20), change};
+    }
+    return keys;
+}
+
 paint::Element LiveTablePage::draw(QSize size)
 {
-    const paint::Elements timeline = paint::linesOf(m_live.timeline(current()), size.width());
-    const int room = size.height() - static_cast<int>(timeline.size());
-    if (timeline.empty() || room < size.height() / 2) {
-        return TablePage::draw(size);
+    using paint::operator<<;
+    paint::Elements above;
+    if (m_live.spec().fetch) {
+        above = paint::wrapped(m_live.caveat(), size.width() - 1, tables::Tone::Muted, 1);
     }
-    return ftxui::vbox({ftxui::vbox(timeline), TablePage::draw({size.width(), room})});
+    paint::Elements drawn = paint::linesOf(m_live.timeline(current()), size.width());
+    drawn << paint::linesOf(m_live.charts(), size.width());
+    if (2 * static_cast<int>(above.size() + drawn.size()) <= size.height()) {
+        above << drawn;
+    }
+    const int room = std::max(size.height() - static_cast<int>(above.size()), 2);
+    return above.empty() ? TablePage::draw(size)
+                         : ftxui::vbox({ftxui::vbox(above), TablePage::draw({size.width(), room})});
 }
 
 QList<Binding> LiveTablePage::bindings()
 {
-    QList<Binding> keys = actionBindings(false) + TablePage::bindings();
+    QList<Binding> keys = actionBindings(false) + optionBindings() + TablePage::bindings();
     if (!current().isEmpty()) {
         keys.prepend({"enter", "details", [this] { showDetails(); }});
     }

@@ -81,6 +81,7 @@ Page* makeHelpPage(Deck& deck, const QList<Binding>& keys, const QList<Jump>& pl
          {"!term", "anything but"}}};
     details::DetailSection commands{"Search",
                                     {{":NAME", "Find a cluster, a node, a job or a partition"},
+                                     {":4711", "What became of that job, also one that has ended"},
                                      {":all jobs", "The jobs, or the nodes, of all clusters"},
                                      {":drain n[1-4] fan", "An action on rows, with its reason"}}};
     for (const Jump& place : places) {

@@ -7,6 +7,8 @@
 #include <ftxui/screen/string.hpp>
 #include <ftxui/screen/terminal.hpp>
 
+#include <QtMath>
+
 namespace hpcdeck::terminal {
 
 namespace paint {
@@ -220,8 +222,42 @@ Elements linesOf(const details::Timeline& timeline, int width)
     }
     const QString last = timeline.labelAt(1);
     lines.push_back(
-        words(QString(labels + 1, ' ') + fitted("now", cells - widthOf(last)) + last, tables::Tone::Muted));
+        words(QString(labels + 1, ' ') + fitted(timeline.labelAt(0), cells - widthOf(last)) + last,
+              tables::Tone::Muted));
     return lines << Elements{words({})};
+}
+
+// Each is one line high. Where the bars are more than the cells, a cell shows the highest of its own.
+Elements linesOf(const QList<details::Bars>& charts, int width)
+{
+    constexpr int labels = 13;
+    constexpr int summaries = 28;
+    const QString heights = hasUnicode() ? ".▁▂▃▄▅▆▇█" : "._,-=+*%#";
+    const qsizetype count = charts.isEmpty() ? 0 : charts.first().bars.size();
+    const int room = width - labels - summaries - 2;
+    if (count == 0 || room < 24) {
+        return {};
+    }
+    const int cells = count > room ? room : static_cast<int>(room / count * count);
+
+    Elements lines;
+    for (const details::Bars& chart : charts) {
+        const double top = chart.top();
+        QString bars;
+        for (qsizetype cell = 0; cell < cells; ++cell) {
+            double value = 0;
+            for (qsizetype bar = cell * count / cells; bar <= ((cell + 1) * count - 1) / cells; ++bar) {
+                value = std::max(value, chart.bars[bar].value);
+            }
+            bars += heights[value > 0 ? qCeil(value / top * 8) : 0];
+        }
+        lines.push_back(
+            ftxui::hbox({words(' ' + fitted(chart.title, labels - 1)), words(bars, tables::Tone::Busy),
+                         words(' ' + fitted(chart.summary, summaries))}));
+    }
+    const QString last = charts.first().bars.last().label;
+    const QString axis = fitted(charts.first().bars.first().label, cells - widthOf(last)) + last;
+    return lines << Elements{words(QString(labels, ' ') + axis, tables::Tone::Muted), words({})};
 }
 
 Elements& operator<<(Elements& lines, const Elements& more)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/details/bars.h"
 #include "models/details/section.h"
 #include "models/details/timeline.h"
 #include "models/tables/table.h"
@@ -41,6 +42,7 @@ Elements wrapped(const QString& text, int width, tables::Tone tone = tables::Ton
 Elements linesOf(const QList<details::DetailSection>& sections, int width);
 Elements linesOf(const Finding& finding, int width);
 Elements linesOf(const details::Timeline& timeline, int width);
+Elements linesOf(const QList<details::Bars>& charts, int width);
 Elements& operator<<(Elements& lines, const Elements& more);
 
 // Which lines of a long text are on screen. ftxui::yframe lays out every line, and keeps no position: it

@@ -1,0 +1,147 @@
+#include "app/commands/command.h"
+
+#include "models/details/job_details.h"
+#include "services/cluster/login.h"
+#include "services/core/text.h"
+#include "services/jobs/output_file.h"
+#include "services/jobs/script.h"
+
+#include <unistd.h>
+
+namespace hpcdeck::commands {
+namespace {
+
+using Show = std::function<int(const jobs::Dossier&, const jobs::Reader&, cluster::LateLogin&, Context&)>;
+
+// Declares the cluster and the job, and reads that before `show` runs.
+void aboutOneJob(const Subcommand& command, const Show& show)
+{
+    const QString& name = command.cluster();
+    const QString& id =
+        command.text("ID", "The job, a task such as 12_5, or one run as `history --json` names it");
+    command.runs([&name, &id, show](Context& context) {
+        const jobs::JobName job = jobs::JobName::of(id);
+        const Cluster cluster = context.services().store.cluster(name);
+        cluster::LateLogin login(cluster, context.services());
+        const jobs::Reader reader{cluster, context.services(), &login, context.console};
+        return show(jobs::readDossier(job, reader), reader, login, context);
+    });
+}
+
+QString pageAsText(const details::JobDetails& page)
+{
+    QStringList lines{printable(page.title) + " (" + page.state.text + ')', printable(page.story)};
+    lines << page.hints;
+    for (const details::DetailSection& section : page.sections) {
+        qsizetype width = 0;
+        for (const auto& field : section.fields) {
+            width = std::max(width, field.first.size());
+        }
+        lines << QString() << section.title;
+        for (const auto& [label, value] : section.fields) {
+            lines << "  " + printable(label).leftJustified(width + 2) + printable(value);
+        }
+    }
+    return lines.join('\n') + '\n';
+}
+
+int showPage(const jobs::Dossier& dossier, const jobs::Reader& reader, cluster::LateLogin& login,
+             Context& context)
+{
+    const bool waits = dossier.queued && dossier.queued->run.state == u"PENDING";
+    const slurm::SharedSnapshot snapshot =
+        waits ? login.slurm(reader.progress).snapshot(reader.progress) : std::make_shared<slurm::Snapshot>();
+    if (context.json) {
+        context.print(details::jsonOf(dossier, *snapshot));
+    } else {
+        context.print(pageAsText(details::detailsOf(dossier, *snapshot)).toUtf8());
+    }
+    for (const QString& caveat : dossier.caveats()) {
+        context.console.warn(caveat);
+    }
+    return dossier.controller.failure || (dossier.records && dossier.records->failure) ? Failed : Done;
+}
+
+// Prints whole lines, and keeps the rest until its end has come.
+void printLines(QByteArray& unprinted, bool isAll, Context& context)
+{
+    const bool takesAll = isAll || unprinted.size() > jobs::OutputFile::bytesAtOnce;
+    const qsizetype length = takesAll ? unprinted.size() : unprinted.lastIndexOf('\n') + 1;
+    context.print(jobs::textOfOutput(unprinted.first(length)).toUtf8());
+    unprinted.remove(0, length);
+}
+
+// Until the job has ended, where it `follows`.
+void printOutput(jobs::OutputFile& file, const jobs::Dossier& dossier, bool follows,
+                 const jobs::Reader& reader, Context& context)
+{
+    QByteArray unprinted;
+    bool isLast = !follows || dossier.hasEnded();
+    for (int round = 0;; ++round) {
+        const jobs::OutputFile::Piece piece = file.readOn(reader);
+        if (!piece.continues && piece.from > 0) {
+            context.console.warn("What comes before byte " + grouped(piece.from) + " of " + file.path() +
+                                 " is left out.");
+        }
+        unprinted = piece.continues ? unprinted + piece.bytes : piece.bytes;
+        printLines(unprinted, isLast, context);
+        if (isLast) {
+            return;
+        }
+        reader.progress.pause(std::chrono::seconds(1));
+        // The controller is asked less often than the file.
+        if (round % 5 == 4) {
+            const jobs::JobName name{dossier.name.id, dossier.run.value().submitted};
+            const jobs::Dossier now = jobs::dossierOf(name, jobs::askController(name, reader), {});
+            isLast = !now.controller.failure && now.hasEnded();
+        }
+    }
+}
+
+void addJobOutput(const Subcommand& group)
+{
+    const Subcommand command =
+        group.add("output", "Print the end of a job's output", "job output lab 1234 --follow");
+    const bool& follows = command.flag("-f,--follow", "Go on until the job has ended");
+    const bool& errors = command.flag("--errors", "Its standard error, where that has a file of its own");
+    const QString& search =
+        command.text("--search", "Print the lines of the whole file that hold this, in any case");
+    aboutOneJob(command, [&](const jobs::Dossier& dossier, const jobs::Reader& reader, cluster::LateLogin&,
+                             Context& context) {
+        const QString path =
+            jobs::pathOf(errors ? jobs::Stream::Errors : jobs::Stream::Output, dossier, reader);
+        jobs::OutputFile file(dossier.run.value(), path);
+        if (search.isEmpty()) {
+            printOutput(file, dossier, follows, reader, context);
+            return Done;
+        }
+        const QByteArray lines = file.search(search, reader);
+        context.print(jobs::textOfOutput(lines).toUtf8());
+        if (lines.count('\n') >= jobs::OutputFile::mostMatches) {
+            context.console.warn("These are only the last " + grouped(jobs::OutputFile::mostMatches) +
+                                 " that match.");
+        }
+        return Done;
+    });
+}
+
+} // namespace
+
+void addJobPage(const Subcommand& root)
+{
+    const Subcommand group = root.below("job");
+    aboutOneJob(
+        group.add("show", "Say what became of a job, or why it waits", "job show lab 1234").reports(false),
+        showPage);
+    addJobOutput(group);
+    aboutOneJob(
+        group.add("script", "Print a job's script", "job script lab 1234"),
+        [](const jobs::Dossier& dossier, const jobs::Reader& reader, cluster::LateLogin&, Context& context) {
+            // In a file, it must stay a script that runs.
+            const QString script = jobs::readScript(dossier, reader);
+            context.print((isatty(STDOUT_FILENO) != 0 ? printableLines(script) : script).toUtf8());
+            return Done;
+        });
+}
+
+} // namespace hpcdeck::commands

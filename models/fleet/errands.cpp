@@ -1,0 +1,98 @@
+#include "models/fleet/errands.h"
+
+namespace hpcdeck::fleet {
+
+slurm::Parts Errands::ask(const QByteArray& script, Progress& progress)
+{
+    progress.throwIfCancelled();
+    const auto errand = std::make_shared<Errand>();
+    errand->script = script;
+    std::future<slurm::Parts> answer = errand->answer.get_future();
+    {
+        const std::scoped_lock lock(m_mutex);
+        if (m_closed) {
+            m_closed->raise();
+        }
+        m_waiting.push_back(errand);
+        m_wakeUp.ring();
+    }
+    while (answer.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
+        errand->isAbandoned = progress.cancelled();
+        if (errand->isAbandoned) {
+            throw Error::cancelled();
+        }
+    }
+    return answer.get();
+}
+
+std::shared_ptr<Errands::Errand> Errands::takeNext()
+{
+    const std::scoped_lock lock(m_mutex);
+    if (m_waiting.empty()) {
+        return nullptr;
+    }
+    std::shared_ptr<Errand> next = m_waiting.front();
+    m_waiting.pop_front();
+    return next;
+}
+
+bool Errands::advance(Running& running, const std::shared_ptr<slurm::Slurm>& slurm, Progress& progress)
+{
+    if (running.errand->isAbandoned) {
+        return true;
+    }
+    try {
+        if (running.on != slurm.get()) {
+            throw Error("The connection was made again meanwhile.", {}, "The next refresh tries again.");
+        }
+        if (!running.aside) {
+            running.aside.emplace(slurm, running.errand->script, progress);
+        }
+        std::optional<slurm::Parts> parts = running.aside->answer(progress);
+        if (parts) {
+            running.errand->answer.set_value(std::move(*parts));
+        }
+        return parts.has_value();
+    } catch (const Error&) {
+        running.errand->answer.set_exception(std::current_exception());
+        return true;
+    }
+}
+
+void Errands::serve(const std::shared_ptr<slurm::Slurm>& slurm, Progress& progress)
+{
+    // With the watch's own three, that stays below the ten sessions that sshd allows by default.
+    constexpr size_t mostAtOnce = 5;
+    while (m_running.size() < mostAtOnce) {
+        const std::shared_ptr<Errand> next = takeNext();
+        if (!next) {
+            break;
+        }
+        m_running.push_back({next, slurm.get()});
+    }
+    if (m_running.remove_if([&](Running& running) { return advance(running, slurm, progress); }) > 0) {
+        m_wakeUp.ring();
+    }
+}
+
+void Errands::refuse(const Error& why)
+{
+    for (const Running& running : m_running) {
+        running.errand->answer.set_exception(std::make_exception_ptr(why));
+    }
+    m_running.clear();
+    while (const std::shared_ptr<Errand> next = takeNext()) {
+        next->answer.set_exception(std::make_exception_ptr(why));
+    }
+}
+
+void Errands::close(const Error& why)
+{
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_closed = why;
+    }
+    refuse(why);
+}
+
+} // namespace hpcdeck::fleet

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "models/fleet/wake_up.h"
+#include "services/slurm/aside.h"
+
+#include <atomic>
+#include <deque>
+#include <future>
+#include <list>
+#include <mutex>
+
+namespace hpcdeck::fleet {
+
+// Other threads' scripts, run on a watch's connection beside its refreshes. They may be slow.
+class Errands : public slurm::Asker {
+public:
+    // It is rung until `close`.
+    explicit Errands(const WakeUp& wakeUp) : m_wakeUp(wakeUp) {}
+
+    // For any thread but the UI's and the watch's own.
+    slurm::Parts ask(const QByteArray& script, Progress& progress) override;
+
+    // The rest is for the watch's thread.
+    void serve(const std::shared_ptr<slurm::Slurm>& slurm, Progress& progress);
+    bool isBusy() const { return !m_running.empty(); }
+    // Ends all that run or wait.
+    void refuse(const Error& why);
+    // And all that are still to come.
+    void close(const Error& why);
+
+private:
+    struct Errand {
+        QByteArray script;
+        std::promise<slurm::Parts> answer;
+        std::atomic_bool isAbandoned = false;
+    };
+    struct Running {
+        std::shared_ptr<Errand> errand;
+        const slurm::Slurm* on;
+        std::optional<slurm::Aside> aside;
+    };
+
+    // Null where there is none.
+    std::shared_ptr<Errand> takeNext();
+    // True once it has ended.
+    static bool advance(Running& running, const std::shared_ptr<slurm::Slurm>& slurm, Progress& progress);
+
+    const WakeUp& m_wakeUp;
+    std::list<Running> m_running;
+
+    std::mutex m_mutex;
+    std::deque<std::shared_ptr<Errand>> m_waiting;
+    std::optional<Error> m_closed;
+};
+
+} // namespace hpcdeck::fleet

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "models/tables/table_spec.h"
+#include "services/jobs/period.h"
+
+namespace hpcdeck::tables {
+
+// `usual` is how far back it reaches by default.
+inline QList<TableOption> periodOptions(const QString& usual)
+{
+    QStringList starts{usual, "1h", "24h", "7d", "30d", "90d"};
+    starts.removeDuplicates();
+    return {{"since", "Since",
+             "The period's start: a time back from now such as 7d, or a date such as 2027-03-01", "S", starts,
+             true},
+            {"until", "Until", "The period's end, written in the same way", "U", {"now"}, true}};
+}
+
+inline store::Span periodIn(const Options& options)
+{
+    return jobs::periodOf(options["since"], options["until"]);
+}
+
+} // namespace hpcdeck::tables

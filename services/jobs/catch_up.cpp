@@ -1,0 +1,153 @@
+#include "services/jobs/catch_up.h"
+
+#include "services/jobs/history.h"
+#include "services/slurm/runs/field_reader.h"
+#include "services/slurm/runs/remembered.h"
+#include "services/slurm/runs/sacct.h"
+
+#include <QElapsedTimer>
+
+namespace hpcdeck::jobs {
+namespace {
+
+constexpr qint64 oneHour = store::EndedJobs::secondsPerHour;
+constexpr qint64 oneDay = 24 * oneHour;
+
+constexpr auto standingScript = R"sh(
+part clock date +%s
+(limit=3; part queue sh -c 'sdiag | sed -n "s/^DBD Agent queue size: *//p"')
+)sh";
+
+// slurmdbd has a PrivateData of its own, which sacctmgr prints last.
+constexpr auto accessScript = R"sh(
+(limit=5; part access sh -c '
+[ "$(id -u)" != 0 ] || exit 0
+config=$(sacctmgr show config) || config=$(scontrol show config) || exit
+echo "$config" | grep ^PrivateData | tail -n 1 | grep -q jobs || exit 0
+sacctmgr -n -P show user "$(id -un)" format=adminlevel | grep -Eq "Operator|Admin" || echo partial')
+)sh";
+
+// The widths of slices follow how busy the cluster was.
+class Slicer {
+public:
+    Slicer(const Reader& reader, qint64 settled) : m_reader(reader), m_settled(settled) {}
+
+    // Takes the latest slice off the span, and stores its runs. False where the cluster keeps no account.
+    bool readSliceOf(store::Span& span)
+    {
+        const qint64 from = std::max(span.from, store::startOfHour(span.until - 1) + oneHour - m_width);
+        const QByteArray separator = slurm::newSeparator();
+        QElapsedTimer clock;
+        clock.start();
+        const slurm::Parts parts = m_reader.ask(
+            slurm::sacctPart("runs", slurm::endedBetween(from, span.until) + slurm::runFormat(separator)));
+        const slurm::Part sacct = parts["runs"];
+        if (slurm::lacksAccounting(sacct)) {
+            return false;
+        }
+        if (sacct.status != 0) {
+            narrowOrThrow(sacct);
+            return true;
+        }
+
+        const QList<slurm::Run> runs = slurm::parseRuns(sacct.out, separator);
+        m_reader.with.endedJobs.add(m_reader.cluster.name, runs, {from, std::min(span.until, m_settled)});
+        const bool wasWhole = span.until - from > m_width - oneHour;
+        span.until = from;
+        m_hasAnswered = true;
+        fitWidthTo(runs.size(), clock.elapsed(), wasWhole);
+        return true;
+    }
+
+private:
+    // A database that has not answered at all is not waited for again.
+    void narrowOrThrow(const slurm::Part& sacct)
+    {
+        const bool mayHelp = slurm::asksTooMuch(sacct) || (sacct.timedOut() && m_hasAnswered);
+        if (!mayHelp || m_width == oneHour) {
+            throw slurm::databaseFailure(sacct);
+        }
+        m_width = m_widest = std::max(store::startOfHour(m_width / 4), oneHour);
+    }
+
+    void fitWidthTo(qsizetype runs, qint64 milliseconds, bool wasWhole)
+    {
+        if (runs > 30'000 || milliseconds > 8000) {
+            m_width = std::max(store::startOfHour(m_width / 2), oneHour);
+        } else if (wasWhole && runs < 10'000 && milliseconds < 3000) {
+            m_width = std::min(m_width * 2, m_widest);
+        }
+    }
+
+    const Reader& m_reader;
+    qint64 m_settled;
+    qint64 m_width = 6 * oneHour;
+    qint64 m_widest = 7 * oneDay;
+    bool m_hasAnswered = false;
+};
+
+// False where the cluster keeps no account.
+bool catchUpWithDatabase(const store::Span& period, qint64 settled, const Reader& reader)
+{
+    const store::EndedJobs& stored = reader.with.endedJobs;
+    Slicer slicer(reader, settled);
+    for (store::Span span : stored.unknown(reader.cluster.name, period)) {
+        while (span.from < span.until &&
+               stored.count(reader.cluster.name, {span.until, period.until}) <= mostRuns) {
+            if (!slicer.readSliceOf(span)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+void catchUpWithController(const Reader& reader)
+{
+    const QByteArray separator = slurm::newSeparator();
+    const slurm::Parts parts = reader.ask(slurm::rememberedPart("runs", slurm::endedJobs(), separator));
+    if (parts["runs"].status != 0) {
+        throw parts["runs"].failure();
+    }
+    QList<slurm::Run> runs;
+    for (const slurm::Remembered& job : slurm::parseRemembered(parts["runs"].out, separator)) {
+        if (job.run.hasEnded()) {
+            runs << job.run;
+        }
+    }
+    reader.with.endedJobs.add(reader.cluster.name, runs);
+}
+
+} // namespace
+
+qint64 catchUp(const store::Span& period, const Reader& reader)
+{
+    const store::EndedJobs& stored = reader.with.endedJobs;
+    const QString& name = reader.cluster.name;
+    store::JobSource source = stored.source(name);
+    const qint64 ownTime = QDateTime::currentSecsSinceEpoch();
+    const bool checksAccess = std::abs(ownTime - source.checked) > oneHour;
+    const slurm::Parts standing = reader.ask(QByteArray(standingScript) + (checksAccess ? accessScript : ""));
+    const qint64 now = standing["clock"].out.trimmed().toUInt();
+
+    source.slurmCluster = reader.cluster.preferences.slurmCluster;
+    if (checksAccess) {
+        source.isPartial =
+            standing["access"].status == 0 ? !standing["access"].out.isEmpty() : source.isPartial;
+    }
+    // It counts as checked only once it is known whether there is accounting.
+    stored.setSource(name, source);
+    source.checked = checksAccess ? ownTime : source.checked;
+
+    // While the controller still has something to tell the database, any of the last day may be incomplete.
+    const qint64 settled = now - (standing["queue"].out.trimmed() == QByteArrayView("0") ? 60 : oneDay);
+    source.hasAccounting =
+        catchUpWithDatabase({period.from, std::min(period.until, now + 1)}, settled, reader);
+    stored.setSource(name, source);
+    if (!source.hasAccounting) {
+        catchUpWithController(reader);
+    }
+    return now;
+}
+
+} // namespace hpcdeck::jobs

@@ -1,0 +1,179 @@
+#include "services/jobs/dossier.h"
+
+#include "services/core/text.h"
+
+#include <QRegularExpression>
+
+namespace hpcdeck::jobs {
+namespace {
+
+// The controller knows the present, and the database what was measured. The earliest comes first.
+QList<slurm::Run> mergedRuns(const FromController& controller, const std::optional<FromRecords>& records)
+{
+    QHash<QString, slurm::Run> byKey;
+    for (const slurm::Run& run : records ? records->runs : QList<slurm::Run>()) {
+        if (run.state != u"PENDING" || controller.failure) {
+            byKey[run.key()] = run;
+        }
+    }
+    for (const slurm::Remembered& job : controller.jobs) {
+        const slurm::Run recorded = byKey.value(job.run.key());
+        slurm::Run& run = byKey[job.run.key()] = job.run;
+        run.steps = recorded.steps;
+        run.used = recorded.used;
+        run.cancelledBy = recorded.cancelledBy;
+    }
+
+    QList<slurm::Run> runs = byKey.values();
+    std::sort(runs.begin(), runs.end(), [](const slurm::Run& a, const slurm::Run& b) {
+        return a.submitted != b.submitted ? a.submitted < b.submitted : compareNaturally(a.id, b.id) < 0;
+    });
+    return runs;
+}
+
+void addRunningSteps(slurm::Run& run, const FromController& controller,
+                     const std::optional<FromRecords>& records)
+{
+    for (const slurm::Step& step : controller.steps) {
+        if (std::none_of(run.steps.cbegin(), run.steps.cend(),
+                         [&](const slurm::Step& known) { return known.id == step.id; })) {
+            run.steps << step;
+        }
+    }
+    std::stable_sort(run.steps.begin(), run.steps.end(), [](const slurm::Step& a, const slurm::Step& b) {
+        return std::pair(a.id != u"batch", a.start) < std::pair(b.id != u"batch", b.start);
+    });
+
+    // What has ended is only a part, until the rest has been measured too.
+    if (!records || records->usedSoFar.isEmpty()) {
+        run.used = {};
+        return;
+    }
+    for (slurm::Step& step : run.steps) {
+        if (step.end == 0 && records->usedSoFar.contains(step.id)) {
+            step.used = records->usedSoFar[step.id];
+            run.used.cpuSeconds = std::max(run.used.cpuSeconds, 0.0) + std::max(step.used.cpuSeconds, 0.0);
+            run.used.memoryKb = std::max(run.used.memoryKb, step.used.memoryKb);
+        }
+    }
+}
+
+// Each task once, with its latest run. An earlier array of that id is told by its owner and its name.
+QList<slurm::Run> tasksAmong(const QList<slurm::Run>& runs, const slurm::Run& latest, const JobName& name)
+{
+    const bool isArray = !latest.arrayId().isEmpty();
+    QHash<QString, slurm::Run> byId;
+    for (const slurm::Run& run : runs) {
+        const bool isOfIt = run.user == latest.user && (run.name == latest.name || !isArray) &&
+                            run.id.contains(isArray ? '_' : '+');
+        if (isOfIt && (name.submitted == 0 || run.submitted == name.submitted)) {
+            byId[run.id] = run;
+        }
+    }
+    QList<slurm::Run> tasks = byId.values();
+    std::sort(tasks.begin(), tasks.end(),
+              [](const slurm::Run& a, const slurm::Run& b) { return compareNaturally(a.id, b.id) < 0; });
+    return tasks;
+}
+
+} // namespace
+
+JobName JobName::of(const QString& text)
+{
+    static const QRegularExpression name(
+        R"(\A(\d{1,10}(?:\+\d{1,4}|_\d{1,10}|_\[[\d,:%-]+\])?)(?:@(\d{1,10}))?\z)");
+    const QRegularExpressionMatch match = name.match(text.trimmed());
+    if (!match.hasMatch() || match.captured(1).toLongLong() > std::numeric_limits<qint32>::max() ||
+        text.trimmed() == "0") {
+        throw Error::input('"' + text.left(60) + "\" is not a job id.", {},
+                           "Write it like 12, 12_5 or 13+1.");
+    }
+    return {match.captured(1), match.captured(2).toLongLong()};
+}
+
+Dossier dossierOf(const JobName& name, FromController controller, std::optional<FromRecords> records)
+{
+    const QList<slurm::Run> runs = mergedRuns(controller, records);
+    Dossier dossier{name, std::move(controller), std::move(records)};
+    QList<slurm::Run> wanted = runs;
+    wanted.removeIf(
+        [&](const slurm::Run& run) { return name.submitted != 0 && run.submitted != name.submitted; });
+    if (wanted.isEmpty()) {
+        return dossier;
+    }
+
+    // An array that waits as a whole is one job so far.
+    const auto exact = std::find_if(wanted.crbegin(), wanted.crend(),
+                                    [&](const slurm::Run& run) { return run.id == name.id; });
+    const QString base = name.id.contains('[') ? name.id.section('_', 0, 0) : name.id;
+    const slurm::Run& latest = name.id.contains('[') && exact != wanted.crend() ? *exact : wanted.last();
+    const bool isPart =
+        latest.id != name.id && (latest.id.startsWith(base + '_') || latest.id.startsWith(base + '+'));
+    if (isPart && wanted.size() > 1) {
+        dossier.tasks = tasksAmong(runs, latest, name);
+        return dossier;
+    }
+
+    dossier.run = latest;
+    std::copy_if(runs.begin(), runs.end(), std::back_inserter(dossier.others), [&](const slurm::Run& run) {
+        return run.id == latest.id && run.submitted != latest.submitted;
+    });
+    for (const slurm::Remembered& job : std::as_const(dossier.controller.jobs)) {
+        if (job.run.key() == latest.key()) {
+            dossier.queued = job;
+        }
+    }
+    if (dossier.queued && !latest.hasEnded()) {
+        addRunningSteps(*dossier.run, dossier.controller, dossier.records);
+    }
+    return dossier;
+}
+
+bool Dossier::hasEnded() const
+{
+    return run ? run->hasEnded()
+               : std::all_of(tasks.begin(), tasks.end(), std::mem_fn(&slurm::Run::hasEnded));
+}
+
+Error Dossier::absence() const
+{
+    if (const std::optional<Error> failure =
+            records && records->failure ? records->failure : controller.failure) {
+        return {"Nothing is known of job " + name.id + '.', failure->cause(), failure->advice()};
+    }
+    if (records && !records->hasAccounting) {
+        return {
+            "Slurm has no job " + name.id + '.',
+            "This cluster keeps no accounting, and its controller forgets a job some minutes after its end.",
+            "An open console or `hpcdeck watch` notes the jobs that end. Accounting keeps them all."};
+    }
+    return {
+        "Slurm has no job " + name.id + '.', {}, "Check the id, and that this account may see others' jobs."};
+}
+
+QStringList Dossier::caveats() const
+{
+    QStringList all;
+    if (controller.failure) {
+        all << controller.failure->summary() + " This is what was recorded.";
+    }
+    if (records && records->failure) {
+        all << records->failure->summary() + " Steps, use and earlier runs may be missing.";
+    } else if (records && !records->hasAccounting) {
+        all << "This cluster keeps no accounting, so this is what its controller remembers, and what hpcdeck "
+               "saw.";
+    }
+    return all;
+}
+
+Dossier readDossier(const JobName& name, const Reader& reader)
+{
+    const FromController controller = askController(name, reader);
+    Dossier dossier = dossierOf(name, controller, askRecords(name, controller, reader));
+    if (!dossier.isKnown()) {
+        dossier.absence().raise();
+    }
+    return dossier;
+}
+
+} // namespace hpcdeck::jobs

@@ -1,0 +1,179 @@
+#include "services/jobs/failing_nodes.h"
+
+#include "services/core/text.h"
+#include "services/slurm/health.h"
+#include "services/slurm/host_list.h"
+
+#include <QSet>
+
+#include <map>
+
+namespace hpcdeck::jobs {
+namespace {
+
+using Runs = QList<const slurm::Run*>;
+
+constexpr qsizetype runsOfEachNode = 30;
+constexpr qsizetype fewestFailures = 5;
+constexpr qsizetype fewestUsers = 2;
+constexpr qsizetype fewestRunsElsewhere = 3;
+
+// Only a run that ended by itself tells of its node. One that was cancelled, or met a limit, does not.
+bool isTelling(const slurm::Run& run)
+{
+    constexpr int widestJob = 64;
+    static const QStringList states{"COMPLETED", "FAILED", "NODE_FAIL", "BOOT_FAIL"};
+    return run.start > 0 && run.nodes <= widestJob && states.contains(run.state);
+}
+
+// Runs that would all fail for one mistake: an array, or a user's jobs of one name.
+QString workOf(const slurm::Run& run)
+{
+    return run.user + '\n' + (run.arrayId().isEmpty() ? "name " + run.name : run.arrayId());
+}
+
+struct Tally {
+    qsizetype failed = 0;
+    qsizetype all = 0;
+
+    void add(const slurm::Run& run)
+    {
+        failed += run.hasFailed() ? 1 : 0;
+        ++all;
+    }
+    double rate() const { return all > 0 ? static_cast<double>(failed) / static_cast<double>(all) : 0; }
+};
+
+Tally tallyOf(const Runs& runs)
+{
+    Tally tally;
+    for (const slurm::Run* run : runs) {
+        tally.add(*run);
+    }
+    return tally;
+}
+
+// Those with at least two failures, so that one stray failure makes nobody a witness.
+QStringList witnessesIn(const Runs& runs)
+{
+    std::map<QString, Tally> byUser;
+    for (const slurm::Run* run : runs) {
+        byUser[run->user].add(*run);
+    }
+    QStringList users;
+    for (const auto& [user, tally] : byUser) {
+        if (tally.failed >= 2) {
+            users << user;
+        }
+    }
+    return users;
+}
+
+// Three good runs in a row end it.
+bool failsOften(const Runs& runs)
+{
+    const Tally tally = tallyOf(runs);
+    return tally.failed >= fewestFailures && tally.rate() >= 0.5 && tallyOf(runs.mid(0, 3)).failed > 0 &&
+           witnessesIn(runs).size() >= fewestUsers;
+}
+
+// Leaves out work that fails elsewhere too. An array that ran nowhere else counts once.
+Runs evidenceIn(Runs runs, const QHash<QString, Tally>& elsewhere)
+{
+    QSet<QString> counted;
+    runs.removeIf([&](const slurm::Run* run) {
+        const QString work = workOf(*run);
+        if (elsewhere.contains(work)) {
+            return elsewhere[work].rate() >= 0.5;
+        }
+        const bool isRepeated = !run->arrayId().isEmpty() && counted.contains(work);
+        counted << work;
+        return isRepeated;
+    });
+    return runs;
+}
+
+// Each work weighs the same, so that a broken array elsewhere hides no node.
+double rateOfWorks(const QHash<QString, Tally>& works)
+{
+    double sum = 0;
+    for (const Tally& tally : works) {
+        sum += tally.rate();
+    }
+    return sum / static_cast<double>(std::max<qsizetype>(works.size(), 1));
+}
+
+Finding findingAbout(const QString& node, const Runs& evidence, const Tally& elsewhere)
+{
+    constexpr qsizetype mostNamed = 12;
+    QStringList ids;
+    for (const slurm::Run* run : evidence) {
+        if (run->hasFailed()) {
+            ids << run->id;
+        }
+    }
+    const QString jobs = ids.mid(0, mostNamed).join(", ") + (ids.size() > mostNamed ? " and more" : "");
+    return slurm::aboutNodes(
+        {.severity = Severity::Critical,
+         .message = "jobs fail there far more often than elsewhere",
+         .advice = "Drain it, so that it takes no more. Those jobs' output and its slurmd log may tell why.",
+         .evidence = QString("%1 of its last %2 failed, among them those of %3: %4. Elsewhere %5 of %6 did.")
+                         .arg(grouped(ids.size()), counted(evidence.size(), "job"),
+                              witnessesIn(evidence).mid(0, mostNamed).join(", "), jobs,
+                              grouped(elsewhere.failed), grouped(elsewhere.all)),
+         .kind = "failing-jobs"},
+        {node});
+}
+
+} // namespace
+
+QList<Finding> findFailingNodes(const QList<slurm::Run>& runs)
+{
+    QHash<QString, QStringList> nodesByList;
+    std::map<QString, Runs> byNode;
+    Runs telling;
+    for (const slurm::Run& run : runs) {
+        if (!isTelling(run)) {
+            continue;
+        }
+        telling << &run;
+        if (!nodesByList.contains(run.nodeList)) {
+            nodesByList[run.nodeList] = slurm::hostsIn(run.nodeList);
+        }
+        for (const QString& node : nodesByList.value(run.nodeList)) {
+            if (Runs& own = byNode[node]; own.size() < runsOfEachNode) {
+                own << &run;
+            }
+        }
+    }
+
+    // Where most nodes fail, the cause is none of theirs.
+    const size_t nodesWithRuns = byNode.size();
+    std::erase_if(byNode, [](const auto& entry) { return !failsOften(entry.second); });
+    if (byNode.empty() || byNode.size() * 2 > nodesWithRuns) {
+        return {};
+    }
+
+    // Nodes that are suspects too would make each other look normal.
+    telling.removeIf([&](const slurm::Run* run) {
+        const QStringList nodes = nodesByList.value(run->nodeList);
+        return std::any_of(nodes.begin(), nodes.end(),
+                           [&](const QString& node) { return byNode.contains(node); });
+    });
+    QHash<QString, Tally> elsewhere;
+    for (const slurm::Run* run : std::as_const(telling)) {
+        elsewhere[workOf(*run)].add(*run);
+    }
+
+    QList<Finding> findings;
+    for (const auto& [node, own] : byNode) {
+        const Runs evidence = evidenceIn(own, elsewhere);
+        if (telling.size() >= fewestRunsElsewhere && failsOften(evidence) &&
+            tallyOf(evidence).rate() >= 3 * rateOfWorks(elsewhere)) {
+            findings << findingAbout(node, evidence, tallyOf(telling));
+        }
+    }
+    return findings;
+}
+
+} // namespace hpcdeck::jobs

@@ -1,0 +1,32 @@
+#include "services/jobs/period.h"
+
+#include "services/core/error.h"
+#include "services/core/moment.h"
+#include "services/core/text.h"
+
+#include <QDateTime>
+
+namespace hpcdeck::jobs {
+
+store::Span periodOf(const QString& since, const QString& until)
+{
+    constexpr qint64 toleratedSkew = 300;
+    const QDateTime now = QDateTime::currentDateTimeUtc();
+    const QDateTime first = pastMoment(since, "since");
+    const bool isUntilNow = until.trimmed().isEmpty() || until.trimmed().toLower() == "now";
+    const QDateTime given = isUntilNow ? now : pastMoment(until, "until");
+    const QDateTime last = std::min(given, now);
+    if (first >= last) {
+        throw Error::input("The period starts at " + zonedTime(first) + ", and ends at " + zonedTime(last) +
+                               '.',
+                           {}, "Give a start that lies before its end, and in the past.", "since");
+    }
+    if (first.daysTo(last) > longestPeriodDays || first.toSecsSinceEpoch() <= 0) {
+        throw Error::input("The period is too long, or too long ago.",
+                           "The limit is " + counted(longestPeriodDays, "day") + '.', "Ask for it in parts.",
+                           "since");
+    }
+    return {first.toSecsSinceEpoch(), last.toSecsSinceEpoch() + (given >= now ? toleratedSkew : 0)};
+}
+
+} // namespace hpcdeck::jobs

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "services/slurm/asker.h"
+#include "services/store/services.h"
+
+namespace hpcdeck::jobs {
+
+// What it takes to read about a cluster's jobs.
+struct Reader {
+    const Cluster& cluster;
+    Services& with;
+    slurm::Asker* slurm; // Null where only the store is to be read.
+    Progress& progress;
+
+    slurm::Parts ask(const QByteArray& script) const { return slurm->ask(script, progress); }
+
+    // What only a job's owner or an operator may read takes sudo, where the cluster's actions do.
+    bool maySudo() const { return cluster.preferences.actions == "sudo"; }
+    // A script's line that runs one of Slurm's programs with those rights.
+    QByteArray partAsOperator(const QByteArray& name, const QStringList& words) const;
+};
+
+} // namespace hpcdeck::jobs
