@@ -75,7 +75,7 @@ endfunction()
 
 foreach(release trixie forky)
   hpcdeck_on_release(system slurm ${release})
-  foreach(suite faults work changes keys people undo maintenance)
+  foreach(suite faults work changes keys people undo maintenance history)
     hpcdeck_on_release(long ${suite} ${release})
   endforeach()
 endforeach()

@@ -62,6 +62,11 @@ Error OutputFile::failureOf(const slurm::Part& part, const Reader& reader) const
                 "Its file system may hang, or the file is too large to search.",
                 "Try again, or raise the cluster's setting timeout."};
     }
+    if (part.errors.contains("No such file") && m_run.exit.signal == slurm::Exit::cannotOpenFile) {
+        return {"The job could not make " + m_path + '.',
+                "Its folder is missing on " + node + ", or may not be written.",
+                {}};
+    }
     if (part.errors.contains("No such file")) {
         return {"The login host has no " + m_path + '.',
                 "It was moved or never made, or lies on the own disk of " + node + '.',

@@ -50,7 +50,7 @@ QString recordedScript(const slurm::Run& run, const Reader& reader)
     }
     const QString script =
         QString::fromUtf8(parts["script"].out).section('\n', 2).section("\nBatch Script for ", 0, 0);
-    return script.startsWith("#!") ? script : QString();
+    return script.startsWith("#!") ? script.chopped(script.endsWith("\n\n") ? 1 : 0) : QString();
 }
 
 // From 24.05 on the database has the patterns. Before, they can only be read off the submission.

@@ -9,9 +9,6 @@
 namespace hpcdeck::jobs {
 namespace {
 
-// Slurm's own error for a file that it cannot open, cut down to the width of a signal's number.
-constexpr int cannotOpenFile = 53;
-
 // The numbers are those of Linux, which Slurm runs on.
 QString signalInWords(int signal)
 {
@@ -52,7 +49,7 @@ QString meaningOfCode(int code)
 
 QString storyOfFailure(const slurm::Run& run, const QString& after)
 {
-    if (run.exit.signal == cannotOpenFile) {
+    if (run.exit.signal == slurm::Exit::cannotOpenFile) {
         return "It failed before its script began. Most often its output file cannot be made, as that folder "
                "is "
                "missing or may not be written.";
@@ -136,7 +133,8 @@ QString countsInWords(const QMap<QString, qint64>& tasksByState)
 QString exitInWords(const slurm::Exit& exit)
 {
     if (exit.signal != 0) {
-        return exit.signal == cannotOpenFile ? "could not open its output" : signalInWords(exit.signal);
+        return exit.signal == slurm::Exit::cannotOpenFile ? "could not open its output"
+                                                          : signalInWords(exit.signal);
     }
     return exit.code != 0 ? "exit code " + QString::number(exit.code) : QString();
 }
@@ -209,7 +207,7 @@ QStringList hintsFor(const slurm::Run& run)
     }
 
     QStringList hints;
-    const qint64 usedMb = std::max<qint64>(run.used.memoryKb / 1024, 1);
+    const qint64 usedMb = (run.used.memoryKb + 1023) / 1024;
     if (run.memoryShare().value_or(1) < 0.5 && run.memoryMb - usedMb >= spareMegabytes &&
         run.state != u"OUT_OF_MEMORY") {
         hints << "It asked for " + megabytes(run.memoryMb) + " of memory, and used " + megabytes(usedMb) +

@@ -5,6 +5,7 @@
 #include "services/slurm/actions/node_states.h"
 #include "services/slurm/queries/config.h"
 #include "services/slurm/records.h"
+#include "services/slurm/runs/run.h"
 #include "services/workflows/act.h"
 
 namespace hpcdeck::maintenance {
@@ -200,7 +201,7 @@ void NodeSteps::checkByJob(const slurm::Node& node, NodeTurn& turn, const slurm:
         } else if (state == "COMPLETED") {
             enterNextPhase(turn);
         } else if (!QStringList{"PENDING", "CONFIGURING", "RUNNING", "COMPLETING"}.contains(state)) {
-            const int exitCode = job.value(1).toInt() >> 8;
+            const int exitCode = slurm::Exit::in(job.value(1).toStdString()).code;
             fail(turn, "its check failed, " +
                            (exitCode > 0 ? QString("exit code %1").arg(exitCode) : state.toLower()) +
                            " of job " + turn.checkJob);

@@ -174,6 +174,20 @@ SharedSnapshot Slurm::snapshot(Progress& progress, const Queries& queries, const
 
 std::optional<Error> Slurm::attempt(const QStringList& words, const Progress& progress)
 {
+    // Without accounting, Slurm 24.11 refuses a job's new partition now and then, for an error that is left
+    // over from an earlier call. An update can safely be repeated.
+    constexpr int mostTries = 4;
+    std::optional<Error> refusal = attemptOnce(words, progress);
+    for (int tries = 1; tries < mostTries && refusal && words.contains("update") &&
+                        refusal->why().contains("Resource temporarily unavailable");
+         ++tries) {
+        refusal = attemptOnce(words, {});
+    }
+    return refusal;
+}
+
+std::optional<Error> Slurm::attemptOnce(const QStringList& words, const Progress& progress)
+{
     progress.throwIfCancelled();
     const QByteArray mark = newMark();
     // sudo has a PATH of its own, so it is given the program's.

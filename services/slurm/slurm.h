@@ -48,6 +48,7 @@ public:
 
 private:
     QByteArray ask(const QByteArray& body, const QByteArray& mark, Progress& progress);
+    std::optional<Error> attemptOnce(const QStringList& words, const Progress& progress);
     KeptProgram* keeperOf(const Query& query) const;
     // Empty where the query has to be asked of a new process.
     std::optional<QueryResult> askKept(const Query& query, const QueryResult& previous, Progress& progress);

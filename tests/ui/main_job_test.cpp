@@ -217,6 +217,30 @@ done)";
         driver().awaitText("task title", "1 node is done", 120);
     }
 
+    void anEndedJobIsFoundAndItsOutputSearched()
+    {
+        asConsumer(
+            "lab",
+            "sbatch --wait -J '<b>odd' --wrap 'echo \"<i>fine\"; echo Broken; sleep 1; exit 127'; true");
+        driver().openView("History");
+        driver().awaitRows("history", "<b>odd\tsimpl_user\tfailed\texit code 127");
+        driver().clickCell("history", json({"history", "lab", "odd"})[0]["run"].toString(), "Job");
+        driver().awaitText("job story", "a command that it does not find");
+        driver().awaitText("job title", "<b>odd");
+        driver().awaitText("job text", "<i>fine");
+        driver().type("text search", "broken\r");
+        driver().awaitText("job text", "2:Broken");
+        driver().find<QLineEdit>("text search")->clear();
+        driver().click("Script");
+        driver().awaitText("job text", "exit 127");
+
+        driver().openView("Usage");
+        driver().awaitRows("usage", "simpl_user");
+        driver().find<QWidget>("charts");
+        driver().openView("Scheduler");
+        driver().awaitRows("scheduler", "Backfill\tLast cycle");
+    }
+
     void theCheckShowsEachNodeAsItIsDone()
     {
         driver().choose("Check the nodes from the inside");
@@ -242,8 +266,8 @@ done)";
         m_driver.reset();
         QCOMPARE(statusName("lab"), "ready");
         m_driver.emplace(m_box.services(), QString(), "lab");
-        // It opens on the tab that it was left on.
-        driver().awaitRows("nodes", "simpl-compute-1");
+        // It opens on the view that it was left on.
+        driver().awaitRows("scheduler", "Backfill");
         driver().openView("Overview");
         driver().awaitText("verdict", "Nothing is wrong");
     }

@@ -1,3 +1,4 @@
+#include "models/details/job_details.h"
 #include "models/forms/input_tree.h"
 #include "models/tables/export.h"
 #include "models/tables/filter.h"
@@ -6,7 +7,10 @@
 #include "services/catalog/source.h"
 #include "services/core/moment.h"
 #include "services/core/yaml.h"
+#include "services/jobs/history.h"
+#include "services/jobs/output_file.h"
 #include "services/monitor/audit.h"
+#include "services/monitor/gpu_check.h"
 #include "services/slurm/actions/job_states.h"
 #include "services/slurm/actions/typed_values.h"
 #include "services/slurm/health.h"
@@ -14,7 +18,10 @@
 #include "services/slurm/queries/head.h"
 #include "services/slurm/queries/privacy.h"
 #include "services/slurm/queries/requests.h"
+#include "services/slurm/queries/shares.h"
+#include "services/slurm/queries/statistics.h"
 #include "services/slurm/records.h"
+#include "services/slurm/runs/sacct.h"
 #include "services/tofu/events.h"
 #include "tests/support/samples.h"
 #include "tests/support/suites.h"
@@ -71,6 +78,50 @@ private Q_SLOTS:
         fuzz("\nRemote Procedure Call statistics by user\n\troot (   0) count:7  ave_time:134  "
              "total_time:940\n\n",
              [](const QByteArray& text) { slurm::queries::parseRequests({text}); });
+    }
+
+    void runsOfJobs()
+    {
+        const auto showAll = [](const QString& id, const jobs::FromController& controller,
+                                const QList<slurm::Run>& runs) {
+            const jobs::Dossier dossier = jobs::dossierOf({id}, controller, jobs::FromRecords{runs});
+            if (dossier.isKnown()) {
+                details::jsonOf(dossier, {});
+            }
+            jobs::foldArrays(runs);
+        };
+        fuzz("5_1|9|ada|a|p|q|CANCELLED by 7|0:15|90|91|92|99|7|5|1|2|cpu=2,mem=1G|00:01.5||n[1-2]|x|\n"
+             "5_1.0|9.0|||||FAILED|1:0|92|92|92|99|7||1|2|cpu=2|1-00:00:01|cpu=00:00:01,mem=12K|n1|s|\n"
+             "5_[2-4]|5|ada|a|p|q|CANCELLED|0:0|90|90|None|99|0|5|1|2||00:00:00||None assigned|x|\n",
+             [&](const QByteArray& text) { showAll("5", {}, slurm::parseRuns(text, "|", true)); });
+        fuzz("7|7|ada|a|p|q|PENDING|768|90|90|N/A|N/A|0:00|5:00|1-2|2|cpu=2,mem=1G|gres:gpu:1|N/A|n[1-2]|x|/"
+             "w|%3j-%N|"
+             "|n1|1|Dependency|afterok:3_*(failed)|r|n1|9|1|\n",
+             [&](const QByteArray& text) { showAll("7", {.jobs = slurm::parseRemembered(text, "|")}, {}); });
+    }
+
+    void sharesLimitsAndStatistics()
+    {
+        const auto tabulate = [](const QString& name, const slurm::Query& query) {
+            return [name, &query](const QByteArray& text) {
+                const tables::SharedTable table = tableCalled(name, snapshotOf({{&query, text}}));
+                tables::toPlainText(*table, tables::allRows(*table), true);
+            };
+        };
+        fuzz("root||||0.0|812|1.0|\n main|||1|0.5|812|1.0|\n  main|ada|p|parent|0.5|812|1.0|0.33\n",
+             tabulate("shares", slurm::queries::shares()));
+        fuzz("QOS=a(1) GrpWall=9(1.50) MaxTRESPJ=mem=2 User Limits= ada(1)={MaxTRESPU=cpu=N(8),mem=40(2)}\n",
+             tabulate("limits", slurm::queries::limits()));
+        fuzz("sdiag output at x (1)\nMain schedule statistics:\n\tLast cycle: 42\n\nRemote Procedure Call "
+             "statistics by user\n\n",
+             tabulate("scheduler", slurm::queries::statistics()));
+    }
+
+    void outputOfJobsAndGpus()
+    {
+        fuzz("\x1b[31ma\x1b[0m\r\nb\rc\n",
+             [](const QByteArray& text) { QVERIFY(!jobs::textOfOutput(text).contains('\x1b')); });
+        fuzz("@gpus 2\n@gpu 0, 1, No, 41\n", [](const QByteArray& text) { monitor::findingsOnGpus(text); });
     }
 
     void disks()

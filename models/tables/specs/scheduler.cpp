@@ -51,8 +51,8 @@ Cell figureCell(const SchedulerFigure& figure)
     if (!figure.isTime()) {
         cell.forPeople = grouped(figure.value);
     } else {
-        cell.forPeople = milliseconds < 1000 ? QString::number(milliseconds, 'f', 1) + " ms"
-                                             : QString::number(milliseconds / 1000, 'f', 1) + " s";
+        cell.text = milliseconds < 1000 ? QString::number(milliseconds, 'f', 1) + " ms"
+                                        : QString::number(milliseconds / 1000, 'f', 1) + " s";
     }
     return cell;
 }

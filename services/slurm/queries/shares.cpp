@@ -33,7 +33,7 @@ QList<Share> parseShares(const Reply& reply)
                         .parent = accountsAbove.isEmpty() ? QString() : accountsAbove.last(),
                         .depth = static_cast<int>(accountsAbove.size()),
                         .shares = fields[3],
-                        .entitled = number(4),
+                        .entitled = accountsAbove.isEmpty() ? std::nullopt : number(4),
                         .usedSeconds = fields[5].toLongLong(),
                         .used = number(6),
                         .fairShare = number(7)};

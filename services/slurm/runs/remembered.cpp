@@ -56,18 +56,6 @@ struct Queued {
     using Fields = std::array<std::string_view, Count>;
 };
 
-// squeue prints what wait(2) gave.
-Exit exitOfStatus(std::string_view text)
-{
-    const quint32 status = numberOf<quint32>(text).value_or(0);
-    const auto signal = static_cast<int>(status & 0x7fU);
-    constexpr quint32 noValue = 0xfffffffe;
-    if (status >= noValue) {
-        return {};
-    }
-    return signal != 0 ? Exit{0, signal} : Exit{static_cast<int>(status >> 8U & 0xffU), 0};
-}
-
 int gpusOfQueued(const Queued::Fields& fields, int nodes)
 {
     const qint64 asked =
@@ -95,7 +83,7 @@ Run queuedRun(const Queued::Fields& fields, FieldReader& reader)
             .eligible = epochOf(fields[Queued::Eligible]),
             .elapsed = secondsIn(textOf(fields[Queued::Elapsed])).value_or(0),
             .limit = secondsIn(textOf(fields[Queued::Limit])).value_or(0),
-            .exit = exitOfStatus(fields[Queued::Status])};
+            .exit = Exit::in(fields[Queued::Status])};
 
     // Until they have come, both times are estimates. A job that never ran is given its end as its start.
     const bool hasRun = run.state != u"PENDING" && (!run.nodeList.isEmpty() || run.elapsed > 0);

@@ -1,6 +1,18 @@
 #include "services/slurm/runs/run.h"
 
+#include "services/slurm/values.h"
+
 namespace hpcdeck::slurm {
+
+Exit Exit::in(std::string_view text)
+{
+    if (const size_t colon = text.find(':'); colon != std::string_view::npos) {
+        return {countOf(text.substr(0, colon)), countOf(text.substr(colon + 1))};
+    }
+    const int status = countOf(text);
+    const int signal = status % 128;
+    return signal != 0 ? Exit{0, signal} : Exit{status / 256 % 256, 0};
+}
 
 const QStringList& endStates()
 {

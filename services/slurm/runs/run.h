@@ -4,6 +4,7 @@
 #include <QStringList>
 
 #include <optional>
+#include <string_view>
 
 namespace hpcdeck::slurm {
 
@@ -11,8 +12,14 @@ namespace hpcdeck::slurm {
 
 // How a job or a step ended.
 struct Exit {
+    // Slurm's own error for a file that it cannot open, cut down to the width of a signal's number.
+    static constexpr int cannotOpenFile = 53;
+
     int code = 0;
     int signal = 0;
+
+    // From "3:0", or from the raw status of wait(2), which older releases of squeue print.
+    static Exit in(std::string_view text);
 };
 
 // What a job or a step was measured to use. Each is negative where it was not.

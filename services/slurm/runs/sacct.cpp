@@ -96,13 +96,6 @@ qint64 kilobytesIn(string_view text)
     return size > 0 && size < 1e15 ? std::llround(size) : -1;
 }
 
-// "3:0".
-Exit exitIn(string_view text)
-{
-    const size_t colon = text.find(':');
-    return {countOf(text.substr(0, colon)), colon == string_view::npos ? 0 : countOf(text.substr(colon + 1))};
-}
-
 Run recordedRun(const Recorded::Fields& fields, FieldReader& reader)
 {
     // "CANCELLED by 1000".
@@ -130,7 +123,7 @@ Run recordedRun(const Recorded::Fields& fields, FieldReader& reader)
             .end = epochOf(fields[Recorded::End]),
             .elapsed = countOf(fields[Recorded::Elapsed]),
             .limit = limit == minutesOfYear ? 0 : limit * 60,
-            .exit = exitIn(fields[Recorded::ExitCode]),
+            .exit = Exit::in(fields[Recorded::ExitCode]),
             .cancelledBy = numberOf<qint64>(state.substr(state.rfind(' ') + 1)).value_or(-1)};
 }
 

@@ -1,0 +1,305 @@
+#include "services/core/files.h"
+#include "services/core/text.h"
+#include "tests/support/servers.h"
+#include "tests/support/suites.h"
+#include "tests/support/terminal.h"
+
+namespace hpcdeck {
+
+// One cluster, first without accounting and then with it.
+class HistoryTest : public QObject {
+    Q_OBJECT
+
+    Sandbox m_box;
+    QHash<QString, QString> m_ids; // By the jobs' names.
+
+    // As the consumer.
+    QString submit(const QString& name, const QString& options, const QString& command)
+    {
+        return m_ids[name] = asConsumer("c", "sbatch --parsable -J " + shellQuote(name) + ' ' + options +
+                                                 " --wrap " + shellQuote(command));
+    }
+    static QJsonValue page(const QString& id) { return json({"job", "show", "c", id}); }
+    QString storyOf(const QString& name) const { return page(m_ids[name])["story"].toString(); }
+    static QJsonValue ended(const QString& filter) { return json({"history", "c", filter}); }
+    bool becomes(const QString& name, const QString& state, int seconds = 60) const
+    {
+        return eventually([&] { return asRoot("c", "squeue -h -t all -o %T -j " + m_ids[name]) == state; },
+                          seconds);
+    }
+    static bool queueEmpties()
+    {
+        return eventually([] { return asRoot("c", "squeue -h").isEmpty(); }, 120);
+    }
+    static QJsonValue findingOfKind(const QString& kind)
+    {
+        for (const QJsonValue finding : QJsonDocument::fromJson(cli({"health", "c", "--json"}).out).array()) {
+            if (finding["kind"] == kind) {
+                return finding;
+            }
+        }
+        return {};
+    }
+
+    // The names end with `round`. Two of them are left running on the third node, which the caller takes
+    // away.
+    void submitOneOfEach(const QString& round)
+    {
+        submit("late" + round, "-t 1 -n 2 -w simpl-compute-1 --mem 3G", "srun -n1 sleep 999");
+        submit("lost" + round, "-w simpl-compute-3 --no-requeue", "sleep 999");
+        submit("again" + round, "-w simpl-compute-3", "sleep 999");
+        submit("a|b\n<i>" + round, "", "echo begun; exit 3");
+        submit("sweep" + round, "-a 1-4 -o 'out-%A_%3a.%N'",
+               "echo task $SLURM_ARRAY_TASK_ID; [ $SLURM_ARRAY_TASK_ID != 2 ]");
+        submit("unwanted" + round, "", "sleep 999");
+        QVERIFY(becomes("unwanted" + round, "RUNNING") && becomes("again" + round, "RUNNING"));
+        asConsumer("c", "scancel " + m_ids["unwanted" + round]);
+    }
+
+    void checkStories(const QString& round)
+    {
+        QVERIFY(becomes("late" + round, "TIMEOUT", 150) && becomes("lost" + round, "NODE_FAIL", 120));
+        const QString failed = "a|b\n<i>" + round;
+        VERIFY_HAS(storyOf(failed), "It failed with exit code 3");
+        QCOMPARE(page(m_ids[failed])["name"], failed);
+        QCOMPARE(must({"job", "output", "c", m_ids[failed]}), "begun\n");
+        VERIFY_HAS(must({"job", "script", "c", m_ids[failed]}), "echo begun; exit 3\n");
+        VERIFY_HAS(storyOf("late" + round), "It reached its time limit of 1 min");
+        VERIFY_HAS(storyOf("unwanted" + round), "It was cancelled");
+        VERIFY_HAS(storyOf("lost" + round), "It lost its node simpl-compute-3");
+        VERIFY_HAS(storyOf("again" + round), "It was requeued, as its last run lost a node");
+        QCOMPARE(storyOf("sweep" + round), "An array of 4 tasks: 3 completed, 1 failed.");
+        QCOMPARE(must({"job", "output", "c", m_ids["sweep" + round] + "_2"}), "task 2\n");
+
+        QCOMPARE(each(ended("name:sweep" + round), "explanation"), QStringList("3 completed, 1 failed"));
+        QCOMPARE(json({"history", "c", "name:sweep" + round, "--arrays", "tasks"}).toArray().size(), 4);
+        const QJsonValue firstRun = ended("name:again" + round)[0];
+        QCOMPARE(firstRun["state"], "NODE_FAIL");
+        VERIFY_HAS(page(firstRun["run"].toString())["story"].toString(), "It was put back in the queue.");
+        asConsumer("c", "scancel --me");
+        QVERIFY(eventually([&] {
+            return each(ended("name:again" + round), "state") == QStringList({"CANCELLED", "NODE_FAIL"});
+        }));
+    }
+
+private Q_SLOTS:
+    void initTestCase()
+    {
+        must({"create", "c", "--provider", "local", "--var", "compute_node_count=3", "--yes"});
+    }
+
+    // Only a console can see that a run was lost before its job was requeued.
+    void eachEndHasItsStoryWithoutAccounting()
+    {
+        submitOneOfEach("1");
+        Terminal console({"tui", "c"});
+        console.press({}, "1 overview");
+        console.press(":history\r", "keeps no accounting");
+        crash(m_box.cluster("c"), "nodes/simpl-compute-3");
+        QVERIFY(eventually([&] { return console.screen().count("lost its node") == 2; }, 150));
+        console.press(':' + m_ids["lost1"].toUtf8(), "What became of job");
+        console.press("\r", "That is no fault of the job's");
+        checkStories("1");
+        VERIFY_HAS(cli({"history", "c"}).err, "keeps no accounting");
+        VERIFY_HAS(must({"job", "show", "c", "9999"}, 1), "forgets a job some minutes after its end");
+        QCOMPARE(json({"shares", "c"}), QJsonArray());
+    }
+
+    void outputIsShownOrExplained()
+    {
+        const auto outputOf = [this](const QString& options, const QString& command, int exitCode = 0) {
+            asConsumer("c", "sbatch --parsable --wait " + options + " --wrap " + shellQuote(command) +
+                                " >id; true");
+            m_ids["last"] = asConsumer("c", "cat id");
+            return must({"job", "output", "c", m_ids["last"]}, exitCode);
+        };
+        QCOMPARE(
+            outputOf("-o 'a b $(id)'", R"(printf '\033[31mred\033[0m\n10%%\r100%%\n\033]0;x\a\0\377\n')"),
+            "red\n100%\n\\x1b]0;x\\x07\\x00\ufffd\n");
+        VERIFY_HAS(outputOf("-o /tmp/own", "echo x", 1), "own disk of simpl-compute-");
+
+        QVERIFY(outputOf("-o large --open-mode append",
+                         "echo Needle; seq 300000; truncate -s 5G large; echo; echo end")
+                    .endsWith("\nend\n"));
+        asConsumer("c", "truncate -s 2M large");
+        QCOMPARE(must({"job", "output", "c", m_ids["last"], "--search", "needle"}), "1:Needle\n");
+
+        // Its owner cannot have it show what they may not read.
+        asConsumer("c", "ln -sf /etc/shadow large");
+        VERIFY_HAS(must({"job", "output", "c", m_ids["last"]}, 1), "may not read");
+    }
+
+    void outputIsFollowedUntilTheJobEnds()
+    {
+        submit("talker", "", "echo one; until [ -e go ]; do sleep 0.2; done; echo two");
+        QVERIFY(eventually([&] { return cli({"job", "output", "c", m_ids["talker"]}).out == "one\n"; }));
+        Server follow(hpcdeckCommand({"job", "output", "c", m_ids["talker"], "--follow"}),
+                      m_box.path("followed"));
+        Terminal console({"tui", "c"});
+        console.press({}, "1 overview");
+        console.press(":jobs\r", "talker");
+        console.press("\r", "It has run for");
+        console.press("o", "followed");
+        asConsumer("c", "touch go");
+        console.press({}, " two");
+        console.press("/ON\r", "1:one");
+        QVERIFY(eventually([&] { return follow.exitCode() == 0; }, 60));
+        QCOMPARE(readText(m_box.path("followed")), "one\ntwo\n");
+    }
+
+    void anUpgradeAddsAccountingAndKeepsWhatWasSeen()
+    {
+        must({"recover", "c", "--yes"});
+        const QJsonValue plan = json({"upgrade", "c", "--accounting", "--yes"});
+        QCOMPARE(each(plan, "title").filter("Compute node"), QStringList());
+        QVERIFY(eventually([] { return conditionsOf("c") == QStringList(3, "idle"); }, 60));
+        QCOMPARE(each(ended("name:lost1"), "state"), QStringList("NODE_FAIL"));
+        QVERIFY(!cli({"history", "c"}).err.contains("no accounting"));
+        QCOMPARE(asRoot("c", "ss -Hltn 'sport = 3306'; stat -c %a /etc/slurm/slurmdbd.conf"), "600");
+        QCOMPARE(each(json({"audit", "c"}), "kind"), QStringList("last-login"));
+    }
+
+    void eachEndHasItsStoryWithAccounting()
+    {
+        submitOneOfEach("2");
+        must({"node", "down", "c", "simpl-compute-3", "--reason", "smoke", "--yes"});
+        QVERIFY(eventually([&] { return page(m_ids["late2"])["memory_mb_used"].toInt() > 0; }, 60));
+        checkStories("2");
+        VERIFY_HAS(storyOf("unwanted2"), "cancelled by its owner");
+        const QJsonValue late = page(m_ids["late2"]);
+        QCOMPARE(each(late["steps"], "id"), QStringList({"batch", "0"}));
+        VERIFY_HAS(late["hints"][0].toString(), "It asked for 3.0 GiB of memory, and used");
+        VERIFY_HAS(late["hints"][1].toString(), "It asked for 2 CPUs");
+        must({"node", "resume", "c", "simpl-compute-3", "--yes"});
+    }
+
+    void aJobThatTheControllerHasForgottenKeepsItsOutputAndScript()
+    {
+        const auto withMinJobAge = [](const QString& edit) {
+            asRoot("c", "sed -i '" + edit + "' /etc/slurm/slurm.conf; service slurmctld restart");
+        };
+        withMinJobAge("$aMinJobAge=2");
+        const QString task = m_ids["sweep2"] + "_2";
+        QVERIFY(eventually([&] { return asRoot("c", "squeue -h -t all").isEmpty(); }, 90));
+        QCOMPARE(must({"job", "output", "c", task}), "task 2\n");
+        VERIFY_HAS(must({"job", "script", "c", task}), "echo task $SLURM_ARRAY_TASK_ID");
+        VERIFY_HAS(page(task)["story"].toString(), "exit code 1");
+        withMinJobAge("/^MinJobAge/d");
+    }
+
+    void totalsAgreeWithSreport()
+    {
+        const QString seconds = asRoot("c", R"sh(
+from=$(date -d '-2 hours' +%FT%H:00:00) until=$(date -d '+1 hour' +%FT%H:00:00)
+sacctmgr -i rollup $from $until >/dev/null
+sreport -n -P -t seconds cluster AccountUtilizationByUser user=simpl_user start=$from end=$until format=used)sh");
+        const QString since = page(m_ids["late2"])["submitted"].toString();
+        const QJsonValue use = json({"usage", "c", "--since", since, "simpl_user"})[0];
+        QVERIFY(seconds.toInt() > 120);
+        QCOMPARE(qRound(use["cpu_hours"].toDouble() * 3600), seconds.toInt());
+        QVERIFY(use["idle_cpu_hours"].toDouble() > 0 && use["failed_cpu_hours"].toDouble() > 0);
+        VERIFY_HAS(must({"usage", "c", "--by", "account", "--csv"}), "\r\nmain,");
+        QCOMPARE(each(json({"shares", "c", "user:simpl_user"}), "parent"), QStringList("main"));
+    }
+
+    void aWaitingJobHasItsNumbers()
+    {
+        asRoot("c", R"sh(
+sacctmgr -i modify qos normal set MaxTRESPerUser=cpu=1 Priority=5 >/dev/null
+printf '%s\n' AccountingStorageEnforce=limits,qos PriorityWeightQOS=700 >>/etc/slurm/slurm.conf
+service slurmctld restart)sh");
+        submit("first", "-t 10", "sleep 999");
+        submit("second", "", "true");
+        submit("third", "", "true");
+        submit("after", "-d afterok:" + m_ids["first"], "true");
+        QVERIFY(eventually(
+            [&] { return page(m_ids["third"])["waiting"]["reason"] == "QOSMaxCpuPerUserLimit"; }, 90));
+
+        const QJsonValue waiting = page(m_ids["third"])["waiting"];
+        QCOMPARE(waiting["place"], 2);
+        QCOMPARE(waiting["priority_parts"], QJsonObject({{"qos", 700}}));
+        VERIFY_HAS(must({"job", "show", "c", m_ids["third"]}),
+                   "CPUs in use: 1 of 1, for QOS normal, user simpl_user");
+        VERIFY_HAS(must({"job", "show", "c", m_ids["after"]}),
+                   "It needs that to end well, and that is running.");
+        QCOMPARE(each(json({"limits", "c", "full>=100"}), "name"), QStringList("MaxTRESPU"));
+        QVERIFY(json({"scheduler", "c", "part:backfill"}).toArray().size() >= 6);
+        asRoot("c", "scancel -u simpl_user; sacctmgr -i modify qos normal set MaxTRESPerUser=cpu=-1");
+    }
+
+    void aBrokenArrayIsNoNodesFault()
+    {
+        submit("broken", "-a 1-12 -w simpl-compute-1 -o /dev/null", "false");
+        asRoot("c", "for node in 2 3 2 3; do srun -D /tmp -J fine -w simpl-compute-$node true; done");
+        QVERIFY(queueEmpties() && eventually([] { return ended("name:broken")[0]["tasks"] == 12; }));
+        QCOMPARE(findingOfKind("failing-jobs"), QJsonValue());
+    }
+
+    void aNodeThatFailsEveryJobIsFound()
+    {
+        asRoot("c", "mv /usr/bin/true /usr/bin/true.gone", "simpl-compute-2");
+        asRoot("c", R"sh(cd /tmp
+for user in simpl_user simpladmin; do
+  for node in 1 2 2 2 2 3; do sudo -u $user srun -J work -w simpl-compute-$node /usr/bin/true 2>/dev/null || :; done
+done)sh");
+        QVERIFY(eventually([] { return findingOfKind("failing-jobs")["subject"] == "simpl-compute-2"; }));
+        VERIFY_HAS(findingOfKind("failing-jobs")["evidence"].toString(), "simpl_user, simpladmin");
+
+        Terminal console({"tui", "c"});
+        console.press({}, "jobs fail there far more often");
+        console.press("\r", "Drain…");
+        console.press("\r", "State=DRAIN");
+        console.press("y", "is drained");
+        QCOMPARE(findingOfKind("failing-jobs"), QJsonValue());
+    }
+
+    void aDatabaseThatHangsHoldsUpNoLiveView()
+    {
+        must({"set", "--cluster", "c", "timeout", "15"});
+        asRoot("c", "pkill -STOP slurmdbd");
+        Terminal console({"tui", "c"});
+        console.press({}, "1 overview");
+        console.press(":history\r", "Slurm is being asked for the rest");
+        QVERIFY(eventually([] { return cli({"ssh", "c", "--", "pgrep -x sacct"}).ok(); }));
+        console.press(":nodes\r", "simpl-compute-3");
+        asRoot("c", "scontrol update NodeName=simpl-compute-3 State=DRAIN Reason=meanwhile");
+        console.press({}, "meanwhile");
+        QVERIFY(cli({"ssh", "c", "--", "pgrep -x sacct"}).ok());
+
+        asRoot("c", "pkill -CONT slurmdbd; service slurmdbd stop");
+        const Output history = cli({"history", "c"});
+        QCOMPARE(history.exitCode, 1);
+        VERIFY_HAS(history.out, "sweep2");
+        VERIFY_HAS(history.err, "The accounting database is down");
+        QCOMPARE(findingOfKind("accounting")["subject"], "slurmdbd");
+    }
+
+    // Its record reaches the database long after its end.
+    void aJobThatEndedMeanwhileIsNotLost()
+    {
+        asConsumer("c", "srun -J meanwhile true");
+        QVERIFY(json({"scheduler", "c", "slurmdbd"})[0]["value"].toInt() > 0);
+        asRoot("c", "setsid --wait service slurmdbd start");
+        QVERIFY(eventually(
+            [] {
+                return cli({"history", "c", "name:meanwhile"}).out.contains("completed");
+            },
+            90));
+    }
+
+    void noScriptOrOutputIsStored()
+    {
+        for (const store::Database::Row& row :
+             m_box.services().database.query("SELECT runs FROM ended_jobs WHERE count > 0")) {
+            const QByteArray runs = qUncompress(row[0].toByteArray()).replace('\0', "");
+            QVERIFY(runs.contains("simpl_user") && !runs.contains("begun"));
+        }
+        QCOMPARE(run({"grep", {"-rl", "echo begun", m_box.path("home/data")}}).out, "");
+    }
+};
+
+SUITE(HistoryTest, "history")
+
+} // namespace hpcdeck
+
+#include "history_test.moc"
