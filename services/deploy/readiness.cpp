@@ -14,7 +14,7 @@ namespace {
 QStringList rejoiningNodes(const QStringList& expected, const slurm::Snapshot& snapshot)
 {
     // Those of rejoin.sh.
-    static const QStringList reasons{"Node unexpectedly rebooted", "Resumed"};
+    static const QStringList reasons{"Node unexpectedly rebooted", "Resumed", "being removed by hpcdeck"};
     QStringList rejoining = expected;
     rejoining.removeIf([&](const QString& name) {
         const slurm::Node* node = snapshot.node(name);

@@ -124,7 +124,8 @@ qint64 catchUp(const store::Span& period, const Reader& reader)
 {
     const store::EndedJobs& stored = reader.with.endedJobs;
     const QString& name = reader.cluster.name;
-    store::JobSource source = stored.source(name);
+    const store::JobSource before = stored.source(name);
+    store::JobSource source = before;
     const qint64 ownTime = QDateTime::currentSecsSinceEpoch();
     const bool checksAccess = std::abs(ownTime - source.checked) > oneHour;
     const slurm::Parts standing = reader.ask(QByteArray(standingScript) + (checksAccess ? accessScript : ""));
@@ -136,7 +137,9 @@ qint64 catchUp(const store::Span& period, const Reader& reader)
             standing["access"].status == 0 ? !standing["access"].out.isEmpty() : source.isPartial;
     }
     // It counts as checked only once it is known whether there is accounting.
-    stored.setSource(name, source);
+    if (source != before) {
+        stored.setSource(name, source);
+    }
     source.checked = checksAccess ? ownTime : source.checked;
 
     // While the controller still has something to tell the database, any of the last day may be incomplete.

@@ -29,7 +29,7 @@ bool isTelling(const slurm::Run& run)
 // Runs that would all fail for one mistake: an array, or a user's jobs of one name.
 QString workOf(const slurm::Run& run)
 {
-    return run.user + '\n' + (run.arrayId().isEmpty() ? "name " + run.name : run.arrayId());
+    return run.user + '\n' + (run.arrayId().isEmpty() ? "name " + run.name : "array " + run.arrayId());
 }
 
 struct Tally {
@@ -93,14 +93,16 @@ Runs evidenceIn(Runs runs, const QHash<QString, Tally>& elsewhere)
     return runs;
 }
 
-// Each work weighs the same, so that a broken array elsewhere hides no node.
-double rateOfWorks(const QHash<QString, Tally>& works)
+// A broken array counts as one failure, so that it hides no node.
+double usualRateOf(const QHash<QString, Tally>& works)
 {
-    double sum = 0;
-    for (const Tally& tally : works) {
-        sum += tally.rate();
+    Tally usual;
+    for (auto it = works.begin(); it != works.end(); ++it) {
+        const bool isBroken = it->rate() >= 0.5 && it.key().contains("\narray ");
+        usual.failed += isBroken ? 1 : it->failed;
+        usual.all += isBroken ? 1 : it->all;
     }
-    return sum / static_cast<double>(std::max<qsizetype>(works.size(), 1));
+    return usual.rate();
 }
 
 Finding findingAbout(const QString& node, const Runs& evidence, const Tally& elsewhere)
@@ -169,7 +171,7 @@ QList<Finding> findFailingNodes(const QList<slurm::Run>& runs)
     for (const auto& [node, own] : byNode) {
         const Runs evidence = evidenceIn(own, elsewhere);
         if (telling.size() >= fewestRunsElsewhere && failsOften(evidence) &&
-            tallyOf(evidence).rate() >= 3 * rateOfWorks(elsewhere)) {
+            tallyOf(evidence).rate() >= 3 * usualRateOf(elsewhere)) {
             findings << findingAbout(node, evidence, tallyOf(telling));
         }
     }

@@ -38,36 +38,6 @@ QList<Run> unfinishedOnController(const Reader& reader)
     return runs;
 }
 
-Run seenRun(const slurm::Job& job, const QString& state, const QDateTime& end)
-{
-    return {.id = job.id,
-            .name = job.name,
-            .user = job.user,
-            .account = job.account,
-            .partition = job.partition,
-            .state = state,
-            .nodeList = job.nodeList,
-            .nodes = job.nodes,
-            .cpus = job.cpus,
-            .gpus = job.gpus,
-            .memoryMb = job.memoryMb.value_or(0),
-            .submitted = job.submitted.toSecsSinceEpoch(),
-            .start = job.start.toSecsSinceEpoch(),
-            .end = end.toSecsSinceEpoch(),
-            .elapsed = job.start.secsTo(end),
-            .limit = slurm::secondsIn(job.timeLimit).value_or(0),
-            .wasOnlySeen = true};
-}
-
-bool hasLostANode(const slurm::Job& job, const slurm::Snapshot& snapshot)
-{
-    const QStringList names = job.nodeNames();
-    return std::any_of(names.begin(), names.end(), [&](const QString& name) {
-        const slurm::Node* node = snapshot.node(name);
-        return node != nullptr && node->state == u"DOWN";
-    });
-}
-
 // The commonest way in which a task failed, or else the commonest state.
 QString stateOfArray(const QMap<QString, qint64>& tasksByState)
 {
@@ -171,33 +141,6 @@ void addUnfinished(History& history, const store::Span& period, const Reader& re
     }
     unfinished.removeIf([&](const Run& run) { return run.start > end || known.contains(run.key()); });
     history.runs << unfinished;
-}
-
-QList<Run> runsSeenToEnd(const slurm::Snapshot& before, const slurm::Snapshot& now)
-{
-    QHash<QString, const slurm::Job*> gone;
-    for (const slurm::Job& job : before.jobs) {
-        if (job.state == u"RUNNING" && job.start.isValid() && job.submitted.isValid()) {
-            gone[job.id] = &job;
-        }
-    }
-
-    QSet<QString> requeued;
-    for (const slurm::Job& job : gone.isEmpty() ? QList<slurm::Job>() : now.jobs) {
-        const slurm::Job* was = gone.value(job.id);
-        if (was != nullptr && job.submitted != was->submitted) {
-            requeued << job.id;
-        } else if (was != nullptr) {
-            gone.remove(job.id);
-        }
-    }
-
-    QList<Run> runs;
-    for (const slurm::Job* job : std::as_const(gone)) {
-        const char* cause = hasLostANode(*job, now) ? "NODE_FAIL" : "REQUEUED";
-        runs << seenRun(*job, requeued.contains(job->id) ? cause : "ENDED", now.clusterTime);
-    }
-    return runs;
 }
 
 QList<Run> foldArrays(QList<Run> runs)

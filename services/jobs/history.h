@@ -25,10 +25,6 @@ History readHistory(const store::Span& period, const Reader& reader);
 // Adds the runs that were under way at the period's end, which have used a part of it too.
 void addUnfinished(History& history, const store::Span& period, const Reader& reader);
 
-// The runs that are gone from one refresh to the next. Without accounting, nothing else tells of a run that
-// was requeued.
-QList<slurm::Run> runsSeenToEnd(const slurm::Snapshot& before, const slurm::Snapshot& now);
-
 // The tasks of an array become one run: the longest, with the counts, times and nodes of all. A task that
 // was requeued keeps its later runs apart.
 QList<slurm::Run> foldArrays(QList<slurm::Run> runs);

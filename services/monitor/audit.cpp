@@ -15,7 +15,7 @@ namespace {
 constexpr auto auditScript = R"sh(
 cd /
 PATH=$PATH:/usr/sbin:/sbin
-settings=$(sshd -T)
+settings=$(sshd -T | awk '{ $1 = tolower($1); print }') # Newer releases write AllowUsers.
 key_files=$(echo "$settings" | sed -n 's/^authorizedkeysfile //p')
 echo "$settings" | awk '
   $1 == "allowusers" { print "@allowed", $2; restricted = 1 }

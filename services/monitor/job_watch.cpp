@@ -18,7 +18,7 @@ bool JobWatch::takeTurn(const slurm::Snapshot& snapshot)
         return false;
     }
     // The database hears of a job a little after the controller has counted it.
-    m_owesLook = hasChanged && !m_lacksAccounting;
+    m_owesLook = hasChanged && m_hasAccounting;
     m_activity = activity;
     m_isLooking = true;
     return true;
@@ -40,7 +40,7 @@ void JobWatch::look(const jobs::Reader& reader)
     if (history) {
         m_failingNodes = failingNodes;
         m_failure = history->failure;
-        m_lacksAccounting = history->source.checked > 0 && !history->source.hasAccounting;
+        m_hasAccounting = history->source.hasAccounting;
     }
     m_isLooking = false;
     m_soonest.setRemainingTime(std::chrono::minutes(1));
@@ -70,10 +70,10 @@ QList<Finding> JobWatch::findingsIn(const slurm::Snapshot& snapshot) const
     return findings;
 }
 
-bool JobWatch::lacksAccounting() const
+bool JobWatch::hasAccounting() const
 {
     const std::scoped_lock lock(m_mutex);
-    return m_lacksAccounting;
+    return m_hasAccounting;
 }
 
 } // namespace hpcdeck::monitor

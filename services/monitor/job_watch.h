@@ -19,14 +19,14 @@ public:
 
     // Those that still hold for the cluster as it is now.
     QList<Finding> findingsIn(const slurm::Snapshot& snapshot) const;
-    // As far as is known.
-    bool lacksAccounting() const;
+    // False until that is known.
+    bool hasAccounting() const;
 
 private:
     mutable std::mutex m_mutex;
     QList<Finding> m_failingNodes;
     std::optional<Error> m_failure;
-    bool m_lacksAccounting = false;
+    bool m_hasAccounting = false;
     bool m_isLooking = false;
     std::optional<qint64> m_activity; // At the last look.
     bool m_owesLook = false;

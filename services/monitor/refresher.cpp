@@ -1,7 +1,6 @@
 #include "services/monitor/refresher.h"
 
 #include "services/core/log.h"
-#include "services/jobs/history.h"
 #include "services/monitor/checkup.h"
 #include "services/monitor/scheduler_findings.h"
 
@@ -112,8 +111,9 @@ SharedView Refresher::record(const Cluster& cluster)
     const QDateTime now = snapshot.usage.time;
     const QList<slurm::Usage>& known = m_last->history;
     const store::Health health = store::Health::of(m_last->findings);
-    if (m_recorded && m_jobs.lacksAccounting() && m_recorded->jobs.constData() != snapshot.jobs.constData()) {
-        m_with.endedJobs.add(cluster.name, jobs::runsSeenToEnd(*m_recorded, snapshot));
+    const bool hasOtherJobs = !m_recorded || m_recorded->jobs.constData() != snapshot.jobs.constData();
+    if (hasOtherJobs && !m_jobs.hasAccounting()) {
+        m_with.endedJobs.add(cluster.name, m_seenJobs.endedIn(snapshot));
     }
     if (!known.isEmpty() && known.last().time.secsTo(now) < store::History::secondsPerSample) {
         if (health.problems != m_recordedHealth.problems || health.message != m_recordedHealth.message) {

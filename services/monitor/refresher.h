@@ -2,6 +2,7 @@
 
 #include "services/cluster/login.h"
 #include "services/core/finding.h"
+#include "services/jobs/seen_jobs.h"
 #include "services/monitor/job_watch.h"
 
 namespace hpcdeck::monitor {
@@ -59,6 +60,7 @@ private:
     slurm::SharedSnapshot m_recorded;
     store::Health m_recordedHealth;
     JobWatch m_jobs;
+    jobs::SeenJobs m_seenJobs;
     // The later takes the place of the earlier, once there is a still later one.
     store::Counts m_earlierCounts;
     store::Counts m_laterCounts;

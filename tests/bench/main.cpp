@@ -1,4 +1,5 @@
 #include "form_bench.h"
+#include "history_bench.h"
 #include "maintenance_bench.h"
 #include "provision_bench.h"
 #include "slurm_bench.h"
@@ -18,17 +19,18 @@ int main(int argc, char** argv)
         return probeForm(argc, argv, argv[2]);
     }
     const QCoreApplication application(argc, argv);
-    const QStringList all{"life",   "keys",     "run",   "impact", "watch",  "vault", "form", "commands",
-                          "window", "terminal", "sview", "load",   "memory", "scale", "jobs", "fleet"};
+    const QStringList all{"life",  "keys",   "run",      "impact", "watch",    "history",
+                          "vault", "form",   "commands", "window", "terminal", "sview",
+                          "load",  "memory", "scale",    "jobs",   "fleet"};
     QStringList parts = argc > 1 ? QCoreApplication::arguments().sliced(1) : all;
     if (std::any_of(parts.begin(), parts.end(), [&](const QString& part) { return !all.contains(part); })) {
         qWarning("The parts are: %s", qPrintable(all.join(' ')));
         return 2;
     }
     try {
-        const QList<std::pair<QString, void (*)()>> apart{{"life", benchLife},   {"keys", benchKeys},
-                                                          {"run", benchRun},     {"impact", benchImpact},
-                                                          {"vault", benchVault}, {"form", benchForm}};
+        const QList<std::pair<QString, void (*)()>> apart{
+            {"life", benchLife},       {"keys", benchKeys},   {"run", benchRun},  {"impact", benchImpact},
+            {"history", benchHistory}, {"vault", benchVault}, {"form", benchForm}};
         for (const auto& [name, bench] : apart) {
             if (parts.removeAll(name) > 0) {
                 bench();

@@ -1,5 +1,7 @@
 #include "measure.h"
 
+#include "services/core/files.h"
+#include "services/core/text.h"
 #include "tests/support/sandbox.h"
 
 #include <QDir>
@@ -40,6 +42,19 @@ double processorMs(int process)
         total += figures.open(QFile::ReadOnly) ? figures.readAll().split(' ').first().toDouble() / 1e6 : 0;
     }
     return total;
+}
+
+QString sshConfigFor(Sandbox& box, const QString& cluster)
+{
+    asRoot(cluster,
+           "echo " + shellQuote(readText(box.newKey("key") + ".pub")) + " >>/etc/ssh/admin_keys/simpladmin");
+    const store::Access head = box.cluster(cluster).access;
+    box.write("known", QString("[127.0.0.1]:%1 %2\n").arg(head.port).arg(head.headKey).toUtf8());
+    return box.write("config", QString("HostName 127.0.0.1\nPort %1\nUser simpladmin\nIdentityFile "
+                                       "\"%2/key\"\nUserKnownHostsFile \"%2/known\"\n")
+                                   .arg(head.port)
+                                   .arg(box.path())
+                                   .toUtf8());
 }
 
 void report(const QString& what, const QString& figures)

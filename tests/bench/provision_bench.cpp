@@ -108,6 +108,15 @@ void benchLife()
                must({"create", "timed", "--provider", "local", "--yes"});
            })));
     must({"destroy", "timed", "--yes"});
+    // The first fetches its packages, if need be.
+    double withAccounting = 0;
+    for (int round = 0; round < 2; ++round) {
+        withAccounting = timeOf([] {
+            must({"create", "timed", "--provider", "local", "--var", "accounting=true", "--yes"});
+        });
+        must({"destroy", "timed", "--yes"});
+    }
+    report("  with accounting", seconds(withAccounting));
 
     QList<double> ours;
     QList<double> bare;

@@ -191,16 +191,7 @@ void benchSlurm(const QStringList& parts)
     Sandbox box;
     qputenv("HPCDECK_NODE_PACKAGES", "sview,xvfb,xauth,libslurm-dev");
     must({"create", "host", "--provider", "local", "--var", "compute_node_count=0", "--yes"});
-    // hpcdeck and its peers log in the same way.
-    must(Command{"ssh-keygen", {"-q", "-t", "ed25519", "-N", "", "-f", box.path("key")}});
-    asRoot("host", "echo " + shellQuote(readText(box.path("key.pub"))) + " >>/etc/ssh/admin_keys/simpladmin");
-    const store::Access head = box.cluster("host").access;
-    box.write("known", QString("[127.0.0.1]:%1 %2\n").arg(head.port).arg(head.headKey).toUtf8());
-    box.write("config", QString("HostName 127.0.0.1\nPort %1\nUser simpladmin\nIdentityFile "
-                                "\"%2/key\"\nUserKnownHostsFile \"%2/known\"\n")
-                            .arg(head.port)
-                            .arg(box.path())
-                            .toUtf8());
+    sshConfigFor(box, "host");
     if (parts.contains("fleet") || parts.contains("watch")) {
         benchFleet(box, parts);
     }

@@ -38,9 +38,12 @@ private:
     qint64 m_longest = 0;
 };
 
-int residentMb()
+int residentMb(const QString& figure = "VmRSS")
 {
-    return QRegularExpression(R"(VmRSS:\s*(\d+))").match(readFile("/proc/self/status")).captured(1).toInt() /
+    return QRegularExpression(figure + R"(:\s*(\d+))")
+               .match(readFile("/proc/self/status"))
+               .captured(1)
+               .toInt() /
            1024;
 }
 
@@ -61,7 +64,7 @@ public:
         m_window.show();
         const auto page = [this] { return m_window.findChild<desktop::ClusterPage*>(); };
         spinUntil([&] { return page() != nullptr && page()->isVisible(); });
-        page()->reveal({.view = view});
+        page()->reveal({.view = view, .options = {{"since", "30d"}}});
         m_table = static_cast<desktop::TableView*>(m_window.findChild<QWidget*>(view + " table"));
     }
 
@@ -76,9 +79,10 @@ public:
         return QString("%1 %2 %3").arg(first).arg(QDateTime::currentMSecsSinceEpoch()).arg(residentMb());
     }
 
-    QString stalls(const QString& noun, const QStringList& filters)
+    QString stalls(const QString& noun, const QStringList& filters, int fewestRows = 1)
     {
         awaitFirstRefresh();
+        spinUntil([&] { return m_table->rows().rowCount() >= fewestRows; });
         refresh(1);
         m_application.takeLongestMs();
         refresh(10);
@@ -165,6 +169,11 @@ QString figuresOf(const QString& task, TimedApplication& application, fleet::Fle
     }
     if (task == "jobs") {
         return Probe(application, fleet, "jobs").stalls("job", {"1", "12", "state:pending", "user:root", ""});
+    }
+    if (task == "history") {
+        const QStringList filters{"run-1", "state:failed", "user:simpladmin time>1h", ""};
+        const QString figures = Probe(application, fleet, "history").stalls("run", filters, 100'000);
+        return figures + QString(", and %1 MB at the most").arg(residentMb("VmHWM"));
     }
     Probe probe(application, fleet, "nodes");
     if (task == "stalls") {

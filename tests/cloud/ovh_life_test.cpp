@@ -92,6 +92,13 @@ private Q_SLOTS:
         QVERIFY2(job.startsWith("2 ranks:") && job.contains("-1") && job.contains("-2"), qPrintable(job));
     }
 
+    void itGainsAccounting()
+    {
+        must({"change", name, "--var", "accounting=true", "--yes"});
+        asConsumer(name, "srun -N2 -J counted true");
+        QVERIFY(eventually([] { return json({"history", name, "counted"})[0]["account"] == "main"; }, 60));
+    }
+
     void itRenewsEverything()
     {
         QCOMPARE(each(json({"rotate", name, "--what", "all", "--yes"}), "version"), QStringList(4, "2"));
@@ -128,6 +135,7 @@ private Q_SLOTS:
         QCOMPARE(asConsumer(name, "scancel --me; srun -n2 ./ranks"),
                  "2 ranks: simpl-compute-1 simpl-compute-1");
         QCOMPARE(headInstance(), m_head);
+        VERIFY_HAS(must({"job", "script", name, job}), "sleep 9999");
     }
 
     void itIsDestroyedAndLeavesNothing()

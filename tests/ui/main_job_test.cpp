@@ -89,7 +89,8 @@ done)";
     void renewingSparesARunningJobAfterVaultWasRestarted()
     {
         const QString old = m_box.password("lab");
-        QVERIFY(m_box.openSsh("lab", old, "sbatch -J long --no-requeue --wrap 'sleep 999'").ok());
+        QVERIFY(m_box.openSsh("lab", old, "sbatch -J long -w simpl-compute-1 --no-requeue --wrap 'sleep 999'")
+                    .ok());
         driver().openView("Jobs");
         driver().awaitRows("jobs", "long\tsimpl_user\trunning");
         must({"vault", "stop"});

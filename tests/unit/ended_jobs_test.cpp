@@ -1,7 +1,7 @@
 #include "services/jobs/history.h"
 #include "services/jobs/period.h"
+#include "services/jobs/seen_jobs.h"
 #include "services/jobs/usage.h"
-#include "tests/support/samples.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/suites.h"
 
@@ -146,6 +146,28 @@ private Q_SLOTS:
         const QList<slurm::Run> runs = stored.runs("lab", {0, 2 * now}, 99);
         QCOMPARE(runs.size(), 2);
         QCOMPARE(runs[0].state + runs[1].state, "COMPLETEDFAILED");
+    }
+
+    void aRunIsSeenToEndOnceItsJobHasLeftOrWaitsAgain()
+    {
+        jobs::SeenJobs seen;
+        const auto endedWith = [&](const QString& first, const QString& second) {
+            slurm::Snapshot snapshot{.clusterTime = QDateTime::fromSecsSinceEpoch(now)};
+            for (const auto& [id, state] : {std::pair{"1", first}, {"2", second}}) {
+                const QDateTime start = snapshot.clusterTime.addSecs(-9);
+                snapshot.jobs << slurm::Job{.id = id, .state = state, .submitted = start, .start = start};
+            }
+            snapshot.jobs.removeIf([](const slurm::Job& job) { return job.state.isEmpty(); });
+            QString ended;
+            for (const slurm::Run& run : seen.endedIn(snapshot)) {
+                ended += run.id + run.state;
+            }
+            return ended;
+        };
+        QCOMPARE(endedWith("RUNNING", "RUNNING"), "");
+        QCOMPARE(endedWith("COMPLETING", "SUSPENDED"), "");
+        QCOMPARE(endedWith("PENDING", {}), "1REQUEUED2ENDED");
+        QCOMPARE(endedWith({}, {}), "");
     }
 
     void useCountsThePartOfARunThatLiesInside()

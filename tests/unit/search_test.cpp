@@ -115,7 +115,8 @@ private Q_SLOTS:
         QCOMPARE(all->key(rows[0]), "c/7");
         for (const tables::Link& link : all->links(rows[0])) {
             QCOMPARE(link.cluster, "c");
-            const QString shown = all->cell(rows[0], link.column).text;
+            // One that no cell shows is about the row's own job.
+            const QString shown = all->cell(rows[0], link.column < 0 ? 1 : link.column).text;
             QVERIFY2(link.key == shown || link.filter.endsWith(':' + shown), qPrintable(link.title));
         }
     }

@@ -9,7 +9,7 @@ source "$here/../../../resources/modules/hpc/local/launcher/namespace.sh"
 
 folder=${XDG_CACHE_HOME:-$HOME/.cache}/hpcdeck/images/trixie-vm-$(sha256sum <"$0" | cut -c1-8)
 packages=linux-image-cloud-amd64,systemd-sysv,udev,dbus,cloud-init,netplan.io,openssh-server,sudo,nftables,e2fsprogs
-packages+=,munge,slurm-client,slurmctld,slurmd,nfs-kernel-server,openmpi-bin,libopenmpi-dev,gcc,libc6-dev
+packages+=,munge,slurm-client,slurmctld,slurmd,slurmdbd,mariadb-server,nfs-kernel-server,openmpi-bin,libopenmpi-dev,gcc,libc6-dev
 
 # QEMU has no device of NVIDIA's. Its test device is dressed as one.
 add_pretended_gpus() {
@@ -34,7 +34,7 @@ make_disk() {
   tar -xf image.tar -C root --numeric-owner --exclude='./dev/*'
   rm -f root/etc/apt/sources.list root/etc/apt/sources.list.d/* root/etc/ssh/ssh_host_* root/etc/munge/munge.key
   # On a real image these are not installed, so nothing but the set-up may start them.
-  rm -f root/etc/systemd/system/*.wants/{slurmd,slurmctld,munge,nfs-server}.service
+  rm -f root/etc/systemd/system/*.wants/{slurmd,slurmctld,slurmdbd,mariadb,munge,nfs-server}.service
   printf 'datasource_list: [NoCloud]\nlocale: false\n' >root/etc/cloud/cloud.cfg.d/90-seed.cfg
   add_pretended_gpus
   cp root/boot/vmlinuz-* kernel
