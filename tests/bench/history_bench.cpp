@@ -1,33 +1,16 @@
 #include "history_bench.h"
 
 #include "measure.h"
+#include "services/core/files.h"
 #include "services/core/text.h"
 #include "services/slurm/runs/sacct.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/suites.h"
 
 #include <QCoreApplication>
 
 namespace hpcdeck {
 namespace {
-
-// Copies of one real job and its step, over the last 29 days, with other owners, lengths and ends.
-constexpr auto copiesScript = R"sh(
-sbatch --wait -D /tmp -o /tmp/out --wrap 'sleep 1' >/dev/null
-until sacct -n -j 1.batch -o state | grep -q COMPLETED; do sleep 0.2; done
-mariadb slurm_acct_db <<'END'
-CREATE TABLE jobs AS SELECT job.*, seq FROM simpl_job_table job, seq_1_to_100000;
-UPDATE jobs SET job_db_inx = seq + 1000, id_job = seq + 1000, id_user = 2000 + seq % 2,
-  job_name = concat('run-', seq % 700), time_end = unix_timestamp() - 2505600 + seq * 25,
-  time_start = time_end - crc32(seq) % 7200, time_submit = time_start - crc32(seq + 1) % 900,
-  time_eligible = time_submit, state = if(seq % 9 = 0, 5, 3), exit_code = if(seq % 9 = 0, 256, 0);
-CREATE TABLE steps AS SELECT step.*, seq, job.time_start AS first, job.time_end AS last FROM simpl_step_table step, jobs job;
-UPDATE steps SET job_db_inx = seq + 1000, time_start = first, time_end = last, user_sec = (last - first) * (seq % 10) / 10;
-ALTER TABLE jobs DROP seq;
-ALTER TABLE steps DROP seq, DROP first, DROP last;
-INSERT INTO simpl_job_table SELECT * FROM jobs;
-INSERT INTO simpl_step_table SELECT * FROM steps;
-END
-)sh";
 
 void benchLoads(Sandbox& box, const Command& ssh)
 {
@@ -75,7 +58,7 @@ void benchHistory()
     Sandbox box;
     must({"create", "host", "--provider", "local", "--var", "compute_node_count=1", "--var",
           "accounting=true", "--yes"});
-    asRoot("host", copiesScript);
+    asRoot("host", "set -- 100000 29\n" + readText(fixture("../support/past_jobs.sh")));
     const QString config = sshConfigFor(box, "host");
     must({"attach", "big", "big", "-F", config});
     benchLoads(box, {"ssh", {"-F", config, "big"}});

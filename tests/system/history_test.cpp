@@ -96,7 +96,7 @@ private Q_SLOTS:
         console.press({}, "1 overview");
         console.press(":history\r", "keeps no accounting");
         crash(m_box.cluster("c"), "nodes/simpl-compute-3");
-        QVERIFY(eventually([&] { return console.screen().count("lost its node") == 2; }, 150));
+        QVERIFY(eventually([&] { return console.screen().count("✕ node") == 2; }, 150));
         console.press(':' + m_ids["lost1"].toUtf8(), "What became of job");
         console.press("\r", "That is no fault of the job's");
         checkStories("1");

@@ -224,7 +224,8 @@ done)";
             "lab",
             "sbatch --wait -J '<b>odd' --wrap 'echo \"<i>fine\"; echo Broken; sleep 1; exit 127'; true");
         driver().openView("History");
-        driver().awaitRows("history", "<b>odd\tsimpl_user\tfailed\texit code 127");
+        driver().awaitRows("history", "<b>odd\tsimpl_user\tfailed");
+        driver().awaitRows("history", "exit code 127, on simpl-compute-");
         driver().clickCell("history", json({"history", "lab", "odd"})[0]["run"].toString(), "Job");
         driver().awaitText("job story", "a command that it does not find");
         driver().awaitText("job title", "<b>odd");

@@ -26,13 +26,16 @@ QList<RunTable::Column> runColumns()
     const auto memory = [](const Run& run) {
         return run.memoryMb > 0 ? Cell{megabytes(run.memoryMb), run.memoryMb} : Cell::none();
     };
+    const auto whyAndWhere = [](const Run& run) {
+        const QString why = jobs::glanceAt(run);
+        return Cell{why + (why.isEmpty() || run.nodeList.isEmpty() ? "" : ", on ") + run.nodeList};
+    };
     const auto time = [](const Run& run) { return run.start > 0 ? spanCell(run.elapsed) : Cell::none(); };
     return {
         {"Job", id},
         runText("Name", &Run::name),
         runText("User", &Run::user),
         {"State", [](const Run& run) { return stateCell(run.state); }},
-        {"Why", [](const Run& run) { return Cell{jobs::glanceAt(run)}; }},
         runText("Partition", &Run::partition, Appears::OnRequest),
         runText("Account", &Run::account, Appears::OnRequest),
         runText("QOS", &Run::qos, Appears::OnRequest),
@@ -46,7 +49,7 @@ QList<RunTable::Column> runColumns()
         {"Memory", memory, Appears::OnRequest},
         {"CPU use", [](const Run& run) { return percentCell(run.cpuShare()); }},
         {"Memory use", [](const Run& run) { return percentCell(run.memoryShare()); }, Appears::OnRequest},
-        runText("Where", &Run::nodeList),
+        {"Why, and where", whyAndWhere},
     };
 }
 

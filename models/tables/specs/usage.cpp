@@ -78,6 +78,9 @@ SharedTable usageTable(QList<Use> rows, double allCpuSeconds, const Options& opt
         hoursField("idle_cpu_hours", "Idle hours", &Use::idleCpuSeconds, true),
         hoursField("failed_cpu_hours", "Failed hours", &Use::failedCpuSeconds),
     });
+    for (RowTable<Use>::Column& column : shape.columns) {
+        column.appears = column.title == "Longest wait" ? Appears::OnRequest : column.appears;
+    }
     shape.facets = {{by, [](const Use& use) { return QStringList(use.name); }}};
     shape.columns.first().cell = [](const Use& use) {
         return Cell{.text = use.name, .forPeople = use.name.isEmpty() ? "(none)" : QString()};

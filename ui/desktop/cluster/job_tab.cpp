@@ -21,6 +21,7 @@ JobTab::JobTab(fleet::Fleet& fleet, const QString& name)
     auto* split = new QSplitter;
     split->addWidget(m_pane);
     split->addWidget(new JobTextPane(m_text));
+    setFocusProxy(split->widget(1));
     split->setSizes({420, 580});
     split->setHandleWidth(near);
     rememberSplitter(split, "job page");
@@ -48,11 +49,15 @@ void JobTab::showJob()
     m_mark->setTone(job.state.tone);
     m_mark->setVisible(isKnown);
     m_state->put(job.state.text);
-    m_story->put((QStringList(job.story) + job.hints).join('\n'));
-    m_caveats->put(job.caveats.join(' '));
+    m_story->put(job.story);
+    m_caveats->put((job.hints + job.caveats).join('\n'));
     m_timeline->setTimeline(job.timeline);
     m_pane->setDetails({}, job.sections);
+    const bool wasHidden = m_body->isHidden();
     m_body->setVisible(isKnown);
+    if (wasHidden && isKnown && isVisible()) {
+        setFocus();
+    }
 }
 
 } // namespace hpcdeck::desktop

@@ -46,11 +46,26 @@ JobTextPane::JobTextPane(details::JobText& text)
     m_view->setAccessibleName("Output or script");
     m_view->setProperty("role", "code");
     m_view->setReadOnly(true);
-    m_view->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     m_view->setUndoRedoEnabled(false);
     m_view->setTabChangesFocus(true);
     m_note->setObjectName("job text note");
     setLayout(column({line, m_view, m_note}));
+
+    // Long lines are wrapped only as they come into sight, which moves the end.
+    QScrollBar* bar = m_view->verticalScrollBar();
+    connect(bar, &QScrollBar::actionTriggered, this,
+            [this, bar] { m_staysAtEnd = bar->sliderPosition() == bar->maximum(); });
+    connect(m_view, &QPlainTextEdit::selectionChanged, this,
+            [this] { m_staysAtEnd = m_staysAtEnd && !m_view->textCursor().hasSelection(); });
+    connect(
+        bar, &QScrollBar::rangeChanged, this,
+        [this, bar] {
+            if (m_staysAtEnd) {
+                bar->setValue(bar->maximum());
+            }
+        },
+        Qt::QueuedConnection);
+    setFocusProxy(m_view);
 
     connect(&text, &details::JobText::changed, this, &JobTextPane::showText);
     showText();
@@ -69,7 +84,8 @@ void JobTextPane::showText()
 
     QScrollBar& bar = *m_view->verticalScrollBar();
     const int position = bar.value();
-    const bool staysAtEnd = position == bar.maximum() && m_text.kind() != details::JobText::Kind::Script;
+    const bool staysAtEnd =
+        (m_staysAtEnd || before.isEmpty()) && m_text.kind() != details::JobText::Kind::Script;
     // Only what differs is replaced, which keeps a selection and is quick.
     const qsizetype same =
         std::mismatch(before.cbegin(), before.cend(), m_shown.cbegin(), m_shown.cend()).first -
@@ -83,6 +99,7 @@ void JobTextPane::showText()
         cursor.insertText(m_shown.sliced(same));
     }
     bar.setValue(staysAtEnd ? bar.maximum() : position);
+    m_staysAtEnd = staysAtEnd;
     markMatches();
 }
 

@@ -19,6 +19,7 @@ private:
 
     details::JobText& m_text;
     QString m_shown;
+    bool m_staysAtEnd = false;
     QPlainTextEdit* m_view;
     Text* m_note;
 };

@@ -22,7 +22,7 @@ BarCharts::BarCharts()
     setObjectName("charts");
     setAccessibleName("Charts");
     setMouseTracking(true);
-    setFixedHeight(9 * fontMetrics().height());
+    setFixedHeight(10 * fontMetrics().height());
     hide();
 }
 
@@ -44,7 +44,7 @@ void BarCharts::paintChart(QPainter& painter, const details::Bars& chart, const 
     const double top = chart.top();
     const QString highest = top > 0 ? chart.format(top) : QString();
     const QRect plot =
-        area.adjusted(fontMetrics().horizontalAdvance(highest) + near, 3 * line - tight, 0, -line - near);
+        area.adjusted(fontMetrics().horizontalAdvance(highest) + near, 3 * line + tight, 0, -line - near);
     const double step = static_cast<double>(plot.width()) / static_cast<double>(chart.bars.size());
     const bool isPointedAt = m_pointer >= plot.left() && m_pointer <= plot.right();
     const auto focus =
@@ -54,6 +54,7 @@ void BarCharts::paintChart(QPainter& painter, const details::Bars& chart, const 
     painter.drawLine(plot.topLeft(), plot.topRight());
     painter.drawLine(plot.left(), plot.bottom() + 1, plot.right(), plot.bottom() + 1);
     const QColor solid = colourOf(tables::Tone::Busy);
+    const QColor pale = blend(solid, palette().base().color(), 0.65);
     for (qsizetype index = 0; index < chart.bars.size() && top > 0; ++index) {
         const details::Bars::Bar& bar = chart.bars[index];
         const double gap = step > 4 ? step / 5 : 0;
@@ -62,11 +63,16 @@ void BarCharts::paintChart(QPainter& painter, const details::Bars& chart, const 
                      step - gap, height);
         painter.fillRect(shape, index == focus ? solid.darker(130) : solid);
         shape.setHeight(bar.part / top * plot.height());
-        painter.fillRect(shape, blend(solid, palette().base().color(), 0.65));
+        painter.fillRect(shape, pale);
+    }
+    if (!chart.partName.isEmpty()) {
+        const int left = area.right() - fontMetrics().horizontalAdvance(chart.partName) - apart;
+        painter.fillRect(left, area.top() + (line - near) / 2, near, near, pale);
     }
 
     painter.setPen(colourOf(tables::Tone::Muted));
     painter.drawText(QRect(area.left(), plot.top() - line / 2, area.width(), line), Qt::AlignLeft, highest);
+    painter.drawText(area, Qt::AlignRight, chart.partName);
     const QRect below(plot.left(), plot.bottom() + tight, plot.width(), line);
     painter.drawText(below, Qt::AlignRight, chart.bars.last().label);
     if (fontMetrics().horizontalAdvance(chart.bars.first().label + chart.bars.last().label) + near <
