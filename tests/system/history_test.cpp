@@ -192,7 +192,8 @@ private Q_SLOTS:
         const QString seconds = asRoot("c", R"sh(
 from=$(date -d '-2 hours' +%FT%H:00:00) until=$(date -d '+1 hour' +%FT%H:00:00)
 sacctmgr -i rollup $from $until >/dev/null
-sreport -n -P -t seconds cluster AccountUtilizationByUser user=simpl_user start=$from end=$until format=used)sh");
+sreport -n -P -t seconds cluster AccountUtilizationByUser user=simpl_user \
+  start=$from end=$until format=used)sh");
         const QString since = page(m_ids["late2"])["submitted"].toString();
         const QJsonValue use = json({"usage", "c", "--since", since, "simpl_user"})[0];
         QVERIFY(seconds.toInt() > 120);
@@ -240,7 +241,9 @@ service slurmctld restart)sh");
         asRoot("c", "mv /usr/bin/true /usr/bin/true.gone", "simpl-compute-2");
         asRoot("c", R"sh(cd /tmp
 for user in simpl_user simpladmin; do
-  for node in 1 2 2 2 2 3; do sudo -u $user srun -J work -w simpl-compute-$node /usr/bin/true 2>/dev/null || :; done
+  for node in 1 2 2 2 2 3; do
+    sudo -u $user srun -J work -w simpl-compute-$node /usr/bin/true 2>/dev/null || :
+  done
 done)sh");
         QVERIFY(eventually([] { return findingOfKind("failing-jobs")["subject"] == "simpl-compute-2"; }));
         VERIFY_HAS(findingOfKind("failing-jobs")["evidence"].toString(), "simpl_user, simpladmin");
