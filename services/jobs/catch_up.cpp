@@ -72,9 +72,9 @@ private:
 
     void fitWidthTo(qsizetype runs, qint64 milliseconds, bool wasWhole)
     {
-        if (runs > 30'000 || milliseconds > 8000) {
+        if (runs > 15'000 || milliseconds > 8000) {
             m_width = std::max(store::startOfHour(m_width / 2), oneHour);
-        } else if (wasWhole && runs < 10'000 && milliseconds < 3000) {
+        } else if (wasWhole && runs < 5000 && milliseconds < 3000) {
             m_width = std::min(m_width * 2, m_widest);
         }
     }

@@ -73,9 +73,8 @@ void askWhyItWaits(const slurm::Remembered& job, FromController& told, const Rea
     QString script =
         "part priority sprio -h -o '%A|%F|%J|%P|%Q|%B|%S|%N|%T' -j " + QString::number(job.run.number) + '\n';
     if (isOfLimit) {
-        script +=
-            "part limits scontrol -o show assoc_mgr flags=" + QString(isOfAssociation ? "assoc" : "qos") +
-            '\n';
+        script += "part limits " +
+                  shellCommand(slurm::queries::limitsCommand(isOfAssociation ? "assoc" : "qos")) + '\n';
         script += "part partition scontrol show partition " +
                   shellQuote(job.run.partition.section(',', 0, 0)) + '\n';
     }

@@ -6,6 +6,7 @@
 
 #include <QSet>
 
+#include <cmath>
 #include <map>
 
 namespace hpcdeck::jobs {
@@ -69,11 +70,40 @@ QStringList witnessesIn(const Runs& runs)
     return users;
 }
 
+// The latest runs, back to where failures most outnumber the rest: that is when the node went bad, if it did.
+Runs sinceItWentBad(const Runs& runs)
+{
+    qsizetype lead = 0;
+    qsizetype largestLead = 0;
+    qsizetype length = 0;
+    for (qsizetype index = 0; index < runs.size(); ++index) {
+        lead += runs[index]->hasFailed() ? 1 : -1;
+        if (lead > largestLead) {
+            largestLead = lead;
+            length = index + 1;
+        }
+    }
+    return runs.first(length);
+}
+
+// That a sound node has so many failures or more, where runs fail at that rate.
+double chanceOf(const Tally& tally, double rate)
+{
+    double chance = 0;
+    double ofExactly = std::pow(1 - rate, tally.all);
+    for (qsizetype failed = 0; failed <= tally.all; ++failed) {
+        chance += failed >= tally.failed ? ofExactly : 0;
+        ofExactly *=
+            static_cast<double>(tally.all - failed) / static_cast<double>(failed + 1) * rate / (1 - rate);
+    }
+    return chance;
+}
+
 // Three good runs in a row end it.
 bool failsOften(const Runs& runs)
 {
     const Tally tally = tallyOf(runs);
-    return tally.failed >= fewestFailures && tally.rate() >= 0.5 && tallyOf(runs.mid(0, 3)).failed > 0 &&
+    return tally.failed >= fewestFailures && tallyOf(runs.mid(0, 3)).failed > 0 &&
            witnessesIn(runs).size() >= fewestUsers;
 }
 
@@ -93,10 +123,10 @@ Runs evidenceIn(Runs runs, const QHash<QString, Tally>& elsewhere)
     return runs;
 }
 
-// A broken array counts as one failure, so that it hides no node.
+// A broken array counts as one failure, so that it hides no node. A few runs prove no rate to be 0 or 1.
 double usualRateOf(const QHash<QString, Tally>& works)
 {
-    Tally usual;
+    Tally usual{1, 2};
     for (auto it = works.begin(); it != works.end(); ++it) {
         const bool isBroken = it->rate() >= 0.5 && it.key().contains("\narray ");
         usual.failed += isBroken ? 1 : it->failed;
@@ -151,7 +181,7 @@ QList<Finding> findFailingNodes(const QList<slurm::Run>& runs)
 
     // Where most nodes fail, the cause is none of theirs.
     const size_t nodesWithRuns = byNode.size();
-    std::erase_if(byNode, [](const auto& entry) { return !failsOften(entry.second); });
+    std::erase_if(byNode, [](const auto& entry) { return !failsOften(sinceItWentBad(entry.second)); });
     if (byNode.empty() || byNode.size() * 2 > nodesWithRuns) {
         return {};
     }
@@ -167,11 +197,15 @@ QList<Finding> findFailingNodes(const QList<slurm::Run>& runs)
         elsewhere[workOf(*run)].add(*run);
     }
 
+    const double usualRate = usualRateOf(elsewhere);
     QList<Finding> findings;
     for (const auto& [node, own] : byNode) {
-        const Runs evidence = evidenceIn(own, elsewhere);
-        if (telling.size() >= fewestRunsElsewhere && failsOften(evidence) &&
-            tallyOf(evidence).rate() >= 3 * usualRateOf(elsewhere)) {
+        const Runs evidence = sinceItWentBad(evidenceIn(own, elsewhere));
+        const Tally tally = tallyOf(evidence);
+        // Among many nodes, one is bound to have bad luck.
+        const bool isBadLuck = chanceOf(tally, usualRate) * static_cast<double>(nodesWithRuns) > 0.01;
+        if (telling.size() >= fewestRunsElsewhere && failsOften(evidence) && tally.rate() >= 2 * usualRate &&
+            !isBadLuck) {
             findings << findingAbout(node, evidence, tallyOf(telling));
         }
     }

@@ -256,6 +256,18 @@ done)sh");
         QCOMPARE(findingOfKind("failing-jobs"), QJsonValue());
     }
 
+    void aUserWhoFloodsTheControllerIsNamed()
+    {
+        m_box.services().lastSeen.setCounts("c", {});
+        const Server flood(
+            hpcdeckCommand({"ssh", "c", "--", "until [ -e enough ]; do scontrol ping; done >/dev/null"}),
+            m_box.path("flood.log"));
+        const bool isNamed =
+            eventually([] { return findingOfKind("request-flood")["subject"] == "simpl_user"; }, 90);
+        asConsumer("c", "touch enough");
+        QVERIFY(isNamed);
+    }
+
     void aDatabaseThatHangsHoldsUpNoLiveView()
     {
         must({"set", "--cluster", "c", "timeout", "15"});

@@ -52,6 +52,7 @@ private Q_SLOTS:
             << "ada 1_ n1 F3, bob 2_ n1 F3, ada 1_ n2 C2, bob 2_ n3 C2" + others << "n1";
         QTest::newRow("a broken array elsewhere")
             << "ada a n1 F3, bob b n1 F3, dee 1_ n2 F200" + others << "n1";
+        QTest::newRow("after a long good time") << "ada a n1 F3, bob b n1 F3, cy ok n1 C24" + others << "n1";
         QTest::newRow("one broken array") << "ada 1_ n1 F25" + others << "";
         QTest::newRow("and a stray failure") << "bob b n1 F1, ada a n1 F25" + others << "";
         QTest::newRow("two broken arrays") << "ada 1_ n1 F9, bob 2_ n1 F9" + others << "";
@@ -69,6 +70,22 @@ private Q_SLOTS:
         const QFETCH(QString, runs);
         const QFETCH(QString, blamed);
         QCOMPARE(joined(jobs::findFailingNodes(runsOf(runs)), &Finding::subject), blamed);
+    }
+
+    void badLuckAmongManyNodesIsNoFinding()
+    {
+        QRandomGenerator random(17);
+        QStringList runs;
+        for (int run = 0; run < 30'000; ++run) {
+            runs << QString("u%1 j%2 n%3 %4")
+                        .arg(random.bounded(3))
+                        .arg(run)
+                        .arg(run % 1000)
+                        .arg(random.bounded(4) == 0 ? "F1" : "C1");
+        }
+        QCOMPARE(joined(jobs::findFailingNodes(runsOf(runs.join(", "))), &Finding::subject), "");
+        runs.prepend("u0 a n7 F7, u1 b n7 F7");
+        QCOMPARE(joined(jobs::findFailingNodes(runsOf(runs.join(", "))), &Finding::subject), "n7");
     }
 
     void theSchedulersTroublesAreTold()

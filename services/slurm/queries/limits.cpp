@@ -7,6 +7,14 @@
 namespace hpcdeck::slurm::queries {
 namespace {
 
+// Older releases give a QOS's users only by their uids, so a line follows for each: "@ada:2001".
+constexpr auto limitsScript = R"sh(
+report=$(scontrol -o show assoc_mgr "flags=$0") || exit
+printf '%s\n' "$report"
+printf '%s\n' "$report" | grep -oE ' [0-9]+=\{' | tr -dc '0-9\n' | sort -u | xargs -r getent passwd |
+  cut -d: -f1,3 | sed 's/^/@/'
+)sh";
+
 // "ada" for "ada(2001)".
 QString withoutId(const QString& name)
 {
@@ -93,15 +101,24 @@ QString Limit::amount(double value) const
 //     QOS=normal(1) … GrpTRES=cpu=8(6) … Account Limits= main={MaxJobsPA=N(2) …} User Limits= ada(2001)={…}
 Limits parseLimits(QByteArrayView text)
 {
+    const QStringList lines = QString::fromUtf8(text).split('\n');
+    QHash<QString, QString> usersByUid;
+    for (const QString& line : lines) {
+        if (line.startsWith('@')) {
+            usersByUid[line.section(':', 1)] = line.sliced(1).section(':', 0, 0);
+        }
+    }
+
     Limits read;
-    for (const QString& line : QString::fromUtf8(text).split('\n')) {
+    for (const QString& line : lines) {
         Limit owner;
         bool isAboutUsers = false;
         for (QString field : line.section(" Comment=", 0, 0).split(' ', Qt::SkipEmptyParts)) {
             isAboutUsers = isAboutUsers || field == u"User";
             if (field.contains("={")) {
-                owner.account = isAboutUsers ? QString() : field.section("={", 0, 0);
-                owner.user = isAboutUsers ? withoutId(field.section("={", 0, 0)) : QString();
+                const QString name = field.section("={", 0, 0);
+                owner.account = isAboutUsers ? QString() : name;
+                owner.user = isAboutUsers ? usersByUid.value(name, withoutId(name)) : QString();
                 field = field.section("={", 1);
             }
 
@@ -125,11 +142,16 @@ Limits parseLimits(QByteArrayView text)
     return read;
 }
 
+QStringList limitsCommand(const QString& kinds)
+{
+    return {"sh", "-c", limitsScript, kinds};
+}
+
 const QueryOf<Limits>& limits()
 {
     static const QueryOf<Limits> query({.name = "limits",
-                                        .program = "scontrol",
-                                        .request = {"-o", "show", "assoc_mgr", "flags=assoc,qos"},
+                                        .program = "sh",
+                                        .options = limitsCommand("assoc,qos").sliced(1),
                                         .pace = std::chrono::seconds(15)},
                                        [](const Reply& reply) { return QList{parseLimits(reply.text)}; });
     return query;

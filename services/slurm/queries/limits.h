@@ -34,6 +34,8 @@ struct Limits {
 
 // It has one row, which is empty without accounting.
 const QueryOf<Limits>& limits();
+// For "assoc", "qos" or both. It prints what `parseLimits` reads.
+QStringList limitsCommand(const QString& kinds);
 Limits parseLimits(QByteArrayView text);
 
 } // namespace hpcdeck::slurm::queries
