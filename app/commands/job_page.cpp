@@ -6,8 +6,6 @@
 #include "services/jobs/output_file.h"
 #include "services/jobs/script.h"
 
-#include <unistd.h>
-
 namespace hpcdeck::commands {
 namespace {
 
@@ -137,9 +135,10 @@ void addJobPage(const Subcommand& root)
     aboutOneJob(
         group.add("script", "Print a job's script", "job script lab 1234"),
         [](const jobs::Dossier& dossier, const jobs::Reader& reader, cluster::LateLogin&, Context& context) {
-            // In a file, it must stay a script that runs.
-            const QString script = jobs::readScript(dossier, reader);
-            context.print((isatty(STDOUT_FILENO) != 0 ? printableLines(script) : script).toUtf8());
+            // Its tabs stay, as it may be run again.
+            QStringList pieces = jobs::readScript(dossier, reader).split('\t');
+            std::transform(pieces.begin(), pieces.end(), pieces.begin(), printableLines);
+            context.print(pieces.join('\t').toUtf8());
             return Done;
         });
 }

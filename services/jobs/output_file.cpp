@@ -38,7 +38,7 @@ constexpr auto becomeOwnerScript = R"sh(
 cd /
 if [ "$(id -un)" = "$owner" ]; then set --
 elif [ "$(id -u)" = 0 ]; then set -- "$(PATH=$PATH:/usr/sbin:/sbin command -v runuser)" -u "$owner" --
-elif "$may_sudo"; then set -- sudo -n -u "$owner" --
+elif "$may_sudo" && sudo -n -l -u "$owner" sh >/dev/null 2>&1; then set -- sudo -n -u "$owner" --
 else set --
 fi
 )sh";
@@ -90,22 +90,15 @@ Error OutputFile::failureOf(const slurm::Part& part, const Reader& reader) const
     return {m_path + " cannot be read.", part.errors.right(400), "Open a shell to look at it."};
 }
 
-QByteArray OutputFile::readWith(const QByteArray& command, const QStringList& arguments, const Reader& reader)
+QByteArray OutputFile::readWith(const QByteArray& command, const QStringList& arguments,
+                                const Reader& reader) const
 {
     const QStringList words =
         QStringList{"sh", "-c", openingScript + command, "sh", m_path, m_run.user} + arguments;
-    const auto ask = [&] {
-        const QString settings = "owner=" + shellQuote(m_run.user) +
-                                 " may_sudo=" + (reader.maySudo() && !m_isSudoRefused ? "true" : "false");
-        return reader.ask(
-            (settings + becomeOwnerScript + "part file \"$@\" " + shellCommand(words)).toUtf8());
-    };
-    slurm::Parts parts = ask();
-    // Some sites allow only Slurm's own programs.
-    if (parts["file"].status != 0 && parts["file"].errors.contains("sudo")) {
-        m_isSudoRefused = true;
-        parts = ask();
-    }
+    const QString settings =
+        "owner=" + shellQuote(m_run.user) + " may_sudo=" + (reader.maySudo() ? "true" : "false");
+    const slurm::Parts parts =
+        reader.ask((settings + becomeOwnerScript + "part file \"$@\" " + shellCommand(words)).toUtf8());
     const slurm::Part part = parts["file"];
     if (part.status != 0 || part.errors.startsWith("grep:")) {
         throw failureOf(part, reader);
@@ -124,7 +117,7 @@ OutputFile::Piece OutputFile::readOn(const Reader& reader, qint64 most)
     return piece;
 }
 
-QByteArray OutputFile::search(const QString& text, const Reader& reader)
+QByteArray OutputFile::search(const QString& text, const Reader& reader) const
 {
     constexpr qsizetype longestSearch = 1000;
     if (text.size() > longestSearch || text.contains('\n') || text.contains(QChar(0))) {

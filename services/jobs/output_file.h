@@ -27,18 +27,17 @@ public:
     // the file cannot be read.
     Piece readOn(const Reader& reader, qint64 most = bytesAtOnce);
     // The last lines of the whole file that hold the text in any case, each after its number.
-    QByteArray search(const QString& text, const Reader& reader);
+    QByteArray search(const QString& text, const Reader& reader) const;
 
 private:
     // What `command` has printed, after the file's size and inode.
-    QByteArray readWith(const QByteArray& command, const QStringList& arguments, const Reader& reader);
+    QByteArray readWith(const QByteArray& command, const QStringList& arguments, const Reader& reader) const;
     Error failureOf(const slurm::Part& part, const Reader& reader) const;
 
     slurm::Run m_run;
     QString m_path;
     qint64 m_size = 0;
     QByteArray m_inode;
-    bool m_isSudoRefused = false;
 };
 
 // Output as a terminal would leave it: without colours, and with only the last state of a line that was

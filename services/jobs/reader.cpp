@@ -6,14 +6,17 @@ namespace hpcdeck::jobs {
 
 QByteArray Reader::partAsOperator(const QByteArray& name, const QStringList& words) const
 {
+    // sudo has a PATH of its own, and drops SLURM_CLUSTERS. sstat has no option for that.
     QStringList options = words.sliced(1);
-    // sudo has a PATH of its own, and would drop SLURM_CLUSTERS.
-    const QString program = "\"$(command -v " + words.first() + ")\"";
-    if (!cluster.preferences.slurmCluster.isEmpty() && words.first() == "scontrol") {
+    if (!cluster.preferences.slurmCluster.isEmpty() && words.first() != "sstat") {
         options.prepend("--clusters=" + cluster.preferences.slurmCluster);
     }
-    return "part " + name + (maySudo() ? " sudo -n " : " ") +
-           (program + ' ' + shellCommand(options)).toUtf8() + '\n';
+    QString script = "set -- \"$(command -v " + words.first() + ")\" " + shellCommand(options) + '\n';
+    if (maySudo()) {
+        // A site may allow only some commands, and have sudo report each try at another.
+        script += "! sudo -n -l \"$@\" >/dev/null 2>&1 || set -- sudo -n \"$@\"\n";
+    }
+    return script.toUtf8() + "part " + name + " \"$@\"\n";
 }
 
 } // namespace hpcdeck::jobs

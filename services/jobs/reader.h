@@ -16,7 +16,7 @@ struct Reader {
 
     // What only a job's owner or an operator may read takes sudo, where the cluster's actions do.
     bool maySudo() const { return cluster.preferences.actions == "sudo"; }
-    // A script's line that runs one of Slurm's programs with those rights.
+    // A script's lines that run one of Slurm's programs with those rights.
     QByteArray partAsOperator(const QByteArray& name, const QStringList& words) const;
 };
 

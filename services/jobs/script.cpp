@@ -43,8 +43,9 @@ Error notABatchJob(const slurm::Run& run)
 //     --------------------------------------------------------------------------------
 QString recordedScript(const slurm::Run& run, const Reader& reader)
 {
-    const QStringList options = slurm::runsOfJob(QString::number(run.number), run.submitted) << "-B";
-    const slurm::Parts parts = reader.ask(slurm::sacctPart("script", options, reader.maySudo()));
+    const QStringList sacct =
+        QStringList{"sacct", "-B"} + slurm::runsOfJob(QString::number(run.number), run.submitted);
+    const slurm::Parts parts = reader.ask(reader.partAsOperator("script", sacct));
     if (parts["script"].timedOut()) {
         throw slurm::databaseFailure(parts["script"]);
     }

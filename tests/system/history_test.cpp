@@ -187,19 +187,12 @@ private Q_SLOTS:
         withMinJobAge("/^MinJobAge/d");
     }
 
-    void totalsAgreeWithSreport()
+    void useIsSummedWithItsWaste()
     {
-        const QString seconds = asRoot("c", R"sh(
-from=$(date -d '-2 hours' +%FT%H:00:00) until=$(date -d '+1 hour' +%FT%H:00:00)
-sacctmgr -i rollup $from $until >/dev/null
-sreport -n -P -t seconds cluster AccountUtilizationByUser user=simpl_user \
-  start=$from end=$until format=used)sh");
-        const QString since = page(m_ids["late2"])["submitted"].toString();
-        const QJsonValue use = json({"usage", "c", "--since", since, "simpl_user"})[0];
-        QVERIFY(seconds.toInt() > 120);
-        QCOMPARE(qRound(use["cpu_hours"].toDouble() * 3600), seconds.toInt());
-        QVERIFY(use["idle_cpu_hours"].toDouble() > 0 && use["failed_cpu_hours"].toDouble() > 0);
-        VERIFY_HAS(must({"usage", "c", "--by", "account", "--csv"}), "\r\nmain,");
+        const QJsonValue use = json({"usage", "c", "--since", "1h", "simpl_user"})[0];
+        QVERIFY(use["idle_cpu_hours"].toDouble() * 3600 > 100 &&
+                use["failed_cpu_hours"].toDouble() * 3600 >= 240);
+        VERIFY_HAS(must({"usage", "c", "--since", "1h", "--by", "account", "--csv"}), "\r\nmain,");
         QCOMPARE(each(json({"shares", "c", "user:simpl_user"}), "parent"), QStringList("main"));
     }
 
@@ -250,7 +243,6 @@ done)sh");
 
         Terminal console({"tui", "c"});
         console.press({}, "jobs fail there far more often");
-        console.press("\r", "Drain…");
         console.press("\r", "State=DRAIN");
         console.press("y", "is drained");
         QCOMPARE(findingOfKind("failing-jobs"), QJsonValue());
@@ -300,6 +292,32 @@ done)sh");
                 return cli({"history", "c", "name:meanwhile"}).out.contains("completed");
             },
             90));
+    }
+
+    // sreport has only whole hours that have passed. Jobs cross both ends of these.
+    void totalsAgreeWithSreport()
+    {
+        asRoot("c", "set -- 200 3\n" + readText(fixture("../support/past_jobs.sh")));
+        const QStringList lines = asRoot("c", R"sh(
+export TZ=UTC0
+from=$(date -d '-60 hours' +%FT%H:00:00) until=$(date -d '-36 hours' +%FT%H:00:00)
+sacctmgr -i rollup $from $until >/dev/null
+printf '%s\n' ${from}Z ${until}Z
+sreport -n -P -t seconds cluster AccountUtilizationByUser start=$from end=$until format=login,used |
+  grep ^simpl)sh")
+                                      .split('\n');
+
+        QStringList ours;
+        for (const QJsonValue use :
+             json({"usage", "c", "--since", lines[0], "--until", lines[1]}).toArray()) {
+            ours << use["name"].toString() + '|' +
+                        QString::number(qRound(use["cpu_hours"].toDouble() * 3600));
+        }
+        QStringList theirs = lines.mid(2);
+        ours.sort();
+        theirs.sort();
+        QCOMPARE(theirs.size(), 2);
+        QCOMPARE(ours, theirs);
     }
 
     void noScriptOrOutputIsStored()

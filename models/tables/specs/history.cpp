@@ -94,18 +94,19 @@ QMap<QString, RunTable::Amount> runAmounts()
             {"memuse", {inPercent(&Run::memoryShare)}}};
 }
 
-QList<Link> runLinks(const Run& run)
+QList<Link> runLinks(const Run& run, Options options)
 {
     Link page = linkToJob(run.key(), "Open its page");
     page.column = 0;
-    QList<Link> links{
-        page,
-        {.title = "Show the ended jobs of " + run.user, .view = "history", .filter = "user:" + run.user}};
+    QList<Link> links{page,
+                      {.title = "Show the ended jobs of " + run.user,
+                       .view = "history",
+                       .filter = "user:" + run.user,
+                       .options = options}};
     if (!run.tasksByState.isEmpty()) {
-        links << Link{.title = "Show its tasks",
-                      .view = "history",
-                      .filter = "job:" + run.id,
-                      .options = {{"arrays", "tasks"}}};
+        options["arrays"] = "tasks";
+        links << Link{
+            .title = "Show its tasks", .view = "history", .filter = "job:" + run.id, .options = options};
     }
     if (!run.nodeList.isEmpty()) {
         links << Link{.title = "Show its nodes", .view = "nodes", .filter = "node:" + run.nodeList};
@@ -126,7 +127,7 @@ Fetched fetchHistory(const Options& options, const jobs::Reader& reader)
                                      .facets = runFacets(),
                                      .knownValues = {{"state", states}},
                                      .amounts = runAmounts(),
-                                     .links = runLinks,
+                                     .links = [options](const Run& run) { return runLinks(run, options); },
                                      .writeJson = writeRun});
     return {sharedLarge(std::move(table)), caveat, history.failure};
 }

@@ -156,13 +156,12 @@ void addStep(const Recorded::Fields& fields, bool keep, Run& run, FieldReader& r
 
 } // namespace
 
-QByteArray sacctPart(const QByteArray& name, const QStringList& options, bool withSudo)
+QByteArray sacctPart(const QByteArray& name, const QStringList& options)
 {
-    const char* program =
-        withSudo ? R"sh( sudo -n "$(command -v sacct)")sh" : " env SLURM_TIME_FORMAT=%s sacct";
     // Unlike squeue, it does not read SLURM_CLUSTERS.
-    return "part " + name + program + R"( ${SLURM_CLUSTERS:+-M "$SLURM_CLUSTERS"} -a -D -n )" +
-           shellCommand(options).toUtf8() + '\n';
+    constexpr auto sacct =
+        R"(env SLURM_TIME_FORMAT=%s sacct ${SLURM_CLUSTERS:+-M "$SLURM_CLUSTERS"} -a -D -n)";
+    return "part " + name + ' ' + sacct + ' ' + shellCommand(options).toUtf8() + '\n';
 }
 
 QStringList runFormat(const QByteArray& separator)

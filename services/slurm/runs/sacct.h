@@ -7,7 +7,7 @@
 namespace hpcdeck::slurm {
 
 // A script's line for `sacct` with those options. It prints times as seconds.
-QByteArray sacctPart(const QByteArray& name, const QStringList& options, bool withSudo = false);
+QByteArray sacctPart(const QByteArray& name, const QStringList& options);
 
 // The options that print what `parseRuns` reads.
 QStringList runFormat(const QByteArray& separator);

@@ -51,6 +51,8 @@ turn_accounting_on() {
   enable_service slurmdbd
   timeout 600 bash -c 'until : >/dev/tcp/127.0.0.1/6819; do sleep 0.2; done' 2>/dev/null
 
+  # From 24.11 on a controller makes up an id for its cluster, and dies where the database then gives it another.
+  rm -f /var/lib/slurm/slurmctld/clustername
   set_option AccountingStorageHost "$HEAD_NAME"
   set_option AccountingStoreFlags job_script
   [ "$VIRTUAL_MACHINES" = false ] || set_option AccountingStorageTRES gres/gpu
