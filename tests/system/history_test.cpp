@@ -246,6 +246,7 @@ done)sh");
         console.press("\r", "State=DRAIN");
         console.press("y", "is drained");
         QCOMPARE(findingOfKind("failing-jobs"), QJsonValue());
+        asRoot("c", "mv /usr/bin/true.gone /usr/bin/true", "simpl-compute-2");
     }
 
     void aUserWhoFloodsTheControllerIsNamed()
@@ -318,6 +319,21 @@ sreport -n -P -t seconds cluster AccountUtilizationByUser start=$from end=$until
         theirs.sort();
         QCOMPARE(theirs.size(), 2);
         QCOMPARE(ours, theirs);
+    }
+
+    void accountingOutlivesAStopKnowsNewUsersAndCanBeTurnedOff()
+    {
+        must({"stop", "c", "--yes"});
+        must({"start", "c", "--yes"});
+        must({"user", "add", "c", "ada", "--yes"});
+        asRoot("c", "cd /tmp; sudo -u ada srun -J first-of-ada true");
+        QVERIFY(eventually([] { return ended("name:first-of-ada")[0]["account"] == "main"; }, 60));
+
+        must({"change", "c", "--var", "accounting=false", "--yes"});
+        QCOMPARE(asRoot("c", "pgrep -c 'slurmdbd|mariadbd' || srun -D /tmp echo runs"), "0\nruns");
+        const Output history = cli({"history", "c"});
+        VERIFY_HAS(history.out, "first-of-ada");
+        VERIFY_HAS(history.err, "keeps no accounting");
     }
 
     void noScriptOrOutputIsStored()

@@ -67,7 +67,7 @@ turn_accounting_on() {
 # The database stays on the disk.
 turn_accounting_off() {
   local option
-  for option in AccountingStorage{Type,Host,TRES} AccountingStoreFlags JobAcctGatherType PriorityType; do
+  for option in AccountingStorage{Type,Host,TRES,Enforce} AccountingStoreFlags JobAcctGatherType PriorityType; do
     set_option "$option" ''
   done
   disable_service slurmdbd
