@@ -244,7 +244,7 @@ done)sh");
         Terminal console({"tui", "c"});
         console.press({}, "jobs fail there far more often");
         console.press("\r", "State=DRAIN");
-        console.press("y", "is drained");
+        console.press("y", "▲ drained");
         QCOMPARE(findingOfKind("failing-jobs"), QJsonValue());
         asRoot("c", "mv /usr/bin/true.gone /usr/bin/true", "simpl-compute-2");
     }
