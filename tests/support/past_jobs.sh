@@ -31,4 +31,6 @@ ALTER TABLE steps DROP seq, DROP cpus;
 INSERT INTO simpl_job_table SELECT * FROM jobs;
 INSERT INTO simpl_step_table SELECT * FROM steps;
 DROP TABLE jobs, steps;
+-- sreport counts only the time in which the cluster was there.
+UPDATE simpl_event_table SET time_start = time_start - $seconds WHERE node_name = '' ORDER BY time_start LIMIT 1;
 END
