@@ -40,7 +40,7 @@ END
 echo "NodeName=gpu[01-$gpu_nodes] Name=gpu File=/dev/null,/dev/zero,/dev/full,/dev/urandom" >/etc/slurm/gres.conf
 
 for user in climate chemistry genomics vision; do
-  useradd --key UID_MIN=3000 $user
+  id $user >/dev/null 2>&1 || useradd $user
 done
 service slurmctld restart
 until scontrol ping | grep -q UP; do sleep 0.2; done
