@@ -151,13 +151,18 @@ QList<Job> parseJobs(const Reply& reply)
     }
     QList<Job> jobs(count);
     const std::span<Job> all(jobs.data(), static_cast<size_t>(count));
-    QtConcurrent::blockingMap(stretches, [&](std::pair<qsizetype, string_view> stretch) {
+    const auto read = [&](std::pair<qsizetype, string_view> stretch) {
         auto& [first, text] = stretch;
         Repeats repeats;
         for (Job& job : all.subspan(first, std::min(jobsInStretch, count - first))) {
             job = jobOf(takeFields(text, mark), repeats);
         }
-    });
+    };
+    if (stretches.size() == 1) {
+        read(stretches.first());
+    } else {
+        QtConcurrent::blockingMap(stretches, read);
+    }
     return jobs;
 }
 
