@@ -326,6 +326,8 @@ sreport -n -P -t seconds cluster AccountUtilizationByUser start=$from end=$until
         must({"stop", "c", "--yes"});
         must({"start", "c", "--yes"});
         must({"user", "add", "c", "ada", "--yes"});
+        // A controller that has started before slurmdbd connects to it some seconds later.
+        QVERIFY(eventually([] { return must({"shares", "c"}).contains("ada"); }, 60));
         asRoot("c", "cd /tmp; sudo -u ada srun -J first-of-ada true");
         QVERIFY(eventually([] { return ended("name:first-of-ada")[0]["account"] == "main"; }, 60));
 
