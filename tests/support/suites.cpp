@@ -4,6 +4,12 @@
 
 #include <csignal>
 
+bool QTest::qCompare(const QStringList& actual, const QStringList& expected, const char* actualCode,
+                     const char* expectedCode, const char* file, int line)
+{
+    return qCompare(QDebug::toString(actual), QDebug::toString(expected), actualCode, expectedCode, file, line);
+}
+
 namespace hpcdeck {
 namespace {
 

@@ -6,6 +6,14 @@
 
 #include <functional>
 
+namespace QTest {
+
+// Shows both lists whole. QtTest's own shows only their sizes where those differ.
+bool qCompare(const QStringList& actual, const QStringList& expected, const char* actualCode,
+              const char* expectedCode, const char* file, int line);
+
+} // namespace QTest
+
 namespace hpcdeck {
 
 // Names a suite as CTest runs it: its file's name, less _test.cpp.

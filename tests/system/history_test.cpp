@@ -340,11 +340,13 @@ sreport -n -P -t seconds cluster AccountUtilizationByUser start=$from end=$until
 
     void noScriptOrOutputIsStored()
     {
+        QByteArray runs;
         for (const store::Database::Row& row :
              m_box.services().database.query("SELECT runs FROM ended_jobs WHERE count > 0")) {
-            const QByteArray runs = qUncompress(row[0].toByteArray()).replace('\0', "");
-            QVERIFY(runs.contains("simpl_user") && !runs.contains("begun"));
+            runs += qUncompress(row[0].toByteArray()).replace('\0', "");
         }
+        QVERIFY(runs.contains("sweep2"));
+        QVERIFY(!runs.contains("begun"));
         QCOMPARE(run({"grep", {"-rl", "echo begun", m_box.path("home/data")}}).out, "");
     }
 };
