@@ -50,9 +50,9 @@ class LeakTest : public QObject {
 
     // Everything but the two exceptions of docs/security.md: the nodes' disks, and the embedded Vault's key
     // file.
-    void readFiles()
+    void readFiles(const QString& folder = {})
     {
-        for (QDirIterator it(m_box.path(), QDir::Files | QDir::Hidden | QDir::NoSymLinks,
+        for (QDirIterator it(m_box.path(folder), QDir::Files | QDir::Hidden | QDir::NoSymLinks,
                              QDirIterator::Subdirectories);
              it.hasNext();) {
             const QString path = it.next();
@@ -64,8 +64,8 @@ class LeakTest : public QObject {
         }
     }
 
-    // Runs a command with its log on, and meanwhile keeps reading every process's arguments and, now and
-    // then, every file.
+    // Runs a command with its log on, and meanwhile keeps reading every process's arguments, the temporary
+    // files and, now and then, every file.
     void watch(const QStringList& arguments, int exitCode = 0)
     {
         Server command(hpcdeckCommand(QStringList("--verbose") + arguments), m_box.path("output"));
@@ -77,9 +77,7 @@ class LeakTest : public QObject {
                     lines << line.readAll();
                 }
             }
-            if (round % 60 == 0) {
-                readFiles();
-            }
+            readFiles(round % 60 == 0 ? "" : "tmp");
         }
         m_seen["arguments"] += lines.values().join('\n');
         readFiles();

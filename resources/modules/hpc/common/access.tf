@@ -100,14 +100,22 @@ resource "terraform_data" "access" {
     script_path = local.script_path
   }
 
-  # /run is in memory, so the admin's key reaches no disk.
+  # A folder in memory, so that the admin's key reaches no disk there. It is a mount of its own, as /run runs no scripts.
   provisioner "remote-exec" {
-    inline = ["sudo install -d -m 0700 -o ${var.admin_username} /run/hpc-admin"]
+    inline = [
+      "set -e",
+      "sudo mkdir -p /run/hpc-admin",
+      "mountpoint -q /run/hpc-admin || sudo mount -t tmpfs -o mode=0700,uid=$(id -u) tmpfs /run/hpc-admin",
+    ]
   }
 
-  provisioner "file" {
-    content     = local.bundle
-    destination = "/run/hpc-admin/bundle"
+  # Not the provisioner "file", which writes its content to a temporary file on this machine.
+  provisioner "remote-exec" {
+    connection {
+      script_path = "/run/hpc-admin/send.sh"
+    }
+
+    inline = ["cat >/run/hpc-admin/bundle <<'END'\n${local.bundle}END"]
   }
 
   provisioner "remote-exec" {
