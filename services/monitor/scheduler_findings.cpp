@@ -65,11 +65,13 @@ QList<Finding> floods(const Statistics& now, const store::Counts& earlier)
 {
     constexpr qint64 mostPerSecond = 20;
     const qint64 seconds = now.time - earlier.time;
+    // Less than a minute's worth is a burst, such as a sweep that is submitted job by job.
+    const qint64 most = mostPerSecond * std::max<qint64>(seconds, 60);
     QList<Finding> findings;
     for (const slurm::queries::UserRequests& user : now.users) {
         const qint64 added = user.count - earlier.requests.value(user.user).toInteger();
         // Those two are Slurm's own daemons.
-        if (user.user != u"root" && user.user != u"slurm" && added >= mostPerSecond * seconds) {
+        if (user.user != u"root" && user.user != u"slurm" && added >= most) {
             findings << Finding{
                 Severity::Warning,
                 user.user,

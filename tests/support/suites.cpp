@@ -1,13 +1,16 @@
 #include "tests/support/suites.h"
 
+#include <QElapsedTimer>
 #include <QMap>
 
+#include <algorithm>
 #include <csignal>
 
 bool QTest::qCompare(const QStringList& actual, const QStringList& expected, const char* actualCode,
                      const char* expectedCode, const char* file, int line)
 {
-    return qCompare(QDebug::toString(actual), QDebug::toString(expected), actualCode, expectedCode, file, line);
+    return qCompare(QDebug::toString(actual), QDebug::toString(expected), actualCode, expectedCode, file,
+                    line);
 }
 
 namespace hpcdeck {
@@ -58,10 +61,14 @@ Error errorOf(const std::function<void()>& work)
 
 bool eventually(const std::function<bool()>& condition, int seconds)
 {
-    for (const QDeadlineTimer deadline(seconds * 1000LL); !deadline.hasExpired(); QTest::qWait(25)) {
+    for (const QDeadlineTimer deadline(seconds * 1000LL); !deadline.hasExpired();) {
+        QElapsedTimer clock;
+        clock.start();
         if (condition()) {
             return true;
         }
+        // A condition that runs commands is asked less often, or it would flood the controller.
+        QTest::qWait(static_cast<int>(std::clamp<qint64>(3 * clock.elapsed(), 25, 1000)));
     }
     return false;
 }

@@ -90,6 +90,9 @@ END)");
         QVERIFY2(eventually([] { return findings().isEmpty(); }, 90), cli({"health", "c"}).out);
     }
 
+    // One test's requests do not add up with another's to a flood.
+    void init() { m_box.services().lastSeen.setCounts("c", {}); }
+
     void cleanup()
     {
         asRoot("c", "scancel --partition=main");

@@ -114,6 +114,9 @@ private Q_SLOTS:
         QCOMPARE(kindsFor("DBD Agent queue size: 4500\n", 0, {}), "accounting-queue");
         QCOMPARE(kindsFor({}, 7000, earlier), "request-flood");
         QCOMPARE(kindsFor({}, 6900, earlier), "");
+        const store::Counts justNow{1090, 0, {{"ada", 5000}}};
+        QCOMPARE(kindsFor({}, 5230, justNow), "");
+        QCOMPARE(kindsFor({}, 6200, justNow), "request-flood");
         QCOMPARE(kindsFor({}, 7'000'000, {}), "");
     }
 
