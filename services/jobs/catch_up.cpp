@@ -51,7 +51,8 @@ public:
         }
 
         const QList<slurm::Run> runs = slurm::parseRuns(sacct.out, separator);
-        m_reader.with.endedJobs.add(m_reader.cluster.name, runs, {from, std::min(span.until, m_settled)});
+        m_reader.with.endedJobs.add(m_reader.cluster.name, runs,
+                                    {from, std::min(span.until, settledWith(runs))});
         const bool wasWhole = span.until - from > m_width - oneHour;
         span.until = from;
         m_hasAnswered = true;
@@ -60,6 +61,18 @@ public:
     }
 
 private:
+    // The database fills a placeholder in within seconds, or never.
+    qint64 settledWith(const QList<slurm::Run>& runs) const
+    {
+        qint64 settled = m_settled;
+        for (const slurm::Run& run : runs) {
+            if (run.isPlaceholder() && run.end > m_settled - oneHour) {
+                settled = std::min(settled, run.end);
+            }
+        }
+        return settled;
+    }
+
     // A database that has not answered at all is not waited for again.
     void narrowOrThrow(const slurm::Part& sacct)
     {
@@ -86,20 +99,22 @@ private:
     bool m_hasAnswered = false;
 };
 
-// False where the cluster keeps no account.
-bool catchUpWithDatabase(const store::Span& period, qint64 settled, const Reader& reader)
+// Whether the cluster keeps accounting, and nothing where the store already had the whole period.
+std::optional<bool> catchUpWithDatabase(const store::Span& period, qint64 settled, const Reader& reader)
 {
     const store::EndedJobs& stored = reader.with.endedJobs;
     Slicer slicer(reader, settled);
+    std::optional<bool> hasAccounting;
     for (store::Span span : stored.unknown(reader.cluster.name, period)) {
         while (span.from < span.until &&
                stored.count(reader.cluster.name, {span.until, period.until}) <= mostRuns) {
             if (!slicer.readSliceOf(span)) {
                 return false;
             }
+            hasAccounting = true;
         }
     }
-    return true;
+    return hasAccounting;
 }
 
 void catchUpWithController(const Reader& reader)
@@ -145,7 +160,8 @@ qint64 catchUp(const store::Span& period, const Reader& reader)
     // While the controller still has something to tell the database, any of the last day may be incomplete.
     const qint64 settled = now - (standing["queue"].out.trimmed() == QByteArrayView("0") ? 60 : oneDay);
     source.hasAccounting =
-        catchUpWithDatabase({period.from, std::min(period.until, now + 1)}, settled, reader);
+        catchUpWithDatabase({period.from, std::min(period.until, now + 1)}, settled, reader)
+            .value_or(source.hasAccounting);
     stored.setSource(name, source);
     if (!source.hasAccounting) {
         catchUpWithController(reader);

@@ -80,7 +80,7 @@ void EndedJobs::addToHour(const QString& cluster, qint64 hour, const QList<slurm
         const qsizetype place = places.value(run.key(), -1);
         if (place < 0) {
             all << run;
-        } else if (!run.wasOnlySeen) {
+        } else if (!run.wasOnlySeen && !run.isPlaceholder()) {
             all[place] = run;
         }
     }

@@ -26,7 +26,7 @@ class EndedJobsTest : public QObject {
                 QRegularExpression(R"(-S (\S+) -E (\S+) .*--delimiter=(\|\w+))").match(script);
             if (!match.hasMatch()) {
                 return {part("clock", QByteArray::number(time)) + part("queue", QByteArray::number(queue)) +
-                            part("access", {}),
+                            part("access", {}) + part("runs", {}),
                         "~m~"};
             }
             const auto timeOf = [&](int index) {
@@ -36,19 +36,25 @@ class EndedJobsTest : public QObject {
             if (span.until - span.from > widest) {
                 return {part("runs", {}, "sacct: error: Too wide of a date range in query"), "~m~"};
             }
+            if (!hasAccounting) {
+                return {part("runs", {}, "Slurm accounting storage is disabled"), "~m~"};
+            }
             asked << span;
             QString lines;
             for (const qint64 end : std::as_const(ends)) {
                 if (end >= span.from && end <= span.until) {
                     lines +=
-                        QString("%1|%1|ada|a|p|q|COMPLETED|0:0|%1|%1|%1|%1|0|5|1|1|cpu=1|00:00:00||n1|x|\n")
-                            .arg(end);
+                        QString("%1|%1|ada|a|%2|q|COMPLETED|0:0|%1|%1|%1|%1|0|5|1|1|cpu=1|00:00:00||n1|%3|\n")
+                            .arg(QString::number(end), partition, name);
                 }
             }
             return {part("runs", lines.replace('|', match.captured(3)).toUtf8()), "~m~"};
         }
 
         QList<qint64> ends;
+        QString partition = "p";
+        QString name = "x";
+        bool hasAccounting = true;
         QList<store::Span> asked;
         qint64 time = now;
         qint64 queue = 0;
@@ -111,6 +117,42 @@ private Q_SLOTS:
         database.asked.clear();
         endsIn({now - 5 * hour, now}, database);
         QCOMPARE(database.asked, QList({store::Span{now - 60, now}}));
+    }
+
+    void aPlaceholderIsAskedForAgainAndSpoilsNothingKnown()
+    {
+        const store::EndedJobs& stored = m_box.services().endedJobs;
+        const auto names = [&] {
+            const QList<slurm::Run> runs = stored.runs("lab", {0, now}, 99);
+            return runs.value(0).name + ' ' + runs.value(1).name;
+        };
+        const qint64 known = now - 200;
+        stored.add("lab", {{.id = QString::number(known), .name = "x", .submitted = known, .end = known}});
+
+        Database database;
+        database.ends = {now - 300, known};
+        database.partition = "";
+        database.name = "allocation";
+        endsIn({now - hour, now}, database);
+        QCOMPARE(names(), "x allocation");
+
+        database.partition = "p";
+        database.name = "x";
+        endsIn({now - hour, now}, database);
+        QCOMPARE(names(), "x x");
+    }
+
+    void aStoredPeriodTellsNothingOfWhetherAccountingIsOn()
+    {
+        const store::Span earlier{now - 5 * hour, now - 3 * hour};
+        Database database;
+        endsIn(earlier, database);
+        QVERIFY(m_box.services().endedJobs.source("lab").hasAccounting);
+
+        database.hasAccounting = false;
+        endsIn({now - hour, now}, database);
+        endsIn(earlier, database);
+        QVERIFY(!m_box.services().endedJobs.source("lab").hasAccounting);
     }
 
     void slicesKeepToWhatTheDatabaseAllows()

@@ -76,6 +76,8 @@ struct Run {
     // "12" for a task of that array, and else empty.
     QString arrayId() const { return id.contains('_') ? id.section('_', 0, 0) : QString(); }
     bool hasEnded() const;
+    // What the database makes up where it hears of a job's end before its start.
+    bool isPlaceholder() const { return partition.isEmpty() && name == u"allocation"; }
     // It ended in a way that nobody wanted.
     bool hasFailed() const;
     // From when it could have started.
