@@ -280,10 +280,11 @@ done)sh");
         VERIFY_HAS(history.out, "sweep2");
         VERIFY_HAS(history.err, "The accounting database is down");
         QCOMPARE(findingOfKind("accounting")["subject"], "slurmdbd");
+        must({"user", "add", "c", "bob", "--yes"});
     }
 
-    // Its record reaches the database long after its end.
-    void aJobThatEndedMeanwhileIsNotLost()
+    // The job's record reaches the database long after its end.
+    void neitherAJobThatEndedMeanwhileNorANewUserIsLost()
     {
         asConsumer("c", "srun -J meanwhile true");
         QVERIFY(json({"scheduler", "c", "slurmdbd"})[0]["value"].toInt() > 0);
@@ -293,6 +294,7 @@ done)sh");
                 return cli({"history", "c", "name:meanwhile"}).out.contains("completed");
             },
             90));
+        QVERIFY(eventually([] { return must({"shares", "c"}).contains("bob"); }, 60));
     }
 
     // sreport has only whole hours that have passed. Jobs cross both ends of these.
@@ -326,7 +328,6 @@ sreport -n -P -t seconds cluster AccountUtilizationByUser start=$from end=$until
         must({"stop", "c", "--yes"});
         must({"start", "c", "--yes"});
         must({"user", "add", "c", "ada", "--yes"});
-        // A controller that has started before slurmdbd connects to it some seconds later.
         QVERIFY(eventually([] { return must({"shares", "c"}).contains("ada"); }, 60));
         asRoot("c", "cd /tmp; sudo -u ada srun -J first-of-ada true");
         QVERIFY(eventually([] { return ended("name:first-of-ada")[0]["account"] == "main"; }, 60));

@@ -65,8 +65,8 @@ install -m 0644 compute/host_key.pub $node_key
 
 (cd head && bash node.sh) 9>&-
 bash logins.sh 9>&-
-# A database that is down must not stand in the way of a renewal. Jobs run without it.
-[ ! -e /etc/hpc/accounting ] || timeout 20 bash /etc/hpc/enrol.sh 9>&- || true
+# A database that is down must not stand in the way of a renewal, so after a while that goes on by itself.
+[ ! -e /etc/hpc/accounting ] || timeout --foreground 20 setsid --fork --wait bash /etc/hpc/enrol.sh 9>&- || true
 
 if is_munge_changing; then
   keep_nodes_that run node.sh

@@ -113,7 +113,5 @@ fi
 enable_service slurmctld
 
 if [ -e /etc/hpc/accounting ]; then
-  # The controller tells the database of the cluster as it starts.
-  timeout 300 sh -c 'until sacctmgr --noheader show cluster | grep -q .; do sleep 0.2; done'
-  bash /etc/hpc/enrol.sh
+  timeout 300 bash /etc/hpc/enrol.sh
 fi

@@ -127,6 +127,16 @@ END
   restart_after_crash slurmdbd <<'END'
 [Unit]
 After=mariadb.service
+Wants=hpc-enrol.service
+END
+  cat >/etc/systemd/system/hpc-enrol.service <<'END'
+[Unit]
+Description=Give an account in Slurm to people who were added while its database was down
+After=slurmdbd.service
+ConditionPathExists=/etc/hpc/accounting
+
+[Service]
+ExecStart=/bin/bash /etc/hpc/enrol.sh
 END
 }
 

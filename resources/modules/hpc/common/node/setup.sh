@@ -29,6 +29,9 @@ enable_service() {
     SYSTEMCTL_SKIP_SYSV=1 systemctl enable --no-reload "$1"
     systemctl restart "$1"
   elif grep -qsx "$1" /etc/hpc/services; then
+    # A boot starts them in the order in which they were last started here.
+    sed -i "/^$1\$/d" /etc/hpc/services
+    echo "$1" >>/etc/hpc/services
     setsid --wait service "$1" restart
   else
     echo "$1" >>/etc/hpc/services

@@ -29,6 +29,8 @@ tend_reserve() {
 watch() {
   if [ "$ROLE" = compute ]; then
     bash /etc/hpc/rejoin.sh &
+  elif [ -e /etc/hpc/accounting ]; then
+    bash /etc/hpc/enrol.sh &
   fi
   while true; do
     revive munge /run/munge/munged.pid
