@@ -50,9 +50,9 @@ public:
             return true;
         }
 
-        const QList<slurm::Run> runs = slurm::parseRuns(sacct.out, separator);
-        m_reader.with.endedJobs.add(m_reader.cluster.name, runs,
-                                    {from, std::min(span.until, settledWith(runs))});
+        QList<slurm::Run> runs = slurm::parseRuns(sacct.out, separator);
+        const qint64 knownUntil = std::min(span.until, leaveOutPlaceholders(runs));
+        m_reader.with.endedJobs.add(m_reader.cluster.name, runs, {from, knownUntil});
         const bool wasWhole = span.until - from > m_width - oneHour;
         span.until = from;
         m_hasAnswered = true;
@@ -61,15 +61,18 @@ public:
     }
 
 private:
-    // The database fills a placeholder in within seconds, or never.
-    qint64 settledWith(const QList<slurm::Run>& runs) const
+    // The database fills a placeholder in within seconds, or never, and its id may change with that. So a
+    // recent one is left for a later look. Returns the time up to which the rest are all there are.
+    qint64 leaveOutPlaceholders(QList<slurm::Run>& runs) const
     {
+        const auto isAwaited = [this](const slurm::Run& run) {
+            return run.isPlaceholder() && run.end > m_settled - oneHour;
+        };
         qint64 settled = m_settled;
-        for (const slurm::Run& run : runs) {
-            if (run.isPlaceholder() && run.end > m_settled - oneHour) {
-                settled = std::min(settled, run.end);
-            }
+        for (const slurm::Run& run : std::as_const(runs)) {
+            settled = isAwaited(run) ? std::min(settled, run.end) : settled;
         }
+        runs.removeIf(isAwaited);
         return settled;
     }
 

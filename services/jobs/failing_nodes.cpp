@@ -24,7 +24,7 @@ bool isTelling(const slurm::Run& run)
 {
     constexpr int widestJob = 64;
     static const QStringList states{"COMPLETED", "FAILED", "NODE_FAIL", "BOOT_FAIL"};
-    return run.start > 0 && run.nodes <= widestJob && states.contains(run.state);
+    return run.start > 0 && run.nodes <= widestJob && states.contains(run.state) && !run.isPlaceholder();
 }
 
 // Runs that would all fail for one mistake: an array, or a user's jobs of one name.

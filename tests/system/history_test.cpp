@@ -4,6 +4,8 @@
 #include "tests/support/suites.h"
 #include "tests/support/terminal.h"
 
+#include <QScopeGuard>
+
 namespace hpcdeck {
 
 // One cluster, first without accounting and then with it.
@@ -232,13 +234,18 @@ service slurmctld restart)sh");
     void aNodeThatFailsEveryJobIsFound()
     {
         asRoot("c", "mv /usr/bin/true /usr/bin/true.gone", "simpl-compute-2");
+        const auto mend = qScopeGuard([] {
+            cli({"ssh", "c", "--admin", "--node", "simpl-compute-2", "--",
+                 "sudo mv /usr/bin/true.gone /usr/bin/true"});
+        });
         asRoot("c", R"sh(cd /tmp
 for user in simpl_user simpladmin; do
   for node in 1 2 2 2 2 3; do
     sudo -u $user srun -J work -w simpl-compute-$node /usr/bin/true 2>/dev/null || :
   done
 done)sh");
-        QVERIFY(eventually([] { return findingOfKind("failing-jobs")["subject"] == "simpl-compute-2"; }));
+        QVERIFY2(eventually([] { return findingOfKind("failing-jobs")["subject"] == "simpl-compute-2"; }, 60),
+                 cli({"history", "c", "--arrays", "tasks"}).out);
         VERIFY_HAS(findingOfKind("failing-jobs")["evidence"].toString(), "simpl_user, simpladmin");
 
         Terminal console({"tui", "c"});
@@ -246,7 +253,6 @@ done)sh");
         console.press("\r", "State=DRAIN");
         console.press("y", "▲ drained");
         QCOMPARE(findingOfKind("failing-jobs"), QJsonValue());
-        asRoot("c", "mv /usr/bin/true.gone /usr/bin/true", "simpl-compute-2");
     }
 
     void aUserWhoFloodsTheControllerIsNamed()

@@ -119,27 +119,30 @@ private Q_SLOTS:
         QCOMPARE(database.asked, QList({store::Span{now - 60, now}}));
     }
 
-    void aPlaceholderIsAskedForAgainAndSpoilsNothingKnown()
+    void aPlaceholderIsAwaitedForAnHourAndSpoilsNothingKnown()
     {
         const store::EndedJobs& stored = m_box.services().endedJobs;
-        const auto names = [&] {
-            const QList<slurm::Run> runs = stored.runs("lab", {0, now}, 99);
-            return runs.value(0).name + ' ' + runs.value(1).name;
-        };
-        const qint64 known = now - 200;
-        stored.add("lab", {{.id = QString::number(known), .name = "x", .submitted = known, .end = known}});
+        const qint64 known = now - 2 * hour;
+        stored.add("lab",
+                   {{.id = QString::number(known), .name = "known", .submitted = known, .end = known}});
 
         Database database;
-        database.ends = {now - 300, known};
+        database.ends = {now - 3 * hour, known, now - 300};
+        const auto names = [&] {
+            endsIn({now - 4 * hour, now}, database);
+            QStringList all;
+            for (const slurm::Run& run : stored.runs("lab", {0, now}, 99)) {
+                all << run.name;
+            }
+            return all;
+        };
         database.partition = "";
         database.name = "allocation";
-        endsIn({now - hour, now}, database);
-        QCOMPARE(names(), "x allocation");
+        QCOMPARE(names(), QStringList({"known", "allocation"}));
 
         database.partition = "p";
-        database.name = "x";
-        endsIn({now - hour, now}, database);
-        QCOMPARE(names(), "x x");
+        database.name = "filled";
+        QCOMPARE(names(), QStringList({"filled", "known", "allocation"}));
     }
 
     void aStoredPeriodTellsNothingOfWhetherAccountingIsOn()
