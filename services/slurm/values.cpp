@@ -111,6 +111,15 @@ qint64 gpusAsked(std::string_view request)
     return total.value_or(0);
 }
 
+int JobGpus::count() const
+{
+    if (const std::optional<int> counted = gpusInTres(allocated)) {
+        return *counted;
+    }
+    const qint64 most = std::max({gpusAsked(perJob), gpusAsked(perNode) * nodes, gpusAsked(perTask) * tasks});
+    return static_cast<int>(std::min<qint64>(most, std::numeric_limits<int>::max()));
+}
+
 std::optional<qint64> memoryInTres(std::string_view tres)
 {
     constexpr std::string_view name = "mem=";

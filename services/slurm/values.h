@@ -39,6 +39,19 @@ std::optional<int> gpusInGres(std::string_view gres);
 std::optional<int> gpusInTres(std::string_view tres);
 // The GPUs in a request such as "gres:gpu:a100:2", "gres/gpu=2" or "gres/gpu".
 qint64 gpusAsked(std::string_view request);
+// What squeue prints of a job's GPUs.
+struct JobGpus {
+    std::string_view allocated;
+    std::string_view perJob;
+    std::string_view perNode;
+    std::string_view perTask;
+    int nodes = 0;
+    int tasks = 0;
+
+    // Slurm counts GPUs among a job's resources only where the site accounts for them. Elsewhere its request
+    // tells.
+    int count() const;
+};
 // The megabytes in a TRES list such as "cpu=8,mem=62.50G".
 std::optional<qint64> memoryInTres(std::string_view tres);
 // How many of a node's GPUs jobs hold shards of. Where Slurm does not say which, it is the fewest that can

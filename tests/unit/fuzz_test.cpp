@@ -94,8 +94,8 @@ private Q_SLOTS:
              "5_1.0|9.0|||||FAILED|1:0|92|92|92|99|7||1|2|cpu=2|1-00:00:01|cpu=00:00:01,mem=12K|n1|s|\n"
              "5_[2-4]|5|ada|a|p|q|CANCELLED|0:0|90|90|None|99|0|5|1|2||00:00:00||None assigned|x|\n",
              [&](const QByteArray& text) { showAll("5", {}, slurm::parseRuns(text, "|", true)); });
-        fuzz("7|7|ada|a|p|q|PENDING|768|90|90|N/A|N/A|0:00|5:00|1-2|2|cpu=2,mem=1G|gres:gpu:1|N/A|n[1-2]|x|/"
-             "w|%3j-%N|"
+        fuzz("7|7|ada|a|p|q|PENDING|768|90|90|N/A|N/A|0:00|5:00|1-2|2|cpu=2,mem=1G|gres:gpu:1|N/A|N/A|2|"
+             "n[1-2]|x|/w|%3j-%N|"
              "|n1|1|Dependency|afterok:3_*(failed)|r|n1|9|1|\n",
              [&](const QByteArray& text) { showAll("7", {.jobs = slurm::parseRemembered(text, "|")}, {}); });
     }

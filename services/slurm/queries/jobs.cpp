@@ -61,18 +61,6 @@ QString jobFormat()
     return fields.join(',');
 }
 
-// Slurm counts GPUs among a job's resources only where the site accounts for them. Elsewhere its request
-// tells.
-int gpusOfJob(const std::array<string_view, JobFieldCount>& fields, int nodes)
-{
-    if (const std::optional<int> counted = gpusInTres(fields[Resources])) {
-        return *counted;
-    }
-    const qint64 most = std::max({gpusAsked(fields[PerJob]), gpusAsked(fields[PerNode]) * nodes,
-                                  gpusAsked(fields[PerTask]) * countOf(fields[TaskCount])});
-    return static_cast<int>(std::min<qint64>(most, std::numeric_limits<int>::max()));
-}
-
 // Most jobs repeat the texts of the one before them, and can share those.
 class Repeats {
 public:
@@ -94,6 +82,8 @@ Job jobOf(const std::array<string_view, JobFieldCount>& fields, Repeats& repeats
 {
     const QString id = textOf(fields[Id]);
     const int nodes = countOf(fields[NodeCount].substr(0, fields[NodeCount].find('-')));
+    const JobGpus gpus{fields[Resources], fields[PerJob], fields[PerNode],
+                       fields[PerTask],   nodes,          countOf(fields[TaskCount])};
     return {.id = id,
             .name = QString::fromUtf8(QByteArrayView(fields[Name])),
             .user = repeats.textIn(User, fields[User]),
@@ -107,7 +97,7 @@ Job jobOf(const std::array<string_view, JobFieldCount>& fields, Repeats& repeats
             .timeLimit = repeats.textIn(TimeLimit, fields[TimeLimit]),
             .nodes = nodes,
             .cpus = countOf(fields[Cpus]),
-            .gpus = gpusOfJob(fields, nodes),
+            .gpus = gpus.count(),
             .memoryMb = memoryInTres(fields[Resources]),
             .priority = numberOf<qint64>(fields[Priority]).value_or(0),
             .tasks = tasksInJobId(id),

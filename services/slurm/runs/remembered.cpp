@@ -32,6 +32,8 @@ struct Queued {
         Resources,
         PerJob,
         PerNode,
+        PerTask,
+        Tasks,
         NodeList,
         Name,
         Folder,
@@ -49,23 +51,21 @@ struct Queued {
     };
     static constexpr auto names =
         "JobArrayID JobID UserName Account Partition QOS State exit_code SubmitTime EligibleTime StartTime "
-        "EndTime "
-        "TimeUsed TimeLimit NumNodes NumCPUs tres-alloc tres-per-job tres-per-node NodeList Name WorkDir "
-        "StdOut "
-        "StdErr BatchHost BatchFlag Reason Dependency Reservation SchedNodes PriorityLong RestartCnt";
+        "EndTime TimeUsed TimeLimit NumNodes NumCPUs tres-alloc tres-per-job tres-per-node tres-per-task "
+        "NumTasks NodeList Name WorkDir StdOut StdErr BatchHost BatchFlag Reason Dependency Reservation "
+        "SchedNodes PriorityLong RestartCnt";
     using Fields = std::array<std::string_view, Count>;
 };
-
-int gpusOfQueued(const Queued::Fields& fields, int nodes)
-{
-    const qint64 asked =
-        std::max(gpusAsked(fields[Queued::PerJob]), gpusAsked(fields[Queued::PerNode]) * nodes);
-    return gpusInTres(fields[Queued::Resources]).value_or(static_cast<int>(std::min<qint64>(asked, 1 << 20)));
-}
 
 Run queuedRun(const Queued::Fields& fields, FieldReader& reader)
 {
     const int nodes = countOf(fields[Queued::Nodes].substr(0, fields[Queued::Nodes].find('-')));
+    const JobGpus gpus{fields[Queued::Resources],
+                       fields[Queued::PerJob],
+                       fields[Queued::PerNode],
+                       fields[Queued::PerTask],
+                       nodes,
+                       countOf(fields[Queued::Tasks])};
     Run run{.id = textOf(fields[Queued::Id]),
             .number = numberOf<qint64>(fields[Queued::Number]).value_or(0),
             .name = reader.shared(fields[Queued::Name]),
@@ -77,7 +77,7 @@ Run queuedRun(const Queued::Fields& fields, FieldReader& reader)
             .nodeList = reader.shared(fields[Queued::NodeList]),
             .nodes = nodes,
             .cpus = countOf(fields[Queued::Cpus]),
-            .gpus = gpusOfQueued(fields, nodes),
+            .gpus = gpus.count(),
             .memoryMb = memoryInTres(fields[Queued::Resources]).value_or(0),
             .submitted = epochOf(fields[Queued::Submit]),
             .eligible = epochOf(fields[Queued::Eligible]),
