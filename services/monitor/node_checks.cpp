@@ -75,6 +75,22 @@ Checked runCheck(ssh::Connection& connection, const QString& daemon, const QStri
     return {answer, factIn(answer, "clock").toLongLong() - asked};
 }
 
+// The deployment's compute nodes and those that Slurm knows, but for any that are powered down.
+QStringList nodesToCheck(const Cluster& cluster, const slurm::Snapshot* snapshot)
+{
+    QStringList names = cluster.deployment.computeNodes;
+    if (snapshot == nullptr) {
+        return names;
+    }
+    for (const slurm::Node& node : snapshot->nodes) {
+        if (node.condition != slurm::Condition::PoweredDown) {
+            names << node.name;
+        }
+    }
+    names.removeDuplicates();
+    return names;
+}
+
 } // namespace
 
 QList<Finding> readNodeCheck(const QByteArray& answer, qint64 skew)
@@ -132,21 +148,6 @@ QList<Finding> readNodeCheck(const QByteArray& answer, qint64 skew)
                             "clock"};
     }
     return findings;
-}
-
-QStringList nodesToCheck(const Cluster& cluster, const slurm::Snapshot* snapshot)
-{
-    QStringList names = cluster.deployment.computeNodes;
-    if (snapshot == nullptr) {
-        return names;
-    }
-    for (const slurm::Node& node : snapshot->nodes) {
-        if (node.condition != slurm::Condition::PoweredDown) {
-            names << node.name;
-        }
-    }
-    names.removeDuplicates();
-    return names;
 }
 
 QList<Finding> checkNodes(const Cluster& cluster, const slurm::Snapshot* snapshot, Services& with,

@@ -6,11 +6,8 @@
 // What only the nodes themselves can tell. It takes the admin key, and goes through the head.
 namespace hpcdeck::monitor {
 
-// The deployment's compute nodes and those that Slurm knows, but for any that are powered down. The snapshot
-// may be null.
-QStringList nodesToCheck(const Cluster& cluster, const slurm::Snapshot* snapshot);
-
-// Looks at slurmd, munge, the clock, /home, the disks, GPUs and cloud-init, on the head and on those.
+// Looks at slurmd, munge, the clock, /home, the disks, GPUs and cloud-init, on the head and on each node that
+// is not powered down. The snapshot may be null.
 QList<Finding> checkNodes(const Cluster& cluster, const slurm::Snapshot* snapshot, Services& with,
                           Progress& progress);
 
