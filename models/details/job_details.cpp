@@ -2,6 +2,7 @@
 
 #include "models/tables/run_cells.h"
 #include "services/core/text.h"
+#include "services/jobs/history.h"
 #include "services/jobs/story.h"
 #include "services/jobs/wait.h"
 #include "services/slurm/values.h"
@@ -221,8 +222,8 @@ slurm::Run wholeOf(const jobs::Dossier& dossier)
         whole.start =
             whole.start == 0 || (task.start > 0 && task.start < whole.start) ? task.start : whole.start;
         whole.end = std::max(whole.end, task.end);
-        whole.state = task.hasFailed() ? task.state : whole.state;
     }
+    whole.state = jobs::stateOfArray(whole.tasksByState);
     if (!dossier.hasEnded()) {
         whole.end = 0;
         whole.state = whole.tasksByState.contains("RUNNING") ? "RUNNING" : "PENDING";

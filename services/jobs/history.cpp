@@ -38,17 +38,6 @@ QList<Run> unfinishedOnController(const Reader& reader)
     return runs;
 }
 
-// The commonest way in which a task failed, or else the commonest state.
-QString stateOfArray(const QMap<QString, qint64>& tasksByState)
-{
-    const auto weightOf = [&](const QString& state) {
-        return std::pair(Run{.state = state}.hasFailed(), tasksByState[state]);
-    };
-    const QStringList states = tasksByState.keys();
-    return *std::max_element(states.begin(), states.end(),
-                             [&](const QString& a, const QString& b) { return weightOf(a) < weightOf(b); });
-}
-
 Run foldOf(const QList<const Run*>& tasks)
 {
     const auto isShorter = [](const Run* a, const Run* b) { return a->elapsed < b->elapsed; };
@@ -141,6 +130,16 @@ void addUnfinished(History& history, const store::Span& period, const Reader& re
     }
     unfinished.removeIf([&](const Run& run) { return run.start > end || known.contains(run.key()); });
     history.runs << unfinished;
+}
+
+QString stateOfArray(const QMap<QString, qint64>& tasksByState)
+{
+    const auto weightOf = [&](const QString& state) {
+        return std::pair(Run{.state = state}.hasFailed(), tasksByState[state]);
+    };
+    const QStringList states = tasksByState.keys();
+    return *std::max_element(states.begin(), states.end(),
+                             [&](const QString& a, const QString& b) { return weightOf(a) < weightOf(b); });
 }
 
 QList<Run> foldArrays(QList<Run> runs)

@@ -25,6 +25,9 @@ History readHistory(const store::Span& period, const Reader& reader);
 // Adds the runs that were under way at the period's end, which have used a part of it too.
 void addUnfinished(History& history, const store::Span& period, const Reader& reader);
 
+// The commonest way in which a task failed, or else the commonest state.
+QString stateOfArray(const QMap<QString, qint64>& tasksByState);
+
 // The tasks of an array become one run: the longest, with the counts, times and nodes of all. A task that
 // was requeued keeps its later runs apart.
 QList<slurm::Run> foldArrays(QList<slurm::Run> runs);
