@@ -2,6 +2,7 @@
 #include "services/jobs/story.h"
 #include "services/jobs/wait.h"
 #include "services/slurm/runs/output_path.h"
+#include "services/slurm/runs/remembered.h"
 #include "tests/support/suites.h"
 
 namespace hpcdeck {
@@ -19,6 +20,14 @@ private Q_SLOTS:
             QCOMPARE(jobs::exitInWords(slurm::Exit::in(raw)), words);
             QCOMPARE(jobs::exitInWords(slurm::Exit::in(parted)), words);
         }
+    }
+
+    void gpusAskedForEachTaskAreCounted()
+    {
+        const QByteArray line =
+            "7|7|ada|a|p|q|FAILED|768|90|90|91|95|0:04|5:00|1|3|cpu=3|N/A|N/A|gres:gpu:2|3|"
+            "n1|x|/w|o||n1|1|None||||9|0|\n";
+        QCOMPARE(slurm::parseRemembered(line, "|").value(0).run.gpus, 6);
     }
 
     void aPatternNamesTheFileThatSlurmWrites()
