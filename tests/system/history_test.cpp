@@ -313,7 +313,7 @@ from=$(date -d '-60 hours' +%FT%H:00:00) until=$(date -d '-36 hours' +%FT%H:00:0
 sacctmgr -i rollup $from $until >/dev/null
 printf '%s\n' ${from}Z ${until}Z
 sreport -n -P -t seconds cluster AccountUtilizationByUser start=$from end=$until format=login,used |
-  grep ^simpl)sh")
+  grep -E '^(simpl|bob)')sh")
                                       .split('\n');
 
         QStringList ours;
@@ -325,7 +325,7 @@ sreport -n -P -t seconds cluster AccountUtilizationByUser start=$from end=$until
         QStringList theirs = lines.mid(2);
         ours.sort();
         theirs.sort();
-        QCOMPARE(theirs.size(), 2);
+        QCOMPARE(theirs.size(), 3);
         QCOMPARE(ours, theirs);
     }
 
