@@ -28,6 +28,9 @@ sudo -n service slurmctld stop && timeout 60 sh -c 'while pgrep -x slurmctld; do
 // After a boot it runs already. It does not where the stop got no further.
 constexpr auto startControllerScript = "pgrep -x slurmctld || sudo -n service slurmctld start";
 
+constexpr auto awaitDatabaseScript =
+    "timeout 300 sh -c 'until sacctmgr show cluster >/dev/null 2>&1; do sleep 1; done'";
+
 struct Instances {
     std::unique_ptr<providers::CloudApi> api;
     QStringList head;
@@ -115,6 +118,20 @@ void startController(const Operation& operation)
     }
 }
 
+// MariaDB may take longer to start than all the rest. Jobs run without it.
+void awaitDatabase(const Operation& operation)
+{
+    if (!operation.folder().values()["accounting"].toBool()) {
+        return;
+    }
+    operation.progress.step("Waiting for the accounting database");
+    slurm::Slurm slurm = cluster::connectTo(operation.cluster, operation.with, operation.progress);
+    if (!slurm.connection().run(awaitDatabaseScript, operation.progress, std::chrono::minutes(6)).ok()) {
+        operation.progress.warn("The accounting database is still down after five minutes. "
+                                "Read the logs of mariadb and slurmdbd on the head.");
+    }
+}
+
 } // namespace
 
 void reviewStop(Operation& operation)
@@ -180,6 +197,7 @@ bool startWhatWasStopped(Operation& operation)
         return false;
     }
     startController(operation);
+    awaitDatabase(operation);
     return true;
 }
 

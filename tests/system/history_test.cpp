@@ -332,7 +332,10 @@ sreport -n -P -t seconds cluster AccountUtilizationByUser start=$from end=$until
     void accountingOutlivesAStopKnowsNewUsersAndCanBeTurnedOff()
     {
         must({"stop", "c", "--yes"});
-        must({"start", "c", "--yes"});
+        const Output start = cli({"start", "c", "--yes"});
+        QVERIFY2(start.ok(), start.err);
+        VERIFY_HAS(start.err, "Waiting for the accounting database");
+        must({"history", "c"});
         must({"user", "add", "c", "ada", "--yes"});
         QVERIFY(eventually([] { return must({"shares", "c"}).contains("ada"); }, 60));
         asRoot("c", "cd /tmp; sudo -u ada srun -J first-of-ada true");
