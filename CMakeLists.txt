@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.24)
-project(hpcdeck VERSION 0.2.0 DESCRIPTION "An operator's console for HPC clusters" LANGUAGES CXX)
+project(hpcdeck VERSION 0.3.0 DESCRIPTION "An operator's console for HPC clusters" LANGUAGES CXX)
 
 include(cmake/Settings.cmake)
 include(cmake/Layers.cmake)
