@@ -54,8 +54,9 @@ Load measureLoad(Terminal* terminal, int minutes, bool withChanges)
             const double seconds = timeOf([&] { terminal->press({}, QString(" %1 drained").arg(drained)); });
             load.slowestChange = std::max(load.slowestChange, seconds);
         }
-        eventually(
-            [&] { return (terminal == nullptr || !terminal->output().isEmpty()) && next.hasExpired(); });
+        waitUntil("the next change is due", [&] {
+            return (terminal == nullptr || !terminal->output().isEmpty()) && next.hasExpired();
+        });
     }
     const QStringList after = counters();
     load.bytes = (after[0].toDouble() - before[0].toDouble()) / minutes;

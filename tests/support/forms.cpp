@@ -86,7 +86,7 @@ QJsonObject FormDriver::values(const QString& file)
     settle();
     QFile::remove(file);
     form.exportValues(file);
-    eventually([&] { return QFile::exists(file); });
+    waitUntil("the values are exported", [&] { return QFile::exists(file); });
     return readJsonObject(file);
 }
 

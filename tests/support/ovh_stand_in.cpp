@@ -19,7 +19,7 @@ OvhStandIn::OvhStandIn(const Sandbox& box, const QString& machines) : m_box(box)
     m_address = "http://127.0.0.1:" + port;
     m_server.emplace(Command{"python3", {"-B", SOURCE_FOLDER "/tests/support/ovh_api/server.py", port}},
                      box.path("ovh.log"));
-    if (!eventually([&] { return errorOf([&] { steer("calls"); }).kind() == Error::Kind::Cancelled; })) {
+    if (!eventually([&] { return succeeds([&] { steer("calls"); }); })) {
         throw Error("The stand-in for OVH did not start.", readText(box.path("ovh.log")), {});
     }
     steer("machines", QJsonObject{{"kind", machines}, {"folder", box.path("machines")}});
@@ -27,7 +27,9 @@ OvhStandIn::OvhStandIn(const Sandbox& box, const QString& machines) : m_box(box)
 
 OvhStandIn::~OvhStandIn()
 {
-    if (const Error error = errorOf([this] { steer("end"); }); error.kind() != Error::Kind::Cancelled) {
+    try {
+        steer("end");
+    } catch (const Error& error) {
         qWarning("%s", error.what());
     }
 }

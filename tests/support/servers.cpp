@@ -32,7 +32,8 @@ OwnVault::OwnVault(const QString& folder, const QString& listener, vault::VaultS
     Command server{vault::embedded::program(), {"server", "-config=config.hcl"}, folder};
     server.environment.insert("DBUS_SESSION_BUS_ADDRESS", "disabled:");
     m_server.emplace(server, folder + "/log");
-    eventually([&] { return readFile(folder + "/log").contains("server started!"); }, 60);
+    waitUntil(
+        "Vault has started", [&] { return readFile(folder + "/log").contains("server started!"); }, 60);
 
     const QJsonObject made = call("PUT", "sys/init", {{"secret_shares", 1}, {"secret_threshold", 1}});
     m_unsealKey = made["keys"][0].toString();
@@ -68,10 +69,8 @@ void OwnVault::mount(const QString& path, int kvVersion) const
 {
     call("POST", "sys/mounts/" + path,
          {{"type", "kv"}, {"options", QJsonObject{{"version", QString::number(kvVersion)}}}});
-    eventually([&] {
-        return kvVersion == 1 ||
-               errorOf([&] { call("GET", path + "/config"); }).kind() == Error::Kind::Cancelled;
-    });
+    waitUntil("the mount answers",
+              [&] { return kvVersion == 1 || succeeds([&] { call("GET", path + "/config"); }); });
 }
 
 QString OwnVault::tokenFor(const QString& policy, const QJsonObject& options) const

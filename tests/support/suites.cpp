@@ -49,14 +49,25 @@ int runSuite(int argc, char** argv)
     }
 }
 
-Error errorOf(const std::function<void()>& work)
+Error errorOf(const std::function<void()>& work, const char* file, int line)
 {
     try {
         work();
     } catch (const Error& error) {
         return error;
     }
-    return {"Nothing was thrown.", {}, {}, Error::Kind::Cancelled};
+    QTest::qFail("Nothing was thrown.", file, line);
+    return {"Nothing was thrown.", {}, {}};
+}
+
+bool succeeds(const std::function<void()>& work)
+{
+    try {
+        work();
+    } catch (const Error&) {
+        return false;
+    }
+    return true;
 }
 
 bool eventually(const std::function<bool()>& condition, int seconds)
@@ -71,6 +82,13 @@ bool eventually(const std::function<bool()>& condition, int seconds)
         QTest::qWait(static_cast<int>(std::clamp<qint64>(3 * clock.elapsed(), 25, 1000)));
     }
     return false;
+}
+
+void waitUntil(const QString& what, const std::function<bool()>& condition, int seconds)
+{
+    if (!eventually(condition, seconds)) {
+        throw Error(QString("Waited %1 s in vain until %2.").arg(seconds).arg(what), {}, {});
+    }
 }
 
 QString fixture(const QString& name)

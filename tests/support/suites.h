@@ -28,10 +28,14 @@ QObject* makeSuite()
 }
 #define SUITE(Class, name) [[maybe_unused]] static const bool added##Class = addSuite(name, makeSuite<Class>);
 
-// What the work throws; an error that says so where it throws nothing.
-Error errorOf(const std::function<void()>& work);
+// What the work throws. The test fails where it throws nothing.
+Error errorOf(const std::function<void()>& work, const char* file = __builtin_FILE(),
+              int line = __builtin_LINE());
+bool succeeds(const std::function<void()>& work);
 // Waits, with the event loop running, until the condition holds.
-bool eventually(const std::function<bool()>& condition, int seconds = 20);
+[[nodiscard]] bool eventually(const std::function<bool()>& condition, int seconds = 20);
+// The same for a helper that cannot use QVERIFY. It throws where the time runs out.
+void waitUntil(const QString& what, const std::function<bool()>& condition, int seconds = 20);
 
 // Shows the whole text where it lacks the part.
 #define VERIFY_HAS(text, part)                                                                               \

@@ -73,7 +73,8 @@ bool Terminal::shows(const QByteArray& text)
 
 std::optional<int> Terminal::exitCode()
 {
-    eventually([&] { return output(), m_program.value().exitCode().has_value(); }, 60);
+    waitUntil(
+        "the console has ended", [&] { return output(), m_program.value().exitCode().has_value(); }, 60);
     return m_program.value().exitCode();
 }
 

@@ -25,7 +25,8 @@ class ColleaguesTest : public QObject {
     QString mustWhileServing(const QStringList& arguments)
     {
         Server command(hpcdeckCommand(arguments), m_box.path("command.log"));
-        eventually([&] { return command.exitCode().has_value(); }, 600);
+        waitUntil(
+            "the command has ended", [&] { return command.exitCode().has_value(); }, 600);
         return command.exitCode() == 0 ? QString() : readText(m_box.path("command.log"));
     }
 
@@ -91,7 +92,7 @@ private Q_SLOTS:
                         m_box.path("pg.log"));
         const auto stop = qScopeGuard([&] {
             postgres.signalAll(SIGINT);
-            eventually([&] { return postgres.exitCode().has_value(); });
+            QVERIFY(eventually([&] { return postgres.exitCode().has_value(); }));
         });
         QVERIFY(eventually([&] { return readText(m_box.path("pg.log")).contains("ready to accept"); }));
         must({"set", "backend.type", "pg"});

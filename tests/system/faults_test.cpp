@@ -63,7 +63,7 @@ private Q_SLOTS:
             }
             return nodes;
         };
-        eventually([&] { return noticed() >= 2; });
+        QVERIFY(eventually([&] { return noticed() >= 2; }));
         QCOMPARE(noticed(), 2);
 
         asRoot("c", "service slurmd start", "simpl-compute-1");
@@ -151,9 +151,9 @@ private Q_SLOTS:
         const auto drain = [&](const QString& node, const QString& step) {
             tasks::Task* task =
                 actions::act(m_fleet.value(), "c", set, set.actions.first(), {node}, {{"reason", "fan"}});
-            eventually([&] { return task->isAsking(); });
+            waitUntil("the action asks", [&] { return task->isAsking(); });
             task->prompt().answer({true});
-            eventually([&] { return task->activity() == step; });
+            waitUntil("it is at " + step, [&] { return task->activity() == step; });
             task->cancel();
             return task;
         };

@@ -32,7 +32,7 @@ class MaintenanceTest : public QObject {
     {
         QString id =
             asConsumer("c", "sbatch --parsable " + options + " --wrap 'until [ -e go ]; do sleep 0.2; done'");
-        eventually([&] { return stateOf(id) == "RUNNING"; });
+        waitUntil("the job runs", [&] { return stateOf(id) == "RUNNING"; });
         return id;
     }
     static QString stateOf(const QString& job) { return asConsumer("c", "squeue -h -t all -o %T -j " + job); }

@@ -43,7 +43,8 @@ class WatchTest : public QObject {
     std::optional<int> lookOnce()
     {
         Server watch(hpcdeckCommand({"--verbose", "watch", "--once"}), m_box.path("watch.log"));
-        eventually([&] { return watch.exitCode().has_value(); }, 180);
+        waitUntil(
+            "the watch has ended", [&] { return watch.exitCode().has_value(); }, 180);
         m_log += readText(m_box.path("watch.log"));
         return watch.exitCode();
     }

@@ -67,7 +67,8 @@ variable "credentials_version" { default = "1" }
     QString mustWhileServing(const QStringList& arguments, int exitCode)
     {
         Server command(hpcdeckCommand(arguments), m_box.path("command.log"));
-        eventually([&] { return command.exitCode().has_value(); }, 300);
+        waitUntil(
+            "the command has ended", [&] { return command.exitCode().has_value(); }, 300);
         QString said = readText(m_box.path("command.log"));
         if (command.exitCode() != exitCode) {
             throw Error(shellCommand(arguments) + " ended otherwise.", said, {});

@@ -53,7 +53,7 @@ class FuzzTest : public QObject {
                                              : sound.mid(random.bounded(sound.size()), random.bounded(12));
                 input.replace(at, std::min<qsizetype>(random.bounded(6), input.size() - at), piece);
             }
-            read += errorOf([&] { parse(input); }).kind() == Error::Kind::Cancelled ? 1 : 0;
+            read += succeeds([&] { parse(input); }) ? 1 : 0;
         }
         QVERIFY(read > 0);
     }

@@ -166,10 +166,9 @@ private Q_SLOTS:
                    })
                 .text();
         };
-        VERIFY_HAS(
-            verdict(
-                {password, {"module.c.terraform_data.set_password"}, {"module.c.vault_kv_secret_v2.admin"}}),
-            "Nothing was thrown");
+        const QList<Change> renewal{
+            password, {"module.c.terraform_data.set_password"}, {"module.c.vault_kv_secret_v2.admin"}};
+        QVERIFY(succeeds([&] { credentials::requireOnlyCredentialChanges({{}, renewal}, deployment); }));
         VERIFY_HAS(verdict({}), "no new password");
         VERIFY_HAS(verdict({password, {"module.c.terraform_data.head", Change::Action::Replace}}),
                    "replace module.c.terraform_data.head");
