@@ -28,8 +28,8 @@ bool isRequired(const QString& names)
 
 QStringList consentNames()
 {
-    return {"replace-head",   "destroy-cloud",    "local-state", "strays-deleted",
-            "forget-missing", "delete-leftovers", "cancel-jobs"};
+    return {"replace-head",     "destroy-cloud", "local-state",  "strays-deleted", "forget-missing",
+            "delete-leftovers", "cancel-jobs",   "show-secrets", "clear-state"};
 }
 
 void addVerboseFlag(CLI::App& command)
