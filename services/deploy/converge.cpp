@@ -119,7 +119,9 @@ QList<Change> converge(Operation& operation, const store::Unfinished& what, cons
     const QStringList leaving = losses.head ? QStringList() : losses.nodes;
     emptyNodes(leaving, review.busyNodes, operation, before);
     const QStringList awaited = nodesAwaitedAfter(plan.changes, before, operation.cluster);
-    operation.begin(what);
+    store::Unfinished mark = what;
+    mark.nodes = losses.nodes + awaited;
+    operation.begin(mark);
     startWhatExists(before, plan, progress);
     const slurm::States reservations = retireNodes(leaving, operation, before);
     provision(operation, plan, awaited);

@@ -152,6 +152,7 @@ struct Unfinished {
     QString operation;
     QString failure; // Empty where it was cut short.
     QStringList replace;
+    QStringList nodes; // That it makes, starts, replaces or removes. The head may be among them.
     bool revoke = false;
     QStringList credentials; // That a renewal has still to finish. None stands for the password.
     QJsonObject keyVersions; // The input with which it was renewing keys.
@@ -170,6 +171,7 @@ struct Unfinished {
         field("operation", operation);
         field("failure", failure);
         field("replace", replace);
+        field("nodes", nodes);
         field("revoke", revoke);
         field("credentials", credentials);
         field("key_versions", keyVersions);
