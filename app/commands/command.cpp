@@ -1,6 +1,7 @@
 #include "app/commands/command.h"
 
 #include "services/core/log.h"
+#include "services/core/moment.h"
 
 #include <CLI/CLI.hpp>
 
@@ -92,6 +93,23 @@ const int& Subcommand::number(const QString& names, const QString& help, int lea
     m_app->add_option(names.toStdString(), value, help.toStdString())
         ->check(CLI::Range(least, most).description(""))
         ->type_name("N");
+    return value;
+}
+
+const int& Subcommand::seconds(const QString& names, const QString& help, int least, int most) const
+{
+    int& value = kept(0);
+    const auto take = [&value, names, least, most](const std::string& typed) {
+        const QString text = QString::fromStdString(typed);
+        const std::optional<qint64> seconds = unitsInSpan(text, 1);
+        if (!seconds || *seconds < least || *seconds > most) {
+            throw Error::input('"' + text.left(60) + "\" does not fit " + names + '.', {},
+                               "Give seconds, or a span such as 30m, from " + spanInWords(least) + " to " +
+                                   spanInWords(most) + '.');
+        }
+        value = static_cast<int>(*seconds);
+    };
+    m_app->add_option_function<std::string>(names.toStdString(), take, help.toStdString())->type_name("SPAN");
     return value;
 }
 

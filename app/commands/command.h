@@ -56,6 +56,8 @@ public:
     const QString& text(const QString& names, const QString& help, const QString& fallback = {}) const;
     const QStringList& texts(const QString& names, const QString& help) const;
     const int& number(const QString& names, const QString& help, int least, int most) const;
+    // A number of seconds, or a span such as 30m.
+    const int& seconds(const QString& names, const QString& help, int least, int most) const;
     const bool& flag(const QString& names, const QString& help) const;
     // Whatever follows "--".
     const QStringList& rest(const QString& help) const;

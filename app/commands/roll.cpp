@@ -37,8 +37,8 @@ void addRoll(const Subcommand& root)
         command.text("--check", "A command that must succeed on the node, in place of a test job");
     const int& failures =
         command.number("--max-failures", "Stop once this many nodes have failed; 1 by default", 1, 100'000);
-    const int& timeout = command.number(
-        "--timeout", "The seconds for a node's command, reboot or check; 1,800 by default", 1, 604'800);
+    const int& timeout = command.seconds(
+        "--timeout", "The time for a node's command, reboot or check; 30m by default", 1, 604'800);
     const bool& resume = command.flag("--resume", "Go on with one that was paused or cut short");
     const bool& pause =
         command.flag("--pause", "Have the one that is under way finish the nodes in hand, and stop");

@@ -129,7 +129,7 @@ void addAction(const Subcommand& group, const slurm::ActionSet& set, const slurm
             takeAssignment(word, spec, request.values);
         }
         const Cluster cluster = context.services().store.cluster(name);
-        workflows::requireSound(request, cluster);
+        workflows::requireSound(request, cluster, context.console.yes);
         slurm::Slurm slurm = cluster::connectTo(cluster, context.services(), context.console);
         return carryOut(workflows::propose(request, slurm, context.console), cluster, slurm, isDryRun,
                         context);

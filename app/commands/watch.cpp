@@ -26,7 +26,7 @@ void addWatch(const Subcommand& root)
         "watch --once");
     const bool& once = command.flag("--once", "Look once and exit, with 1 if an alert could not be sent");
     const int& interval =
-        command.number("--interval", "The seconds between two looks at a cluster; 60 by default", 2, 3600);
+        command.seconds("--interval", "The time between two looks at a cluster; 60s by default", 2, 3600);
     command.runs([&](Context& context) {
         Console::catchSignals();
         WatchLog log(context.console);

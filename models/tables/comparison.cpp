@@ -1,6 +1,7 @@
 #include "models/tables/comparison.h"
 
 #include "services/core/error.h"
+#include "services/core/moment.h"
 #include "services/core/text.h"
 #include "services/slurm/values.h"
 
@@ -15,7 +16,7 @@ std::optional<double> valueIn(const QString& text, Unit unit)
     static const QMap<Unit, QHash<QString, double>> factors{
         {Unit::Count, {{"", 1}}},
         {Unit::Megabytes, {{"", 1}, {"k", 1.0 / 1024}, {"m", 1}, {"g", 1024}, {"t", 1024 * 1024}}},
-        {Unit::Seconds, {{"", 60}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86'400}}}};
+        {Unit::Seconds, {{"", 60}}}};
     static const QRegularExpression numberAndUnit(R"(\A(\d+(?:\.\d+)?)([a-z]*)\z)");
     static const QRegularExpression bytes(R"((?<=[kmgt])i?b\z)");
 
@@ -25,7 +26,9 @@ std::optional<double> valueIn(const QString& text, Unit unit)
         return match.captured(1).toDouble() * factors[unit].value(match.captured(2));
     }
     if (unit == Unit::Seconds) {
-        return slurm::secondsIn(text);
+        // The tables show MINUTES:SECONDS, as Slurm does.
+        const std::optional<qint64> seconds = secondsInSpan(text);
+        return seconds ? seconds : slurm::secondsIn(text);
     }
     return std::nullopt;
 }

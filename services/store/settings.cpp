@@ -188,11 +188,15 @@ QJsonValue settingFromText(const Setting& setting, const QString& text)
     }
     if (setting.value.isDouble()) {
         const int least = setting.value.toInt() > 0 ? 1 : 0;
-        bool isNumber = false;
-        if (const int number = text.toInt(&isNumber); isNumber && number >= least && number <= 100'000) {
-            return number;
+        // Each of these is a length of time.
+        const bool isDays = setting.name.endsWith("_days");
+        const std::optional<qint64> number = unitsInSpan(text, isDays ? 86'400 : 1, setting.name);
+        if (number && *number >= least && *number <= 100'000) {
+            return *number;
         }
-        throw wrong(QString("Give a whole number from %1 to 100,000.").arg(least));
+        throw wrong(QString("Give a whole number from %1 to 100,000, or a span such as %2.")
+                        .arg(least)
+                        .arg(isDays ? "12w" : "2m"));
     }
     if (setting.name.contains(QRegularExpression("_(cert|key|file)$")) &&
         !setting.name.startsWith("backend.")) {

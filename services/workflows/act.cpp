@@ -62,9 +62,13 @@ void requireActions(const Cluster& cluster)
     }
 }
 
-void requireSound(const ActionRequest& request, const Cluster& cluster)
+void requireSound(const ActionRequest& request, const Cluster& cluster, bool isUnattended)
 {
-    slurm::makeAction(*request.set, request.verb, request.targets, request.values);
+    const slurm::Action action =
+        slurm::makeAction(*request.set, request.verb, request.targets, request.values);
+    if (isUnattended && action.ambiguity) {
+        action.ambiguity->raise();
+    }
     requireActions(cluster);
 }
 
@@ -141,6 +145,9 @@ Question reviewOf(const Proposal& proposal, const Cluster& cluster)
                       .warnings = proposal.impact.warnings,
                       .verb = buttonOf(proposal),
                       .isGrave = proposal.impact.jobsEnded > 0};
+    if (action.ambiguity) {
+        question.warnings << action.ambiguity->cause().replace('\n', ' ');
+    }
     if (!proposal.leftAlone.isEmpty()) {
         question.warnings << noteOnLeftAlone(proposal);
     }

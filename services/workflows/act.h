@@ -23,8 +23,9 @@ struct ActionRequest {
 
 // Throws where the cluster's actions are turned off.
 void requireActions(const Cluster& cluster);
-// Throws for that too, and where a target or a value is wrong. It asks no server.
-void requireSound(const ActionRequest& request, const Cluster& cluster);
+// Throws for that too, and where a target or a value is wrong. It asks no server. Where nobody will read the
+// review, an ambiguous value is wrong too.
+void requireSound(const ActionRequest& request, const Cluster& cluster, bool isUnattended);
 Proposal propose(const ActionRequest& request, slurm::Slurm& slurm, Progress& progress);
 // Of that entry of the journal, or with 0 of the cluster's last action that has not been undone.
 Proposal proposeUndo(const Cluster& cluster, qint64 entry, slurm::Slurm& slurm, Services& with,

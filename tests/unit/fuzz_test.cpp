@@ -142,6 +142,18 @@ private Q_SLOTS:
     void moments()
     {
         fuzz("2036-10-26T02:30:00+01:00", [](const QByteArray& text) { futureMoment(text); });
+        for (const char* sound : {"2036-10-26T02:30:00.250+01:00", "next friday at 8:30pm utc",
+                                  "now-1.5h 30m", "3 months, 2 days ago", "1 March 2036 noon", "2036/12"}) {
+            fuzz(sound, [](const QByteArray& text) {
+                const QDateTime start = pastMoment(text);
+                // What is read can be stored, and read again.
+                QCOMPARE(pastMoment(start.toString(Qt::ISODate)).toSecsSinceEpoch(),
+                         start.toSecsSinceEpoch());
+                QVERIFY(endOfPastMoment(text) >= start);
+            });
+        }
+        fuzz("1y 2mo 1.5d 12h30m",
+             [](const QByteArray& text) { QVERIFY(secondsInSpan(text).value_or(0) >= 0); });
         fuzz("1-12:30:05", [](const QByteArray& text) { slurm::timeLimitFrom(text, "limit"); });
     }
 

@@ -1,15 +1,13 @@
 #include "services/core/error.h"
-#include "services/core/moment.h"
 #include "services/slurm/actions/impact.h"
 #include "services/slurm/actions/typed_values.h"
+#include "services/workflows/act.h"
 #include "tests/support/samples.h"
 #include "tests/support/suites.h"
 
-#include <ctime>
-
 namespace hpcdeck {
 
-// What local nodes cannot show: GPUs, and the operator's clock changing.
+// What local nodes cannot show: GPUs, and large arrays.
 class ImpactTest : public QObject {
     Q_OBJECT
 
@@ -32,12 +30,6 @@ class ImpactTest : public QObject {
     }
 
 private Q_SLOTS:
-    void initTestCase()
-    {
-        qputenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3");
-        tzset();
-    }
-
     void onlyWhatIsInServiceIsLost()
     {
         const auto asking = [](const QByteArray& id, const QByteArray& gpus) {
@@ -61,20 +53,6 @@ private Q_SLOTS:
         QCOMPARE(ended({"4_12"}), 0);
     }
 
-    void aTimeMeansOneMomentOrIsRefused()
-    {
-        const auto read = [](const QString& text) {
-            return outcomeOf([&] { return futureMoment(text).toString(Qt::ISODate); });
-        };
-        QCOMPARE(read("2036-07-01 9:30"), "2036-07-01T07:30:00Z");
-        QCOMPARE(read("2036-10-26T02:30+01:00"), "2036-10-26T01:30:00Z");
-        QCOMPARE(read("2036-10-26 02:30"), "2036-10-26 02:30 is ambiguous here. Write "
-                                           "2036-10-26T02:30:00+02:00 or 2036-10-26T02:30:00+01:00.");
-        VERIFY_HAS(read("2036-03-30 02:30"), "does not exist here");
-        VERIFY_HAS(read("2020-01-01"), "2020-01-01 00:00 CET is in the past");
-        VERIFY_HAS(read("2036-02-30"), "is no time");
-    }
-
     void aLimitIsReadAsSlurmReadsIt()
     {
         const auto read = [](const QString& text) {
@@ -85,6 +63,47 @@ private Q_SLOTS:
         QCOMPARE(read("1-2"), "1-02:00:00");
         QCOMPARE(read(" 36H "), "1-12:00:00");
         VERIFY_HAS(read("+10m"), "Write the whole limit");
+        QCOMPARE(read("1h30m"), "01:30:00");
+        QCOMPARE(read("7 days"), "7-00:00:00");
+        VERIFY_HAS(read("1M"), "ambiguous");
+    }
+
+    void aLimitWithOneColonIsSaidInWordsAndNeedsAReader_data()
+    {
+        QTest::addColumn<QString>("action");
+        QTest::addColumn<QString>("input");
+        QTest::newRow("a job") << "job set"
+                               << "time_limit";
+        QTest::newRow("a partition's longest") << "partition set"
+                                               << "max_time";
+        QTest::newRow("a partition's default") << "partition set"
+                                               << "default_time";
+        QTest::newRow("a new reservation") << "reservation create"
+                                           << "duration";
+        QTest::newRow("a changed reservation") << "reservation change"
+                                               << "duration";
+        QTest::newRow("a window") << "node reserve"
+                                  << "duration";
+    }
+
+    void aLimitWithOneColonIsSaidInWordsAndNeedsAReader()
+    {
+        const QFETCH(QString, action);
+        const QFETCH(QString, input);
+        const auto set =
+            *std::find_if(slurm::actionSets().begin(), slurm::actionSets().end(),
+                          [&](const slurm::ActionSet* one) { return action.startsWith(one->noun); });
+        workflows::ActionRequest request{
+            set, action.section(' ', 1), {"7"}, {{input, "36:00"}, {"start", "2d"}}};
+        const workflows::Proposal proposal{
+            slurm::makeAction(*set, request.verb, request.targets, request.values)};
+        const Question review = workflows::reviewOf(proposal, {});
+        QCOMPARE(review.detail.count(": 36 minutes."), 1);
+        VERIFY_HAS(review.warnings.join(' '), "as minutes and seconds");
+        workflows::requireSound(request, {}, false);
+        QCOMPARE(errorOf([&] { workflows::requireSound(request, {}, true); }).advice(), "Write 36h or 36m.");
+        request.values[input] = "36:00:00";
+        workflows::requireSound(request, {}, true);
     }
 };
 

@@ -2,6 +2,7 @@
 
 #include "services/core/error.h"
 #include "services/core/text.h"
+#include "services/slurm/actions/typed_values.h"
 
 namespace hpcdeck::slurm {
 
@@ -83,6 +84,14 @@ Action makeAction(const ActionSet& set, const QString& verb, const QStringList& 
     Action action = spec->make(targets, values, now);
     action.noun = action.noun.isEmpty() ? set.noun : action.noun;
     action.name = set.noun + ' ' + verb;
+    for (const ActionInput& input : spec->inputs) {
+        if (const QString typed = values[input.name].trimmed(); input.isLimit && !typed.isEmpty()) {
+            const std::optional<Error> ambiguity = ambiguityOfLimit(typed, input.name);
+            action.ambiguity = ambiguity ? ambiguity : action.ambiguity;
+            action.notes.prepend(input.label + ": " + limitInWords(typed, input.name) + '.');
+        }
+    }
+    action.notes.removeDuplicates();
     return action;
 }
 

@@ -37,6 +37,8 @@ struct Action {
     bool keepsReasons = false; // It has left some that it would otherwise overwrite.
     QString noun;
     QString name; // For the journal: "node drain".
+    // A value that Slurm may read otherwise than it was meant. It counts only once a person has seen how.
+    std::optional<Error> ambiguity;
 };
 
 // What an action needs to be told, besides what it applies to. A command takes it as --NAME.
@@ -48,6 +50,7 @@ struct ActionInput {
     bool required = false;
     bool isOffered = false; // The consoles ask for it, though it is not required.
     bool isFlag = false;    // Its value is "true" or empty.
+    bool isLimit = false;   // A length of time, which the review says in words.
 };
 
 // By the inputs' names.

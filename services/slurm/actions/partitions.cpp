@@ -136,7 +136,12 @@ ActionSpec editPartitionSpec()
         const bool isTime = limit.type == Limit::Time;
         const QString help = QString(limit.option) + (isTime ? ", such as 12h or 3d" : ", as a number") +
                              (limit.type == Limit::Count ? "" : ", or unlimited");
-        spec.inputs << ActionInput{limit.name, limit.label, help, isTime ? "12h" : "4", false, true};
+        spec.inputs << ActionInput{.name = limit.name,
+                                   .label = limit.label,
+                                   .help = help,
+                                   .example = isTime ? "12h" : "4",
+                                   .isOffered = true,
+                                   .isLimit = isTime};
     }
     return spec;
 }

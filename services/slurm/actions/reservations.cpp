@@ -244,8 +244,13 @@ const ActionSet& reservationActions()
 {
     static const QList<ActionInput> inputs{
         {"nodes", "Nodes", "A host list, or all", "n[01-04]", false, true},
-        {"start", "Start", "now, 2027-03-01 08:00, or 2d from now", "2d", false, true},
-        {"duration", "Duration", "Such as 4h or 2d", "4h", false, true},
+        {"start", "Start", "now, tomorrow 08:00, 2027-03-01 08:00, or 2d from now", "2d", false, true},
+        {.name = "duration",
+         .label = "Duration",
+         .help = "Such as 4h or 2d",
+         .example = "4h",
+         .isOffered = true,
+         .isLimit = true},
         {"end", "End", "In place of a duration"},
         {"users", "Users", "Who may use it. With nobody, it is a maintenance window", "ada", false, true},
         {"accounts", "Accounts", "The accounts that may use it"}};

@@ -2,6 +2,7 @@
 
 #include "services/core/error.h"
 #include "services/core/moment.h"
+#include "services/slurm/values.h"
 
 #include <QRegularExpression>
 
@@ -18,18 +19,17 @@ Error misfit(const QString& typed, const QString& field, const QString& advice)
     return Error::input('"' + typed.left(60) + "\" does not fit " + field + '.', {}, advice, field);
 }
 
-// With days, what follows starts with hours. Without, it starts with minutes unless it has three parts.
+// The forms that only Slurm has: minutes, MINUTES:SECONDS and DAYS-HOURS.
 std::optional<qint64> secondsInSlurmForm(const QString& typed)
 {
-    static const QRegularExpression form(R"(\A(?:(\d{1,5})-)?(\d{1,7})(?::(\d\d?))?(?::(\d\d?))?\z)");
+    static const QRegularExpression form(R"(\A(\d{1,7})(?:([:-])(\d\d?))?\z)");
     const QRegularExpressionMatch match = form.match(typed.trimmed());
     if (!match.hasMatch()) {
         return std::nullopt;
     }
-    const auto part = [&](int index) { return match.captured(index).toLongLong(); };
-    const bool startsWithHours = !match.captured(1).isEmpty() || !match.captured(4).isEmpty();
-    return startsWithHours ? ((part(1) * 24 + part(2)) * 60 + part(3)) * 60 + part(4)
-                           : part(2) * 60 + part(3);
+    const qint64 first = match.captured(1).toLongLong();
+    const qint64 second = match.captured(3).toLongLong();
+    return match.captured(2) == "-" ? (first * 24 + second) * 3600 : first * 60 + second;
 }
 
 } // namespace
@@ -47,13 +47,36 @@ QString timeLimitFrom(const QString& typed, const QString& field)
     if (isUnlimited(typed)) {
         return "UNLIMITED";
     }
-    const qint64 seconds = secondsInSlurmForm(typed).value_or(secondsInSpan(typed).value_or(0));
-    if (seconds <= 0 || seconds > longest || typed.trimmed().startsWith('+')) {
+    const qint64 seconds = secondsInSlurmForm(typed).value_or(secondsInSpan(typed, field).value_or(0));
+    if (seconds <= 0 || seconds > longest) {
         throw misfit(
             typed, field,
             "Write the whole limit, up to a year, like 90m, 12h, 3d or 1-12:00:00. Or write unlimited.");
     }
     return slurmSpan(seconds);
+}
+
+QString limitInWords(const QString& typed, const QString& field)
+{
+    const std::optional<qint64> seconds = secondsIn(timeLimitFrom(typed, field));
+    return seconds ? spanInWords(*seconds) : "unlimited";
+}
+
+std::optional<Error> ambiguityOfLimit(const QString& typed, const QString& field)
+{
+    static const QRegularExpression twoParts(R"(\A(\d{1,7}):(\d\d?)\z)");
+    const QRegularExpressionMatch match = twoParts.match(typed.trimmed());
+    if (!match.hasMatch()) {
+        return std::nullopt;
+    }
+    const auto written = [&](const char* larger, const char* smaller) {
+        const int rest = match.captured(2).toInt();
+        return QString::number(match.captured(1).toInt()) + larger +
+               (rest > 0 ? QString::number(rest) + smaller : QString());
+    };
+    return Error::input(match.captured() + " is ambiguous as " + field + '.',
+                        "Slurm reads it as minutes and seconds, and not as hours and minutes.",
+                        "Write " + written("h", "m") + " or " + written("m", "s") + '.', field);
 }
 
 QString countFrom(const QString& typed, const QString& field, bool mayBeUnlimited)
