@@ -66,6 +66,9 @@ int printFetched(const tables::TableSpec& spec, const tables::Options& options, 
     const tables::Fetched fetched =
         spec.fetch(options, {cluster, context.services(), &login, context.console});
     context.print(fetched.table, filter);
+    if (!fetched.period.isEmpty()) {
+        Console::say(fetched.period);
+    }
     if (!fetched.caveat.isEmpty()) {
         context.console.warn(fetched.caveat);
     }

@@ -37,7 +37,7 @@ QString storyOfRun(const jobs::Dossier& dossier, const slurm::Run& run, const sl
     QString story = dossier.queued && run.state == u"PENDING" ? jobs::reasonInWords(*dossier.queued, snapshot)
                                                               : jobs::storyOf(run, canceller);
 
-    static const QStringList requeuing{"NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "REQUEUED"};
+    static const QStringList requeuing{"NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "REQUEUED", "CLUSTER_STOPPED"};
     const slurm::Run* before = nullptr;
     for (const slurm::Run& other : dossier.others) {
         if (other.submitted < run.submitted) {
@@ -49,7 +49,8 @@ QString storyOfRun(const jobs::Dossier& dossier, const slurm::Run& run, const sl
     if (before != nullptr) {
         const QString cause = before->state == u"NODE_FAIL" ? "lost a node, of " + before->nodeList
                                                             : "ended as " + jobs::stateInWords(before->state);
-        story += " It was requeued, as its last run " + cause + '.';
+        story += before->state == u"CLUSTER_STOPPED" ? " It was requeued, as the cluster was stopped."
+                                                     : " It was requeued, as its last run " + cause + '.';
     } else if (dossier.queued && dossier.queued->restarts > 0) {
         story += " It has been requeued " + counted(dossier.queued->restarts, "time") + '.';
     }
@@ -77,7 +78,8 @@ Timeline timelineOfRun(const slurm::Run& run, qint64 now)
         add("Waited", eligible, started, tables::Tone::Muted);
     }
     if (run.start > 0) {
-        add("Ran", run.start, last, tables::stateCell(run.state).tone);
+        add(run.state == u"RUNAWAY" ? "Started, with no end for" : "Ran", run.start, last,
+            tables::stateCell(run.state).tone);
     }
     QList<slurm::Step> steps = run.steps;
     steps.removeIf([](const slurm::Step& step) {
@@ -96,6 +98,9 @@ DetailSection useOfRun(const slurm::Run& run)
         return " (" + tables::percentCell(share).text + ')';
     };
     QString cpus = grouped(run.cpus);
+    if (run.cpusAsked > 0 && run.cpusAsked != run.cpus) {
+        cpus = grouped(run.cpusAsked) + " asked, " + cpus + " given";
+    }
     if (const std::optional<double> share = run.cpuShare()) {
         cpus += ", of which " + QString::number(*share * run.cpus, 'f', 1) + " busy" + withShare(share);
     }
@@ -106,10 +111,11 @@ DetailSection useOfRun(const slurm::Run& run)
         memory = memoryInWords(run.used.memoryKb) + " used";
     }
     QString time = run.limit > 0 ? spanInWords(run.limit) : "no limit";
-    if (run.start > 0) {
-        time += (run.limit > 0 ? ", of which " : ", and ") + spanInWords(run.elapsed) + " used";
+    if (run.start > 0 && run.state != u"RUNAWAY") {
+        time += (run.limit > 0 ? ", of which " : ", and ") + spanInWords(run.beforeResize + run.elapsed) +
+                " used";
     }
-    return {run.start > 0 ? "Asked and used" : "Asked",
+    return {run.start > 0 ? "Given and used" : "Asked",
             {{"CPUs", cpus},
              {"Memory", memory},
              {"GPUs", run.gpus > 0 ? grouped(run.gpus) : QString()},
@@ -269,15 +275,17 @@ JobDetails detailsOfArray(const jobs::Dossier& dossier)
 
 QJsonObject stepJson(const slurm::Step& step)
 {
-    return {{"id", step.id},
-            {"name", step.name},
-            {"state", step.state},
-            {"start", orNull(timeAt(step.start))},
-            {"end", orNull(timeAt(step.end))},
-            {"exit_code", step.end > 0 ? step.exit.code : QJsonValue()},
-            {"signal", step.exit.signal != 0 ? step.exit.signal : QJsonValue()},
-            {"cpu_seconds_used", step.used.cpuSeconds >= 0 ? step.used.cpuSeconds : QJsonValue()},
-            {"memory_mb_used", step.used.memoryKb >= 0 ? (step.used.memoryKb + 1023) / 1024 : QJsonValue()}};
+    return {
+        {"id", step.id},
+        {"name", step.name},
+        {"state", step.state},
+        {"start", orNull(timeAt(step.start))},
+        {"end", orNull(timeAt(step.end))},
+        {"exit_code", step.end > 0 ? step.exit.code : QJsonValue()},
+        {"exit_code_alternative", step.exit.mayBeCut ? step.exit.code + slurm::Exit::cutOff : QJsonValue()},
+        {"signal", step.exit.signal != 0 ? step.exit.signal : QJsonValue()},
+        {"cpu_seconds_used", step.used.cpuSeconds >= 0 ? step.used.cpuSeconds : QJsonValue()},
+        {"memory_mb_used", step.used.memoryKb >= 0 ? (step.used.memoryKb + 1023) / 1024 : QJsonValue()}};
 }
 
 } // namespace

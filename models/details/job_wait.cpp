@@ -68,7 +68,7 @@ DetailSection waitOf(const slurm::Remembered& job, const jobs::FromController& c
         add("Limit", limitInWords(limit));
     }
     for (const jobs::Dependency& other : jobs::dependenciesOf(job, snapshot)) {
-        add("Job " + other.id, "It needs that " + other.condition + ", and that " + other.standing + '.',
+        add("Job " + other.id, "It needs that " + other.condition + ", and that " + other.standing,
             tables::linkToJob(other.id, "Open job " + other.id));
     }
     if (const slurm::Reservation* reservation = jobs::reservationOf(job, snapshot)) {

@@ -140,6 +140,33 @@ bool Filter::matches(const Term& term, const Table& table, int row, const QList<
     });
 }
 
+bool Filter::matchesAll(const QList<Term>& terms, const Table& table, int row, const QList<int>& searched)
+{
+    const SharedTable parts = terms.isEmpty() ? nullptr : table.partsOf(row);
+    if (!parts) {
+        return std::all_of(terms.begin(), terms.end(), [&](const Term& term) {
+            return matches(term, table, row, searched) != term.negated;
+        });
+    }
+    // A word is looked for in what is shown, and only then in the parts.
+    QList<Term> left;
+    for (const Term& term : terms) {
+        const bool isShown = term.facet.isEmpty() && !term.comparison && matches(term, table, row, searched);
+        if (isShown && term.negated) {
+            return false;
+        }
+        if (!isShown) {
+            left << term;
+        }
+    }
+    for (int part = 0; part < parts->rowCount(); ++part) {
+        if (matchesAll(left, *parts, part, searched)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 QList<int> Filter::rowsOf(const Table& table) const
 {
     QList<Term> terms;
@@ -149,9 +176,7 @@ QList<int> Filter::rowsOf(const Table& table) const
     const QList<int> searched = columnsOfCommands(table);
     QList<int> rows;
     for (int row = 0; row < table.rowCount(); ++row) {
-        if (std::all_of(terms.cbegin(), terms.cend(), [&](const Term& term) {
-                return matches(term, table, row, searched) != term.negated;
-            })) {
+        if (matchesAll(terms, table, row, searched)) {
             rows << row;
         }
     }

@@ -6,7 +6,7 @@
 
 namespace hpcdeck::tables {
 
-// The one filter syntax. A row must match every term:
+// The one filter syntax. A row, or one of its parts, must match every term:
 //     word         in any cell, whatever its case; "two words" in quotes
 //     name:a,b     that facet is a or b; a state may be cut short, as in state:drain
 //     gpus>0       a comparison; also time>2h and mem>=100G
@@ -35,6 +35,7 @@ private:
     };
     static Term fittedTo(const Table& table, Term term);
     static bool matches(const Term& term, const Table& table, int row, const QList<int>& searched);
+    static bool matchesAll(const QList<Term>& terms, const Table& table, int row, const QList<int>& searched);
 
     QList<Term> m_terms;
 };

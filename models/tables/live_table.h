@@ -25,6 +25,7 @@ public:
     // Those that it does not name stay as they are.
     void setOptions(const Options& options);
     const QList<details::Bars>& charts() const { return m_fetched.charts; }
+    const QString& period() const { return m_fetched.period; }
 
     // That of the rows that are shown; null before there are any.
     const slurm::SharedSnapshot& snapshot() const { return m_snapshot; }

@@ -40,7 +40,7 @@ struct ViewSpec {
     QString title() const { return name.first(1).toUpper() + name.sliced(1); }
     bool appliesTo(const Cluster& cluster) const { return !needs || cluster::can(cluster, *needs); }
     // What must be asked while it is on screen.
-    slurm::Queries queries() const { return table != nullptr ? table->queries : slurm::Queries(); }
+    slurm::Queries queries() const { return table != nullptr ? table->queriesOnScreen() : slurm::Queries(); }
 };
 
 // In the order of their groups.

@@ -17,11 +17,9 @@ QDateTime timeAt(qint64 secondsSinceEpoch)
 
 Cell stateCell(const QString& state)
 {
-    static const QHash<QString, Tone> tones{{"COMPLETED", Tone::Good},
-                                            {"RUNNING", Tone::Busy},
-                                            {"PENDING", Tone::Muted},
-                                            {"CANCELLED", Tone::Muted},
-                                            {"ENDED", Tone::Muted}};
+    static const QHash<QString, Tone> tones{{"COMPLETED", Tone::Good},        {"RUNNING", Tone::Busy},
+                                            {"PENDING", Tone::Muted},         {"CANCELLED", Tone::Muted},
+                                            {"CLUSTER_STOPPED", Tone::Muted}, {"ENDED", Tone::Muted}};
     const Tone other = slurm::Run{.state = state}.hasFailed() ? Tone::Bad : Tone::Warning;
     return Cell::state(jobs::stateInWords(state), tones.value(state, other));
 }
@@ -37,20 +35,29 @@ Cell spanCell(std::optional<qint64> seconds)
     return seconds ? Cell{jobs::spanInWords(*seconds), *seconds} : Cell::none();
 }
 
+std::optional<int> exitCodeOf(const slurm::Run& run)
+{
+    const bool hasExit = run.hasEnded() && run.start > 0 && !run.wasOnlySeen && run.tasksByState.isEmpty();
+    return hasExit ? std::optional(run.exit.code) : std::nullopt;
+}
+
 void writeRun(const slurm::Run& run, QByteArray& text)
 {
     const auto unless = [](bool isAbsent, qint64 value) {
         return isAbsent ? std::nullopt : std::optional(value);
     };
-    const bool hasExit = run.hasEnded() && run.start > 0 && !run.wasOnlySeen && run.tasksByState.isEmpty();
+    const bool hasExit = exitCodeOf(run).has_value();
     const qint64 tasks = std::accumulate(run.tasksByState.begin(), run.tasksByState.end(), qint64(0));
     JsonLine json(text);
     json.addOrNull("account", run.account);
     json.add("cpu_seconds_used", unless(run.used.cpuSeconds < 0, std::llround(run.used.cpuSeconds)));
     json.add("cpus", run.cpus);
+    json.add("cpus_asked", unless(run.cpusAsked == 0, run.cpusAsked));
     json.add("elapsed_seconds", run.elapsed);
     json.add("end", timeAt(run.end));
     json.add("exit_code", unless(!hasExit, run.exit.code));
+    json.add("exit_code_alternative",
+             unless(!hasExit || !run.exit.mayBeCut, run.exit.code + slurm::Exit::cutOff));
     json.addOrNull("explanation", run.hasEnded() ? jobs::glanceAt(run) : QString());
     json.add("gpus", run.gpus);
     json.add("id", run.id);

@@ -14,6 +14,8 @@ Cell stateCell(const QString& state);
 Cell percentCell(std::optional<double> share);
 Cell spanCell(std::optional<qint64> seconds);
 
+// Empty where it has none of its own, or that is not known.
+std::optional<int> exitCodeOf(const slurm::Run& run);
 void writeRun(const slurm::Run& run, QByteArray& text);
 QJsonObject runJson(const slurm::Run& run);
 

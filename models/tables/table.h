@@ -62,6 +62,9 @@ public:
     // What a filter's NAME>VALUE can ask about.
     virtual QMap<QString, Unit> amountUnits() const = 0;
     virtual std::optional<double> amount(int row, const QString& name) const = 0;
+    // The rows that one stands for, such as an array's tasks, which a filter asks in its place. Null for
+    // none.
+    virtual std::shared_ptr<const Table> partsOf(int /*row*/) const { return nullptr; }
 };
 
 using SharedTable = std::shared_ptr<const Table>;
@@ -91,6 +94,7 @@ public:
         QMap<QString, Amount> amounts;
         std::function<QList<Link>(const Row&)> links;
         std::function<void(const Row&, QByteArray&)> writeJson; // A quicker way to the text of `json`.
+        std::function<QList<Row>(const Row&)> parts;
     };
 
     RowTable(QList<Row> rows, Shape shape) : m_shape(std::move(shape)), m_rows(std::move(rows)) {}
@@ -138,6 +142,11 @@ public:
     std::optional<double> amount(int row, const QString& name) const override
     {
         return m_shape.amounts.find(name)->of(m_rows[row]);
+    }
+    SharedTable partsOf(int row) const override
+    {
+        QList<Row> parts = m_shape.parts ? m_shape.parts(m_rows[row]) : QList<Row>();
+        return parts.isEmpty() ? nullptr : std::make_shared<RowTable>(std::move(parts), m_shape);
     }
 
 private:

@@ -50,8 +50,9 @@ struct TableOption {
 struct Fetched {
     SharedTable table;
     QString caveat;               // What it may lack, and why.
-    std::optional<Error> failure; // Where Slurm was to be asked, and only the store has answered.
+    std::optional<Error> failure; // Why it lacks rows that were asked for.
     QList<details::Bars> charts;
+    QString period; // The time that its rows are about, in words.
 };
 
 // One of a cluster's tables. Its view in the window, its page in the terminal console and, where its rows are
@@ -74,6 +75,8 @@ struct TableSpec {
     // What a filter's facet needs on top of those.
     QHash<QString, const slurm::Query*> facetQueries;
     std::function<SharedTable(const slurm::SharedSnapshot&)> fromSnapshot;
+    // What those rows lack, where their query has answered only in part.
+    std::function<QString(const slurm::Snapshot&)> caveat;
     // In place of those three, for rows of hpcdeck's own. It may wait for the disk.
     std::function<SharedTable(const Cluster&, Services&)> fromStore;
 
@@ -95,7 +98,10 @@ struct TableSpec {
 
     SharedTable emptyTable() const { return fromSnapshot(std::make_shared<slurm::Snapshot>()); }
 
-    // What PrivateData keeps out of it without a sign. Empty where that is nothing.
+    // What a console asks while it is on screen, where any filter may be typed.
+    slurm::Queries queriesOnScreen() const { return queries + facetQueries.values(); }
+
+    // What it lacks without a sign, as through PrivateData. Empty where that is nothing.
     QString caveatIn(const slurm::Snapshot& snapshot) const
     {
         for (const slurm::Query* query : queries) {
@@ -103,7 +109,7 @@ struct TableSpec {
                 return "Partial: Slurm shows this account only its own " + query->name + '.';
             }
         }
-        return {};
+        return caveat ? caveat(snapshot) : QString();
     }
 };
 

@@ -1,6 +1,6 @@
 #include "services/jobs/catch_up.h"
 
-#include "services/jobs/history.h"
+#include "services/jobs/recorded_runs.h"
 #include "services/slurm/runs/field_reader.h"
 #include "services/slurm/runs/remembered.h"
 #include "services/slurm/runs/sacct.h"
@@ -36,12 +36,10 @@ public:
     bool readSliceOf(store::Span& span)
     {
         const qint64 from = std::max(span.from, store::startOfHour(span.until - 1) + oneHour - m_width);
-        const QByteArray separator = slurm::newSeparator();
         QElapsedTimer clock;
         clock.start();
-        const slurm::Parts parts = m_reader.ask(
-            slurm::sacctPart("runs", slurm::endedBetween(from, span.until) + slurm::runFormat(separator)));
-        const slurm::Part sacct = parts["runs"];
+        auto [runs, sacct] = askForRuns(slurm::endedBetween(from, span.until), m_reader);
+        const qint64 milliseconds = clock.elapsed();
         if (slurm::lacksAccounting(sacct)) {
             return false;
         }
@@ -50,17 +48,28 @@ public:
             return true;
         }
 
-        QList<slurm::Run> runs = slurm::parseRuns(sacct.out, separator);
+        addEarlierSteps(runs, from, m_reader);
+        if (hasRecentCutCode(runs)) {
+            restoreExitCodes(runs, m_reader);
+        }
         const qint64 knownUntil = std::min(span.until, leaveOutPlaceholders(runs));
         m_reader.with.endedJobs.add(m_reader.cluster.name, runs, {from, knownUntil});
         const bool wasWhole = span.until - from > m_width - oneHour;
         span.until = from;
         m_hasAnswered = true;
-        fitWidthTo(runs.size(), clock.elapsed(), wasWhole);
+        fitWidthTo(runs.size(), milliseconds, wasWhole);
         return true;
     }
 
 private:
+    // Few controllers remember a job for longer.
+    bool hasRecentCutCode(const QList<slurm::Run>& runs) const
+    {
+        return std::any_of(runs.begin(), runs.end(), [this](const slurm::Run& run) {
+            return run.exit.mayBeCut && run.end > m_settled - oneDay;
+        });
+    }
+
     // The database fills a placeholder in within seconds, or never, and its id may change with that. So a
     // recent one is left for a later look. Returns the time up to which the rest are all there are.
     qint64 leaveOutPlaceholders(QList<slurm::Run>& runs) const
@@ -103,14 +112,15 @@ private:
 };
 
 // Whether the cluster keeps accounting, and nothing where the store already had the whole period.
-std::optional<bool> catchUpWithDatabase(const store::Span& period, qint64 settled, const Reader& reader)
+std::optional<bool> catchUpWithDatabase(const store::Span& period, qint64 settled, qint64 most,
+                                        const Reader& reader)
 {
     const store::EndedJobs& stored = reader.with.endedJobs;
     Slicer slicer(reader, settled);
     std::optional<bool> hasAccounting;
     for (store::Span span : stored.unknown(reader.cluster.name, period)) {
         while (span.from < span.until &&
-               stored.count(reader.cluster.name, {span.until, period.until}) <= mostRuns) {
+               stored.count(reader.cluster.name, {span.until, period.until}) <= most) {
             if (!slicer.readSliceOf(span)) {
                 return false;
             }
@@ -138,7 +148,7 @@ void catchUpWithController(const Reader& reader)
 
 } // namespace
 
-qint64 catchUp(const store::Span& period, const Reader& reader)
+qint64 catchUp(const store::Span& period, qint64 most, const Reader& reader)
 {
     const store::EndedJobs& stored = reader.with.endedJobs;
     const QString& name = reader.cluster.name;
@@ -149,6 +159,9 @@ qint64 catchUp(const store::Span& period, const Reader& reader)
     const slurm::Parts standing = reader.ask(QByteArray(standingScript) + (checksAccess ? accessScript : ""));
     const qint64 now = standing["clock"].out.trimmed().toUInt();
 
+    if (source.slurmCluster != reader.cluster.preferences.slurmCluster) {
+        source.parents = {};
+    }
     source.slurmCluster = reader.cluster.preferences.slurmCluster;
     if (checksAccess) {
         source.isPartial =
@@ -163,7 +176,7 @@ qint64 catchUp(const store::Span& period, const Reader& reader)
     // While the controller still has something to tell the database, any of the last day may be incomplete.
     const qint64 settled = now - (standing["queue"].out.trimmed() == QByteArrayView("0") ? 60 : oneDay);
     source.hasAccounting =
-        catchUpWithDatabase({period.from, std::min(period.until, now + 1)}, settled, reader)
+        catchUpWithDatabase({period.from, std::min(period.until, now + 1)}, settled, most, reader)
             .value_or(source.hasAccounting);
     stored.setSource(name, source);
     if (!source.hasAccounting) {

@@ -7,6 +7,22 @@
 namespace hpcdeck::jobs {
 namespace {
 
+// The controller has a resized job as one run, and the database has a run for each size. The controller's
+// becomes the last of those.
+void followResizes(slurm::Run& run, const QList<slurm::Run>& resized)
+{
+    while (true) {
+        const auto part = std::find_if(resized.begin(), resized.end(),
+                                       [&](const slurm::Run& one) { return one.key() == run.key(); });
+        if (part == resized.end()) {
+            return;
+        }
+        run.submitted = run.eligible = run.start = part->end;
+        run.elapsed = std::max<qint64>(run.elapsed - part->elapsed, 0);
+        run.beforeResize += part->elapsed;
+    }
+}
+
 // The controller knows the present, and the database what was measured. The earliest comes first.
 QList<slurm::Run> mergedRuns(const FromController& controller, const std::optional<FromRecords>& records)
 {
@@ -22,9 +38,20 @@ QList<slurm::Run> mergedRuns(const FromController& controller, const std::option
         run.steps = recorded.steps;
         run.used = recorded.used;
         run.cancelledBy = recorded.cancelledBy;
+        run.cpusAsked = recorded.cpusAsked;
+        run.memoryAskedMb = recorded.memoryAskedMb;
     }
 
     QList<slurm::Run> runs = byKey.values();
+    // The job's exit code is that of its script.
+    for (slurm::Run& run : runs) {
+        for (slurm::Step& step : run.steps) {
+            if (step.id == u"batch" && step.exit.mayBeCut &&
+                run.exit.code % slurm::Exit::cutOff == step.exit.code) {
+                step.exit = run.exit;
+            }
+        }
+    }
     std::sort(runs.begin(), runs.end(), [](const slurm::Run& a, const slurm::Run& b) {
         return a.submitted != b.submitted ? a.submitted < b.submitted : compareNaturally(a.id, b.id) < 0;
     });
@@ -52,21 +79,19 @@ void addRunningSteps(slurm::Run& run, const FromController& controller,
     for (slurm::Step& step : run.steps) {
         if (step.end == 0 && records->usedSoFar.contains(step.id)) {
             step.used = records->usedSoFar[step.id];
-            run.used.cpuSeconds = std::max(run.used.cpuSeconds, 0.0) + std::max(step.used.cpuSeconds, 0.0);
-            run.used.memoryKb = std::max(run.used.memoryKb, step.used.memoryKb);
         }
     }
+    run.used = run.beforeResize == 0 ? slurm::useOfSteps(run.steps) : slurm::Measured();
 }
 
 // Each task once, with its latest run. An earlier array of that id is told by its owner and its name.
-QList<slurm::Run> tasksAmong(const QList<slurm::Run>& runs, const slurm::Run& latest, const JobName& name)
+QList<slurm::Run> tasksAmong(const QList<slurm::Run>& runs, const slurm::Run& latest)
 {
     const bool isArray = !latest.arrayId().isEmpty();
     QHash<QString, slurm::Run> byId;
     for (const slurm::Run& run : runs) {
-        const bool isOfIt = run.user == latest.user && (run.name == latest.name || !isArray) &&
-                            run.id.contains(isArray ? '_' : '+');
-        if (isOfIt && (name.submitted == 0 || run.submitted == name.submitted)) {
+        const bool isOfIt = !isArray || run.name == latest.name || run.submitted == latest.submitted;
+        if (isOfIt && run.user == latest.user && run.id.contains(isArray ? '_' : '+')) {
             byId[run.id] = run;
         }
     }
@@ -93,6 +118,12 @@ JobName JobName::of(const QString& text)
 
 Dossier dossierOf(const JobName& name, FromController controller, std::optional<FromRecords> records)
 {
+    QList<slurm::Run> resized = records ? records->runs : QList<slurm::Run>();
+    resized.removeIf(
+        [](const slurm::Run& run) { return run.state != u"RESIZING" || run.end <= run.submitted; });
+    for (slurm::Remembered& job : controller.jobs) {
+        followResizes(job.run, resized);
+    }
     const QList<slurm::Run> runs = mergedRuns(controller, records);
     Dossier dossier{name, std::move(controller), std::move(records)};
     QList<slurm::Run> wanted = runs;
@@ -109,8 +140,9 @@ Dossier dossierOf(const JobName& name, FromController controller, std::optional<
     const slurm::Run& latest = name.id.contains('[') && exact != wanted.crend() ? *exact : wanted.last();
     const bool isPart =
         latest.id != name.id && (latest.id.startsWith(base + '_') || latest.id.startsWith(base + '+'));
-    if (isPart && wanted.size() > 1) {
-        dossier.tasks = tasksAmong(runs, latest, name);
+    if (const QList<slurm::Run> tasks = isPart ? tasksAmong(runs, latest) : QList<slurm::Run>();
+        tasks.size() > 1) {
+        dossier.tasks = tasks;
         return dossier;
     }
 

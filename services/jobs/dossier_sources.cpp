@@ -1,10 +1,15 @@
 #include "services/core/text.h"
 #include "services/jobs/dossier.h"
 #include "services/jobs/history.h"
+#include "services/jobs/recorded_runs.h"
+#include "services/jobs/runaways.h"
+#include "services/jobs/stops.h"
 #include "services/slurm/records.h"
 #include "services/slurm/runs/field_reader.h"
 #include "services/slurm/runs/sacct.h"
 #include "services/slurm/values.h"
+
+#include <QSet>
 
 namespace hpcdeck::jobs {
 namespace {
@@ -103,14 +108,45 @@ QList<slurm::Run> storedRuns(const JobName& name, const Reader& reader)
 
 void askDatabase(const JobName& name, FromRecords& told, const Reader& reader)
 {
-    const QByteArray separator = slurm::newSeparator();
-    const QStringList options = slurm::runsOfJob(idToAskFor(name)) + slurm::runFormat(separator);
-    const slurm::Parts parts = reader.ask(slurm::sacctPart("runs", options));
-    told.hasAccounting = !slurm::lacksAccounting(parts["runs"]);
-    if (told.hasAccounting && parts["runs"].status != 0) {
-        throw slurm::databaseFailure(parts["runs"]);
+    const RecordedRuns recorded = askForRuns(slurm::runsOfJob(idToAskFor(name)), reader, true);
+    told.hasAccounting = !slurm::lacksAccounting(recorded.sacct);
+    if (told.hasAccounting && recorded.sacct.status != 0) {
+        throw slurm::databaseFailure(recorded.sacct);
     }
-    told.runs = told.hasAccounting ? slurm::parseRuns(parts["runs"].out, separator, true) : told.runs;
+    told.runs = recorded.runs;
+}
+
+// The store may have a whole code from when the controller still knew the job.
+void takeStoredExitCodes(QList<slurm::Run>& runs, const Reader& reader)
+{
+    QHash<QString, slurm::Run*> cut;
+    QSet<qint64> hours;
+    for (slurm::Run& run : runs) {
+        if (run.exit.mayBeCut) {
+            cut[run.key()] = &run;
+            hours << store::startOfHour(run.end);
+        }
+    }
+    for (const qint64 hour : std::as_const(hours)) {
+        const store::Span span{hour, hour + store::EndedJobs::secondsPerHour - 1};
+        for (const slurm::Run& stored : reader.with.endedJobs.runs(reader.cluster.name, span, mostRuns)) {
+            slurm::Run* run = cut.value(stored.key());
+            if (run != nullptr && stored.exit.code % slurm::Exit::cutOff == run->exit.code) {
+                run->exit = stored.exit;
+            }
+        }
+    }
+}
+
+bool hasRunUnknownTo(const FromController& controller, const QList<slurm::Run>& recorded)
+{
+    QSet<QString> known;
+    for (const slurm::Remembered& job : controller.jobs) {
+        known << job.run.key();
+    }
+    return !controller.failure && std::any_of(recorded.begin(), recorded.end(), [&](const slurm::Run& run) {
+        return run.start > 0 && run.end == 0 && !known.contains(run.key());
+    });
 }
 
 //     12.batch|cpu=00:00:03,energy=0,mem=11575296
@@ -172,6 +208,10 @@ FromController askController(const JobName& name, const Reader& reader)
             throw squeue.failure();
         }
         told.jobs = slurm::parseRemembered(squeue.out, separator);
+        const Stops stops(reader);
+        for (slurm::Remembered& job : told.jobs) {
+            stops.mark(job.run);
+        }
 
         const std::optional<slurm::Remembered> job = dossierOf(name, told, {}).queued;
         if (job && job->run.state == u"PENDING") {
@@ -192,6 +232,10 @@ FromRecords askRecords(const JobName& name, const FromController& controller, co
     try {
         if (reader.slurm != nullptr) {
             askDatabase(name, told, reader);
+            takeStoredExitCodes(told.runs, reader);
+            if (hasRunUnknownTo(controller, told.runs)) {
+                markRunaways(told.runs, reader);
+            }
             askForCancellers(told, reader);
         }
         if (const auto job = dossierOf(name, controller, {}).queued; job && job->run.state == u"RUNNING") {
@@ -203,6 +247,10 @@ FromRecords askRecords(const JobName& name, const FromController& controller, co
     }
     if (told.runs.isEmpty()) {
         told.runs = storedRuns(name, reader);
+    }
+    const Stops stops(reader);
+    for (slurm::Run& run : told.runs) {
+        stops.mark(run);
     }
     return told;
 }

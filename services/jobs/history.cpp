@@ -2,41 +2,16 @@
 
 #include "services/core/text.h"
 #include "services/jobs/catch_up.h"
+#include "services/jobs/stops.h"
 #include "services/slurm/host_list.h"
-#include "services/slurm/runs/field_reader.h"
-#include "services/slurm/runs/remembered.h"
-#include "services/slurm/runs/sacct.h"
 #include "services/slurm/values.h"
+
+#include <QSet>
 
 namespace hpcdeck::jobs {
 namespace {
 
 using slurm::Run;
-
-QList<Run> unfinishedInDatabase(qint64 time, const Reader& reader)
-{
-    const QByteArray separator = slurm::newSeparator();
-    const slurm::Parts parts =
-        reader.ask(slurm::sacctPart("runs", slurm::runningAt(time) + slurm::runFormat(separator)));
-    if (parts["runs"].status != 0) {
-        throw slurm::databaseFailure(parts["runs"]);
-    }
-    return slurm::parseRuns(parts["runs"].out, separator);
-}
-
-QList<Run> unfinishedOnController(const Reader& reader)
-{
-    const QByteArray separator = slurm::newSeparator();
-    const slurm::Parts parts = reader.ask(slurm::rememberedPart("runs", {"-t", "R,S"}, separator));
-    if (parts["runs"].status != 0) {
-        throw parts["runs"].failure();
-    }
-    QList<Run> runs;
-    for (const slurm::Remembered& job : slurm::parseRemembered(parts["runs"].out, separator)) {
-        runs << job.run;
-    }
-    return runs;
-}
 
 Run foldOf(const QList<const Run*>& tasks)
 {
@@ -45,8 +20,15 @@ Run foldOf(const QList<const Run*>& tasks)
     fold.id = fold.arrayId();
     fold.exit = {};
     QSet<QString> nodeLists;
+    QSet<QString> counted;
     for (const Run* task : tasks) {
-        fold.tasksByState[task->state] += slurm::tasksInJobId(task->id);
+        if (!counted.contains(task->id)) {
+            counted << task->id;
+            fold.tasksByState[task->state] += slurm::tasksInJobId(task->id);
+        }
+        fold.taskRuns.push_back(*task);
+        fold.submitted = std::min(fold.submitted, task->submitted);
+        fold.eligible = std::min(fold.eligible, task->eligible);
         fold.start = task->start > 0 && task->start < fold.start ? task->start : fold.start;
         fold.end = std::max(fold.end, task->end);
         nodeLists << task->nodeList;
@@ -76,6 +58,9 @@ QString History::caveat() const
     if (source.isPartial) {
         parts << "Partial: Slurm shows this account only its own jobs.";
     }
+    if (lacksAccountTree) {
+        parts << "Slurm has not told its tree of accounts, so an account does not include its sub-accounts.";
+    }
     if (isCut && !runs.isEmpty()) {
         parts << "The period has more than " + grouped(mostRuns) + " jobs, so those before " +
                      localTime(QDateTime::fromSecsSinceEpoch(runs.last().end)) + " are left out.";
@@ -83,53 +68,70 @@ QString History::caveat() const
     return parts.join(' ');
 }
 
+slurm::queries::Parents History::parents() const
+{
+    slurm::queries::Parents parents;
+    for (auto it = source.parents.begin(); it != source.parents.end(); ++it) {
+        parents[it.key()] = it.value().toString();
+    }
+    return parents;
+}
+
+History updateHistory(const store::Span& period, qint64 most, const Reader& reader)
+{
+    History history{.now = QDateTime::currentSecsSinceEpoch()};
+    try {
+        if (reader.slurm != nullptr) {
+            history.now = catchUp(period, most, reader);
+        }
+    } catch (const Error& error) {
+        reader.progress.throwIfCancelled();
+        history.failure = error;
+    }
+    history.source = reader.with.endedJobs.source(reader.cluster.name);
+    return history;
+}
+
 History readHistory(const store::Span& period, const Reader& reader)
 {
     const store::EndedJobs& stored = reader.with.endedJobs;
     const QString& name = reader.cluster.name;
-    History history{.now = QDateTime::currentSecsSinceEpoch()};
-    try {
-        if (reader.slurm != nullptr) {
-            history.now = catchUp(period, reader);
-        }
-    } catch (const Error& error) {
-        reader.progress.throwIfCancelled();
-        history.failure = error;
+    History history;
+    {
+        const Descriptor untrimmed = store::EndedJobs::postponeTrimming();
+        history = updateHistory(period, mostRuns, reader);
+        const qint64 secondHour = store::startOfHour(period.from) + store::EndedJobs::secondsPerHour;
+        history.isCut = stored.count(name, {secondHour, period.until}) >= mostRuns;
+        history.runs = stored.runs(name, period, mostRuns);
     }
-
-    history.source = stored.source(name);
-    history.isCut = stored.count(name, period) > mostRuns;
-    history.runs = stored.runs(name, period, mostRuns);
     stored.trim(name);
+
+    const Stops stops(reader);
+    for (Run& run : history.runs) {
+        stops.mark(run);
+    }
     return history;
 }
 
-void addUnfinished(History& history, const store::Span& period, const Reader& reader)
+void updateAccountTree(History& history, const Reader& reader)
 {
-    if (reader.slurm == nullptr || history.failure) {
+    if (reader.slurm == nullptr || history.failure || !history.source.hasAccounting) {
         return;
     }
-    const qint64 end = std::min(period.until, history.now);
-    QList<Run> unfinished;
-    try {
-        if (history.source.hasAccounting) {
-            unfinished = unfinishedInDatabase(end, reader);
-        } else {
-            unfinished = unfinishedOnController(reader);
-            unfinished << reader.with.endedJobs.runs(reader.cluster.name, {end + 1, history.now}, mostRuns);
-        }
-    } catch (const Error& error) {
-        reader.progress.throwIfCancelled();
-        history.failure = error;
+    const slurm::Query& query = slurm::queries::accounts();
+    const QString command = shellCommand(QStringList(query.program) + query.options);
+    const slurm::Parts parts = reader.ask("(limit=5; part accounts " + command.toUtf8() + ')');
+    if (parts["accounts"].status != 0) {
+        history.lacksAccountTree = history.source.parents.isEmpty();
+        return;
     }
-    QSet<QString> known;
-    for (const Run& run : std::as_const(history.runs)) {
-        if (run.end >= end) {
-            known << run.key();
-        }
+
+    const auto accounts = std::any_cast<QList<slurm::queries::Share>>(query.parse({parts["accounts"].out}));
+    const slurm::queries::Parents parents = slurm::queries::parentsIn(accounts);
+    for (auto it = parents.begin(); it != parents.end(); ++it) {
+        history.source.parents[it.key()] = it.value();
     }
-    unfinished.removeIf([&](const Run& run) { return run.start > end || known.contains(run.key()); });
-    history.runs << unfinished;
+    reader.with.endedJobs.setSource(reader.cluster.name, history.source);
 }
 
 QString stateOfArray(const QMap<QString, qint64>& tasksByState)
@@ -144,10 +146,15 @@ QString stateOfArray(const QMap<QString, qint64>& tasksByState)
 
 QList<Run> foldArrays(QList<Run> runs)
 {
-    QHash<std::pair<QString, qint64>, QList<const Run*>> arrays;
+    // An id may be used again, so an array is also told by its owner and its name. A task that was renamed
+    // still has the array's submission, and one that was requeued still has its name.
+    QHash<std::pair<QString, qint64>, QString> names;
+    QHash<QString, QList<const Run*>> arrays;
     for (const Run& run : runs) {
         if (const QString id = run.arrayId(); !id.isEmpty()) {
-            arrays[{id, run.submitted}] << &run;
+            QString& name = names[{id, run.submitted}];
+            name = name.isEmpty() ? run.name : name;
+            arrays[id + ' ' + run.user + ' ' + name] << &run;
         }
     }
 

@@ -90,15 +90,20 @@ Error OutputFile::failureOf(const slurm::Part& part, const Reader& reader) const
     return {m_path + " cannot be read.", part.errors.right(400), "Open a shell to look at it."};
 }
 
-QByteArray OutputFile::readWith(const QByteArray& command, const QStringList& arguments,
-                                const Reader& reader) const
+slurm::Parts OutputFile::askAsOwner(const QByteArray& command, const QStringList& arguments,
+                                    const Reader& reader) const
 {
     const QStringList words =
         QStringList{"sh", "-c", openingScript + command, "sh", m_path, m_run.user} + arguments;
     const QString settings =
         "owner=" + shellQuote(m_run.user) + " may_sudo=" + (reader.maySudo() ? "true" : "false");
-    const slurm::Parts parts =
-        reader.ask((settings + becomeOwnerScript + "part file \"$@\" " + shellCommand(words)).toUtf8());
+    return reader.ask((settings + becomeOwnerScript + "part file \"$@\" " + shellCommand(words)).toUtf8());
+}
+
+QByteArray OutputFile::readWith(const QByteArray& command, const QStringList& arguments,
+                                const Reader& reader) const
+{
+    const slurm::Parts parts = askAsOwner(command, arguments, reader);
     const slurm::Part part = parts["file"];
     if (part.status != 0 || part.errors.startsWith("grep:")) {
         throw failureOf(part, reader);
@@ -126,6 +131,25 @@ QByteArray OutputFile::search(const QString& text, const Reader& reader) const
     QByteArray lines = readWith(searchScript, {text, QString::number(mostMatches)}, reader);
     takeLine(lines);
     return lines;
+}
+
+bool OutputFile::wasWrittenDuringRun(const Reader& reader) const
+{
+    // A job that is killed may write until it is gone, and its file server has a clock of its own.
+    constexpr qint64 secondsBefore = 2;
+    constexpr qint64 secondsAfter = 120;
+    const slurm::Parts parts = askAsOwner(R"(stat -L -c %Y -- "$1")", {}, reader);
+    const slurm::Part part = parts["file"];
+    if (part.timedOut() || part.errors.contains("Permission denied")) {
+        throw failureOf(part, reader);
+    }
+    QByteArray lines = part.out.toByteArray();
+    takeLine(lines);
+    const qint64 changed = takeLine(lines).toLongLong();
+    // A later run of the job writes to the same file.
+    const bool mayWriteLater = m_run.end == 0 || m_run.mayHaveNextRun();
+    return part.status == 0 && changed >= m_run.start - m_run.beforeResize - secondsBefore &&
+           (mayWriteLater || changed <= m_run.end + secondsAfter);
 }
 
 QString textOfOutput(const QByteArray& bytes)

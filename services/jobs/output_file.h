@@ -28,8 +28,12 @@ public:
     Piece readOn(const Reader& reader, qint64 most = bytesAtOnce);
     // The last lines of the whole file that hold the text in any case, each after its number.
     QByteArray search(const QString& text, const Reader& reader) const;
+    // Whether it can be read, and was last changed between the run's start and its end.
+    bool wasWrittenDuringRun(const Reader& reader) const;
 
 private:
+    slurm::Parts askAsOwner(const QByteArray& command, const QStringList& arguments,
+                            const Reader& reader) const;
     // What `command` has printed, after the file's size and inode.
     QByteArray readWith(const QByteArray& command, const QStringList& arguments, const Reader& reader) const;
     Error failureOf(const slurm::Part& part, const Reader& reader) const;

@@ -12,9 +12,12 @@ store::Span periodOf(const QString& since, const QString& until)
 {
     constexpr qint64 toleratedSkew = 300;
     const QDateTime now = QDateTime::currentDateTimeUtc();
-    const QDateTime first = pastMoment(since, "since");
+    const QDateTime first = pastMoment(since, "since", now);
     const bool isUntilNow = until.trimmed().isEmpty() || until.trimmed().toLower() == "now";
-    const QDateTime given = isUntilNow ? now : pastMoment(until, "until");
+    QDateTime given = isUntilNow ? now : pastMoment(until, "until", now);
+    if (given <= first && !isUntilNow) {
+        given = endOfPastMoment(until, "until", now);
+    }
     const QDateTime last = std::min(given, now);
     if (first >= last) {
         throw Error::input("The period starts at " + zonedTime(first) + ", and ends at " + zonedTime(last) +
@@ -27,6 +30,13 @@ store::Span periodOf(const QString& since, const QString& until)
                            "since");
     }
     return {first.toSecsSinceEpoch(), last.toSecsSinceEpoch() + (given >= now ? toleratedSkew : 0)};
+}
+
+QString periodInWords(const store::Span& period)
+{
+    const auto inWords = [](qint64 time) { return zonedTime(QDateTime::fromSecsSinceEpoch(time)); };
+    return "From " + inWords(period.from) + " to " +
+           inWords(std::min(period.until, QDateTime::currentSecsSinceEpoch())) + '.';
 }
 
 } // namespace hpcdeck::jobs

@@ -1,5 +1,6 @@
 #include "services/jobs/script.h"
 
+#include "services/jobs/output_file.h"
 #include "services/slurm/records.h"
 #include "services/slurm/runs/field_reader.h"
 #include "services/slurm/runs/output_path.h"
@@ -54,6 +55,24 @@ QString recordedScript(const slurm::Run& run, const Reader& reader)
     return script.startsWith("#!") ? script.chopped(script.endsWith("\n\n") ? 1 : 0) : QString();
 }
 
+// Quotes and the environment are not recorded, so a guess counts only where the file bears it out.
+QString provenPath(const slurm::OutputGuess& guess, const QString& folder, const slurm::Run& run,
+                   const Reader& reader)
+{
+    QStringList paths;
+    for (const QString& pattern : guess.patterns) {
+        paths << slurm::outputPathOf(pattern, run, {folder});
+        if (guess.isCertain || OutputFile(run, paths.last()).wasWrittenDuringRun(reader)) {
+            return paths.last();
+        }
+    }
+    throw Error(
+        "It is not known where job " + run.id + " wrote its output.",
+        "This Slurm records only how it was submitted, and none of the files that this could mean was "
+        "last written while it ran.",
+        "Look in " + folder + ". The job may have been given SBATCH_OUTPUT, or the file was moved.");
+}
+
 // From 24.05 on the database has the patterns. Before, they can only be read off the submission.
 QString recordedPath(Stream stream, const slurm::Run& run, const Reader& reader)
 {
@@ -75,15 +94,14 @@ QString recordedPath(Stream stream, const slurm::Run& run, const Reader& reader)
         if (slurm::epochOf(fields[0]) != run.number || slurm::epochOf(fields[1]) != run.submitted) {
             continue;
         }
-        QString output = slurm::textOf(fields[4]);
-        QString errors = slurm::textOf(fields[5]);
+        const QString folder = slurm::textOf(fields[2]);
         if (!hasPatterns) {
-            const QString script = recordedScript(run, reader);
-            output = slurm::sbatchOption('o', "output", slurm::textOf(fields[3]), script);
-            errors = slurm::sbatchOption('e', "error", slurm::textOf(fields[3]), script);
+            const slurm::Submission submission{slurm::textOf(fields[3]), recordedScript(run, reader),
+                                               run.name};
+            return provenPath(slurm::guessOutput(stream, submission), folder, run, reader);
         }
-        const bool isOfErrors = stream == Stream::Errors && !errors.isEmpty();
-        return slurm::outputPathOf(isOfErrors ? errors : output, run, {slurm::textOf(fields[2])});
+        const bool isOfErrors = stream == Stream::Errors && !fields[5].empty();
+        return slurm::outputPathOf(slurm::textOf(fields[isOfErrors ? 5 : 4]), run, {folder});
     }
     return {};
 }
@@ -128,9 +146,10 @@ QString pathOf(Stream stream, const Dossier& dossier, const Reader& reader)
     }
     const slurm::Remembered* job = onController(run, dossier);
     const auto isBatchStep = [](const slurm::Step& step) { return step.id == u"batch"; };
-    if (job != nullptr
-            ? !job->isBatch
-            : !run.steps.isEmpty() && std::none_of(run.steps.begin(), run.steps.end(), isBatchStep)) {
+    // After a resize, the script's step stays with the first run.
+    const bool lacksBatchStep = !run.steps.isEmpty() && run.beforeResize == 0 &&
+                                std::none_of(run.steps.begin(), run.steps.end(), isBatchStep);
+    if (job != nullptr ? !job->isBatch : lacksBatchStep) {
         throw notABatchJob(run);
     }
 

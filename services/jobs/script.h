@@ -1,6 +1,7 @@
 #pragma once
 
 #include "services/jobs/dossier.h"
+#include "services/slurm/runs/submission.h"
 
 namespace hpcdeck::jobs {
 
@@ -8,7 +9,7 @@ namespace hpcdeck::jobs {
 // where neither gives it. It may hold its owner's secrets, and is never stored.
 QString readScript(const Dossier& dossier, const Reader& reader);
 
-enum class Stream { Output, Errors };
+using slurm::Stream;
 // The file that the job was told to write. Throws where it has none, or that is not known.
 QString pathOf(Stream stream, const Dossier& dossier, const Reader& reader);
 

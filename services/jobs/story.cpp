@@ -1,6 +1,7 @@
 #include "services/jobs/story.h"
 
 #include "services/core/text.h"
+#include "services/jobs/runaways.h"
 
 #include <QHash>
 
@@ -58,7 +59,9 @@ QString storyOfFailure(const slurm::Run& run, const QString& after)
         return "It died of " + signalInWords(run.exit.signal) + after + '.';
     }
     if (run.exit.code != 0) {
-        return "It failed with " + exitInWords(run.exit) + after + '.' + meaningOfCode(run.exit.code);
+        const QString meaning = run.exit.mayBeCut ? " This Slurm's database does not tell the two apart."
+                                                  : meaningOfCode(run.exit.code);
+        return "It failed with " + exitInWords(run.exit) + after + '.' + meaning;
     }
     return "It failed" + after + ", and Slurm has no exit code for it.";
 }
@@ -90,6 +93,22 @@ QString storyOfLostNode(const slurm::Run& run, const QString& after)
 {
     const QString which = run.nodes == 1 ? "its node " + run.nodeList : "one of its nodes " + run.nodeList;
     return "It lost " + which.trimmed() + after + ". That is no fault of the job's.";
+}
+
+QString storyOfTimeout(const slurm::Run& run)
+{
+    if (run.hasReachedLimit()) {
+        return "It reached its time limit of " + spanInWords(run.limit) + ", and Slurm ended it.";
+    }
+    return "Slurm ended it after " + spanInWords(run.beforeResize + run.elapsed) +
+           (run.limit > 0 ? ", before its own limit." : ", though it had no limit of its own.") +
+           " That happens when a job's reservation ends, or its account or QOS has used up its time.";
+}
+
+// Where no memory is counted, a job has no share of its own.
+QString memoryOf(const slurm::Run& run)
+{
+    return run.memoryMb > 0 ? megabytes(run.memoryMb) + " of memory" : "memory";
 }
 
 QString percent(double share)
@@ -136,7 +155,9 @@ QString exitInWords(const slurm::Exit& exit)
         return exit.signal == slurm::Exit::cannotOpenFile ? "could not open its output"
                                                           : signalInWords(exit.signal);
     }
-    return exit.code != 0 ? "exit code " + QString::number(exit.code) : QString();
+    const QString higher =
+        exit.mayBeCut ? " or " + QString::number(exit.code + slurm::Exit::cutOff) : QString();
+    return exit.code != 0 ? "exit code " + QString::number(exit.code) + higher : QString();
 }
 
 QString glanceAt(const slurm::Run& run)
@@ -148,10 +169,14 @@ QString glanceAt(const slurm::Run& run)
         return exitInWords(run.exit);
     }
     if (run.state == u"TIMEOUT") {
-        return "reached its limit of " + spanInWords(run.limit);
+        return run.hasReachedLimit() ? "reached its limit of " + spanInWords(run.limit)
+                                     : "ended by Slurm after " + spanInWords(run.beforeResize + run.elapsed);
     }
     if (run.state == u"OUT_OF_MEMORY") {
-        return "needed more than " + megabytes(run.memoryMb);
+        return run.memoryMb > 0 ? "needed more than " + megabytes(run.memoryMb) : QString();
+    }
+    if (run.state == u"CLUSTER_STOPPED") {
+        return "the cluster was stopped";
     }
     if (run.state == u"NODE_FAIL") {
         return run.nodes == 1 ? "lost its node" : "lost a node";
@@ -161,7 +186,8 @@ QString glanceAt(const slurm::Run& run)
 
 QString storyOf(const slurm::Run& run, const QString& canceller)
 {
-    const QString after = run.elapsed == 0 ? " within a second" : " after " + spanInWords(run.elapsed);
+    const qint64 elapsed = run.beforeResize + run.elapsed;
+    const QString after = elapsed == 0 ? " within a second" : " after " + spanInWords(elapsed);
     const QString& state = run.state;
     if (state == u"COMPLETED") {
         return storyOfSuccess(run, after);
@@ -176,9 +202,14 @@ QString storyOf(const slurm::Run& run, const QString& canceller)
         return storyOfLostNode(run, after);
     }
     const QHash<QString, QString> stories{
-        {"TIMEOUT", "It reached its time limit of " + spanInWords(run.limit) + ", and Slurm ended it."},
-        {"OUT_OF_MEMORY",
-         "It needed more than its " + megabytes(run.memoryMb) + " of memory, and was killed" + after + '.'},
+        {"TIMEOUT", storyOfTimeout(run)},
+        {"CLUSTER_STOPPED",
+         "It ended as the cluster was stopped. That is no fault of the job's, or of a node's."},
+        {"RUNAWAY",
+         QString("It is a runaway: the database has it as running, and the controller does not know it. "
+                 "When and how it ended is not known. ") +
+             runawayAdvice},
+        {"OUT_OF_MEMORY", "It needed more than its " + memoryOf(run) + ", and was killed" + after + '.'},
         {"PREEMPTED", "It had to give way to a job of a higher priority" + after + '.'},
         {"DEADLINE", "It could not end before its deadline."},
         {"BOOT_FAIL", "Its nodes did not boot. That is no fault of the job's."},
@@ -186,7 +217,7 @@ QString storyOf(const slurm::Run& run, const QString& canceller)
         {"RESIZING", "It changed its size" + after + ", and went on as another run."},
         {"ENDED", "It ended" + after +
                       " or a little sooner. The controller had forgotten it before it could be asked how."},
-        {"RUNNING", "It has run for " + spanInWords(run.elapsed) +
+        {"RUNNING", "It has run for " + spanInWords(elapsed) +
                         (run.limit > 0 ? " of the " + spanInWords(run.limit) + " that it may."
                                        : ", with no time limit.")},
         {"SUSPENDED", "It is suspended" + after + '.'},
@@ -210,16 +241,21 @@ QStringList hintsFor(const slurm::Run& run)
     const qint64 usedMb = (run.used.memoryKb + 1023) / 1024;
     if (run.memoryShare().value_or(1) < 0.5 && run.memoryMb - usedMb >= spareMegabytes &&
         run.state != u"OUT_OF_MEMORY") {
-        hints << "It asked for " + megabytes(run.memoryMb) + " of memory, and used " + megabytes(usedMb) +
-                     ". With less, it could start sooner.";
+        const bool isAsAsked = run.memoryAskedMb == 0 || run.memoryAskedMb == run.memoryMb;
+        hints << (isAsAsked ? "It asked for " : "It was given ") + megabytes(run.memoryMb) +
+                     " of memory, and used " + megabytes(usedMb) + ". With less, it could start sooner.";
     }
-    if (const double share = run.cpuShare().value_or(1); share < 0.5 && run.cpus > 1) {
-        const qint64 busy = std::max<qint64>(std::llround(std::ceil(share * run.cpus)), 1);
-        hints << "It asked for " + counted(run.cpus, "CPU") + ", and used " + percent(share) +
-                     " of their time, which " + grouped(busy) + " could have done.";
+    // It cannot help being given more, such as both threads of a core.
+    const int asked = run.cpusAsked > 0 ? std::min(run.cpusAsked, run.cpus) : run.cpus;
+    const double busyCpus = run.cpuShare().value_or(1) * run.cpus;
+    if (asked > 1 && busyCpus < 0.5 * asked) {
+        const qint64 enough = std::max<qint64>(std::llround(std::ceil(busyCpus)), 1);
+        hints << "It asked for " + counted(asked, "CPU") + ", and used " + percent(busyCpus / asked) +
+                     " of their time, which " + grouped(enough) + " could have done.";
     }
-    if (run.state == u"COMPLETED" && run.limit >= 3600 && run.elapsed * 10 < run.limit) {
-        hints << "It asked for " + spanInWords(run.limit) + ", and took " + spanInWords(run.elapsed) +
+    const qint64 elapsed = run.beforeResize + run.elapsed;
+    if (run.state == u"COMPLETED" && run.limit >= 3600 && elapsed * 10 < run.limit) {
+        hints << "It asked for " + spanInWords(run.limit) + ", and took " + spanInWords(elapsed) +
                      ". With a shorter limit, it could fill a gap in the schedule.";
     }
     return hints;

@@ -1,6 +1,8 @@
 #include "services/jobs/wait.h"
 
+#include "services/core/text.h"
 #include "services/jobs/story.h"
+#include "services/slurm/values.h"
 #include "services/slurm/waiting.h"
 
 #include <QRegularExpression>
@@ -65,11 +67,113 @@ bool appliesTo(const Limit& limit, const slurm::Remembered& job, const FromContr
                (limit.partition.isEmpty() || run.partition.split(',').contains(limit.partition));
     }
     // Only a group's limit counts for all below it. The others are handed down to each user.
-    QStringList above{run.account};
-    while (controller.limits.parents.contains(above.last()) && above.size() < 100) {
-        above << controller.limits.parents[above.last()];
-    }
+    const QStringList above = slurm::queries::withAccountsAbove(run.account, controller.limits.parents);
     return limit.name.startsWith("Grp") && above.contains(limit.account);
+}
+
+struct DependencyTerm {
+    QString kind;
+    QString id;
+    bool hasFailed = false;
+};
+
+// "afterok:12(unfulfilled),afterany:13_*(failed)"
+QList<DependencyTerm> termsOf(const QString& dependency)
+{
+    static const QRegularExpression term(R"((after\w*):(\d+(?:_\d+)?)[^,?(]*(?:\((\w+)\))?)");
+    QList<DependencyTerm> terms;
+    for (const QRegularExpressionMatch& match : term.globalMatch(dependency)) {
+        terms << DependencyTerm{match.captured(1), match.captured(2), match.captured(3) == u"failed"};
+    }
+    return terms;
+}
+
+// The queue's jobs by the ids that a dependency can name.
+class QueueIndex {
+public:
+    explicit QueueIndex(const slurm::Snapshot& snapshot)
+    {
+        for (const slurm::Job& job : snapshot.jobs) {
+            m_jobs[job.id] = &job;
+            // An array is not done until its waiting tasks are.
+            const QString base = job.id.section('_', 0, 0).section('+', 0, 0);
+            if (!m_jobs.contains(base) || job.isPending()) {
+                m_jobs[base] = &job;
+            }
+        }
+    }
+
+    // Null for one that has ended.
+    const slurm::Job* find(const QString& id) const
+    {
+        if (m_jobs.contains(id) || !id.contains('_')) {
+            return m_jobs.value(id);
+        }
+        const slurm::Job* array = m_jobs.value(id.section('_', 0, 0));
+        const qint64 task = id.section('_', 1).toLongLong();
+        const QList<slurm::TaskRange> ranges = slurm::rangesInJobId(array != nullptr ? array->id : QString());
+        const auto hasTask = [task](const slurm::TaskRange& range) { return range.has(task); };
+        return std::any_of(ranges.begin(), ranges.end(), hasTask) ? array : nullptr;
+    }
+
+private:
+    QHash<QString, const slurm::Job*> m_jobs;
+};
+
+bool isOnHold(const slurm::Job& job)
+{
+    return job.isPending() && (job.reason.startsWith("JobHeld") || job.reason.startsWith("JobHold") ||
+                               job.reason.contains("held"));
+}
+
+// From a job that waits to the one at the root of that wait. Where it waits for several, one that will not
+// start by itself is the cause, or else the nearest.
+QList<const slurm::Job*> chainFrom(const slurm::Job& first, const QueueIndex& queue,
+                                   const slurm::Snapshot& snapshot)
+{
+    QHash<const slurm::Job*, const slurm::Job*> neededBy{{&first, nullptr}};
+    QList<const slurm::Job*> reached{&first};
+    const slurm::Job* cause = nullptr;
+    for (qsizetype index = 0; index < reached.size(); ++index) {
+        const slurm::Job* job = reached[index];
+        if (isOnHold(*job) || slurm::whyWaiting(*job, snapshot).isHopeless) {
+            cause = job;
+            break;
+        }
+        if (!job->isPending() || job->reason != u"Dependency") {
+            cause = cause == nullptr ? job : cause;
+            continue;
+        }
+        for (const DependencyTerm& term : termsOf(job->dependency)) {
+            if (const slurm::Job* next = queue.find(term.id); next != nullptr && !neededBy.contains(next)) {
+                neededBy[next] = job;
+                reached << next;
+            }
+        }
+    }
+    QList<const slurm::Job*> chain;
+    for (const slurm::Job* job = cause != nullptr ? cause : &first; job != nullptr; job = neededBy[job]) {
+        chain.prepend(job);
+    }
+    return chain;
+}
+
+// "is held. Its owner has put it on hold…", or "waits for job 11, which is running."
+QString standingOf(const QList<const slurm::Job*>& chain, const slurm::Snapshot& snapshot)
+{
+    constexpr qsizetype mostNamed = 3;
+    const slurm::Job& cause = *chain.last();
+    QString text;
+    if (chain.size() - 1 > mostNamed) {
+        text =
+            "waits, through " + counted(chain.size() - 2, "more job") + ", for job " + cause.id + ", which ";
+    } else {
+        for (const slurm::Job* job : chain.mid(1)) {
+            text += "waits for job " + job->id + ", which ";
+        }
+    }
+    text += "is " + (isOnHold(cause) ? "held" : stateInWords(cause.state)) + '.';
+    return cause.isPending() ? text + ' ' + slurm::whyWaiting(cause, snapshot).text : text;
 }
 
 } // namespace
@@ -126,29 +230,25 @@ const slurm::Reservation* reservationOf(const slurm::Remembered& job, const slur
     return soonest;
 }
 
-// "afterok:12(unfulfilled),afterany:13_*(failed)"
 QList<Dependency> dependenciesOf(const slurm::Remembered& job, const slurm::Snapshot& snapshot)
 {
     constexpr qsizetype mostListed = 10;
-    static const QRegularExpression term(R"((after\w*):(\d+(?:_\d+)?)[^,?(]*(?:\((\w+)\))?)");
     static const QHash<QString, QString> conditions{{"after", "to start"},
                                                     {"afterok", "to end well"},
                                                     {"afternotok", "to fail"},
                                                     {"aftercorr", "to end well, task by task"}};
+    const QList<DependencyTerm> terms = termsOf(job.dependency).mid(0, mostListed);
+    if (terms.isEmpty()) {
+        return {};
+    }
+    const QueueIndex queue(snapshot);
     QList<Dependency> all;
-    for (const QRegularExpressionMatch& match : term.globalMatch(job.dependency)) {
-        const QString id = match.captured(2);
-        const auto other =
-            std::find_if(snapshot.jobs.begin(), snapshot.jobs.end(), [&](const slurm::Job& one) {
-                return one.id.startsWith(id) && (one.id.size() == id.size() || one.id[id.size()] == '_');
-            });
-        const QString standing =
-            other != snapshot.jobs.end() ? "is " + stateInWords(other->state) : "has ended";
-        all << Dependency{id, conditions.value(match.captured(1), "to end"),
-                          match.captured(3) == "failed" ? "has ended the other way" : standing};
-        if (all.size() == mostListed) {
-            break;
+    for (const DependencyTerm& term : terms) {
+        QString standing = term.hasFailed ? "has ended the other way." : "has ended.";
+        if (const slurm::Job* other = queue.find(term.id); other != nullptr && !term.hasFailed) {
+            standing = standingOf(chainFrom(*other, queue, snapshot), snapshot);
         }
+        all << Dependency{term.id, conditions.value(term.kind, "to end"), standing};
     }
     return all;
 }
@@ -164,7 +264,18 @@ QString reasonInWords(const slurm::Remembered& job, const slurm::Snapshot& snaps
                             .nodes = job.run.nodes,
                             .cpus = job.run.cpus,
                             .submitted = QDateTime::fromSecsSinceEpoch(job.run.submitted)};
-    return slurm::whyWaiting(queued, snapshot).text;
+    return reasonInWords(queued, snapshot);
+}
+
+QString reasonInWords(const slurm::Job& job, const slurm::Snapshot& snapshot)
+{
+    if (job.isPending() && job.reason == u"Dependency") {
+        if (const QList<const slurm::Job*> chain = chainFrom(job, QueueIndex(snapshot), snapshot);
+            chain.size() > 1) {
+            return "It " + standingOf(chain, snapshot);
+        }
+    }
+    return slurm::whyWaiting(job, snapshot).text;
 }
 
 } // namespace hpcdeck::jobs

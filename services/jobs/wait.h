@@ -25,11 +25,12 @@ const slurm::Reservation* reservationOf(const slurm::Remembered& job, const slur
 struct Dependency {
     QString id;
     QString condition; // "to end well".
-    QString standing;  // "running".
+    QString standing;  // "is running.", or why it waits in its turn.
 };
 QList<Dependency> dependenciesOf(const slurm::Remembered& job, const slurm::Snapshot& snapshot);
 
-// In a sentence or two.
+// In a few sentences. A wait for other jobs is followed to its cause, which takes a look at the whole queue.
 QString reasonInWords(const slurm::Remembered& job, const slurm::Snapshot& snapshot);
+QString reasonInWords(const slurm::Job& job, const slurm::Snapshot& snapshot);
 
 } // namespace hpcdeck::jobs

@@ -25,6 +25,7 @@ public:
 private:
     mutable std::mutex m_mutex;
     QList<Finding> m_failingNodes;
+    QList<slurm::Run> m_runaways;
     std::optional<Error> m_failure;
     bool m_hasAccounting = false;
     bool m_isLooking = false;
@@ -32,6 +33,7 @@ private:
     bool m_owesLook = false;
     QDeadlineTimer m_soonest{0};
     QDeadlineTimer m_latest{0};
+    QDeadlineTimer m_nextSearchForRunaways{0}; // Only a look uses it.
 };
 
 } // namespace hpcdeck::monitor

@@ -87,6 +87,21 @@ std::optional<Waiting> outdatedMisfit(const Job& job, const Snapshot& snapshot)
     return std::nullopt;
 }
 
+// The one that a job of that size breaks.
+QString sizeRuleOf(const Partition* partition, int nodes)
+{
+    if (partition != nullptr && nodes < partition->minNodes) {
+        return "and its partition takes no job of fewer than " + grouped(partition->minNodes);
+    }
+    if (partition != nullptr && nodes > partition->nodes) {
+        return "and its partition has " + grouped(partition->nodes);
+    }
+    if (partition != nullptr && nodes > partition->maxNodes.value_or(nodes)) {
+        return "and its partition allows a job " + grouped(partition->maxNodes.value_or(nodes));
+    }
+    return "which its partition does not allow";
+}
+
 // For some reasons squeue prints a sentence in place of the word.
 QString wordFor(const QString& reason)
 {
@@ -125,7 +140,8 @@ Waiting whyWaiting(const Job& job, const Snapshot& snapshot)
         return *outdated;
     }
     if (job.reason == u"PartitionNodeLimit") {
-        return {"It asks for " + counted(job.nodes, "node") + ", which its partition does not allow.", true};
+        return {"It asks for " + counted(job.nodes, "node") + ", " + sizeRuleOf(partition, job.nodes) + '.',
+                true};
     }
     if (job.reason.startsWith("ReqNodeNotAvail") || job.reason.startsWith("Nodes required for job")) {
         return {job.reason.contains("maintenance")

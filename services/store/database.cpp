@@ -58,7 +58,10 @@ const QList<QStringList>& formatSteps()
         "CREATE TABLE job_sources (cluster TEXT PRIMARY KEY, source TEXT NOT NULL)",
         "CREATE TABLE last_counts (cluster TEXT PRIMARY KEY, counts TEXT NOT NULL)",
     };
-    static const QList<QStringList> steps{tables, lastSeen, watching, endedJobs};
+    // Format 4 may lack a run's early steps, so every hour is asked for again. Its runs stay until then, as
+    // Slurm may no longer have them.
+    static const QStringList wholeRuns{"UPDATE ended_jobs SET known_until = 0"};
+    static const QList<QStringList> steps{tables, lastSeen, watching, endedJobs, wholeRuns};
     return steps;
 }
 

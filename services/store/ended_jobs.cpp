@@ -1,13 +1,17 @@
 #include "services/store/ended_jobs.h"
 
 #include "services/core/error.h"
+#include "services/core/paths.h"
 #include "services/core/record.h"
 #include "services/core/text.h"
 #include "services/store/packed_runs.h"
 
+#include <QFile>
 #include <QSet>
 
+#include <fcntl.h>
 #include <map>
+#include <sys/file.h>
 
 namespace hpcdeck::store {
 namespace {
@@ -36,6 +40,24 @@ void dropSuperseded(QList<slurm::Run>& runs)
         }
     }
     runs.removeIf([&](const slurm::Run& run) { return run.wasOnlySeen && told.contains(run.key()); });
+}
+
+// An exit code that the controller has told whole outlasts the database's.
+void replaceRun(slurm::Run& stored, const slurm::Run& told)
+{
+    const slurm::Exit before = stored.exit;
+    stored = told;
+    if (told.exit.mayBeCut && !before.mayBeCut && before.code % slurm::Exit::cutOff == told.exit.code) {
+        stored.exit = before;
+    }
+}
+
+// Not open where the lock is refused. Unlike a `Lock`, it can have several holders.
+Descriptor lockTrimming(int operation)
+{
+    const QByteArray path = QFile::encodeName(paths::state() + "/ended_jobs.lock");
+    Descriptor file(::open(path.constData(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+    return file && flock(file.get(), operation) == 0 ? std::move(file) : Descriptor();
 }
 
 } // namespace
@@ -81,7 +103,7 @@ void EndedJobs::addToHour(const QString& cluster, qint64 hour, const QList<slurm
         if (place < 0) {
             all << run;
         } else if (!run.wasOnlySeen && !run.isPlaceholder()) {
-            all[place] = run;
+            replaceRun(all[place], run);
         }
     }
     std::sort(all.begin(), all.end(), [](const slurm::Run& a, const slurm::Run& b) {
@@ -171,8 +193,46 @@ QList<slurm::Run> EndedJobs::runs(const QString& cluster, const Span& span, qint
     return runs;
 }
 
+void EndedJobs::forEachRun(const QString& cluster, const Span& span,
+                           const std::function<void(slurm::Run&)>& visit) const
+{
+    constexpr qint64 all = std::numeric_limits<qint64>::max();
+    for (const Database::Row& row : m_database.query("SELECT hour FROM ended_jobs WHERE cluster = ? AND hour "
+                                                     "BETWEEN ? AND ? AND count > 0 ORDER BY hour",
+                                                     {cluster, startOfHour(span.from), span.until})) {
+        const qint64 hour = row[0].toLongLong();
+        const Span part{std::max(hour, span.from), std::min(hour + secondsPerHour - 1, span.until)};
+        QList<slurm::Run> ofHour = runs(cluster, part, all);
+
+        // What Slurm has told of a run that we saw go lies somewhere after that run's start.
+        qint64 earliest = hour;
+        for (const slurm::Run& run : std::as_const(ofHour)) {
+            earliest = run.wasOnlySeen ? std::min(earliest, run.start) : earliest;
+        }
+        if (earliest < hour) {
+            ofHour = runs(cluster, {earliest, part.until}, all);
+            ofHour.removeIf([&](const slurm::Run& run) { return run.end < part.from; });
+        }
+        std::for_each(ofHour.rbegin(), ofHour.rend(), visit);
+    }
+}
+
+Descriptor EndedJobs::postponeTrimming()
+{
+    Descriptor lock = lockTrimming(LOCK_SH);
+    if (!lock) {
+        throw Error("Cannot lock the store's ended jobs.", qt_error_string(),
+                    "Check the permissions of " + paths::state() + ", and the free space.");
+    }
+    return lock;
+}
+
 void EndedJobs::trim(const QString& cluster, qint64 bytes) const
 {
+    const Descriptor lock = lockTrimming(LOCK_EX | LOCK_NB);
+    if (!lock) {
+        return;
+    }
     // An hour takes some room even where it has no run.
     const QList<Database::Row> tooOld = m_database.query(
         "SELECT hour FROM (SELECT hour, sum(ifnull(length(runs), 0) + 100) OVER (ORDER BY hour DESC) AS bytes"

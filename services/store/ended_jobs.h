@@ -1,7 +1,10 @@
 #pragma once
 
+#include "services/core/files.h"
 #include "services/slurm/runs/run.h"
 #include "services/store/database.h"
+
+#include <QJsonObject>
 
 namespace hpcdeck::store {
 
@@ -19,6 +22,7 @@ struct JobSource {
     bool hasAccounting = false;
     bool isPartial = false;
     QString slurmCluster;
+    QJsonObject parents; // Of each account that was seen, so that one which is deleted keeps its place.
 
     bool operator==(const JobSource&) const = default;
     void fields(auto& field)
@@ -27,6 +31,7 @@ struct JobSource {
         field("accounting", hasAccounting);
         field("partial", isPartial);
         field("slurm_cluster", slurmCluster);
+        field("parents", parents);
     }
 };
 
@@ -51,9 +56,14 @@ public:
     qint64 count(const QString& cluster, const Span& span) const;
     // The latest first. It stops with the hour that reaches `most`.
     QList<slurm::Run> runs(const QString& cluster, const Span& span, qint64 most) const;
+    // The earliest first, with one hour in memory at a time.
+    void forEachRun(const QString& cluster, const Span& span,
+                    const std::function<void(slurm::Run&)>& visit) const;
 
     // Forgets the oldest hours, until the rest fit.
     void trim(const QString& cluster, qint64 bytes = mostBytes) const;
+    // No process trims while this is open, so a period of any size can be read whole.
+    static Descriptor postponeTrimming();
 
 private:
     void addToHour(const QString& cluster, qint64 hour, const QList<slurm::Run>& runs) const;

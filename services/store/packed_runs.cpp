@@ -7,6 +7,9 @@
 namespace hpcdeck::store {
 namespace {
 
+// It leads the layout of store format 5. That of format 4 starts with its count of texts.
+constexpr qint32 layoutMark = -5;
+
 // A text is written once, and each run has its place in the list. So like texts share their memory when read.
 void forEachText(auto& run, const auto& visit)
 {
@@ -29,6 +32,14 @@ void forEachNumber(auto& run, const auto& visit)
     visit(run.wasOnlySeen);
 }
 
+void forEachNumberOfFormat5(auto& run, const auto& visit)
+{
+    visit(run.cpusAsked);
+    visit(run.memoryAskedMb);
+    visit(run.beforeResize);
+    visit(run.exit.mayBeCut);
+}
+
 } // namespace
 
 QByteArray packRuns(const QList<slurm::Run>& runs)
@@ -45,13 +56,15 @@ QByteArray packRuns(const QList<slurm::Run>& runs)
             }
             rowStream << places.value(text);
         });
-        forEachNumber(run, [&](auto number) { rowStream << number; });
+        const auto write = [&](auto number) { rowStream << number; };
+        forEachNumber(run, write);
+        forEachNumberOfFormat5(run, write);
     }
 
     QByteArray head;
     QDataStream headStream(&head, QIODevice::WriteOnly);
     headStream.setVersion(QDataStream::Qt_6_0);
-    headStream << texts;
+    headStream << layoutMark << texts;
     constexpr int quickest = 1;
     return qCompress(head + rows, quickest);
 }
@@ -60,6 +73,11 @@ std::optional<QList<slurm::Run>> unpackRuns(const QByteArray& bytes)
 {
     QDataStream stream(qUncompress(bytes));
     stream.setVersion(QDataStream::Qt_6_0);
+    qint32 mark = 0;
+    stream >> mark;
+    if (mark != layoutMark) {
+        stream.device()->seek(0);
+    }
     QStringList texts;
     stream >> texts;
 
@@ -71,7 +89,15 @@ std::optional<QList<slurm::Run>> unpackRuns(const QByteArray& bytes)
             stream >> place;
             text = texts.value(place);
         });
-        forEachNumber(run, [&](auto& number) { stream >> number; });
+        const auto read = [&](auto& number) { stream >> number; };
+        forEachNumber(run, read);
+        if (mark == layoutMark) {
+            forEachNumberOfFormat5(run, read);
+        } else {
+            // Only the controller tells a path, and its codes are whole.
+            const bool isLow = run.exit.code > 0 && run.exit.code < slurm::Exit::cutOff;
+            run.exit.mayBeCut = isLow && run.outputPath.isEmpty();
+        }
     }
     return stream.status() == QDataStream::Ok ? std::optional(runs) : std::nullopt;
 }

@@ -20,7 +20,7 @@ UPDATE jobs SET job_db_inx = seq + 10000, id_job = seq + 10000,
   time_end = unix_timestamp() - $seconds + $seconds * pow(seq / $count, 0.7), time_start = time_end - crc32(seq * 3) % 14400,
   time_submit = time_start - crc32(seq * 5) % (300 + time_end div 86400 % 3 * 600), time_eligible = time_submit,
   state = if(seq % 9 = 0, 5, 3), exit_code = if(seq % 9 = 0, 256, 0);
-UPDATE jobs LEFT JOIN simpl_assoc_table assoc ON user = elt(field(id_user, $uids), $(people 1))
+UPDATE jobs LEFT JOIN simpl_assoc_table assoc ON user = elt(field(id_user, $uids), $(people 1)) AND is_def
   SET jobs.id_assoc = ifnull(assoc.id_assoc, 0), account = acct;
 ALTER TABLE jobs ADD PRIMARY KEY (seq);
 UPDATE steps JOIN jobs USING (seq) SET steps.job_db_inx = jobs.job_db_inx, steps.time_start = jobs.time_start,

@@ -175,17 +175,118 @@ private Q_SLOTS:
         must({"node", "resume", "c", "simpl-compute-3", "--yes"});
     }
 
+    void aSuspendedOrResizedJobCountsForWhatItHeld()
+    {
+        asRoot("c", "sacctmgr -i add account physics; sacctmgr -i add account paused,shrunk parent=physics\n"
+                    "sacctmgr -i add user simpl_user account=paused,shrunk");
+        submit("paused", "-A paused -n 2", "sleep 999");
+        submit("shrunk", "-A shrunk -N 2", "sleep 999");
+        const auto recorded = [&](const QString& name, const QString& field) {
+            return asRoot("c", "SLURM_TIME_FORMAT=%s sacct -XDnP -o " + field + " -j " + m_ids[name])
+                .split('\n');
+        };
+        QVERIFY(eventually([&] { return recorded("shrunk", "ElapsedRaw").last().toInt() >= 3; }, 60));
+        asRoot("c", "cd /tmp; scontrol suspend " + m_ids["paused"] +
+                        "; scontrol update NumNodes=1 JobId=" + m_ids["shrunk"]);
+        QVERIFY(eventually([&] { return recorded("paused", "Suspended").last() >= "00:00:03"; }));
+        QCOMPARE(page(m_ids["shrunk"])["state"], "RUNNING");
+        asConsumer("c", "scancel " + m_ids["shrunk"]);
+        QVERIFY(eventually([&] { return recorded("shrunk", "End").last().toLongLong() > 0; }));
+
+        const QStringList ends = recorded("shrunk", "End");
+        const qint64 shrunk = 2 * recorded("shrunk", "ElapsedRaw").first().toLongLong() +
+                              ends[1].toLongLong() - ends[0].toLongLong();
+        const qint64 paused = recorded("paused", "CPUTimeRAW").last().toLongLong();
+        QStringList rows;
+        for (const QJsonValue use : json({"usage", "c", "--by", "account", "account:physics"}).toArray()) {
+            rows << QString("%1 %2 %3")
+                        .arg(use["name"].toString())
+                        .arg(use["jobs"].toInt())
+                        .arg(qRound(use["total_cpu_hours"].toDouble() * 3600));
+        }
+        rows.sort();
+        QCOMPARE(rows, QStringList({QString("paused 1 %1").arg(paused),
+                                    QString("physics 0 %1").arg(paused + shrunk),
+                                    QString("shrunk 1 %1").arg(shrunk)}));
+        QCOMPARE(each(json({"jobs", "c", "account:physics", "state:suspended"}), "name"),
+                 QStringList("paused"));
+        asConsumer("c", "scancel " + m_ids["paused"]);
+    }
+
+    void anArrayWithARequeuedTaskIsOneRowThatItsTasksAnswerFor()
+    {
+        submit("retry", "-a 1-3 -o /dev/null",
+               "[ $SLURM_ARRAY_TASK_ID != 3 ] || exit 7; [ $SLURM_ARRAY_TASK_ID$SLURM_RESTART_COUNT != 2 ] "
+               "|| sleep 999");
+        const QString task = m_ids["task"] = m_ids["retry"] + "_2";
+        QVERIFY(eventually([&] { return page(task)["elapsed_seconds"].toInt() > 1; }, 60));
+        asRoot("c", "scontrol requeue " + task);
+        QVERIFY(becomes("task", "PENDING"));
+        asRoot("c", "scontrol update StartTime=now JobId=" + task);
+        QVERIFY(eventually(
+            [] {
+                return each(ended("name:retry exit=7"), "explanation") ==
+                       QStringList("2 completed, 1 failed");
+            },
+            150));
+        QCOMPARE(page(ended("name:retry")[0]["run"].toString())["story"],
+                 "An array of 3 tasks: 2 completed, 1 failed.");
+    }
+
+    void aRunawayIsNamedAndNotCounted()
+    {
+        const QString hoursBefore =
+            each(json({"usage", "c", "--since", "3d", "--until", "2d"}), "cpu_hours").join(' ');
+        asRoot("c", "mariadb slurm_acct_db -e 'UPDATE simpl_job_table SET id_job = 9000, state = 1, time_end "
+                    "= 0, time_submit = time_submit - 432000, "
+                    "time_eligible = time_submit, time_start = time_submit WHERE id_job = " +
+                        m_ids["unwanted2"] + '\'');
+        const auto mend = qScopeGuard([] {
+            asRoot("c", "mariadb slurm_acct_db -e 'DELETE FROM simpl_job_table WHERE id_job = 9000'");
+        });
+        QVERIFY(eventually([] { return page("9000")["state"] == "RUNAWAY"; }));
+        VERIFY_HAS(page("9000")["story"].toString(), "It is a runaway");
+        VERIFY_HAS(findingOfKind("runaway-jobs")["message"].toString(), "Job 9000 is a runaway");
+        const Output usage = cli({"usage", "c", "--since", "3d", "--until", "2d", "--json"});
+        VERIFY_HAS(usage.err, "Job 9000 is a runaway");
+        VERIFY_HAS(usage.err, "From 20");
+        QCOMPARE(each(QJsonDocument::fromJson(usage.out).array(), "cpu_hours").join(' '), hoursBefore);
+    }
+
     void aJobThatTheControllerHasForgottenKeepsItsOutputAndScript()
     {
         const auto withMinJobAge = [](const QString& edit) {
             asRoot("c", "sed -i '" + edit + "' /etc/slurm/slurm.conf; service slurmctld restart");
         };
+        asConsumer("c", R"(printf '#!/bin/sh\necho own; [ -z "$2" ] || echo result >"$2"\n' >a.sh)");
+        QStringList writers;
+        for (const char* line :
+             {"sbatch --parsable a.sh -o result.txt", "sbatch --parsable -o 'my run.log' a.sh",
+              "sbatch --parsable --wrap 'echo own' -o after.log",
+              "SBATCH_OUTPUT=env.log sbatch --parsable a.sh"}) {
+            writers << asConsumer("c", line);
+        }
+        submit("killed", "", "exit 137");
+        QVERIFY(eventually([] { return ended("name:killed")[0]["exit_code"] == 137; }, 60));
+        submit("unseen", "", "exit 137");
         withMinJobAge("$aMinJobAge=2");
         const QString task = m_ids["sweep2"] + "_2";
         QVERIFY(eventually([&] { return asRoot("c", "squeue -h -t all").isEmpty(); }, 90));
         QCOMPARE(must({"job", "output", "c", task}), "task 2\n");
         VERIFY_HAS(must({"job", "script", "c", task}), "echo task $SLURM_ARRAY_TASK_ID");
         VERIFY_HAS(page(task)["story"].toString(), "exit code 1");
+
+        for (const QString& id : writers.first(3)) {
+            QCOMPARE(must({"job", "output", "c", id}), "own\n");
+        }
+        const Output byEnvironment = cli({"job", "output", "c", writers.last()});
+        QVERIFY2(byEnvironment.out == "own\n" || byEnvironment.err.contains("It is not known where"),
+                 byEnvironment.err);
+
+        QCOMPARE(page(m_ids["killed"])["exit_code"], 137);
+        QCOMPARE(each(ended("exit=137"), "name"), QStringList({"unseen", "killed"}));
+        QCOMPARE(page(m_ids["unseen"])["explanation"], ended("name:unseen")[0]["explanation"]);
+        VERIFY_HAS(storyOf("unseen"), QRegularExpression("exit code (9 or )?137"));
         withMinJobAge("/^MinJobAge/d");
     }
 
@@ -196,6 +297,15 @@ private Q_SLOTS:
                 use["failed_cpu_hours"].toDouble() * 3600 >= 240);
         VERIFY_HAS(must({"usage", "c", "--since", "1h", "--by", "account", "--csv"}), "\r\nmain,");
         QCOMPARE(each(json({"shares", "c", "user:simpl_user"}), "parent"), QStringList("main"));
+    }
+
+    void aLimitIsListedBeforeAnyJobAndWhileItIsNotEnforced()
+    {
+        asRoot("c", "sacctmgr -i add qos short MaxJobsPerUser=5 MaxTRESPerAccount=mem=4G");
+        const QJsonValue limits = json({"limits", "c", "qos:short"});
+        QCOMPARE(each(limits, "name"), QStringList({"MaxJobsPU", "MaxTRESPA"}));
+        QCOMPARE(each(limits, "limit"), QStringList({"5", "4096"}));
+        QCOMPARE(limits[0]["enforced"], false);
     }
 
     void aWaitingJobHasItsNumbers()
@@ -219,6 +329,12 @@ service slurmctld restart)sh");
         VERIFY_HAS(must({"job", "show", "c", m_ids["after"]}),
                    "It needs that to end well, and that is running.");
         QCOMPARE(each(json({"limits", "c", "full>=100"}), "name"), QStringList("MaxTRESPU"));
+        QCOMPARE(json({"limits", "c", "qos:short"})[0]["enforced"], true);
+        submit("held", "-H", "true");
+        submit("next", "-d afterok:" + m_ids["held"], "true");
+        submit("last", "-d afterok:" + m_ids["next"], "true");
+        QVERIFY(eventually(
+            [&] { return storyOf("last").contains("job " + m_ids["held"] + ", which is held"); }, 60));
         QVERIFY(json({"scheduler", "c", "part:backfill"}).toArray().size() >= 6);
         asRoot("c", "scancel -u simpl_user; sacctmgr -i modify qos normal set MaxTRESPerUser=cpu=-1");
     }
@@ -313,7 +429,7 @@ from=$(date -d '-60 hours' +%FT%H:00:00) until=$(date -d '-36 hours' +%FT%H:00:0
 sacctmgr -i rollup $from $until >/dev/null
 printf '%s\n' ${from}Z ${until}Z
 sreport -n -P -t seconds cluster AccountUtilizationByUser start=$from end=$until format=login,used |
-  grep -E '^(simpl|bob)')sh")
+  awk -F'|' '/^(simpl|bob)/ { used[$1] += $2 } END { for (user in used) print user "|" used[user] }')sh")
                                       .split('\n');
 
         QStringList ours;
@@ -331,11 +447,16 @@ sreport -n -P -t seconds cluster AccountUtilizationByUser start=$from end=$until
 
     void accountingOutlivesAStopKnowsNewUsersAndCanBeTurnedOff()
     {
+        submit("stopped", "", "sleep 999");
+        QVERIFY(becomes("stopped", "RUNNING"));
         must({"stop", "c", "--yes"});
         const Output start = cli({"start", "c", "--yes"});
         QVERIFY2(start.ok(), start.err);
         VERIFY_HAS(start.err, "Waiting for the accounting database");
-        must({"history", "c"});
+        QVERIFY(eventually(
+            [] { return ended("name:stopped")[0]["explanation"] == "the cluster was stopped"; }, 90));
+        VERIFY_HAS(storyOf("stopped"), "It was requeued, as the cluster was stopped.");
+        asConsumer("c", "scancel --me");
         must({"user", "add", "c", "ada", "--yes"});
         QVERIFY(eventually([] { return must({"shares", "c"}).contains("ada"); }, 60));
         asRoot("c", "cd /tmp; sudo -u ada srun -J first-of-ada true");

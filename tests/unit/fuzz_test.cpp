@@ -22,6 +22,7 @@
 #include "services/slurm/queries/statistics.h"
 #include "services/slurm/records.h"
 #include "services/slurm/runs/sacct.h"
+#include "services/slurm/runs/submission.h"
 #include "services/tofu/events.h"
 #include "tests/support/samples.h"
 #include "tests/support/suites.h"
@@ -90,14 +91,25 @@ private Q_SLOTS:
             }
             jobs::foldArrays(runs);
         };
-        fuzz("5_1|9|ada|a|p|q|CANCELLED by 7|0:15|90|91|92|99|7|5|1|2|cpu=2,mem=1G|00:01.5||n[1-2]|x|\n"
-             "5_1.0|9.0|||||FAILED|1:0|92|92|92|99|7||1|2|cpu=2|1-00:00:01|cpu=00:00:01,mem=12K|n1|s|\n"
-             "5_[2-4]|5|ada|a|p|q|CANCELLED|0:0|90|90|None|99|0|5|1|2||00:00:00||None assigned|x|\n",
+        fuzz("5_1|9|ada|a|p|q|CANCELLED by 7|0:15|90|91|92|99|7|5|1|2|cpu=2,mem=1G|00:01.5||n[1-2]|x|1|1G|\n"
+             "5_1.0|9.0|||||FAILED|1:0|92|92|92|99|7||1|2|cpu=2|1-00:00:01|cpu=00:00:01,mem=12K|n1|s|1||\n"
+             "5_[2-4]|5|ada|a|p|q|CANCELLED|0:0|90|90|None|99|0|5|1|2||00:00:00||None assigned|x|2|0?|\n",
              [&](const QByteArray& text) { showAll("5", {}, slurm::parseRuns(text, "|", true)); });
         fuzz("7|7|ada|a|p|q|PENDING|768|90|90|N/A|N/A|0:00|5:00|1-2|2|cpu=2,mem=1G|gres:gpu:1|N/A|N/A|2|"
              "n[1-2]|x|/w|%3j-%N|"
              "|n1|1|Dependency|afterok:3_*(failed)|r|n1|9|1|\n",
              [&](const QByteArray& text) { showAll("7", {.jobs = slurm::parseRemembered(text, "|")}, {}); });
+    }
+
+    void submissions()
+    {
+        fuzz("sbatch -Hoa b -J x --err=e --wrap cc -o y\n#!/bin/sh\n#SBATCH -o 'a b' -e c\\ d # no\n",
+             [](const QByteArray& text) {
+                 const slurm::Submission submission{QString(text).section('\n', 0, 0),
+                                                    QString(text).section('\n', 1), "x"};
+                 QVERIFY(!slurm::guessOutput(slurm::Stream::Errors, submission).patterns.isEmpty());
+             });
+        fuzz("5_1|90|1-00:00:07|\n", [](const QByteArray& text) { slurm::parseSuspensions(text, "|"); });
     }
 
     void sharesLimitsAndStatistics()
@@ -110,7 +122,8 @@ private Q_SLOTS:
         };
         fuzz("root||||0.0|812|1.0|\n main|||1|0.5|812|1.0|\n  main|ada|p|parent|0.5|812|1.0|0.33\n",
              tabulate("shares", slurm::queries::shares()));
-        fuzz("QOS=a(1) GrpWall=9(1.50) MaxTRESPJ=mem=2 User Limits= ada(1)={MaxTRESPU=cpu=N(8),mem=40(2)}\n",
+        fuzz("QOS=a(1) GrpWall=9(1.50) MaxTRESPJ=mem=2 User Limits= ada(1)={MaxTRESPU=cpu=N(8),mem=40(2)}\n"
+             "AccountingStorageEnforce = none\n|Name|\n|a|5|||cpu=3,mem=4G||||||\n",
              tabulate("limits", slurm::queries::limits()));
         fuzz("sdiag output at x (1)\nMain schedule statistics:\n\tLast cycle: 42\n\nRemote Procedure Call "
              "statistics by user\n\n",

@@ -53,14 +53,13 @@ QList<RunTable::Column> runColumns()
     };
 }
 
-QMap<QString, std::function<QStringList(const Run&)>> runFacets()
+QMap<QString, std::function<QStringList(const Run&)>> runFacets(const slurm::queries::Parents& parents)
 {
     const auto text = [](QString Run::*member) {
         return [member](const Run& run) { return QStringList(run.*member); };
     };
-    // An array has every state that one of its tasks has.
-    const auto states = [](const Run& run) {
-        return run.tasksByState.isEmpty() ? QStringList(run.state) : run.tasksByState.keys();
+    const auto accounts = [parents](const Run& run) {
+        return slurm::queries::withAccountsAbove(run.account, parents);
     };
     return {{"job",
              [](const Run& run) {
@@ -68,9 +67,9 @@ QMap<QString, std::function<QStringList(const Run&)>> runFacets()
              }},
             {"name", text(&Run::name)},
             {"node", [](const Run& run) { return slurm::hostsIn(run.nodeList); }},
-            {"state", states},
+            {"state", text(&Run::state)},
             {"partition", [](const Run& run) { return run.partition.split(','); }},
-            {"account", text(&Run::account)},
+            {"account", accounts},
             {"qos", text(&Run::qos)},
             {"user", text(&Run::user)}};
 }
@@ -89,9 +88,21 @@ QMap<QString, RunTable::Amount> runAmounts()
             {"mem", {&Run::memoryMb, Unit::Megabytes}},
             {"time", {&Run::elapsed, Unit::Seconds}},
             {"wait", {&Run::waited, Unit::Seconds}},
-            {"exit", {[](const Run& run) { return run.exit.code; }}},
+            {"exit", {exitCodeOf}},
             {"cpuuse", {inPercent(&Run::cpuShare)}},
             {"memuse", {inPercent(&Run::memoryShare)}}};
+}
+
+// The tasks of an array, or a run with each of the two exit codes that it may have had.
+QList<Run> partsOfRun(const Run& run)
+{
+    if (!run.exit.mayBeCut) {
+        return {run.taskRuns.begin(), run.taskRuns.end()};
+    }
+    QList<Run> readings(2, run);
+    readings.first().exit = {run.exit.code};
+    readings.last().exit = {run.exit.code + slurm::Exit::cutOff};
+    return readings;
 }
 
 QList<Link> runLinks(const Run& run, Options options)
@@ -116,20 +127,26 @@ QList<Link> runLinks(const Run& run, Options options)
 
 Fetched fetchHistory(const Options& options, const jobs::Reader& reader)
 {
-    jobs::History history = jobs::readHistory(periodIn(options), reader);
+    const store::Span period = periodIn(options);
+    jobs::History history = jobs::readHistory(period, reader);
+    jobs::updateAccountTree(history, reader);
     const QString caveat = history.caveat();
+    if (history.isCut && !history.failure) {
+        history.failure = Error("The period has too many jobs for one list.", {}, "Ask for it in parts.");
+    }
     QList<Run> runs =
         options["arrays"] == "folded" ? jobs::foldArrays(std::move(history.runs)) : std::move(history.runs);
-    const QStringList states = (slurm::endStates().join(' ') + " ended").toLower().split(' ');
+    const QStringList states = (slurm::endStates().join(' ') + " ended cluster_stopped").toLower().split(' ');
     RunTable table(std::move(runs), {.key = &Run::key,
                                      .columns = runColumns(),
                                      .json = runJson,
-                                     .facets = runFacets(),
+                                     .facets = runFacets(history.parents()),
                                      .knownValues = {{"state", states}},
                                      .amounts = runAmounts(),
                                      .links = [options](const Run& run) { return runLinks(run, options); },
-                                     .writeJson = writeRun});
-    return {sharedLarge(std::move(table)), caveat, history.failure};
+                                     .writeJson = writeRun,
+                                     .parts = partsOfRun});
+    return {sharedLarge(std::move(table)), caveat, history.failure, {}, jobs::periodInWords(period)};
 }
 
 } // namespace

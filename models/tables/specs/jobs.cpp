@@ -2,7 +2,9 @@
 #include "models/tables/registry.h"
 #include "models/tables/run_cells.h"
 #include "services/core/text.h"
+#include "services/jobs/wait.h"
 #include "services/slurm/queries/privacy.h"
+#include "services/slurm/queries/shares.h"
 #include "services/slurm/values.h"
 #include "services/slurm/waiting.h"
 
@@ -145,6 +147,10 @@ SharedTable jobsTable(const slurm::SharedSnapshot& snapshot)
             .split(' ');
     // An array also goes by its own id, without its tasks.
     const auto ids = [](const Job& job) { return QStringList{job.id, job.id.section('_', 0, 0)}; };
+    const auto accounts =
+        [parents = slurm::queries::parentsIn(snapshot->rows(slurm::queries::accounts()))](const Job& job) {
+            return slurm::queries::withAccountsAbove(job.account, parents);
+        };
     return makeTable<Job>(
         snapshot->jobs,
         {
@@ -156,7 +162,7 @@ SharedTable jobsTable(const slurm::SharedSnapshot& snapshot)
                        {"node", &Job::nodeNames},
                        {"state", [](const Job& job) { return QStringList(job.state); }},
                        {"partition", [](const Job& job) { return job.partition.split(','); }},
-                       {"account", [](const Job& job) { return QStringList(job.account); }},
+                       {"account", accounts},
                        {"reason", [](const Job& job) { return QStringList(job.reason); }},
                        {"user", [](const Job& job) { return QStringList(job.user); }}},
             .knownValues = {{"state", states}, {"partition", snapshot->partitionNames()}},
@@ -169,7 +175,7 @@ SharedTable jobsTable(const slurm::SharedSnapshot& snapshot)
 QList<std::pair<QString, QString>> jobFields(const slurm::Job& job, const slurm::Snapshot& snapshot)
 {
     return {{"Name", job.name},
-            {"Why it waits", slurm::whyWaiting(job, snapshot).text},
+            {"Why it waits", jobs::reasonInWords(job, snapshot)},
             {"Slurm's reason", job.reason == u"None" ? QString() : job.reason},
             {"User", job.user},
             {"Account", job.account},
@@ -215,6 +221,7 @@ TableSpec jobsSpec()
         .spansClusters = true,
         .queries = {&slurm::queries::jobs(), &slurm::queries::nodes(), &slurm::queries::partitions(),
                     &slurm::queries::privacy()},
+        .facetQueries = {{"account", &slurm::queries::accounts()}},
         .fromSnapshot = jobsTable,
         .page = "job",
         .details = jobDetails,

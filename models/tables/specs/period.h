@@ -13,7 +13,12 @@ inline QList<TableOption> periodOptions(const QString& usual)
     return {{"since", "Since",
              "The period's start: a time back from now such as 7d, or a date such as 2027-03-01", "S", starts,
              true},
-            {"until", "Until", "The period's end, written in the same way", "U", {"now"}, true}};
+            {"until",
+             "Until",
+             "The period's end, written in the same way. The same day twice is that day",
+             "U",
+             {"now"},
+             true}};
 }
 
 inline store::Span periodIn(const Options& options)

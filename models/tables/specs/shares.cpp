@@ -42,9 +42,10 @@ SharedTable sharesTable(const slurm::SharedSnapshot& snapshot)
         {"fair_share", "Fair share", fairShare, [](const Share& share) { return orNull(share.fairShare); }},
     });
     shape.key = [](const Share& share) { return share.account + '/' + share.user + '/' + share.partition; };
+    const QList<Share> shares = snapshot->rows(slurm::queries::shares());
     shape.facets = {{"account",
-                     [](const Share& share) {
-                         return QStringList{share.account, share.parent};
+                     [parents = slurm::queries::parentsIn(shares)](const Share& share) {
+                         return slurm::queries::withAccountsAbove(share.account, parents);
                      }},
                     {"user", [](const Share& share) { return QStringList(share.user); }}};
     shape.links = [](const Share& share) {
@@ -53,7 +54,7 @@ SharedTable sharesTable(const slurm::SharedSnapshot& snapshot)
         return QList<Link>{{.title = "Show its jobs", .view = "jobs", .filter = filter},
                            {.title = "Show its ended jobs", .view = "history", .filter = filter}};
     };
-    return makeTable(snapshot->rows(slurm::queries::shares()), shape);
+    return makeTable(shares, shape);
 }
 
 } // namespace

@@ -1,10 +1,9 @@
-#include "services/jobs/usage.h"
 #include "models/tables/columns.h"
 #include "models/tables/registry.h"
 #include "models/tables/run_cells.h"
 #include "models/tables/specs/period.h"
-#include "services/jobs/history.h"
 #include "services/jobs/story.h"
+#include "services/jobs/usage_report.h"
 
 #include <cmath>
 
@@ -59,13 +58,14 @@ Field<Use> waitField(const QString& name, const QString& title, double quantile)
             [quantile](const Use& use) { return orNull(use.wait(quantile)); }};
 }
 
-SharedTable usageTable(QList<Use> rows, double allCpuSeconds, const Options& options)
+SharedTable usageTable(const jobs::UsageReport& report, const Options& options)
 {
+    const double allCpuSeconds = report.sums.all.cpuSeconds;
     const QString by = options["by"];
     const auto shareOfAll = [allCpuSeconds](const Use& use) {
         return allCpuSeconds > 0 ? std::optional(use.cpuSeconds / allCpuSeconds) : std::nullopt;
     };
-    auto shape = shapeOf<Use>({
+    QList<Field<Use>> fields{
         textField("name", capitalised(by), &Use::name),
         countField("jobs", "Jobs", &Use::jobs),
         hoursField("cpu_hours", "CPU hours", &Use::cpuSeconds),
@@ -77,11 +77,28 @@ SharedTable usageTable(QList<Use> rows, double allCpuSeconds, const Options& opt
         shareField("memory_use", "Memory use", &Use::memoryShare),
         hoursField("idle_cpu_hours", "Idle hours", &Use::idleCpuSeconds, true),
         hoursField("failed_cpu_hours", "Failed hours", &Use::failedCpuSeconds),
-    });
-    for (RowTable<Use>::Column& column : shape.columns) {
-        column.appears = column.title == "Longest wait" ? Appears::OnRequest : column.appears;
+    };
+    if (by == u"account") {
+        fields << hoursField("total_cpu_hours", "With sub-accounts", &Use::totalCpuSeconds)
+               << hoursField("total_gpu_hours", "GPU hours with sub-accounts", &Use::totalGpuSeconds)
+               << textField("parent", "In", &Use::parent);
     }
-    shape.facets = {{by, [](const Use& use) { return QStringList(use.name); }}};
+    auto shape = shapeOf(fields);
+    // An export then says what it is about.
+    shape.json = [ofFields = shape.json](const Use& use) {
+        QJsonObject json = ofFields(use);
+        json["since"] = orNull(timeAt(use.span.from));
+        json["until"] = orNull(timeAt(use.span.until));
+        return json;
+    };
+    const QStringList rare{"Longest wait", "GPU hours with sub-accounts", "In"};
+    for (RowTable<Use>::Column& column : shape.columns) {
+        column.appears = rare.contains(column.title) ? Appears::OnRequest : column.appears;
+    }
+    const slurm::queries::Parents parents =
+        by == u"account" ? report.history.parents() : slurm::queries::Parents();
+    shape.facets = {
+        {by, [parents](const Use& use) { return slurm::queries::withAccountsAbove(use.name, parents); }}};
     shape.columns.first().cell = [](const Use& use) {
         return Cell{.text = use.name, .forPeople = use.name.isEmpty() ? "(none)" : QString()};
     };
@@ -99,15 +116,18 @@ SharedTable usageTable(QList<Use> rows, double allCpuSeconds, const Options& opt
         }
         return use.name.isEmpty() ? QList<Link>() : QList{link};
     };
-    return makeTable(std::move(rows), shape);
+    return makeTable(report.sums.rows, shape);
 }
 
-QList<details::Bars> usageCharts(const QList<Run>& runs, const store::Span& period, const Use& all)
+jobs::Stretch stretchOfCharts(const store::Span& period)
 {
     const qint64 days = (period.until - period.from) / 86'400;
-    const auto stretch = days < 3     ? jobs::Stretch::Hour
-                         : days < 100 ? jobs::Stretch::Day
-                                      : jobs::Stretch::Week;
+    return days < 3 ? jobs::Stretch::Hour : days < 100 ? jobs::Stretch::Day : jobs::Stretch::Week;
+}
+
+QList<details::Bars> usageCharts(const jobs::UsageSums& sums, jobs::Stretch stretch)
+{
+    const Use& all = sums.all;
     const auto waitText = [](double seconds) { return jobs::spanInWords(std::llround(seconds)); };
     const QString idle = all.cpuShare() ? ", " + hoursText(all.idleCpuSeconds) + " idle" : QString();
 
@@ -118,14 +138,14 @@ QList<details::Bars> usageCharts(const QList<Run>& runs, const store::Span& peri
                        hoursText};
     details::Bars gpus{"GPU hours", hoursText(all.gpuSeconds) + " in all", {}, {}, hoursText};
     details::Bars waits{"Median wait",
-                        jobs::spanInWords(all.wait(0.5).value_or(0)) + " over " +
-                            counted(all.waits.size(), "job"),
+                        jobs::spanInWords(all.wait(0.5).value_or(0)) + " over " + counted(all.starts, "job"),
                         {},
                         {},
                         waitText};
-    for (const Use& use : jobs::useOverTime(stretch, runs, period)) {
-        const QString label =
-            timeAt(use.from).toLocalTime().toString(stretch == jobs::Stretch::Hour ? "MMM d HH:00" : "MMM d");
+    for (const Use& use : sums.overTime) {
+        const QString label = timeAt(use.span.from)
+                                  .toLocalTime()
+                                  .toString(stretch == jobs::Stretch::Hour ? "MMM d HH:00" : "MMM d");
         cpus.bars.append({label, use.cpuSeconds, use.idleCpuSeconds});
         gpus.bars.append({label, use.gpuSeconds});
         waits.bars.append({label, static_cast<double>(use.wait(0.5).value_or(0))});
@@ -137,17 +157,12 @@ Fetched fetchUsage(const Options& options, const jobs::Reader& reader)
 {
     static const QHash<QString, QString Run::*> keys{
         {"user", &Run::user}, {"account", &Run::account}, {"partition", &Run::partition}};
-    store::Span period = periodIn(options);
-    jobs::History history = jobs::readHistory(period, reader);
-    period.until = std::min(period.until, history.now);
-    jobs::addUnfinished(history, period, reader);
-
-    const Use all = jobs::useOfAll(history.runs, period);
-    const QList<Use> rows = keys.contains(options["by"])
-                                ? jobs::useBy(keys[options["by"]], history.runs, period)
-                                : jobs::useOverTime(jobs::Stretch::Day, history.runs, period);
-    return {usageTable(rows, all.cpuSeconds, options), history.caveat(), history.failure,
-            all.jobs > 0 ? usageCharts(history.runs, period, all) : QList<details::Bars>()};
+    const store::Span period = periodIn(options);
+    const jobs::Stretch stretch = stretchOfCharts(period);
+    const jobs::UsageReport report = jobs::readUsage({period, keys.value(options["by"]), stretch}, reader);
+    return {usageTable(report, options), report.caveat(), report.history.failure,
+            report.sums.all.jobs > 0 ? usageCharts(report.sums, stretch) : QList<details::Bars>(),
+            jobs::periodInWords(period)};
 }
 
 } // namespace

@@ -1,8 +1,10 @@
 #include "services/slurm/queries/limits.h"
 
 #include "services/core/text.h"
+#include "services/slurm/values.h"
 
 #include <QRegularExpression>
+#include <QSet>
 
 namespace hpcdeck::slurm::queries {
 namespace {
@@ -13,6 +15,14 @@ report=$(scontrol -o show assoc_mgr "flags=$0") || exit
 printf '%s\n' "$report"
 printf '%s\n' "$report" | grep -oE ' [0-9]+=\{' | tr -dc '0-9\n' | sort -u | xargs -r getent passwd |
   cut -d: -f1,3 | sed 's/^/@/'
+)sh";
+
+// The controller lists a QOS's limits on each user and account only for those that have jobs under it. A
+// refresh waits for this, so the database gets little time.
+constexpr auto definitionsScript = R"sh(
+scontrol show config | grep -E '^AccountingStorage(Enforce|Type) ' || exit
+timeout 3 sacctmgr -P show qos format=Name,MaxJobsPU,MaxSubmitPU,MaxJobsAccruePU,MaxTRESPU,MaxTRESRunMinsPU,\
+MaxJobsPA,MaxSubmitPA,MaxJobsAccruePA,MaxTRESPA,MaxTRESRunMinsPA 2>/dev/null | sed 's/^/|/'
 )sh";
 
 // "ada" for "ada(2001)".
@@ -41,6 +51,59 @@ void addLimitsIn(const QString& field, const Limit& owner, QList<Limit>& limits)
     }
 }
 
+bool isOfEach(const Limit& limit)
+{
+    return limit.user.isEmpty() && limit.account.isEmpty() &&
+           (limit.name.endsWith("PU") || limit.name.endsWith("PA"));
+}
+
+// In the order of the format in `definitionsScript`, below a heading:
+//     |short|5|||cpu=3,mem=4G||||||
+void addDefinitionsIn(const QString& line, QList<Limit>& limits)
+{
+    static const QStringList names{"MaxJobs", "MaxSubmitJobs", "MaxJobsAccrue", "MaxTRES", "MaxTRESRunMins"};
+    const QStringList fields = line.split('|').mid(2);
+    const Limit owner{.qos = line.section('|', 1, 1)};
+    for (qsizetype index = 0; index < std::min(fields.size(), 2 * names.size()); ++index) {
+        const QString name = names[index % names.size()] + (index < names.size() ? "PU" : "PA");
+        // Some releases have the controller list these too.
+        limits.removeIf([&](const Limit& limit) {
+            return limit.qos == owner.qos && limit.name == name && isOfEach(limit);
+        });
+        for (const QString& item : fields[index].split(',', Qt::SkipEmptyParts)) {
+            const std::optional<qint64> megabytes = memoryInTres(item.toStdString());
+            addLimitsIn(name + '=' + (megabytes ? "mem=" + QString::number(*megabytes) : item), owner,
+                        limits);
+        }
+    }
+}
+
+void addDefinitions(const QStringList& lines, Limits& read)
+{
+    const auto setting = [&](const QString& name) {
+        return lines.filter(name + ' ').value(0).section('=', 1);
+    };
+    const QStringList definitions = lines.filter(QRegularExpression(R"(\A\|)"));
+    read.lacksUnusedLimits = definitions.isEmpty() && setting("AccountingStorageType").contains("slurmdbd");
+    for (const QString& line : definitions.mid(1)) {
+        addDefinitionsIn(line, read.limits);
+    }
+
+    const QString enforced = setting("AccountingStorageEnforce");
+    QSet<QString> limitedQos;
+    for (Limit& limit : read.limits) {
+        limit.isEnforced = enforced.isEmpty() || enforced.contains("limits");
+        // The controller then counts only the time that was used.
+        if (!limit.isEnforced && limit.name != u"GrpWall" && limit.name != u"GrpTRESMins") {
+            limit.used.reset();
+        }
+        if (limit.most) {
+            limitedQos << limit.qos;
+        }
+    }
+    read.limits.removeIf([&](const Limit& limit) { return !limit.most && limitedQos.contains(limit.qos); });
+}
+
 QString pluralOf(const QString& resource)
 {
     static const QHash<QString, QString> words{
@@ -58,6 +121,9 @@ QString Limit::owner() const
         if (!value.isEmpty()) {
             parts << word + value;
         }
+    }
+    if (isOfEach(*this)) {
+        parts << (name.endsWith("PU") ? "each user" : "each account");
     }
     return parts.join(", ");
 }
@@ -139,6 +205,7 @@ Limits parseLimits(QByteArrayView text)
             }
         }
     }
+    addDefinitions(lines, read);
     return read;
 }
 
@@ -149,11 +216,12 @@ QStringList limitsCommand(const QString& kinds)
 
 const QueryOf<Limits>& limits()
 {
-    static const QueryOf<Limits> query({.name = "limits",
-                                        .program = "sh",
-                                        .options = limitsCommand("assoc,qos").sliced(1),
-                                        .pace = std::chrono::seconds(15)},
-                                       [](const Reply& reply) { return QList{parseLimits(reply.text)}; });
+    static const QueryOf<Limits> query(
+        {.name = "limits",
+         .program = "sh",
+         .options = {"-c", QString(limitsScript) + definitionsScript, "assoc,qos"},
+         .pace = std::chrono::seconds(15)},
+        [](const Reply& reply) { return QList{parseLimits(reply.text)}; });
     return query;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "services/slurm/query.h"
+#include "services/slurm/queries/shares.h"
 
 #include <optional>
 
@@ -9,14 +9,15 @@ namespace hpcdeck::slurm::queries {
 // One limit of a QOS or an association, as the controller counts it now.
 struct Limit {
     QString qos; // Empty for an association's.
-    // Whose use it counts. For a QOS as a whole, both are empty.
+    // Whose use it counts. For a QOS as a whole, and for what it allows each user or account, both are empty.
     QString account;
     QString user;
     QString partition;
     QString name;               // As Slurm calls it: "GrpTRES", "MaxJobsPU".
     QString resource;           // Of a TRES: "cpu", "gres/gpu".
     std::optional<double> most; // Empty for the running jobs of a QOS that has no limit on them.
-    std::optional<double> used; // Empty for a limit on each job.
+    std::optional<double> used; // Empty for a limit on each job, and where Slurm does not count.
+    bool isEnforced = true;
 
     // "QOS normal, user ada".
     QString owner() const;
@@ -29,12 +30,13 @@ struct Limit {
 
 struct Limits {
     QList<Limit> limits;
-    QHash<QString, QString> parents; // By account.
+    Parents parents;
+    bool lacksUnusedLimits = false; // The database has not told what each QOS allows a user or an account.
 };
 
 // It has one row, which is empty without accounting.
 const QueryOf<Limits>& limits();
-// For "assoc", "qos" or both. It prints what `parseLimits` reads.
+// For "assoc", "qos" or both. It asks only the controller, and prints what `parseLimits` reads.
 QStringList limitsCommand(const QString& kinds);
 Limits parseLimits(QByteArrayView text);
 

@@ -7,7 +7,7 @@ namespace {
 
 // Unlike squeue, it does not read SLURM_CLUSTERS.
 constexpr auto sharesScript = R"sh(
-exec sshare ${SLURM_CLUSTERS:+-M "$SLURM_CLUSTERS"} -a -m -n -P \
+exec sshare ${SLURM_CLUSTERS:+-M "$SLURM_CLUSTERS"} "$@" -m -n -P \
   -o Account,User,Partition,RawShares,NormShares,RawUsage,EffectvUsage,FairShare
 )sh";
 
@@ -48,10 +48,41 @@ const QueryOf<Share>& shares()
 {
     static const QueryOf<Share> query({.name = "shares",
                                        .program = "sh",
-                                       .options = {"-c", sharesScript},
+                                       .options = {"-c", sharesScript, "sh", "-a"},
                                        .pace = std::chrono::seconds(30)},
                                       parseShares);
     return query;
+}
+
+const QueryOf<Share>& accounts()
+{
+    static const QueryOf<Share> query({.name = "accounts",
+                                       .program = "sh",
+                                       .options = {"-c", sharesScript, "sh"},
+                                       .pace = std::chrono::minutes(5)},
+                                      parseShares);
+    return query;
+}
+
+Parents parentsIn(const QList<Share>& shares)
+{
+    Parents parents;
+    for (const Share& share : shares) {
+        if (share.user.isEmpty() && !share.parent.isEmpty()) {
+            parents[share.account] = share.parent;
+        }
+    }
+    return parents;
+}
+
+QStringList withAccountsAbove(const QString& account, const Parents& parents)
+{
+    QStringList line{account};
+    for (QString parent = parents.value(account); !parent.isEmpty() && !line.contains(parent);
+         parent = parents.value(parent)) {
+        line << parent;
+    }
+    return line;
 }
 
 } // namespace hpcdeck::slurm::queries

@@ -2,6 +2,8 @@
 
 #include "services/slurm/query.h"
 
+#include <QHash>
+
 #include <optional>
 
 namespace hpcdeck::slurm::queries {
@@ -22,5 +24,13 @@ struct Share {
 
 // None without accounting.
 const QueryOf<Share>& shares();
+// The same without other people's rows, for the tree of accounts alone.
+const QueryOf<Share>& accounts();
+
+// By account.
+using Parents = QHash<QString, QString>;
+Parents parentsIn(const QList<Share>& shares);
+// An account, its parent, and so on up to the root.
+QStringList withAccountsAbove(const QString& account, const Parents& parents);
 
 } // namespace hpcdeck::slurm::queries

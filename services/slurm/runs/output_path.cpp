@@ -62,26 +62,4 @@ QString outputPathOf(const QString& pattern, const Run& run, const OutputPlace& 
     return (pattern.startsWith('/') ? QString() : place.folder + '/') + filledIn(pattern, run, place);
 }
 
-QString sbatchOption(char letter, const QString& name, const QString& commandLine, const QString& script)
-{
-    QString options;
-    for (const QString& line : script.split('\n')) {
-        if (line.startsWith("#SBATCH")) {
-            options += line.section(" #", 0, 0) + ' ';
-        } else if (!line.trimmed().isEmpty() && !line.trimmed().startsWith('#')) {
-            break;
-        }
-    }
-    // What follows a wrapped command's option is the command's own.
-    options += commandLine.section(" --wrap", 0, 0);
-
-    const QRegularExpression option(
-        QString(R"re(\s(?:-%1\s*|--%2[=\s]\s*)(?|"([^"]*)"|'([^']*)'|(\S+)))re").arg(QChar(letter), name));
-    QString value;
-    for (const QRegularExpressionMatch& match : option.globalMatch(options)) {
-        value = match.captured(1);
-    }
-    return value;
-}
-
 } // namespace hpcdeck::slurm

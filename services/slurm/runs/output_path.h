@@ -12,8 +12,4 @@ struct OutputPlace {
 // The file that a pattern such as "out/%x-%A_%a.log" stands for. An empty one is Slurm's default.
 QString outputPathOf(const QString& pattern, const Run& run, const OutputPlace& place);
 
-// What the last of a script's #SBATCH lines, or else sbatch's command line, sets an option to. Empty where
-// none does. The option goes by its letter, or its name.
-QString sbatchOption(char letter, const QString& name, const QString& commandLine, const QString& script);
-
 } // namespace hpcdeck::slurm

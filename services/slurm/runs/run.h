@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 namespace hpcdeck::slurm {
 
@@ -15,8 +16,12 @@ struct Exit {
     // Slurm's own error for a file that it cannot open, cut down to the width of a signal's number.
     static constexpr int cannotOpenFile = 53;
 
+    // Before Slurm 25.11, sacct takes this off every code that is as high.
+    static constexpr int cutOff = 128;
+
     int code = 0;
     int signal = 0;
+    bool mayBeCut = false; // The true code is `code`, or `code + cutOff`.
 
     // From "3:0", or from the raw status of wait(2), which older releases of squeue print.
     static Exit in(std::string_view text);
@@ -48,7 +53,9 @@ struct Run {
     QString account;
     QString partition;
     QString qos;
-    QString state; // Slurm's word, or ENDED where we saw it go, and not how.
+    // Slurm's word, or one of ours: ENDED where we saw it go and not how, CLUSTER_STOPPED where a stop ended
+    // it, and RUNAWAY where only the database believes that it runs.
+    QString state;
     QString nodeList;
     int nodes = 0;
     int cpus = 0;
@@ -67,9 +74,14 @@ struct Run {
     QString outputPath;
     QString errorPath;
     bool wasOnlySeen = false; // Its end is when a refresh missed it.
+    // Only the database tells these. A job can be given more than it asks for, such as a whole core.
+    int cpusAsked = 0;
+    qint64 memoryAskedMb = 0;
+    qint64 beforeResize = 0; // How long its job had run when a resize began this run.
 
     QList<Step> steps;                  // Only for a job's page.
     QMap<QString, qint64> tasksByState; // Where it stands for an array.
+    std::vector<Run> taskRuns;          // The runs that it then stands for.
 
     // What tells it from every other run.
     QString key() const { return id + '@' + QString::number(submitted); }
@@ -80,12 +92,19 @@ struct Run {
     bool isPlaceholder() const { return partition.isEmpty() && name == u"allocation"; }
     // It ended in a way that nobody wanted.
     bool hasFailed() const;
+    // A job goes on after a resize, and may be put back in the queue.
+    bool mayHaveNextRun() const;
+    // Slurm also says TIMEOUT where a reservation ends, or a budget of time is used up.
+    bool hasReachedLimit() const;
     // From when it could have started.
     std::optional<qint64> waited() const;
     // Of what it was given.
     std::optional<double> cpuShare() const;
     std::optional<double> memoryShare() const;
 };
+
+// Of a job with those steps. Steps that ran side by side held their memory together.
+Measured useOfSteps(const QList<Step>& steps);
 
 // As Slurm writes them, and takes them in a list.
 const QStringList& endStates();

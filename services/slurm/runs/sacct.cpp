@@ -6,6 +6,7 @@
 #include "services/slurm/values.h"
 
 #include <QDateTime>
+#include <QVersionNumber>
 
 #include <array>
 #include <cmath>
@@ -39,11 +40,14 @@ struct Recorded {
         Use,
         NodeList,
         Name,
+        CpusAsked,
+        MemoryAsked,
         Count
     };
     static constexpr auto names =
         "JobID,JobIDRaw,User,Account,Partition,QOS,State,ExitCode,Submit,Eligible,Start,End,"
-        "ElapsedRaw,TimelimitRaw,NNodes,NCPUS,AllocTRES,TotalCPU,TRESUsageInTot,NodeList,JobName";
+        "ElapsedRaw,TimelimitRaw,NNodes,NCPUS,AllocTRES,TotalCPU,TRESUsageInTot,NodeList,JobName,"
+        "ReqCPUS,ReqMem";
     using Fields = std::array<string_view, Count>;
 };
 
@@ -124,34 +128,51 @@ Run recordedRun(const Recorded::Fields& fields, FieldReader& reader)
             .elapsed = countOf(fields[Recorded::Elapsed]),
             .limit = limit == minutesOfYear ? 0 : limit * 60,
             .exit = Exit::in(fields[Recorded::ExitCode]),
-            .cancelledBy = numberOf<qint64>(state.substr(state.rfind(' ') + 1)).value_or(-1)};
+            .cancelledBy = numberOf<qint64>(state.substr(state.rfind(' ') + 1)).value_or(-1),
+            .cpusAsked = countOf(fields[Recorded::CpusAsked]),
+            .memoryAskedMb = std::max<qint64>(kilobytesIn(fields[Recorded::MemoryAsked]), 0) / 1024};
 }
 
-void addStep(const Recorded::Fields& fields, bool keep, Run& run, FieldReader& reader)
+Step recordedStep(const Recorded::Fields& fields, bool withTexts, FieldReader& reader)
 {
-    Measured used = measuredIn(fields[Recorded::Use]);
+    Step step{.start = epochOf(fields[Recorded::Start]),
+              .end = epochOf(fields[Recorded::End]),
+              .used = measuredIn(fields[Recorded::Use])};
     // A step that runs has no time there yet, and where nothing is gathered none ever has.
-    const double cpuSeconds = cpuSecondsIn(fields[Recorded::CpuTime]);
-    if (cpuSeconds > 0) {
-        used.cpuSeconds = cpuSeconds;
+    if (const double cpuSeconds = cpuSecondsIn(fields[Recorded::CpuTime]); cpuSeconds > 0) {
+        step.used.cpuSeconds = cpuSeconds;
     }
-    if (used.cpuSeconds >= 0) {
-        run.used.cpuSeconds = std::max(run.used.cpuSeconds, 0.0) + used.cpuSeconds;
-    }
-    run.used.memoryKb = std::max(run.used.memoryKb, used.memoryKb);
-
-    if (keep) {
-        const string_view id = fields[Recorded::Id];
+    if (withTexts) {
         const Run asRun = recordedRun(fields, reader);
-        run.steps << Step{textOf(id.substr(id.find('.') + 1)),
-                          asRun.name,
-                          asRun.state,
-                          asRun.nodeList,
-                          asRun.start,
-                          asRun.end,
-                          asRun.exit,
-                          used};
+        step.id = asRun.id.section('.', 1);
+        step.name = asRun.name;
+        step.state = asRun.state;
+        step.nodeList = asRun.nodeList;
+        step.exit = asRun.exit;
     }
+    return step;
+}
+
+// The record that follows a resize has that moment as its submission, and keeps the start of the whole job.
+void startAtResize(Run& run)
+{
+    if (run.start > 0 && run.start < run.submitted && (run.end == 0 || run.end >= run.submitted)) {
+        run.beforeResize = run.submitted - run.start;
+        run.start = run.submitted;
+        run.elapsed = std::max<qint64>(run.elapsed - run.beforeResize, 0);
+    }
+}
+
+void takeSteps(Run& run, QList<Step>& steps, bool keep)
+{
+    // The database never learns what a step used that ran across a resize.
+    if (run.state != u"RESIZING" && run.beforeResize == 0) {
+        run.used = useOfSteps(steps);
+    }
+    if (keep) {
+        run.steps = steps;
+    }
+    steps.clear();
 }
 
 } // namespace
@@ -172,15 +193,52 @@ QStringList runFormat(const QByteArray& separator)
 QList<Run> parseRuns(QByteArrayView text, const QByteArray& separator, bool keepSteps)
 {
     QList<Run> runs;
+    QList<Step> steps;
     FieldReader reader(text, separator, "sacct");
     for (Recorded::Fields fields; reader.next(fields);) {
         if (fields[Recorded::Id].find('.') == string_view::npos) {
-            runs << recordedRun(fields, reader);
+            if (!runs.isEmpty()) {
+                takeSteps(runs.last(), steps, keepSteps);
+            }
+            startAtResize(runs.emplace_back(recordedRun(fields, reader)));
         } else if (!runs.isEmpty()) {
-            addStep(fields, keepSteps, runs.last(), reader);
+            steps << recordedStep(fields, keepSteps, reader);
         }
     }
+    if (!runs.isEmpty()) {
+        takeSteps(runs.last(), steps, keepSteps);
+    }
     return runs;
+}
+
+void markCutExitCodes(QList<Run>& runs, QByteArrayView version)
+{
+    const QString number = QString::fromUtf8(version).simplified().section(' ', -1);
+    if (QVersionNumber::fromString(number) >= QVersionNumber(25, 11)) {
+        return;
+    }
+    for (Run& run : runs) {
+        run.exit.mayBeCut = run.exit.code > 0;
+        for (Step& step : run.steps) {
+            step.exit.mayBeCut = step.exit.code > 0;
+        }
+    }
+}
+
+QStringList suspensionFormat(const QByteArray& separator)
+{
+    return {"-X", "--truncate", "-p", "--delimiter=" + separator, "-o", "JobID,Submit,Suspended"};
+}
+
+QHash<QString, qint64> parseSuspensions(QByteArrayView text, const QByteArray& separator)
+{
+    QHash<QString, qint64> secondsByRun;
+    FieldReader reader(text, separator, "sacct");
+    for (std::array<string_view, 3> fields; reader.next(fields);) {
+        const Run run{.id = textOf(fields[0]), .submitted = epochOf(fields[1])};
+        secondsByRun[run.key()] = secondsIn(textOf(fields[2])).value_or(0);
+    }
+    return secondsByRun;
 }
 
 QStringList endedBetween(qint64 from, qint64 until)
@@ -191,6 +249,11 @@ QStringList endedBetween(qint64 from, qint64 until)
 QStringList runningAt(qint64 time)
 {
     return {"-s", "RUNNING,SUSPENDED", "-S", sacctTime(time), "-E", sacctTime(time)};
+}
+
+QStringList runsOfJobs(const QStringList& ids, qint64 from, qint64 until)
+{
+    return {"-j", ids.join(','), "-S", sacctTime(from), "-E", sacctTime(until)};
 }
 
 QStringList runsOfJob(const QString& id, qint64 submitted)

@@ -97,6 +97,7 @@ void TableTab::showPlaceholders()
 {
     m_table->setPlaceholders(m_live.whileLoading(), m_live.whenEmpty());
     m_bar->setCaveat(m_live.caveat());
+    m_options->showPeriod();
 }
 
 PlainTableTab::PlainTableTab(fleet::Fleet& fleet, const QString& name, const tables::TableSpec& spec)

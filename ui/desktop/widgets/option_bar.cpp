@@ -29,11 +29,18 @@ OptionBar::OptionBar(tables::LiveTable& table) : m_table(table)
         line->addWidget(choice);
         line->addSpacing(near);
     }
-    line->addStretch(1);
+    m_period = new Text({}, "muted");
+    m_period->setObjectName("period");
+    line->addWidget(m_period, 1);
     setLayout(line);
     if (m_boxes.isEmpty()) {
         hide();
     }
+}
+
+void OptionBar::showPeriod()
+{
+    m_period->setText(m_table.period());
 }
 
 void OptionBar::setOptions(const tables::Options& options)

@@ -3,6 +3,7 @@
 #include "models/tables/live_table.h"
 
 #include <QComboBox>
+#include <QLabel>
 
 namespace hpcdeck::desktop {
 
@@ -12,10 +13,13 @@ public:
     explicit OptionBar(tables::LiveTable& table);
 
     void setOptions(const tables::Options& options);
+    // That of the rows which are shown.
+    void showPeriod();
 
 private:
     tables::LiveTable& m_table;
     QMap<QString, QComboBox*> m_boxes;
+    QLabel* m_period = nullptr;
 };
 
 } // namespace hpcdeck::desktop

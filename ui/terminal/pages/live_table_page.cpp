@@ -135,7 +135,8 @@ paint::Element LiveTablePage::draw(QSize size)
     using paint::operator<<;
     paint::Elements above;
     if (m_live.spec().fetch) {
-        above = paint::wrapped(m_live.caveat(), size.width() - 1, tables::Tone::Muted, 1);
+        above = paint::wrapped((m_live.period() + ' ' + m_live.caveat()).trimmed(), size.width() - 1,
+                               tables::Tone::Muted, 1);
     }
     paint::Elements drawn = paint::linesOf(m_live.timeline(current()), size.width());
     drawn << paint::linesOf(m_live.charts(), size.width());

@@ -11,7 +11,7 @@ public:
     LiveTablePage(Deck& deck, const QString& cluster, const tables::TableSpec& spec);
 
     QList<Binding> bindings() override;
-    slurm::Queries queries() const override { return m_live.spec().queries; }
+    slurm::Queries queries() const override { return m_live.spec().queriesOnScreen(); }
     void reveal(const tables::Link& link) override;
     void refresh() override;
     paint::Element draw(QSize size) override;
