@@ -97,9 +97,9 @@ private:
 
     void fitWidthTo(qsizetype runs, qint64 milliseconds, bool wasWhole)
     {
-        if (runs > 15'000 || milliseconds > 8000) {
+        if (runs > 25'000 || milliseconds > 10'000) {
             m_width = std::max(store::startOfHour(m_width / 2), oneHour);
-        } else if (wasWhole && runs < 5000 && milliseconds < 3000) {
+        } else if (wasWhole && runs < 12'000 && milliseconds < 4500) {
             m_width = std::min(m_width * 2, m_widest);
         }
     }

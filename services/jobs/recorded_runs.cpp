@@ -78,7 +78,7 @@ void restoreExitCodes(QList<slurm::Run>& runs, const Reader& reader)
     }
     for (slurm::Run& run : runs) {
         const int code = codes.value({run.number, run.end});
-        if (run.exit.mayBeCut && code % slurm::Exit::cutOff == run.exit.code) {
+        if (run.exit.mayBeCut && code > 0 && code % slurm::Exit::cutOff == run.exit.code) {
             run.exit = {code};
         }
     }

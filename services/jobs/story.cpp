@@ -58,7 +58,7 @@ QString storyOfFailure(const slurm::Run& run, const QString& after)
     if (run.exit.signal != 0) {
         return "It died of " + signalInWords(run.exit.signal) + after + '.';
     }
-    if (run.exit.code != 0) {
+    if (run.exit.code != 0 || run.exit.mayBeCut) {
         const QString meaning = run.exit.mayBeCut ? " This Slurm's database does not tell the two apart."
                                                   : meaningOfCode(run.exit.code);
         return "It failed with " + exitInWords(run.exit) + after + '.' + meaning;
@@ -154,6 +154,9 @@ QString exitInWords(const slurm::Exit& exit)
     if (exit.signal != 0) {
         return exit.signal == slurm::Exit::cannotOpenFile ? "could not open its output"
                                                           : signalInWords(exit.signal);
+    }
+    if (exit.mayBeCut && exit.code == 0) {
+        return "exit code 128 or none";
     }
     const QString higher =
         exit.mayBeCut ? " or " + QString::number(exit.code + slurm::Exit::cutOff) : QString();

@@ -95,6 +95,11 @@ public:
     {
         for (const slurm::Job& job : snapshot.jobs) {
             m_jobs[job.id] = &job;
+            const slurm::Job*& first = m_firstOfName[{job.user, job.name}];
+            if (first == nullptr || job.submitted < first->submitted ||
+                (job.submitted == first->submitted && compareNaturally(job.id, first->id) < 0)) {
+                first = &job;
+            }
             // An array is not done until its waiting tasks are.
             const QString base = job.id.section('_', 0, 0).section('+', 0, 0);
             if (!m_jobs.contains(base) || job.isPending()) {
@@ -116,8 +121,23 @@ public:
         return std::any_of(ranges.begin(), ranges.end(), hasTask) ? array : nullptr;
     }
 
+    QList<const slurm::Job*> awaitedBy(const slurm::Job& job) const
+    {
+        QList<const slurm::Job*> jobs;
+        for (const DependencyTerm& term : termsOf(job.dependency)) {
+            jobs << find(term.id);
+        }
+        // That waits for its owner's earlier jobs of the same name.
+        if (job.dependency.contains("singleton")) {
+            jobs << m_firstOfName.value({job.user, job.name});
+        }
+        jobs.removeIf([&](const slurm::Job* other) { return other == nullptr || other->id == job.id; });
+        return jobs;
+    }
+
 private:
     QHash<QString, const slurm::Job*> m_jobs;
+    QHash<std::pair<QString, QString>, const slurm::Job*> m_firstOfName;
 };
 
 bool isOnHold(const slurm::Job& job)
@@ -144,8 +164,8 @@ QList<const slurm::Job*> chainFrom(const slurm::Job& first, const QueueIndex& qu
             cause = cause == nullptr ? job : cause;
             continue;
         }
-        for (const DependencyTerm& term : termsOf(job->dependency)) {
-            if (const slurm::Job* next = queue.find(term.id); next != nullptr && !neededBy.contains(next)) {
+        for (const slurm::Job* next : queue.awaitedBy(*job)) {
+            if (!neededBy.contains(next)) {
                 neededBy[next] = job;
                 reached << next;
             }
@@ -256,6 +276,8 @@ QList<Dependency> dependenciesOf(const slurm::Remembered& job, const slurm::Snap
 QString reasonInWords(const slurm::Remembered& job, const slurm::Snapshot& snapshot)
 {
     const slurm::Job queued{.id = job.run.id,
+                            .name = job.run.name,
+                            .user = job.run.user,
                             .state = job.run.state,
                             .partition = job.run.partition,
                             .reason = job.reason,

@@ -47,7 +47,8 @@ void replaceRun(slurm::Run& stored, const slurm::Run& told)
 {
     const slurm::Exit before = stored.exit;
     stored = told;
-    if (told.exit.mayBeCut && !before.mayBeCut && before.code % slurm::Exit::cutOff == told.exit.code) {
+    const bool wasWhole = before.code > 0 && !before.mayBeCut;
+    if (told.exit.mayBeCut && wasWhole && before.code % slurm::Exit::cutOff == told.exit.code) {
         stored.exit = before;
     }
 }

@@ -495,8 +495,8 @@ private Q_SLOTS:
 
     void anExitCodeThatSacctMayHaveCutHasBothReadings()
     {
-        const auto told = [](const QString& id, const char* version) {
-            QList<slurm::Run> runs{recentRun(id, "FAILED", 10 - id.toInt(), 9)};
+        const auto told = [](const QString& id, const char* version, int code = 9) {
+            QList<slurm::Run> runs{recentRun(id, "FAILED", 10 - id.toInt(), code)};
             slurm::markCutExitCodes(runs, version);
             return runs;
         };
@@ -506,6 +506,8 @@ private Q_SLOTS:
                               told("3", "slurm 22.05.8\n"));
         QCOMPARE(historyRows("exit=137"), QStringList({"3: exit code 137", "1: exit code 9 or 137"}));
         QCOMPARE(historyRows("exit=9"), QStringList({"2: exit code 9", "1: exit code 9 or 137"}));
+        stored.add("lab", told("4", "slurm 22.05.8\n", 0));
+        QCOMPARE(historyRows("exit=128"), QStringList("4: exit code 128 or none"));
     }
 
     void aRunThatAStopEndedIsNoFailureOfANode()

@@ -143,6 +143,8 @@ private Q_SLOTS:
         VERIFY_HAS(standingOf("2"), "is held. Its owner has put it on hold.");
         VERIFY_HAS(standingOf("3"), "waits for job 2_[1-9], which is held. Its owner");
         QCOMPARE(standingOf("4"), "waits for job 1, which is running.");
+        QCOMPARE(jobs::reasonInWords(waiting("7", "singleton(unfulfilled)"), snapshot),
+                 "It waits for job 1, which is running.");
         VERIFY_HAS(standingOf("5"), "is pending.");
         VERIFY_HAS(jobs::reasonInWords(waiting("7", "afterok:3(unfulfilled)"), snapshot),
                    "It waits for job 3, which waits for job 2_[1-9], which is held.");

@@ -217,10 +217,14 @@ void markCutExitCodes(QList<Run>& runs, QByteArrayView version)
     if (QVersionNumber::fromString(number) >= QVersionNumber(25, 11)) {
         return;
     }
+    // A code of 128 leaves a failure with none.
+    const auto mark = [](Exit& exit, const QString& state) {
+        exit.mayBeCut = exit.code > 0 || (exit.signal == 0 && state == u"FAILED");
+    };
     for (Run& run : runs) {
-        run.exit.mayBeCut = run.exit.code > 0;
+        mark(run.exit, run.state);
         for (Step& step : run.steps) {
-            step.exit.mayBeCut = step.exit.code > 0;
+            mark(step.exit, step.state);
         }
     }
 }

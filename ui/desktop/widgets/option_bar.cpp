@@ -31,8 +31,11 @@ OptionBar::OptionBar(tables::LiveTable& table) : m_table(table)
     }
     m_period = new Text({}, "muted");
     m_period->setObjectName("period");
-    line->addWidget(m_period, 1);
-    setLayout(line);
+    line->addStretch(1);
+    QVBoxLayout* lines = column({});
+    lines->addLayout(line);
+    lines->addWidget(m_period);
+    setLayout(lines);
     if (m_boxes.isEmpty()) {
         hide();
     }
@@ -40,7 +43,7 @@ OptionBar::OptionBar(tables::LiveTable& table) : m_table(table)
 
 void OptionBar::showPeriod()
 {
-    m_period->setText(m_table.period());
+    m_period->put(m_table.period());
 }
 
 void OptionBar::setOptions(const tables::Options& options)

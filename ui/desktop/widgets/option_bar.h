@@ -1,9 +1,9 @@
 #pragma once
 
 #include "models/tables/live_table.h"
+#include "ui/desktop/widgets/parts.h"
 
 #include <QComboBox>
-#include <QLabel>
 
 namespace hpcdeck::desktop {
 
@@ -19,7 +19,7 @@ public:
 private:
     tables::LiveTable& m_table;
     QMap<QString, QComboBox*> m_boxes;
-    QLabel* m_period = nullptr;
+    Text* m_period = nullptr;
 };
 
 } // namespace hpcdeck::desktop
