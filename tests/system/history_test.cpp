@@ -296,7 +296,8 @@ private Q_SLOTS:
         QVERIFY(use["idle_cpu_hours"].toDouble() * 3600 > 100 &&
                 use["failed_cpu_hours"].toDouble() * 3600 >= 240);
         VERIFY_HAS(must({"usage", "c", "--since", "1h", "--by", "account", "--csv"}), "\r\nmain,");
-        QCOMPARE(each(json({"shares", "c", "user:simpl_user"}), "parent"), QStringList("main"));
+        QCOMPARE(each(json({"shares", "c", "user:simpl_user", "!account:physics"}), "parent"),
+                 QStringList("main"));
     }
 
     void aLimitIsListedBeforeAnyJobAndWhileItIsNotEnforced()
@@ -354,7 +355,9 @@ service slurmctld restart)sh");
             cli({"ssh", "c", "--admin", "--node", "simpl-compute-2", "--",
                  "sudo mv /usr/bin/true.gone /usr/bin/true"});
         });
+        // The earlier tests have failed many jobs, so the other nodes first get some that end well.
         asRoot("c", R"sh(cd /tmp
+for round in $(seq 12); do srun -J fine -N 2 -w 'simpl-compute-[1,3]' true; done
 for user in simpl_user simpladmin; do
   for node in 1 2 2 2 2 3; do
     sudo -u $user srun -J work -w simpl-compute-$node /usr/bin/true 2>/dev/null || :
