@@ -20,6 +20,7 @@ nodes_at_once=32
 
 ssh_with() {
   timeout 120 ssh -F none -l "$ADMIN" -o BatchMode=yes -o ConnectTimeout=8 -o IdentitiesOnly=yes -o LogLevel=ERROR \
+    -o ServerAliveInterval=5 -o ServerAliveCountMax=3 \
     -o StrictHostKeyChecking=yes -o UpdateHostKeys=no -o UserKnownHostsFile="$PWD/known_hosts" "$@" 9>&-
 }
 
