@@ -8,6 +8,43 @@ keys=/etc/ssh/admin_keys
 digests=/etc/hpc/passwords
 # "NAME UID" of those who were set up before.
 known=/etc/hpc/logins
+# "NAME UID KEY" of those who were removed, so that hpcdeck gives their uid and home to nobody else.
+former=/etc/hpc/former
+# The keys that were replaced or removed. sshd refuses them also where a user has listed them again.
+retired=/etc/ssh/retired_keys
+
+# How that user logs in: "key", "password", "suspended", or nothing for one who was removed.
+login_of() { awk -v name="$1" '$1 == name { print $2 }' logins; }
+
+# The type and the text of the key in that file. One line that sshd cannot read would make it refuse all keys.
+key_in() { ! ssh-keygen -l -f "$1" >/dev/null 2>&1 || cut -d' ' -f1,2 "$1"; }
+
+# Replaces file $1 with the standard input, whole or not at all.
+put() { install -m 0644 /dev/stdin "$1.new" && mv "$1.new" "$1"; }
+
+retire_old_keys() {
+  local name old
+  touch $retired
+  while read -r name _; do
+    old=$(key_in "$keys/$name")
+    if [ -n "$old" ] && [ "$old" != "$(key_in "keys/$name")" ]; then
+      sort -u $retired - <<<"$old" | put $retired
+    fi
+  done <$known
+}
+
+# A retired key that someone has been given again opens their account, and no other.
+describe_exceptions() {
+  local file key
+  install -d $retired.d
+  for file in keys/*; do
+    key=$(key_in "$file")
+    if [ -n "$key" ] && grep -qxF "$key" $retired; then
+      { grep -vxF "$key" $retired || true; } | put "$retired.d/${file#keys/}.keys"
+      printf 'Match User %s\n  RevokedKeys %s\n' "${file#keys/}" "$retired.d/${file#keys/}.keys"
+    fi
+  done
+}
 
 make_home() {
   local home=/home/$1
@@ -35,8 +72,10 @@ set_key() {
 }
 
 describe_logins() {
+  echo "RevokedKeys $retired"
   awk '$2 != "suspended" { print "AllowUsers", $1 }' logins
   awk '$2 == "password" { print "Match User", $1; print "  PasswordAuthentication yes" }' logins
+  describe_exceptions
 }
 
 # Not every release has lastlog, and none notes a login without a terminal.
@@ -53,6 +92,7 @@ touch $known
 read -r name digest <consumer
 [ -e "$digests/$name" ] || echo "$digest" >"$digests/$name"
 note_logins
+retire_old_keys
 
 while read -r name _; do
   make_home "$name"
@@ -60,15 +100,16 @@ while read -r name _; do
 done <logins
 
 if [ "$(describe_logins)" != "$(cat $conf 2>/dev/null)" ]; then
-  describe_logins >$conf
+  describe_logins | put $conf
   service ssh reload
 fi
 
 while read -r name uid; do
-  if ! grep -q "^$name " logins; then
+  if [ -z "$(login_of "$name")" ]; then
+    echo "$name $uid $(key_in "$keys/$name" | cut -d' ' -f2)" >>$former
     rm -f "$keys/$name" "$digests/$name" "/var/lib/hpc-logins/$name" "/var/spool/cron/crontabs/$name"
     pkill -KILL -u "$uid" || true
-  elif grep -qx "$name suspended" logins; then
+  elif [ "$(login_of "$name")" = suspended ]; then
     pkill -KILL -u "$uid" -x 'sshd|sshd-session' || true
   fi
 done <$known

@@ -40,8 +40,8 @@ variable "username" {
   nullable    = false
 
   validation {
-    condition     = can(regex("^[a-z_][a-z0-9_-]{0,31}$", var.username))
-    error_message = "Use up to 32 lower-case letters, digits, hyphens or underscores, starting with a letter."
+    condition     = can(regex("^[a-z_][a-z0-9_.-]{0,31}$", var.username))
+    error_message = "Use up to 32 lower-case letters, digits, dots, hyphens or underscores, starting with a letter."
   }
 
   validation {
@@ -57,8 +57,8 @@ variable "admin_username" {
   nullable    = false
 
   validation {
-    condition     = can(regex("^[a-z_][a-z0-9_-]{0,31}$", var.admin_username))
-    error_message = "Use up to 32 lower-case letters, digits, hyphens or underscores, starting with a letter."
+    condition     = can(regex("^[a-z_][a-z0-9_.-]{0,31}$", var.admin_username))
+    error_message = "Use up to 32 lower-case letters, digits, dots, hyphens or underscores, starting with a letter."
   }
 
   validation {
@@ -119,8 +119,8 @@ variable "users" {
   nullable = false
 
   validation {
-    condition     = alltrue([for name in keys(var.users) : can(regex("^[a-z_][a-z0-9_-]{0,31}$", name))])
-    error_message = "A name is up to 32 lower-case letters, digits, hyphens or underscores, starting with a letter."
+    condition     = alltrue([for name in keys(var.users) : can(regex("^[a-z_][a-z0-9_.-]{0,31}$", name))])
+    error_message = "A name is up to 32 lower-case letters, digits, dots, hyphens or underscores, starting with a letter."
   }
 
   validation {
