@@ -1,5 +1,6 @@
 #include "app/commands/command.h"
 
+#include "services/backup/standing.h"
 #include "services/core/text.h"
 #include "services/workflows/backup.h"
 
@@ -36,12 +37,26 @@ void addBackupAndRestore(const Subcommand& root)
     const Subcommand backup =
         root.add("backup", "Write the store, the deployments and the embedded Vault to one encrypted file",
                  "backup hpcdeck.tar.gz.gpg");
-    const QString& target = backup.text("FILE", "The file to write. gpg and tar open it");
+    const QString& target = backup.text("[FILE]", "The file to write. gpg and tar open it");
+    const bool& once = backup.flag("--once", "Keep no passphrase in Vault, and no FILE.latest up to date");
+    const bool& stop = backup.flag("--stop", "Write no more backups after operations");
     backup.asks().runs([&](Context& context) {
+        if (target.isEmpty() != stop) {
+            throw Error::input("That takes either a file or --stop.", {},
+                               "Run it like `hpcdeck backup hpcdeck.tar.gz.gpg`.");
+        }
+        if (stop) {
+            backup::stop(context.services());
+            Console::say("No backup is kept up to date now. The files stay as they are.");
+            return Done;
+        }
         const Secret passphrase = passphraseOfBackup(true);
         Console::catchSignals();
-        workflows::backUp(target, passphrase, context.services(), context.console);
+        workflows::backUp(target, once, passphrase, context.services(), context.console);
         Console::say("The backup is in " + target + ". Without its passphrase nothing can open it.");
+        if (!once) {
+            Console::say(backup::latestBeside(target) + " is written again after each change.");
+        }
         return Done;
     });
 
@@ -55,6 +70,7 @@ void addBackupAndRestore(const Subcommand& root)
         const QStringList names = workflows::restore(source, passphrase, context.console);
         Console::say("Restored " + counted(names.size(), "cluster") +
                      ". Use only this home from now on: the old one has its own copy of their state.");
+        Console::say("No backup is kept up to date until you run `hpcdeck backup`.");
         return Done;
     });
 }

@@ -13,8 +13,7 @@ void addChange(const Subcommand& root)
     const QString& name = command.cluster();
     const InputFlags inputs(command);
     const QStringList& unset = command.texts("--unset", "Reset this input to its default");
-    const QString& busyNodes =
-        command.text("--busy-nodes", "For the jobs on a node that goes: wait, requeue or kill");
+    const QString& busyNodes = command.busyNodes();
     const bool& planOnly = command.flag("--plan-only", "Print the plan, and change nothing");
 
     const auto body = [&, inputs](Context& context) {

@@ -72,6 +72,11 @@ public:
     {
         return flag("--dry-run", "Say what it would do to whom, and change nothing");
     }
+    const QString& busyNodes() const
+    {
+        return text("--busy-nodes", "For the jobs on a node that goes or stops: wait, requeue or kill. "
+                                    "With --yes alone, it waits an hour and then gives up");
+    }
     // Adds --yes and --consent.
     const Subcommand& asks() const;
     void runs(const std::function<int(Context&)>& body) const;

@@ -10,8 +10,7 @@ void addNodeReplace(const Subcommand& root)
                                "node replace lab simpl-compute-2");
     const QString& name = command.cluster();
     const QString& node = command.text("NODE", "The node");
-    const QString& busyNodes =
-        command.text("--busy-nodes", "For the jobs on a node that goes: wait, requeue or kill");
+    const QString& busyNodes = command.busyNodes();
     command.changes([&](Context& context) {
         workflows::replaceNode(name, node, busyNodes, context.services(), context.console);
         Console::say(node + " is replaced.");

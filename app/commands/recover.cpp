@@ -9,8 +9,9 @@ void addRecover(const Subcommand& root)
     const Subcommand command = root.add(
         "recover", "Finish an interrupted or failed operation, or start a stopped cluster", "recover lab");
     const QString& name = command.cluster();
+    const QString& busyNodes = command.busyNodes();
     command.changes([&](Context& context) {
-        workflows::recover(name, context.services(), context.console);
+        workflows::recover(name, busyNodes, context.services(), context.console);
         const std::optional<Cluster> left = context.services().store.find(name);
         if (!left) {
             Console::say(name + " is destroyed.");

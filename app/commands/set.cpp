@@ -1,6 +1,7 @@
 #include "app/commands/command.h"
 
 #include "models/tables/record_tables.h"
+#include "services/backup/standing.h"
 #include "services/core/files.h"
 #include "services/monitor/outbox.h"
 
@@ -55,7 +56,9 @@ void addSet(const Subcommand& root)
             store::changeSetting(with, cluster, words[0].section('=', 0, 0), words[0].section('=', 1));
         } else {
             context.print(tables::settingsTable(store::settingsOf(with.store, cluster)), words.value(0));
+            return Done;
         }
+        backup::refresh(with, context.console);
         return Done;
     });
 }

@@ -9,8 +9,9 @@ void addStopAndStart(const Subcommand& root)
     const Subcommand stop =
         root.add("stop", "Stop a cluster's nodes, and keep /home and the queue", "stop lab");
     const QString& running = stop.cluster();
+    const QString& busyNodes = stop.busyNodes();
     stop.changes([&](Context& context) {
-        workflows::stop(running, context.services(), context.console);
+        workflows::stop(running, busyNodes, context.services(), context.console);
         Console::say(running + " is stopped. `hpcdeck start " + running + "` starts it again.");
         return Done;
     });

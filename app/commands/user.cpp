@@ -13,6 +13,7 @@ void addUserVerb(const Subcommand& group, const QString& verb, const QString& su
                  PersonWorkflow workflow)
 {
     static const QString noFile;
+    static const bool no = false;
     const bool takesKey = verb == "add" || verb == "renew";
     const Subcommand command =
         group.add(verb, summary, "user " + verb + " lab ada" + (takesKey ? " --key ada.pub" : ""));
@@ -22,10 +23,14 @@ void addUserVerb(const Subcommand& group, const QString& verb, const QString& su
         takesKey ? command.text("--key",
                                 "The file of their public SSH key. Without it they get a password, in Vault")
                  : noFile;
-    command.reports().changes([&name, &user, &file, workflow](Context& context) {
+    const bool& reusesHome =
+        verb == "add"
+            ? command.flag("--reuse-home", "They are the former user of that name, and get that home")
+            : no;
+    command.reports().changes([&name, &user, &file, &reusesHome, workflow](Context& context) {
         Services& with = context.services();
-        workflow({name, user, file.isEmpty() ? QString() : credentials::publicKeyFrom(file)}, with,
-                 context.console);
+        workflow({name, user, file.isEmpty() ? QString() : credentials::publicKeyFrom(file), reusesHome},
+                 with, context.console);
         context.print(tables::peopleTable(with.store.cluster(name)));
         return Done;
     });

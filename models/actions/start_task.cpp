@@ -98,7 +98,7 @@ tasks::Task* recover(fleet::Fleet& fleet, const QString& name, Agreement agreeme
                               .detail = "What is stopped is started, and unfinished work is completed. A "
                                         "plan that changes anything is shown first."});
         }
-        workflows::recover(name, with, progress);
+        workflows::recover(name, {}, with, progress);
         const std::optional<Cluster> left = with.store.find(name);
         if (!left) {
             return Result{name + " is destroyed."};
@@ -118,7 +118,7 @@ tasks::Task* upgrade(fleet::Fleet& fleet, const QString& name)
 tasks::Task* stop(fleet::Fleet& fleet, const QString& name)
 {
     return operate(fleet, name, "Stopping " + name, [name](Services& with, Progress& progress) {
-        workflows::stop(name, with, progress);
+        workflows::stop(name, {}, with, progress);
         return Result{name + " is stopped."};
     });
 }

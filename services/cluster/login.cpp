@@ -174,7 +174,9 @@ bool logsIn(const ssh::Endpoint& head, const Cluster& cluster, Progress& progres
 {
     ssh::Keyring keyring(cluster.access.hostKeys);
     try {
-        const ssh::Connection connection({head}, keyring, progress);
+        ssh::Connection connection({head}, keyring, progress);
+        // The server has noted the login by the time that it opens a session.
+        connection.transport().start("true", progress);
         return true;
     } catch (const Error& error) {
         if (error.kind() != Error::Kind::Denied) {

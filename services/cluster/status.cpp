@@ -55,6 +55,22 @@ QList<Finding> rollFindings(const Cluster& cluster)
              command + " --resume` goes on with it, and --abort gives it up.", evidence, "roll-stopped"}};
 }
 
+// An operation writes the backup as it ends, so a short lag is none.
+QList<Finding> backupFindings(const Cluster& cluster, Status status)
+{
+    constexpr int secondsToWrite = 120;
+    const store::BackupLag& lag = cluster.backupLag;
+    const bool isLate = lag.since.isValid() && status != Status::Busy &&
+                        lag.since.secsTo(QDateTime::currentDateTimeUtc()) > secondsToWrite;
+    if (!isLate && lag.failure.isEmpty()) {
+        return {};
+    }
+    return {{Severity::Warning, cluster.name, "The backup lacks its latest change",
+             "Fix the cause, and run `hpcdeck backup` again. `hpcdeck watch` also tries again.",
+             lag.failure.isEmpty() ? "hpcdeck was ended before it had written it." : lag.failure,
+             "backup-outdated"}};
+}
+
 QList<Finding> expiryFindings(const Cluster& cluster)
 {
     constexpr int daysOfNotice = 3;
@@ -63,12 +79,22 @@ QList<Finding> expiryFindings(const Cluster& cluster)
     if (!expiry.isValid() || cluster.deployment.stopped || expiry > now.addDays(daysOfNotice)) {
         return {};
     }
-    const QString fate = can(cluster, Ability::Stop) ? "`hpcdeck watch` stops it then, and keeps its files. "
-                                                     : "hpcdeck cannot stop it. ";
+    const QString extension =
+        "To keep it longer, run `hpcdeck set --cluster " + cluster.name + " expires 30d`.";
+    if (cluster.preferences.isDrainedForExpiry && expiry <= now) {
+        return {{Severity::Warning, cluster.name, "It has expired, and waits for its running jobs", extension,
+                 "No new job starts. At " + zonedTime(cluster.endOfGrace()) +
+                     ", those that still run are requeued, and it is stopped.",
+                 "expiry-waiting"}};
+    }
+    const QString fate =
+        can(cluster, Ability::Stop)
+            ? "`hpcdeck watch` stops it then, once its jobs have ended, and keeps its files. "
+            : "hpcdeck cannot stop it. ";
     return {{Severity::Warning,
              cluster.name,
              (expiry > now ? "It expires at " : "It expired at ") + zonedTime(expiry),
-             fate + "To keep it longer, run `hpcdeck set --cluster " + cluster.name + " expires 30d`.",
+             fate + extension,
              {},
              "expiring"}};
 }
@@ -133,7 +159,8 @@ QList<Finding> standingFindings(const Cluster& cluster, Status status)
                             "Its head is not running, as after a reboot of this machine.",
                             "stopped"};
     }
-    findings << overdueFindings(cluster) << expiryFindings(cluster) << rollFindings(cluster);
+    findings << overdueFindings(cluster) << expiryFindings(cluster) << rollFindings(cluster)
+             << backupFindings(cluster, status);
     return findings;
 }
 

@@ -10,6 +10,14 @@
 namespace hpcdeck::credentials {
 namespace {
 
+// A server that is stopped still has its port open, so this waits for its greeting.
+constexpr auto silentBusyNodesScript = R"sh(
+for list in $(timeout 12 squeue --all --noheader --states=RUNNING,SUSPENDED --format=%N | sort -u); do
+  scontrol show hostnames "$list"
+done | sort -u | xargs -r -n 1 -P 200 sh -c \
+  'timeout 8 bash -c "read -r _ </dev/tcp/$0/22" 2>/dev/null || echo "@silent $0"'
+)sh";
+
 // The input for the first apply. The munge key takes only one, and waits for the last.
 QJsonObject withNewSshKeys(QJsonObject versions, const QStringList& what)
 {
@@ -54,7 +62,7 @@ void applyStep(deploy::Operation& operation, const store::Unfinished& mark, bool
             throw;
         }
         throw Error("The renewal stopped halfway. The admin's key in Vault still logs in.", error.cause(),
-                    "Once Vault and the head answer, `hpcdeck recover " + operation.cluster.name +
+                    deploy::conditionForGoingOn(operation) + ", `hpcdeck recover " + operation.cluster.name +
                         "` completes it.",
                     error.kind());
     }
@@ -157,6 +165,19 @@ void proveOldKeysRefused(deploy::Operation& operation, const store::Unfinished& 
 }
 
 } // namespace
+
+void requireBusyNodesAnswer(const deploy::Operation& operation)
+{
+    const QStringList silent = QString::fromUtf8(operation.runOnHead(silentBusyNodesScript).out)
+                                   .split('\n', Qt::SkipEmptyParts)
+                                   .filter("@silent ")
+                                   .replaceInStrings("@silent ", "");
+    if (!silent.isEmpty()) {
+        throw Error("Jobs run on " + slurm::briefHostList(silent) + ", where SSH does not answer.",
+                    "A node that misses the new munge key loses its jobs, so nothing was renewed.",
+                    "Try again once it answers, or its jobs have ended.");
+    }
+}
 
 QList<Renewed> renewKeys(deploy::Operation& operation, store::Unfinished mark)
 {

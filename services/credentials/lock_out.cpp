@@ -1,6 +1,7 @@
 #include "services/credentials/lock_out.h"
 
 #include "services/cluster/login.h"
+#include "services/credentials/trial_login.h"
 
 namespace hpcdeck::credentials {
 namespace {
@@ -30,7 +31,7 @@ QString consumersStanding(const Cluster& cluster, const Secret& before, Services
     }
     try {
         Progress unasked;
-        if (!cluster::logsIn(login, cluster, unasked)) {
+        if (!logsInUnnoted(login, cluster, with, unasked)) {
             return user + " is locked out: the head has a new password, which cannot be had from Vault.";
         }
     } catch (const Error&) {

@@ -5,6 +5,8 @@
 #include "services/cluster/status.h"
 #include "services/core/text.h"
 #include "services/credentials/lock_out.h"
+#include "services/credentials/trial_login.h"
+#include "services/deploy/access.h"
 #include "services/deploy/missing.h"
 #include "services/deploy/outputs.h"
 #include "services/deploy/plan_facts.h"
@@ -38,7 +40,8 @@ ssh::Endpoint applyRenewal(deploy::Operation& operation, const tofu::Plan& plan,
         return cluster::routeTo(operation.cluster, cluster::Role::Consumer, operation.with).last();
     } catch (const Error& error) {
         const QString consequence = consumersStanding(operation.cluster, before, operation.with);
-        const QString advice = "Once Vault and the head answer, `hpcdeck recover " + operation.cluster.name +
+        const QString advice = deploy::conditionForGoingOn(operation) + ", `hpcdeck recover " +
+                               operation.cluster.name +
                                "` sets and publishes a new password. The admin's key is unchanged.";
         if (error.kind() == Error::Kind::Cancelled) {
             operation.progress.warn(consequence + ' ' + advice);
@@ -184,7 +187,8 @@ void provePassword(const deploy::Operation& operation, const ssh::Endpoint& fres
 
     const QString advice =
         "See the head's sshd and PAM settings, then run `hpcdeck recover " + cluster.name + "`.";
-    if (!cluster::logsIn(fresh, cluster, operation.progress)) {
+    const auto onHead = [&](const QByteArray& script) { return operation.runOnHead(script); };
+    if (!logsInUnnoted(fresh, cluster, onHead, operation.progress)) {
         throw Error("The new password does not log in.", {}, advice);
     }
     if (staleWorks.get()) {

@@ -4,6 +4,7 @@
 #include "services/cluster/login.h"
 #include "services/cluster/status.h"
 #include "services/core/text.h"
+#include "services/credentials/new_account.h"
 #include "services/credentials/password.h"
 #include "services/deploy/access.h"
 #include "services/deploy/secret_inputs.h"
@@ -13,17 +14,6 @@
 
 namespace hpcdeck::credentials {
 namespace {
-
-constexpr qint64 firstUid = 2002;
-constexpr qint64 lastUid = 59'999;
-
-// Files outlive their owner's account, and whoever had that uid next would own them.
-constexpr auto accountsScript = R"sh(
-{ getent passwd "$user" || getent group "$user"; } >/dev/null && echo "@taken 1"
-[ ! -e "/home/$user" ] || echo "@home $(stat -c %u "/home/$user")"
-{ getent passwd; getent group; } | cut -d: -f3 | sed 's/^/@used /'
-stat -c '@used %u' /home/*
-)sh";
 
 using Edit = std::function<void(deploy::Operation& operation, QJsonObject& users)>;
 
@@ -38,6 +28,7 @@ void changePeople(const QString& verb, const PersonRequest& request, Services& w
             throw Error(cluster.name + " has an unfinished " + cluster.unfinished.title() + '.', {},
                         "Run `hpcdeck recover " + cluster.name + "` first.");
         }
+        deploy::requireVaultAndHead(operation);
         QJsonObject users = deploy::accessInput(operation, "users");
         operation.cluster.deployment.users = users;
         edit(operation, users);
@@ -56,7 +47,6 @@ void changePeople(const QString& verb, const PersonRequest& request, Services& w
 
 tofu::Plan planAndAsk(deploy::Operation& operation, const QJsonObject& users, const Question& question)
 {
-    deploy::requireVaultAndHead(operation);
     tofu::Plan plan = deploy::planAccess(operation, {{"users", users}});
     operation.progress.require(question);
     return plan;
@@ -80,36 +70,6 @@ void requireValidUsers(const deploy::Operation& operation, const QJsonObject& us
         catalog::requireValidValues(operation.folder().module(), values, operation.progress,
                                     deploy::readingSecretsFrom(operation.vault()));
     }
-}
-
-// One who comes back gets the uid of their home.
-qint64 uidFor(const QString& user, const QJsonObject& users, const deploy::Operation& operation)
-{
-    const Cluster& cluster = operation.cluster;
-    const Output output = cluster::connectTo(cluster, operation.with, operation.progress)
-                              .connection()
-                              .run("user=" + shellQuote(user).toUtf8() + accountsScript, operation.progress);
-    QMultiHash<QString, qint64> facts;
-    for (const QString& line : QString::fromUtf8(output.out).split('\n')) {
-        facts.insert(line.section(' ', 0, 0), line.section(' ', 1).toLongLong());
-    }
-    if (facts.contains("@taken")) {
-        throw Error::input("The head of " + cluster.name + " has an account or a group " + user + " already.",
-                           {}, "Choose another name.", "user");
-    }
-    if (facts.contains("@home")) {
-        if (facts.value("@home") < firstUid || facts.values("@used").count(facts.value("@home")) > 1) {
-            throw Error::input("/home/" + user + " exists, and is someone else's.", {},
-                               "Choose another name, or move that folder away.", "user");
-        }
-        return facts.value("@home");
-    }
-    QList<qint64> used = facts.values("@used") << firstUid - 1;
-    for (const QJsonValue other : users) {
-        used << other["uid"].toInteger();
-    }
-    used.removeIf([](qint64 uid) { return uid > lastUid; });
-    return *std::max_element(used.begin(), used.end()) + 1;
 }
 
 void requireFreeEntry(const QString& path, const deploy::Operation& operation)
@@ -232,10 +192,10 @@ Cluster asSeenBy(const QString& user, Cluster cluster)
 
 void requireUserName(const QString& user)
 {
-    if (!user.contains(QRegularExpression(R"(\A[a-z_][a-z0-9_-]{0,31}\z)"))) {
+    if (!user.contains(QRegularExpression(R"(\A[a-z_][a-z0-9_.-]{0,31}\z)"))) {
         throw Error::input(
             "That is no user name.", {},
-            "Use up to 32 lower-case letters, digits, hyphens or underscores, starting with a letter.",
+            "Use up to 32 lower-case letters, digits, dots, hyphens or underscores, starting with a letter.",
             "user");
     }
 }
@@ -248,19 +208,19 @@ void addPerson(const PersonRequest& request, Services& with, Progress& progress)
                                "Choose another name. `hpcdeck user renew` gives them a new key or password.",
                                "user");
         }
-        const qint64 uid = uidFor(request.user, users, operation);
-        users[request.user] = QJsonObject{{"uid", uid}, {"public_key", orNull(request.publicKey)}};
+        const NewAccount account = planAccount(request, users, operation);
+        users[request.user] = QJsonObject{{"uid", account.uid}, {"public_key", orNull(request.publicKey)}};
         requireValidUsers(operation, users);
         if (request.publicKey.isEmpty()) {
             requireFreeEntry(operation.cluster.entryOf(request.user), operation);
         }
-        const Question question{.title = "Add " + request.user + " to " + request.cluster + '?',
-                                .detail =
-                                    QString("They get the uid %1 on every node and a home, and log in on the "
-                                            "head with %2.")
-                                        .arg(uid)
-                                        .arg(wayInOf(request))};
-        applyUsers(operation, planAndAsk(operation, users, question));
+        const Question question{
+            .title = "Add " + request.user + " to " + request.cluster + '?',
+            .detail = QString("They get the uid %1 on every node, and log in on the head with %2. %3")
+                          .arg(QString::number(account.uid), wayInOf(request), account.noteOnHome())};
+        const tofu::Plan plan = planAndAsk(operation, users, question);
+        account.moveFormerHome(operation);
+        applyUsers(operation, plan);
         proveLoginOf(request.user, operation, {});
     });
 }

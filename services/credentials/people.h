@@ -34,7 +34,8 @@ QString publicKeyFrom(const QString& given);
 struct PersonRequest {
     QString cluster;
     QString user;
-    QString publicKey; // Without one they get a password.
+    QString publicKey;       // Without one they get a password.
+    bool reusesHome = false; // The one who is added is the former user of that name.
 };
 
 // Each asks first, replaces no node, and needs only the head and Vault.

@@ -74,6 +74,10 @@ QList<Renewed> renew(deploy::Operation& operation, const RotateRequest& request)
         review(mark, operation);
     }
 
+    if (mark.credentials.contains("munge") && left.operation != "rotate") {
+        requireBusyNodesAnswer(operation);
+    }
+
     QList<Renewed> renewed;
     if (left.operation == "rotate" && !left.keyVersions.isEmpty()) {
         renewed << renewKeys(operation, left);

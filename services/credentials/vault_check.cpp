@@ -5,6 +5,7 @@
 #include "services/cluster/login.h"
 #include "services/cluster/status.h"
 #include "services/credentials/people.h"
+#include "services/credentials/trial_login.h"
 #include "services/deploy/operation.h"
 #include "services/deploy/secret_inputs.h"
 #include "services/deploy/vault_mount.h"
@@ -87,8 +88,8 @@ QList<Finding> checkEntriesOf(const Cluster& cluster, bool tryLogin, Services& w
                                      QString::fromUtf8(values["port"].reveal()));
     }
     if (tryLogin && hasPassword &&
-        !cluster::logsIn(cluster::routeTo(cluster, cluster::Role::Consumer, with).last(), cluster,
-                         progress)) {
+        !logsInUnnoted(cluster::routeTo(cluster, cluster::Role::Consumer, with).last(), cluster, with,
+                       progress)) {
         findings << Finding{Severity::Critical, cluster.credentialsRef, "The password no longer logs in",
                             remedyFor(cluster), "The head refused it.", "login"};
     }

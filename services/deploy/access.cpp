@@ -5,6 +5,7 @@
 #include "services/core/text.h"
 #include "services/deploy/node_resources.h"
 #include "services/deploy/provision.h"
+#include "services/deploy/revision.h"
 #include "services/slurm/host_list.h"
 
 #include <QRegularExpression>
@@ -19,6 +20,12 @@ for file in /etc/hpc/behind/*; do
   { timeout 3 bash -c ': <"/dev/tcp/$0/22"' "$node" 2>/dev/null && echo "@up $node" || echo "@down $node"; } &
 done
 wait
+)sh";
+
+// It succeeds where less than a megabyte, or no inode, is left.
+constexpr auto fullHeadScript = R"sh(
+stat -f -c '%a %S %c %d' /etc /var/lib /run |
+  awk '$1 * $2 < 1048576 || ($3 > 0 && $4 == 0) { full = 1 } END { exit !full }'
 )sh";
 
 QString accessModuleOf(const Cluster& cluster)
@@ -60,12 +67,10 @@ void applyAsPartOrAlone(Operation& operation, const tofu::Plan& plan)
     }
 }
 
-} // namespace
-
-NodesBehind NodesBehind::of(const Cluster& cluster, ssh::Connection& head, const Progress& progress)
+NodesBehind nodesBehindIn(const Output& answer, const Cluster& cluster)
 {
     NodesBehind behind;
-    for (const QString& line : QString::fromUtf8(head.run(nodesBehindScript, progress).out).split('\n')) {
+    for (const QString& line : QString::fromUtf8(answer.out).split('\n')) {
         const QString node = line.section(' ', 1);
         if (!line.startsWith("@up ") && !line.startsWith("@down ")) {
             continue;
@@ -82,10 +87,16 @@ NodesBehind NodesBehind::of(const Cluster& cluster, ssh::Connection& head, const
     return behind;
 }
 
+} // namespace
+
+NodesBehind NodesBehind::of(const Cluster& cluster, ssh::Connection& head, const Progress& progress)
+{
+    return nodesBehindIn(head.run(nodesBehindScript, progress), cluster);
+}
+
 NodesBehind NodesBehind::of(const Operation& operation)
 {
-    slurm::Slurm head = cluster::connectTo(operation.cluster, operation.with, operation.progress);
-    return of(operation.cluster, head.connection(), operation.progress);
+    return nodesBehindIn(operation.runOnHead(nodesBehindScript), operation.cluster);
 }
 
 bool NodesBehind::isWorthCatchingUp(const Cluster& cluster) const
@@ -125,6 +136,33 @@ void requireVaultAndHead(const Operation& operation)
         throw Error("The head of " + cluster.name + " cannot be reached, so nothing was changed.",
                     error.cause(), advice);
     }
+    requireHeadAnswers(operation);
+    requireNotOlderThanHead(operation);
+}
+
+Error cannotLogIn(const Cluster& cluster, const Error& error)
+{
+    const bool isOfKeys = error.kind() == Error::Kind::Denied ||
+                          (error.kind() == Error::Kind::Refused && error.topic() == Error::Topic::Other);
+    const QString outdated = "If this home was restored, the keys may have been renewed after its backup was "
+                             "made: restore a later one, such as the .latest beside it. ";
+    return {"hpcdeck cannot log in to " + cluster.name + '.', error.cause(),
+            (isOfKeys ? outdated : QString()) + error.advice()};
+}
+
+QString conditionForGoingOn(const Operation& operation)
+{
+    if (const QString folder = fullFolderOf(operation.cluster); !folder.isEmpty()) {
+        return "The disk that holds " + folder + " is full. Once it has room";
+    }
+    try {
+        if (operation.runOnHead(fullHeadScript).ok()) {
+            return "The head's disk is full. Once it has room";
+        }
+    } catch (const Error&) {
+        return "Once Vault and the head answer";
+    }
+    return "Once Vault and the head answer, or the cause above is fixed";
 }
 
 QJsonObject accessInput(Operation& operation, const QString& name)
@@ -147,6 +185,7 @@ QJsonObject accessInput(Operation& operation, const QString& name)
 
 tofu::Plan planAccess(Operation& operation, const QJsonObject& values, bool again)
 {
+    requireNotOlderThanHead(operation);
     if (!values.isEmpty()) {
         operation.propose(values);
     }

@@ -21,8 +21,12 @@ struct NodesBehind {
 
 // Throws where the cluster's module has no such step.
 void requireAccessStep(const Cluster& cluster);
-// Throws unless the head answers, and Vault may be written.
+// Throws unless the head answers, the folder is not older than it, and Vault may be written.
 void requireVaultAndHead(const Operation& operation);
+// What to throw where the admin's login has failed with that error.
+Error cannotLogIn(const Cluster& cluster, const Error& error);
+// How the advice after a failed apply begins, such as "The head's disk is full. Once it has room".
+QString conditionForGoingOn(const Operation& operation);
 // The input "users" or "key_versions", as the folder has it now.
 QJsonObject accessInput(Operation& operation, const QString& name);
 // Lays the values over the inputs, and plans that step and the Vault entries alone. Throws where the plan

@@ -1,51 +1,25 @@
 #include "services/deploy/busy_nodes.h"
 
-#include "services/cluster/login.h"
+#include "services/cluster/kind.h"
+#include "services/cluster/through_head.h"
 #include "services/core/text.h"
+#include "services/deploy/readiness.h"
 #include "services/slurm/actions/impact.h"
 #include "services/slurm/actions/node_states.h"
 #include "services/slurm/host_list.h"
-#include "services/slurm/queries/essential.h"
 
 namespace hpcdeck::deploy {
 namespace {
 
-constexpr auto reasonOfRemoval = "being removed by hpcdeck";
+constexpr std::chrono::seconds longestSilence(120);
+constexpr std::chrono::seconds longestEnding(90);
 
-// Slurm, as the admin of a cluster that hpcdeck has made.
-class AdminsSlurm {
-public:
-    AdminsSlurm(const Cluster& cluster, const Operation& operation)
-        : slurm(cluster::connectTo(cluster, operation.with, operation.progress))
-    {
-    }
-
-    void perform(const QList<QStringList>& commands)
-    {
-        for (const QStringList& words : commands) {
-            slurm.perform(QStringList{"sudo", "-n"} + words);
-        }
-    }
-    slurm::SharedSnapshot look(Progress& progress) { return slurm.snapshot(progress); }
-
-    slurm::Slurm slurm;
-};
-
-QStringList knownOf(QStringList nodes, const slurm::Snapshot& snapshot)
+bool endsJobs(const QString& way)
 {
-    nodes.removeIf([&](const QString& node) { return snapshot.node(node) == nullptr; });
-    return nodes;
+    return way == "requeue" || way == "kill";
 }
 
-QStringList idsOfJobsOn(const QStringList& nodes, const slurm::Snapshot& snapshot)
-{
-    QStringList ids;
-    for (const slurm::Job* job : slurm::jobsOn(nodes, snapshot)) {
-        ids << job->id;
-    }
-    return ids;
-}
-
+// Empty where nobody has chosen, as with --yes.
 QString askForWay(const QStringList& nodes, const slurm::Snapshot& now, Progress& progress)
 {
     static const QHash<QString, QString> ways{{"w", "wait"}, {"r", "requeue"}, {"k", "kill"}};
@@ -60,35 +34,123 @@ QString askForWay(const QStringList& nodes, const slurm::Snapshot& now, Progress
          .choices = {{"w", "Drain and wait"}, {"r", "Requeue " + jobs}, {"k", "Kill " + jobs}}}));
 }
 
-// Slurm does not delete a node that is in one.
-slurm::States leaveReservations(const QStringList& nodes, const slurm::Snapshot& now, AdminsSlurm& admin,
-                                Progress& progress)
+// Jobs go on while the controller is down. A node that does not answer either is taken for dead.
+bool hasJobProcesses(const QStringList& nodes, const Cluster& cluster, const Operation& operation)
 {
-    QStringList concerned;
-    QList<QStringList> commands;
-    for (const slurm::Reservation& reservation : now.reservations) {
-        QStringList remaining = slurm::hostsIn(reservation.nodeList);
-        if (remaining.removeIf([&](const QString& node) { return nodes.contains(node); }) == 0) {
+    cluster::ThroughHead through(cluster, operation.with, operation.progress);
+    const auto isBusy = [&](const QString& node) {
+        try {
+            return through.run(node, "pgrep -x slurmstepd -a | grep -v infinity").ok();
+        } catch (const Error&) {
+            return false;
+        }
+    };
+    return through.map(nodes, isBusy).contains(true);
+}
+
+bool consumerSeesJobs(Cluster cluster, const Operation& operation)
+{
+    cluster.adminRef.clear();
+    const QStringList& nodes = cluster.deployment.computeNodes;
+    try {
+        const slurm::SharedSnapshot now = AdminsSlurm(cluster, operation.with, operation.progress).look();
+        return !slurm::jobsOn(nodes, *now).isEmpty();
+    } catch (const Error&) {
+        operation.progress.throwIfCancelled();
+        return false;
+    }
+}
+
+// `failure` is why Slurm could not be asked.
+bool mayHaveJobs(const QStringList& nodes, const QString& reason, const Error& failure,
+                 const Cluster& cluster, const Operation& operation)
+{
+    if (failure.topic() == Error::Topic::Controller) {
+        return hasJobProcesses(nodes, cluster, operation);
+    }
+    // A home whose keys are out of date must still be able to stop the bill.
+    const bool isLockedOut = failure.isFinal() && failure.topic() != Error::Topic::Permission;
+    return !isLockedOut || reason != reasonOfStop || consumerSeesJobs(cluster, operation);
+}
+
+void requireLeaveToKill(const QStringList& nodes, const Error& failure, Progress& progress)
+{
+    const QString problem = "Jobs may be running on " + slurm::briefHostList(nodes) + ", and Slurm cannot be";
+    const QString choice = progress.choose({.kind = Question::Kind::Choice,
+                                            .title = problem + " asked to drain them",
+                                            .detail = failure.cause(),
+                                            .choices = {{"k", "Kill any jobs"}}});
+    if (choice.isEmpty()) {
+        throw Error(problem + " asked to drain them.", failure.cause(),
+                    "Nothing has changed. Try again once it answers, or add --busy-nodes kill.");
+    }
+}
+
+void endJobsOn(const QStringList& nodes, const QString& way, AdminsSlurm& admin, Progress& progress)
+{
+    const slurm::SharedSnapshot now = admin.look();
+    QStringList ids;
+    for (const slurm::Job* job : slurm::jobsOn(nodes, *now)) {
+        ids << job->id;
+    }
+    if (way == "kill") {
+        admin.slurm().attempt(QStringList{"sudo", "-n", "scancel"} + ids);
+    } else if (admin.slurm().attempt({"sudo", "-n", "scontrol", "requeue", ids.join(',')})) {
+        // Those that forbid it end with their node.
+        return;
+    }
+    const QDeadlineTimer deadline(longestEnding);
+    while (!slurm::jobsOn(nodes, *admin.look()).isEmpty() && !deadline.hasExpired()) {
+        progress.pause(std::chrono::milliseconds(500));
+    }
+}
+
+// Each look drains again, as a node may have come back or been resumed meanwhile.
+void awaitJobsOn(const QStringList& nodes, const QString& reason, std::optional<std::chrono::seconds> limit,
+                 AdminsSlurm& admin, Progress& progress)
+{
+    const QDeadlineTimer deadline = limit ? QDeadlineTimer(*limit) : QDeadlineTimer(QDeadlineTimer::Forever);
+    QDeadlineTimer silence(longestSilence);
+    for (qsizetype reported = 0;; progress.pause(std::chrono::seconds(2))) {
+        slurm::SharedSnapshot now;
+        try {
+            now = drainNodes(nodes, reason, admin);
+        } catch (const Error& error) {
+            if (error.isFinal() || silence.hasExpired()) {
+                throw;
+            }
             continue;
         }
-        concerned << reservation.name;
-        if (remaining.isEmpty()) {
-            progress.warn("The reservation " + reservation.name + " has no other node, and is deleted.");
-            commands << QStringList{"scontrol", "delete", "ReservationName=" + reservation.name};
-        } else {
-            commands << QStringList{"scontrol", "update", "ReservationName=" + reservation.name,
-                                    "Nodes=" + slurm::foldHostList(remaining)};
+        silence.setRemainingTime(longestSilence);
+        const QList<const slurm::Job*> left = slurm::jobsOn(nodes, *now);
+        if (left.isEmpty()) {
+            return;
+        }
+        if (limit && deadline.hasExpired()) {
+            throw Error("After " + duration(limit->count()) + ", " +
+                            counted(left.size(), "job is", "jobs are") +
+                            " still running: " + slurm::briefJobList(left) + '.',
+                        "The nodes take jobs again, and nothing has changed.",
+                        "Add --busy-nodes wait to wait for as long as it takes, or requeue or kill.");
+        }
+        if (std::exchange(reported, left.size()) != left.size()) {
+            progress.step("Waiting for " + counted(left.size(), "job") +
+                          " to end: " + slurm::briefJobList(left));
         }
     }
-    slurm::States states = slurm::reservationActions().read(admin.slurm, concerned);
-    for (const QStringList& command : std::as_const(commands)) {
-        try {
-            admin.perform({command});
-        } catch (const Error& error) {
-            progress.warn("A reservation keeps a node that is going. " + error.cause());
-        }
+}
+
+// Also after the work was cancelled.
+void endOurDrainsOrWarn(const QStringList& nodes, const Cluster& cluster, const Operation& operation)
+{
+    try {
+        Progress toItsEnd;
+        AdminsSlurm admin(cluster, operation.with, toItsEnd);
+        endOurDrains(nodes, admin);
+    } catch (const Error& error) {
+        operation.progress.warn(slurm::briefHostList(nodes) + " may still be drained. `hpcdeck recover " +
+                                cluster.name + "` resumes them. " + error.cause());
     }
-    return states;
 }
 
 } // namespace
@@ -101,111 +163,84 @@ void requireWayWithBusyNodes(const QString& way)
     }
 }
 
-void emptyNodes(const QStringList& nodes, QString way, const Operation& operation, const Cluster& before)
+QString fateOfJobs(const QString& way)
+{
+    static const QHash<QString, QString> fates{
+        {"wait", "will be waited for"}, {"requeue", "will be requeued"}, {"kill", "will be killed"}};
+    return fates.value(way, "will be waited for, unless you choose otherwise");
+}
+
+void emptyNodes(QStringList nodes, const QString& reason, QString way, const Cluster& cluster,
+                const Operation& operation)
 {
     Progress& progress = operation.progress;
-    std::optional<AdminsSlurm> admin;
+    const QStringList stopped = cluster::providerOf(cluster).stoppedNodes(cluster);
+    nodes.removeIf([&](const QString& node) { return stopped.contains(node); });
+    if (nodes.isEmpty()) {
+        return;
+    }
+    AdminsSlurm admin(cluster, operation.with, progress);
     slurm::SharedSnapshot now;
     try {
-        now = nodes.isEmpty() ? nullptr : admin.emplace(before, operation).look(progress);
-    } catch (const Error&) {
-        // The review has said that Slurm cannot be asked.
+        now = admin.look();
+    } catch (const Error& error) {
         progress.throwIfCancelled();
-    }
-    if (!admin || !now || (way.isEmpty() && idsOfJobsOn(nodes, *now).isEmpty())) {
+        // A stop has drained the nodes, and only the end of a start resumes them.
+        const bool isDrained = QStringList{"stop", "start"}.contains(cluster.unfinished.operation);
+        if (!endsJobs(way) && !isDrained && mayHaveJobs(nodes, reason, error, cluster, operation)) {
+            requireLeaveToKill(nodes, error, progress);
+        }
         return;
     }
-    way = way.isEmpty() ? askForWay(nodes, *now, progress) : way;
-    if (way.isEmpty()) {
-        return;
+    if (way.isEmpty() && !slurm::jobsOn(nodes, *now).isEmpty()) {
+        way = askForWay(nodes, *now, progress);
     }
 
-    QStringList inService = knownOf(nodes, *now);
-    inService.removeIf([&](const QString& node) { return slurm::isTakenOut(*now->node(node)); });
-    admin->perform(slurm::updateNodes(inService, "DRAIN", reasonOfRemoval));
-    const QStringList jobs = idsOfJobsOn(nodes, *admin->look(progress));
-    if (way == "requeue" && !jobs.isEmpty()) {
-        // It refuses those that forbid it, which end with their node.
-        admin->slurm.attempt({"sudo", "-n", "scontrol", "requeue", jobs.join(',')});
-    } else if (way == "kill" && !jobs.isEmpty()) {
-        admin->slurm.attempt(QStringList{"sudo", "-n", "scancel"} + jobs);
-    }
     try {
-        for (qsizetype reported = 0; way == "wait"; progress.pause(std::chrono::seconds(2))) {
-            now = admin->look(progress);
-            const QList<const slurm::Job*> left = slurm::jobsOn(nodes, *now);
-            if (left.isEmpty()) {
-                return;
-            }
-            if (std::exchange(reported, left.size()) != left.size()) {
-                progress.step("Waiting for " + counted(left.size(), "job") +
-                              " to end: " + slurm::briefJobList(left));
-            }
+        if (way.isEmpty()) {
+            const std::chrono::seconds limit(operation.with.store.setting("busy_timeout").toInteger(3600));
+            awaitJobsOn(nodes, reason, limit, admin, progress);
+        } else if (way == "wait") {
+            awaitJobsOn(nodes, reason, std::nullopt, admin, progress);
+        } else if (!slurm::jobsOn(nodes, *drainNodes(nodes, reason, admin)).isEmpty()) {
+            endJobsOn(nodes, way, admin, progress);
         }
     } catch (const Error&) {
-        admin->perform(slurm::updateNodes(inService, "RESUME"));
+        endOurDrainsOrWarn(nodes, cluster, operation);
         throw;
     }
 }
 
-slurm::States retireNodes(QStringList nodes, const Operation& operation, const Cluster& before)
+slurm::SharedSnapshot drainNodes(const QStringList& nodes, const QString& reason, AdminsSlurm& admin)
 {
-    Progress& progress = operation.progress;
-    slurm::States reservations;
-    if (nodes.isEmpty()) {
-        return reservations;
+    slurm::SharedSnapshot now = admin.look();
+    QStringList inService = knownOf(nodes, *now);
+    inService.removeIf([&](const QString& node) { return slurm::isTakenOut(*now->node(node)); });
+    if (inService.isEmpty()) {
+        return now;
     }
-    try {
-        AdminsSlurm admin(before, operation);
-        const slurm::SharedSnapshot now = admin.look(progress);
-        nodes = knownOf(nodes, *now);
-        if (!nodes.isEmpty()) {
-            progress.step("Draining " + slurm::briefHostList(nodes));
-            admin.perform(slurm::updateNodes(nodes, "DRAIN", reasonOfRemoval) +
-                          slurm::updateNodes(nodes, "DOWN", reasonOfRemoval));
-            reservations = leaveReservations(nodes, *now, admin, progress);
-        }
-        // Slurm keeps a node until its jobs have finished ending.
-        for (const QDeadlineTimer deadline(std::chrono::seconds(90)); !nodes.isEmpty();
-             nodes = knownOf(nodes, *admin.look(progress))) {
-            try {
-                admin.perform({{"scontrol", "delete", "NodeName=" + slurm::foldHostList(nodes)}});
-            } catch (const Error&) {
-                if (deadline.hasExpired()) {
-                    throw;
-                }
-                progress.pause(std::chrono::seconds(1));
-            }
-        }
-    } catch (const Error& error) {
-        progress.throwIfCancelled();
-        progress.warn(slurm::foldHostList(nodes) + " could not be taken out of Slurm. " + error.cause());
-    }
-    return reservations;
+    admin.perform(slurm::updateNodes(inService, "DRAIN", reason));
+    return admin.look();
 }
 
-void restoreReservations(const slurm::States& reservations, const Operation& operation)
+QStringList nodesWithOurDrain(QStringList nodes, const slurm::Snapshot& snapshot)
 {
-    if (reservations.isEmpty()) {
-        return;
-    }
-    try {
-        AdminsSlurm admin(operation.cluster, operation);
-        const slurm::SharedSnapshot snapshot = admin.look(operation.progress);
-        const slurm::States now = slurm::reservationActions().read(admin.slurm, reservations.keys());
-        QList<slurm::Restoration> restorations;
-        for (auto it = reservations.begin(); it != reservations.end(); ++it) {
-            const QString nodes =
-                slurm::foldHostList(knownOf(slurm::hostsIn(it.value()["Nodes"].toString()), *snapshot));
-            QJsonObject wanted = now.contains(it.key()) ? QJsonObject() : it.value();
-            wanted["Nodes"] = nodes;
-            if (!nodes.isEmpty() && now.value(it.key()).value("Nodes") != nodes) {
-                restorations << slurm::Restoration{it.key(), now.value(it.key()), wanted};
-            }
-        }
-        admin.perform(slurm::reservationActions().restore(restorations, admin.slurm));
-    } catch (const Error& error) {
-        operation.progress.warn("The new nodes are not back in their reservations. " + error.cause());
+    nodes.removeIf([&](const QString& name) {
+        const slurm::Node* node = snapshot.node(name);
+        return node == nullptr || !node->has("DRAIN") ||
+               (node->reason != reasonOfRemoval && node->reason != reasonOfStop);
+    });
+    return nodes;
+}
+
+void endOurDrains(const QStringList& nodes, AdminsSlurm& admin)
+{
+    const QStringList drained = nodesWithOurDrain(nodes, *admin.look());
+    admin.perform(slurm::updateNodes(drained, "RESUME"));
+    // Slurm takes a node that it resumes for silent until it has asked it, which would look like an outage.
+    const QDeadlineTimer deadline(std::chrono::seconds(10));
+    while (!unregisteredNodes(drained, *admin.look()).isEmpty() && !deadline.hasExpired()) {
+        Progress().pause(std::chrono::milliseconds(200));
     }
 }
 

@@ -1,24 +1,31 @@
 #pragma once
 
+#include "services/deploy/admins_slurm.h"
 #include "services/deploy/operation.h"
-#include "services/slurm/actions/action.h"
 
 namespace hpcdeck::deploy {
 
-// Taking nodes out of Slurm before a plan removes or replaces them. A cluster that is too broken for that can
-// still be changed.
+// Getting the jobs off nodes before those are removed, replaced or stopped.
 
-// Where jobs run there, it drains the nodes and deals with the jobs: by `way`, which is wait, requeue or
-// kill, or as the operator chooses. Without a choice they are left to `retireNodes`. Where the operator stops
-// the wait, the nodes are resumed.
-void emptyNodes(const QStringList& nodes, QString way, const Operation& operation, const Cluster& before);
-// Throws unless it is one of those three, or empty.
+// The reasons of these drains, by which they are told from anyone else's.
+constexpr auto reasonOfRemoval = "being removed by hpcdeck";
+constexpr auto reasonOfStop = "being stopped by hpcdeck";
+
+// Throws unless it is wait, requeue or kill, or empty.
 void requireWayWithBusyNodes(const QString& way);
+// For a review: "will be requeued".
+QString fateOfJobs(const QString& way);
 
-// Drains the nodes, ends what still runs there, and takes them out of their reservations and out of Slurm.
-// Returns how those reservations were.
-slurm::States retireNodes(QStringList nodes, const Operation& operation, const Cluster& before);
-// Puts the nodes that were made again back in their reservations.
-void restoreReservations(const slurm::States& reservations, const Operation& operation);
+// Drains the nodes of that cluster, and returns once their jobs are dealt with: by `way`, or as the operator
+// chooses. Without a choice it waits, for as long as the setting busy_timeout says. Where it throws, the
+// nodes are back in service.
+void emptyNodes(QStringList nodes, const QString& reason, QString way, const Cluster& cluster,
+                const Operation& operation);
+// Drains those of the nodes that are in service, and returns how the cluster is after that.
+slurm::SharedSnapshot drainNodes(const QStringList& nodes, const QString& reason, AdminsSlurm& admin);
+// Those of the nodes whose drain has one of the two reasons.
+QStringList nodesWithOurDrain(QStringList nodes, const slurm::Snapshot& snapshot);
+// Resumes those. A node that someone has given another reason stays out.
+void endOurDrains(const QStringList& nodes, AdminsSlurm& admin);
 
 } // namespace hpcdeck::deploy

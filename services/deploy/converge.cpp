@@ -12,6 +12,8 @@
 #include "services/deploy/plan_facts.h"
 #include "services/deploy/provision.h"
 #include "services/deploy/readiness.h"
+#include "services/deploy/revision.h"
+#include "services/deploy/slurm_members.h"
 
 namespace hpcdeck::deploy {
 namespace {
@@ -24,7 +26,7 @@ struct AssessedPlan {
     QStringList doubts;
 };
 
-AssessedPlan planAndAssess(Operation& operation, const store::Unfinished& what)
+AssessedPlan planAndAssess(Operation& operation, const store::Unfinished& what, const QString& busyNodes)
 {
     const Cluster before = operation.cluster;
     const QStringList replace = what.replace + cluster::providerOf(before).lostResources(before);
@@ -41,7 +43,7 @@ AssessedPlan planAndAssess(Operation& operation, const store::Unfinished& what)
         assessed.outcome = outcomeOf(assessed.losses, assessed.plan.changes, before.deployment,
                                      operation.cluster.deployment);
     }
-    assessed.warnings = warningsFor(assessed.losses, operation, before);
+    assessed.warnings = warningsFor(assessed.losses, busyNodes, operation, before);
     assessed.doubts = doubtsAboutApplying(json, before);
     return assessed;
 }
@@ -93,11 +95,17 @@ QList<Change> converge(Operation& operation, const store::Unfinished& what, cons
     Progress& progress = operation.progress;
     const Cluster before = operation.cluster;
     cluster::requireNotStopped(before);
+    requireNotOlderThanHead(operation);
     findLeftovers(operation);
     agreeWithCloud(operation);
     requireLeftoversDeleted(operation);
     const QString cost = checkCloudOrder(operation);
-    const auto [plan, losses, outcome, warnings, doubts] = planAndAssess(operation, what);
+    const auto [plan, losses, outcome, warnings, doubts] = planAndAssess(operation, what, review.busyNodes);
+    const QStringList awaited = nodesAwaitedAfter(plan.changes, before, operation.cluster);
+    // The plan may be the cure for a head that is broken, or for work that has failed.
+    if (!awaited.contains(before.deployment.head) && before.unfinished.failure.isEmpty()) {
+        requireHeadAnswers(operation);
+    }
 
     if (!plan.changes.isEmpty()) {
         QStringList detail{outcome, cost, review.note};
@@ -117,22 +125,21 @@ QList<Change> converge(Operation& operation, const store::Unfinished& what, cons
     }
 
     const QStringList leaving = losses.head ? QStringList() : losses.nodes;
-    emptyNodes(leaving, review.busyNodes, operation, before);
-    const QStringList awaited = nodesAwaitedAfter(plan.changes, before, operation.cluster);
+    emptyNodes(leaving, reasonOfRemoval, review.busyNodes, before, operation);
     store::Unfinished mark = what;
     mark.nodes = losses.nodes + awaited;
     operation.begin(mark);
     startWhatExists(before, plan, progress);
-    const slurm::States reservations = retireNodes(leaving, operation, before);
+    retireNodes(leaving, operation, before);
     provision(operation, plan, awaited);
-    restoreReservations(reservations, operation);
     return plan.changes;
 }
 
 QList<Change> previewConvergence(Operation& operation, const store::Unfinished& what)
 {
+    requireNotOlderThanHead(operation);
     checkCloudOrder(operation);
-    const AssessedPlan assessed = planAndAssess(operation, what);
+    const AssessedPlan assessed = planAndAssess(operation, what, {});
     for (const QString& warning : assessed.doubts + assessed.warnings) {
         operation.progress.warn(warning);
     }

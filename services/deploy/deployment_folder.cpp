@@ -18,6 +18,7 @@ namespace {
 constexpr auto identityFile = "hpcdeck.json";
 constexpr auto variableFile = "hpcdeck_inputs.tf.json";
 constexpr auto valuesFile = "hpcdeck.auto.tfvars.json";
+constexpr auto revisionFile = "hpcdeck.revision";
 constexpr auto undoFile = ".terraform/hpcdeck-before-proposal.json";
 constexpr auto draftFile = ".terraform/hpcdeck-draft";
 constexpr int newestFormat = 2;
@@ -33,6 +34,14 @@ QJsonObject objectIn(const QString& path)
                     "Correct it, or restore it from git or a backup.");
     }
     return json.object();
+}
+
+// Whether a `terraform` block of the folder has a block of that type.
+bool hasSetting(const QString& folder, const QString& type)
+{
+    const QList<catalog::hcl::Block> settings = catalog::hcl::parseFolder(folder).blocksOf("terraform");
+    return std::any_of(settings.begin(), settings.end(),
+                       [&](const catalog::hcl::Block& block) { return !block.blocksOf(type).isEmpty(); });
 }
 
 QString vaultProviderFor(const vault::VaultSettings& vault)
@@ -206,11 +215,22 @@ QStringList DeploymentFolder::notSecret() const
 
 bool DeploymentFolder::hasBackend() const
 {
-    const QList<catalog::hcl::Block> settings =
-        catalog::hcl::parseFolder(m_deployment.folder).blocksOf("terraform");
-    return QFile::exists(file("hpcdeck_backend.tf.json")) ||
-           std::any_of(settings.begin(), settings.end(),
-                       [](const catalog::hcl::Block& block) { return !block.blocksOf("backend").isEmpty(); });
+    return QFile::exists(file("hpcdeck_backend.tf.json")) || hasSetting(m_deployment.folder, "backend");
+}
+
+bool DeploymentFolder::encryptsItself() const
+{
+    return hasSetting(m_deployment.folder, "encryption");
+}
+
+qint64 DeploymentFolder::revision() const
+{
+    return QFile::exists(file(revisionFile)) ? readText(file(revisionFile)).trimmed().toLongLong() : 0;
+}
+
+void DeploymentFolder::setRevision(qint64 revision) const
+{
+    writeFile(file(revisionFile), QByteArray::number(revision) + '\n');
 }
 
 // OpenTofu takes terraform.d/plugins for a mirror without being told, so the operator's own configuration

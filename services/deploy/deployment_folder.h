@@ -47,6 +47,12 @@ public:
     QStringList brokenProviderLinks() const;
     void removeBrokenProviderLinks() const;
     bool hasBackend() const;
+    // Whether its own script has OpenTofu encrypt the state.
+    bool encryptsItself() const;
+
+    // A number that rises with each apply, as far as this copy of the folder knows.
+    qint64 revision() const;
+    void setRevision(qint64 revision) const;
 
     catalog::Module module() const;
     // What is laid over the script's own arguments.

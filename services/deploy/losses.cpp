@@ -2,6 +2,7 @@
 
 #include "services/cluster/login.h"
 #include "services/core/text.h"
+#include "services/deploy/busy_nodes.h"
 #include "services/deploy/node_resources.h"
 #include "services/deploy/running_jobs.h"
 #include "services/slurm/actions/action.h"
@@ -30,7 +31,8 @@ Losses Losses::in(const QList<Change>& changes, const QJsonValue& before, const 
     return losses;
 }
 
-QStringList warningsFor(const Losses& losses, const Operation& operation, const Cluster& before)
+QStringList warningsFor(const Losses& losses, const QString& busyNodes, const Operation& operation,
+                        const Cluster& before)
 {
     if (losses.head) {
         return QStringList(
@@ -40,7 +42,7 @@ QStringList warningsFor(const Losses& losses, const Operation& operation, const 
     if (losses.nodes.isEmpty()) {
         return {};
     }
-    return warningOfRunningJobs(before, losses.nodes, "would be lost", operation);
+    return warningOfRunningJobs(before, losses.nodes, fateOfJobs(busyNodes), operation);
 }
 
 QString outcomeOf(const Losses& losses, const QList<Change>& changes, const store::Deployment& before,

@@ -15,7 +15,8 @@ struct Losses {
 };
 
 // What goes with them, as Slurm tells it. `before` is the record from before the plan.
-QStringList warningsFor(const Losses& losses, const Operation& operation, const Cluster& before);
+QStringList warningsFor(const Losses& losses, const QString& busyNodes, const Operation& operation,
+                        const Cluster& before);
 // What opens a review: the nodes that the plan makes and deletes, in a sentence or two.
 QString outcomeOf(const Losses& losses, const QList<Change>& changes, const store::Deployment& before,
                   const store::Deployment& after);

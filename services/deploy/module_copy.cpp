@@ -3,6 +3,7 @@
 #include "services/core/error.h"
 #include "services/core/files.h"
 
+#include <QCryptographicHash>
 #include <QDir>
 
 namespace hpcdeck::deploy {
@@ -35,6 +36,22 @@ bool ModuleCopy::isOf(const catalog::Module& module) const
         }
     });
     return isSame;
+}
+
+QString ModuleCopy::digest() const
+{
+    QStringList paths;
+    walkFolder(m_copy, {}, [&](const QFileInfo& entry) {
+        if (entry.isFile()) {
+            paths << entry.filePath();
+        }
+    });
+    paths.sort();
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    for (const QString& path : std::as_const(paths)) {
+        hash.addData(readFile(path));
+    }
+    return hash.result().toHex();
 }
 
 void ModuleCopy::propose(const catalog::Module& module) const

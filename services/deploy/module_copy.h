@@ -11,6 +11,8 @@ public:
 
     // Whether it has all of that module's files, as they are.
     bool isOf(const catalog::Module& module) const;
+    // The same for copies that have the same files.
+    QString digest() const;
     // Puts that module in its place, for a plan. Unless it is committed, `withdraw` undoes it, even after a
     // crash.
     void propose(const catalog::Module& module) const;

@@ -1,19 +1,23 @@
 #include "services/deploy/operation.h"
 
+#include "services/backup/standing.h"
 #include "services/catalog/root.h"
 #include "services/catalog/secrecy.h"
 #include "services/cluster/kind.h"
+#include "services/cluster/login.h"
 #include "services/core/files.h"
 #include "services/core/log.h"
 #include "services/core/paths.h"
 #include "services/core/record.h"
 #include "services/core/text.h"
 #include "services/deploy/layout.h"
+#include "services/deploy/revision.h"
 #include "services/deploy/secret_inputs.h"
 #include "services/deploy/state_repair.h"
 #include "services/providers/accounts.h"
 
 #include <QDir>
+#include <QRegularExpression>
 #include <QScopeGuard>
 #include <QStorageInfo>
 
@@ -25,6 +29,12 @@ constexpr qint64 longestApplySeconds = 1800;
 constexpr qint64 leastFreeBytes = 16 << 20;
 // Linux takes no longer variable in an environment.
 constexpr qsizetype mostSecretBytes = 120'000;
+
+bool makesSecret(const Change& change)
+{
+    static const QRegularExpression type(R"((\A|\.)(random_password|random_bytes|tls_private_key)\.)");
+    return change.action != Change::Action::Destroy && change.address.contains(type);
+}
 
 } // namespace
 
@@ -53,6 +63,16 @@ QString runFolderOf(const QString& cluster)
     return paths::state() + "/runs/" + cluster;
 }
 
+QString fullFolderOf(const Cluster& cluster)
+{
+    for (const QString& path : {cluster.deployment.folder, paths::data(), paths::state()}) {
+        if (const QStorageInfo disk(path); disk.isValid() && disk.bytesAvailable() < leastFreeBytes) {
+            return path;
+        }
+    }
+    return {};
+}
+
 Operation::Operation(Cluster cluster, bool stored, const Lock& lock, Services& with, Progress& progress)
     : cluster(std::move(cluster)), with(with), progress(progress), m_lock(lock), m_stored(stored)
 {
@@ -62,18 +82,37 @@ Operation::Operation(Cluster cluster, bool stored, const Lock& lock, Services& w
 void Operation::run(const store::JournalEntry& entry, Services& with, Progress& progress, const Work& work)
 {
     deployedCluster(entry.cluster, with);
-    with.journal.operate(entry, [&](const Lock& lock) {
-        Operation(deployedCluster(entry.cluster, with), true, lock, with, progress).perform(work);
-    });
+    const auto make = [&](const Lock& lock) {
+        return Operation(deployedCluster(entry.cluster, with), true, lock, with, progress);
+    };
+    journalled(entry, with, progress, make, work);
 }
 
 void Operation::runNew(const store::JournalEntry& entry, const Cluster& cluster, Services& with,
                        Progress& progress, const Work& work)
 {
-    with.journal.operate(entry, [&](const Lock& lock) {
+    const auto make = [&](const Lock& lock) {
         with.store.requireFreeName(cluster.name);
         QDir(runFolderOf(cluster.name)).removeRecursively();
-        Operation(cluster, false, lock, with, progress).perform(work);
+        return Operation(cluster, false, lock, with, progress);
+    };
+    journalled(entry, with, progress, make, work);
+}
+
+// The backup comes once the journal has the outcome, and also after a failure.
+void Operation::journalled(const store::JournalEntry& entry, Services& with, Progress& progress,
+                           const std::function<Operation(const Lock&)>& make, const Work& work)
+{
+    bool hasChanged = false;
+    const auto refreshBackup = qScopeGuard([&] {
+        if (hasChanged) {
+            backup::refresh(with, progress);
+        }
+    });
+    with.journal.operate(entry, [&](const Lock& lock) {
+        Operation operation = make(lock);
+        const auto noteChange = qScopeGuard([&] { hasChanged = operation.m_changed; });
+        operation.perform(work);
     });
 }
 
@@ -99,6 +138,7 @@ void Operation::perform(const Work& work)
     } catch (const Error& raw) {
         const Error error = raw.edited([this](const QString& text) { return withoutSecretInputs(text); });
         noteFailure(error);
+        tellHeadOfState();
         // Once something has changed, the fault is no longer just in the input.
         if (m_begun && error.kind() == Error::Kind::Input) {
             throw Error(error.summary(), error.why(), error.advice());
@@ -106,6 +146,36 @@ void Operation::perform(const Work& work)
         error.raise();
     }
     folder().withdraw();
+    tellHeadOfState();
+}
+
+void Operation::tellHeadOfState() const
+{
+    try {
+        if (m_applied && cluster.unfinished.operation != "destroy") {
+            copyStateToHead(*this);
+        }
+    } catch (const Error& error) {
+        if (error.kind() != Error::Kind::Cancelled) {
+            progress.warn("The head has no copy of the new state. " + error.cause());
+        }
+    }
+}
+
+Output Operation::runOnHead(const QByteArray& script) const
+{
+    if (m_head) {
+        try {
+            return m_head->connection().run(script, progress);
+        } catch (const Error&) {
+            // The head may have been restarted or replaced since.
+            m_head.reset();
+        }
+    }
+    slurm::Slurm head = cluster::connectTo(cluster, with, progress);
+    Output output = head.connection().run(script, progress);
+    m_head.emplace(std::move(head));
+    return output;
 }
 
 void Operation::noteFailure(const Error& error)
@@ -295,6 +365,7 @@ tofu::Plan Operation::plan(const tofu::PlanOptions& options)
     progress.step("Planning");
     tofu::Plan plan = tofu().plan(options, progress);
     qCDebug(logs::deploy) << "the plan of" << cluster.name << "has" << plan.changes.size() << "changes";
+    m_plansSecrets = std::any_of(plan.changes.begin(), plan.changes.end(), makesSecret);
     catalog::entitle(cluster.deployment.module, plan.changes);
     catalog::entitle(cluster.deployment.module, plan.drift);
     return plan;
@@ -303,18 +374,34 @@ tofu::Plan Operation::plan(const tofu::PlanOptions& options)
 // OpenTofu empties the state file before it writes it again.
 void Operation::requireRoom() const
 {
-    for (const QString& path : {cluster.deployment.folder, paths::state()}) {
-        if (const QStorageInfo disk(path); disk.isValid() && disk.bytesAvailable() < leastFreeBytes) {
-            throw Error("The disk that holds " + path + " is full.", "OpenTofu could not save its state.",
-                        "Free some space, and try again.");
-        }
+    if (const QString path = fullFolderOf(cluster); !path.isEmpty()) {
+        throw Error("The disk that holds " + path + " is full.", "OpenTofu could not save its state.",
+                    "Free some space, and try again.");
     }
+}
+
+// A renewal that is under way has had that consent.
+void Operation::requireConsentToClearState()
+{
+    const bool isEncrypted = cluster.deployment.encrypted || qEnvironmentVariableIsSet("TF_ENCRYPTION");
+    if (!m_plansSecrets || isEncrypted || cluster.unfinished.operation == "rotate" ||
+        folder().encryptsItself()) {
+        return;
+    }
+    progress.require({.kind = Question::Kind::Consent,
+                      .title = "Write new secrets to the unencrypted state of " + cluster.name + '?',
+                      .detail = "OpenTofu keeps each password and key in its state, and the state of " +
+                                cluster.deployment.folder +
+                                " is not encrypted. Whoever can read it, or its backups, can log in.",
+                      .consent = "clear-state",
+                      .verb = "Write them"});
 }
 
 void Operation::begin(const store::Unfinished& what)
 {
     progress.throwIfCancelled();
     requireRoom();
+    requireConsentToClearState();
     qCDebug(logs::deploy) << what.operation << "begins on" << cluster.name;
     folder().state().backUp();
     folder().endDraft();
@@ -341,6 +428,10 @@ void Operation::beginBeside(store::Unfinished what)
 QJsonObject Operation::apply(const tofu::Plan& plan)
 {
     progress.step("Applying");
+    if (!plan.changes.isEmpty() && cluster.unfinished.operation != "destroy") {
+        raiseRevision(*this);
+        m_applied = true;
+    }
     const tofu::Tofu runner = tofu();
     QJsonObject outputs;
     try {
@@ -359,8 +450,25 @@ QJsonObject Operation::apply(const tofu::Plan& plan)
     return layoutOf(cluster.deployment).hidesAllOutputs() ? runner.outputs(progress) : outputs;
 }
 
+void Operation::announceApply()
+{
+    folder().state().backUp();
+    raiseRevision(*this);
+    m_applied = true;
+    save();
+}
+
+void Operation::noteChange()
+{
+    m_changed = true;
+    if (backup::isKept(with)) {
+        cluster.backupLag.since = QDateTime::currentDateTimeUtc();
+    }
+}
+
 void Operation::save()
 {
+    noteChange();
     if (!m_stored) {
         with.store.add(cluster);
         m_stored = true;

@@ -2,6 +2,7 @@
 
 #include "services/catalog/catalog.h"
 #include "services/deploy/deployment_folder.h"
+#include "services/slurm/slurm.h"
 #include "services/store/services.h"
 #include "services/tofu/tofu.h"
 #include "services/vault/token_keeper.h"
@@ -14,6 +15,8 @@ Cluster deployedCluster(const QString& name, Services& with);
 QString passphraseRef(const store::Deployment& deployment);
 // Where a cluster's saved plan and event files are.
 QString runFolderOf(const QString& cluster);
+// A folder of the deployment's on this machine whose disk is full; empty where none is.
+QString fullFolderOf(const Cluster& cluster);
 
 // One journalled, locked run of OpenTofu on a deployment. Until `begin` nothing has changed, and a failure
 // leaves no trace but its journal entry. From then until `finish` the record says so, and the cluster shows
@@ -34,6 +37,8 @@ public:
     vault::Vault& vault() const { return with.vault(cluster); }
     // With a fresh Vault token, as a review may have outlasted the last.
     tofu::Tofu tofu();
+    // Runs a script that can be repeated, as the admin. One login serves the whole operation.
+    Output runOnHead(const QByteArray& script) const;
     void initialise();
     void ensureInitialised();
     // Makes the state say what exists, where a fault or a move has parted the two. Planning and proposing do
@@ -54,6 +59,8 @@ public:
     void beginBeside(store::Unfinished what);
     // Returns the outputs, for `learnOutputs`.
     QJsonObject apply(const tofu::Plan& plan);
+    // For plain `tofu`, before it changes the state.
+    void announceApply();
     // Stores the record as it now is.
     void save();
     void finish();
@@ -69,9 +76,14 @@ public:
 
 private:
     Operation(Cluster cluster, bool stored, const Lock& lock, Services& with, Progress& progress);
+    static void journalled(const store::JournalEntry& entry, Services& with, Progress& progress,
+                           const std::function<Operation(const Lock&)>& make, const Work& work);
     void perform(const Work& work);
+    void tellHeadOfState() const;
+    void noteChange();
     void noteFailure(const Error& error);
     void requireRoom() const;
+    void requireConsentToClearState();
     void keepTokenAlive();
     void exportVaultLogin(QProcessEnvironment& environment);
     void exportPassphrase(QProcessEnvironment& environment);
@@ -85,6 +97,10 @@ private:
     bool m_begun = false;
     bool m_committed = false;
     bool m_repaired = false;
+    bool m_changed = false; // What a backup holds.
+    bool m_applied = false;
+    bool m_plansSecrets = false;
+    mutable std::optional<slurm::Slurm> m_head;
     QStringList m_notSecret;
     bool m_passphraseIsNew = false;
     std::unique_ptr<vault::TokenKeeper> m_tokenKeeper;

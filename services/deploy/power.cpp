@@ -3,6 +3,7 @@
 #include "services/cluster/kind.h"
 #include "services/cluster/login.h"
 #include "services/core/text.h"
+#include "services/deploy/busy_nodes.h"
 #include "services/deploy/cloud_order.h"
 #include "services/deploy/node_resources.h"
 #include "services/deploy/provision.h"
@@ -79,7 +80,7 @@ Instances instancesOf(Operation& operation)
     return instances;
 }
 
-void runOnHead(const Operation& operation, const QByteArray& script)
+void tellController(const Operation& operation, const QByteArray& script)
 {
     slurm::Slurm slurm = cluster::connectTo(operation.cluster, operation.with, operation.progress);
     const Output output = slurm.connection().run(script, operation.progress, std::chrono::minutes(3));
@@ -93,7 +94,7 @@ void stopController(const Operation& operation)
 {
     operation.progress.step("Saving the queue");
     try {
-        runOnHead(operation, stopControllerScript);
+        tellController(operation, stopControllerScript);
     } catch (const Error& error) {
         operation.progress.throwIfCancelled();
         operation.progress.warn("Slurm was not asked to save its queue. " + error.cause());
@@ -107,7 +108,7 @@ void startController(const Operation& operation)
     const QDeadlineTimer deadline(patience.limit);
     while (true) {
         try {
-            runOnHead(operation, startControllerScript);
+            tellController(operation, startControllerScript);
             return;
         } catch (const Error& error) {
             if (deadline.hasExpired() || error.kind() == Error::Kind::Cancelled) {
@@ -134,7 +135,7 @@ void awaitDatabase(const Operation& operation)
 
 } // namespace
 
-void reviewStop(Operation& operation)
+void reviewStop(Operation& operation, const QString& busyNodes)
 {
     const Cluster& cluster = operation.cluster;
     QStringList detail{"The head and " + counted(cluster.deployment.computeNodes.size(), "compute node") +
@@ -145,22 +146,21 @@ void reviewStop(Operation& operation)
     if (const store::ListPrice& price = cluster.deployment.price; !price.currency.isEmpty()) {
         detail << "Without snapshots, that is about " + priceText({price.stopped, price.currency}) + '.';
     }
-    QStringList warnings = warningOfRunningJobs(cluster, {}, "would be ended", operation);
-    if (!warnings.isEmpty()) {
-        warnings
-            << "After the start, batch jobs run again from their beginning, unless they forbid requeuing.";
-    }
+    const QStringList warnings = warningOfRunningJobs(cluster, {}, fateOfJobs(busyNodes), operation);
     operation.progress.require(
         {.title = "Stop " + cluster.name + '?', .detail = detail.join('\n'), .warnings = warnings});
 }
 
-void stopNodes(Operation& operation)
+void stopNodes(Operation& operation, const QString& busyNodes)
 {
     Cluster& cluster = operation.cluster;
     const Instances instances = instancesOf(operation);
     if (instances.api && instances.head.isEmpty()) {
         throw Error("The state of " + cluster.name + " has no head, so nothing was stopped.", {},
                     "`hpcdeck drift " + cluster.name + "` tells what differs.");
+    }
+    if (!cluster.deployment.stopped) {
+        emptyNodes(cluster.deployment.computeNodes, reasonOfStop, busyNodes, cluster, operation);
     }
     operation.begin({"stop"});
     if (!cluster.deployment.stopped) {

@@ -6,8 +6,9 @@
 namespace hpcdeck::deploy {
 
 // Names the running jobs, and what stays billed.
-void reviewStop(Operation& operation);
-void stopNodes(Operation& operation);
+void reviewStop(Operation& operation, const QString& busyNodes);
+// Deals with the jobs first, as `emptyNodes` does.
+void stopNodes(Operation& operation, const QString& busyNodes);
 // Begins the operation, and leaves it unfinished. False where a part of the cluster no longer exists.
 bool startWhatWasStopped(Operation& operation);
 // The cluster is ready when this returns.

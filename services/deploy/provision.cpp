@@ -6,6 +6,7 @@
 #include "services/core/text.h"
 #include "services/deploy/outputs.h"
 #include "services/deploy/readiness.h"
+#include "services/deploy/revision.h"
 #include "services/deploy/vault_mount.h"
 #include "services/slurm/host_list.h"
 
@@ -141,8 +142,11 @@ void provision(Operation& operation, const tofu::Plan& plan, const QStringList& 
     Cluster& cluster = operation.cluster;
     learnOutputs(operation, applyKeepingAWayIn(operation, plan));
     cluster.unfinished.replace.clear();
-    cluster::providerOf(cluster).removeExtraNodes(cluster, operation.progress);
     learnAccess(cluster, operation.vault());
+    // To an older folder, the nodes that were added since would look like leftovers.
+    if (cluster.unfinished.operation == "create" || isKnownToBeCurrent(operation)) {
+        cluster::providerOf(cluster).removeExtraNodes(cluster, operation.progress);
+    }
     operation.save();
     finishOnceReady(operation, awaited);
 }

@@ -4,7 +4,10 @@
 #include "services/cluster/login.h"
 #include "services/core/text.h"
 #include "services/deploy/access.h"
+#include "services/deploy/busy_nodes.h"
 #include "services/deploy/node_resources.h"
+#include "services/deploy/slurm_members.h"
+#include "services/slurm/actions/node_states.h"
 #include "services/slurm/host_list.h"
 
 namespace hpcdeck::deploy {
@@ -58,13 +61,16 @@ private:
             return look();
         } catch (const Error& error) {
             m_operation.progress.throwIfCancelled();
+            if (!m_slurm && (error.isFinal() || (m_awaited.isEmpty() && !m_awaitsHead))) {
+                throw cannotLogIn(m_cluster, error);
+            }
             const bool isNotOurDoing =
                 !m_awaitsHead && (m_awaited.isEmpty() || error.topic() == Error::Topic::Controller);
             if (isNotOurDoing) {
                 m_operation.progress.warn("Slurm could not be asked about the nodes. " + error.sentence());
                 return true;
             }
-            if (m_deadline.hasExpired() || (error.isFinal() && !m_slurm)) {
+            if (m_deadline.hasExpired()) {
                 throw;
             }
             return false;
@@ -88,11 +94,24 @@ private:
                                  slurm::foldHostList(missing)),
                         {}, advice + " Once it is fixed, recover the cluster.");
         }
+        if (missing.isEmpty() && !m_deadline.hasExpired() && resumeDrainedNodes(*snapshot)) {
+            return false;
+        }
         const QStringList others = unregisteredNodes(m_cluster.deployment.computeNodes, *snapshot);
         if (missing.isEmpty() && !others.isEmpty()) {
             progress.warn(slurm::briefHostList(others) + " does not respond in Slurm. " + advice);
         }
         return missing.isEmpty();
+    }
+
+    // A stop leaves them drained, and so does a wait for jobs that was killed.
+    bool resumeDrainedNodes(const slurm::Snapshot& snapshot)
+    {
+        const QStringList drained = nodesWithOurDrain(m_cluster.deployment.computeNodes, snapshot);
+        for (const QStringList& command : slurm::updateNodes(drained, "RESUME")) {
+            m_slurm->perform(QStringList{"sudo", "-n"} + command);
+        }
+        return !drained.isEmpty();
     }
 
     // One that has missed a munge key cannot register. Each gets one try, once it answers.
@@ -177,6 +196,9 @@ void finishOnceReady(Operation& operation, const QStringList& awaited)
     try {
         if (cluster::kindOf(cluster).answersForNodes() && cluster.hasWayIn()) {
             Wait(operation, awaited).run();
+            if (!awaited.isEmpty() || !cluster.deployment.reservations.isEmpty()) {
+                restoreReservations(operation);
+            }
         }
     } catch (const Error& error) {
         if (cluster.unfinished.operation != "create" && error.kind() != Error::Kind::Cancelled) {

@@ -53,6 +53,17 @@ void StateFiles::backUp() const
     }
 }
 
+QByteArray StateFiles::wholeLocalState() const
+{
+    return hasLocalState() && isWholeState(localFile()) ? readFile(localFile(), largestState) : QByteArray();
+}
+
+void StateFiles::replaceWith(const QByteArray& state) const
+{
+    backUp();
+    writeFile(localFile(), state);
+}
+
 bool StateFiles::restoreDamaged() const
 {
     if (!QFile::exists(localFile()) || isWholeState(localFile())) {

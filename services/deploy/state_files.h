@@ -13,6 +13,10 @@ public:
     bool hasBackups() const;
     // Copies a local state into `backups`, and keeps the newest few.
     void backUp() const;
+    // Empty where there is none, or it is damaged.
+    QByteArray wholeLocalState() const;
+    // Backs the local state up, and puts another in its place.
+    void replaceWith(const QByteArray& state) const;
     // Puts the newest backup in the place of a local state that a kill or a full disk has left unreadable.
     bool restoreDamaged() const;
 

@@ -5,6 +5,7 @@
 #include "services/deploy/cloud_survey.h"
 #include "services/deploy/leftovers.h"
 #include "services/deploy/missing.h"
+#include "services/deploy/running_jobs.h"
 #include "services/deploy/secret_inputs.h"
 
 #include <QDir>
@@ -62,9 +63,15 @@ void reviewDestruction(const Operation& operation, const std::optional<tofu::Pla
                               describe(resource) + ", which the state lacks"};
         }
     }
+    QStringList warnings{kind.lossOnDestroy()};
+    const bool isUp = !cluster.access.host.isEmpty() && !cluster.deployment.stopped &&
+                      !cluster::providerOf(cluster).isStopped(cluster);
+    if (isUp && cluster::can(cluster, cluster::Ability::Watch) && cluster.unfinished.operation != "destroy") {
+        warnings << warningOfRunningJobs(cluster, {}, "will be killed", operation);
+    }
     operation.progress.require({.title = "Destroy " + cluster.name + '?',
                                 .changes = changes,
-                                .warnings = {kind.lossOnDestroy()},
+                                .warnings = warnings,
                                 .word = cluster.name});
     requireConsentDespite(doubts,
                           "Going on removes what can be found, and deletes its credentials and its state's "

@@ -195,7 +195,12 @@ QList<Finding> lastLogins(const QByteArray& answer, const ExpectedAccess& expect
     if (logins.isEmpty()) {
         return {};
     }
-    QList<Finding> findings;
+    QList<Finding> findings{{Severity::Info,
+                             expected.admin,
+                             expected.admin + " is the admin, and can get in. hpcdeck itself logs in as them",
+                             {},
+                             {},
+                             "last-login"}};
     for (const QString& name : expected.users) {
         const QString standing =
             expected.mayLogIn.contains(name) ? " can get in, and " : " is suspended, and ";

@@ -2,6 +2,7 @@
 
 #include "services/core/moment.h"
 #include "services/core/text.h"
+#include "services/deploy/revision.h"
 #include "services/slurm/health.h"
 #include "services/slurm/queries/head.h"
 
@@ -89,6 +90,9 @@ QList<Finding> findingsOnHead(const slurm::Snapshot& snapshot, const Cluster& cl
         if (!head.stateFault.isEmpty()) {
             findings << acceptsNoJob("Free room in its StateSaveLocation, or let the user slurm write there.",
                                      "It cannot write a job's script: " + head.stateFault + '.');
+        }
+        if (head.revision > deploy::DeploymentFolder(cluster.deployment).revision()) {
+            findings << deploy::olderThanHeadFinding(cluster);
         }
         head.nodesBehind.removeIf(
             [&](const QString& node) { return !cluster.deployment.computeNodes.contains(node); });

@@ -42,6 +42,7 @@ struct Deployment {
                            // known, by address.
     bool stopped = false;  // On purpose.
     ListPrice price;
+    QJsonObject reservations; // Those that nodes were taken out of, as they were, until they have them back.
 
     // What the last plan showed.
     QString resourceId; // The script's deployment_id, which is `id` unless its author chose another.
@@ -72,6 +73,7 @@ struct Deployment {
         field("strays", leftovers);
         field("stopped", stopped);
         field("price", price);
+        field("reservations", reservations);
         field("resource_id", resourceId);
         field("nodes_folder", nodesFolder);
         field("marker", marker);
@@ -125,6 +127,7 @@ struct Preferences {
     int mungeMaxAgeDays = 0;
     QString unattendedMunge = "off"; // on or off
     QString expires;                 // In ISO 8601.
+    bool isDrainedForExpiry = false; // It has expired, and waits for its jobs.
     QJsonObject acknowledged;        // By the kind of finding.
 
     void fields(auto& field)
@@ -143,6 +146,7 @@ struct Preferences {
         field("munge_max_age_days", mungeMaxAgeDays);
         field("unattended_munge", unattendedMunge);
         field("expires", expires);
+        field("drained_for_expiry", isDrainedForExpiry);
         field("acknowledged", acknowledged);
     }
 };
@@ -179,6 +183,18 @@ struct Unfinished {
     }
 };
 
+// A change of the cluster that the standing backup does not have yet.
+struct BackupLag {
+    QDateTime since; // Invalid where there is none.
+    QString failure; // Why it could not be written.
+
+    void fields(auto& field)
+    {
+        field("since", since);
+        field("failure", failure);
+    }
+};
+
 struct Cluster {
     QString name;
     QString provider; // "attached" where someone else runs it.
@@ -188,6 +204,7 @@ struct Cluster {
     Preferences preferences;
     Unfinished unfinished;
     Roll roll;
+    BackupLag backupLag;
 
     vault::VaultSettings vault;
     QString credentialsRef;
@@ -203,6 +220,8 @@ struct Cluster {
     bool hasWayIn() const { return !access.host.isEmpty() || !credentialsRef.isEmpty(); }
     // Invalid where it has no expiry date.
     QDateTime expiry() const { return QDateTime::fromString(preferences.expires, Qt::ISODate); }
+    // Until then an expired cluster waits for its jobs.
+    QDateTime endOfGrace() const { return expiry().addDays(1); }
     // Invalid where the password has no maximum age.
     QDateTime renewalDue() const
     {
@@ -224,6 +243,7 @@ struct Cluster {
         field("preferences", preferences);
         field("unfinished", unfinished);
         field("roll", roll);
+        field("backup_lag", backupLag);
         field("vault", vault);
         field("credentials_ref", credentialsRef);
         field("admin_ref", adminRef);

@@ -111,6 +111,13 @@ QList<Setting> generalSettings()
          "1,800 in a cloud.",
          {},
          0},
+        {"busy_timeout",
+         "Wait for jobs",
+         "The seconds that a change or a stop waits for running jobs before it gives up, unless you choose "
+         "to "
+         "wait.",
+         {},
+         3600},
         {"alert_command",
          "Alert command",
          "A shell command that `hpcdeck watch` gives each alert to, as JSON on its input. For a webhook, run "

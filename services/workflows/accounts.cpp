@@ -1,5 +1,6 @@
 #include "services/workflows/accounts.h"
 
+#include "services/backup/standing.h"
 #include "services/cluster/kind.h"
 #include "services/providers/accounts.h"
 
@@ -15,6 +16,7 @@ void saveAccount(const QString& provider, const QString& name, vault::SecretValu
         providers::completeAccount(std::move(values), std::move(before), cloud);
     with.journal.act({.cluster = "", .operation = "account add", .detail = provider + '/' + name},
                      [&] { vault.write(reference, account, providers::settingsIn(account, cloud)); });
+    backup::refresh(with);
 }
 
 void retireAccount(const QString& provider, const QString& name, Services& with, Progress& progress)
@@ -33,6 +35,7 @@ void retireAccount(const QString& provider, const QString& name, Services& with,
                       .detail = "All versions of " + account.reference + " are deleted."});
     with.journal.act({.cluster = "", .operation = "account remove", .detail = provider + '/' + name},
                      [&] { vault.purge(account.reference); });
+    backup::refresh(with, progress);
 }
 
 } // namespace hpcdeck::workflows

@@ -1,5 +1,6 @@
 #include "services/workflows/attach.h"
 
+#include "services/backup/standing.h"
 #include "services/cluster/kind.h"
 #include "services/deploy/provision.h"
 
@@ -115,6 +116,7 @@ slurm::Slurm attach(const AttachRequest& request, Services& with, Progress& prog
             }
             with.store.add(cluster);
         });
+    backup::refresh(with, progress);
     return std::move(slurm.value());
 }
 
@@ -135,6 +137,7 @@ void detach(const QString& name, Services& with)
     }
     with.journal.operate({.cluster = name, .operation = "detach"},
                          [&](const Lock&) { with.store.remove(name); });
+    backup::refresh(with);
 }
 
 } // namespace hpcdeck::workflows

@@ -1,17 +1,15 @@
 #include "services/workflows/backup.h"
 
+#include "services/backup/archive.h"
+#include "services/backup/standing.h"
 #include "services/cluster/kind.h"
 #include "services/core/files.h"
 #include "services/core/paths.h"
-#include "services/core/record.h"
 #include "services/core/text.h"
 #include "services/deploy/deployment_folder.h"
 #include "services/vault/embedded.h"
-#include "services/vault/embedded_server.h"
-#include "services/workflows/backup_archive.h"
 
 #include <QDir>
-#include <QJsonDocument>
 #include <QTemporaryDir>
 
 #include <future>
@@ -19,16 +17,8 @@
 namespace hpcdeck::workflows {
 namespace {
 
-constexpr int backupFormat = 1;
-constexpr auto manifestFile = "backup.json";
-constexpr auto storeFile = "hpcdeck.db";
-
-// What can be made again, or is of running things.
-const QStringList& notBackedUp()
-{
-    static const QStringList names{".terraform", "terraform.d", ".nodes"};
-    return names;
-}
+using backup::manifestFile;
+using backup::storeFile;
 
 // Another hpcdeck that waits for one of them is told that the cluster is busy, so none is held while we wait.
 std::vector<Lock> lockAllClusters(Services& with, Progress& progress)
@@ -57,53 +47,9 @@ std::vector<Lock> lockAllClusters(Services& with, Progress& progress)
     }
 }
 
-QStringList stampsIn(const QString& folder)
+void warnOfWhatIsLeftOut(Services& with, Progress& progress)
 {
-    QStringList stamps;
-    walkFolder(folder, {}, [&](const QFileInfo& entry) {
-        stamps << entry.filePath() + ' ' + QString::number(entry.lastModified().toMSecsSinceEpoch());
-    });
-    return stamps;
-}
-
-// The server goes on running, so a copy counts only if nothing was written while it was made.
-void copyVaultStorage(const QString& to, const Progress& progress)
-{
-    const QString storage = vault::embedded::server::storage();
-    for (int tries = 0; tries < 100; ++tries, progress.pause(std::chrono::milliseconds(100))) {
-        const QStringList before = stampsIn(storage);
-        QDir(to).removeRecursively();
-        try {
-            copyFolder(storage, to);
-        } catch (const Error&) {
-            if (stampsIn(storage) == before) {
-                throw;
-            }
-        }
-        if (stampsIn(storage) == before) {
-            return;
-        }
-    }
-    throw Error("The embedded Vault was being written to all the time.", {}, "Try again when it is quieter.");
-}
-
-// Returns the manifest.
-QJsonObject copyHome(const QString& to, bool hasVault, Services& with, Progress& progress)
-{
-    const std::vector<Lock> locks = lockAllClusters(with, progress);
-    progress.step("Copying");
-    with.database.query("VACUUM INTO ?", {to + '/' + storeFile});
-    for (const QString& folder : QDir(paths::data()).entryList(QDir::Dirs | QDir::NoDotAndDotDot)) {
-        if (folder != "vault") {
-            copyFolder(paths::data() + '/' + folder, to + '/' + folder, notBackedUp());
-        }
-    }
-    if (hasVault) {
-        copyVaultStorage(makePrivateFolder(to + "/vault") + "/storage", progress);
-    }
-    QJsonObject nodes;
     for (const Cluster& cluster : with.store.clusters()) {
-        nodes[cluster.name] = cluster.deployment.nodesFolder;
         if (cluster.isDeployed() && !cluster.deployment.folder.startsWith(paths::data() + '/')) {
             progress.warn("The folder of " + cluster.name +
                           " is not hpcdeck's own, and is left out: " + cluster.deployment.folder);
@@ -113,9 +59,33 @@ QJsonObject copyHome(const QString& to, bool hasVault, Services& with, Progress&
                           ", which needs a backup of its own.");
         }
     }
-    return {{"format", backupFormat},
-            {"made", toJson(QDateTime::currentDateTimeUtc())},
-            {"nodes_folders", nodes}};
+}
+
+void askBeforeReplacing(const QString& path, const Secret& passphrase, Progress& progress)
+{
+    const QFileInfo file(path);
+    if (file.exists() && !file.isFile()) {
+        throw Error::input(path + " is no file.", {}, "Give the name of the file to write.");
+    }
+    if (file.size() > 0 && backup::manifestOf(path, passphrase, progress).isEmpty()) {
+        progress.require(
+            {.title = "Replace " + path + '?',
+             .warnings = {"It is no backup that this passphrase opens. What it holds is lost."}});
+    }
+}
+
+void warnOfNewerBackup(const QString& path, const QJsonObject& manifest, const Secret& passphrase,
+                       Progress& progress)
+{
+    const auto timeIn = [](const QJsonObject& other) {
+        return QDateTime::fromString(other["made"].toString(), Qt::ISODate);
+    };
+    const QString latest = backup::latestBeside(path);
+    const QDateTime made = timeIn(backup::manifestOf(latest, passphrase, progress));
+    if (made.isValid() && made > timeIn(manifest)) {
+        progress.warn("There is a newer backup beside it, made at " + localTime(made) + ": " + latest +
+                      ". To use that one, restore it into another empty home.");
+    }
 }
 
 // A thread keeps the store open until it ends, and this one is about to be moved or removed.
@@ -155,20 +125,29 @@ void keepNodesWhereTheyAre(const QJsonObject& folders, Services& with)
 
 } // namespace
 
-void backUp(const QString& file, const Secret& passphrase, Services& with, Progress& progress)
+void backUp(const QString& file, bool once, const Secret& passphrase, Services& with, Progress& progress)
 {
     const QString path = QFileInfo(file).absoluteFilePath();
     if (path.startsWith(paths::data() + '/')) {
         throw Error::input("A backup cannot lie in what it backs up.", {},
                            "Choose a place outside " + paths::data() + '.');
     }
-    const QTemporaryDir copy(paths::state() + "/backup-XXXXXX");
-    const Secret keys = vault::embedded::keys();
-    const QJsonObject manifest = copyHome(copy.path(), !keys.isEmpty(), with, progress);
-    writeFile(copy.filePath(manifestFile), QJsonDocument(manifest).toJson());
+    askBeforeReplacing(path, passphrase, progress);
+    if (!once) {
+        askBeforeReplacing(backup::latestBeside(path), passphrase, progress);
+    }
+    std::vector<Lock> locks = lockAllClusters(with, progress);
+    progress.step("Copying");
+    const backup::HomeCopy copy(with, progress);
+    locks.clear();
+    warnOfWhatIsLeftOut(with, progress);
     progress.step("Encrypting");
-    with.journal.act({.cluster = "", .operation = "backup", .detail = path},
-                     [&] { writeArchive(path, copy.path(), keys, passphrase, progress); });
+    with.journal.act({.cluster = "", .operation = "backup", .detail = path}, [&] {
+        copy.writeTo(path, passphrase, progress);
+        if (!once) {
+            backup::keep(path, passphrase, copy, with, progress);
+        }
+    });
 }
 
 void requireEmptyHome()
@@ -193,13 +172,14 @@ QStringList restore(const QString& file, const Secret& passphrase, Progress& pro
     // Beside the data, so that it is renamed into place in one step.
     const QString data = QFileInfo(paths::data()).canonicalFilePath();
     QTemporaryDir copy(data + ".restore-XXXXXX");
-    const Secret keys = readArchive(QFileInfo(file).absoluteFilePath(), copy.path(), passphrase, progress);
+    const Secret keys =
+        backup::readArchive(QFileInfo(file).absoluteFilePath(), copy.path(), passphrase, progress);
     if (!QFile::exists(copy.filePath(manifestFile)) || !QFile::exists(copy.filePath(storeFile))) {
         throw Error::input(file + " is no backup of hpcdeck's.", "Nothing has changed.",
                            "Give what `hpcdeck backup` wrote.");
     }
     const QJsonObject manifest = readJsonObject(copy.filePath(manifestFile));
-    if (manifest["format"].toInt() > backupFormat) {
+    if (manifest["format"].toInt() > backup::newestFormat) {
         throw Error(file + " was made by a newer hpcdeck.", "Nothing has changed.", "Upgrade hpcdeck.");
     }
     QFile::remove(copy.filePath(manifestFile));
@@ -215,7 +195,11 @@ QStringList restore(const QString& file, const Secret& passphrase, Progress& pro
     }
     Services with;
     with.journal.act({.cluster = "", .operation = "restore", .detail = "of " + manifest["made"].toString()},
-                     [&] { keepNodesWhereTheyAre(manifest["nodes_folders"].toObject(), with); });
+                     [&] {
+                         backup::forget(with);
+                         keepNodesWhereTheyAre(manifest["nodes_folders"].toObject(), with);
+                     });
+    warnOfNewerBackup(QFileInfo(file).absoluteFilePath(), manifest, passphrase, progress);
     return manifest["nodes_folders"].toObject().keys();
 }
 

@@ -92,7 +92,7 @@ int runTofu(const QString& name, const QStringList& arguments, Services& with, P
                                "pipe the output to it.");
         }
         if (given.changesState()) {
-            operation.folder().state().backUp();
+            operation.announceApply();
         }
         const int planHasChanges = given.hasFlag("detailed-exitcode") ? 2 : 0;
         exitCode.set(operation.tofu().pass(arguments), planHasChanges);

@@ -1,6 +1,7 @@
 #include "services/workflows/power.h"
 
 #include "services/cluster/kind.h"
+#include "services/deploy/busy_nodes.h"
 #include "services/deploy/power.h"
 
 namespace hpcdeck::workflows {
@@ -23,16 +24,17 @@ void requirePowerSwitch(const Cluster& cluster)
 
 } // namespace
 
-void stop(const QString& name, Services& with, Progress& progress)
+void stop(const QString& name, const QString& busyNodes, Services& with, Progress& progress)
 {
-    deploy::Operation::run({.cluster = name, .operation = "stop"}, with, progress,
-                           [](deploy::Operation& operation) {
-                               requirePowerSwitch(operation.cluster);
-                               if (!operation.cluster.deployment.stopped) {
-                                   deploy::reviewStop(operation);
-                               }
-                               deploy::stopNodes(operation);
-                           });
+    deploy::requireWayWithBusyNodes(busyNodes);
+    const auto work = [&](deploy::Operation& operation) {
+        requirePowerSwitch(operation.cluster);
+        if (!operation.cluster.deployment.stopped) {
+            deploy::reviewStop(operation, busyNodes);
+        }
+        deploy::stopNodes(operation, busyNodes);
+    };
+    deploy::Operation::run({.cluster = name, .operation = "stop"}, with, progress, work);
 }
 
 void start(const QString& name, Services& with, Progress& progress)

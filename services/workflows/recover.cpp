@@ -6,10 +6,12 @@
 #include "services/core/record.h"
 #include "services/credentials/rotate.h"
 #include "services/deploy/access.h"
+#include "services/deploy/busy_nodes.h"
 #include "services/deploy/cloud_survey.h"
 #include "services/deploy/converge.h"
 #include "services/deploy/leftovers.h"
 #include "services/deploy/power.h"
+#include "services/deploy/revision.h"
 #include "services/deploy/tear_down.h"
 
 namespace hpcdeck::workflows {
@@ -40,32 +42,44 @@ void catchUpFirst(deploy::Operation& operation)
     }
 }
 
-void finishWhatIsLeft(deploy::Operation& operation)
+store::Unfinished workLeftOn(const Cluster& cluster)
 {
-    const Cluster& cluster = operation.cluster;
-    const providers::Provider& provider = cluster::providerOf(cluster);
-    if (cluster.unfinished.operation == "rotate") {
-        provider.start(cluster, operation.progress);
-        credentials::completeRenewal(operation);
-        if (!cluster.unfinished) {
-            return;
-        }
-    }
     store::Unfinished left = cluster.unfinished;
     // A whole plan completes a change of access too.
     if (!left.earlier.isEmpty()) {
         fromJson(cluster.unfinished.earlier, left);
     }
-    if (left.operation == "destroy") {
+    return left;
+}
+
+void finishWhatIsLeft(deploy::Operation& operation, const QString& busyNodes)
+{
+    const Cluster& cluster = operation.cluster;
+    const providers::Provider& provider = cluster::providerOf(cluster);
+    if (workLeftOn(cluster).operation == "destroy") {
         deploy::tearDown(operation);
         return;
     }
-    if (left.operation == "stop") {
-        deploy::stopNodes(operation);
+    if (workLeftOn(cluster).operation == "stop") {
+        deploy::stopNodes(operation, busyNodes);
         return;
     }
+    if (cluster.unfinished.operation == "rotate") {
+        provider.start(cluster, operation.progress);
+        if (!deploy::isOlderThanHead(operation)) {
+            credentials::completeRenewal(operation);
+        }
+        if (!cluster.unfinished) {
+            return;
+        }
+    }
+    store::Unfinished left = workLeftOn(cluster);
     if (cluster.deployment.stopped || left.operation == "start") {
         deploy::startWhatWasStopped(operation);
+    }
+    if (deploy::isOlderThanHead(operation)) {
+        deploy::takeFromHead(operation);
+        left = cluster.unfinished;
     }
 
     if (wasNeverApplied(operation)) {
@@ -78,7 +92,11 @@ void finishWhatIsLeft(deploy::Operation& operation)
     operation.initialise();
     const store::Unfinished what{.operation = left ? left.operation : "recovery", .replace = left.replace};
     catchUpFirst(operation);
-    deploy::converge(operation, what, {"Recover " + cluster.name + '?'});
+    deploy::converge(operation, what, {.title = "Recover " + cluster.name + '?', .busyNodes = busyNodes});
+    // A head that this has started could not be asked before.
+    if (deploy::isOlderThanHead(operation)) {
+        finishWhatIsLeft(operation, busyNodes);
+    }
 }
 
 QList<Finding> disagreementsIn(const deploy::CloudSurvey& survey, const QString& recover)
@@ -124,9 +142,11 @@ QList<Finding> stoppedParts(const Cluster& cluster, const QString& recover)
 
 } // namespace
 
-void recover(const QString& name, Services& with, Progress& progress)
+void recover(const QString& name, const QString& busyNodes, Services& with, Progress& progress)
 {
-    deploy::Operation::run({.cluster = name, .operation = "recover"}, with, progress, finishWhatIsLeft);
+    deploy::requireWayWithBusyNodes(busyNodes);
+    deploy::Operation::run({.cluster = name, .operation = "recover"}, with, progress,
+                           [&](deploy::Operation& operation) { finishWhatIsLeft(operation, busyNodes); });
 }
 
 QList<Finding> drift(const QString& name, Services& with, Progress& progress)
@@ -137,6 +157,11 @@ QList<Finding> drift(const QString& name, Services& with, Progress& progress)
         const QString recover = "`hpcdeck recover " + name + '`';
         if (cluster.unfinished) {
             findings << cluster::standingFindings(cluster, cluster::statusOf(cluster.unfinished)).first();
+        }
+        // Its state says nothing of how the cluster should be.
+        if (deploy::isOlderThanHead(operation)) {
+            findings << deploy::olderThanHeadFinding(cluster);
+            return;
         }
         deploy::findLeftovers(operation);
         const std::optional<deploy::CloudSurvey> survey = deploy::CloudSurvey::take(operation);

@@ -5,8 +5,9 @@
 
 namespace hpcdeck::workflows {
 
-// Finishes whatever was interrupted or failed, and starts a cluster that is stopped.
-void recover(const QString& name, Services& with, Progress& progress);
+// Finishes whatever was interrupted or failed, and starts a cluster that is stopped. A folder that is
+// older than the cluster is brought up to date from its head. `busyNodes` is as for a change.
+void recover(const QString& name, const QString& busyNodes, Services& with, Progress& progress);
 
 // What differs between the cluster and its plan. It changes nothing.
 QList<Finding> drift(const QString& name, Services& with, Progress& progress);

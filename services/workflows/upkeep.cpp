@@ -1,10 +1,13 @@
 #include "services/workflows/upkeep.h"
 
+#include "services/backup/standing.h"
 #include "services/cluster/credential.h"
 #include "services/cluster/kind.h"
 #include "services/cluster/status.h"
 #include "services/credentials/fleet_renewal.h"
 #include "services/deploy/access.h"
+#include "services/deploy/busy_nodes.h"
+#include "services/slurm/actions/impact.h"
 #include "services/workflows/power.h"
 
 #include <semaphore>
@@ -22,13 +25,48 @@ public:
     void warn(const QString& text) override { m_log(text); }
     Answer ask(const Question& question) override
     {
-        return {m_agrees && question.kind == Question::Kind::Review};
+        const bool isRoutine =
+            question.kind == Question::Kind::Review || question.kind == Question::Kind::Choice;
+        return {m_agrees && isRoutine};
     }
 
 private:
     bool m_agrees;
     std::function<void(const QString&)> m_log;
 };
+
+void setDrainedForExpiry(bool isDrained, const Cluster& cluster, Services& with)
+{
+    with.store.update(cluster.name,
+                      [&](Cluster& stored) { stored.preferences.isDrainedForExpiry = isDrained; });
+}
+
+// Drains the nodes, and says whether jobs still run. Where Slurm cannot be asked, the stop decides.
+bool awaitsJobs(const Cluster& cluster, Services& with)
+{
+    if (cluster.unfinished || cluster::statusOf(cluster) != cluster::Status::Ready) {
+        return false;
+    }
+    const QStringList& nodes = cluster.deployment.computeNodes;
+    Progress unasked;
+    deploy::AdminsSlurm admin(cluster, with, unasked);
+    setDrainedForExpiry(true, cluster, with);
+    try {
+        return !slurm::jobsOn(nodes, *deploy::drainNodes(nodes, deploy::reasonOfStop, admin)).isEmpty();
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+// A cluster that was stopped meanwhile gets its nodes back when it starts.
+void endDrainForExpiry(const Cluster& cluster, Services& with, Progress& progress)
+{
+    if (!cluster.deployment.stopped) {
+        deploy::AdminsSlurm admin(cluster, with, progress);
+        deploy::endOurDrains(cluster.deployment.computeNodes, admin);
+    }
+    setDrainedForExpiry(false, cluster, with);
+}
 
 } // namespace
 
@@ -60,21 +98,36 @@ bool Upkeep::attempt(const Cluster& cluster, const QString& kind, const QString&
 
 bool Upkeep::stopIfExpired(const Cluster& cluster)
 {
+    const QDateTime now = QDateTime::currentDateTimeUtc();
     const QDateTime expiry = cluster.expiry();
-    if (!expiry.isValid() || expiry > QDateTime::currentDateTimeUtc() ||
-        !cluster::can(cluster, cluster::Ability::Stop)) {
+    if (!expiry.isValid() || expiry > now || !cluster::can(cluster, cluster::Ability::Stop)) {
         m_failures.remove("stop-failed");
+        if (cluster.preferences.isDrainedForExpiry) {
+            attempt(cluster, "resume-failed", "Resuming its nodes, as it no longer expires", false,
+                    [&](Progress& progress) { endDrainForExpiry(cluster, m_with, progress); });
+        }
+        return false;
+    }
+    const bool isPastGrace = cluster.endOfGrace() <= now;
+    if (!isPastGrace && awaitsJobs(cluster, m_with)) {
         return false;
     }
     return attempt(cluster, "stop-failed", "Stopping it at its expiry", true, [&](Progress& progress) {
-        stop(cluster.name, m_with, progress);
+        stop(cluster.name, isPastGrace ? "requeue" : "", m_with, progress);
         // Or it would be stopped again as soon as it is started.
-        m_with.store.update(cluster.name, [](Cluster& stored) { stored.preferences.expires.clear(); });
+        m_with.store.update(cluster.name, [](Cluster& stored) {
+            stored.preferences.expires.clear();
+            stored.preferences.isDrainedForExpiry = false;
+        });
     });
 }
 
 void Upkeep::renewWhatIsDue(const Cluster& cluster)
 {
+    if (cluster.backupLag.since.isValid() && !store::Journal::isBusy(cluster.name)) {
+        Progress unheard;
+        backup::refresh(m_with, unheard);
+    }
     QStringList what = cluster::credentialNames({"all"});
     if (cluster.preferences.unattendedMunge != "on") {
         what.removeAll("munge");

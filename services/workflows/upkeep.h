@@ -15,8 +15,9 @@ class Upkeep {
 public:
     Upkeep(Services& with, std::function<void(const QString&)> log) : m_with(with), m_log(std::move(log)) {}
 
-    // Returns whether it has stopped it.
+    // Returns whether it has stopped it. For a day it only drains nodes that still have jobs.
     bool stopIfExpired(const Cluster& cluster);
+    // Credentials, and a backup that lacks a change.
     void renewWhatIsDue(const Cluster& cluster);
     // Returns whether it has changed anything.
     bool catchUp(const Cluster& cluster, ssh::Connection& head);

@@ -121,9 +121,9 @@ private Q_SLOTS:
             120));
         const double running = json({"cost", name})[0]["per_hour"].toDouble();
 
-        const Output stop = cli({"stop", name, "--yes"});
+        const Output stop = cli({"stop", name, "--busy-nodes", "requeue", "--yes"});
         QVERIFY2(stop.ok() && !stop.err.contains("was not asked"), stop.err);
-        VERIFY_HAS(stop.err, "1 running job would be ended: " + job);
+        VERIFY_HAS(stop.err, "1 running job will be requeued: " + job);
         VERIFY_HAS(stop.err, "The gateway and the floating IP stay billed");
         requireBill({"floating_ip", "gateway"});
         QVERIFY(json({"cost", name})[0]["per_hour"].toDouble() < running);

@@ -59,7 +59,11 @@ private Q_SLOTS:
 
         must({"adopt", "c", folder});
         QCOMPARE(readFile(folder + "/terraform.tfstate"), state);
-        must({"rotate", "c", "--yes"});
+        VERIFY_HAS(must({"rotate", "c", "--yes"}, 2), "--consent clear-state");
+        VERIFY_HAS(must({"user", "add", "c", "ada", "--yes"}, 2), "--consent clear-state");
+        QCOMPARE(readFile(folder + "/terraform.tfstate"), state);
+        must({"rotate", "c", "--yes", "--consent", "clear-state"});
+        asRoot("c", "test ! -e /var/lib/hpcdeck/state");
         QVERIFY(m_box.vaultsPasswordLogsIn("c"));
         QCOMPARE(json({"vault", "show", "secret/local/a/r/simpl_user"})["metadata"]["credentials_version"],
                  "8");
@@ -116,9 +120,13 @@ private Q_SLOTS:
         const int tofu = readText(deploy::runFolderOf("c") + "/apply.pid").toInt();
         kill(tofu, SIGSTOP);
         const Output refused = run(asColleague({"rotate", "c", "--yes"}));
+        const Output locked = run(asColleague({"recover", "c", "--yes"}));
         kill(tofu, SIGCONT);
-        VERIFY_HAS(refused.err, "Another operator holds");
+        VERIFY_HAS(refused.err, "older than the cluster");
+        VERIFY_HAS(locked.err, "Another operator holds");
         QVERIFY(eventually([&] { return grow.exitCode() == 0; }, 120));
+        must(asColleague({"recover", "c", "--yes"}));
+        QCOMPARE(each(json({"nodes", "c"}), "name"), QStringList("simpl-compute-1"));
         must(asColleague({"rotate", "c", "--yes"}));
         QVERIFY(m_box.vaultsPasswordLogsIn("c"));
         must({"destroy", "c", "--yes"});

@@ -452,7 +452,7 @@ sreport -n -P -t seconds cluster AccountUtilizationByUser start=$from end=$until
     {
         submit("stopped", "", "sleep 999");
         QVERIFY(becomes("stopped", "RUNNING"));
-        must({"stop", "c", "--yes"});
+        must({"stop", "c", "--busy-nodes", "requeue", "--yes"});
         const Output start = cli({"start", "c", "--yes"});
         QVERIFY2(start.ok(), start.err);
         VERIFY_HAS(start.err, "Waiting for the accounting database");

@@ -1,10 +1,7 @@
 #include "services/core/files.h"
 #include "services/core/text.h"
 #include "tests/support/sandbox.h"
-#include "tests/support/servers.h"
 #include "tests/support/suites.h"
-
-#include <QDir>
 
 #include <future>
 
@@ -14,7 +11,6 @@ class PeopleTest : public QObject {
     Q_OBJECT
 
     static constexpr auto node = "simpl-compute-1";
-    static constexpr auto passphrase = "correct hörse \"battery\" $HOME";
 
     Sandbox m_box;
     QString m_key;
@@ -35,14 +31,6 @@ class PeopleTest : public QObject {
         kinds.sort();
         return kinds;
     }
-    Command inHome(const QString& home, const QStringList& arguments,
-                   const QString& secret = passphrase) const
-    {
-        Command command = hpcdeckCommand(arguments);
-        command.environment.insert("HPCDECK_HOME", m_box.path(home));
-        command.environment.insert("HPCDECK_BACKUP_PASSPHRASE", secret);
-        return command;
-    }
 
 private Q_SLOTS:
     void initTestCase()
@@ -56,6 +44,9 @@ private Q_SLOTS:
     {
         must({"user", "add", "c", "ada", "--key", m_key + ".pub", "--yes"});
         must({"user", "add", "c", "bob", "--yes"});
+        const QString logins = must({"audit", "c"});
+        VERIFY_HAS(logins, "bob can get in, and has not been seen to log in");
+        VERIFY_HAS(logins, "simpladmin is the admin");
         const QJsonValue users = json({"user", "list", "c"});
         QCOMPARE(each(users, "uid"), QStringList({"2002", "2003"}));
         QCOMPARE(each(users, "reference"), QStringList({"null", m_box.cluster("c").entryOf("bob")}));
@@ -94,9 +85,17 @@ private Q_SLOTS:
         QVERIFY(asBob("true").ok() && !m_box.openSsh("c", {"bob", old}).ok());
         QCOMPARE(m_box.password("c"), consumers);
 
+        // She has listed it herself too, and so has the consumer.
+        const QString listing =
+            "mkdir .ssh; echo " + readText(m_key + ".pub").trimmed() + " >.ssh/authorized_keys";
+        QVERIFY(asAda(listing).ok());
+        asConsumer("c", listing);
         const QString oldKey = std::exchange(m_key, m_box.newKey("ada-2"));
+        QVERIFY(m_box.openSsh("c", {.user = "simpl_user", .keyFile = oldKey}).ok());
         must({"user", "renew", "c", "ada", "--key", m_key + ".pub", "--yes"});
         QVERIFY(asAda("true").ok() && !m_box.openSsh("c", {.user = "ada", .keyFile = oldKey}).ok());
+        QVERIFY(!m_box.openSsh("c", {.user = "simpl_user", .keyFile = oldKey}).ok());
+        asRoot("c", "rm -r /home/ada/.ssh /home/simpl_user/.ssh");
     }
 
     void plainOpenTofuDoesTheSameAndANewNodeKnowsThem()
@@ -162,63 +161,32 @@ private Q_SLOTS:
 
         must({"user", "remove", "c", "cy", "--yes"});
         QVERIFY(passwordOf("cy").isEmpty());
-        // Their files are nobody else's, and theirs again when they come back.
+        // Their files are nobody else's, and theirs again when they come back with their key.
         must({"user", "add", "c", "dan", "--yes"});
         must({"user", "add", "c", "ada", "--key", m_key + ".pub", "--yes"});
         QCOMPARE(each(json({"user", "list", "c"}), "uid"), QStringList({"2002", "2003", "2011"}));
         QCOMPARE(asAda("cat kept").out, "mine\n");
     }
 
-    void aBackupWaitsForWorkAndOpensWithoutHpcdeck()
+    void aNewPersonOfTheSameNameInheritsNothing()
     {
-        Server renewal(hpcdeckCommand({"rotate", "c", "--yes"}), m_box.path("rotate.log"));
-        QVERIFY(eventually([] { return statusName("c") == "busy"; }));
-        must(inHome("home", {"backup", m_box.path("backup")}));
-        QVERIFY(eventually([&] { return renewal.exitCode() == 0; }));
+        must({"user", "add", "c", "kim.lee", "--yes"});
+        const auto asKim = [&](const QString& command) {
+            return m_box.openSsh("c", {"kim.lee", passwordOf("kim.lee")}, command);
+        };
+        const QString own = m_box.newKey("kims-own");
+        QVERIFY(asKim("srun touch diary; mkdir .ssh; echo " + readText(own + ".pub").trimmed() +
+                      " >.ssh/authorized_keys")
+                    .ok());
+        must({"user", "remove", "c", "kim.lee", "--yes"});
+        must({"user", "add", "c", "kim.lee", "--reuse-home", "--yes"});
+        QCOMPARE(asKim("ls; id -u").out, "diary\n2012\n");
 
-        Command list{"bash",
-                     {"-c", R"(gpg --batch --no-autostart --passphrase-fd 0 --decrypt "$0" | tar -tz)",
-                      m_box.path("backup")}};
-        list.environment.insert("GNUPGHOME", makePrivateFolder(m_box.path("gnupg")));
-        list.input = passphrase;
-        const QStringList members = must(list).split('\n');
-        for (const char* member :
-             {"hpcdeck.db", "vault/keys", "vault/storage/core/", "deployments/c/terraform.tfstate"}) {
-            QVERIFY2(members.contains(member), member);
-        }
-    }
-
-    void aRestoreThatCannotBeWholeChangesNothing()
-    {
-        const QByteArray whole = readFile(m_box.path("backup"));
-        QByteArray altered = whole;
-        altered[whole.size() - 30] = static_cast<char>(whole[whole.size() - 30] ^ 1);
-        VERIFY_HAS(must(inHome("other", {"restore", m_box.path("backup")}, "wrong"), 2),
-                   "passphrase does not open");
-        for (const QByteArray& damaged : {whole.first(whole.size() / 2), whole.chopped(5), altered}) {
-            VERIFY_HAS(must(inHome("other", {"restore", m_box.write("damaged", damaged)}), 2),
-                       "cut off or damaged");
-        }
-        VERIFY_HAS(must(inHome("other", {"restore", m_key + ".pub"}), 2), "is no backup");
-        QCOMPARE(QDir(m_box.path("other")).entryList(QDir::AllEntries | QDir::NoDotAndDotDot),
-                 QStringList("data"));
-        QVERIFY(QDir(m_box.path("other/data")).isEmpty());
-        VERIFY_HAS(must(inHome("home", {"restore", m_box.path("backup")}), 2), "overwrites nothing");
-    }
-
-    void aRestoredHomeRenewsAndDestroysItsCluster()
-    {
-        const auto stopItsVault = qScopeGuard([&] { run(inHome("other", {"vault", "stop"})); });
-        const QString nodes = m_box.cluster("c").deployment.nodesFolder;
-        must(inHome("other", {"list"}));
-        must(inHome("other", {"restore", m_box.path("backup")}));
-        must({"vault", "stop"});
-        QCOMPARE(must(inHome("other", {"drift", "c", "--json"})), "[]\n");
-        must(inHome("other", {"rotate", "c", "--what", "all", "--yes"}));
-        QCOMPARE(must(inHome("other", {"ssh", "c", "--", "srun -w simpl-compute-1 ls /run/same-boot"})),
-                 "/run/same-boot\n");
-        must(inHome("other", {"destroy", "c", "--yes"}));
-        QVERIFY(!QFile::exists(nodes) && processesIn(nodes).isEmpty());
+        must({"user", "remove", "c", "kim.lee", "--yes"});
+        VERIFY_HAS(cli({"user", "add", "c", "kim.lee", "--yes"}).err, "/home/.former/kim.lee-2012");
+        QCOMPARE(asKim("ls; ls /home/.former/*; id -u").out, "2013\n");
+        QVERIFY(!m_box.openSsh("c", {.user = "kim.lee", .keyFile = own}).ok());
+        asRoot("c", "test -e /home/.former/kim.lee-2012/diary");
     }
 };
 

@@ -144,6 +144,7 @@ private Q_SLOTS:
             QVERIFY2(qstrcmp(moment, "before") != 0 || !said.contains("Applying"), qPrintable(said));
             if (statusName("c") == "interrupted") {
                 VERIFY_HAS(said, "exit 1");
+                VERIFY_HAS(said, "The disk that holds " + folder + " is full");
                 must({"recover", "c", "--yes"});
             }
             QVERIFY2(m_box.vaultsPasswordLogsIn("c"), qPrintable(said));

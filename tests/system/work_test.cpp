@@ -82,8 +82,8 @@ private Q_SLOTS:
         asConsumer("c", "sbatch --hold --wrap true");
         QVERIFY(jobsBecome({"PENDING", "RUNNING"}));
 
-        const Output stop = cli({"stop", "c", "--yes"});
-        VERIFY_HAS(stop.err, "1 running job would be ended: " + running + " (simpl_user)");
+        const Output stop = cli({"stop", "c", "--busy-nodes", "requeue", "--yes"});
+        VERIFY_HAS(stop.err, "1 running job will be requeued: " + running + " (simpl_user)");
         QVERIFY2(stop.ok() && !stop.err.contains("was not asked"), stop.err);
         QCOMPARE(processesIn(m_box.path("home/state/nodes")), QList<int>());
         QCOMPARE(statusName("c"), "stopped");

@@ -12,6 +12,7 @@ constexpr auto headScript = R"sh(
 state=$(sed -n 's/^StateSaveLocation=//p' /etc/slurm/slurm.conf | tail -n 1)
 disk() { stat -f -c "disk $1 %S %b %f %a %c %d" "$2"; }
 disk home /home || exit
+sed 's/^/revision /' /var/lib/hpcdeck/revision 2>/dev/null
 ls /etc/hpc/behind 2>/dev/null | sed 's/^/behind /'
 [ -n "$state" ] && disk state "$state" || exit 0
 sudo -n -u slurm sh -c 'cd "$0" && echo >hpcdeck.probe; rm -f hpcdeck.probe' "$state" 2>&1 |
@@ -24,6 +25,7 @@ echo "$(squeue -a -h -r -t all -o %i | wc -l) ${most:-0}"
 )sh";
 
 //     disk home 4096 1265554 1186448 1169000 327680 298114
+//     revision 12
 //     behind simpl-compute-2
 //     fault No space left on device
 QList<Head> parseHead(const Reply& reply)
@@ -37,6 +39,8 @@ QList<Head> parseHead(const Reply& reply)
             const auto megabytes = [&](qint64 blocks) { return blocks * number(2) / (1 << 20); };
             head.disks << Disk{match.captured(1), megabytes(number(3) - number(4)), megabytes(number(5)),
                                number(6) - number(7), number(7)};
+        } else if (line.startsWith("revision ")) {
+            head.revision = line.section(' ', 1).toLongLong();
         } else if (line.startsWith("behind ")) {
             head.nodesBehind << line.section(' ', 1);
         } else if (line.startsWith("fault ") && head.stateFault.isEmpty()) {

@@ -1,13 +1,14 @@
-#include "services/workflows/backup_archive.h"
+#include "services/backup/archive.h"
 
 #include "services/core/error.h"
 #include "services/core/process.h"
 
 #include <QFileInfo>
+#include <QJsonDocument>
 #include <QTemporaryDir>
 #include <QTemporaryFile>
 
-namespace hpcdeck::workflows {
+namespace hpcdeck::backup {
 namespace {
 
 // A home of its own keeps the operator's gpg.conf out, and no agent is started.
@@ -38,6 +39,10 @@ crypt --decrypt <"$1" |
 if grep -qx vault/keys <<<"$members"; then
   crypt --decrypt <"$1" | tar --extract --gzip --to-stdout vault/keys
 fi
+)sh";
+
+constexpr auto manifestScript = R"sh(
+crypt --decrypt <"$1" | tar --extract --gzip --to-stdout "$2"
 )sh";
 
 Output runWithGpg(const char* script, const QStringList& arguments, const Secret& passphrase,
@@ -100,4 +105,13 @@ Secret readArchive(const QString& file, const QString& folder, const Secret& pas
                        "Copy it again, or take an earlier backup.");
 }
 
-} // namespace hpcdeck::workflows
+QJsonObject manifestOf(const QString& file, const Secret& passphrase, const Progress& progress)
+{
+    if (!QFileInfo(file).isFile()) {
+        return {};
+    }
+    const Output output = runWithGpg(manifestScript, {file, manifestFile}, passphrase, {}, progress);
+    return output.ok() ? QJsonDocument::fromJson(output.out).object() : QJsonObject();
+}
+
+} // namespace hpcdeck::backup

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "services/backup/home_copy.h"
+
+// The standing backup: FILE.latest, which is written again after each change, with a passphrase that Vault
+// keeps. Until then, the record of a cluster that has changed says so.
+namespace hpcdeck::backup {
+
+QString latestBeside(const QString& file);
+bool isKept(const Services& with);
+
+// Makes that file's the standing backup, in place of any other, and writes the copy to it.
+void keep(const QString& file, const Secret& passphrase, const HomeCopy& copy, Services& with,
+          const Progress& progress);
+// Writes it again, where one is kept. It waits for no operation, cannot be cancelled, and never throws: a
+// failure is a warning, and stays in the clusters' records as a finding.
+void refresh(Services& with, Progress& progress);
+void refresh(Services& with);
+// Keeps none from now on, and takes the passphrase out of Vault.
+void stop(Services& with);
+// The same for a home that was restored. A Vault that it shares with the old home keeps the passphrase.
+void forget(Services& with);
+
+} // namespace hpcdeck::backup
