@@ -31,6 +31,7 @@ public:
     void seal() const { call("PUT", "sys/seal"); }
     void unseal() const { call("PUT", "sys/unseal", {{"key", m_unsealKey}}); }
     void useRootToken() const;
+    void signalServer(int signal) { m_server.value().signalAll(signal); }
     QString auditLog() const { return m_folder + "/audit.log"; }
 
 private:

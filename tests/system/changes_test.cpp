@@ -1,5 +1,6 @@
 #include "services/core/files.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/servers.h"
 #include "tests/support/suites.h"
 
 #include <QDir>
@@ -15,6 +16,23 @@ class ChangesTest : public QObject {
     static QStringList nodeNames() { return each(json({"nodes", "c"}), "name"); }
     static QString headInstance() { return asRoot("c", "cat /var/lib/cloud/data/instance-id"); }
     QString fileInHome() { return m_box.openSsh("c", m_password, "cat kept").out; }
+    // It runs until the file "go" exists.
+    static QString submit(const QString& options)
+    {
+        QString id = asConsumer("c", "rm -f go; sbatch --parsable -o /dev/null " + options +
+                                         " --wrap 'until [ -e go ]; do sleep 0.2; done'");
+        waitUntil("the job runs", [&] { return stateOf(id) == "RUNNING"; });
+        return id;
+    }
+    static QString stateOf(const QString& job) { return asConsumer("c", "squeue -h -t all -o %T -j " + job); }
+    static QStringList reservedNodes() { return each(json({"reservations", "c"}), "node_list"); }
+    void expireSince(int hours)
+    {
+        m_box.services().store.update("c", [&](Cluster& cluster) {
+            cluster.preferences.expires =
+                QDateTime::currentDateTimeUtc().addSecs(-3600 * hours).toString(Qt::ISODate);
+        });
+    }
 
 private Q_SLOTS:
     void initTestCase()
@@ -27,25 +45,77 @@ private Q_SLOTS:
     void growsAndShrinksWithoutTouchingTheHead()
     {
         const QString head = headInstance();
+        must({"reservation", "create", "c", "window", "start=9d", "duration=1h", "--yes"});
         must({"change", "c", "--var", "compute_node_count=4", "--yes"});
         QCOMPARE(nodeNames().size(), 4);
-        must({"ssh", "c", "--", "sbatch -w simpl-compute-4 --no-requeue --wrap 'sleep 999'"});
-        QVERIFY(eventually([] { return each(json({"jobs", "c"}), "state") == QStringList("RUNNING"); }));
+        QCOMPARE(reservedNodes(), QStringList("simpl-compute-[1-4]"));
+        const QString job = submit("-t 60 -w simpl-compute-4 --no-requeue");
 
         const Output plan = cli({"change", "c", "--var", "compute_node_count=1", "--plan-only"});
         VERIFY_HAS(plan.out, "destroy\tCompute node simpl-compute-4");
-        VERIFY_HAS(plan.err, "1 running job would be lost: 1 (simpl_user)");
+        VERIFY_HAS(plan.err, "1 running job will be waited for, unless you choose otherwise: 1 (simpl_user)");
         QCOMPARE(json({"drift", "c"}).toArray().size(), 0);
 
-        VERIFY_HAS(cli({"change", "c", "--var", "compute_node_count=1", "--yes"}).err,
-                   "Draining simpl-compute-[2-4]");
+        const QString log = m_box.path("shrink.log");
+        Server shrink(hpcdeckCommand({"change", "c", "--var", "compute_node_count=1", "--yes"}), log);
+        QVERIFY2(eventually([&] { return readText(log).contains("Waiting for 1 job"); }, 60), readFile(log));
+        asConsumer("c", "touch go");
+        QVERIFY2(eventually([&] { return shrink.exitCode() == 0; }, 120), readFile(log));
+        QCOMPARE(stateOf(job), "COMPLETED");
         QCOMPARE(nodeNames(), QStringList("simpl-compute-1"));
         must({"change", "c", "--var", "compute_node_count=0", "--yes"});
         QCOMPARE(nodeNames(), QStringList());
-        must({"change", "c", "--var", "compute_node_count=1", "--yes"});
+        must({"change", "c", "--var", "compute_node_count=2", "--yes"});
+        QCOMPARE(reservedNodes(), QStringList("simpl-compute-[1-2]"));
+        must({"reservation", "delete", "c", "window", "--yes"});
         QCOMPARE(headInstance(), head);
         QCOMPARE(fileInHome(), "mine");
         QVERIFY(QDir(m_box.cluster("c").deployment.folder + "/backups").entryList(QDir::Files).size() >= 4);
+    }
+
+    void aWaitThatRunsOutEndsNoJobAndOnlyItsOwnDrain()
+    {
+        const QString job = submit("-w simpl-compute-2 --no-requeue");
+        must({"set", "busy_timeout", "1"});
+        must({"node", "drain", "c", "simpl-compute-1", "--reason", "bad DIMM", "--yes"});
+        for (const QStringList& command : QList<QStringList>{{"stop", "c"},
+                                                             {"change", "c", "--var", "compute_node_count=0"},
+                                                             {"node", "replace", "c", "simpl-compute-2"}}) {
+            VERIFY_HAS(must(command + QStringList("--yes"), 1), "1 job is still running: " + job);
+            QCOMPARE(conditionsOf("c"), QStringList({"drained", "mixed"}));
+            QCOMPARE(statusName("c"), "ready");
+        }
+        QCOMPARE(json({"nodes", "c"})[0]["reason"], "bad DIMM");
+        must({"node", "resume", "c", "simpl-compute-1", "--yes"});
+        must({"set", "busy_timeout", ""});
+
+        asRoot("c", "service slurmctld stop");
+        VERIFY_HAS(must({"stop", "c", "--yes"}, 1), "Jobs may be running");
+        asRoot("c", "setsid service slurmctld start");
+        QVERIFY(eventually([&] { return succeeds([&] { stateOf(job); }); }));
+        QCOMPARE(stateOf(job), "RUNNING");
+        asRoot("c", "scancel " + job);
+    }
+
+    void anExpiryWaitsADayForJobsAndThenRequeuesThem()
+    {
+        const QString job = submit("-w simpl-compute-2");
+        expireSince(23);
+        const Output watched = cli({"watch", "--once"});
+        VERIFY_HAS(watched.out + watched.err, "waits for its running jobs");
+        QCOMPARE(conditionsOf("c"), QStringList({"drained", "draining"}));
+        must({"set", "--cluster", "c", "expires", "30d"});
+        must({"watch", "--once"});
+        QCOMPARE(conditionsOf("c"), QStringList({"idle", "mixed"}));
+
+        expireSince(25);
+        must({"watch", "--once"});
+        QCOMPARE(statusName("c"), "stopped");
+        must({"start", "c", "--yes"});
+        VERIFY_HAS(asConsumer("c", "scontrol show job " + job), "Restarts=1");
+        asRoot("c", "scancel " + job);
+        QCOMPARE(conditionsOf("c"), QStringList({"idle", "idle"}));
+        must({"change", "c", "--var", "compute_node_count=1", "--yes"});
     }
 
     void aRefusedChangeLeavesNoTrace()
@@ -86,6 +156,14 @@ private Q_SLOTS:
         must({"node", "replace", "c", "simpl-head", "--yes", "--consent", "replace-head"});
         QVERIFY(headInstance() != head);
         QCOMPARE(m_box.openSsh("c", m_password, "ls; srun hostname").out, "simpl-compute-1\n");
+    }
+
+    void aDestroyNamesTheJobsAndDoesNotWait()
+    {
+        const QString job = submit("--no-requeue");
+        const Output destroyed = cli({"destroy", "c", "--yes"});
+        QVERIFY2(destroyed.ok(), destroyed.err);
+        VERIFY_HAS(destroyed.err, "1 running job will be killed: " + job + " (simpl_user)");
     }
 };
 

@@ -2,6 +2,7 @@
 #include "services/core/text.h"
 #include "services/deploy/operation.h"
 #include "services/providers/local/local_nodes.h"
+#include "tests/support/faults.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/servers.h"
 #include "tests/support/suites.h"
@@ -39,15 +40,24 @@ class KeysTest : public QObject {
     {
         return asConsumer("c", "srun -w " + node + " hostname") == node;
     }
-    // False where none runs.
-    bool killTofu()
+    static bool hasKeyOfHead(const QString& node)
     {
-        for (const int pid : processesIn(m_box.cluster("c").deployment.folder)) {
-            if (QFileInfo(QString("/proc/%1/exe").arg(pid)).symLinkTarget().endsWith("/tofu")) {
-                return kill(pid, SIGKILL) == 0;
-            }
-        }
-        return false;
+        const QString digest = "sha256sum /etc/munge/munge.key";
+        return asRoot("c", digest, node) == asRoot("c", digest);
+    }
+    // Its steps fail while the nodes' keys differ, and it then ends.
+    static void submitStepsOnBothNodes()
+    {
+        asConsumer("c", "rm -f stop; sbatch -J steps -o steps.out --no-requeue -N2 --wrap "
+                        "'until [ -e stop ]; do srun -N2 hostname || exit; sleep 0.3; done'");
+        waitUntil("the job runs", [] { return work() == "main up\nsteps RUNNING"; });
+    }
+    static void verifyThatStepsComplete()
+    {
+        QCOMPARE(work(), "main up\nsteps RUNNING");
+        asConsumer("c", "touch stop");
+        QVERIFY(eventually([] { return work() == "main up"; }, 60));
+        QCOMPARE(asConsumer("c", "squeue -h -t all -n steps -o %T | sort -u"), "COMPLETED");
     }
     void breakLink()
     {
@@ -111,6 +121,73 @@ private Q_SLOTS:
         asRoot("c", "scancel -n asleep; scontrol delete PartitionName=closing");
     }
 
+    void theMungeKeyStaysWhileANodeWithJobsCannotTakeIt()
+    {
+        submitStepsOnBothNodes();
+        const QString credential = asRoot("c", "munge -n -t 3600");
+        {
+            const PausedSshd paused(m_box.cluster("c"), second);
+            VERIFY_HAS(must({"rotate", "c", "--what", "munge", "--yes"}, 1), "Jobs run on simpl-compute-2");
+            QCOMPARE(statusName("c"), "ready");
+        }
+        // It stops answering only once hpcdeck has looked.
+        const QString log = m_box.path("rotate.log");
+        Server renewal(hpcdeckCommand({"rotate", "c", "--what", "munge", "--yes"}), log);
+        QVERIFY(eventually([&] { return readText(log).contains("Planning"); }, 60));
+        {
+            const PausedSshd paused(m_box.cluster("c"), second);
+            QVERIFY(eventually([&] { return renewal.exitCode().has_value(); }, 120));
+        }
+        QCOMPARE(renewal.exitCode(), 1);
+        VERIFY_HAS(readText(log), "simpl-compute-2 has jobs, and does not answer");
+        QCOMPARE(work(), "main up\nsteps RUNNING");
+        asRoot("c", "echo " + credential + " | unmunge");
+        must({"recover", "c", "--yes"});
+        verifyThatStepsComplete();
+    }
+
+    void aNodeThatIsLostWhileJobsArePausedTakesTheKeyByItself()
+    {
+        submitStepsOnBothNodes();
+        // Its sshd stops as the step of the swap begins there, and that step does nothing.
+        const QString script =
+            m_box.cluster("c").deployment.folder + "/catalog/hpc/common/access/swap_munge.sh";
+        const QByteArray original = readFile(script);
+        const QByteArray cutOff =
+            "swap() { [ $HOSTNAME != simpl-compute-2 ] || { service ssh stop; exit 1; };";
+        writeFile(script, QByteArray(original).replace("swap() {", cutOff));
+        asRoot("c",
+               "setsid -f sh -c 'until [ -e /home/open ]; do sleep 0.2; done; service ssh start' >/dev/null "
+               "2>&1",
+               second);
+        const Output renewal = cli({"rotate", "c", "--what", "munge", "--yes"});
+        QVERIFY2(renewal.ok(), renewal.err);
+        VERIFY_HAS(renewal.err, "simpl-compute-2 did not answer");
+        verifyThatStepsComplete();
+
+        writeFile(script, original);
+        asRoot("c", "touch /home/open");
+        QVERIFY(eventually([] { return succeeds([] { asRoot("c", "true", second); }); }));
+        QVERIFY(hasKeyOfHead(second));
+        must({"recover", "c", "--yes"});
+        asRoot("c", "rm /home/open");
+    }
+
+    void theLastTaskOfAnArrayAndAHeterogeneousJobGoOn()
+    {
+        asConsumer("c",
+                   "sbatch -J array -o /dev/null -a 1-3 --wrap '[ $SLURM_ARRAY_TASK_ID = 1 ] || sleep 9999'; "
+                   "sbatch -J het -o /dev/null --wrap 'sleep 9999' -n1 : -J het -n1");
+        const QString running = "main up\narray RUNNING\narray RUNNING\nhet RUNNING\nhet RUNNING";
+        QVERIFY2(eventually([&] { return work() == running; }, 90), qPrintable(work()));
+        asRoot("c", "scontrol suspend $(squeue -h -n array -o %i | grep _2)");
+        const QString before = work();
+        must({"rotate", "c", "--what", "munge", "--yes"});
+        QCOMPARE(work(), before);
+        asRoot("c", "scancel -u simpl_user");
+        QVERIFY(eventually([] { return work() == "main up"; }, 60));
+    }
+
     void eachHasItsOwnAgeAndDueDate()
     {
         const QJsonValue before = json({"show", "c"})["credentials"];
@@ -169,7 +246,7 @@ private Q_SLOTS:
         if (fault == "hpcdeck killed") {
             renewal.signalAll(SIGKILL);
         } else if (fault == "tofu killed") {
-            QVERIFY(eventually([&] { return killTofu() || renewal.exitCode(); }, 120));
+            QVERIFY(eventually([&] { return killTofuOf(m_box.cluster("c")) || renewal.exitCode(); }, 120));
         } else {
             breakLink();
         }
