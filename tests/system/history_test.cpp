@@ -235,8 +235,6 @@ private Q_SLOTS:
 
     void aRunawayIsNamedAndNotCounted()
     {
-        const QString hoursBefore =
-            each(json({"usage", "c", "--since", "3d", "--until", "2d"}), "cpu_hours").join(' ');
         asRoot("c", "mariadb slurm_acct_db -e 'UPDATE simpl_job_table SET id_job = 9000, state = 1, time_end "
                     "= 0, time_submit = time_submit - 432000, "
                     "time_eligible = time_submit, time_start = time_submit WHERE id_job = " +
@@ -247,10 +245,10 @@ private Q_SLOTS:
         QVERIFY(eventually([] { return page("9000")["state"] == "RUNAWAY"; }));
         VERIFY_HAS(page("9000")["story"].toString(), "It is a runaway");
         VERIFY_HAS(findingOfKind("runaway-jobs")["message"].toString(), "Job 9000 is a runaway");
-        const Output usage = cli({"usage", "c", "--since", "3d", "--until", "2d", "--json"});
+        const Output usage = cli({"usage", "c", "--since", "110h", "--until", "100h", "--json"});
         VERIFY_HAS(usage.err, "Job 9000 is a runaway");
         VERIFY_HAS(usage.err, "From 20");
-        QCOMPARE(each(QJsonDocument::fromJson(usage.out).array(), "cpu_hours").join(' '), hoursBefore);
+        QCOMPARE(usage.out.trimmed(), "[]");
     }
 
     void aJobThatTheControllerHasForgottenKeepsItsOutputAndScript()
