@@ -198,7 +198,8 @@ private Q_SLOTS:
                               ends[1].toLongLong() - ends[0].toLongLong();
         const qint64 paused = recorded("paused", "CPUTimeRAW").last().toLongLong();
         QStringList rows;
-        for (const QJsonValue use : json({"usage", "c", "--by", "account", "account:physics"}).toArray()) {
+        for (const QJsonValue use :
+             json({"usage", "c", "--since", "1h", "--by", "account", "account:physics"}).toArray()) {
             rows << QString("%1 %2 %3")
                         .arg(use["name"].toString())
                         .arg(use["jobs"].toInt())
