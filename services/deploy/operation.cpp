@@ -228,7 +228,7 @@ void Operation::keepTokenAlive()
         return;
     }
     m_tokenKeeper = std::make_unique<vault::TokenKeeper>(vault().session());
-    const QDeadlineTimer end = vault().session().fixedEnd();
+    const QDeadlineTimer end = vault().session().fixedEnd(std::chrono::seconds(longestApplySeconds));
     if (!end.isForever() && end.remainingTime() < longestApplySeconds * 1000) {
         progress.warn("The Vault token ends in " + duration(end.remainingTime() / 1000) +
                       " and cannot be renewed. An apply that takes longer fails when it writes to Vault. "

@@ -62,12 +62,6 @@ QList<QSslCertificate> certificatesUnder(const QString& folder)
     return found;
 }
 
-// Vault asks for another try after these, and so does a balancer whose server has just gone.
-bool mayPass(int status)
-{
-    return status == 412 || (status >= 500 && status != 501);
-}
-
 QSslConfiguration tlsFor(const VaultSettings& vault)
 {
     QSslConfiguration tls = QSslConfiguration::defaultConfiguration();
@@ -259,7 +253,8 @@ private:
             throw Error("Vault at " + m_vault.address + " is sealed.", {},
                         "Unseal it with `vault operator unseal`, then try again.");
         }
-        if (mayPass(status) && m_requests[attempt.index].onlyReads() && ++attempt.retries <= mostRetries) {
+        if (status != 429 && answer.mayPass() && m_requests[attempt.index].onlyReads() &&
+            ++attempt.retries <= mostRetries) {
             m_pause.start(attempt.retries * std::chrono::milliseconds(400));
             m_queue.push_front(attempt);
             return;
@@ -275,7 +270,7 @@ private:
     Error notFromVault(int status) const
     {
         const QString why = QString("It sent HTTP status %1 and no JSON.").arg(status);
-        if (mayPass(status)) {
+        if (VaultReply{status}.mayPass()) {
             return {"A proxy or balancer at " + m_vault.address + " cannot reach Vault.", why,
                     "See whether the servers behind it are up, then try again."};
         }

@@ -22,6 +22,8 @@ struct VaultReply {
     QJsonObject body;
 
     bool ok() const { return status >= 200 && status < 300; }
+    // Vault asks for another try after these, and so does a balancer whose server has just gone.
+    bool mayPass() const { return status == 412 || status == 429 || (status >= 500 && status != 501); }
     QJsonObject data() const { return body["data"].toObject(); }
     QString errors() const;
 };

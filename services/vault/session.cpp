@@ -2,6 +2,7 @@
 
 #include "services/core/files.h"
 #include "services/core/log.h"
+#include "services/core/text.h"
 #include "services/vault/cli_token.h"
 #include "services/vault/embedded.h"
 
@@ -38,11 +39,53 @@ QDeadlineTimer renewalTime(const QJsonValue& secondsToLive)
                                          : QDeadlineTimer::Forever;
 }
 
-// Vault answers 403 to a bad token and to a policy's denial alike; only its text tells them apart.
+// Vault answers 403 to a bad token and to a policy's denial alike. Its text may tell them apart, but
+// OpenBao's does not.
 bool saysTokenIsInvalid(const VaultReply& reply)
 {
     return reply.status == 403 &&
            (reply.errors().contains("invalid token") || reply.errors().contains("bad token"));
+}
+
+// Any valid token may list its mounts, whatever its policies are.
+bool isRejected(const VaultSettings& vault, const Secret& token)
+{
+    return sendToVault(vault, token, {{.path = "sys/internal/ui/mounts"}}).first().status == 403;
+}
+
+// A fault that may pass says nothing about the token, so it is thrown.
+VaultReply askAboutToken(const VaultSettings& vault, const Secret& token, const VaultRequest& request)
+{
+    VaultReply reply = sendToVault(vault, token, {request}).first();
+    if (reply.mayPass()) {
+        throw Error(capitalised(vault.title()) + " cannot look up or renew the token now.", reply.errors(),
+                    "See whether it has an active server, then try again.");
+    }
+    return reply;
+}
+
+VaultReply lookUpToken(const VaultSettings& vault, const Secret& token)
+{
+    return askAboutToken(vault, token, {.path = "auth/token/lookup-self"});
+}
+
+VaultReply renewToken(const VaultSettings& vault, const Secret& token, const QJsonObject& body = {})
+{
+    return askAboutToken(vault, token, {"POST", "auth/token/renew-self", body});
+}
+
+// A renewal's warning says that Vault has cut it short.
+bool isAtGreatestAge(const VaultReply& renewal)
+{
+    return renewal.body["warnings"].isArray();
+}
+
+// Invalid where the token has no limit of its own. Its role or mount may still have one.
+QDateTime explicitEndOf(const VaultReply& self)
+{
+    const qint64 longest = self.data().value("explicit_max_ttl").toInteger();
+    const qint64 created = self.data().value("creation_time").toInteger();
+    return longest > 0 ? QDateTime::fromSecsSinceEpoch(created + longest) : QDateTime();
 }
 
 } // namespace
@@ -91,11 +134,7 @@ QList<VaultReply> VaultSession::send(const QList<VaultRequest>& requests, const 
         }
         const bool denied = std::any_of(replies.begin(), replies.end(),
                                         [](const VaultReply& reply) { return reply.status == 403; });
-        if (!denied || !used.canLookItselfUp) {
-            return false;
-        }
-        const VaultRequest lookUp{.path = "auth/token/lookup-self"};
-        return !sendToVault(used.server, used.token, {lookUp}).first().ok();
+        return denied && !used.token.isEmpty() && isRejected(used.server, used.token);
     };
 
     SharedLogin used = login();
@@ -158,9 +197,30 @@ void VaultSession::renewIfDue()
     }
 }
 
-QDeadlineTimer VaultSession::fixedEnd()
+QDeadlineTimer VaultSession::fixedEnd(std::chrono::seconds within)
 {
-    return login()->end;
+    const SharedLogin held = login();
+    if (!held->renewable) {
+        return held->end;
+    }
+    const VaultReply self = lookUpToken(m_settings, held->token);
+    const std::chrono::seconds left(self.data().value("ttl").toInteger());
+    if (!self.ok() || left >= within) {
+        return QDeadlineTimer::Forever;
+    }
+    // Only asking for that much shows the limit of its role or mount.
+    const QJsonObject wanted{{"increment", static_cast<qint64>(within.count())}};
+    const VaultReply renewal =
+        sendToVault(m_settings, held->token, {{"POST", "auth/token/renew-self", wanted}}).first();
+    if (isAtGreatestAge(renewal)) {
+        return {std::chrono::seconds(renewal.body["auth"]["lease_duration"].toInteger())};
+    }
+    if (!renewal.ok() && !renewal.mayPass()) {
+        return {left};
+    }
+    const QDateTime end = explicitEndOf(self);
+    return end.isValid() ? QDeadlineTimer(std::max<qint64>(0, QDateTime::currentDateTimeUtc().msecsTo(end)))
+                         : QDeadlineTimer(QDeadlineTimer::Forever);
 }
 
 VaultSession::SharedLogin VaultSession::login(const SharedLogin& failed)
@@ -181,13 +241,18 @@ VaultSession::SharedLogin VaultSession::login(const SharedLogin& failed)
 
 VaultSession::SharedLogin VaultSession::renewed(const Login& old) const
 {
-    const VaultReply reply = sendToVault(m_settings, old.token, {{"POST", "auth/token/renew-self"}}).first();
-    // A warning says that the token has reached its greatest age.
-    if (!reply.ok() || reply.body["warnings"].isArray()) {
-        return nullptr;
+    QDeadlineTimer stale(std::chrono::seconds(1));
+    try {
+        const VaultReply reply = renewToken(m_settings, old.token);
+        if (!reply.ok() || isAtGreatestAge(reply)) {
+            return nullptr;
+        }
+        stale = renewalTime(reply.body["auth"]["lease_duration"]);
+    } catch (const Error& error) {
+        // The token has a third of its life left, in which Vault may come back.
+        qCDebug(logs::vault) << "the token was not renewed:" << error.cause();
     }
-    return std::make_shared<Login>(Login{m_settings, old.token.copy(), old.canLookItselfUp, true,
-                                         renewalTime(reply.body["auth"]["lease_duration"])});
+    return std::make_shared<Login>(Login{m_settings, old.token.copy(), true, stale});
 }
 
 VaultSession::SharedLogin VaultSession::logIn() const
@@ -199,18 +264,18 @@ VaultSession::SharedLogin VaultSession::logIn() const
     }
 
     Secret token = m_settings.login == "token" ? findToken() : newToken();
-    const VaultReply self = sendToVault(m_settings, token, {{.path = "auth/token/lookup-self"}}).first();
+    const VaultReply self = lookUpToken(m_settings, token);
     // A proxy that logs in by itself needs none.
     if (token.isEmpty() && !self.ok()) {
         throw noToken();
     }
-    if (saysTokenIsInvalid(self)) {
+    if (saysTokenIsInvalid(self) || (self.status == 403 && isRejected(m_settings, token))) {
         throw expired();
     }
     if (token.isEmpty()) {
         return std::make_shared<Login>(Login{m_settings});
     }
-    Login made{m_settings, std::move(token), self.ok(), self.data()["renewable"].toBool(),
+    Login made{m_settings, std::move(token), self.data()["renewable"].toBool(),
                renewalTime(self.data()["ttl"])};
     if (const qint64 seconds = self.data().value("ttl").toInteger(); !made.renewable && seconds > 0) {
         made.end = QDeadlineTimer(seconds * 1000);
@@ -280,19 +345,13 @@ QDateTime VaultSession::endOfGivenToken()
     m_nextLookAtToken.setRemainingTime(std::chrono::minutes(3));
     // Not the token in use: the operator may have put a new one in its file since.
     const Secret token = findToken();
-    const VaultReply self = sendToVault(m_settings, token, {{.path = "auth/token/lookup-self"}}).first();
+    const VaultReply self = lookUpToken(m_settings, token);
     qint64 seconds = self.data().value("ttl").toInteger();
     if (self.data().value("renewable").toBool()) {
-        const VaultReply reply = sendToVault(m_settings, token, {{"POST", "auth/token/renew-self"}}).first();
-        const bool isAtGreatestAge = reply.body["warnings"].isArray();
-        seconds = isAtGreatestAge ? reply.body["auth"]["lease_duration"].toInteger() : 0;
+        const VaultReply reply = renewToken(m_settings, token);
+        seconds = isAtGreatestAge(reply) ? reply.body["auth"]["lease_duration"].toInteger() : 0;
     }
-    m_givenTokenEnds = seconds > 0 ? QDateTime::currentDateTimeUtc().addSecs(seconds) : QDateTime();
-    if (const qint64 longest = self.data().value("explicit_max_ttl").toInteger();
-        longest > 0 && seconds == 0) {
-        m_givenTokenEnds =
-            QDateTime::fromSecsSinceEpoch(self.data().value("creation_time").toInteger() + longest);
-    }
+    m_givenTokenEnds = seconds > 0 ? QDateTime::currentDateTimeUtc().addSecs(seconds) : explicitEndOf(self);
     return m_givenTokenEnds;
 }
 

@@ -28,10 +28,10 @@ public:
 
     // Sets the VAULT_* variables that make a child process use this login, and removes all others.
     void exportTo(QProcessEnvironment& environment);
-    // Renews the present token once it is two thirds into its life. It never logs in.
+    // Renews the present token once it is two thirds into its life. It never logs in, and never throws.
     void renewIfDue();
-    // When the present token ends, if it cannot be renewed; else never.
-    QDeadlineTimer fixedEnd();
+    // When the present token ends, if no renewal can make it last for `within`; else later than that.
+    QDeadlineTimer fixedEnd(std::chrono::seconds within);
     // When a token that the operator gave ends, however it is renewed. Invalid where no end is in sight, or
     // the session logs in by itself. Vault is asked at most every three minutes.
     QDateTime endOfGivenToken();
@@ -40,7 +40,6 @@ private:
     struct Login {
         VaultSettings server;
         Secret token;
-        bool canLookItselfUp = false;
         bool renewable = false;
         QDeadlineTimer stale{QDeadlineTimer::Forever};
         QDeadlineTimer end{QDeadlineTimer::Forever};
@@ -50,6 +49,7 @@ private:
     // `failed` is a login that has just stopped working.
     SharedLogin login(const SharedLogin& failed = {});
     SharedLogin logIn() const;
+    // Null where it can be renewed no more. Where Vault fails, it is the same token, soon due again.
     SharedLogin renewed(const Login& old) const;
     Secret findToken() const;
     Secret newToken() const;

@@ -1,6 +1,7 @@
 #include "services/core/files.h"
 #include "services/core/ports.h"
 #include "services/vault/embedded.h"
+#include "services/vault/token_keeper.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/servers.h"
 #include "tests/support/suites.h"
@@ -166,6 +167,47 @@ listener "tcp" {
         QCOMPARE(mountAfter({behind, balancer}), "secret/");
         VERIFY_HAS(errorOf([&] { mountAfter({behind, behind, behind}); }).text(), "index not present");
         VERIFY_HAS(errorOf([&] { mountAfter({balancer, balancer, balancer}); }).text(), "cannot reach Vault");
+    }
+
+    void aTokenIsRenewedAgainAfterAnElection()
+    {
+        QByteArrayList faults{StandIn::json("500 Internal Server Error", R"({"errors":["no active node"]})"),
+                              StandIn::json("503 Service Unavailable", "<html></html>")};
+        int renewals = 0;
+        const StandIn server([&](const QByteArray& request) {
+            if (!request.contains("/renew-self")) {
+                return StandIn::json("200 OK", R"({"data":{"ttl":1,"renewable":true}})");
+            }
+            renewals += faults.isEmpty() ? 1 : 0;
+            return faults.isEmpty() ? StandIn::json("200 OK", R"({"auth":{"lease_duration":1}})")
+                                    : faults.takeFirst();
+        });
+        vault::VaultSession session({.address = server.address(), .secretFile = m_box.write("token", "t")});
+        QVERIFY(session.send({.path = "sys/health"}).ok());
+        const vault::TokenKeeper keeper(session);
+        QVERIFY(eventually([&] { return renewals == 2; }));
+    }
+
+    void anExpiredTokenIsToldFromADeniedOneWithoutVaultsWords()
+    {
+        // OpenBao gives no reason.
+        const StandIn openBao([](const QByteArray&) {
+            return StandIn::json("403 Forbidden", R"({"errors":["permission denied"]})");
+        });
+        vault::Vault expired({.address = openBao.address(), .secretFile = m_box.write("token", "t")});
+        VERIFY_HAS(errorOf([&] { expired.metadata("secret/s"); }).text(), "vault login");
+
+        // This one may not even look itself up.
+        const QString token = m_vault.tokenFor(documentedPolicy("Browsing"), {{"no_default_policy", true}});
+        vault::Vault narrow(
+            {.address = m_vault.settings().address, .secretFile = m_box.write("token", token.toUtf8())});
+        QVERIFY(narrow.metadata("secret/s").has_value());
+        QCOMPARE(errorOf([&] { narrow.read("secret/s"); }).topic(), Error::Topic::Permission);
+        QCOMPARE(vault::sendToVault(narrow.settings(), Secret(QString("hvs.gone")),
+                                    {{.path = "sys/internal/ui/mounts"}})
+                     .first()
+                     .status,
+                 403);
     }
 
     void aDeletedEntryIsNotWrapped()

@@ -47,6 +47,21 @@ private Q_SLOTS:
         const QString warning = "and cannot be renewed";
         QCOMPARE(createWith({{"ttl", "10m"}, {"renewable", false}}, "soon", 0).count(warning), 1);
         QCOMPARE(createWith({{"ttl", "2h"}, {"renewable", false}}, "late", 0).count(warning), 0);
+        QCOMPARE(createWith({{"ttl", "5m"}, {"explicit_max_ttl", "5m"}}, "old", 0).count(warning), 1);
+    }
+
+    void theGreatestAgeOfARenewableOneIsFound()
+    {
+        const auto minutesLeft = [&](const QJsonObject& token) {
+            qputenv("VAULT_TOKEN", m_vault.tokenFor("# Only the default policy.", token).toUtf8());
+            const QDeadlineTimer end =
+                vault::VaultSession(m_vault.settings()).fixedEnd(std::chrono::minutes(30));
+            return end.isForever() ? -1 : qRound(static_cast<double>(end.remainingTime()) / 60'000);
+        };
+        QCOMPARE(minutesLeft({{"ttl", "5m"}}), -1);
+        QCOMPARE(minutesLeft({{"period", "5m"}, {"explicit_max_ttl", "20m"}}), 20);
+        m_vault.call("POST", "sys/auth/token/tune", {{"default_lease_ttl", "5m"}, {"max_lease_ttl", "15m"}});
+        QCOMPARE(minutesLeft({{"ttl", "5m"}}), 15);
     }
 };
 
