@@ -2,6 +2,7 @@
 
 #include "models/tables/record_tables.h"
 #include "services/core/text.h"
+#include "services/credentials/owners.h"
 #include "services/credentials/vault_check.h"
 #include "services/vault/embedded.h"
 
@@ -14,9 +15,9 @@ namespace {
 vault::Vault& vaultHolding(const QString& path, Services& with)
 {
     const QList<Cluster> clusters = with.store.clusters();
-    if (credentials::ownerOf(path, with.vault().settings(), clusters).isEmpty()) {
+    if (credentials::Owners(with.vault().settings(), clusters).of(path).isEmpty()) {
         for (const Cluster& cluster : clusters) {
-            if (!credentials::ownerOf(path, cluster.vault, {cluster}).isEmpty()) {
+            if (!credentials::Owners(cluster.vault, {cluster}).of(path).isEmpty()) {
                 return with.vault(cluster);
             }
         }
@@ -85,8 +86,8 @@ void addVault(const Subcommand& root)
     show.reports(false).runs([&](Context& context) {
         vault::Vault& server = vaultHolding(path, context.services());
         const vault::VaultEntry entry = server.describe(path);
-        context.print(entryJson(
-            entry, credentials::ownerOf(entry.path, server.settings(), context.services().store.clusters())));
+        const credentials::Owners owners(server.settings(), context.services().store.clusters());
+        context.print(entryJson(entry, owners.of(entry.path)));
         return Done;
     });
 

@@ -1,40 +1,22 @@
 #include "models/details/entry_details.h"
 
 #include "services/core/text.h"
-#include "services/credentials/people.h"
 
 #include <QUuid>
 
 namespace hpcdeck::details {
 
-Owners::Owners(const QList<Cluster>& clusters)
+credentials::Owners ownersIn(Services& with)
 {
-    for (const Cluster& cluster : clusters) {
-        for (const QString& mark :
-             credentials::loginEntriesOf(cluster) + QStringList(cluster.deployment.id)) {
-            m_names[mark] = cluster.name;
-        }
-    }
-    m_names.remove({});
+    return {with.vault().settings(), with.store.clusters()};
 }
 
-QString Owners::of(const QString& path) const
+QString labelOf(const QString& part, const QString& owner)
 {
-    for (const QString& mark : path.split('/') + QStringList(path)) {
-        if (m_names.contains(mark)) {
-            return m_names[mark];
-        }
-    }
-    return {};
-}
-
-QString Owners::labelOf(const QString& part) const
-{
-    const QString id = part.section('/', 0, 0);
-    if (QUuid::fromString(id).isNull()) {
+    if (QUuid::fromString(part.section('/', 0, 0)).isNull()) {
         return part;
     }
-    return m_names.value(id, "No cluster here") + "  (" + part + ')';
+    return (owner.isEmpty() ? "No cluster here" : owner) + "  (" + part + ')';
 }
 
 QList<DetailSection> detailsOf(const vault::VaultEntry& entry, const QString& owner)

@@ -1,24 +1,16 @@
 #pragma once
 
 #include "models/details/section.h"
-#include "services/store/cluster.h"
-#include "services/vault/vault.h"
+#include "services/credentials/owners.h"
+#include "services/store/services.h"
 
 namespace hpcdeck::details {
 
-// Tells whose a path in Vault is, as a deployment's id says nothing to an operator.
-class Owners {
-public:
-    explicit Owners(const QList<Cluster>& clusters = {});
-
-    // The cluster's name; empty where it is no cluster's here.
-    QString of(const QString& path) const;
-    // One part of a path, with the cluster's name before it where it is a deployment's id.
-    QString labelOf(const QString& part) const;
-
-private:
-    QHash<QString, QString> m_names; // By ids and by references.
-};
+// Of the Vault that is current. It reads the store.
+credentials::Owners ownersIn(Services& with);
+// The last part of a path, with its owner before it where it is a deployment's id, which says nothing to an
+// operator.
+QString labelOf(const QString& part, const QString& owner);
 
 QList<DetailSection> detailsOf(const vault::VaultEntry& entry, const QString& owner);
 

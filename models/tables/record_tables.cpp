@@ -1,6 +1,5 @@
 #include "models/tables/record_tables.h"
 
-#include "models/details/entry_details.h"
 #include "models/details/finding_details.h"
 #include "services/catalog/type.h"
 #include "services/core/text.h"
@@ -182,7 +181,7 @@ SharedTable changesTable(const QList<Change>& changes)
 }
 
 SharedTable entriesTable(const QList<vault::VaultEntry>& entries, bool withMetadata,
-                         const QList<Cluster>& clusters)
+                         const std::optional<credentials::Owners>& owners)
 {
     using Row = vault::VaultEntry;
     const auto json = [withMetadata](const Row& row) {
@@ -208,11 +207,9 @@ SharedTable entriesTable(const QList<vault::VaultEntry>& entries, bool withMetad
                                }},
                               {"Updated", [](const Row& row) { return Cell::time(row.updated); }}});
     }
-    if (!clusters.isEmpty()) {
-        const auto owner = [owners = details::Owners(clusters)](const Row& row) {
-            return Cell{owners.of(row.path)};
-        };
-        shape.columns.append({"Cluster", owner});
+    if (owners) {
+        shape.columns.append(
+            {"Cluster", [known = *owners](const Row& row) { return Cell{known.of(row.path)}; }});
     }
     shape.columns.append({"Note", [](const Row& row) { return Cell{noteOf(row)}; }});
     return makeTable(entries, shape);

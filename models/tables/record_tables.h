@@ -3,6 +3,7 @@
 #include "models/tables/table.h"
 #include "services/cluster/status.h"
 #include "services/core/progress.h"
+#include "services/credentials/owners.h"
 #include "services/providers/accounts.h"
 #include "services/slurm/snapshot.h"
 #include "services/store/journal.h"
@@ -18,7 +19,7 @@ SharedTable journalTable(const QList<store::JournalEntry>& entries, bool withClu
 SharedTable changesTable(const QList<Change>& changes);
 // With clusters, it names the one that each path belongs to.
 SharedTable entriesTable(const QList<vault::VaultEntry>& entries, bool withMetadata,
-                         const QList<Cluster>& clusters = {});
+                         const std::optional<credentials::Owners>& owners = {});
 SharedTable accountsTable(const QList<providers::Account>& accounts);
 SharedTable settingsTable(const QList<store::Setting>& settings);
 SharedTable resourcesTable(const store::Deployment& deployment);

@@ -11,10 +11,9 @@ VaultTree::VaultTree(Services& with, QObject* parent)
 {
 }
 
-void VaultTree::reload(const QList<Cluster>& clusters)
+void VaultTree::reload()
 {
     beginResetModel();
-    m_owners = details::Owners(clusters);
     m_root = std::make_shared<Item>();
     m_failure.reset();
     endResetModel();
@@ -51,7 +50,8 @@ QVariant VaultTree::data(const QModelIndex& index, int role) const
     } else if (note.isEmpty() && item.answered && item.children.empty()) {
         note = "empty";
     }
-    return printable(m_owners.labelOf(item.entry.path.sliced(item.parent->entry.path.size()))) +
+    const QString part = item.entry.path.sliced(item.parent->entry.path.size());
+    return printable(details::labelOf(part, m_owners.of(item.entry.path))) +
            (note.isEmpty() ? QString() : "  (" + note + ')');
 }
 
@@ -98,8 +98,14 @@ void VaultTree::fetchMore(const QModelIndex& parent)
         }
         fill({});
     };
-    tasks::inBackground(
-        this, [&with = m_with, path = item->entry.path] { return with.vault().list(path); }, fill, fail);
+    const auto list = [&with = m_with, path = item->entry.path] {
+        return std::pair(with.vault().list(path), details::ownersIn(with));
+    };
+    const auto listed = [this, fill](const std::pair<QList<vault::VaultEntry>, credentials::Owners>& found) {
+        m_owners = found.second;
+        fill(found.first);
+    };
+    tasks::inBackground(this, list, listed, fail);
 }
 
 } // namespace hpcdeck::tables

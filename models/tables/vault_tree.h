@@ -14,8 +14,9 @@ class VaultTree : public QAbstractItemModel {
 public:
     explicit VaultTree(Services& with, QObject* parent = nullptr);
 
-    // It shows a deployment's id with the name that it has among these.
-    void reload(const QList<Cluster>& clusters = {});
+    void reload();
+    // As of the last listing.
+    const credentials::Owners& owners() const { return m_owners; }
     QString path(const QModelIndex& index) const { return itemAt(index)->entry.path; }
     // Why not even the mounts could be listed.
     const std::optional<Error>& failure() const { return m_failure; }
@@ -50,7 +51,7 @@ private:
 
     Services& m_with;
     std::shared_ptr<Item> m_root;
-    details::Owners m_owners;
+    credentials::Owners m_owners;
     std::optional<Error> m_failure;
 };
 

@@ -4,6 +4,7 @@
 #include "services/cluster/kind.h"
 #include "services/cluster/login.h"
 #include "services/cluster/status.h"
+#include "services/credentials/owners.h"
 #include "services/credentials/people.h"
 #include "services/credentials/trial_login.h"
 #include "services/deploy/operation.h"
@@ -122,11 +123,12 @@ QList<Finding> findOrphans(const QList<Cluster>& clusters, vault::Vault& vault, 
     for (const QString& provider : catalog::hpcProviders()) {
         folders << "secret/" + provider;
     }
+    const Owners owners(vault.settings(), clusters);
     QList<Finding> findings;
     for (const QString& folder : folders) {
         try {
             for (const vault::VaultEntry& entry : vault.listAll(folder, progress)) {
-                if (!entry.isFolder() && ownerOf(entry.path, vault.settings(), clusters).isEmpty()) {
+                if (!entry.isFolder() && owners.of(entry.path).isEmpty()) {
                     findings << Finding{Severity::Warning,
                                         entry.path,
                                         "No cluster here owns this entry",
@@ -148,21 +150,6 @@ QList<Finding> findOrphans(const QList<Cluster>& clusters, vault::Vault& vault, 
 }
 
 } // namespace
-
-QString ownerOf(const QString& path, const vault::VaultSettings& vault, const QList<Cluster>& clusters)
-{
-    for (const Cluster& cluster : clusters) {
-        const bool named =
-            loginEntriesOf(cluster).contains(path) ||
-            (cluster.isDeployed() && (path == deploy::passphraseRef(cluster.deployment) ||
-                                      path == deploy::outputsRefOf(cluster.deployment.id) ||
-                                      path.startsWith(deploy::inputsFolderOf(cluster.deployment.id))));
-        if (named && cluster.vault.isSameVault(vault)) {
-            return cluster.name;
-        }
-    }
-    return {};
-}
 
 QList<Finding> checkVault(bool tryLogins, Services& with, Progress& progress)
 {

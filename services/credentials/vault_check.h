@@ -9,7 +9,4 @@ namespace hpcdeck::credentials {
 // password.
 QList<Finding> checkVault(bool tryLogins, Services& with, Progress& progress);
 
-// The cluster that an entry belongs to; empty where there is none.
-QString ownerOf(const QString& path, const vault::VaultSettings& vault, const QList<Cluster>& clusters);
-
 } // namespace hpcdeck::credentials

@@ -165,11 +165,21 @@ private Q_SLOTS:
         Cluster lab{.name = "lab"};
         lab.deployment.id = id;
         lab.credentialsRef = "secret/local/a/b/user";
-        const details::Owners owners({lab});
-        QCOMPARE(owners.of("secret/hpcdeck/state/" + id), "lab");
-        QCOMPARE(owners.of(lab.credentialsRef), "lab");
-        QCOMPARE(owners.of("secret/other"), "");
-        QVERIFY(owners.labelOf(id).startsWith("lab "));
+        Cluster twin = lab;
+        twin.name = "twin";
+        twin.vault.address = "https://vault.example.org";
+        for (const Cluster& cluster : {lab, twin}) {
+            const credentials::Owners owners(cluster.vault, {lab, twin});
+            QCOMPARE(owners.of("secret/hpcdeck/state/" + id), cluster.name);
+            QCOMPARE(owners.of("secret/hpcdeck/inputs/" + id + "/token"), cluster.name);
+            QCOMPARE(owners.of("secret/local/a/" + id + '/'), cluster.name);
+            QCOMPARE(owners.of(lab.credentialsRef), cluster.name);
+            QCOMPARE(owners.of("secret/other"), "");
+        }
+        QCOMPARE(
+            credentials::Owners({.address = "https://third.example.org"}, {lab, twin}).of(lab.credentialsRef),
+            "");
+        QVERIFY(details::labelOf(id, "lab").startsWith("lab "));
     }
 
     void aReviewSaysWhatHappensAndWhatIsLost()

@@ -5,7 +5,6 @@
 #include "models/tables/record_tables.h"
 #include "models/tasks/background.h"
 #include "services/core/text.h"
-#include "services/credentials/vault_check.h"
 #include "ui/desktop/session/layout.h"
 #include "ui/desktop/widgets/task_panel.h"
 
@@ -97,7 +96,7 @@ void VaultPage::checkAgainAfter(const tasks::Task* task)
 
 void VaultPage::fillMenu(QMenu& menu) const
 {
-    if (const QString owner = details::Owners(m_fleet.clusters()).of(m_path); !owner.isEmpty()) {
+    if (const QString owner = m_paths.owners().of(m_path); !owner.isEmpty()) {
         addLinks(menu, {{.title = "Open " + owner, .cluster = owner, .view = "credentials"}});
     }
     addCopy(menu, "Copy reference", m_path);
@@ -112,7 +111,7 @@ void VaultPage::showEvent(QShowEvent* event)
 
 void VaultPage::reload()
 {
-    m_paths.reload(m_fleet.clusters());
+    m_paths.reload();
     m_indexed = false;
     m_found->rows().setTable(nullptr);
     choose({});
@@ -134,8 +133,8 @@ void VaultPage::search(const QString& text)
     m_found->setPlaceholders("Listing every path…", "This Vault has no entry that the token may list.");
     tasks::inBackground(
         this,
-        [&with = m_fleet.services(), clusters = m_fleet.clusters()] {
-            return tables::entriesTable(with.vault().listAll({}), false, clusters);
+        [&with = m_fleet.services()] {
+            return tables::entriesTable(with.vault().listAll({}), false, details::ownersIn(with));
         },
         [this](const tables::SharedTable& table) { m_found->rows().setTable(table); },
         [this](const Error& error) { m_found->setPlaceholders(error.text(), {}); });
@@ -153,8 +152,7 @@ void VaultPage::choose(const QString& path)
         return;
     }
     const auto describe = [&with = m_fleet.services(), path] {
-        return std::pair(with.vault().describe(path),
-                         credentials::ownerOf(path, with.vault().settings(), with.store.clusters()));
+        return std::pair(with.vault().describe(path), details::ownersIn(with).of(path));
     };
     const auto show = [this, path](const std::pair<vault::VaultEntry, QString>& found) {
         if (path == m_path) {

@@ -3,7 +3,6 @@
 #include "models/actions/start_task.h"
 #include "models/details/entry_details.h"
 #include "models/tables/record_tables.h"
-#include "services/credentials/vault_check.h"
 #include "services/providers/accounts.h"
 #include "ui/terminal/deck.h"
 #include "ui/terminal/pages/flat_forms.h"
@@ -17,8 +16,7 @@ void openEntry(Deck& deck, const QString& path)
 {
     auto* page = new TextPage(deck, actions::wholeVault, path);
     page->load([&with = deck.services(), path] {
-        return details::detailsOf(with.vault().describe(path),
-                                  credentials::ownerOf(path, with.vault().settings(), with.store.clusters()));
+        return details::detailsOf(with.vault().describe(path), details::ownersIn(with).of(path));
     });
     deck.push(page);
 }
@@ -30,9 +28,9 @@ TablePage* makePathsPage(Deck& deck, const QString& folder, bool deep)
     page->whileLoading = "Asking Vault…";
     page->whenEmpty = "There is nothing here that the token may list.";
     const auto load = [&deck, page, folder, deep] {
-        page->load([&with = deck.services(), clusters = deck.fleet().clusters(), folder, deep] {
+        page->load([&with = deck.services(), folder, deep] {
             return tables::entriesTable(deep ? with.vault().listAll(folder) : with.vault().list(folder),
-                                        false, clusters);
+                                        false, details::ownersIn(with));
         });
     };
     page->ownBindings = [&deck, page, folder, deep, load] {
