@@ -115,16 +115,10 @@ QList<Match> pagesOfJob(const QString& text, const Scope& scope)
 
 void offerGeneralPlaces(Sieve& sieve)
 {
-    // The short and the older name of two of them.
-    static const QHash<QString, QString> synonyms{{"quit", "q"}, {"clusters", "fleet"}};
     for (const Place& place : generalPlaces()) {
         const Match match{{.title = place.title, .view = place.name}, place.help, place.name};
         const bool takesArgument = place.name == "vault" || place.name == "new";
-        const qsizetype before = sieve.matches().size();
         sieve.offer(match, place.name, true, takesArgument ? &Link::argument : &Link::filter);
-        if (sieve.matches().size() == before && synonyms.contains(place.name)) {
-            sieve.offer(match, synonyms[place.name], true);
-        }
     }
 }
 

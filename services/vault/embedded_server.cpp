@@ -149,16 +149,11 @@ QString address()
 
 bool isServing()
 {
-    if (Lock::isHeld(storageLock())) {
-        ownerOnThisHost();
-        return true;
-    }
-    if (!Lock::isHeld(stateLock())) {
+    if (!Lock::isHeld(storageLock())) {
         return false;
     }
-    // One that release 0.2.0 started holds only this lock, and knows the storage by its absolute path.
-    const QFileInfo served(objectIn(stateFile("config.json")).value("storage")["file"]["path"].toString());
-    return served.isAbsolute() && served.exists() && served == QFileInfo(storage());
+    ownerOnThisHost();
+    return true;
 }
 
 void start()

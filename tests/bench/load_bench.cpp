@@ -77,6 +77,19 @@ std::pair<Load, Load> loadInUse(Command console)
     return {quiet, measureLoad(&terminal, 1, true)};
 }
 
+// The same for a loop that asks for the nodes and the queue as often as the console refreshes.
+std::pair<Load, Load> loadOfPolling(const Sandbox& box)
+{
+    const QString loop =
+        "while scontrol show node >/dev/null && squeue >/dev/null && echo polled; do sleep 3; done";
+    const QString log = box.path("poll.log");
+    const Server poll({"ssh", {"-F", box.path("config"), "big", loop}}, log);
+    waitUntil(
+        "Slurm is polled", [&] { return readFile(log).contains("polled"); }, 60);
+    const Load quiet = measureLoad(nullptr, 1, false);
+    return {quiet, measureLoad(nullptr, 1, true)};
+}
+
 Load loadDetached(const Sandbox& box)
 {
     const auto tmux = [&](const QStringList& words) {
@@ -96,20 +109,15 @@ Load loadDetached(const Sandbox& box)
 
 void benchLoad(const Sandbox& box)
 {
-    Command release{qEnvironmentVariable("HPCDECK_BENCH_RELEASE"),
-                    {"attach", "big", "big", "-F", box.path("config")}};
-    release.environment.insert("HPCDECK_HOME", box.path("release"));
-    must(release);
-    release.arguments = QStringList{"tui", "big"};
     Command ours = hpcdeckCommand({"tui", "big"});
     ours.environment.insert("HPCDECK_HOME", box.path("watcher"));
 
-    const auto [peerQuiet, peerBusy] = loadInUse(release);
+    const auto [peerQuiet, peerBusy] = loadOfPolling(box);
     const auto [quiet, busy] = loadInUse(ours);
     const Load detached = loadDetached(box);
     const auto compare = [](const QString& what, const Load& load, const Load& peer) {
         report(what, load.text());
-        report("  against the last release", ratio(load.bytes, peer.bytes) + " of " + peer.text());
+        report("  against a plain poll", ratio(load.bytes, peer.bytes) + " of " + peer.text());
     };
     compare("a minute in use, with no change", quiet, peerQuiet);
     compare("with ten changes", busy, peerBusy);

@@ -4,8 +4,8 @@
 
 namespace hpcdeck {
 
-// What one console on the attached cluster "big" costs its controller, against the release that
-// HPCDECK_BENCH_RELEASE names by its program.
+// What one console on the attached cluster "big" costs its controller, against a plain poll of Slurm at the
+// same pace.
 void benchLoad(const Sandbox& box);
 
 } // namespace hpcdeck
