@@ -10,10 +10,11 @@ void addTofu(const Subcommand& root)
         root.add("tofu", "Run plain tofu in a cluster's folder", "tofu lab -- state list");
     const QString& name = command.cluster();
     const QStringList& arguments = command.rest("tofu's arguments");
-    command.runs([&](Context& context) {
+    command.asks().runs([&](Context& context) {
         // Ctrl-C reaches tofu from the terminal, and we wait for it to save its state.
         Console::catchSignals();
-        return workflows::runTofu(name, arguments, context.services(), context.console);
+        const bool maySeeSecrets = context.console.consents.contains("show-secrets");
+        return workflows::runTofu(name, arguments, maySeeSecrets, context.services(), context.console);
     });
 }
 

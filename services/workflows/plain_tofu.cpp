@@ -5,8 +5,6 @@
 
 #include <QRegularExpression>
 
-#include <unistd.h>
-
 namespace hpcdeck::workflows {
 namespace {
 
@@ -47,7 +45,7 @@ struct TofuArguments {
 bool printsSecretOutput(const TofuArguments& arguments, deploy::Operation& operation)
 {
     const QStringList names = arguments.words().mid(1);
-    if (names.isEmpty() && !arguments.hasFlag("json|raw")) {
+    if (names.isEmpty() && !arguments.hasFlag("json|json-into|raw")) {
         return false;
     }
     if (arguments.hasFlag("state|chdir")) {
@@ -64,18 +62,20 @@ bool printsSecretOutput(const TofuArguments& arguments, deploy::Operation& opera
 bool printsSecrets(const TofuArguments& arguments, deploy::Operation& operation)
 {
     const QString subcommand = arguments.subcommand();
-    if (arguments.hasFlag("show-sensitive") || subcommand == "state pull") {
+    // In the console, nonsensitive() shows any value.
+    if (arguments.hasFlag("show-sensitive") || subcommand == "state pull" || subcommand == "console") {
         return true;
     }
-    if (subcommand == "show") {
-        return arguments.hasFlag("json|raw");
+    if (subcommand == "show" || subcommand == "state show") {
+        return arguments.hasFlag("json|json-into|raw");
     }
     return subcommand == "output" && printsSecretOutput(arguments, operation);
 }
 
 } // namespace
 
-int runTofu(const QString& name, const QStringList& arguments, Services& with, Progress& progress)
+int runTofu(const QString& name, const QStringList& arguments, bool maySeeSecrets, Services& with,
+            Progress& progress)
 {
     const TofuArguments given{arguments};
     ExitCode exitCode;
@@ -84,12 +84,11 @@ int runTofu(const QString& name, const QStringList& arguments, Services& with, P
             operation.repairState();
             operation.ensureInitialised();
         }
-        // A program may ask for them; a screen must not get them.
-        if (isatty(STDOUT_FILENO) != 0 && printsSecrets(given, operation)) {
+        // A pipe may end on a screen or in a log just as well.
+        if (!maySeeSecrets && printsSecrets(given, operation)) {
             throw Error::input("That would print the cluster's password and private keys, or another secret.",
-                               {},
-                               "Plain `output`, `show` and `state show` mask them. If a program needs them, "
-                               "pipe the output to it.");
+                               "Plain `output`, `show` and `state show` mask them.",
+                               "To print them all the same, add --consent show-secrets before the `--`.");
         }
         if (given.changesState()) {
             operation.announceApply();
@@ -97,7 +96,8 @@ int runTofu(const QString& name, const QStringList& arguments, Services& with, P
         const int planHasChanges = given.hasFlag("detailed-exitcode") ? 2 : 0;
         exitCode.set(operation.tofu().pass(arguments), planHasChanges);
     };
-    const store::JournalEntry entry{.cluster = name, .operation = "tofu", .detail = given.subcommand()};
+    const QString detail = given.subcommand() + (maySeeSecrets ? ", with show-secrets" : "");
+    const store::JournalEntry entry{.cluster = name, .operation = "tofu", .detail = detail};
     return exitCode.after([&] { deploy::Operation::run(entry, with, progress, work); });
 }
 

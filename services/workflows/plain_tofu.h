@@ -5,7 +5,8 @@
 namespace hpcdeck::workflows {
 
 // Runs plain `tofu` in a cluster's folder, with its Vault login, account and passphrase. Returns the exit
-// code.
-int runTofu(const QString& name, const QStringList& arguments, Services& with, Progress& progress);
+// code. What would print a secret is refused unless `maySeeSecrets`.
+int runTofu(const QString& name, const QStringList& arguments, bool maySeeSecrets, Services& with,
+            Progress& progress);
 
 } // namespace hpcdeck::workflows

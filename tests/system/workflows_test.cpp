@@ -107,7 +107,7 @@ output "hidden" {
         QCOMPARE(outputs()["hidden"], "(secret)");
     }
 
-    void aSensitiveOutputNeverReachesATerminal()
+    void aSensitiveOutputNeedsAConsent()
     {
         const QStringList output{"tofu", "plain", "--", "output"};
         for (const QStringList& more : QList<QStringList>{{"hidden"}, {"-json"}, {"-raw", "hidden"}}) {
@@ -117,7 +117,15 @@ output "hidden" {
             QVERIFY(!terminal.output().contains("not-for-the-screen"));
         }
         QVERIFY(Terminal(output + QStringList{"-raw", "address"}).shows("192.0.2.1"));
-        QCOMPARE(must(output + QStringList{"-raw", "hidden"}), "not-for-the-screen");
+        for (const QString words : {"output -raw hidden", "state pull", "show -json",
+                                    "-chdir=. show --json=true", "plan -show-sensitive", "console"}) {
+            const Output piped = cli(QStringList{"tofu", "plain", "--yes", "--"} + words.split(' '));
+            QCOMPARE(piped.exitCode, 2);
+            QCOMPARE(piped.out, "");
+            VERIFY_HAS(piped.err, "--consent show-secrets");
+        }
+        QCOMPARE(must({"tofu", "plain", "--consent", "show-secrets", "--", "output", "-raw", "hidden"}),
+                 "not-for-the-screen");
     }
 
     void aHeadOfAnyNameNeedsTheConsent()
