@@ -224,6 +224,10 @@ Answer Console::ask(const Question& question)
                            "Nothing has changed. To agree, add " +
                                (isConsent ? "--consent " + question.consent : "--yes") + '.');
     }
+    // What was typed ahead was meant for the question before.
+    if (std::exchange(m_hasAsked, true)) {
+        tcflush(STDIN_FILENO, TCIFLUSH);
+    }
     const std::optional<Secret> typed = hasTerminal() ? readLine(promptOf(question), true) : std::nullopt;
     const QString answer = typed ? QString::fromUtf8(typed->reveal()).trimmed() : QString();
     for (const Choice& choice : question.choices) {

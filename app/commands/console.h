@@ -39,6 +39,7 @@ private:
     QElapsedTimer m_clock;
     QHash<QString, Change> m_changes;
     int m_done = 0;
+    bool m_hasAsked = false;
 };
 
 } // namespace hpcdeck::commands

@@ -286,6 +286,7 @@ done)";
         QVERIFY(network.startsWith("user:") && inItsNamespace() > 5);
 
         driver().choose("Destroy…");
+        QVERIFY(eventually([&] { return driver().find<QPushButton>("Decline")->isEnabled(); }));
         QVERIFY(!driver().find<QPushButton>("Accept")->isEnabled());
         driver().type("answer", "lab");
         driver().click("Accept");

@@ -141,7 +141,7 @@ private Q_SLOTS:
         window->press("Ctrl+K");                        // 1
         window->type("drain rack2-[01-04] new fans\r"); // 2
         window->awaitText("command", command);
-        window->press("Ctrl+Return"); // 3
+        window->acceptByKey(); // 3
         window->awaitText("task title", "(drained)");
         QCOMPARE(takeReasons(), drained);
 
@@ -171,8 +171,7 @@ private Q_SLOTS:
         window = &openWindow();
         window->press("Ctrl+K"); // 1
         window->type("renew\r"); // 2
-        window->find<QWidget>("Accept");
-        window->press("Ctrl+Return"); // 3
+        window->acceptByKey();   // 3
         window->awaitText("task title", "Renewed to version 3", 120);
 
         makeOverdue();

@@ -193,6 +193,12 @@ void WindowDriver::press(const QString& keys)
     QTest::keySequence(m_window.windowHandle(), QKeySequence(keys));
 }
 
+void WindowDriver::acceptByKey()
+{
+    await([this] { return isShown("Accept") && shown("Accept")->isEnabled(); }, "Accept", 120);
+    press("Ctrl+Return");
+}
+
 void WindowDriver::type(const QString& text)
 {
     QTest::keyClicks(m_window.focusWidget(), text);

@@ -40,6 +40,7 @@ public:
     void clickMatch(const QString& part);
     // These go to whatever has the keyboard's focus.
     void press(const QString& keys);
+    void acceptByKey();
     void type(const QString& text);
     void go(const QString& place) { m_window.go(place); }
 

@@ -1,3 +1,4 @@
+#include "services/core/files.h"
 #include "tests/support/samples.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/suites.h"
@@ -103,6 +104,55 @@ private Q_SLOTS:
         terminal::paint::makeAscii(screen);
         QCOMPARE(QString::fromStdString(screen.ToString()).remove(QRegularExpression(R"(\x1b\[[\d;]*m)")),
                  "- Nodes -------- 3 -");
+    }
+
+    void aKeyForOneQuestionDoesNotAnswerTheNext()
+    {
+        fleet::Fleet fleet(m_box.services());
+        terminal::Deck deck(fleet);
+        const auto work = [](Progress& progress) {
+            progress.require({.title = "Change lab?"});
+            progress.require({.title = "Kill 1 job?"});
+            return tasks::Task::Result{"Killed."};
+        };
+        tasks::Task* task = fleet.tasks().add({.subject = ":test", .work = work});
+        deck.follow(task);
+        QVERIFY(eventually([&] { return task->isAsking(); }));
+        press(deck, "y");
+        QVERIFY2(task->isAsking(), "It was answered before it was drawn.");
+        QVERIFY(eventually([&] { return drawn(deck).contains("Change? [y/n]"); }));
+
+        // The key is held for longer than a question waits.
+        const QDeadlineTimer held(1500);
+        QVERIFY(eventually([&] {
+            press(deck, "y");
+            drawn(deck);
+            return task->isFinished() || held.hasExpired();
+        }));
+        QVERIFY(eventually([&] { return drawn(deck).contains("Kill? [y/n]"); }));
+        press(deck, "y");
+        QVERIFY(eventually([&] { return task->state() == tasks::Task::State::Done; }));
+    }
+
+    void anExportAsksBeforeItReplacesAFile()
+    {
+        fleet::Fleet fleet(m_box.services());
+        terminal::Deck deck(fleet);
+        auto* page = new terminal::TablePage(deck, {}, "Rows", "row");
+        page->rows().setTable(tableCalled("nodes", snapshotOf(nodeText("n42"))));
+        deck.push(page);
+        QVERIFY(eventually([&] { return page->rows().isSettled(); }));
+        const QString notes = m_box.write("notes.csv", "mine");
+        const auto exportAndAnswer = [&](const QByteArray& answer, const QString& outcome) {
+            press(deck, "w\x15" + notes.toUtf8() + '\r');
+            waitUntil("it asks", [&] { return drawn(deck).contains("Replace it?"); });
+            press(deck, answer);
+            waitUntil(outcome, [&] { return drawn(deck).contains(outcome); });
+        };
+        exportAndAnswer("\r", "Nothing was written");
+        QCOMPARE(readFile(notes), "mine");
+        exportAndAnswer("y\r", "Exported 1 row");
+        VERIFY_HAS(readFile(notes), "n42");
     }
 
     void onlyTheRowsInSightAreAskedFor()

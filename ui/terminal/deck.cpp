@@ -3,6 +3,7 @@
 #include "models/actions/cluster_actions.h"
 #include "models/actions/start_task.h"
 #include "models/details/cluster_details.h"
+#include "models/tasks/background.h"
 #include "services/core/text.h"
 #include "ui/terminal/frame.h"
 #include "ui/terminal/pages/fleet_page.h"
@@ -11,6 +12,8 @@
 #include "ui/terminal/pages/task_page.h"
 #include "ui/terminal/pages/text_page.h"
 #include "ui/terminal/places.h"
+
+#include <QFileInfo>
 
 namespace hpcdeck::terminal {
 
@@ -173,6 +176,26 @@ void Deck::ask(Request request)
     m_request = std::move(request);
 }
 
+void Deck::askWhereToWrite(const QString& suggestion, const std::function<void(const QString&)>& write)
+{
+    const auto confirm = [this, write](const QString& path) {
+        const auto decide = [this, write, path](const QString& typed) {
+            if (typed.trimmed().toLower() == "y" || typed.trimmed().toLower() == "yes") {
+                write(path);
+            } else {
+                say("Nothing was written.");
+            }
+        };
+        ask({"It exists. Replace it? [y/N]", decide});
+        say(printable(path), tables::Tone::Warning);
+    };
+    const auto check = [page = QPointer(&top()), write, confirm](const QString& path) {
+        const auto exists = [path] { return QFileInfo::exists(path); };
+        tasks::inBackground(page, exists, [=](bool isThere) { isThere ? confirm(path) : write(path); });
+    };
+    ask({"Export to", check, suggestion});
+}
+
 void Deck::say(const QString& text, tables::Tone tone)
 {
     m_message = tables::Cell::state(prose(text), tone);
@@ -272,6 +295,12 @@ void Deck::takeTyped(const Key& key)
 void Deck::take(const Key& key)
 {
     m_message = {};
+    if (!key.isClick()) {
+        const bool isRepeat = std::exchange(m_lastKey, key.name) == key.name;
+        const bool goesOn = isRepeat || (isOnTask() && m_fleet.tasks().isWorking());
+        const bool isAtQuestion = loginPrompt() != nullptr || (isOnTask() && top().isAsking());
+        m_wasLastAtQuestion = isAtQuestion || (m_wasLastAtQuestion && goesOn);
+    }
     if (key.name == "ctrl-c") {
         onQuit();
     } else if (key.name == "long-paste") {

@@ -53,9 +53,13 @@ public:
     // Opens it over the pages that are open, so that Esc returns.
     void visit(const tables::Link& link);
     void ask(Request request);
+    // Asks for a path, and then whether to replace a file that is there.
+    void askWhereToWrite(const QString& suggestion, const std::function<void(const QString&)>& write);
     void say(const QString& text, tables::Tone tone = tables::Tone::Plain);
     void follow(tasks::Task* task);
     bool isOnTop(const Page* page) const { return page == &top(); }
+    // Whether the operator has done nothing since a key for a question, but press keys at its task.
+    bool wasLastAtQuestion() const { return m_wasLastAtQuestion; }
     // The name of the view that was opened last.
     QString currentView() const;
     const QString& notice() const { return m_notice; }
@@ -89,7 +93,9 @@ private:
     LineEditor m_typed;
     Clicks m_clicks;
     int m_footTop = 0;
-    QuestionView m_login;
+    QuestionView m_login{*this};
+    QString m_lastKey;
+    bool m_wasLastAtQuestion = false;
     tables::Cell m_message;
     QTimer m_clock;
     QString m_age;

@@ -3,6 +3,7 @@
 #include "models/details/question_details.h"
 #include "models/tables/record_tables.h"
 #include "services/core/text.h"
+#include "ui/terminal/deck.h"
 
 namespace hpcdeck::terminal {
 namespace {
@@ -23,18 +24,37 @@ paint::Elements lossLines(const Question& question, int width, int most)
 
 } // namespace
 
+QuestionView::QuestionView(Deck& deck) : m_deck(deck)
+{
+    // Longer than a key is held before it repeats.
+    m_settling.setInterval(std::chrono::milliseconds(750));
+    m_settling.setSingleShot(true);
+    m_settling.callOnTimeout([&deck] { deck.update(); });
+}
+
 void QuestionView::follow(const Question& question)
 {
     if (std::exchange(m_asked, question.title) != question.title) {
         m_typed = LineEditor({}, question.kind == Question::Kind::Secret);
         m_scroll = {};
+        m_isDrawn = false;
+        if (m_deck.wasLastAtQuestion()) {
+            m_settling.start();
+        }
     }
+}
+
+// Whoever has typed a text means this question.
+bool QuestionView::isReady(const Question& question) const
+{
+    return m_asked == question.title && (!m_settling.isActive() || !m_typed.text().isEmpty());
 }
 
 paint::Element QuestionView::draw(const Question& question, QSize size)
 {
     using namespace paint;
     follow(question);
+    m_isDrawn = true;
     const int width = size.width() - 1;
     Elements head = wrapped(question.title, width, tables::Tone::Plain, 1);
     std::transform(head.begin(), head.end(), head.begin(), ftxui::bold);
@@ -58,6 +78,9 @@ paint::Element QuestionView::draw(const Question& question, QSize size)
     } else if (question.isTyped()) {
         label = question.word.isEmpty() ? " > " : " Type " + question.word + " to go on: ";
     }
+    if (!question.isTyped() && !isReady(question)) {
+        label = " ...";
+    }
     foot.push_back(
         ftxui::hbox({strong(label), question.isTyped() ? m_typed.draw(width - widthOf(label)) : words({})}));
 
@@ -74,6 +97,10 @@ paint::Element QuestionView::draw(const Question& question, QSize size)
 QList<Binding> QuestionView::bindings(const Question& question) const
 {
     QList<Binding> keys;
+    // The foot is drawn before the question.
+    if (m_asked == question.title ? !isReady(question) : m_deck.wasLastAtQuestion()) {
+        return keys;
+    }
     if (question.kind != Question::Kind::Choice) {
         keys << Binding{question.isTyped() ? "enter" : "y", details::verbOf(question).toLower()};
     }
@@ -92,14 +119,13 @@ void QuestionView::take(const Key& key, tasks::Prompt& prompt)
         typed ? key.name == "enter" && (question.word.isEmpty() || m_typed.text() == question.word)
               : key.name == "y" && question.kind != Question::Kind::Choice;
     const auto isPressed = [&](const Choice& choice) { return choice.key == key.name; };
-    if (std::any_of(question.choices.begin(), question.choices.end(), isPressed)) {
+    const bool chooses = std::any_of(question.choices.begin(), question.choices.end(), isPressed);
+    const bool answers = chooses || agrees || key.name == "esc" || (!typed && key.name == "n");
+    if (answers && (!m_isDrawn || !isReady(question))) {
+        m_settling.start();
+    } else if (answers) {
         m_asked.clear();
-        prompt.answer({true, {}, key.name});
-        return;
-    }
-    if (agrees || key.name == "esc" || (!typed && key.name == "n")) {
-        m_asked.clear();
-        prompt.answer({agrees, Secret(m_typed.release())});
+        prompt.answer({chooses || agrees, Secret(m_typed.release()), chooses ? key.name : QString()});
     } else if (!typed || key.name == "up" || key.name == "down" || key.name.startsWith("pg")) {
         paint::Scroll::move(key.name, m_scroll.top, m_lines, 10);
     } else {

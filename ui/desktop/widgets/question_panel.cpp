@@ -3,6 +3,8 @@
 #include "models/details/question_details.h"
 #include "models/tables/record_tables.h"
 
+#include <QApplication>
+#include <QKeyEvent>
 #include <QShortcut>
 
 namespace hpcdeck::desktop {
@@ -13,25 +15,30 @@ QuestionPanel::QuestionPanel()
       m_lossCard(card(column({m_lossTitle, m_losses}, tight), "loss")), m_sum(new Text({}, "muted", false)),
       m_changes(new TableView("plan")), m_typed(new QLineEdit),
       m_accept(button(
-          "Accept", [this] { answer(true); }, "primary"))
+          "Accept", [this] { answer(true); }, "primary")),
+      m_decline(button("Cancel", [this] { answer(false); }))
 {
     m_detail->setObjectName("outline");
     m_losses->setObjectName("losses");
     m_command->setObjectName("command");
     m_accept->setToolTip("Ctrl+Enter");
-    connect(new QShortcut(QKeySequence("Ctrl+Return"), m_accept), &QShortcut::activated, m_accept,
-            &QPushButton::click);
+    auto* shortcut = new QShortcut(QKeySequence("Ctrl+Return"), m_accept);
+    shortcut->setAutoRepeat(false);
+    connect(shortcut, &QShortcut::activated, m_accept, &QPushButton::click);
     m_typed->setObjectName("answer");
     m_typed->setAccessibleName("Answer");
     m_changes->setMinimumHeight(3 * margin);
     connect(m_typed, &QLineEdit::returnPressed, m_accept, &QPushButton::click);
-    connect(m_typed, &QLineEdit::textChanged, this,
-            [this](const QString& text) { m_accept->setEnabled(m_word.isEmpty() || text == m_word); });
+    connect(m_typed, &QLineEdit::textChanged, this, &QuestionPanel::enableAnswers);
     m_changes->setSelectionMode(QAbstractItemView::NoSelection);
-    QPushButton* decline = button("Cancel", [this] { answer(false); });
-    decline->setObjectName("Decline");
+    m_decline->setObjectName("Decline");
+    for (QWidget* control : QList<QWidget*>{m_typed, m_accept, m_decline}) {
+        control->installEventFilter(this);
+    }
+    m_settling.setSingleShot(true);
+    m_settling.callOnTimeout(this, &QuestionPanel::enableAnswers);
     setLayout(column({m_title, m_detail, m_lossCard, m_command, m_changes,
-                      row({m_sum, Stretch(), m_typed, decline, m_choices, m_accept})}));
+                      row({m_sum, Stretch(), m_typed, m_decline, m_choices, m_accept})}));
     hide();
 }
 
@@ -48,6 +55,42 @@ void QuestionPanel::follow(tasks::Prompt* prompt)
         connect(prompt, &tasks::Prompt::changed, this, &QuestionPanel::showQuestion);
     }
     showQuestion();
+}
+
+bool QuestionPanel::eventFilter(QObject* watched, QEvent* event)
+{
+    const bool isClick =
+        event->type() == QEvent::MouseButtonPress || event->type() == QEvent::MouseButtonDblClick;
+    // A run of clicks must end first.
+    if (isClick && watched != m_typed && m_settling.isActive()) {
+        settle();
+    }
+    if (event->type() != QEvent::KeyPress) {
+        return false;
+    }
+    const auto* key = static_cast<QKeyEvent*>(event);
+    return key->isAutoRepeat() && (key->key() == Qt::Key_Return || key->key() == Qt::Key_Enter);
+}
+
+void QuestionPanel::showEvent(QShowEvent* /*event*/)
+{
+    settle();
+}
+
+void QuestionPanel::settle()
+{
+    m_settling.start(std::max(QApplication::doubleClickInterval(), 400) + 200);
+    enableAnswers();
+}
+
+void QuestionPanel::enableAnswers()
+{
+    const bool isSettled = !m_settling.isActive();
+    m_accept->setEnabled(isSettled && (m_word.isEmpty() || m_typed->text() == m_word));
+    m_decline->setEnabled(isSettled);
+    for (int index = 0; index < m_choices->count(); ++index) {
+        m_choices->itemAt(index)->widget()->setEnabled(isSettled);
+    }
 }
 
 void QuestionPanel::showQuestion()
@@ -77,8 +120,8 @@ void QuestionPanel::showQuestion()
     m_typed->setPlaceholderText(m_word.isEmpty() ? asked->example : "Type " + m_word + " to go on");
     m_typed->clear();
     m_accept->setText(details::verbOf(*asked));
-    m_accept->setEnabled(m_word.isEmpty());
     showChoices(*asked);
+    settle();
     setRole(m_accept, "role", isGrave ? "danger" : "primary");
     // A question that arrives by itself must not take keys that are meant for something else.
     if (m_typed->isVisible()) {
@@ -90,7 +133,9 @@ void QuestionPanel::showChoices(const Question& question)
 {
     clear(m_choices);
     for (const Choice& choice : question.choices) {
-        m_choices->addWidget(button(choice.title, [this, key = choice.key] { answer(true, key); }));
+        QPushButton* made = button(choice.title, [this, key = choice.key] { answer(true, key); });
+        made->installEventFilter(this);
+        m_choices->addWidget(made);
     }
     m_accept->setVisible(question.kind != Question::Kind::Choice);
 }

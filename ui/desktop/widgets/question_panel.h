@@ -6,11 +6,13 @@
 
 #include <QLineEdit>
 #include <QPointer>
+#include <QTimer>
 
 namespace hpcdeck::desktop {
 
 // A working thread's question, in the page and not in a dialog: a plan or command to review, a host key, a
-// password.
+// password. Its buttons are off for a moment after it appears, so that no click or key that was meant for
+// what was there before answers it.
 class QuestionPanel : public QWidget {
 public:
     QuestionPanel();
@@ -18,6 +20,10 @@ public:
     void follow(tasks::Prompt* prompt);
 
 private:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    void showEvent(QShowEvent* event) override;
+    void settle();
+    void enableAnswers();
     void showQuestion();
     void showChoices(const Question& question);
     void answer(bool accepted, const QString& choice = {});
@@ -33,7 +39,9 @@ private:
     TableView* m_changes;
     QLineEdit* m_typed;
     QPushButton* m_accept;
+    QPushButton* m_decline;
     QHBoxLayout* m_choices = row({});
+    QTimer m_settling;
     QString m_word;
 };
 

@@ -234,7 +234,7 @@ QList<Binding> TablePage::viewBindings()
                     .completions = [this] { return m_rows.completions(); }});
     };
     const auto save = [this] {
-        deck().ask({"Export to", [this](const QString& path) { m_rows.exportTo(path); }, m_noun + "s.csv"});
+        deck().askWhereToWrite(m_noun + "s.csv", [this](const QString& path) { m_rows.exportTo(path); });
     };
     QList<Binding> keys{{"/", "filter", filter, m_rows.table() && m_rows.table()->rowCount() > 0},
                         {"F", "ready-made and saved filters",

@@ -33,7 +33,7 @@ private:
     void leave();
 
     QPointer<tasks::Task> m_task;
-    QuestionView m_question;
+    QuestionView m_question{deck()};
     paint::Scroll m_scroll;
     int m_lines = 0;
 };

@@ -178,20 +178,19 @@ void WizardPage::showVerbs(const forms::FormRow& row)
 
 void WizardPage::showFileMenu()
 {
-    const auto withPath = [this](const QString& label, void (forms::ClusterForm::*use)(const QString&)) {
-        return [this, label, use] {
-            deck().ask({label, [this, use](const QString& path) { (m_form.*use)(path); },
-                        m_form.basics().name + ".tfvars"});
-        };
+    const QString suggestion = m_form.basics().name + ".tfvars";
+    const auto importValues = [this, suggestion] {
+        deck().ask({"Import from", [this](const QString& path) { m_form.importValues(path); }, suggestion});
+    };
+    const auto exportValues = [this, suggestion] {
+        deck().askWhereToWrite(suggestion, [this](const QString& path) { m_form.exportValues(path); });
     };
     QList<MenuItem> items;
     for (const QString& preset : m_form.presets()) {
         items << MenuItem{"Preset " + preset, {}, [this, preset] { m_form.applyPreset(preset); }};
     }
-    items << MenuItem{"Import values…", ".tfvars or .tfvars.json",
-                      withPath("Import from", &forms::ClusterForm::importValues)}
-          << MenuItem{"Export values…", "with references, and no secret",
-                      withPath("Export to", &forms::ClusterForm::exportValues)};
+    items << MenuItem{"Import values…", ".tfvars or .tfvars.json", importValues}
+          << MenuItem{"Export values…", "with references, and no secret", exportValues};
     if (!m_form.isChange()) {
         items << MenuItem{"Discard the draft", {}, [this] { m_form.startOver(); }};
     }
