@@ -97,6 +97,7 @@ struct Exit {
 void addAccount(const Subcommand& root);
 void addAcknowledge(const Subcommand& root);
 void addAdopt(const Subcommand& root);
+void addAlert(const Subcommand& root);
 void addAttach(const Subcommand& root);
 void addAudit(const Subcommand& root);
 void addBackupAndRestore(const Subcommand& root);

@@ -13,9 +13,8 @@ void addList(const Subcommand& root)
         QList<fleet::Summary> clusters = fleet::storedSummaries(context.services().store);
         const QHash<QString, store::Health> healths = context.services().lastSeen.healths();
         for (fleet::Summary& summary : clusters) {
-            if (healths.contains(summary.cluster.name) && summary.status != cluster::Status::Stopped) {
-                summary.lastHealth = healths[summary.cluster.name];
-            }
+            const auto seen = healths.find(summary.cluster.name);
+            summary.takeLastHealth(seen == healths.end() ? std::nullopt : std::optional(*seen));
         }
         context.print(tables::clustersTable(clusters), filter.join(' '));
         return Done;

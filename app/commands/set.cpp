@@ -13,9 +13,9 @@ Secret readWebhookUrl(const QStringList& words)
 {
     const QString given = words.size() == 2 ? words[1] : words[0].section('=', 1);
     if (!given.isEmpty() && given != "-") {
-        throw Error::input(
-            "A webhook's URL is a secret, and other users can see a command's arguments.", {},
-            "Run `hpcdeck set alert_url` alone, and type or pipe it in. Have this one replaced.");
+        throw Error::input("A webhook's URL is a secret, and other users can see a command's arguments.", {},
+                           "Run `hpcdeck set alert_url` alone, and type or pipe it in. That URL is now in "
+                           "your shell history: create a new webhook.");
     }
     if (given.isEmpty() && words.join(' ') != "alert_url") {
         return {};
@@ -50,6 +50,9 @@ void addSet(const Subcommand& root)
         }
         if (words.value(0).section('=', 0, 0) == "alert_url") {
             monitor::Outbox::setWebhook(readWebhookUrl(words), with);
+            if (monitor::Outbox(with).hasWebhook()) {
+                Console::say("The webhook is saved. `hpcdeck alert test` shows whether it takes alerts.");
+            }
         } else if (words.size() == 2) {
             store::changeSetting(with, cluster, words[0], words[1]);
         } else if (words.value(0).contains('=')) {

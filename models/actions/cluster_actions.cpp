@@ -1,6 +1,7 @@
 #include "models/actions/cluster_actions.h"
 
 #include "models/actions/access_tasks.h"
+#include "models/actions/alert_tasks.h"
 #include "models/actions/maintenance_tasks.h"
 
 #include <QCoreApplication>
@@ -90,15 +91,23 @@ const ClusterAction* actionCalled(const QString& name)
 
 tasks::Task* startAboutFinding(fleet::Fleet& fleet, const QString& cluster, const tables::Link& link)
 {
-    static const QHash<QString, tasks::Task* (*)(fleet::Fleet&, const QString&, const QString&)> starts{
-        {"acknowledge", acknowledge},
-        {"unacknowledge", withdrawAcknowledgement},
-        {"renew key", renewCredential}};
-    if (link.view.isEmpty() && link.action == "restart") {
+    if (!link.view.isEmpty()) {
+        return nullptr;
+    }
+    if (link.action == "acknowledge") {
+        const bool isWarning = link.options["severity"] == nameOf(Severity::Warning);
+        return acknowledge(fleet, {.cluster = cluster,
+                                   .kind = link.argument,
+                                   .subjects = link.targets,
+                                   .severity = isWarning ? Severity::Warning : Severity::Critical});
+    }
+    if (link.action == "unacknowledge") {
+        return withdrawAcknowledgement(fleet, cluster, link.argument, link.targets);
+    }
+    if (link.action == "restart") {
         return restart(fleet, cluster, link.argument, link.targets);
     }
-    const bool isOne = link.view.isEmpty() && starts.contains(link.action);
-    return isOne ? starts[link.action](fleet, cluster, link.argument) : nullptr;
+    return link.action == "renew key" ? renewCredential(fleet, cluster, link.argument) : nullptr;
 }
 
 QStringList shellWords(const QString& cluster, const QStringList& flags)

@@ -1,11 +1,9 @@
 #include "models/actions/start_task.h"
 
 #include "models/actions/launch.h"
-#include "services/core/moment.h"
 #include "services/core/text.h"
 #include "services/credentials/vault_check.h"
 #include "services/deploy/drafts.h"
-#include "services/monitor/acknowledge.h"
 #include "services/monitor/node_checks.h"
 #include "services/providers/accounts.h"
 #include "services/workflows/accounts.h"
@@ -157,31 +155,6 @@ tasks::Task* detach(fleet::Fleet& fleet, const QString& name)
                           .detail = "hpcdeck forgets it and its history. Nothing on the cluster changes."});
         workflows::detach(name, with);
         return Result{name + " is detached."};
-    });
-}
-
-tasks::Task* acknowledge(fleet::Fleet& fleet, const QString& name, const QString& kind)
-{
-    return launch(fleet, name, "Acknowledging", {}, [name, kind](Services& with, Progress& progress) {
-        monitor::Acknowledgement given{name, kind};
-        given.note =
-            progress.askForText("Acknowledge the findings of the kind “" + kind + "” on " + name + '?',
-                                "They stay in sight, but count as no problem and raise no alert. "
-                                "Leave a note for whoever sees them.",
-                                "New fans on Friday");
-        given.until = progress.askForText("Until when?",
-                                          "A date, a date and time, or a span such as 12h or 3d. "
-                                          "Leave it empty for a week.",
-                                          "7d");
-        return Result{"Acknowledged until " + zonedTime(monitor::acknowledge(given, with)) + '.'};
-    });
-}
-
-tasks::Task* withdrawAcknowledgement(fleet::Fleet& fleet, const QString& name, const QString& kind)
-{
-    return launch(fleet, name, "Ending the acknowledgement", {}, [name, kind](Services& with, Progress&) {
-        monitor::withdrawAcknowledgement(name, kind, with);
-        return Result{"Findings of the kind “" + kind + "” count again."};
     });
 }
 

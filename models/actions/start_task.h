@@ -30,9 +30,6 @@ tasks::Task* start(fleet::Fleet& fleet, const QString& name, Agreement agreement
 tasks::Task* findDrift(fleet::Fleet& fleet, const QString& name);
 tasks::Task* destroy(fleet::Fleet& fleet, const QString& name);
 tasks::Task* detach(fleet::Fleet& fleet, const QString& name);
-// Of a kind of finding. It asks for a note and an end.
-tasks::Task* acknowledge(fleet::Fleet& fleet, const QString& name, const QString& kind);
-tasks::Task* withdrawAcknowledgement(fleet::Fleet& fleet, const QString& name, const QString& kind);
 tasks::Task* checkNodes(fleet::Fleet& fleet, const QString& name);
 tasks::Task* checkVault(fleet::Fleet& fleet, bool tryLogins);
 // What is typed comes before what the file holds. It is then tested, where hpcdeck speaks that cloud's API.

@@ -102,7 +102,13 @@ QString stalenessOf(const fleet::Summary& summary, const fleet::Watch* watch)
     if (summary.isResting()) {
         return "It is stopped. /home and the queue are kept until you start it.";
     }
-    if (watch == nullptr || summary.needsAnswer || summary.status == cluster::Status::Busy) {
+    const auto isSilence = [](const Finding& finding) {
+        return finding.kind == "unreachable" || finding.kind == "controller";
+    };
+    // An operation may be the cause, and then there is no such finding.
+    const bool isOwnDoing =
+        summary.status == cluster::Status::Busy && std::ranges::none_of(summary.findings, isSilence);
+    if (watch == nullptr || summary.needsAnswer || isOwnDoing) {
         return {};
     }
     const std::optional<Error>& failure = watch->failure();

@@ -1,5 +1,7 @@
 #include "models/details/finding_details.h"
 
+#include "services/monitor/subjects.h"
+
 namespace hpcdeck::details {
 namespace {
 
@@ -113,7 +115,9 @@ std::optional<Link> acknowledgementOf(const Finding& finding)
     return Link{.title = isGiven ? "Count it again" : "Acknowledge…",
                 .cluster = finding.cluster,
                 .action = isGiven ? "unacknowledge" : "acknowledge",
-                .argument = finding.kind};
+                .targets = monitor::subjectsOf(finding),
+                .argument = finding.kind,
+                .options = {{"severity", nameOf(finding.severity)}}};
 }
 
 } // namespace hpcdeck::details

@@ -4,7 +4,7 @@
 #include "services/monitor/acknowledge.h"
 #include "services/monitor/checkup.h"
 #include "services/monitor/outbox.h"
-#include "services/slurm/health.h"
+#include "services/monitor/own_effects.h"
 
 namespace hpcdeck::fleet {
 
@@ -14,13 +14,18 @@ Fleet::Fleet(Services& with, QObject* parent)
     connect(&m_clusters, &ClusterList::loaded, this, [this] {
         m_watches.follow(m_clusters.all());
         dismissOvercomeFailures();
+        m_renewals.follow(m_clusters.all());
         Q_EMIT changed();
     });
     connect(&m_watches, &Watches::changed, this, &Fleet::changed);
     connect(&m_watches, &Watches::notice, this, [this](const QString& title, const QString& text) {
-        if (!monitor::Outbox::isAlerting()) {
-            Q_EMIT notice(title, text);
-        }
+        const auto isTold = [&with = m_with] { return monitor::Outbox::reachesSomeone(with.store); };
+        const auto raise = [this, title, text](bool hasBeenTold) {
+            if (!hasBeenTold) {
+                Q_EMIT notice(title, text);
+            }
+        };
+        tasks::inBackground(this, isTold, raise, [raise](const Error&) { raise(false); });
     });
     connect(&m_tableMemory, &tables::TableMemory::failed, this,
             [this](const QString& message) { Q_EMIT notice("Your choice was not saved", message); });
@@ -52,31 +57,24 @@ void Fleet::dismissOvercomeFailures()
     }
 }
 
-QList<Cluster> Fleet::clusters() const
-{
-    QList<Cluster> all;
-    for (const Summary& stored : m_clusters.all()) {
-        all << stored.cluster;
-    }
-    return all;
-}
-
 Summary Fleet::withLiveState(Summary summary) const
 {
-    summary.findings = cluster::standingFindings(summary.cluster, summary.status);
+    QList<Finding> findings = cluster::standingFindings(summary.cluster, summary.status);
     const std::shared_ptr<Watch> live = watch(summary.cluster.name);
     if (live && summary.status != cluster::Status::Stopped) {
         summary.needsAnswer = live->prompt().question().has_value();
         const std::optional<Error>& failure = live->failure();
-        if (failure && summary.status != cluster::Status::Busy) {
-            summary.findings << monitor::findingOf(*failure, summary.cluster);
+        if (failure) {
+            findings << monitor::findingOf(*failure, summary.cluster);
         }
         if (const monitor::SharedView view = this->view(summary.cluster.name)) {
-            summary.findings << view->findings;
+            findings << view->findings;
             summary.usage = view->snapshot->usage;
             summary.nodes = view->snapshot->nodes.size();
         }
     }
+    monitor::holdBackOwnEffects(findings, summary.cluster, summary.status == cluster::Status::Busy);
+    summary.findings = findings + summary.findings;
     monitor::applyAcknowledgements(summary.findings, summary.cluster);
     return summary;
 }

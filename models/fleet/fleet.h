@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/fleet/cluster_list.h"
+#include "models/fleet/interrupted_renewals.h"
 #include "models/fleet/watches.h"
 #include "models/tables/table_memory.h"
 #include "models/tasks/task_queue.h"
@@ -25,7 +26,6 @@ public:
     // Why the store cannot be read.
     const std::optional<Error>& failure() const { return m_clusters.failure(); }
     QList<Summary> summaries() const;
-    QList<Cluster> clusters() const;
     std::optional<Summary> summary(const QString& name) const;
 
     // Null until the cluster has a head, and while it is stopped on purpose.
@@ -64,8 +64,9 @@ private:
     Watches m_watches;
     tables::TableMemory m_tableMemory;
     QSet<QString> m_unfinished; // The clusters that were last seen failed or interrupted.
-    // Last, so that the tasks end before what they use.
+    // After those, so that the tasks end before what they use.
     tasks::TaskQueue m_tasks;
+    InterruptedRenewals m_renewals{m_with, m_tasks};
 };
 
 } // namespace hpcdeck::fleet

@@ -3,7 +3,9 @@
 #include "models/tables/record_tables.h"
 #include "services/core/text.h"
 #include "services/deploy/cloud_order.h"
+#include "services/monitor/acknowledge.h"
 #include "services/monitor/cost.h"
+#include "services/monitor/outbox.h"
 #include "services/slurm/health.h"
 
 namespace hpcdeck::fleet {
@@ -40,6 +42,10 @@ Cell Summary::health() const
     if (isHealthy()) {
         return Cell::state("healthy", Tone::Good);
     }
+    if (status == Status::Busy && problems() > 0) {
+        return Cell::state("busy, " + counted(problems(), "problem"),
+                           tables::toneOf(findings.first().severity));
+    }
     if (status != Status::Ready) {
         return statusCell();
     }
@@ -55,6 +61,28 @@ Cell Summary::health() const
     return Cell::state("connecting", Tone::Muted);
 }
 
+void Summary::takeLastHealth(std::optional<store::Health> seen)
+{
+    if (status == Status::Stopped) {
+        return;
+    }
+    QList<Finding> known = cluster::standingFindings(cluster, status) + findings;
+    // No acknowledgement makes unfinished work healthy.
+    monitor::applyAcknowledgements(known, cluster.unfinished ? Cluster() : cluster);
+    store::Health health = store::Health::of(known);
+    if (health.problems == 0) {
+        const bool isOutdated = cluster.unfinished && seen && seen->problems == 0;
+        lastHealth = isOutdated ? std::nullopt : std::move(seen);
+        return;
+    }
+    if (seen) {
+        const qsizetype problems = health.problems + seen->problems;
+        health = seen->worst > health.worst ? *seen : health;
+        health.problems = problems;
+    }
+    lastHealth = health;
+}
+
 QJsonObject Summary::json() const
 {
     return {{"name", cluster.name},
@@ -68,15 +96,11 @@ QJsonObject Summary::json() const
 
 QList<Summary> storedSummaries(const store::Store& store)
 {
+    const QList<Finding> undelivered = monitor::findingsOnDelivery(store);
     QList<Summary> stored;
-    for (const Cluster& cluster : store.clusters()) {
-        Summary summary{cluster, cluster::statusOf(cluster)};
-        // An operation that ended between the two reads must not show as interrupted.
-        if (summary.status == Status::Interrupted) {
-            summary.cluster = store.find(cluster.name).value_or(cluster);
-            summary.status = cluster::statusOf(summary.cluster);
-        }
-        stored << summary;
+    for (const Cluster& read : store.clusters()) {
+        const auto [cluster, status] = cluster::withStatus(read, store);
+        stored << Summary{cluster, status, undelivered};
     }
     return stored;
 }

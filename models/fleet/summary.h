@@ -30,10 +30,12 @@ struct Summary {
     tables::Cell statusCell() const;
     // "healthy", "2 problems", "busy"…
     tables::Cell health() const;
+    // Sets `lastHealth` from what the last look found, if any, and what the record shows now.
+    void takeLastHealth(std::optional<store::Health> seen);
     QJsonObject json() const;
 };
 
-// Each stored cluster with its status.
+// Each stored cluster with its status. Its only findings are those on alerts that were not taken.
 QList<Summary> storedSummaries(const store::Store& store);
 // "about 113.15 EUR a month", at the list prices that were last seen. Empty where none is known to cost
 // anything.

@@ -10,7 +10,7 @@ const QList<Place>& generalPlaces()
         {"journal", "Journal", "What was done to all clusters"},
         {"vault", "Vault", "Browse its entries without seeing a value"},
         {"accounts", "Cloud accounts", "Add, test or remove an account"},
-        {"preferences", "Preferences", "The general settings, and those for Vault"},
+        {"preferences", "Preferences", "The general settings, alerts and their webhook, and Vault"},
         {"new", "New cluster…", "Create a cluster; a module's name may follow"},
         {"attach", "Attach…", "Watch a cluster that exists, or adopt a deployment"},
         {"quit", "Quit", "Work that is under way is finished first"},

@@ -62,7 +62,7 @@ void Task::cancel()
 bool Task::conflictsWith(const Task& other) const
 {
     return std::any_of(m_spec.claims.begin(), m_spec.claims.end(),
-                       [&](const QString& claim) { return other.m_spec.claims.contains(claim); });
+                       [&](const QString& claim) { return other.hasClaim(claim); });
 }
 
 void Task::finish(const Result& result, const std::optional<Error>& error)

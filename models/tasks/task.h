@@ -45,6 +45,7 @@ public:
 
     const QString& subject() const { return m_spec.subject; }
     const QString& title() const { return m_spec.title; }
+    bool hasClaim(const QString& claim) const { return m_spec.claims.contains(claim); }
     bool conflictsWith(const Task& other) const;
     State state() const { return m_state; }
     bool isQueued() const { return m_state == State::Queued; }

@@ -124,6 +124,16 @@ Status statusOf(const Cluster& cluster)
     return isStopped ? Status::Stopped : Status::Ready;
 }
 
+std::pair<Cluster, Status> withStatus(Cluster cluster, const store::Store& store)
+{
+    Status status = statusOf(cluster);
+    if (status == Status::Interrupted) {
+        cluster = store.find(cluster.name).value_or(cluster);
+        status = statusOf(cluster);
+    }
+    return {cluster, status};
+}
+
 void requireNotStopped(const Cluster& cluster)
 {
     if (cluster.deployment.stopped) {
@@ -137,10 +147,12 @@ QList<Finding> standingFindings(const Cluster& cluster, Status status)
     const QString recover = "`hpcdeck recover " + cluster.name + '`';
     QList<Finding> findings;
     if (status == Status::Interrupted) {
+        const bool finishesItself = operation == "renewal" && can(cluster, Ability::ProveRenewal);
+        const QString unasked = " So does the watch or a console, once Vault and the head answer.";
         findings << Finding{Severity::Critical,
                             cluster.name,
                             "Its " + operation + " was interrupted",
-                            recover + " finishes it.",
+                            recover + " finishes it." + (finishesItself ? unasked : ""),
                             operation == "renewal" ? "The password in Vault may not be the one on the head."
                                                    : "",
                             "interrupted"};

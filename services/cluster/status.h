@@ -1,7 +1,7 @@
 #pragma once
 
 #include "services/core/finding.h"
-#include "services/store/cluster.h"
+#include "services/store/store.h"
 
 namespace hpcdeck::cluster {
 
@@ -10,6 +10,9 @@ QString nameOf(Status status);
 
 // From the record, the lock, and what its provider can tell at once. It asks no server.
 Status statusOf(const Cluster& cluster);
+// The same, for a record that may be a moment old. It is read again where it would pass for interrupted, as
+// its operation may just have ended.
+std::pair<Cluster, Status> withStatus(Cluster cluster, const store::Store& store);
 // Of a cluster with this unfinished operation, once that no longer runs.
 Status statusOf(const store::Unfinished& unfinished);
 

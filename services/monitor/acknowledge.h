@@ -6,19 +6,29 @@
 namespace hpcdeck::monitor {
 
 // An acknowledged finding is still shown, but is no problem and raises no alert until the acknowledgement
-// ends.
+// ends. One that spreads to another subject, or grows more severe, counts again.
 
 struct Acknowledgement {
     QString cluster;
     QString kind;
-    QString until; // As `futureMoment` takes it. A week where it is empty.
+    QStringList subjects; // Nodes, host lists or other subjects. With none, those that have it now.
+    QString until;        // As `futureMoment` takes it. A week where it is empty.
     QString note;
+    Severity severity = Severity::Critical; // The worst that it covers.
 };
 
-// Returns when it ends.
-QDateTime acknowledge(const Acknowledgement& given, Services& with);
-void withdrawAcknowledgement(const QString& cluster, const QString& kind, Services& with);
-// Marks a cluster's standing findings as such, notes which are acknowledged, and sorts them by urgency.
+// Returns a sentence that says what is acknowledged, and until when.
+QString acknowledge(Acknowledgement given, Services& with, Progress& progress);
+// For those subjects, or with none for all.
+void withdrawAcknowledgement(const QString& cluster, const QString& kind, const QStringList& subjects,
+                             Services& with);
+// Marks a cluster's standing findings as such, notes which are acknowledged, and sorts them by urgency. One
+// that is acknowledged for some of its nodes is split.
 void applyAcknowledgements(QList<Finding>& findings, const Cluster& cluster);
+
+// Stored acknowledgements that name no subject get those that had the finding when they were given. Returns
+// the cluster as it is then.
+Cluster migrateAcknowledgements(const Cluster& cluster, const QList<Finding>& findings,
+                                const slurm::Snapshot& snapshot, Services& with);
 
 } // namespace hpcdeck::monitor

@@ -2,6 +2,7 @@
 
 #include "services/core/record.h"
 #include "services/core/text.h"
+#include "services/monitor/subjects.h"
 #include "services/slurm/host_list.h"
 
 namespace hpcdeck::monitor {
@@ -35,18 +36,10 @@ Problem problemIn(const QJsonValue& json)
     return problem;
 }
 
-QStringList subjectsOf(const Finding& finding)
-{
-    if (!finding.nodes.isEmpty()) {
-        return finding.nodes;
-    }
-    return {finding.jobReason.isEmpty() ? finding.subject : finding.jobReason};
-}
-
 // Chat servers take text for markup, and some of it for a call to everyone. In a code span they take none.
 QString inert(const QString& line)
 {
-    QString text = printable(prose(line).simplified().left(400));
+    QString text = printable(prose(line).simplified()).left(400);
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('`', '\'');
     return '`' + text.replace('@', "@\u200b") + '`';
 }
@@ -62,7 +55,7 @@ struct Draft {
 Alert alertOf(const QString& cluster, const QString& kind, bool hasBegun, Draft draft)
 {
     if (!draft.nodes.isEmpty()) {
-        draft.lines << "Nodes: " + slurm::briefHostList(draft.nodes, 300);
+        draft.lines.prepend("Nodes: " + slurm::briefHostList(draft.nodes, 300));
     }
     draft.lines.removeDuplicates();
     QStringList lines{(hasBegun ? capitalised(nameOf(draft.severity)) : QString("Ended")) +
@@ -105,6 +98,11 @@ QList<Alert> Told::look(const QList<Finding>& findings, bool complete, const QDa
     QSet<QString> seen;
     const QList<Alert> begun = beginnings(findings, seen);
     return endings(seen, complete, now) + begun;
+}
+
+bool Told::isOpen(const QString& kind, const QString& subject) const
+{
+    return problemIn(m_state.value(kind + ' ' + subject)).isOpen;
 }
 
 QList<Alert> Told::beginnings(const QList<Finding>& findings, QSet<QString>& seen)

@@ -30,6 +30,8 @@ public:
     // Unless the findings are `complete`, as they are not where the cluster does not answer, nothing ends.
     QList<Alert> look(const QList<Finding>& findings, bool complete, const QDateTime& now);
     const QJsonObject& state() const { return m_state; }
+    // Whether its beginning has been told, and its end has not.
+    bool isOpen(const QString& kind, const QString& subject) const;
 
 private:
     QList<Alert> beginnings(const QList<Finding>& findings, QSet<QString>& seen);

@@ -5,6 +5,8 @@
 #include "services/monitor/acknowledge.h"
 #include "services/monitor/head_findings.h"
 #include "services/monitor/node_checks.h"
+#include "services/monitor/outbox.h"
+#include "services/monitor/own_effects.h"
 #include "services/monitor/scheduler_findings.h"
 #include "services/slurm/health.h"
 #include "services/slurm/queries/head.h"
@@ -53,7 +55,9 @@ QList<Finding> findingsIn(const slurm::Snapshot& snapshot, const store::Counts& 
         findings.removeIf(
             [](const Finding& finding) { return slurm::isAboutPartitionSize(finding.jobReason); });
     }
-    if (!missing.isEmpty() && !cluster.unfinished) {
+    const bool isBusy = store::Journal::isBusy(cluster.name);
+    // An operation that has stopped halfway is a finding of its own.
+    if (!missing.isEmpty() && (isBusy || !cluster.unfinished)) {
         findings << slurm::aboutNodes({Severity::Critical,
                                        {},
                                        "deployed, but unknown to Slurm",
@@ -62,17 +66,13 @@ QList<Finding> findingsIn(const slurm::Snapshot& snapshot, const store::Counts& 
                                        "unregistered"},
                                       missing);
     }
-    // A roll has taken those out on purpose, and has a finding of its own.
-    findings.removeIf([&](const Finding& finding) {
-        const auto isRolled = [&](const QString& node) { return cluster.roll.working.contains(node); };
-        return !finding.nodes.isEmpty() && std::all_of(finding.nodes.begin(), finding.nodes.end(), isRolled);
-    });
     findings << findingsOnHead(snapshot, cluster, with.history) << findingsOnToken(cluster, with);
     findings = jobs.findingsIn(snapshot) + findings;
     for (const slurm::queries::Statistics& statistics : snapshot.rows(slurm::queries::statistics())) {
         findings << findingsOnScheduler(statistics, earlier);
     }
-    applyAcknowledgements(findings, cluster);
+    holdBackOwnEffects(findings, cluster, isBusy);
+    applyAcknowledgements(findings, migrateAcknowledgements(cluster, findings, snapshot, with));
     return findings;
 }
 
@@ -110,14 +110,15 @@ QList<Finding> checkUp(const Cluster& cluster, bool fromInside, Services& with, 
             findings << findingOf(error, cluster);
         }
         progress.throwIfCancelled();
-        applyAcknowledgements(findings, cluster);
+        holdBackOwnEffects(findings, cluster, status == cluster::Status::Busy);
+        applyAcknowledgements(findings, with.store.cluster(cluster.name));
         with.lastSeen.setHealth(cluster.name, store::Health::of(findings));
     }
-    findings = cluster::standingFindings(cluster, status) + findings;
+    findings = cluster::standingFindings(cluster, status) + findings + findingsOnDelivery(with.store);
     for (Finding& finding : findings) {
         finding.cluster = cluster.name;
     }
-    applyAcknowledgements(findings, cluster);
+    applyAcknowledgements(findings, with.store.cluster(cluster.name));
     return findings;
 }
 

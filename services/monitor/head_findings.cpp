@@ -96,8 +96,7 @@ QList<Finding> findingsOnHead(const slurm::Snapshot& snapshot, const Cluster& cl
         }
         head.nodesBehind.removeIf(
             [&](const QString& node) { return !cluster.deployment.computeNodes.contains(node); });
-        // While an operation runs, every node is noted there until it has been reached.
-        if (!head.nodesBehind.isEmpty() && !store::Journal::isBusy(cluster.name)) {
+        if (!head.nodesBehind.isEmpty()) {
             findings << slurm::aboutNodes({Severity::Warning,
                                            {},
                                            "down at a renewal or a change of users, and not up to date",

@@ -3,11 +3,9 @@
 #include "services/core/paths.h"
 #include "services/core/process.h"
 #include "services/core/text.h"
+#include "services/monitor/webhook.h"
 
-#include <QEventLoop>
-#include <QMetaEnum>
-#include <QNetworkAccessManager>
-#include <QNetworkReply>
+#include <QJsonDocument>
 
 namespace hpcdeck::monitor {
 namespace {
@@ -21,41 +19,62 @@ QString watchLockFile()
     return paths::state() + "/watch.lock";
 }
 
-QUrl urlIn(const Secret& url)
+QStringList channelsIn(const store::Store& store)
 {
-    return {QString::fromUtf8(url.reveal()).trimmed(), QUrl::StrictMode};
+    QStringList names;
+    if (store.setting("has_webhook").toBool()) {
+        names << "webhook";
+    }
+    if (!store.setting("alert_command").toString().isEmpty()) {
+        names << "command";
+    }
+    return names;
 }
 
-// Qt's own error texts quote the URL.
-void post(const Secret& url, const QByteArray& json)
+QString kindOfFailure(const QString& channel)
 {
-    if (url.isEmpty()) {
-        throw Error("Its URL has not been read from Vault yet.", {}, {});
-    }
-    QNetworkRequest request(urlIn(url));
-    request.setHeader(QNetworkRequest::ContentTypeHeader, "application/json");
-    request.setAttribute(QNetworkRequest::RedirectPolicyAttribute, QNetworkRequest::ManualRedirectPolicy);
-    request.setTransferTimeout(static_cast<int>(std::chrono::milliseconds(longestDelivery).count()));
-    QNetworkAccessManager network;
-    const QNetworkReply* reply = network.post(request, json);
-    QEventLoop loop;
-    QObject::connect(reply, &QNetworkReply::finished, &loop, &QEventLoop::quit);
-    loop.exec();
-    const int status = reply->attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt();
-    if (status == 0) {
-        const char* why = QMetaEnum::fromType<QNetworkReply::NetworkError>().valueToKey(reply->error());
-        throw Error("It did not answer.", QString(why) + '.', {});
-    }
-    if (status / 100 != 2) {
-        throw Error(QString("It answered with the status %1.").arg(status), {}, {});
-    }
+    return channel + "-failing";
+}
+
+// The setting that holds why a channel did not take its last alert.
+QString failureSetting(const QString& channel)
+{
+    return "failure_of_" + channel;
+}
+
+// A failure counts only for the command that had it. A new URL clears its own.
+QString commandOf(const QString& channel, const store::Store& store)
+{
+    return channel == "command" ? store.setting("alert_command").toString() : QString();
+}
+
+Finding findingOnFailure(const QString& channel, const QJsonValue& failure)
+{
+    return {Severity::Warning,
+            channel,
+            "Alerts do not reach the " + channel,
+            (failure["advice"].toString() + " `hpcdeck alert test` tries it again.").trimmed(),
+            failure["cause"].toString(),
+            kindOfFailure(channel)};
 }
 
 } // namespace
 
+QList<Finding> findingsOnDelivery(const store::Store& store)
+{
+    QList<Finding> findings;
+    for (const QString& channel : channelsIn(store)) {
+        const QJsonValue failure = store.setting(failureSetting(channel));
+        if (failure.isObject() && failure["command"].toString() == commandOf(channel, store)) {
+            findings << findingOnFailure(channel, failure);
+        }
+    }
+    return findings;
+}
+
 void Outbox::setWebhook(const Secret& url, Services& with)
 {
-    const QUrl parsed = urlIn(url);
+    const QUrl parsed = webhookUrlIn(url);
     const bool isRemoved = parsed.isEmpty() && url.reveal().trimmed().isEmpty();
     if (!isRemoved && (!parsed.isValid() || !QStringList{"http", "https"}.contains(parsed.scheme()) ||
                        parsed.host().isEmpty())) {
@@ -72,6 +91,7 @@ void Outbox::setWebhook(const Secret& url, Services& with)
                 with.vault().write(webhookEntry, values);
             }
             with.store.setSetting("has_webhook", isRemoved ? QJsonValue::Undefined : QJsonValue(true));
+            with.store.setSetting(failureSetting("webhook"), QJsonValue::Undefined);
         });
 }
 
@@ -90,14 +110,27 @@ bool Outbox::isAlerting()
     return Lock::isHeld(watchLockFile());
 }
 
-QList<Alert> Outbox::tell(const QString& cluster, const QList<Finding>& findings, bool complete) const
+bool Outbox::reachesSomeone(const store::Store& store)
+{
+    return isAlerting() && channelsIn(store).size() > findingsOnDelivery(store).size();
+}
+
+Told Outbox::toldOf(const QString& cluster) const
 {
     const store::Database& database = m_with.database;
     const auto rows = database.query("SELECT state FROM alerted WHERE cluster = ?", {cluster});
-    const QJsonObject before =
-        rows.isEmpty() ? QJsonObject()
-                       : database.json(rows.first().first(), "the alerts of " + cluster).toObject();
-    Told told(cluster, before);
+    if (rows.isEmpty()) {
+        return {cluster, {}};
+    }
+    return {cluster, database.json(rows.first().first(), "the alerts of " + cluster).toObject()};
+}
+
+QList<Alert> Outbox::tell(const QString& cluster, const QList<Finding>& findings, bool complete) const
+{
+    const store::Database& database = m_with.database;
+    const std::scoped_lock lock(m_telling);
+    Told told = toldOf(cluster);
+    const QJsonObject before = told.state();
     QList<Alert> alerts = told.look(findings, complete, QDateTime::currentDateTimeUtc());
     if (told.state() != before) {
         database.transaction([&] {
@@ -113,27 +146,23 @@ QList<Alert> Outbox::tell(const QString& cluster, const QList<Finding>& findings
 void Outbox::queue(const Alert& alert) const
 {
     for (const QString& channel : channels()) {
-        m_with.database.query("INSERT INTO outbox (channel, alert) VALUES (?, ?)",
-                              {channel, compactJson(alert.json())});
+        // A channel would hear of its own failure only once that is over.
+        if (alert.kind != kindOfFailure(channel)) {
+            m_with.database.query("INSERT INTO outbox (channel, alert) VALUES (?, ?)",
+                                  {channel, compactJson(alert.json())});
+        }
     }
     m_with.database.query("DELETE FROM outbox WHERE id <= (SELECT max(id) FROM outbox) - ?", {mostWaiting});
 }
 
 bool Outbox::hasWebhook() const
 {
-    return m_with.store.setting("has_webhook").toBool();
+    return channels().contains("webhook");
 }
 
 QStringList Outbox::channels() const
 {
-    QStringList names;
-    if (hasWebhook()) {
-        names << "webhook";
-    }
-    if (!m_with.store.setting("alert_command").toString().isEmpty()) {
-        names << "command";
-    }
-    return names;
+    return channelsIn(m_with.store);
 }
 
 void Outbox::readWebhook()
@@ -151,17 +180,75 @@ void Outbox::readWebhook()
 
 void Outbox::deliver(const QString& channel, const QByteArray& alert, const Progress& progress) const
 {
-    if (channel == "webhook") {
-        post(m_url, alert);
-        return;
+    const store::Store& store = m_with.store;
+    const QString setting = failureSetting(channel);
+    try {
+        if (channel == "webhook") {
+            post(alert);
+        } else {
+            pipe(alert, progress);
+        }
+    } catch (const Error& error) {
+        progress.throwIfCancelled();
+        store.setSetting(setting, QJsonObject{{"cause", error.cause().left(500)},
+                                              {"advice", error.advice()},
+                                              {"command", commandOf(channel, store)}});
+        throw;
     }
+    if (store.setting(setting).isObject()) {
+        store.setSetting(setting, QJsonValue::Undefined);
+    }
+}
+
+void Outbox::post(const QByteArray& alert) const
+{
+    if (m_url.isEmpty()) {
+        throw Error("Its URL has not been read from Vault yet.", {}, "See that Vault answers.");
+    }
+    const QString format = m_with.store.setting("alert_format").toString("auto");
+    postAlert(m_url, format, QJsonDocument::fromJson(alert).object());
+}
+
+void Outbox::pipe(const QByteArray& alert, const Progress& progress) const
+{
     Command command{"/bin/sh", {"-c", m_with.store.setting("alert_command").toString()}};
     command.environment.remove("VAULT_TOKEN");
     command.environment.remove("VAULT_SECRET_ID");
     command.input = alert + '\n';
     if (const Output output = run(command, progress, longestDelivery); !output.ok()) {
-        throw Error(QString("It ended with %1.").arg(output.exitCode), output.complaint(), {});
+        throw Error(QString("It ended with %1.").arg(output.exitCode), output.complaint(),
+                    "Check the setting alert_command.");
     }
+}
+
+QList<Finding> Outbox::test(Progress& progress)
+{
+    if (!hasChannel()) {
+        throw Error(
+            "Alerts have nowhere to go.", {},
+            "Set a webhook with `hpcdeck set alert_url`, or a command with the setting alert_command.");
+    }
+    const Alert alert{
+        {}, "test", Severity::Info, true, "This is a test of hpcdeck's alerts. Nothing is wrong."};
+    QList<Finding> results;
+    for (const QString& channel : channels()) {
+        progress.step("Sending a test alert to the " + channel);
+        try {
+            if (channel == "webhook") {
+                readWebhook();
+            }
+            deliver(channel, compactJson(alert.json()).toUtf8(), progress);
+            results << Finding{.severity = Severity::Ok,
+                               .subject = channel,
+                               .message = "The " + channel + " took the test alert",
+                               .kind = "delivered"};
+        } catch (const Error& error) {
+            progress.throwIfCancelled();
+            results << findingOnFailure(channel,
+                                        QJsonObject{{"cause", error.cause()}, {"advice", error.advice()}});
+        }
+    }
+    return results;
 }
 
 bool Outbox::send(Progress& progress, bool now)

@@ -9,6 +9,9 @@
 
 namespace hpcdeck::monitor {
 
+// One for each channel that did not take the last alert that it was given.
+QList<Finding> findingsOnDelivery(const store::Store& store);
+
 // Alerts on their way to the webhook and the command. They wait in the store, so none is lost with the
 // process.
 class Outbox {
@@ -21,7 +24,10 @@ public:
     static Lock claim();
     // Whether one does.
     static bool isAlerting();
+    // Whether one does, and has a channel that takes its alerts.
+    static bool reachesSomeone(const store::Store& store);
 
+    Told toldOf(const QString& cluster) const;
     // Compares a cluster's findings with what has been told, and queues the news. Any thread may call it.
     QList<Alert> tell(const QString& cluster, const QList<Finding>& findings, bool complete) const;
     void queue(const Alert& alert) const;
@@ -33,6 +39,8 @@ public:
     // Sends what waits, in order. A channel that fails is warned of, and left alone for longer each time,
     // unless `now`. Returns whether nothing is left.
     bool send(Progress& progress, bool now = false);
+    // Sends a test alert to each channel at once, and returns a finding for each. Throws where there is none.
+    QList<Finding> test(Progress& progress);
 
 private:
     struct Retry {
@@ -41,9 +49,13 @@ private:
     };
 
     QStringList channels() const;
+    // Notes the outcome for `findingsOnDelivery`.
     void deliver(const QString& channel, const QByteArray& alert, const Progress& progress) const;
+    void post(const QByteArray& alert) const;
+    void pipe(const QByteArray& alert, const Progress& progress) const;
 
     Services& m_with;
+    mutable std::mutex m_telling;
     Secret m_url;
     QHash<QString, Retry> m_retries;
 };

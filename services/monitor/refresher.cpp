@@ -3,6 +3,7 @@
 #include "services/core/log.h"
 #include "services/monitor/checkup.h"
 #include "services/monitor/scheduler_findings.h"
+#include "services/slurm/health.h"
 
 namespace hpcdeck::monitor {
 namespace {
@@ -11,8 +12,9 @@ QStringList nodesTurnedBad(const slurm::Snapshot& before, const slurm::Snapshot&
 {
     QStringList turned;
     for (const slurm::Node& node : now.nodes) {
-        const slurm::Node* was = node.isBad() ? before.node(node.name) : nullptr;
-        if (was != nullptr && !was->isBad()) {
+        const bool isFaulty = node.isBad() && !slurm::awaitsPowerDown(node);
+        const slurm::Node* was = isFaulty ? before.node(node.name) : nullptr;
+        if (was != nullptr && (!was->isBad() || slurm::awaitsPowerDown(*was))) {
             turned << node.name;
         }
     }

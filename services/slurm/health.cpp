@@ -44,7 +44,7 @@ QString adviceForReason(const QString& reason)
 
 std::optional<Finding> faultOf(const Node& node)
 {
-    if (!node.isBad()) {
+    if (!node.isBad() || awaitsPowerDown(node)) {
         return std::nullopt;
     }
     const QString reason = node.reason.isEmpty() ? "no reason given" : node.reason;
@@ -216,6 +216,24 @@ void findPoweringUp(const Snapshot& snapshot, QList<Finding>& findings)
     }
 }
 
+void findPoweringDown(const Snapshot& snapshot, QList<Finding>& findings)
+{
+    QStringList nodes;
+    for (const Node& node : snapshot.nodes) {
+        if (awaitsPowerDown(node)) {
+            nodes << node.name;
+        }
+    }
+    if (!nodes.isEmpty()) {
+        findings << aboutNodes(
+            {.message = "to be powered down",
+             .advice = "They take no new job, and Slurm powers them down once they are empty.",
+             .evidence = evidenceOf(*snapshot.node(nodes.first())),
+             .kind = "powering-down"},
+            nodes);
+    }
+}
+
 void findMaintenance(const Snapshot& snapshot, QList<Finding>& findings)
 {
     const QStringList nodes = nodesIn(Condition::Maintenance, snapshot);
@@ -298,7 +316,8 @@ void findHopelessJobs(const Snapshot& snapshot, QList<Finding>& findings)
             tasks += job->tasks;
             ids << job->id;
         }
-        findings << Finding{Severity::Warning,
+        // What a user asks for is no fault of the cluster.
+        findings << Finding{Severity::Info,
                             (ids.size() > 20 ? ids.first(20) << "..." : ids).join(','),
                             counted(tasks, "job") + " can never start: " + reason,
                             "Cancel them, or have their owners change what they ask for.",
@@ -311,6 +330,12 @@ void findHopelessJobs(const Snapshot& snapshot, QList<Finding>& findings)
 }
 
 } // namespace
+
+bool awaitsPowerDown(const Node& node)
+{
+    const bool isDrained = node.condition == Condition::Draining || node.condition == Condition::Drained;
+    return isDrained && node.has("POWER_DOWN") && !node.has("FAIL");
+}
 
 Finding aboutNodes(Finding finding, const QStringList& nodes)
 {
@@ -337,6 +362,7 @@ QList<Finding> diagnose(const Snapshot& snapshot, bool sharedMachine)
     findClosedPartitions(snapshot, findings);
     findHopelessJobs(snapshot, findings);
     findPoweringUp(snapshot, findings);
+    findPoweringDown(snapshot, findings);
     findMaintenance(snapshot, findings);
     findPrivateData(snapshot, findings);
     sortByUrgency(findings);

@@ -120,10 +120,15 @@ QList<Setting> generalSettings()
          3600},
         {"alert_command",
          "Alert command",
-         "A shell command that `hpcdeck watch` gives each alert to, as JSON on its input. For a webhook, run "
-         "`hpcdeck set alert_url`.",
+         "A shell command that `hpcdeck watch` gives each alert to, as JSON on its input. `hpcdeck set "
+         "alert_url` sets a webhook.",
          {},
          ""},
+        {"alert_format",
+         "Webhook's format",
+         "What the webhook is sent. With auto, its URL tells whether it is Slack's, Discord's or Teams'.",
+         {"auto", "json", "slack", "discord", "teams"},
+         "auto"},
         {"vault.address",
          "Vault address",
          "The address of your own Vault. Leave it empty to use the embedded one. VAULT_ADDR overrides it.",

@@ -3,6 +3,7 @@
 #include "services/core/paths.h"
 #include "services/core/text.h"
 #include "services/deploy/vault_mount.h"
+#include "services/monitor/outbox.h"
 #include "services/providers/provider.h"
 #include "services/tofu/tofu.h"
 #include "services/vault/embedded.h"
@@ -76,6 +77,9 @@ QList<Finding> doctor(Services& with)
 {
     QList<Finding> findings;
     findings << attempt("store", [&] { return describeStore(with); });
+    if (!findings.last().isProblem()) {
+        findings << monitor::findingsOnDelivery(with.store);
+    }
     findings << attempt("tofu", tofu::tofuProgram);
     findings << checkProviderCache();
     findings << checkSshClient();

@@ -7,8 +7,10 @@
 #include "services/monitor/acknowledge.h"
 #include "services/monitor/checkup.h"
 #include "services/monitor/outbox.h"
+#include "services/monitor/own_effects.h"
 #include "services/monitor/refresher.h"
 #include "services/slurm/queries/head.h"
+#include "services/workflows/finish_renewal.h"
 #include "services/workflows/upkeep.h"
 
 #include <QtConcurrent>
@@ -44,7 +46,7 @@ private:
     std::mutex m_mutex;
 };
 
-// One cluster's connection and upkeep. One thread at a time uses it.
+// One cluster's connection and upkeep. While one thread does its upkeep, which may take a day, another looks.
 class Post {
 public:
     Post(const Cluster& cluster, Services& with, const monitor::Outbox& outbox, Log& log)
@@ -54,55 +56,113 @@ public:
     {
     }
 
-    // Where its Vault is down, that has been told, and a login that fails is no news.
+    // Does its upkeep, and then looks. Where its Vault is down, that has been told, and a login that fails is
+    // no news.
+    void tend(bool isVaultDown)
+    {
+        if (!isVaultDown) {
+            withCluster([this](const Cluster& cluster) { keepUp(cluster); });
+        }
+        lookAfterUpkeep(isVaultDown);
+        if (m_mayBeBehind && !isVaultDown) {
+            withCluster([this](const Cluster& cluster) { catchUp(cluster); });
+        }
+    }
+
     void look(bool isVaultDown)
+    {
+        if (const std::unique_lock lock(m_looking, std::try_to_lock); lock) {
+            withCluster([&](const Cluster& cluster) { lookAt(cluster, isVaultDown); });
+        }
+    }
+
+    QFuture<void> tending;
+    QFuture<void> looking;
+
+private:
+    void withCluster(const std::function<void(const Cluster&)>& work)
     {
         try {
             const std::optional<Cluster> cluster = m_with.store.find(m_name);
-            if (cluster && !m_log.cancelled() && cluster::statusOf(*cluster) != cluster::Status::Busy) {
-                lookAt(*cluster, isVaultDown);
+            if (cluster && !m_log.cancelled()) {
+                work(*cluster);
             }
         } catch (const Error& error) {
             m_log.output(m_name + ": " + error.sentence());
         }
     }
 
-    QFuture<void> running;
-
-private:
-    void lookAt(const Cluster& before, bool isVaultDown)
+    void keepUp(const Cluster& cluster)
     {
-        if (!isVaultDown && m_upkeep.stopIfExpired(before)) {
+        if (m_renewalRetry.isDue(cluster, cluster::statusOf(cluster)) && canFinishRenewal(cluster, m_with)) {
+            m_renewalRetry.noteAttempt();
+            m_log.output(m_name + ": Finishing its interrupted renewal.");
+            // Nothing cancels it, as that would interrupt it again.
+            Warnings warnings;
+            finishRenewal(m_name, m_with, warnings);
+            m_log.output(m_name + ": " + (warnings.texts << "The renewal is finished.").join(' '));
+        } else if (m_upkeep.stopIfExpired(cluster)) {
             const monitor::Alert alert{
                 m_name, "expired", Severity::Warning, true,
                 m_name + " has expired, and is stopped. Its files are kept, and hpcdeck start " + m_name +
                     " starts it again."};
             m_outbox.queue(alert);
             m_log.tell({alert});
-        } else if (!isVaultDown) {
-            m_upkeep.renewWhatIsDue(before);
+        } else {
+            m_upkeep.renewWhatIsDue(cluster);
         }
-        const Cluster cluster = m_with.store.cluster(m_name);
+    }
+
+    // On a connection of its own, so that looking goes on.
+    void catchUp(const Cluster& cluster)
+    {
+        const qsizetype failures = m_upkeep.failures().size();
+        slurm::Slurm head = cluster::connectTo(cluster, m_with, m_log);
+        if (m_upkeep.catchUp(cluster, head.connection()) || m_upkeep.failures().size() != failures) {
+            m_hasChanged = true;
+            lookAfterUpkeep(false);
+        }
+    }
+
+    void lookAfterUpkeep(bool isVaultDown)
+    {
+        const std::scoped_lock lock(m_looking);
+        m_upkeepFailures = m_upkeep.failures();
+        withCluster([&](const Cluster& cluster) { lookAt(cluster, isVaultDown); });
+    }
+
+    void lookAt(const Cluster& before, bool isVaultDown)
+    {
+        const bool wasBusy = store::Journal::isBusy(m_name);
         QList<Finding> findings;
-        bool isComplete = true;
+        std::optional<Error> failure;
+        m_mayBeBehind = false;
         try {
-            findings = liveFindings(cluster);
+            findings = liveFindings(before);
         } catch (const Error& error) {
-            isComplete = false;
+            failure = error;
             if (!isVaultDown || error.topic() == Error::Topic::Controller) {
-                findings << monitor::findingOf(error, cluster);
-                m_refresher.recordFailure(cluster, error);
+                findings << monitor::findingOf(error, before);
             }
         }
-        // An operation may have begun meanwhile, and its passing states are no news.
-        const Cluster after = m_with.store.cluster(m_name);
-        const cluster::Status status = cluster::statusOf(after);
-        if (status != cluster::Status::Busy && !m_log.cancelled()) {
-            findings << cluster::standingFindings(after, status) << m_upkeep.failures();
-            monitor::applyAcknowledgements(findings, after);
-            isComplete = isComplete && (status != cluster::Status::Stopped || after.deployment.stopped);
-            m_log.tell(m_outbox.tell(m_name, findings, isComplete));
+        // An operation may have begun or ended meanwhile.
+        const auto [after, status] = cluster::withStatus(m_with.store.cluster(m_name), m_with.store);
+        const bool isBusy = status == cluster::Status::Busy;
+        monitor::holdBackOwnEffects(findings, before, wasBusy);
+        monitor::holdBackOwnEffects(findings, after, isBusy);
+        if (m_log.cancelled()) {
+            return;
         }
+        if (failure && !findings.isEmpty()) {
+            m_refresher.recordFailure(after, *failure);
+        }
+
+        findings << cluster::standingFindings(after, status) << m_upkeepFailures;
+        monitor::applyAcknowledgements(findings, after);
+        // What is held back has not ended.
+        const bool isChanging = (wasBusy && before.unfinished) || (isBusy && after.unfinished);
+        const bool hasCrashed = status == cluster::Status::Stopped && !after.deployment.stopped;
+        m_log.tell(m_outbox.tell(m_name, findings, !failure && !isChanging && !hasCrashed));
     }
 
     QList<Finding> liveFindings(const Cluster& cluster)
@@ -113,14 +173,14 @@ private:
             m_refresher.disconnect();
             return {};
         }
+        // What the head said during an operation is out of date after it.
+        if (m_hasChanged.exchange(static_cast<bool>(cluster.unfinished))) {
+            m_refresher.askEverything();
+        }
         monitor::SharedView view = refresh(cluster);
         const QList<slurm::queries::Head> heads = view->snapshot->rows(slurm::queries::head());
-        const bool mayBeBehind = !heads.value(0).nodesBehind.isEmpty() ||
-                                 cluster.deployment.keyVersions["oldest_admin_key"].isDouble();
-        if (mayBeBehind && m_upkeep.catchUp(cluster, m_refresher.shell()->connection())) {
-            m_refresher.askEverything();
-            view = refresh(m_with.store.cluster(m_name));
-        }
+        m_mayBeBehind = !heads.value(0).nodesBehind.isEmpty() ||
+                        cluster.deployment.keyVersions["oldest_admin_key"].isDouble();
         if (m_refresher.jobs().takeTurn(*view->snapshot)) {
             const QList<Finding> before = m_refresher.jobs().findingsIn(*view->snapshot);
             m_refresher.jobs().look({cluster, m_with, m_refresher.slurm().get(), m_log});
@@ -142,7 +202,8 @@ private:
         try {
             return m_refresher.refresh(cluster, slurm::queries::essential(), m_log);
         } catch (const Error& error) {
-            if (error.kind() == Error::Kind::Denied) {
+            // An operation may be changing the key.
+            if (error.kind() == Error::Kind::Denied && !store::Journal::isBusy(m_name)) {
                 m_refusal = error;
                 m_nextLogin.setRemainingTime(std::chrono::hours(1));
             }
@@ -154,20 +215,30 @@ private:
     Services& m_with;
     const monitor::Outbox& m_outbox;
     Log& m_log;
+    std::atomic_bool m_mayBeBehind = false;
+    std::atomic_bool m_hasChanged = false;
+
+    // These are for whoever holds the mutex.
+    std::mutex m_looking;
     monitor::Refresher m_refresher;
-    Upkeep m_upkeep;
+    QList<Finding> m_upkeepFailures;
     std::optional<Error> m_refusal;
     QDeadlineTimer m_nextLogin;
+
+    // These are for `tend`.
+    Upkeep m_upkeep;
+    RenewalRetry m_renewalRetry;
 };
 
 class Watcher {
 public:
     Watcher(Services& with, Progress& progress) : m_with(with), m_log(progress), m_outbox(with)
     {
-        m_pool.setMaxThreadCount(clustersAtOnce);
-        m_pool.setExpiryTimeout(-1);
+        for (QThreadPool* pool : {&m_tending, &m_looking}) {
+            pool->setMaxThreadCount(clustersAtOnce);
+            pool->setExpiryTimeout(-1);
+        }
     }
-    ~Watcher() { m_pool.waitForDone(); }
 
     bool run(const WatchRequest& request)
     {
@@ -176,8 +247,13 @@ public:
                        "sends them.");
         }
         if (request.once) {
-            startRound();
-            m_pool.waitForDone();
+            startRound(true);
+            // No other watch can start while this one's upkeep lasts.
+            while (!m_tending.waitForDone(static_cast<int>(request.interval.count()) * 1000)) {
+                startRound(false);
+                m_outbox.send(m_log);
+            }
+            m_looking.waitForDone();
             return sendOrTryTwiceMore();
         }
         for (QDeadlineTimer nextRound(0); !m_log.cancelled();
@@ -185,7 +261,7 @@ public:
             try {
                 if (nextRound.hasExpired()) {
                     nextRound.setRemainingTime(request.interval);
-                    startRound();
+                    startRound(true);
                 }
                 m_outbox.send(m_log);
             } catch (const Error& error) {
@@ -233,12 +309,12 @@ private:
                                     error.why(),        "vault"};
             }
         }
-        m_log.tell(m_outbox.tell("", findings, true));
+        m_log.tell(m_outbox.tell("", findings + monitor::findingsOnDelivery(m_with.store), true));
         return down;
     }
 
     // A cluster that is still being looked at holds up no other.
-    void startRound()
+    void startRound(bool withUpkeep)
     {
         const QList<Cluster> clusters = m_with.store.clusters();
         const QSet<const vault::Vault*> down = checkVaults(clusters);
@@ -252,10 +328,14 @@ private:
                                                    ? known->second
                                                    : std::make_shared<Post>(cluster, m_with, m_outbox, m_log);
             posts[key] = post;
-            if (post->running.isFinished()) {
-                const bool isVaultDown =
-                    !cluster.credentialsRef.isEmpty() && down.contains(&m_with.vault(cluster));
-                post->running = QtConcurrent::run(&m_pool, [post, isVaultDown] { post->look(isVaultDown); });
+            const bool isVaultDown =
+                !cluster.credentialsRef.isEmpty() && down.contains(&m_with.vault(cluster));
+            if (withUpkeep && post->tending.isFinished()) {
+                post->tending =
+                    QtConcurrent::run(&m_tending, [post, isVaultDown] { post->tend(isVaultDown); });
+            } else if (post->looking.isFinished()) {
+                post->looking =
+                    QtConcurrent::run(&m_looking, [post, isVaultDown] { post->look(isVaultDown); });
             }
         }
         m_posts = std::move(posts);
@@ -265,7 +345,9 @@ private:
     Log m_log;
     monitor::Outbox m_outbox;
     std::map<QString, std::shared_ptr<Post>> m_posts;
-    QThreadPool m_pool;
+    // Last, as they wait for their work when they go.
+    QThreadPool m_tending;
+    QThreadPool m_looking;
 };
 
 } // namespace

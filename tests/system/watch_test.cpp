@@ -1,10 +1,13 @@
+#include "models/fleet/fleet.h"
 #include "services/core/files.h"
 #include "services/core/text.h"
 #include "services/monitor/outbox.h"
 #include "services/providers/local/local_nodes.h"
+#include "services/tofu/tofu.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/servers.h"
 #include "tests/support/suites.h"
+#include "tests/support/terminal.h"
 
 #include <QJsonDocument>
 
@@ -16,6 +19,7 @@ class WatchTest : public QObject {
     Q_OBJECT
 
     static constexpr auto node = "simpl-compute-1";
+    static constexpr auto second = "simpl-compute-2";
 
     Sandbox m_box;
     OwnVault m_vault{m_box.path("vault")};
@@ -50,17 +54,30 @@ class WatchTest : public QObject {
     }
     QStringList alertsOfOneLook() { return lookOnce() == 0 ? takePosted() : QStringList(m_log); }
     static QStringList problems(int exitCode = 3) { return each(json({"health", "c"}, exitCode), "kind"); }
+    void loseVaultDuringARenewal()
+    {
+        Server renewal(hpcdeckCommand({"rotate", "c", "--yes"}), m_box.path("renewal.log"));
+        waitUntil(
+            "it applies", [&] { return readText(m_box.path("renewal.log")).contains("] "); }, 120);
+        m_vault.seal();
+        waitUntil(
+            "it has failed", [&] { return renewal.exitCode().has_value(); }, 120);
+    }
 
 private Q_SLOTS:
     void initTestCase()
     {
-        must({"create", "c", "--provider", "local", "--var", "compute_node_count=1", "--yes"});
+        must({"create", "c", "--provider", "local", "--var", "compute_node_count=2", "--yes"});
         const QString url = m_webhook.address() + "/hooks/T0-very-secret-token";
         VERIFY_HAS(must({"set", "alert_url", url}, 2), "is a secret");
         Command set = hpcdeckCommand({"set", "alert_url"});
         set.input = url.toUtf8() + "\r\n";
         must(set);
         must({"set", "alert_command", "cat >>" + shellQuote(m_box.path("mailed"))});
+        Server test(hpcdeckCommand({"alert", "test"}), m_box.path("test.log"));
+        QVERIFY(eventually([&] { return test.exitCode() == 0; }));
+        QCOMPARE(takePosted(), QStringList("began test"));
+        QVERIFY(QFile::remove(m_box.path("mailed")));
         QCOMPARE(alertsOfOneLook(), QStringList());
         QVERIFY(!m_box.services().history.usage("c", QDateTime::currentDateTimeUtc().addDays(-1)).isEmpty());
     }
@@ -86,23 +103,102 @@ private Q_SLOTS:
         m_refusals = 4;
         QCOMPARE(lookOnce(), 1);
         VERIFY_HAS(m_log, "status 503");
+        QVERIFY(problems().contains("webhook-failing"));
         QCOMPARE(alertsOfOneLook(), QStringList("began partition-not-up"));
         QCOMPARE(readText(m_box.path("mailed")).count("partition-not-up\","), 1);
+        VERIFY_HAS(readText(m_box.path("mailed")), "Alerts do not reach the webhook");
+        QCOMPARE(problems(), QStringList("partition-not-up"));
         must({"partition", "up", "c", "main", "--yes"});
         QCOMPARE(alertsOfOneLook(), QStringList("ended partition-not-up"));
     }
 
-    void anAcknowledgedFindingIsNoProblemAndNoAlert()
+    void anAcknowledgedFindingIsNoProblemAndNoAlertUntilItSpreads()
     {
-        must({"acknowledge", "c", "down", "--until", "2h", "--note", "new fans"});
         must({"node", "down", "c", node, "--reason", "fans", "--yes"});
+        must({"acknowledge", "c", "down", "--until", "2h", "--note", "new fans"});
         VERIFY_HAS(json({"health", "c"})[0]["acknowledged"].toString(), ": new fans");
         QCOMPARE(alertsOfOneLook(), QStringList());
+
+        must({"node", "down", "c", second, "--reason", "fans", "--yes"});
+        QCOMPARE(each(json({"health", "c"}, 3), "subject"), QStringList({second, node}));
+        QCOMPARE(json({"list"})[0]["health"], "critical");
+        QCOMPARE(alertsOfOneLook(), QStringList("began down"));
+
         VERIFY_HAS(must({"acknowledge", "c", "down", "--until", "2020-01-01"}, 2), "in the past");
         must({"acknowledge", "c", "down", "--clear"});
         QCOMPARE(alertsOfOneLook(), QStringList("began down"));
-        must({"node", "resume", "c", node, "--yes"});
+        must({"node", "resume", "c", "simpl-compute-[1-2]", "--yes"});
         QCOMPARE(alertsOfOneLook(), QStringList("ended down"));
+    }
+
+    void itGoesOnWhileAQuestionIsOpen()
+    {
+        Terminal change({"change", "c", "--var", "compute_node_count=1"});
+        QVERIFY(change.shows("Go on?"));
+        must({"node", "down", "c", node, "--reason", "smoke", "--yes"});
+        QCOMPARE(alertsOfOneLook(), QStringList("began down"));
+        {
+            const fleet::Fleet console(m_box.services());
+            const auto header = [&] { return console.summary("c").value_or(fleet::Summary()).health(); };
+            QVERIFY(eventually([&] { return header().text == "busy, 1 problem"; }));
+            QCOMPARE(header().tone, tables::Tone::Bad);
+        }
+        must({"node", "resume", "c", node, "--yes"});
+
+        // The node that it takes away is no news.
+        Server watch(hpcdeckCommand({"watch", "--interval", "2"}), m_box.path("shrinking.log"));
+        change.type("y\n");
+        QCOMPARE(change.exitCode(), 0);
+        watch.signalAll(SIGTERM);
+        QVERIFY(eventually([&] { return watch.exitCode() == 0; }));
+        QCOMPARE(alertsOfOneLook(), QStringList());
+    }
+
+    void aRenewalThatLostVaultIsFinishedOnceVaultIsBack()
+    {
+        loseVaultDuringARenewal();
+        QCOMPARE(json({"list"})[0]["health"], "critical");
+        m_vault.unseal();
+        QCOMPARE(alertsOfOneLook(), QStringList());
+        QCOMPARE(statusName("c"), "ready");
+        QVERIFY(m_box.vaultsPasswordLogsIn("c"));
+
+        loseVaultDuringARenewal();
+        fleet::Fleet console(m_box.services());
+        const auto status = [&] { return console.summary("c").value_or(fleet::Summary()).status; };
+        QVERIFY(eventually([&] { return status() == cluster::Status::Interrupted; }));
+        m_vault.unseal();
+        QVERIFY(eventually([&] { return status() == cluster::Status::Ready; }, 180));
+        QVERIFY(m_box.vaultsPasswordLogsIn("c"));
+    }
+
+    void itGoesOnWhileItsOwnUpkeepIsSlow()
+    {
+        const QString hold = m_box.write("hold", {});
+        const QString slowTofu = "#!/bin/sh\nwhile [ -e " + shellQuote(hold) +
+                                 " ]; do sleep 0.1; done\nexec " + shellQuote(tofu::tofuProgram()) +
+                                 " \"$@\"\n";
+        QFile::setPermissions(m_box.write("slow/tofu", slowTofu.toUtf8()),
+                              QFile::ReadOwner | QFile::ExeOwner);
+        m_box.services().store.update("c", [](Cluster& cluster) {
+            cluster.preferences.maxAgeDays = 30;
+            cluster.renewed = cluster.renewed.addDays(-31);
+        });
+        Command once = hpcdeckCommand({"watch", "--once", "--interval", "2"});
+        once.environment.insert("PATH", m_box.path("slow") + ':' + qEnvironmentVariable("PATH"));
+        Server watch(once, m_box.path("slow.log"));
+        QVERIFY(eventually([] { return statusName("c") == "busy"; }));
+
+        asRoot("c", "scontrol update PartitionName=main State=INACTIVE");
+        QStringList alerts;
+        QVERIFY(eventually([&] { return (alerts << takePosted()).contains("began partition-not-up"); }, 60));
+        QCOMPARE(statusName("c"), "busy");
+        asRoot("c", "scontrol update PartitionName=main State=UP");
+        QFile::remove(hold);
+        QVERIFY(eventually([&] { return watch.exitCode() == 0; }, 120));
+        QVERIFY(!m_box.cluster("c").isRenewalDue());
+        QCOMPARE(lookOnce(), 0);
+        takePosted();
     }
 
     void vaultsOwnOutageIsTold()

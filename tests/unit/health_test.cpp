@@ -59,6 +59,24 @@ private Q_SLOTS:
         QCOMPARE(kindWith({}, {}, "PartitionName=p State=DRAIN\n"), "partition-not-up");
     }
 
+    void aUsersImpossibleJobAndAPowerDownAreNoProblems()
+    {
+        const auto findingOf = [](const QByteArray& state, const QByteArray& jobs = {}) {
+            return slurm::diagnose(
+                       *snapshotOf(nodeText("n1", {"State=" + state, "Reason=POWER_DOWN_ASAP"}), jobs))
+                .value(0);
+        };
+        const Finding job = findingOf("IDLE", jobText("1", "PENDING", "QOSMaxCpuPerJobLimit"));
+        QCOMPARE(job.kind, "never-starts");
+        QVERIFY(!job.isProblem());
+        for (const char* state : {"ALLOCATED+DRAIN+POWER_DOWN", "IDLE+CLOUD+DRAIN+POWER_DOWN"}) {
+            QCOMPARE(findingOf(state).kind, "powering-down");
+            QVERIFY(!findingOf(state).isProblem() && !findingOf(state).advice.contains("resume"));
+        }
+        QVERIFY(findingOf("ALLOCATED+DRAIN+POWER_DOWN+NOT_RESPONDING").isProblem());
+        QVERIFY(findingOf("IDLE+DRAIN+POWERED_DOWN").isProblem());
+    }
+
     void nodesThatAJobHasLongWaitedForAreStuckPoweringUp()
     {
         const QByteArray starting = "State=ALLOCATED+CLOUD+NOT_RESPONDING+POWERING_UP";

@@ -1,11 +1,24 @@
 #include "ui/desktop/pages/settings_page.h"
 
+#include "models/actions/alert_tasks.h"
 #include "ui/desktop/pages/accounts_panel.h"
 #include "ui/desktop/widgets/settings_form.h"
+#include "ui/desktop/widgets/task_panel.h"
 
 #include <QTabBar>
 
 namespace hpcdeck::desktop {
+namespace {
+
+QWidget* makeAlertsPanel(fleet::Fleet& fleet)
+{
+    auto* form = new SettingsForm(fleet, {}, [](const QString& name) { return name.startsWith("alert_"); });
+    QPushButton* set = button("Set the webhook…", [&fleet] { actions::setWebhook(fleet); });
+    QPushButton* test = button("Send a test alert", [&fleet] { actions::testAlerts(fleet); });
+    return box(column({form, row({set, test, Stretch()}), new TaskPanel(fleet.tasks(), actions::allAlerts)}));
+}
+
+} // namespace
 
 SettingsPage::SettingsPage(fleet::Fleet& fleet) : m_tabs(new QTabWidget)
 {
@@ -16,8 +29,10 @@ SettingsPage::SettingsPage(fleet::Fleet& fleet) : m_tabs(new QTabWidget)
         m_tabs->addTab(scrolling(box(layout)), title);
         layout->setContentsMargins(0, apart - tight, 0, 0);
     };
-    add("General",
-        new SettingsForm(fleet, {}, [](const QString& name) { return !name.startsWith("vault."); }));
+    add("General", new SettingsForm(fleet, {}, [](const QString& name) {
+            return !name.startsWith("vault.") && !name.startsWith("alert_");
+        }));
+    add("Alerts", makeAlertsPanel(fleet));
     add("Vault", new SettingsForm(fleet, {}, [](const QString& name) { return name.startsWith("vault."); }));
     add("Cloud accounts", new AccountsPanel(fleet));
     QVBoxLayout* layout = column({new Text("Settings", "title"), m_tabs});

@@ -1,0 +1,54 @@
+#include "services/monitor/own_effects.h"
+
+#include "services/monitor/subjects.h"
+
+namespace hpcdeck::monitor {
+namespace {
+
+bool affectsEverything(const store::Unfinished& work, const Cluster& cluster)
+{
+    return QStringList{"create", "start", "destroy"}.contains(work.operation) ||
+           work.nodes.contains(cluster.deployment.head);
+}
+
+bool causesKind(const store::Unfinished& work, const QString& kind)
+{
+    const bool isRenewal = work.operation == "rotate";
+    if (kind == "controller" || kind == "accounting") {
+        return work.operation == "stop" || (isRenewal && work.credentials.contains("munge"));
+    }
+    if (kind == "partition-not-up") {
+        return isRenewal && work.credentials.contains("munge");
+    }
+    if (kind == "unreachable") {
+        return isRenewal &&
+               (work.credentials.contains("host-keys") || work.credentials.contains("admin-key"));
+    }
+    // The head notes every node as behind until it has reached it.
+    return kind == "behind" || (isRenewal && kind.startsWith("overdue"));
+}
+
+} // namespace
+
+void holdBackOwnEffects(QList<Finding>& findings, const Cluster& cluster, bool isBusy)
+{
+    // A failure is that of an earlier operation, which the present one has not taken over yet.
+    const bool hasBegun = isBusy && cluster.unfinished && cluster.unfinished.failure.isEmpty();
+    const store::Unfinished work = hasBegun ? cluster.unfinished : store::Unfinished();
+    const auto isUntouched = [&](const QString& node) {
+        return !work.nodes.contains(node) && !cluster.roll.working.contains(node);
+    };
+    for (const Finding& finding : std::exchange(findings, {})) {
+        const bool isOwnDrain = isBusy && finding.message.endsWith("by hpcdeck (drained)");
+        if (isOwnDrain || (work && (affectsEverything(work, cluster) || causesKind(work, finding.kind)))) {
+            continue;
+        }
+        if (finding.nodes.isEmpty()) {
+            findings << finding;
+        } else if (const std::optional<Finding> rest = partOf(finding, isUntouched)) {
+            findings << *rest;
+        }
+    }
+}
+
+} // namespace hpcdeck::monitor
