@@ -2,6 +2,7 @@
 #include "services/deploy/secret_inputs.h"
 #include "services/providers/accounts.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/servers.h"
 #include "tests/support/suites.h"
 #include "tests/support/thread_watch.h"
 #include "window_driver.h"
@@ -65,6 +66,23 @@ private Q_SLOTS:
         }
         const deploy::Draft draft = deploy::loadDraft(m_box.services().store, "own");
         QCOMPARE(secretAt(draft.values["token"].toString()), "swordfish");
+    }
+
+    void aWebhookIsSetAndTested()
+    {
+        QByteArray status = "404 Not Found";
+        const StandIn webhook([&](const QByteArray&) { return StandIn::json(status, "{}"); });
+        WindowDriver driver(m_box.services());
+        driver.go(":settings");
+        driver.find<QTabBar>("qt_tabwidget_tabbar")->setCurrentIndex(3);
+        driver.click("Set the webhook…");
+        driver.type("answer", webhook.address() + "/hooks/very-secret");
+        driver.click("Accept");
+        driver.awaitText("task title", "The test alert was not taken");
+        status = "200 OK";
+        driver.click("Send a test alert");
+        driver.awaitText("task title", "The test alert was taken");
+        QVERIFY(!driver.allText().contains("very-secret"));
     }
 };
 

@@ -32,9 +32,9 @@ SettingsPage::SettingsPage(fleet::Fleet& fleet) : m_tabs(new QTabWidget)
     add("General", new SettingsForm(fleet, {}, [](const QString& name) {
             return !name.startsWith("vault.") && !name.startsWith("alert_");
         }));
-    add("Alerts", makeAlertsPanel(fleet));
     add("Vault", new SettingsForm(fleet, {}, [](const QString& name) { return name.startsWith("vault."); }));
     add("Cloud accounts", new AccountsPanel(fleet));
+    add("Alerts", makeAlertsPanel(fleet));
     QVBoxLayout* layout = column({new Text("Settings", "title"), m_tabs});
     layout->setContentsMargins(margin, apart, margin, apart);
     setLayout(layout);
@@ -43,7 +43,8 @@ SettingsPage::SettingsPage(fleet::Fleet& fleet) : m_tabs(new QTabWidget)
 void SettingsPage::reveal(const tables::Link& link)
 {
     if (!link.view.isEmpty()) {
-        m_tabs->setCurrentIndex(link.view == "accounts" ? m_tabs->count() - 1 : 0);
+        constexpr int accountsTab = 2;
+        m_tabs->setCurrentIndex(link.view == "accounts" ? accountsTab : 0);
     }
 }
 
