@@ -35,11 +35,12 @@ void holdBackOwnEffects(QList<Finding>& findings, const Cluster& cluster, bool i
     // A failure is that of an earlier operation, which the present one has not taken over yet.
     const bool hasBegun = isBusy && cluster.unfinished && cluster.unfinished.failure.isEmpty();
     const store::Unfinished work = hasBegun ? cluster.unfinished : store::Unfinished();
+    const bool isDraining = isBusy || cluster.preferences.isDrainedForExpiry;
     const auto isUntouched = [&](const QString& node) {
         return !work.nodes.contains(node) && !cluster.roll.working.contains(node);
     };
     for (const Finding& finding : std::exchange(findings, {})) {
-        const bool isOwnDrain = isBusy && finding.message.endsWith("by hpcdeck (drained)");
+        const bool isOwnDrain = isDraining && finding.message.endsWith("by hpcdeck (drained)");
         if (isOwnDrain || (work && (affectsEverything(work, cluster) || causesKind(work, finding.kind)))) {
             continue;
         }

@@ -2,6 +2,7 @@
 
 #include "services/cluster/kind.h"
 #include "services/cluster/status.h"
+#include "services/core/log.h"
 #include "services/core/memory.h"
 #include "services/core/text.h"
 #include "services/monitor/acknowledge.h"
@@ -21,6 +22,7 @@ namespace hpcdeck::workflows {
 namespace {
 
 constexpr int clustersAtOnce = 8;
+constexpr std::chrono::seconds timeToAnswerPing(5);
 
 // Passes on cancellation, and answers no question: a login that needs one is a finding.
 class Log : public Progress {
@@ -178,6 +180,12 @@ private:
             m_refresher.askEverything();
         }
         monitor::SharedView view = refresh(cluster);
+        if (hasNewlySilentNode(*view->snapshot)) {
+            qCDebug(logs::monitor) << "waiting for the silent nodes of" << m_name;
+            m_log.pause(timeToAnswerPing);
+            m_refresher.askEverything();
+            view = refresh(cluster);
+        }
         const QList<slurm::queries::Head> heads = view->snapshot->rows(slurm::queries::head());
         m_mayBeBehind = !heads.value(0).nodesBehind.isEmpty() ||
                         cluster.deployment.keyVersions["oldest_admin_key"].isDouble();
@@ -190,6 +198,16 @@ private:
         }
         m_refresher.record(cluster);
         return view->findings;
+    }
+
+    // Slurm also marks a node so when it is resumed, until that has answered its first ping.
+    bool hasNewlySilentNode(const slurm::Snapshot& snapshot) const
+    {
+        const monitor::Told told = m_outbox.toldOf(m_name);
+        return std::ranges::any_of(snapshot.nodes, [&](const slurm::Node& node) {
+            return node.condition == slurm::Condition::Down && node.state != u"DOWN" &&
+                   node.has("NOT_RESPONDING") && !told.isOpen("not-responding", node.name);
+        });
     }
 
     monitor::SharedView refresh(const Cluster& cluster)

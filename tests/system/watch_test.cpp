@@ -131,6 +131,23 @@ private Q_SLOTS:
         QCOMPARE(alertsOfOneLook(), QStringList("ended down"));
     }
 
+    void aNodeThatWasJustResumedIsNoOutage()
+    {
+        const QString slurmd =
+            asRoot("c", "cat $(scontrol show config | awk '/^SlurmdPidFile/ { print $3 }')", second);
+        asRoot("c", "kill -STOP " + slurmd, second);
+        asRoot("c", QString("scontrol update NodeName=%1 State=DRAIN Reason=fan; scontrol update NodeName=%1 "
+                            "State=RESUME")
+                        .arg(second));
+        Server watch(hpcdeckCommand({"--verbose", "watch", "--once"}), m_box.path("resumed.log"));
+        const bool hasSeenIt =
+            eventually([&] { return readText(m_box.path("resumed.log")).contains("silent nodes"); });
+        asRoot("c", "kill -CONT " + slurmd, second);
+        QVERIFY(hasSeenIt);
+        QVERIFY(eventually([&] { return watch.exitCode() == 0; }, 60));
+        QCOMPARE(takePosted(), QStringList());
+    }
+
     void itGoesOnWhileAQuestionIsOpen()
     {
         Terminal change({"change", "c", "--var", "compute_node_count=1"});
@@ -280,6 +297,12 @@ private Q_SLOTS:
     {
         must({"set", "--cluster", "c", "expires", "2d"});
         QVERIFY(alertsOfOneLook().contains("began expiring"));
+        asConsumer("c", "sbatch --wrap 'sleep 999'");
+        QVERIFY(eventually([] { return each(json({"jobs", "c"}), "state").contains("RUNNING"); }, 60));
+        m_box.services().store.update("c", [](Cluster& cluster) {
+            cluster.preferences.expires = QDateTime::currentDateTimeUtc().addSecs(-60).toString(Qt::ISODate);
+        });
+        QCOMPARE(alertsOfOneLook().filter("began"), QStringList("began expiry-waiting"));
         QCOMPARE(statusName("c"), "ready");
         m_box.services().store.update(
             "c", [](Cluster& cluster) { cluster.preferences.expires = "2020-01-01T00:00:00Z"; });

@@ -156,9 +156,10 @@ private Q_SLOTS:
 
     void onlyWhatAnOperationCausesIsHeldBack()
     {
-        const auto problems = [](const store::Unfinished& work, bool isBusy = true) {
+        const auto problems = [](const store::Unfinished& work, bool isBusy = true, bool isExpired = false) {
             Cluster cluster{.name = "lab", .unfinished = work};
             cluster.deployment.head = "head";
+            cluster.preferences.isDrainedForExpiry = isExpired;
             QList<Finding> findings = findingsWithDown({"n1", "n2"});
             findings << slurm::diagnose(*snapshotOf(
                             nodeText("n3", {"State=MIXED+DRAIN", "Reason=being removed by hpcdeck"})))
@@ -171,6 +172,7 @@ private Q_SLOTS:
         QCOMPARE(problems({.operation = "change", .nodes = {"head"}}), "");
         QCOMPARE(problems({.operation = "rotate", .credentials = {"password"}}), problems({}));
         QCOMPARE(problems({.operation = "rotate", .credentials = {"munge"}}), "down n[1-2]");
+        QCOMPARE(problems({}, false, true), problems({}));
         QCOMPARE(problems({.operation = "create", .failure = "No quota."}), problems({}));
         QCOMPARE(problems({.operation = "change", .nodes = {"n2"}}, false),
                  "down n[1-2], drained n3, controller slurmctld");
