@@ -54,6 +54,7 @@ set_tests_properties(cloud.ovh_life PROPERTIES RUN_SERIAL ON)
 unset(launcher)
 set(seconds 1500)
 hpcdeck_suites(long)
+set_tests_properties(long.rounds PROPERTIES TIMEOUT 10800)
 hpcdeck_suites(ui desktop)
 add_dependencies(unit_tests hpcdeck)
 add_dependencies(machines_tests hpcdeck)
@@ -63,22 +64,22 @@ add_dependencies(system_tests hpcdeck hpcdeck-gui manual)
 add_dependencies(ui_tests hpcdeck hpcdeck-gui)
 
 # Runs a suite on the Slurm of another Debian release.
-function(hpcdeck_on_release group suite release)
-  add_test(NAME ${group}.${suite}_on_${release} COMMAND system_tests ${suite})
-  set_tests_properties(${group}.${suite}_on_${release} PROPERTIES
+function(hpcdeck_on_release program suite release)
+  add_test(NAME long.${suite}_on_${release} COMMAND ${program} ${suite})
+  set_tests_properties(long.${suite}_on_${release} PROPERTIES
     TIMEOUT ${seconds} ENVIRONMENT HPCDECK_NODE_RELEASE=${release})
   # The index of Debian testing expires within a week, and a caching mirror may hold an older one.
   # Its signature is still checked.
   if(release STREQUAL forky)
-    set_property(TEST ${group}.${suite}_on_${release} APPEND PROPERTY
+    set_property(TEST long.${suite}_on_${release} APPEND PROPERTY
       ENVIRONMENT "HPCDECK_NODE_APT_OPTION=Acquire::Check-Valid-Until \"false\"")
   endif()
 endfunction()
 
 foreach(release trixie forky)
-  hpcdeck_on_release(system slurm ${release})
-  foreach(suite faults work changes keys people undo maintenance history)
-    hpcdeck_on_release(long ${suite} ${release})
+  hpcdeck_on_release(long_tests month ${release})
+  foreach(suite slurm faults work changes keys people undo maintenance history)
+    hpcdeck_on_release(system_tests ${suite} ${release})
   endforeach()
 endforeach()
 

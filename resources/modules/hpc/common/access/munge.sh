@@ -36,13 +36,19 @@ require_no_jobs() {
   [ -z "$missing" ] || { echo "The munge key stays as it is: slurmctld is down, and $missing may have jobs." && return 1; }
 }
 
+# munge takes a credential only once.
+prove_on_nodes() {
+  munge --no-input >compute/credential
+  keep_nodes_that run swap_munge.sh prove
+}
+
 # A node that has dropped out since it settled takes the new key by itself, in this time.
 prove_on_busy_nodes() {
   local settled=("$@") missing deadline=$((SECONDS + 15))
   while missing=$(nodes_with_jobs | not_reached) && [ -n "$missing" ] && [ $SECONDS -lt $deadline ]; do
     sleep 1
     reached=("${settled[@]}")
-    keep_nodes_that run swap_munge.sh prove
+    prove_on_nodes
   done
 }
 
@@ -117,8 +123,7 @@ change_munge_key() {
   keep_nodes_that run swap_munge.sh swap
   wait
   cmp head/munge.key /etc/munge/munge.key
-  munge --no-input >compute/credential
-  keep_nodes_that run swap_munge.sh prove
+  prove_on_nodes
 
   if has_controller; then
     prove_on_busy_nodes "${settled[@]}"
