@@ -48,7 +48,7 @@ class RoundsTest : public QObject {
     }
     static QJsonValue user(const QString& name) { return rowCalled(name, {"user", "list", "c"}); }
     static QJsonValue node(const QString& name) { return rowCalled(name, {"nodes", "c"}); }
-    static bool isDrained(const QString& name) { return node(name)["state"].toString().contains("DRAIN"); }
+    static bool isDrained(const QString& name) { return node(name)["flags"].toArray().contains("DRAIN"); }
     bool opens(const QString& name, const QString& key)
     {
         return m_box.openSsh("c", {.user = name, .keyFile = key}).ok();
@@ -167,7 +167,7 @@ class RoundsTest : public QObject {
     static void verifyJobs()
     {
         const QStringList jobs = asRoot("c", "squeue -h -t all -o '%j %T'; sinfo -h -o '%R %a'").split('\n');
-        QCOMPARE(jobs.filter(QRegularExpression("^(?!wrap (COMPLET|RUNNING|PENDING))")),
+        QCOMPARE(jobs.filter(QRegularExpression("^(?!wrap (COMPLET|RUNNING|PENDING)|hpcdeck-check )")),
                  QStringList({"steps RUNNING", "main up"}));
         // Its steps go on, so nothing has stayed stopped.
         const QString lines = asConsumer("c", "wc -l <steps.out");
@@ -180,7 +180,7 @@ class RoundsTest : public QObject {
         for (const QJsonValue row : json({"nodes", "c"}).toArray()) {
             const QString name = row["name"].toString();
             const QString reason = row["reason"].toString();
-            const bool isOut = row["state"].toString().contains("DRAIN");
+            const bool isOut = row["flags"].toArray().contains("DRAIN");
             if (name == m_drained) {
                 QVERIFY2(isOut && reason.contains("bad DIMM"), qPrintable(name + ": " + reason));
             } else if (isOut && reason != "our own") {
@@ -220,7 +220,9 @@ private Q_SLOTS:
         using Draw = Work (RoundsTest::*)();
         const Work work = (this->*oneOf<Draw>({&RoundsTest::renewal, &RoundsTest::userChange,
                                                &RoundsTest::roll, &RoundsTest::action}))();
-        const auto fault = oneOf<QString>({"kill", "kill of tofu", "paused sshd", "frozen Vault", "drain"});
+        const bool runsTofu = work.arguments.first() == "rotate" || work.arguments.first() == "user";
+        const auto fault = oneOf<QString>(
+            {"kill", "paused sshd", "frozen Vault", "drain", runsTofu ? "kill of tofu" : "drain"});
         const int moment = m_random.bounded(work.milliseconds);
 
         const QString log = m_box.path("work.log");
