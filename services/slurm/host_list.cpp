@@ -116,30 +116,27 @@ QStringList hostsIn(const QString& list)
 
 QString foldHostList(const QStringList& names)
 {
-    // By the text around a name's last number: the numbers, each with its width.
-    std::map<std::pair<QString, QString>, std::set<std::pair<qsizetype, qint64>>> families;
+    // By the text before a name's closing number: the numbers, each with its width. Slurm 22.05 takes no text
+    // after a bracket, so gpu1-ib is not folded.
+    std::map<QString, std::set<std::pair<qsizetype, qint64>>> families;
     QStringList items;
     for (const QString& name : names) {
-        qsizetype end = name.size();
-        while (end > 0 && !isNumber(QStringView(name).sliced(end - 1, 1))) {
-            --end;
-        }
-        qsizetype start = end;
-        while (start > 0 && isNumber(QStringView(name).sliced(start - 1, end - start + 1))) {
+        qsizetype start = name.size();
+        while (start > 0 && isNumber(QStringView(name).sliced(start - 1))) {
             --start;
         }
-        if (start == end) {
+        if (start == name.size()) {
             items << name;
         } else {
-            families[{name.first(start), name.sliced(end)}].emplace(
-                end - start, QStringView(name).sliced(start, end - start).toLongLong());
+            families[name.first(start)].emplace(name.size() - start,
+                                                QStringView(name).sliced(start).toLongLong());
         }
     }
 
     const auto written = [](qsizetype width, qint64 number) {
         return QString::number(number).rightJustified(width, '0');
     };
-    for (const auto& [around, numbers] : families) {
+    for (const auto& [prefix, numbers] : families) {
         QStringList ranges;
         for (auto first = numbers.begin(); first != numbers.end();) {
             auto last = first;
@@ -152,8 +149,7 @@ QString foldHostList(const QStringList& names)
                           (last == first ? QString() : '-' + written(last->first, last->second));
             first = next;
         }
-        items << around.first + (numbers.size() == 1 ? ranges.first() : '[' + ranges.join(',') + ']') +
-                     around.second;
+        items << prefix + (numbers.size() == 1 ? ranges.first() : '[' + ranges.join(',') + ']');
     }
     items.removeDuplicates();
     std::sort(items.begin(), items.end(),

@@ -13,7 +13,7 @@ QStringList expandHostList(const QString& list);
 // The same for a list that Slurm gave, where one that cannot be read names none.
 QStringList hostsIn(const QString& list);
 
-// The names, sorted, as a short host list.
+// The names, sorted, as a short host list that every release of Slurm takes.
 QString foldHostList(const QStringList& names);
 
 // The same, cut after about `width` characters.

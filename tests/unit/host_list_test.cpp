@@ -28,7 +28,7 @@ private Q_SLOTS:
     void foldsRuns()
     {
         QCOMPARE(slurm::foldHostList({"n10", "n08", "n09", "n20", "login", "g9-ib", "g10-ib"}),
-                 "g[9-10]-ib,login,n[08-10,20]");
+                 "g9-ib,g10-ib,login,n[08-10,20]");
     }
 
     void foldingThenExpandingLosesNoName()
