@@ -24,10 +24,11 @@ wants_limits() {
 
 nodes_with_reason() { sinfo --noheader --Node --format='%N %E' | sed -n "s/ $1\$//p" | sort -u | paste -sd,; }
 
-# A node that is out of service keeps its own reason, and stays out.
+# A node that is out of service keeps its own reason, and stays out. On Slurm 24.11 one in service may have a reason too.
 drain_nodes() {
   local nodes
-  nodes=$(nodes_with_reason none)
+  nodes=$(sinfo --noheader --Node --format='%N %T' | awk '$2 !~ /^(down|drain|fail|inval|future|reboot)/ { print $1 }' |
+    sort -u | paste -sd,)
   [ -z "$nodes" ] || scontrol update NodeName="$nodes" State=DRAIN Reason="$DRAIN_REASON"
 }
 
@@ -97,6 +98,8 @@ if compgen -G '/usr/lib/*/slurm-wlm/mpi_pmix.so' >/dev/null; then
 fi
 # A node that is set down by hand stays down. rejoin.sh brings back one that has only rebooted.
 set_option ReturnToService 1
+# Slurm sets a node down whose reboot takes longer than this, which is a minute by default.
+grep -qi '^ResumeTimeout=' $conf || set_option ResumeTimeout 900
 
 if [ "$VIRTUAL_MACHINES" = true ]; then
   give_controller_a_disk

@@ -145,6 +145,7 @@ write_compute_units() {
   restart_after_crash slurmd <<'END'
 Type=simple
 ExecStartPre=/bin/sh -c 'mountpoint -q /home || mount /home'
+ExecStartPre=-/usr/bin/timeout 20 /bin/bash /etc/hpc/rejoin.sh before
 ExecStart=
 ExecStart=/usr/sbin/slurmd -D $SLURMD_OPTIONS --conf ${NODE_CONF}
 
