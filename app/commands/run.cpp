@@ -12,7 +12,7 @@ tables::SharedTable answersTable(const QList<maintenance::LikeAnswers>& groups)
     const auto json = [](const maintenance::LikeAnswers& group) {
         return QJsonObject{{"nodes", slurm::foldHostList(group.nodes)},
                            {"exit_code", orNull(group.answer.exitCode)},
-                           {"output", group.answer.output},
+                           {"output", group.answer.text()},
                            {"timed_out", group.answer.timedOut},
                            {"cut", group.answer.isCut}};
     };
@@ -24,7 +24,7 @@ tables::SharedTable answersTable(const QList<maintenance::LikeAnswers>& groups)
 void addRun(const Subcommand& root)
 {
     const Subcommand command = root.add(
-        "run", "Run a command on many nodes, and fold like answers; exit 1 unless it succeeds on all",
+        "run", "Run a command on many nodes, and group identical output; exit 1 unless it succeeds on all",
         "run lab 'n[01-32]' -- uname -r");
     const QString& name = command.cluster();
     const QString& nodes = command.text("HOSTLIST", "The nodes, such as n[01-04], or head");

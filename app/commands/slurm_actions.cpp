@@ -48,15 +48,15 @@ tables::SharedTable outcomesTable(const QList<slurm::Outcome>& outcomes)
     return tables::makeTable(outcomes, tables::shapeOf(fields));
 }
 
-int carryOut(workflows::Proposal proposal, const Cluster& cluster, slurm::Slurm& slurm, bool isDryRun,
+int carryOut(const workflows::Proposal& proposal, const Cluster& cluster, slurm::Slurm& slurm, bool isDryRun,
              Context& context)
 {
     if (isDryRun) {
         return context.printDryRun(workflows::reviewOf(proposal, cluster), proposal.impact);
     }
-    workflows::review(proposal, cluster, context.console);
+    const auto lend = [&](const std::function<void(slurm::Slurm&)>& work) { work(slurm); };
     const slurm::Report report =
-        workflows::act(proposal, cluster, slurm, context.services(), context.console);
+        workflows::reviewAndAct(proposal, cluster, lend, context.services(), context.console);
     if (context.json || context.csv) {
         context.print(outcomesTable(report.outcomes));
     }
@@ -122,14 +122,14 @@ void addAction(const Subcommand& group, const slurm::ActionSet& set, const slurm
     const auto inputs = addInputs(command, spec);
     const bool& isDryRun = command.dryRun();
     const auto body = [&set, &spec, &name, &words, &isDryRun, targets, inputs](Context& context) {
-        workflows::ActionRequest request{&set, spec.verb, targets(), inputs()};
+        workflows::ActionRequest request{&set, spec.verb, targets(), inputs(), context.console.yes};
         const QStringList assigned = spec.takesAssignments ? request.targets.filter("=") : QStringList();
         request.targets.removeIf([&](const QString& word) { return assigned.contains(word); });
         for (const QString& word : assigned + words) {
             takeAssignment(word, spec, request.values);
         }
         const Cluster cluster = context.services().store.cluster(name);
-        workflows::requireSound(request, cluster, context.console.yes);
+        workflows::requireSound(request, cluster);
         slurm::Slurm slurm = cluster::connectTo(cluster, context.services(), context.console);
         return carryOut(workflows::propose(request, slurm, context.console), cluster, slurm, isDryRun,
                         context);

@@ -26,16 +26,13 @@ tasks::Task* proposeAndAct(fleet::Fleet& fleet, const QString& name, const QStri
         if (!watch) {
             throw Error(name + " is not connected yet.", {}, "Try again once its views are filled.");
         }
-        progress.step("Waiting for the connection");
+        const auto borrow = [&](const std::function<void(slurm::Slurm&)>& step) {
+            progress.step("Waiting for the connection");
+            watch->borrow(step, progress);
+        };
         workflows::Proposal proposal;
-        watch->borrow([&](slurm::Slurm& slurm) { proposal = propose(cluster, slurm, with, progress); },
-                      progress);
-        workflows::review(proposal, cluster, progress);
-        progress.step("Waiting for the connection");
-        slurm::Report report;
-        watch->borrow(
-            [&](slurm::Slurm& slurm) { report = workflows::act(proposal, cluster, slurm, with, progress); },
-            progress);
+        borrow([&](slurm::Slurm& slurm) { proposal = propose(cluster, slurm, with, progress); });
+        const slurm::Report report = workflows::reviewAndAct(proposal, cluster, borrow, with, progress);
         if (const std::optional<Error> failure = report.failure()) {
             failure->raise();
         }
@@ -82,9 +79,8 @@ store::Roll askForRoll(const QStringList& nodes, Progress& progress)
 tasks::Task* act(fleet::Fleet& fleet, const QString& name, const slurm::ActionSet& set,
                  const slurm::ActionSpec& spec, const QStringList& targets, const slurm::ActionValues& values)
 {
-    workflows::ActionRequest request{
+    const workflows::ActionRequest request{
         &set, spec.verb, spec.makesTarget ? QStringList(values["name"].trimmed()) : targets, values};
-    request.values["keep-reasons"] = "true";
     // The action is made inside the task, so that what is wrong with it shows there.
     const auto propose = [request](const Cluster&, slurm::Slurm& slurm, Services&, Progress& progress) {
         return workflows::propose(request, slurm, progress);
@@ -105,10 +101,10 @@ tasks::Task* runOnNodes(fleet::Fleet& fleet, const QString& name, const QStringL
 {
     const QString where = slurm::briefHostList(nodes, 40);
     return launch(fleet, name, "Running a command on " + where, {}, [=](Services& with, Progress& progress) {
-        const QString command = progress.askForText(
-            "Which command should " + where + " run?",
-            "It runs at once, beside any jobs, and each node gets a minute. Like answers are folded.",
-            "uname -r");
+        const QString command = progress.askForText("Which command should " + where + " run?",
+                                                    "It runs at once, beside any jobs, and each node gets a "
+                                                    "minute. Nodes with identical output are grouped.",
+                                                    "uname -r");
         progress.step("Waiting for " + counted(nodes.size(), "node"));
         const QList<maintenance::LikeAnswers> groups =
             maintenance::runOnNodes({name, nodes, command}, with, progress);

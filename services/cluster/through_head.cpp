@@ -42,7 +42,7 @@ std::unique_ptr<ssh::Connection> ThroughHead::connect(const QString& node)
 std::unique_ptr<ssh::Connection> ThroughHead::connect(const ssh::Endpoint& endpoint)
 {
     Quiet quiet(m_progress);
-    const bool isHead = endpoint.host == m_head.host;
+    const bool isHead = endpoint.host == m_head.host && endpoint.port == m_head.port;
     return std::make_unique<ssh::Connection>(endpoint, isHead ? nullptr : m_relay, m_keyring, quiet);
 }
 

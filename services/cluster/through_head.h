@@ -40,6 +40,15 @@ private:
     std::shared_ptr<ssh::Relay> m_relay;
 };
 
+// For the head's own ssh: a shell function, `route_to NAME ADDRESS`, that prints the option which leads to a
+// node's address in Slurm. It prints none where the name leads there too, or where only the name gets in.
+// It is one line, as tcsh takes no line break in quotes.
+constexpr auto routeFunction =
+    R"sh(gets_in() { ssh -n -T -x -o BatchMode=yes -o ConnectTimeout=5 "$@" true >/dev/null 2>&1; }; )sh"
+    R"sh(route_to() { [ -n "$2" ] && [ "$2" != "$1" ] || return 0; )sh"
+    R"sh(if getent ahosts "$1" | cut -d " " -f 1 | grep -qxF "$2"; then return 0; fi; )sh"
+    R"sh(if gets_in -o HostName="$2" "$1" || ! gets_in "$1"; then echo "-oHostName=$2"; fi; }; )sh";
+
 // As findings and `run` call it, also where the deployment gives it no name.
 QString nameOfHead(const Cluster& cluster);
 

@@ -9,27 +9,60 @@
 #include <QProcess>
 #include <QTemporaryDir>
 
+#include <filesystem>
+
 namespace hpcdeck::maintenance {
 namespace {
 
 constexpr std::chrono::seconds longestStall(60);
 constexpr QByteArrayView sizeLine = "~hpcdeck sends~ ";
 
-// It is unpacked beside its place, so that a copy that is cut short replaces nothing.
+// It is unpacked beside its place, so that a copy that is cut short replaces nothing. A file that is there
+// keeps its mode, owner and links: where a rename would change those, it is written in place.
 constexpr auto receiveScript = R"sh(set -e
+put() {
+  if [ -L "$1" ] || [ ! -e "$2" ]; then
+    mv -fT "$1" "$2"
+  elif [ -d "$1" ]; then
+    [ -d "$2" ] || { echo "$2 is no folder" >&2; exit 1; }
+    for entry in "$1"/* "$1"/.[!.]* "$1"/..?*; do
+      if [ -e "$entry" ] || [ -L "$entry" ]; then put "$entry" "$2/${entry##*/}"; fi
+    done
+  elif [ ! -f "$1" ]; then
+    mv -fT "$1" "$2"
+  elif [ -f "$2" ] && [ ! -L "$2" ] && [ -O "$2" ] && [ -w "${2%/*}/" ] && [ "$(stat -c %h "$2")" = 1 ] &&
+    chmod u+rw "$1" && chgrp --reference="$2" "$1" 2>/dev/null; then
+    cp --attributes-only --preserve=mode "$2" "$1"
+    mv -fT "$1" "$2"
+  else
+    cat "$1" >"$2"
+  fi
+}
 [ ! -d "$target" ] || target=$target/$name
-part=$(mktemp -d "$(dirname -- "$target")/.hpcdeck-XXXXXX")
+part=$(mktemp -d "$(dirname -- "$target")/.hpcdeck-XXXXXX" 2>/dev/null || mktemp -d)
 trap 'rm -rf "$part"' EXIT HUP
 tar -x --no-same-owner -C "$part" -f -
-if [ -d "$target" ]; then cp -pR "$part/$name/." "$target"; else mv -f "$part/$name" "$target"; fi)sh";
+find "$part" -type d -exec chmod u+rwx {} +
+put "$part/$packed" "$target")sh";
 
 // A link that was asked for by name is followed.
 constexpr auto sendScript = R"sh(set -e
-ls -dL -- "$source" >/dev/null
-source=$(readlink -f -- "$source")
+ls -dL -- "$0" >/dev/null
+source=$(readlink -f -- "$0")
 echo "~hpcdeck sends~ $(du -sb -- "$source" | cut -f1)"
 cd "$(dirname -- "$source")"
 exec tar -c -f - -- "$(basename -- "$source")")sh";
+
+// What the login may not read is read through sudo. In a person's folder that is as this person: a link of
+// theirs then leads only to what they may read, and NFS may keep root out.
+constexpr auto sendWithSudoScript = R"sh(
+LC_ALL=C find -H "$source" ! -type l ! -readable -printf 'Permission denied' -quit 2>&1 |
+  grep -q 'Permission denied' || exec sh -c "$send" "$source"
+case $source in /*) ;; *) source=$PWD/$source ;; esac
+seen=$source
+until owner=$(stat -c %u -- "$seen" 2>/dev/null); do seen=$(dirname -- "$seen"); done
+[ "$owner" -ge 1000 ] && [ "$owner" != "$(id -u)" ] || owner=0
+cd / && exec sudo -n -u "#$owner" sh -c "$send" "$source")sh";
 
 struct Place {
     QStringList nodes; // None for this machine.
@@ -130,8 +163,12 @@ qint64 upload(const QFileInfo& source, const QString& node, const QString& targe
     const QFileInfo real(source.canonicalFilePath());
     Meter meter("Copying to " + node, progress);
     meter.total = sizeOf(real.filePath());
-    const NodeShells::Stream stream = shells.start(
-        node, "target=" + shellQuote(target) + " name=" + shellQuote(real.fileName()) + '\n' + receiveScript);
+    // A link is followed, and keeps the name that was given.
+    const QString given = QFileInfo(QDir::cleanPath(source.filePath())).fileName();
+    const QString name = given == "." || given == ".." ? real.fileName() : given;
+    const NodeShells::Stream stream =
+        shells.start(node, "target=" + shellQuote(target) + " name=" + shellQuote(name) +
+                               " packed=" + shellQuote(real.fileName()) + '\n' + receiveScript);
     QProcess tar;
     startTar(tar, {"-c", "-f", "-", "-C", real.path(), "--", real.fileName()});
     while ((tar.bytesAvailable() > 0 || tar.waitForReadyRead(-1)) && !stream.channel->exitCode()) {
@@ -155,25 +192,71 @@ qint64 upload(const QFileInfo& source, const QString& node, const QString& targe
     return meter.total;
 }
 
-// Links and devices are left out, and no link that is there already is written through.
-void moveInto(const QFileInfo& received, const QString& place, Progress& progress)
+// Qt cannot name a file whose name is no UTF-8, and the standard library can.
+namespace fs = std::filesystem;
+
+QString textOfPath(const fs::path& path)
 {
-    if (received.isSymLink() || (!received.isFile() && !received.isDir()) || QFileInfo(place).isSymLink()) {
-        progress.warn(place + " is left out: it is a link or a device, there or here.");
-    } else if (received.isDir()) {
-        QDir().mkdir(place);
-        QFile::setPermissions(received.filePath(), QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
-        const QDir::Filters all = QDir::AllEntries | QDir::Hidden | QDir::System | QDir::NoDotAndDotDot;
-        for (const QFileInfo& entry : QDir(received.filePath()).entryInfoList(all)) {
-            moveInto(entry, place + '/' + entry.fileName(), progress);
+    return QFile::decodeName(path.c_str());
+}
+
+fs::path pathOfText(const QString& text)
+{
+    return QFile::encodeName(text).toStdString();
+}
+
+std::vector<fs::path> entriesIn(const fs::path& folder)
+{
+    return {fs::directory_iterator(folder), fs::directory_iterator()};
+}
+
+// Links and devices are left out, and no link that is there already is written through. A file or a folder
+// that is there keeps its mode.
+void moveInto(const fs::path& received, const fs::path& place, QStringList& leftOut)
+{
+    const fs::file_status arrived = fs::symlink_status(received);
+    const fs::file_status present = fs::symlink_status(place);
+    const bool isPlain = fs::is_regular_file(arrived) || fs::is_directory(arrived);
+    if (!isPlain || (fs::exists(present) && present.type() != arrived.type())) {
+        leftOut << textOfPath(place);
+    } else if (fs::is_directory(arrived)) {
+        fs::permissions(received, fs::perms::owner_all, fs::perm_options::add);
+        fs::create_directory(place, received);
+        for (const fs::path& entry : entriesIn(received)) {
+            moveInto(entry, place / entry.filename(), leftOut);
         }
-    } else if (::rename(QFile::encodeName(received.filePath()), QFile::encodeName(place)) != 0) {
-        throw Error("Cannot write " + place + '.', qt_error_string(), "Choose another target.");
+    } else {
+        fs::permissions(received, fs::exists(present) ? present.permissions() : arrived.permissions());
+        fs::rename(received, place);
     }
 }
 
-qint64 download(const QString& node, const QString& source, const QString& place, NodeShells& shells,
-                Progress& progress)
+void keepReceived(const QString& node, const QString& folder, const QString& place, Progress& progress)
+{
+    QStringList leftOut;
+    try {
+        const std::vector<fs::path> entries = entriesIn(pathOfText(folder));
+        if (entries.size() != 1) {
+            throw Error(node + " sent something else than was asked for.", "Nothing was kept.",
+                        "Check the tar on that node.");
+        }
+        moveInto(entries.front(), pathOfText(place), leftOut);
+    } catch (const fs::filesystem_error& error) {
+        throw Error("Cannot write " + textOfPath(error.path2().empty() ? error.path1() : error.path2()) + '.',
+                    QString::fromStdString(error.code().message()) + '.', "Choose another target.");
+    }
+    for (const QString& path : leftOut.mid(0, 20)) {
+        progress.warn(
+            path + " is left out: it is a link or a device, or something of another kind has its name here.");
+    }
+    if (!leftOut.isEmpty()) {
+        throw Error("The copy from " + node + " lacks " + counted(leftOut.size(), "entry", "entries") + '.',
+                    "All else was copied.", "To fetch what a link leads to, name the link itself.");
+    }
+}
+
+qint64 download(const QString& node, const QString& source, const QString& place, bool maySudo,
+                NodeShells& shells, Progress& progress)
 {
     const QTemporaryDir part(QFileInfo(place).path() + "/.hpcdeck-XXXXXX");
     if (!part.isValid()) {
@@ -181,7 +264,9 @@ qint64 download(const QString& node, const QString& source, const QString& place
                            "Choose another target.");
     }
     Meter meter("Copying from " + node, progress);
-    const NodeShells::Stream stream = shells.start(node, "source=" + shellQuote(source) + '\n' + sendScript);
+    const NodeShells::Stream stream =
+        shells.start(node, "source=" + shellQuote(source) + " send=" + shellQuote(sendScript) + '\n' +
+                               (maySudo ? sendWithSudoScript : R"(exec sh -c "$send" "$source")"));
     QProcess tar;
     startTar(tar, {"-x", "-f", "-", "--no-same-owner", "--no-same-permissions", "-C", part.path()});
     QByteArray& received = stream.channel->out;
@@ -199,14 +284,7 @@ qint64 download(const QString& node, const QString& source, const QString& place
         }
     }
     requireCopied(node, *stream.channel, tar);
-    const QFileInfoList entries =
-        QDir(part.path())
-            .entryInfoList(QDir::AllEntries | QDir::Hidden | QDir::System | QDir::NoDotAndDotDot);
-    if (entries.size() != 1) {
-        throw Error(node + " sent something else than was asked for.", "Nothing was kept.",
-                    "Check the tar on that node.");
-    }
-    moveInto(entries.first(), place, progress);
+    keepReceived(node, part.path(), place, progress);
     return meter.total;
 }
 
@@ -219,7 +297,11 @@ QString placeFor(const Place& source, const QString& node, const QString& target
         QDir().mkpath(target + '/' + node);
         return target + '/' + node + '/' + name;
     }
-    return QFileInfo(target).isDir() || target.endsWith('/') ? QDir(target).filePath(name) : target;
+    if (QFileInfo(target).isDir() || target.endsWith('/')) {
+        return QDir(target).filePath(name);
+    }
+    // A link that the operator names leads to the file that is meant.
+    return QFileInfo::exists(target) ? QFileInfo(target).canonicalFilePath() : target;
 }
 
 } // namespace
@@ -251,7 +333,7 @@ qint64 copy(const CopyRequest& request, Services& with, Progress& progress)
                 try {
                     bytes += isUpload ? upload(QFileInfo(source.path), node, target.path, shells, progress)
                                       : download(node, source.path, placeFor(source, node, target.path),
-                                                 shells, progress);
+                                                 cluster.preferences.actions == "sudo", shells, progress);
                 } catch (const Error& error) {
                     if (nodes.size() == 1 || error.kind() == Error::Kind::Cancelled) {
                         throw;

@@ -11,9 +11,9 @@ struct CopyRequest {
     QString target;
 };
 
-// Copies a file or a folder, as `cp -R` would. What several nodes have goes into a folder for each. From a
-// node it takes files and folders alone, and only under the name that was asked for. Returns the bytes that
-// it has moved.
+// Copies a file or a folder, as `scp -r` would. What several nodes have goes into a folder for each. From a
+// node it takes files and folders alone, and only under the name that was asked for. Throws unless all has
+// arrived, and returns the bytes that it has moved.
 qint64 copy(const CopyRequest& request, Services& with, Progress& progress);
 
 } // namespace hpcdeck::maintenance

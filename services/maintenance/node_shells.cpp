@@ -2,7 +2,10 @@
 
 #include "services/cluster/kind.h"
 #include "services/core/text.h"
+#include "services/slurm/actions/node_states.h"
 #include "services/slurm/host_list.h"
+
+#include <QRegularExpression>
 
 #include <csignal>
 
@@ -20,16 +23,18 @@ constexpr auto limitedScript = R"sh(exec 4>&1
 exit $({ { sh -c "$0" </dev/null 2>&1 3>&- 4>&-; echo $? >&3; } |
   { stdbuf -o0 head -c "$1" >&4; cat >/dev/null; } 3>&-; } 3>&1))sh";
 
-// One reader prints each answer whole, as "@CODE NODE BASE64".
+// Each of the nodes is NAME=ADDRESS. One reader prints each answer whole, as "@CODE NODE BASE64".
 constexpr auto fanOutScript = R"sh(
 answers=$(mktemp -d) || exit
 trap 'rm -rf "$answers"' EXIT HUP PIPE
-export answers script limit most head ssh
+export answers script limit most head ssh route
 printf '%s\n' $nodes | xargs -P "$fan_out" -n 1 sh -c '
-  if [ "$0" = "$head" ]; then set -- sh -c; else set -- $ssh "$0"; fi
-  { timeout -k 2 "$limit" "$@" "$script" </dev/null 2>&1; echo $? >"$answers/$0.code"; } |
-    head -c "$most" >"$answers/$0"
-  echo "$0"' |
+  node=${0%%=*}
+  eval "$route"
+  if [ "$node" = "$head" ]; then set -- sh -c; else set -- $ssh $(route_to "$node" "${0#*=}") "$node"; fi
+  { timeout -k 2 "$limit" "$@" "$script" </dev/null 2>&1; echo $? >"$answers/$node.code"; } |
+    head -c "$most" >"$answers/$node"
+  echo "$node"' |
   while read -r node; do
     echo "@$(cat "$answers/$node.code") $node $(base64 <"$answers/$node" | tr -d '\n')" || exit
   done
@@ -51,14 +56,24 @@ NodeAnswer answerOf(const QString& node, int exitCode, const QByteArray& printed
     const qsizetype start = printed.indexOf(firstLine);
     const bool timedOut = exitCode == timeoutsExitCode || exitCode == 128 + SIGKILL;
     if (start < 0) {
-        const QString said = QString::fromUtf8(printed.right(500)).trimmed();
+        const QByteArray said = printed.right(500).trimmed();
         return {.node = node,
                 .output = said.isEmpty() ? "It did not answer in time." : said,
                 .timedOut = timedOut};
     }
     const QByteArray output = printed.mid(start + firstLine.size());
-    return {node, exitCode, QString::fromUtf8(output.left(RunLimits::mostOutput)),
-            exitCode == timeoutsExitCode, output.size() > RunLimits::mostOutput};
+    return {node, exitCode, output.left(RunLimits::mostOutput), exitCode == timeoutsExitCode,
+            output.size() > RunLimits::mostOutput};
+}
+
+QList<QStringList> parseAddresses(const slurm::Reply& reply)
+{
+    static const QRegularExpression line(R"(^(\S+) (\w[\w.:-]*) *$)", QRegularExpression::MultilineOption);
+    QList<QStringList> pairs;
+    for (const QRegularExpressionMatch& match : line.globalMatch(QString::fromUtf8(reply.text))) {
+        pairs << match.capturedTexts().sliced(1);
+    }
+    return pairs;
 }
 
 // Says how many have answered, where that takes a while.
@@ -85,9 +100,27 @@ private:
 
 } // namespace
 
+QString NodeAnswer::text() const
+{
+    if (output.isValidUtf8()) {
+        return QString::fromUtf8(output);
+    }
+    QString text;
+    for (qsizetype at = 0; at < output.size();) {
+        qsizetype size = 1;
+        while (size <= 4 && !output.mid(at, size).isValidUtf8()) {
+            ++size;
+        }
+        const bool isCharacter = size <= 4;
+        text += QString::fromUtf8(isCharacter ? output.mid(at, size) : "\\x" + output.mid(at, 1).toHex());
+        at += isCharacter ? size : 1;
+    }
+    return text;
+}
+
 QString NodeAnswer::failure() const
 {
-    const QString last = output.trimmed().section('\n', -1).simplified().left(120);
+    const QString last = text().trimmed().section('\n', -1).simplified().left(120);
     if (!exitCode) {
         return "no login: " + last;
     }
@@ -114,8 +147,36 @@ bool NodeShells::isHead(const QString& node) const
     return node == "head" || node == m_cluster.deployment.head;
 }
 
+// A node's name in Slurm need not be a host's. Where Slurm does not answer, the name has to do.
+void NodeShells::learnAddresses(QStringList nodes)
+{
+    const QSet<QString> own(m_cluster.deployment.computeNodes.begin(),
+                            m_cluster.deployment.computeNodes.end());
+    nodes.removeIf([&](const QString& node) {
+        return isHead(node) || own.contains(node) || m_addresses.contains(node);
+    });
+    if (nodes.isEmpty()) {
+        return;
+    }
+    QStringList words{"5", "sinfo", "--all", "--noheader", "--Node", "--format=%N %o"};
+    if (nodes.size() <= slurm::nodesPerCommand) {
+        words << "--nodes=" + slurm::foldHostList(nodes);
+    }
+    const slurm::QueryOf<QStringList> query({.name = "addresses", .program = "timeout", .options = words},
+                                            parseAddresses);
+    for (const QStringList& pair : slurm().snapshot(m_progress, {&query})->rows(query)) {
+        m_addresses[pair[0]] = pair[1];
+    }
+}
+
+ssh::Endpoint NodeShells::endpointOf(const QString& node, const cluster::ThroughHead& through) const
+{
+    return isHead(node) ? through.head() : through.endpointOf(m_addresses.value(node, node));
+}
+
 QList<NodeAnswer> NodeShells::run(const QStringList& nodes, const QString& command, const RunLimits& limits)
 {
+    learnAddresses(nodes);
     const QString script = limited(command, limits);
     return cluster::can(m_cluster, cluster::Ability::LogInAsAdmin) ? runWithAdminKey(nodes, script, limits)
                                                                    : runFromHead(nodes, script, limits);
@@ -129,13 +190,12 @@ QList<NodeAnswer> NodeShells::runWithAdminKey(const QStringList& nodes, const QS
     const auto runOn = [&](const QString& node) -> NodeAnswer {
         const auto count = qScopeGuard([&] { tally.count(); });
         try {
-            const auto connection = through.connect(isHead(node) ? through.head() : through.endpointOf(node));
+            const auto connection = through.connect(endpointOf(node, through));
             const Output output =
                 connection->run(script.toUtf8(), m_progress, limits.time + std::chrono::seconds(5));
             return answerOf(node, output.exitCode, output.out);
         } catch (const Error& error) {
-            // Without its name, so that the answers of like nodes are alike.
-            return {.node = node, .output = error.cause().replace(node, "it")};
+            return {.node = node, .output = error.cause().toUtf8()};
         }
     };
     return through.map(nodes, runOn, limits.fanOut);
@@ -144,8 +204,15 @@ QList<NodeAnswer> NodeShells::runWithAdminKey(const QStringList& nodes, const QS
 QList<NodeAnswer> NodeShells::runFromHead(const QStringList& nodes, const QString& script,
                                           const RunLimits& limits)
 {
-    const QStringList variables{"nodes=" + shellQuote(nodes.join(' ')), "script=" + shellQuote(script),
-                                "ssh=" + shellQuote(sshOfHead), "head=head",
+    QStringList withAddresses;
+    for (const QString& node : nodes) {
+        withAddresses << node + '=' + m_addresses.value(node);
+    }
+    const QStringList variables{"nodes=" + shellQuote(withAddresses.join(' ')),
+                                "route=" + shellQuote(cluster::routeFunction),
+                                "script=" + shellQuote(script),
+                                "ssh=" + shellQuote(sshOfHead),
+                                "head=head",
                                 QString("fan_out=%1 limit=%2 most=%3")
                                     .arg(limits.fanOut)
                                     .arg((limits.time + timeToLogIn).count())
@@ -172,9 +239,7 @@ QList<NodeAnswer> NodeShells::runFromHead(const QStringList& nodes, const QStrin
         shell->out.remove(0, end + 1);
         if (words.size() == 3 && words[0].startsWith('@')) {
             const QString node = QString::fromUtf8(words[1]);
-            NodeAnswer& answer = answers[node] =
-                answerOf(node, words[0].mid(1).toInt(), QByteArray::fromBase64(words[2]));
-            answer.output = answer.exitCode ? answer.output : answer.output.replace(node, "it");
+            answers[node] = answerOf(node, words[0].mid(1).toInt(), QByteArray::fromBase64(words[2]));
             deadline.setRemainingTime(longestSilence);
             tally.count();
         }
@@ -189,13 +254,17 @@ QList<NodeAnswer> NodeShells::runFromHead(const QStringList& nodes, const QStrin
 
 NodeShells::Stream NodeShells::start(const QString& node, const QString& script)
 {
+    learnAddresses({node});
     Stream stream;
     QString command = shellCommand({"sh", "-c", script});
     if (!isHead(node) && cluster::can(m_cluster, cluster::Ability::LogInAsAdmin)) {
         cluster::ThroughHead through(m_cluster, m_with, m_progress);
-        stream.own = through.connect(through.endpointOf(node));
+        stream.own = through.connect(endpointOf(node, through));
     } else if (!isHead(node)) {
-        command = sshOfHead + (' ' + shellCommand({node, command}));
+        const QString route = "$(route_to " + shellCommand({node, m_addresses.value(node)}) + ") ";
+        command = shellCommand({"sh", "-c",
+                                cluster::routeFunction + QString("exec ") + sshOfHead + ' ' + route +
+                                    shellCommand({node, command})});
     }
     stream.connection = stream.own ? stream.own.get() : &slurm().connection();
     stream.channel = stream.connection->transport().start(command, m_progress);

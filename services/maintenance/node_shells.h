@@ -8,11 +8,13 @@ namespace hpcdeck::maintenance {
 struct NodeAnswer {
     QString node;
     std::optional<int> exitCode; // None where it was not reached, and the output then says why.
-    QString output;              // With its errors. It is as the node wrote it, so make it printable.
+    QByteArray output;           // With its errors, as the node wrote it.
     bool timedOut = false;
     bool isCut = false;
 
     bool ok() const { return exitCode == 0; }
+    // The output, with \xFE for a byte that is no UTF-8. It still has to be made printable.
+    QString text() const;
     // "exit code 1: No such file".
     QString failure() const;
 };
@@ -50,12 +52,15 @@ private:
     QList<NodeAnswer> runWithAdminKey(const QStringList& nodes, const QString& script,
                                       const RunLimits& limits);
     QList<NodeAnswer> runFromHead(const QStringList& nodes, const QString& script, const RunLimits& limits);
+    ssh::Endpoint endpointOf(const QString& node, const cluster::ThroughHead& through) const;
+    void learnAddresses(QStringList nodes);
 
     Cluster m_cluster;
     Services& m_with;
     Progress& m_progress;
     ssh::Keyring m_keyring;
     std::optional<slurm::Slurm> m_slurm;
+    QHash<QString, QString> m_addresses; // Slurm's NodeAddr.
 };
 
 // The names in a host list that the operator gave. Throws for one that ssh would take for an option.

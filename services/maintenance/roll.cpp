@@ -76,12 +76,14 @@ RollPlan planWith(const Cluster& cluster, store::Roll& roll, NodeShells& shells,
             throw Error(
                 roll.command.isEmpty() ? "Slurm has no RebootProgram, and there is no login on the nodes."
                                        : "A command takes a login on the nodes, and there is none.",
-                answers.first().output, "Without one, a roll can reboot through Slurm and check by a job.");
+                answers.first().text(), "Without one, a roll can reboot through Slurm and check by a job.");
         }
     }
     RollPlan plan{.impact = slurm::impactOf({.nodes = nodes}, *now)};
     plan.review = {.title = "Roll through " + counted(nodes.size(), "node") + " of " + cluster.name + '?',
-                   .detail = stepsOf(roll) + " No job is ended.\n" + plan.impact.sentences.value(0),
+                   .detail = stepsOf(roll) +
+                             " No job is ended, and a node that someone else drains stays drained.\n" +
+                             plan.impact.sentences.value(0),
                    .command = roll.command};
     return plan;
 }
@@ -90,7 +92,7 @@ QList<RolledNode> resultsOf(const store::Roll& roll)
 {
     QList<RolledNode> results;
     for (const QString& node : slurm::hostsIn(roll.done)) {
-        results << RolledNode{node, "done"};
+        results << RolledNode{node, "done", roll.leftOut[node].toString()};
     }
     for (const auto& [causes, result] : {std::pair{roll.failed, "failed"}, {roll.skipped, "skipped"}}) {
         for (const QString& node : causes.keys()) {
@@ -196,13 +198,18 @@ QString outcomeOf(const QList<RolledNode>& nodes, const QString& cluster)
 {
     QMap<QString, QStringList> byResult;
     QStringList causes;
+    QStringList remarks;
     for (const RolledNode& one : nodes) {
         byResult[one.result] << one.node;
         if (one.result == "failed" && causes.size() < 10) {
             causes << one.node + ": " + one.cause + '.';
+        } else if (one.result == "done" && !one.cause.isEmpty()) {
+            remarks << ' ' + one.node + ": " + one.cause + '.';
         }
     }
-    QString text = counted(byResult["done"].size(), "node is", "nodes are") + " done.";
+    QString text =
+        counted(byResult["done"].size(), "node is", "nodes are") + " done." + remarks.mid(0, 10).join("");
+    text += remarks.size() > 10 ? " So do " + grouped(remarks.size() - 10) + " more." : QString();
     for (const auto& [result, label] : {std::pair{"skipped", " Skipped: "}, {"waiting", " Still to go: "}}) {
         text += byResult[result].isEmpty() ? QString() : label + slurm::briefHostList(byResult[result]) + '.';
     }

@@ -2,8 +2,8 @@
 
 #include "services/core/record.h"
 #include "services/core/text.h"
+#include "services/slurm/actions/drains.h"
 #include "services/slurm/actions/impact.h"
-#include "services/slurm/actions/node_states.h"
 #include "services/slurm/host_list.h"
 #include "services/slurm/queries/essential.h"
 
@@ -33,7 +33,8 @@ QString whySkipped(const slurm::Node* node)
     }
     const slurm::Condition condition = node->condition;
     const bool isAway = condition == slurm::Condition::Down || condition == slurm::Condition::PoweredDown ||
-                        condition == slurm::Condition::PoweringUp || node->state == u"FUTURE";
+                        condition == slurm::Condition::PoweringUp ||
+                        condition == slurm::Condition::Rebooting || node->state == u"FUTURE";
     return isAway ? "it is " + slurm::nameOf(condition) : QString();
 }
 
@@ -91,7 +92,7 @@ store::Roll Roller::run()
         }
     } catch (const Error& error) {
         if (error.kind() == Error::Kind::Cancelled) {
-            giveBackDraining(*look());
+            giveBackDraining();
         }
         throw;
     }
@@ -111,15 +112,16 @@ bool Roller::isStopping() const
 // False once there is nothing more to do.
 bool Roller::takeStep()
 {
-    const slurm::SharedSnapshot now = look();
     if (isStopping()) {
-        giveBackDraining(*now);
-    } else {
+        giveBackDraining();
+    }
+    const slurm::SharedSnapshot now = look();
+    if (!isStopping()) {
         takeNextNodes(*now);
     }
-    advanceNodes(*now);
+    const QStringList ready = advanceNodes(*now);
     report(*now);
-    runCommands();
+    runCommand(ready);
     return !m_roll.working.isEmpty() || (!m_waiting.isEmpty() && !isStopping());
 }
 
@@ -141,21 +143,21 @@ void Roller::takeNextNodes(const slurm::Snapshot& now)
             m_progress.warn(name + " is skipped: " + why + '.');
             continue;
         }
-        const NodeTurn turn{.began = QDateTime::currentDateTimeUtc(),
-                            .ownReason = slurm::isTakenOut(*node) ? node->reason : QString()};
-        m_roll.working[name] = toJson(turn);
+        m_roll.working[name] = toJson(newTurn(*node));
         m_progress.resource({name});
     }
     save();
 }
 
-void Roller::advanceNodes(const slurm::Snapshot& now)
+// Returns those that are ready for a command of the operator's.
+QStringList Roller::advanceNodes(const slurm::Snapshot& now)
 {
+    QStringList ready;
     for (const QString& node : m_roll.working.keys()) {
         NodeTurn turn = turnOf(node);
-        bool isOver = false;
+        NodeSteps::Next next = NodeSteps::Next::Wait;
         try {
-            isOver = m_steps.advance(node, turn, now);
+            next = m_steps.advance(node, turn, now);
         } catch (const Error& error) {
             // Slurm's refusal of a step is that node's failure. A reservation cannot go until its job has
             // finished ending.
@@ -165,41 +167,51 @@ void Roller::advanceNodes(const slurm::Snapshot& now)
                 throw;
             }
             if (turn.phase != "returning") {
-                turn.failure = "it failed while " + turn.phase + ": " + error.why().simplified().left(120);
-                turn.phase = "returning";
+                turn.fail("it failed while " + turn.phase + ": " + error.why().simplified().left(120));
             }
         }
-        if (isOver) {
+        if (next == NodeSteps::Next::End) {
             endTurn(node, turn);
         } else if (toJson(turn) != m_roll.working.value(node)) {
             save(node, turn);
         }
-    }
-}
-
-// The nodes that wait for the same command get it together.
-void Roller::runCommands()
-{
-    QMap<QString, QStringList> byCommand;
-    for (const QString& node : m_roll.working.keys()) {
-        byCommand[m_steps.commandFor(turnOf(node))] << node;
-    }
-    byCommand.remove({});
-    const RunLimits limits{.time = std::chrono::seconds(m_roll.timeoutSeconds)};
-    for (auto it = byCommand.cbegin(); it != byCommand.cend(); ++it) {
-        for (const NodeAnswer& answer : m_shells.run(it.value(), it.key(), limits)) {
-            NodeTurn turn = turnOf(answer.node);
-            m_steps.takeAnswer(answer, turn);
-            save(answer.node, turn);
+        if (next == NodeSteps::Next::RunCommand) {
+            ready << node;
         }
     }
+    return ready;
 }
 
-void Roller::giveBackDraining(const slurm::Snapshot& now)
+// The nodes that wait for the same command get it together. It may take long, so the others get a new look.
+void Roller::runCommand(QStringList nodes)
 {
-    for (const QString& name : m_roll.working.keys()) {
-        if (const NodeTurn turn = turnOf(name); turn.phase == "draining" && now.node(name) != nullptr) {
-            m_steps.giveBack(*now.node(name), turn, now);
+    if (nodes.isEmpty()) {
+        return;
+    }
+    const QString command = m_steps.commandFor(turnOf(nodes.first()));
+    nodes.removeIf([&](const QString& node) { return m_steps.commandFor(turnOf(node)) != command; });
+    const RunLimits limits{.time = std::chrono::seconds(m_roll.timeoutSeconds)};
+    for (const NodeAnswer& answer : m_shells.run(nodes, command, limits)) {
+        NodeTurn turn = turnOf(answer.node);
+        m_steps.takeAnswer(answer, turn);
+        save(answer.node, turn);
+    }
+}
+
+void Roller::giveBackDraining()
+{
+    QStringList draining = m_roll.working.keys();
+    draining.removeIf([&](const QString& name) { return turnOf(name).phase != "draining"; });
+    for (int looks = 0; !draining.isEmpty(); ++looks) {
+        if (looks == slurm::Slurm::mostLooks) {
+            throw slurm::nodesKeepChanging();
+        }
+        const slurm::SharedSnapshot now = look();
+        for (const QString& name : std::exchange(draining, {})) {
+            if (!m_steps.undrain(name, turnOf(name), *now)) {
+                draining << name;
+                continue;
+            }
             m_roll.working.remove(name);
             m_waiting << name;
             save();
@@ -209,20 +221,18 @@ void Roller::giveBackDraining(const slurm::Snapshot& now)
 
 void Roller::giveUp()
 {
-    const slurm::SharedSnapshot now = look();
-    giveBackDraining(*now);
+    giveBackDraining();
     for (const QString& name : m_roll.working.keys()) {
         NodeTurn turn = turnOf(name);
         if (turn.phase != "returning") {
-            turn.failure =
-                "given up at its " + (turn.phase == "command" ? turn.phase : turn.phase.chopped(3));
-            m_progress.warn(name + " stays drained, as its maintenance was begun and not checked.");
+            turn.fail("given up at its " + (turn.phase == "command" ? turn.phase : turn.phase.chopped(3)));
         }
-        if (now->node(name) != nullptr) {
-            m_steps.giveBack(*now->node(name), turn, *now);
-        }
+        turn.phaseBegan = QDateTime::currentDateTimeUtc();
+        save(name, turn);
     }
-    m_roll.working = {};
+    for (; !m_roll.working.isEmpty(); m_progress.pause(std::chrono::milliseconds(250))) {
+        advanceNodes(*look());
+    }
     m_waiting.clear();
     save();
 }
@@ -234,6 +244,11 @@ void Roller::endTurn(const QString& node, const NodeTurn& turn)
     if (turn.failure.isEmpty()) {
         m_done << node;
         m_roll.secondsOfDone += seconds;
+        if (!turn.othersReason.isEmpty()) {
+            m_roll.leftOut[node] = "it stays out of service for “" +
+                                   turn.othersReason.simplified().left(100) + "”" +
+                                   (turn.isUnchecked ? ", so no job has checked it" : "");
+        }
     } else {
         ++m_failures;
         m_roll.failed[node] = turn.failure;

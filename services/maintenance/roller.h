@@ -18,9 +18,9 @@ private:
     bool takeStep();
     bool isStopping() const;
     void takeNextNodes(const slurm::Snapshot& now);
-    void advanceNodes(const slurm::Snapshot& now);
-    void runCommands();
-    void giveBackDraining(const slurm::Snapshot& now);
+    QStringList advanceNodes(const slurm::Snapshot& now);
+    void runCommand(QStringList nodes);
+    void giveBackDraining();
     void endTurn(const QString& node, const NodeTurn& turn);
     NodeTurn turnOf(const QString& node) const;
     void save(const QString& node, const NodeTurn& turn);

@@ -5,16 +5,28 @@
 #include "services/workflows/act.h"
 #include "services/workflows/shell.h"
 
+#include <QRegularExpression>
+
 namespace hpcdeck::maintenance {
 
 QList<LikeAnswers> folded(const QList<NodeAnswer>& answers)
 {
     QList<LikeAnswers> groups;
-    QHash<QString, qsizetype> known;
+    QHash<QByteArray, qsizetype> known;
     for (const NodeAnswer& answer : answers) {
-        const QString key =
-            QString::number(answer.exitCode.value_or(-1)) + (answer.isCut ? '+' : ' ') + answer.output;
-        if (!known.contains(key)) {
+        // Nodes that are not reached for the same cause differ in their names.
+        QByteArray output = answer.output;
+        if (!answer.exitCode) {
+            output = answer.text()
+                         .replace(QRegularExpression("\\b" + QRegularExpression::escape(answer.node) + "\\b"),
+                                  "NODE")
+                         .toUtf8();
+        }
+        const QByteArray key =
+            QByteArray::number(answer.exitCode.value_or(-1)) + (answer.isCut ? '+' : ' ') + output;
+        if (known.contains(key)) {
+            groups[known[key]].answer.output = output;
+        } else {
             known[key] = groups.size();
             groups << LikeAnswers{{}, answer};
         }
@@ -37,8 +49,8 @@ QString textOf(const QList<LikeAnswers>& groups)
             heading += answer.timedOut ? ": out of time" : QString(": exit code %1").arg(*answer.exitCode);
         }
         lines << heading;
-        if (!answer.output.isEmpty()) {
-            lines << printableLines(answer.output.endsWith('\n') ? answer.output.chopped(1) : answer.output);
+        if (const QString text = answer.text(); !text.isEmpty()) {
+            lines << printableLines(text.endsWith('\n') ? text.chopped(1) : text);
         }
         if (answer.isCut) {
             lines << QString("(cut at %1 KiB)").arg(RunLimits::mostOutput >> 10);

@@ -62,6 +62,24 @@ Error withUnknownOutcome(const Error& error)
     return Error(error.summary(), error.why(), advice + error.advice(), error.kind()).about(error.topic());
 }
 
+QByteArray partRunning(const QStringList& words, const QByteArray& name)
+{
+    // sudo has a PATH of its own, so it is given the program's.
+    const qsizetype program = words.first() == "sudo" ? 2 : 0;
+    const QString line = shellCommand(words.first(program)) + " \"$(command -v " +
+                         shellQuote(words[program]) + ")\" " + shellCommand(words.sliced(program + 1));
+    return "part " + name + ' ' + line.toUtf8() + '\n';
+}
+
+std::optional<Error> refusalIn(const Part& result)
+{
+    qCDebug(logs::slurm) << "a command ended with" << result.status;
+    if (result.timedOut()) {
+        throw withUnknownOutcome(result.failure());
+    }
+    return result.isRefusal() ? std::optional(result.failure()) : std::nullopt;
+}
+
 } // namespace
 
 Slurm::Slurm(std::unique_ptr<ssh::Connection> connection, Site site)
@@ -190,27 +208,47 @@ std::optional<Error> Slurm::attemptOnce(const QStringList& words, const Progress
 {
     progress.throwIfCancelled();
     const QByteArray mark = newMark();
-    // sudo has a PATH of its own, so it is given the program's.
-    const qsizetype program = words.first() == "sudo" ? 2 : 0;
-    const QString line = shellCommand(words.first(program)) + " \"$(command -v " +
-                         shellQuote(words[program]) + ")\" " + shellCommand(words.sliced(program + 1));
-    QByteArray answer;
+    const QByteArray answer = askToItsEnd(partRunning(words, "result"), mark);
+    return refusalIn(requirePart(answer, mark, "result"));
+}
+
+// A command that is sent cannot be called back.
+QByteArray Slurm::askToItsEnd(const QByteArray& body, const QByteArray& mark)
+{
     try {
-        // A command that is sent cannot be called back, so it is seen to its end.
         Progress toItsEnd;
-        answer = ask("part result " + line.toUtf8(), mark, toItsEnd);
+        return ask(body, mark, toItsEnd);
     } catch (const Error& error) {
         if (error.isFinal()) {
             throw;
         }
         throw withUnknownOutcome(error);
     }
-    const Part result = requirePart(answer, mark, "result");
-    qCDebug(logs::slurm) << words[program] << "ended with" << result.status;
-    if (result.timedOut()) {
-        throw withUnknownOutcome(result.failure());
+}
+
+Slurm::Attempt Slurm::attemptIf(const QString& condition, const QList<QStringList>& commands)
+{
+    const auto nameOfResult = [](qsizetype index) { return "result" + QByteArray::number(index); };
+    QByteArray script = "(" + condition.toUtf8() + ") 2>/dev/null || { part skipped true; exit; }\n";
+    script += "trap '' HUP PIPE\n";
+    for (qsizetype index = 0; index < commands.size(); ++index) {
+        script += partRunning(commands[index], nameOfResult(index));
     }
-    return result.isRefusal() ? std::optional(result.failure()) : std::nullopt;
+    const QByteArray mark = newMark();
+    const QByteArray answer = askToItsEnd(script + "part sent true", mark);
+    if (findPart(answer, mark, "skipped")) {
+        // The controller does not tell a running scontrol of every change, such as an order to reboot.
+        if (m_scontrol) {
+            m_scontrol->giveUp();
+        }
+        return {};
+    }
+    Attempt attempt{.isSent = true};
+    for (qsizetype index = 0; index < commands.size(); ++index) {
+        const std::optional<Error> refusal = refusalIn(requirePart(answer, mark, nameOfResult(index)));
+        attempt.refusal = attempt.refusal ? attempt.refusal : refusal;
+    }
+    return attempt;
 }
 
 void Slurm::perform(const QStringList& words, const Progress& progress)

@@ -32,6 +32,16 @@ public:
     // The same, throwing the refusal.
     void perform(const QStringList& words, const Progress& progress = {});
 
+    struct Attempt {
+        bool isSent = false;
+        std::optional<Error> refusal; // The first.
+    };
+    // How often a caller looks again, where its condition has not held.
+    static constexpr int mostLooks = 5;
+    // Runs the command lines if the shell's `condition` holds. The cluster tests it right before the first,
+    // so a slow link leaves no gap. Once begun, they all run, even if this program is killed.
+    Attempt attemptIf(const QString& condition, const QList<QStringList>& commands);
+
     Parts ask(const QByteArray& script, Progress& progress) override;
     // For a script that is run another way.
     QByteArray prelude(const QByteArray& mark, Progress& progress);
@@ -49,6 +59,7 @@ public:
 private:
     QByteArray ask(const QByteArray& body, const QByteArray& mark, Progress& progress);
     std::optional<Error> attemptOnce(const QStringList& words, const Progress& progress);
+    QByteArray askToItsEnd(const QByteArray& body, const QByteArray& mark);
     KeptProgram* keeperOf(const Query& query) const;
     // Empty where the query has to be asked of a new process.
     std::optional<QueryResult> askKept(const Query& query, const QueryResult& previous, Progress& progress);

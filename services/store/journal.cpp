@@ -124,31 +124,22 @@ void Journal::act(const JournalEntry& entry, const std::function<void()>& work) 
     record(entry, acting, [&](qint64) { work(); });
 }
 
-void Journal::actUndoably(const JournalEntry& entry, const std::function<void(QJsonObject&)>& work) const
+void Journal::actUndoably(const JournalEntry& entry, const std::function<void(const WriteDown&)>& work) const
 {
-    const auto keep = [&](qint64 id, const QJsonObject& overwritten) {
-        if (overwritten.isEmpty()) {
-            return;
-        }
-        m_database.transaction([&] {
-            m_database.query("INSERT INTO overwritten VALUES (?, ?, ?)",
-                             {id, entry.cluster, qCompress(compactJson(overwritten).toUtf8())});
-            m_database.query(
-                "DELETE FROM overwritten WHERE entry IN (SELECT entry FROM overwritten WHERE cluster = ?"
-                " ORDER BY entry DESC LIMIT -1 OFFSET 100)",
-                {entry.cluster});
-        });
+    const auto keep = [&](qint64 id, const QString& detail, const QJsonObject& overwritten) {
+        m_database.query("UPDATE journal SET detail = ? WHERE id = ?", {detail, id});
+        m_database.query("DELETE FROM overwritten WHERE entry = ?", {id});
+        m_database.query("INSERT INTO overwritten VALUES (?, ?, ?)",
+                         {id, entry.cluster, qCompress(compactJson(overwritten).toUtf8())});
+        m_database.query(
+            "DELETE FROM overwritten WHERE entry IN (SELECT entry FROM overwritten WHERE cluster = ?"
+            " ORDER BY entry DESC LIMIT -1 OFFSET 100)",
+            {entry.cluster});
     };
     record(entry, acting, [&](qint64 id) {
-        QJsonObject overwritten;
-        try {
-            work(overwritten);
-        } catch (const Error&) {
-            // What was partly done can be undone too.
-            keep(id, overwritten);
-            throw;
-        }
-        keep(id, overwritten);
+        work([&](const QString& detail, const QJsonObject& overwritten) {
+            m_database.transaction([&] { keep(id, detail, overwritten); });
+        });
     });
 }
 

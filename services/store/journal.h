@@ -34,10 +34,10 @@ public:
     // Journals `work` that can run beside an operation, such as draining a node. It reads as running for
     // as long as it does.
     void act(const JournalEntry& entry, const std::function<void()>& work) const;
-    // The same for work that returns what it overwrote, which is kept for the cluster's last 100 such
-    // entries.
-    void actUndoably(const JournalEntry& entry,
-                     const std::function<void(QJsonObject& overwritten)>& work) const;
+    // Stores what the work does and what that overwrites, in place of what it stored before.
+    using WriteDown = std::function<void(const QString& detail, const QJsonObject& overwritten)>;
+    // The same as `act`, for work that can be undone. That is kept for the cluster's last 100 such entries.
+    void actUndoably(const JournalEntry& entry, const std::function<void(const WriteDown&)>& work) const;
     // That entry, or with 0 the cluster's newest that has not been undone, with what it overwrote as its
     // inputs.
     std::optional<JournalEntry> toUndo(const QString& cluster, qint64 id) const;

@@ -20,6 +20,7 @@ struct Roll {
     QJsonObject working; // What is known of each node that is out of service for it.
     QJsonObject failed;  // The cause, by node.
     QJsonObject skipped;
+    QJsonObject leftOut;      // Of those that are done, the ones that someone else has drained.
     qint64 secondsOfDone = 0; // The sum of the time that each of those took.
 
     explicit operator bool() const { return !waiting.isEmpty() || !working.isEmpty(); }
@@ -37,6 +38,7 @@ struct Roll {
         field("working", working);
         field("failed", failed);
         field("skipped", skipped);
+        field("left_out", leftOut);
         field("seconds_of_done", secondsOfDone);
     }
 };

@@ -1,34 +1,189 @@
 #include "services/workflows/act.h"
 
 #include "services/core/text.h"
+#include "services/slurm/actions/drains.h"
+#include "services/slurm/actions/node_states.h"
+#include "services/slurm/actions/typed_values.h"
 #include "services/slurm/actions/undo.h"
 #include "services/slurm/host_list.h"
 
 namespace hpcdeck::workflows {
 namespace {
 
-slurm::Report sendAndReadBack(const slurm::Action& action, const QList<QStringList>& commands,
-                              slurm::Slurm& slurm)
+slurm::Action actionOf(const ActionRequest& request, const slurm::Snapshot& now)
 {
-    slurm::Report report{action.title, action.noun};
-    bool isSent = false;
-    const auto send = [&] {
-        for (const QStringList& words : commands) {
-            const std::optional<Error> refusal = slurm.attempt(words);
-            report.refusal = report.refusal ? report.refusal : refusal;
+    slurm::Action action =
+        slurm::makeAction(*request.set, request.verb, request.targets, request.values, now);
+    if (request.isUnattended && action.doubt) {
+        action.doubt->raise();
+    }
+    return action;
+}
+
+slurm::Slurm::Attempt sendAction(const slurm::Action& action, const QList<QStringList>& commands,
+                                 slurm::Slurm& slurm)
+{
+    if (!action.condition.isEmpty()) {
+        return slurm.attemptIf(action.condition, commands);
+    }
+    slurm::Slurm::Attempt attempt{.isSent = true};
+    for (const QStringList& words : commands) {
+        const std::optional<Error> refusal = slurm.attempt(words);
+        attempt.refusal = attempt.refusal ? attempt.refusal : refusal;
+    }
+    return attempt;
+}
+
+// Empty where nothing was sent, as its targets are no longer as they were seen.
+std::optional<slurm::Report> sendAndReadBack(const Proposal& proposal, const Cluster& cluster,
+                                             slurm::Slurm& slurm, const store::Journal::WriteDown& writeDown)
+{
+    const slurm::Action& action = proposal.action;
+    const QList<QStringList> commands = commandsFor(action.commands, cluster);
+    const auto remember = [&](const QList<slurm::Outcome>& outcomes) {
+        if (proposal.undoes == 0) {
+            writeDown(commands.isEmpty() ? action.title : shownCommands(commands),
+                      slurm::overwrittenBy(action, outcomes));
         }
-        isSent = true;
     };
+    slurm::Slurm::Attempt attempt;
+    const auto send = [&](const QList<slurm::Outcome>& intended) {
+        remember(intended);
+        attempt = sendAction(action, commands, slurm);
+        if (!attempt.isSent) {
+            remember({});
+        }
+    };
+    QList<slurm::Outcome> outcomes;
     try {
-        report.outcomes = action.readBack(slurm, send);
+        outcomes = action.readBack(slurm, send);
     } catch (const Error& error) {
-        if (!isSent) {
+        if (!attempt.isSent) {
             throw;
         }
         throw Error("The command was sent, and its outcome cannot be read.", error.cause(),
                     "Look before you try again. " + error.advice());
     }
-    return report;
+    if (!attempt.isSent) {
+        return std::nullopt;
+    }
+    remember(outcomes);
+    for (const QString& name : proposal.leftAlone) {
+        outcomes << slurm::Outcome{name, slurm::Outcome::Result::LeftAlone};
+    }
+    return slurm::Report{action.title, action.noun, outcomes, attempt.refusal};
+}
+
+// Throws where the action would now drop a reason, or end a job, that its review did not show.
+void requireNoFurtherLoss(const Proposal& reviewed, const Proposal& fresh)
+{
+    const QString advice = "Nothing has changed. Run it again to review it as it is now.";
+    for (const QString& name : fresh.action.dropsReasons ? fresh.request.targets : QStringList()) {
+        const slurm::Node* was = reviewed.seen->node(name);
+        const slurm::Node* is = fresh.seen->node(name);
+        const bool isNew = is != nullptr && slurm::isTakenOut(*is) && !slurm::isDownBySlurm(*is) &&
+                           (was == nullptr || !slurm::isOutFor(*was, is->reason));
+        if (isNew) {
+            throw Error(name + " was taken out of service meanwhile.",
+                        "Its reason is “" + is->reason.left(200) + "”.", advice);
+        }
+    }
+    if (fresh.impact.jobsEnded > 0 && !fresh.request.isUnattended) {
+        const QSet<QString> shown(reviewed.impact.jobs.begin(), reviewed.impact.jobs.end());
+        for (const QString& job : fresh.impact.jobs) {
+            if (!shown.contains(job)) {
+                throw Error("Job " + job + " has started there meanwhile.", "The action would end it.",
+                            advice);
+            }
+        }
+    }
+}
+
+Proposal refitted(const Proposal& reviewed, const Cluster& cluster, slurm::Slurm& slurm, Services& with)
+{
+    Progress toItsEnd;
+    if (reviewed.undoes != 0) {
+        return proposeUndo(cluster, reviewed.undoes, slurm, with, toItsEnd);
+    }
+    Proposal fresh = propose(reviewed.request, slurm, toItsEnd);
+    requireNoFurtherLoss(reviewed, fresh);
+    return fresh;
+}
+
+slurm::Report act(const Proposal& reviewed, const Cluster& cluster, slurm::Slurm& slurm, Services& with,
+                  Progress& progress)
+{
+    // Stopped this early, nothing has happened and nothing is journalled. Later it runs to its end.
+    progress.throwIfCancelled();
+    progress.step("Waiting for Slurm");
+    // A review may have been open for long. An action's condition tells of a change in its nodes, but not of
+    // these.
+    const slurm::Effect& effect = reviewed.action.effect;
+    const bool endsJobsOfNodes = effect.onJobs == slurm::Effect::Jobs::End && !effect.nodes.isEmpty();
+    Proposal proposal =
+        reviewed.undoes != 0 || endsJobsOfNodes ? refitted(reviewed, cluster, slurm, with) : reviewed;
+
+    std::optional<slurm::Report> report;
+    const auto work = [&](const store::Journal::WriteDown& writeDown) {
+        report = sendAndReadBack(proposal, cluster, slurm, writeDown);
+        for (int looks = 1; !report; ++looks) {
+            if (looks == slurm::Slurm::mostLooks) {
+                throw slurm::nodesKeepChanging();
+            }
+            proposal = refitted(reviewed, cluster, slurm, with);
+            report = sendAndReadBack(proposal, cluster, slurm, writeDown);
+        }
+        if (const std::optional<Error> failure = report->failure()) {
+            failure->raise();
+        }
+        with.journal.noteUndone(proposal.undoes);
+    };
+    try {
+        const QList<QStringList> commands = commandsFor(proposal.action.commands, cluster);
+        const QString detail = commands.isEmpty() ? proposal.action.title : shownCommands(commands);
+        with.journal.actUndoably(
+            {.cluster = cluster.name, .operation = proposal.action.name, .detail = detail}, work);
+    } catch (const Error&) {
+        // That failure is the report's to tell.
+        if (!report) {
+            throw;
+        }
+    }
+    return report.value();
+}
+
+QString askForDefaultTime(const slurm::Impact& impact, Progress& progress)
+{
+    for (QString problem;;) {
+        const QString typed =
+            progress.askForText("Which time limit should a job get that gives none?",
+                                problem + "Slurm ends such a job at that limit. Leave it empty for " +
+                                    impact.suggestedLimit + '.',
+                                impact.suggestedLimit);
+        try {
+            slurm::timeLimitFrom(typed.isEmpty() ? impact.suggestedLimit : typed, "default_time");
+            return typed.isEmpty() ? impact.suggestedLimit : typed;
+        } catch (const Error& error) {
+            problem = error.sentence() + '\n';
+        }
+    }
+}
+
+// Each is an action with a review of its own.
+void setDefaultTimes(const slurm::Impact& impact, const Cluster& cluster, const Borrow& borrow,
+                     Services& with, Progress& progress)
+{
+    const QString limit = askForDefaultTime(impact, progress);
+    for (const QString& partition : impact.blockedPartitions) {
+        const ActionRequest request{
+            &slurm::partitionActions(), "set", {partition}, {{"default_time", limit}}};
+        Proposal proposal;
+        borrow([&](slurm::Slurm& slurm) { proposal = propose(request, slurm, progress); });
+        if (const std::optional<Error> failure =
+                reviewAndAct(proposal, cluster, borrow, with, progress).failure()) {
+            failure->raise();
+        }
+    }
 }
 
 QString noteOnLeftAlone(const Proposal& proposal)
@@ -62,26 +217,17 @@ void requireActions(const Cluster& cluster)
     }
 }
 
-void requireSound(const ActionRequest& request, const Cluster& cluster, bool isUnattended)
+void requireSound(const ActionRequest& request, const Cluster& cluster)
 {
-    const slurm::Action action =
-        slurm::makeAction(*request.set, request.verb, request.targets, request.values);
-    if (isUnattended && action.ambiguity) {
-        action.ambiguity->raise();
-    }
+    actionOf(request, {});
     requireActions(cluster);
 }
 
 Proposal propose(const ActionRequest& request, slurm::Slurm& slurm, Progress& progress)
 {
     const slurm::SharedSnapshot now = slurm.snapshot(progress, slurm::queriesForImpact(*request.set));
-    Proposal proposal{slurm::makeAction(*request.set, request.verb, request.targets, request.values, *now)};
+    Proposal proposal{.action = actionOf(request, *now), .request = request, .seen = now};
     proposal.impact = slurm::impactOf(proposal.action.effect, *now);
-    if (proposal.action.keepsReasons) {
-        slurm::ActionValues values = request.values;
-        values.remove("keep-reasons");
-        proposal.overwriting = slurm::makeAction(*request.set, request.verb, request.targets, values, *now);
-    }
     return proposal;
 }
 
@@ -98,6 +244,9 @@ Proposal proposeUndo(const Cluster& cluster, qint64 entry, slurm::Slurm& slurm, 
     }
     slurm::Undoing undoing = slurm::undoingOf(done->inputs, slurm);
     undoing.action.notes << "It was done " + relativeTime(done->started) + ", by " + done->user + '.';
+    if (!done->finished.isValid()) {
+        undoing.action.notes << "It was cut off, so only what Slurm has carried out is restored.";
+    }
     Proposal proposal{.action = undoing.action, .undoes = done->id, .leftAlone = undoing.changed};
     const slurm::Effect& effect = proposal.action.effect;
     if (!effect.nodes.isEmpty() || !effect.jobs.isEmpty()) {
@@ -145,8 +294,8 @@ Question reviewOf(const Proposal& proposal, const Cluster& cluster)
                       .warnings = proposal.impact.warnings,
                       .verb = buttonOf(proposal),
                       .isGrave = proposal.impact.jobsEnded > 0};
-    if (action.ambiguity) {
-        question.warnings << action.ambiguity->cause().replace('\n', ' ');
+    if (action.doubt) {
+        question.warnings << action.doubt->cause().replace('\n', ' ');
     }
     if (!proposal.leftAlone.isEmpty()) {
         question.warnings << noteOnLeftAlone(proposal);
@@ -156,51 +305,33 @@ Question reviewOf(const Proposal& proposal, const Cluster& cluster)
     } else if (proposal.impact.jobsEnded > 0) {
         question.warnings << "An undo brings no job back.";
     }
-    if (proposal.overwriting) {
+    if (action.keepsReasons) {
         question.choices << Choice{"o", "Overwrite older reasons"};
+    }
+    if (const slurm::Impact& impact = proposal.impact; !impact.blockedPartitions.isEmpty()) {
+        question.warnings << "A default time lets such jobs start until that long before it: `" +
+                                 shellCommand({"hpcdeck", "partition", "set", cluster.name,
+                                               impact.blockedPartitions.first()}) +
+                                 " default_time=" + impact.suggestedLimit + "`.";
+        question.choices << Choice{"l", "Set a default time first"};
     }
     return question;
 }
 
-void review(Proposal& proposal, const Cluster& cluster, Progress& progress)
+slurm::Report reviewAndAct(Proposal proposal, const Cluster& cluster, const Borrow& borrow, Services& with,
+                           Progress& progress)
 {
-    if (progress.choose(reviewOf(proposal, cluster)) == "o" && proposal.overwriting) {
-        proposal.action = *proposal.overwriting;
+    const QString choice = progress.choose(reviewOf(proposal, cluster));
+    if (choice == "o") {
+        proposal.request.values.remove("keep-reasons");
+        proposal.request.values["no-keep-reasons"] = "true";
+        proposal.action = actionOf(proposal.request, *proposal.seen);
+    } else if (choice == "l") {
+        setDefaultTimes(proposal.impact, cluster, borrow, with, progress);
     }
-}
-
-slurm::Report act(const Proposal& proposal, const Cluster& cluster, slurm::Slurm& slurm, Services& with,
-                  Progress& progress)
-{
-    const slurm::Action& action = proposal.action;
-    const QList<QStringList> commands = commandsFor(action.commands, cluster);
-    // Stopped this early, nothing has happened and nothing is journalled. Later it runs to its end.
-    progress.throwIfCancelled();
-    progress.step("Waiting for Slurm");
-    std::optional<slurm::Report> report;
-    const auto work = [&](QJsonObject& overwritten) {
-        report = sendAndReadBack(action, commands, slurm);
-        if (proposal.undoes == 0) {
-            overwritten = slurm::overwrittenBy(action, report->outcomes);
-        }
-        if (const std::optional<Error> failure = report->failure()) {
-            failure->raise();
-        }
-        with.journal.noteUndone(proposal.undoes);
-    };
-    try {
-        const QString detail = commands.isEmpty() ? action.title : shownCommands(commands);
-        with.journal.actUndoably({.cluster = cluster.name, .operation = action.name, .detail = detail}, work);
-    } catch (const Error&) {
-        // That failure is the report's to tell.
-        if (!report) {
-            throw;
-        }
-    }
-    for (const QString& name : proposal.leftAlone) {
-        report.value().outcomes << slurm::Outcome{name, slurm::Outcome::Result::LeftAlone};
-    }
-    return report.value();
+    slurm::Report report;
+    borrow([&](slurm::Slurm& slurm) { report = act(proposal, cluster, slurm, with, progress); });
+    return report;
 }
 
 } // namespace hpcdeck::workflows

@@ -1,6 +1,7 @@
 #include "services/workflows/shell.h"
 
 #include "services/cluster/kind.h"
+#include "services/cluster/through_head.h"
 #include "services/core/text.h"
 #include "services/slurm/host_list.h"
 #include "services/workflows/exit_code.h"
@@ -20,7 +21,11 @@ void requireOneNode(const QString& node)
 // Sites let a login host into their nodes in ways of their own, so the host's ssh is used.
 QString commandThroughHead(const ShellRequest& request)
 {
-    QStringList words{"ssh", request.withTerminal ? "-t" : "-T", request.node};
+    const QString script =
+        QString(cluster::routeFunction) +
+        R"sh(address=$(timeout 5 sinfo -a -h -N -o %o -n "$2" 2>/dev/null | head -n 1); )sh"
+        R"sh(exec ssh $(route_to "$2" "$address") "$@")sh";
+    QStringList words{"sh", "-c", script, "sh", request.withTerminal ? "-t" : "-T", request.node};
     if (!request.command.isEmpty()) {
         words << request.command;
     }

@@ -36,6 +36,7 @@ class MaintenanceTest : public QObject {
         return id;
     }
     static QString stateOf(const QString& job) { return asConsumer("c", "squeue -h -t all -o %T -j " + job); }
+    static QString reasonOf(int node) { return json({"nodes", "c"})[node - 1]["reason"].toString(); }
     bool logHas(const QString& part) const
     {
         return eventually([&] { return readText(m_box.path("log")).contains(part); }, 180);
@@ -89,6 +90,26 @@ private Q_SLOTS:
         QCOMPARE(must({"run", cluster, all, "--", "pgrep -fxc 'yes|sleep 999'; true"}).section('\n', 1),
                  "0\n");
         QVERIFY(!must({"log", cluster}).contains("odd"));
+
+        const QString bytes =
+            R"(case $(hostname) in *-1) printf '\376' ;; *-2) printf '\375' ;; *) printf '\\xfe' ;; esac)";
+        QCOMPARE(each(answers(cluster, {"--", bytes}, 0), "output"),
+                 QStringList({"\\xfe", "\\xfd", "\\xfe"}));
+    }
+
+    void aNodeIsReachedByItsAddress_data() { likeAnswersAreFolded_data(); }
+
+    void aNodeIsReachedByItsAddress()
+    {
+        const QFETCH(QString, cluster);
+        asRoot("c", "scontrol create NodeName=up1 State=CLOUD CPUs=1; scontrol update NodeName=up1 "
+                    "State=DRAIN Reason=test "
+                    "NodeAddr=$(getent hosts simpl-compute-2 | cut -d ' ' -f 1)");
+        const auto remove = qScopeGuard([] { asRoot("c", "scontrol delete NodeName=up1"); });
+        QCOMPARE(must({"run", cluster, "up1", "--", "hostname"}), "--- up1 (1 node)\nsimpl-compute-2\n");
+        must({"copy", cluster, m_box.write("by-address", cluster.toUtf8()), "up1:/tmp/"});
+        QCOMPARE(asRoot("c", "cat /tmp/by-address", "simpl-compute-2"), cluster);
+        QCOMPARE(must({"ssh", "site", "--node", "up1", "--", "hostname"}), "simpl-compute-2\n");
     }
 
     void filesGoThereAndBack_data() { likeAnswersAreFolded_data(); }
@@ -109,12 +130,54 @@ private Q_SLOTS:
                    "Permission denied");
     }
 
+    void aCopyKeepsTheNameThatWasGivenAndTheModeThatWasThere()
+    {
+        const auto here = [&](const QString& script) {
+            return must(Command{"sh", {"-ec", script}, m_box.path()});
+        };
+        const auto there = [](const QString& script) {
+            return must({"run", "c", "head", "--", script}).section('\n', 1);
+        };
+        here("mkdir -p conf/sub back; echo new | tee conf/v2.conf conf/sub/secret >conf/linked; ln -s "
+             "v2.conf conf/current.conf; "
+             "echo old >back/secret; chmod 600 back/secret");
+        there("mkdir -p conf/sub; cd conf; echo old | tee v2.conf secret sub/secret >real; chmod 600 secret "
+              "sub/secret; "
+              "ln -s real linked");
+        must({"copy", "c", m_box.path("conf/current.conf"), "head:conf"});
+        QCOMPARE(there("cat conf/current.conf conf/v2.conf"), "new\nold\n");
+        must({"copy", "c", m_box.path("conf/v2.conf"), "head:conf/secret"});
+        must({"copy", "c", m_box.path("conf"), "head:"});
+        QCOMPARE(there("cd conf; stat -c %a secret sub/secret; cat secret sub/secret real"),
+                 "600\n600\nnew\nnew\nnew\n");
+        must({"copy", "c", "head:conf/v2.conf", m_box.path("back/secret")});
+        QCOMPARE(here("stat -c %a back/secret; cat back/secret"), "600\nnew\n");
+
+        there(R"(mkdir -m 700 latin; echo one >latin/$(printf 'caf\351'); echo two >latin/plain)");
+        must({"copy", "c", "head:latin", m_box.path("back")});
+        QCOMPARE(here(R"(stat -c %a back/latin; cat back/latin/$(printf 'caf\351') back/latin/plain)"),
+                 "700\none\ntwo\n");
+        must({"copy", "c", m_box.path("back/latin"), "head:again"});
+        QCOMPARE(there("diff -r latin again"), "");
+    }
+
+    void aUsersFileIsFetchedAsThatUser()
+    {
+        asConsumer("c", "umask 77; echo result >out.txt; ln -s /etc/shadow trap.txt");
+        must({"copy", "c", "head:/home/simpl_user/out.txt", m_box.path()});
+        QCOMPARE(readFile(m_box.path("out.txt")), "result\n");
+        VERIFY_HAS(must({"copy", "c", "head:/home/simpl_user/trap.txt", m_box.path()}, 1),
+                   "Permission denied");
+        must({"copy", "c", "simpl-compute-1:/var/log/slurm", m_box.path()});
+        VERIFY_HAS(readFile(m_box.path("slurm/slurmd.log")), "slurmd version");
+    }
+
     void noNameLeadsACopyOutOfItsTarget()
     {
         const QString target = makePrivateFolder(m_box.path("outer/target"));
         asRoot("c", "mkdir /tmp/d; ln -s " + shellQuote(m_box.path("outer")) +
                         " /tmp/d/link; echo x >/tmp/d/file");
-        VERIFY_HAS(cli({"copy", "c", "head:/tmp/d", target}).err, "link is left out");
+        VERIFY_HAS(must({"copy", "c", "head:/tmp/d", target}, 1), "link is left out");
         for (const char* name : {"../../escaped", "other"}) {
             asRoot("c", QString(
                             R"(printf '#!/bin/sh\nexec /bin/tar -cP --transform s,^file,%1, -C /tmp/d file' |
@@ -185,6 +248,84 @@ install /dev/stdin /usr/local/bin/tar)")
         must({"roll", "c", "--abort", "--yes"});
         must({"node", "resume", "c", "simpl-compute-2", "--yes"});
         QCOMPARE(json({"health", "c"}), QJsonArray());
+    }
+
+    void aRollLeavesADrainThatSomeoneSetsMeanwhile()
+    {
+        const QString job = submit("-w simpl-compute-1 --no-requeue");
+        const QString drainSecond =
+            "[ $(hostname) != simpl-compute-2 ] || "
+            "sudo scontrol update NodeName=simpl-compute-2 State=DRAIN Reason='bad fan'";
+        Server roll(hpcdeckCommand({"roll", "c", all, "--batch", "3", "--run", drainSecond, "--yes"}),
+                    m_box.path("log"));
+        QVERIFY(eventually([] { return conditions().first() == "draining"; }));
+        // A resume does not get the command run beside the job either.
+        asRoot("c", "scontrol update NodeName=simpl-compute-1 State=RESUME");
+        QVERIFY(eventually([] { return conditions().first() == "draining"; }, 60));
+        must({"node", "drain", "c", "simpl-compute-1", "--reason", "bad DIMM", "--yes"});
+        asRoot("c", "scancel " + job);
+        QVERIFY2(eventually([&] { return roll.exitCode() == 0; }, 120), readFile(m_box.path("log")));
+        QCOMPARE(conditions(), QStringList({"drained", "drained", "idle"}));
+        QCOMPARE(reasonOf(1) + ',' + reasonOf(2), "bad DIMM,bad fan");
+        VERIFY_HAS(readText(m_box.path("log")), "simpl-compute-1: it stays out of service for “bad DIMM”");
+        must({"node", "resume", "c", all, "--yes"});
+    }
+
+    void aFailureKeepsOlderReasonsAndAGoodRollClearsOnlyTheFailure()
+    {
+        must({"node", "drain", "c", "simpl-compute-1", "--reason", "bad DIMM", "--yes"});
+        must({"roll", "c", all, "--batch", "3", "--run", "false", "--yes"}, 1);
+        const QString failure = "rolling maintenance: its command failed, exit code 1";
+        QCOMPARE(reasonOf(1), "bad DIMM; " + failure);
+        QCOMPARE(reasonOf(3), failure);
+        must({"node", "drain", "c", "simpl-compute-2", "--reason", "fan", "--yes"});
+        must({"roll", "c", all, "--batch", "3", "--run", "true", "--yes"});
+        QCOMPARE(conditions(), QStringList({"drained", "drained", "idle"}));
+        QCOMPARE(reasonOf(1) + ',' + reasonOf(2), "bad DIMM,fan");
+        must({"node", "resume", "c", all, "--yes"});
+    }
+
+    // A local slurmd that starts again reports the machine's boot, and no longer the node's.
+    void aRestartOfSlurmdDoesNotPassForAReboot()
+    {
+        markBoots();
+        const QString restart =
+            "boot() { scontrol show node $(hostname) | grep -o 'BootTime=[^ ]*'; }; old=$(boot); "
+            "sudo setsid -w service slurmd restart; while [ \"$(boot)\" = \"$old\" ]; do sleep 0.2; done";
+        must({"roll", "c", "simpl-compute-1", "--run", restart, "--reboot", "--check",
+              "test ! -e /run/before", "--timeout", "2m", "--yes"});
+        QCOMPARE(conditions().first(), "idle");
+    }
+
+    void aNodeWhoseRebootIsSlowReturnsByItself()
+    {
+        VERIFY_HAS(asRoot("c", "scontrol show config | grep ^ResumeTimeout"), "900 sec");
+        const QString setTimeout =
+            "sed -i 's/^ResumeTimeout=.*/ResumeTimeout=%1/' /etc/slurm/slurm.conf; "
+            "setsid -w service slurmctld restart; until scontrol ping | grep -q UP; do sleep 0.2; done";
+        asRoot("c", setTimeout.arg(1));
+        QVERIFY(eventually([] { return conditions() == QStringList(3, "idle"); }, 60));
+        const QString two = "simpl-compute-[1-2]";
+        must({"run", "c", two, "--",
+              "sudo sed -i '1a until [ -e /run/go ]; do sleep 0.2; done' /usr/sbin/reboot"});
+        must({"node", "drain", "c", "simpl-compute-2", "--reason", "bad DIMM", "--yes"});
+        must({"node", "reboot", "c", two, "--reason", "kernel", "--yes"});
+        QVERIFY(eventually(
+            [] { return reasonOf(1).endsWith("timed out") && reasonOf(2).endsWith("timed out"); }, 90));
+        cli({"run", "c", two, "--", "sudo touch /run/go"});
+        QVERIFY(eventually(
+            [&] {
+                return cli({"run", "c", two, "--",
+                            "test ! -e /run/go && test -e /run/slurmd.pid && ! pgrep -f 'rejoin[.]sh'"})
+                    .ok();
+            },
+            90));
+        QVERIFY(eventually([] { return conditions() == QStringList({"idle", "down", "idle"}); }, 60));
+        VERIFY_HAS(reasonOf(2), "bad DIMM");
+        must({"run", "c", two, "--", "sudo sed -i /until/d /usr/sbin/reboot"});
+        must({"node", "resume", "c", two, "--yes"});
+        asRoot("c", setTimeout.arg(900));
+        QVERIFY(eventually([] { return conditions() == QStringList(3, "idle"); }, 60));
     }
 
     void aPauseGivesBackANodeThatIsOnlyDraining()

@@ -69,7 +69,7 @@ private Q_SLOTS:
 cd /etc/slurm
 printf 'NodeName=simpl-compute-2 Name=%s\n' \
   'gpu File=/dev/zero' 'gpu File=/dev/full' 'shard Count=8' >gres.conf
-sed -i '/^PartitionName/d' slurm.conf
+sed -i '/^PartitionName/d; /^ResumeTimeout/d' slurm.conf
 cat >>slurm.conf <<END
 GresTypes=gpu,shard
 PrivateData=cloud
@@ -79,9 +79,10 @@ ResumeTimeout=9000
 NodeName=spec CPUs=16 Sockets=1 CoresPerSocket=16 CoreSpecCount=2 RealMemory=1000 State=CLOUD
 NodeName=typed CPUs=8 Gres=gpu:a100:2,gpu:v100:14 RealMemory=1000 State=CLOUD
 NodeName=off CPUs=1 RealMemory=1000 State=CLOUD
+NodeName=gpu1-ib,gpu2-ib CPUs=1 RealMemory=1000 State=CLOUD
 NodeSet=real Feature=real
 PartitionName=main Nodes=real Default=YES
-PartitionName=cloud Nodes=spec,typed,off SuspendTime=9000
+PartitionName=cloud Nodes=spec,typed,off,gpu1-ib,gpu2-ib SuspendTime=9000
 END)");
         for (const char* name : {plain, sharded}) {
             asRoot("c", "service slurmd start", name);
@@ -160,6 +161,34 @@ END)");
                    "1 node did not change: off (powered down)");
     }
 
+    void namesThatEndInTextAreTaken()
+    {
+        const QStringList changed{"gpu1-ib changed", "gpu2-ib changed"};
+        QCOMPARE(act({"node", "drain", "c", "gpu1-ib,gpu2-ib", "--reason", "fan"}), changed);
+        QCOMPARE(act({"node", "resume", "c", "gpu[1-2]-ib"}), changed);
+    }
+
+    // Slurm 24.11 keeps the reason of a node that was resumed.
+    void aNodeThatCrashesReturnsWhateverItWasDrainedForBefore()
+    {
+        act({"node", "drain", "c", plain, "--reason", "fan"});
+        act({"node", "resume", "c", plain});
+        asRoot("c", "scontrol update State=DOWN Reason='fan : Not responding' NodeName=" + QString(sharded));
+        const QString both = "simpl-compute-[1-2]";
+        // The boot must come later than the node's last word.
+        must({"run", "c", both, "--",
+              "sudo touch /run/before; sudo setsid -f sh -c 'pkill -STOP -x slurmd; sleep 3; reboot' "
+              ">/dev/null 2>&1"});
+        QVERIFY(eventually(
+            [&] {
+                return cli({"run", "c", both, "--",
+                            "test ! -e /run/before && ! pgrep -f 'rejoin[.]sh' && test -e /run/slurmd.pid"})
+                    .ok();
+            },
+            90));
+        QVERIFY2(eventually([] { return findings().isEmpty(); }, 60), cli({"nodes", "c"}).out);
+    }
+
     void anActionOnAPartitionIsReadBack()
     {
         QCOMPARE(act({"partition", "drain", "c", "main"}), QStringList("main changed"));
@@ -177,7 +206,10 @@ END)");
         QCOMPARE(act({"job", "hold", "c", running, waiting}, 1),
                  QStringList({running + " unchanged", waiting + " changed"}));
         QCOMPARE(act({"job", "hold", "c", waiting}), QStringList(waiting + " already"));
-        QCOMPARE(act({"job", "release", "c", waiting}), QStringList(waiting + " changed"));
+        const QString account = must({"job", "release", "c", "4242", waiting, "--yes"}, 1);
+        VERIFY_HAS(account,
+                   "partly done. 1 job changed: " + waiting + " (pending). 1 job cannot be found: 4242.");
+        QVERIFY2(!account.contains("refused"), qPrintable(account));
         QCOMPARE(act({"job", "requeue", "c", running}), QStringList(running + " changed"));
         QCOMPARE(act({"job", "cancel", "c", waiting, "99999"}, 1),
                  QStringList({waiting + " changed", "99999 unseen"}));
@@ -285,6 +317,9 @@ END)");
             },
             60));
         QCOMPARE(findings(), QStringList("powering-up"));
+        // Slurm would end the job that it powers up for.
+        QCOMPARE(act({"node", "drain", "c", "spec", "--reason", "fan"}, 1), QStringList("spec unchanged"));
+        QCOMPARE(node("spec")["cpus_allocated"], 14);
     }
 };
 

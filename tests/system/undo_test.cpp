@@ -1,9 +1,14 @@
+#include "services/cluster/login.h"
 #include "services/core/text.h"
+#include "services/workflows/act.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/servers.h"
 #include "tests/support/suites.h"
 
 #include <QProcess>
 #include <QRandomGenerator>
+
+#include <csignal>
 
 namespace hpcdeck {
 
@@ -29,12 +34,58 @@ squeue -h -r -S i -o '%i %T %P %l %r' | sed -E '/JobHeld/!s/ [^ ]*$//'
     static QString reasonOf(int node) { return json({"nodes", "c"})[node - 1]["reason"].toString(); }
     static QStringList agreed(const QString& words) { return QProcess::splitCommand(words) << "--yes"; }
 
+    // Agrees to each question, with that choice where it has it. The script runs while the first is open.
+    struct Reviewer : Progress {
+        Answer ask(const Question& question) override
+        {
+            if (!meanwhile.isEmpty()) {
+                asRoot("c", std::exchange(meanwhile, {}));
+            }
+            return {true, {}, question.choices.isEmpty() ? QString() : choice};
+        }
+
+        QString meanwhile;
+        QString choice;
+    };
+
+    // With no request it is an undo.
+    slurm::Report review(const workflows::ActionRequest& request, const QString& meanwhile,
+                         const QString& choice = {})
+    {
+        Reviewer reviewer;
+        reviewer.meanwhile = meanwhile;
+        reviewer.choice = choice;
+        const Cluster cluster = m_box.cluster("c");
+        slurm::Slurm slurm = cluster::connectTo(cluster, m_box.services(), reviewer);
+        const workflows::Proposal proposal =
+            request.set != nullptr ? workflows::propose(request, slurm, reviewer)
+                                   : workflows::proposeUndo(cluster, 0, slurm, m_box.services(), reviewer);
+        return workflows::reviewAndAct(
+            proposal, cluster, [&](const auto& work) { work(slurm); }, m_box.services(), reviewer);
+    }
+
+    // Kills it once Slurm has its first change, and before it hears of that.
+    void cutOff(const QString& action) const
+    {
+        asRoot("c", R"sh(touch /tmp/stall; install /dev/stdin /usr/local/bin/scontrol <<'END'
+#!/bin/sh
+/usr/bin/scontrol "$@" || exit
+case $1 in update | hold | delete) touch /tmp/sent; while [ -e /tmp/stall ]; do sleep 0.1; done ;; esac
+END)sh");
+        Server acting(hpcdeckCommand(agreed(action)), m_box.path("log"));
+        asRoot("c", "timeout 60 sh -c 'until [ -e /tmp/sent ]; do sleep 0.1; done'");
+        acting.signalAll(SIGKILL);
+        waitUntil("it has ended", [] { return !each(json({"log", "c"}), "result").contains("running"); });
+        asRoot("c", "rm /tmp/stall; while pgrep -f '^/bin/sh /usr/local/bin/scontrol'; do sleep 0.1; done; "
+                    "rm /usr/local/bin/scontrol /tmp/sent");
+    }
+
     QString randomAction(QRandomGenerator& random) const
     {
         const auto oneOf = [&](const QStringList& all) { return all[random.bounded(all.size())]; };
         const QString idle = oneOf({"simpl-compute-2", "simpl-compute-3", "simpl-compute-[2-3]"});
         const QString reason =
-            " --reason r" + QString::number(random.bounded(100)) + oneOf({"", " --keep-reasons"});
+            " --reason r" + QString::number(random.bounded(100)) + oneOf({" --no-keep-reasons", ""});
         const QString job = oneOf(m_waiting);
         const QString reservation = oneOf({"a", "b"});
         return oneOf(
@@ -115,26 +166,193 @@ private Q_SLOTS:
         QCOMPARE(json({"reservations", "c"}), QJsonArray());
     }
 
-    void olderReasonsAreOverwrittenUnlessKept()
+    void aWindowSaysThatJobsWithoutALimitWaitAndOffersOne()
+    {
+        const QString window = "reservation create c window start=2d duration=1h";
+        const QString dryRun = must(QProcess::splitCommand(window) << "--dry-run");
+        VERIFY_HAS(dryRun,
+                   "a job that gives no --time cannot start on these nodes: in partition main it gets no");
+        QVERIFY(!dryRun.contains("partition other"));
+        VERIFY_HAS(must(agreed("reservation create c window start=2d duration=02:00"), 2), "is ambiguous");
+
+        asRoot("c", "scontrol create PartitionName=open Nodes=simpl-compute-3; "
+                    "scontrol update PartitionName=main MaxTime=1-0");
+        const slurm::ActionValues values{{"start", "2d"}, {"duration", "1h"}};
+        QVERIFY(!review({&slurm::reservationActions(), "create", {"window"}, values}, {}, "l").failure());
+        QCOMPARE(asConsumer("c", "timeout 60 srun -p open hostname"), "simpl-compute-3");
+        must(agreed("undo c"));
+        QCOMPARE(json({"reservations", "c"}), QJsonArray());
+        asRoot("c", "scontrol update PartitionName=main MaxTime=UNLIMITED; "
+                    "timeout 30 sh -c 'until scontrol delete PartitionName=open; do sleep 0.2; done'");
+    }
+
+    void aDeletedReservationComesBackAsItWas_data()
+    {
+        QTest::addColumn<QString>("options");
+        QTest::addColumn<QString>("action");
+        for (const char* options :
+             {"Flags=REPLACE NodeCnt=2", "Flags=DAILY NodeCnt=2", "Flags=WEEKLY,STATIC_ALLOC NodeCnt=1",
+              "Flags=MAINT,IGNORE_JOBS Nodes=ALL", "Flags=PART_NODES Nodes=ALL PartitionName=other",
+              "Flags=MAGNETIC,PURGE_COMP=10:00,NO_HOLD_JOBS_AFTER_END MaxStartDelay=5:00 "
+              "Nodes=simpl-compute-2",
+              "Flags=DAILY Nodes=simpl-compute-2 StartTime=now"}) {
+            QTest::newRow(options) << options << "delete c kept";
+        }
+        QTest::newRow("a count is changed") << "NodeCnt=2"
+                                            << "change c kept nodes=simpl-compute-3";
+        QTest::newRow("all are changed") << "Nodes=ALL"
+                                         << "change c kept nodes=simpl-compute-3";
+        QTest::newRow("users are added") << "Nodes=ALL"
+                                         << "change c kept users=simpl_user,root";
+    }
+
+    void aDeletedReservationComesBackAsItWas()
+    {
+        const QFETCH(QString, options);
+        const QFETCH(QString, action);
+        asRoot("c",
+               "scontrol create ReservationName=kept StartTime=now+9days Duration=60 Users=root " + options);
+        const auto remove = qScopeGuard([] { asRoot("c", "scontrol delete ReservationName=kept || true"); });
+        // Where Slurm picks the nodes, it may pick others.
+        const auto shown = [] {
+            return asRoot("c", "scontrol -o show reservation | sed '/SPEC_NODES/!s/ Nodes=[^ ]*//'");
+        };
+        const QString before = shown();
+        must(agreed("reservation " + action));
+        QVERIFY(shown() != before);
+        must(agreed("undo c"));
+        QCOMPARE(shown(), before);
+    }
+
+    void theReviewSaysWhereAReservationCannotComeBack()
+    {
+        for (const char* options :
+             {"Flags=TIME_FLOAT StartTime=now+9days", "Flags=DAILY StartTime=$(date -d '-570 sec' +%FT%T)"}) {
+            asRoot("c", "scontrol create ReservationName=gone Duration=60 Users=root Nodes=simpl-compute-2 " +
+                            QString(options));
+            VERIFY_HAS(cli(agreed("reservation delete c gone")).err, "It cannot be undone");
+        }
+    }
+
+    void neitherYesNorAnUndoCutsAJobShortByItsReservation()
+    {
+        must(agreed(
+            "reservation create c own duration=1h users=simpl_user nodes=simpl-compute-2 flags=OVERLAP"));
+        must(agreed("reservation change c own duration=5h"));
+        const QString job = asConsumer("c", "sbatch --parsable --reservation=own -t 120 --wrap 'sleep 999'");
+        QVERIFY(eventually([&] { return asConsumer("c", "squeue -h -o %T -j " + job) == "RUNNING"; }, 60));
+        QCOMPARE(each(json(agreed("undo c")), "result"), QStringList("left"));
+        VERIFY_HAS(must(agreed("reservation change c own duration=1h"), 2), "may run past its new end");
+        QCOMPARE(json({"reservation", "change", "c", "own", "duration=1h", "--dry-run"})["jobs_ended"], 1);
+        must(agreed("reservation change c own duration=3h"));
+        asRoot("c", "scancel " + job +
+                        "; timeout 30 sh -c 'until scontrol delete ReservationName=own; do sleep 0.2; done'");
+    }
+
+    void olderReasonsAreKeptUnlessOverwritten()
     {
         must(agreed("node drain c simpl-compute-2 --reason \"bad DIMM\""));
-        must(agreed("node drain c simpl-compute-[2-3] --reason firmware --keep-reasons"));
+        must(agreed("node drain c simpl-compute-[2-3] --reason firmware"));
         QCOMPARE(reasonOf(2) + ',' + reasonOf(3), "bad DIMM,firmware");
-        must(agreed("node drain c simpl-compute-[2-3] --reason other"));
+        must(agreed("node drain c simpl-compute-[2-3] --reason other --no-keep-reasons"));
         QCOMPARE(reasonOf(2) + ',' + reasonOf(3), "other,other");
         must(agreed("undo c"));
         QCOMPARE(reasonOf(2) + ',' + reasonOf(3), "bad DIMM,firmware");
+        must(agreed("node down c simpl-compute-3 --reason other --keep-reasons"));
 
-        asRoot("c", "touch /run/before", "simpl-compute-2");
-        must(agreed("node reboot c simpl-compute-2 --keep-reasons"));
+        must({"run", "c", "simpl-compute-[2-3]", "--", "sudo touch /run/before"});
+        must(agreed("node reboot c simpl-compute-[2-3] --reason kernel"));
         QVERIFY(eventually(
             [] {
-                return cli({"run", "c", "simpl-compute-2", "--", "test ! -e /run/before"}).ok();
+                return cli({"run", "c", "simpl-compute-[2-3]", "--", "test ! -e /run/before"}).ok();
             },
             90));
-        QVERIFY(eventually([] { return conditionsOf("c")[1] == "drained"; }, 90));
-        VERIFY_HAS(reasonOf(2), "bad DIMM");
+        QVERIFY(eventually([] { return reasonOf(2) + ',' + reasonOf(3) == "bad DIMM,firmware"; }, 90));
+        QCOMPARE(conditionsOf("c").mid(1), QStringList({"drained", "down"}));
         must(agreed("node resume c simpl-compute-[2-3]"));
+    }
+
+    void aDrainWhileARebootWaitsOutlastsIt()
+    {
+        const QString job =
+            asConsumer("c", "sbatch --parsable -N2 -w simpl-compute-[2-3] -t 9 --wrap 'sleep 999'");
+        QVERIFY(eventually([] { return conditionsOf("c") == QStringList(3, "mixed"); }));
+        must({"run", "c", "simpl-compute-[2-3]", "--", "sudo touch /run/before"});
+        must(agreed("node reboot c simpl-compute-2"));
+        asRoot("c", "scontrol update NodeName=simpl-compute-2 State=DRAIN Reason=theirs; "
+                    "scontrol reboot ASAP NextState=RESUME simpl-compute-3");
+        must(agreed("node drain c simpl-compute-3 --reason ours"));
+        asRoot("c", "scancel " + job);
+        QVERIFY(eventually(
+            [] {
+                return cli({"run", "c", "simpl-compute-[2-3]", "--", "test ! -e /run/before"}).ok();
+            },
+            90));
+        QVERIFY(eventually([] { return reasonOf(2) + ',' + reasonOf(3) == "theirs,ours"; }, 90));
+        QCOMPARE(conditionsOf("c").mid(1), QStringList(2, "drained"));
+        must(agreed("node resume c simpl-compute-[2-3]"));
+    }
+
+    void whatHappensDuringAReviewIsNotLost()
+    {
+        const QString drain = "scontrol update NodeName=simpl-compute-1 State=DRAIN Reason=";
+        const auto request = [](const QString& verb, const QString& node = "simpl-compute-1") {
+            return workflows::ActionRequest{&slurm::nodeActions(), verb, {node}, {{"reason", "ours"}}};
+        };
+        QVERIFY(!review(request("drain"), drain + "first").failure());
+        QCOMPARE(reasonOf(1), "first");
+        VERIFY_HAS(errorOf([&] { review(request("resume"), drain + "second"); }).text(),
+                   "Its reason is “second”");
+        must(agreed("node resume c simpl-compute-1"));
+
+        QVERIFY(!review(request("reboot"), drain + "third").failure());
+        QCOMPARE(reasonOf(1), "third");
+        must(agreed("node resume c simpl-compute-1"));
+
+        must(agreed("node drain c simpl-compute-1 --reason ours"));
+        QCOMPARE(nameOf(review({}, drain + "fourth").outcomes.first().result), "left");
+        QCOMPARE(reasonOf(1), "fourth");
+        must(agreed("node resume c simpl-compute-1"));
+
+        const QString startJob =
+            "sbatch -J late -D /tmp -o /dev/null -t 9 -w simpl-compute-2 --wrap 'sleep 999'; "
+            "timeout 60 sh -c 'until squeue -h -t R -n late | grep .; do sleep 0.2; done'";
+        VERIFY_HAS(errorOf([&] { review(request("down", "simpl-compute-2"), startJob); }).text(),
+                   "has started there meanwhile");
+        asRoot("c", "scancel -n late; while squeue -h -n late | grep .; do sleep 0.2; done");
+
+        must(agreed("node down c simpl-compute-2 --reason fan"));
+        must(agreed("node resume c simpl-compute-2"));
+        QVERIFY(!review({}, startJob).failure());
+        QCOMPARE(conditionsOf("c")[1] + ' ' + reasonOf(2), "draining fan");
+        asRoot("c", "scancel -n late; while squeue -h -n late | grep .; do sleep 0.2; done");
+        must(agreed("node resume c simpl-compute-2"));
+    }
+
+    void anActionThatIsCutOffIsTheOneToUndo()
+    {
+        asRoot("c",
+               "scontrol create ReservationName=kept StartTime=now+9days Duration=60 Users=root Nodes=ALL");
+        must(agreed("node drain c simpl-compute-2 --reason \"bad DIMM\""));
+        const QString before = slurm();
+        for (const QString& action :
+             QStringList{"node drain c simpl-compute-3 --reason fan", "node resume c simpl-compute-2",
+                         "job hold c " + m_waiting[0], "partition set c other max_time=9d",
+                         "reservation delete c kept"}) {
+            cutOff(action);
+            QVERIFY2(slurm() != before, qPrintable(action));
+            VERIFY_HAS(cli(agreed("undo c")).err, "It was cut off");
+            QCOMPARE(slurm(), before);
+        }
+
+        // This undo takes two commands, and the node is in service between them.
+        must(agreed("node down c simpl-compute-2 --reason fan"));
+        cutOff("undo c");
+        QVERIFY(eventually([&] { return slurm() == before; }));
+        QCOMPARE(each(json(agreed("undo c")), "result"), QStringList("already"));
+        QCOMPARE(slurm(), before);
+        must(agreed("undo c"));
+        must(agreed("reservation delete c kept"));
     }
 
     void whatSomeoneHasChangedSinceIsLeftAndNamed()

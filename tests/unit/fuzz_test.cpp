@@ -9,8 +9,10 @@
 #include "services/core/yaml.h"
 #include "services/jobs/history.h"
 #include "services/jobs/output_file.h"
+#include "services/maintenance/node_shells.h"
 #include "services/monitor/audit.h"
 #include "services/monitor/gpu_check.h"
+#include "services/slurm/actions/drains.h"
 #include "services/slurm/actions/job_states.h"
 #include "services/slurm/actions/typed_values.h"
 #include "services/slurm/health.h"
@@ -168,6 +170,21 @@ private Q_SLOTS:
         fuzz("1y 2mo 1.5d 12h30m",
              [](const QByteArray& text) { QVERIFY(secondsInSpan(text).value_or(0) >= 0); });
         fuzz("1-12:30:05", [](const QByteArray& text) { slurm::timeLimitFrom(text, "limit"); });
+    }
+
+    void reasonsAndAnswers()
+    {
+        fuzz("bad DIMM; rolling maintenance: its check failed : reboot issued", [](const QByteArray& text) {
+            const QString reason = slurm::reasonAsGiven(text);
+            const auto [others, failure] = slurm::splitRollFailure(reason);
+            QVERIFY(reason.startsWith(others) && reason.endsWith(failure));
+        });
+        fuzz("m\xc3\xaa"
+             "me \xf0\x9f\x99\x82 \xfe\n",
+             [](const QByteArray& text) {
+                 QVERIFY(
+                     !maintenance::NodeAnswer{.output = text}.text().contains(QChar::ReplacementCharacter));
+             });
     }
 
     void privacy()

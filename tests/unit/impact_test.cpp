@@ -53,6 +53,59 @@ private Q_SLOTS:
         QCOMPARE(ended({"4_12"}), 0);
     }
 
+    void aNodeKeepsOnlyAReasonThatLasts_data()
+    {
+        QTest::addColumn<QByteArray>("state");
+        QTest::addColumn<QByteArray>("reason");
+        QTest::addColumn<QString>("drain");
+        QTest::addColumn<QString>("reboot");
+        const auto row = [](const char* state, const char* reason, const QString& drain,
+                            const QString& reboot) {
+            QTest::addRow("%s %s", state, reason)
+                << QByteArray(state) << QByteArray(reason) << drain << reboot;
+        };
+        const QString asap = "reboot ASAP NextState=RESUME Reason=fan";
+        row("IDLE+DRAIN", "bad DIMM", "", "reboot");
+        row("IDLE+DRAIN", "bad DIMM : reboot issued", "", "update Reason=bad DIMM, reboot");
+        row("DOWN", "bad DIMM", "update State=DRAIN Reason=bad DIMM", "reboot NextState=DOWN");
+        row("IDLE", "stale", "update State=DRAIN Reason=fan", asap);
+        row("DOWN+NOT_RESPONDING", "Not responding", "update State=DRAIN Reason=fan", asap);
+        row("IDLE+DRAIN", "rolling maintenance", "update State=DRAIN Reason=fan", "reboot");
+        row("IDLE+DRAIN", "being removed by hpcdeck", "update State=DRAIN Reason=fan", "reboot");
+        row("IDLE+DRAIN", "rolling maintenance: its check failed",
+            "update State=DRAIN Reason=fan; rolling maintenance: its check failed", "reboot");
+        row("MIXED+DRAIN+REBOOT_REQUESTED NextState=RESUME", "kernel",
+            "cancel_reboot, update State=DRAIN Reason=fan, reboot", "");
+        row("DOWN+DRAIN+REBOOT_ISSUED NextState=RESUME", "kernel : reboot issued",
+            "update State=RESUME, update State=DRAIN Reason=fan", "");
+    }
+
+    void aNodeKeepsOnlyAReasonThatLasts()
+    {
+        const QFETCH(QByteArray, state);
+        const QFETCH(QByteArray, reason);
+        const slurm::SharedSnapshot now = snapshotOf(nodeText("n1", {"State=" + state, "Reason=" + reason}));
+        for (const char* verb : {"drain", "reboot"}) {
+            QStringList lines;
+            for (const QStringList& words :
+                 slurm::makeAction(slurm::nodeActions(), verb, {"n1"}, {{"reason", "fan"}}, *now).commands) {
+                lines << words.sliced(1).join(' ').remove(" NodeName=n1").remove(" n1");
+            }
+            QTEST(lines.join(", "), verb);
+        }
+    }
+
+    void yesDoesNotEndAJobByItsLimit()
+    {
+        slurm::Snapshot now;
+        now.jobs << slurm::Job{.id = "7", .state = "RUNNING", .elapsed = "2:00:00"};
+        const auto doubtOf = [&](const QString& limit) {
+            return slurm::makeAction(slurm::jobActions(), "set", {"7"}, {{"time_limit", limit}}, now).doubt;
+        };
+        QVERIFY(doubtOf("90m"));
+        QVERIFY(!doubtOf("3h"));
+    }
+
     void aLimitIsReadAsSlurmReadsIt()
     {
         const auto read = [](const QString& text) {
@@ -100,10 +153,11 @@ private Q_SLOTS:
         const Question review = workflows::reviewOf(proposal, {});
         QCOMPARE(review.detail.count(": 36 minutes."), 1);
         VERIFY_HAS(review.warnings.join(' '), "as minutes and seconds");
-        workflows::requireSound(request, {}, false);
-        QCOMPARE(errorOf([&] { workflows::requireSound(request, {}, true); }).advice(), "Write 36h or 36m.");
+        workflows::requireSound(request, {});
+        request.isUnattended = true;
+        QCOMPARE(errorOf([&] { workflows::requireSound(request, {}); }).advice(), "Write 36h or 36m.");
         request.values[input] = "36:00:00";
-        workflows::requireSound(request, {}, true);
+        workflows::requireSound(request, {});
     }
 };
 

@@ -87,12 +87,21 @@ Action makeAction(const ActionSet& set, const QString& verb, const QStringList& 
     for (const ActionInput& input : spec->inputs) {
         if (const QString typed = values[input.name].trimmed(); input.isLimit && !typed.isEmpty()) {
             const std::optional<Error> ambiguity = ambiguityOfLimit(typed, input.name);
-            action.ambiguity = ambiguity ? ambiguity : action.ambiguity;
+            action.doubt = ambiguity ? ambiguity : action.doubt;
             action.notes.prepend(input.label + ": " + limitInWords(typed, input.name) + '.');
         }
     }
     action.notes.removeDuplicates();
     return action;
+}
+
+Outcome intendedChange(const QString& target, const QJsonObject& before, const QJsonObject& fields)
+{
+    QJsonObject after = before;
+    for (auto it = fields.begin(); it != fields.end(); ++it) {
+        after[it.key()] = it.value();
+    }
+    return {target, Outcome::Result::Changed, {}, before, after};
 }
 
 ReadBack fieldsBecome(const ActionSet& set, const QStringList& targets, const QJsonObject& wanted)
@@ -103,9 +112,14 @@ ReadBack fieldsBecome(const ActionSet& set, const QStringList& targets, const QJ
                std::all_of(fields.begin(), fields.end(),
                            [&](const QString& field) { return state[field] == wanted[field]; });
     };
-    return [&set, targets, isSo](Slurm& slurm, const std::function<void()>& send) {
+    return [&set, targets, wanted, isSo](Slurm& slurm, const Send& send) {
         const States before = set.read(slurm, targets);
-        send();
+        QList<Outcome> intended;
+        for (const QString& name : before.isEmpty() ? targets : before.keys()) {
+            intended << intendedChange(name, before.value(name), wanted);
+            intended.last().after = wanted.isEmpty() ? wanted : intended.last().after;
+        }
+        send(intended);
         const States after = set.read(slurm, targets);
         QStringList names = before.keys() + after.keys();
         names = names.isEmpty() ? targets : names;

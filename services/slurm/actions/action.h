@@ -10,9 +10,11 @@
 
 namespace hpcdeck::slurm {
 
+// Sends an action's commands. It is told what should become of each target, which is written down first.
+using Send = std::function<void(const QList<Outcome>& intended)>;
 // Slurm's exit code and its words mislead both ways. So this reads the targets, calls `send`, reads them
 // again, and tells what became of each.
-using ReadBack = std::function<QList<Outcome>(Slurm& slurm, const std::function<void()>& send)>;
+using ReadBack = std::function<QList<Outcome>(Slurm& slurm, const Send& send)>;
 
 // What an action takes from the cluster's users, for telling its impact beforehand.
 struct Effect {
@@ -35,10 +37,12 @@ struct Action {
     QStringList notes;         // What else the operator should know first.
     QString irreversible;      // Why it cannot be undone; empty where it can.
     bool keepsReasons = false; // It has left some that it would otherwise overwrite.
+    bool dropsReasons = false; // It would drop a reason that a node got after the review, too.
+    QString condition;         // For `Slurm::attemptIf`, where the commands fit only the state that was seen.
     QString noun;
     QString name; // For the journal: "node drain".
-    // A value that Slurm may read otherwise than it was meant. It counts only once a person has seen how.
-    std::optional<Error> ambiguity;
+    // Why the operator may not mean it. A person who has read the review can go on, and --yes cannot.
+    std::optional<Error> doubt;
 };
 
 // What an action needs to be told, besides what it applies to. A command takes it as --NAME.
@@ -122,6 +126,8 @@ const QList<const ActionSet*>& actionSets();
 Action makeAction(const ActionSet& set, const QString& verb, const QStringList& targets,
                   const ActionValues& values = {}, const Snapshot& now = {});
 
+// That a thing is to get those fields.
+Outcome intendedChange(const QString& target, const QJsonObject& before, const QJsonObject& fields);
 // For an action that sets fields to those values. An empty object stands for a thing that is gone.
 ReadBack fieldsBecome(const ActionSet& set, const QStringList& targets, const QJsonObject& wanted);
 

@@ -2,6 +2,7 @@
 
 #include "services/core/moment.h"
 #include "services/core/text.h"
+#include "services/slurm/actions/drains.h"
 #include "services/slurm/host_list.h"
 #include "services/slurm/queries/essential.h"
 #include "services/slurm/queries/privacy.h"
@@ -31,6 +32,33 @@ const QueryOf<Insistent>& insistentJobs()
                                            .program = "sh",
                                            .options = {"-c", "squeue -a -h -t PD -o '%i %n' | awk 'NF > 1'"}},
                                           parseInsistent);
+    return query;
+}
+
+// A job that runs in a reservation.
+struct ReservedJob {
+    QString id;
+    QString reservation;
+    QDateTime end;
+};
+
+QList<ReservedJob> parseReservedJobs(const Reply& reply)
+{
+    QList<ReservedJob> jobs;
+    for (const QString& line : QString::fromUtf8(reply.text).split('\n', Qt::SkipEmptyParts)) {
+        jobs << ReservedJob{line.section(' ', 0, 0), line.section(' ', 2),
+                            slurmTime(line.section(' ', 1, 1).toStdString())};
+    }
+    return jobs;
+}
+
+const QueryOf<ReservedJob>& reservedJobs()
+{
+    static const QueryOf<ReservedJob> query(
+        {.name = "reserved jobs",
+         .program = "sh",
+         .options = {"-c", "squeue -a -h -t R,S -o '%i %e %v' | sed '/ (null)$/d'"}},
+        parseReservedJobs);
     return query;
 }
 
@@ -202,6 +230,31 @@ void describeLosses(Impact& impact, const Rooms& rooms)
     }
 }
 
+// A job that names no limit gets its partition's, and starts only where that ends before the reservation.
+void describeJobsWithoutLimit(Impact& impact, const Effect& effect, const Snapshot& snapshot)
+{
+    const qint64 ahead = effect.from.isValid() ? snapshot.clusterTime.secsTo(effect.from) : 0;
+    // Slurm takes no limit for a year.
+    constexpr qint64 year = 31'536'000;
+    Overlap reserved(effect.nodes);
+    for (const Partition& partition : snapshot.partitions) {
+        const bool hasDefault = !partition.defaultTime.isEmpty() && partition.defaultTime != u"NONE";
+        const std::optional<qint64> limit = secondsIn(hasDefault ? partition.defaultTime : partition.maxTime);
+        if (ahead >= 120 && limit.value_or(year) > ahead && reserved.with(partition.nodeList)) {
+            impact.blockedPartitions << partition.name;
+            impact.warnings
+                << "From now until it ends, a job that gives no --time cannot start on these nodes: "
+                   "in partition " +
+                       partition.name + " it gets " +
+                       (limit ? "a limit of " + spanInWords(*limit) : "no time limit") + '.';
+        }
+    }
+    // Half of the time that is left, so that such jobs start for the other half.
+    const qint64 minutes = std::min<qint64>(ahead / 120, 1440);
+    impact.suggestedLimit =
+        minutes >= 60 ? QString::number(minutes / 60) + 'h' : QString::number(minutes) + "min";
+}
+
 } // namespace
 
 Queries queriesForImpact(const ActionSet& set)
@@ -209,7 +262,9 @@ Queries queriesForImpact(const ActionSet& set)
     if (&set == &jobActions()) {
         return {&queries::jobs(), &queries::privacy()};
     }
-    return queries::essential() << &queries::privacy() << &insistentJobs();
+    const Query* own =
+        &set == &reservationActions() ? static_cast<const Query*>(&reservedJobs()) : &selfResumingNodes();
+    return queries::essential() << &queries::privacy() << &insistentJobs() << own;
 }
 
 QList<const Job*> jobsCalled(const QStringList& ids, const Snapshot& snapshot)
@@ -260,6 +315,17 @@ QList<const Job*> jobsOn(const QStringList& nodes, const Snapshot& snapshot)
     return jobs;
 }
 
+QStringList jobsOutlasting(const QString& reservation, const QDateTime& end, const Snapshot& snapshot)
+{
+    QStringList ids;
+    for (const ReservedJob& job : snapshot.rows(reservedJobs())) {
+        if (job.reservation == reservation && (!job.end.isValid() || job.end > end)) {
+            ids << job.id;
+        }
+    }
+    return ids;
+}
+
 QString briefJobList(const QList<const Job*>& jobs)
 {
     constexpr qsizetype mostNamed = 10;
@@ -301,6 +367,7 @@ Impact impactOf(const Effect& effect, const Snapshot& snapshot)
         }
     }
     describeLosses(impact, rooms);
+    describeJobsWithoutLimit(impact, effect, snapshot);
 
     // A reservation ends by itself.
     const QList<const Job*> stranded =

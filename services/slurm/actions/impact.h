@@ -18,6 +18,9 @@ struct Impact {
     QMap<QString, Loss> losses; // By partition.
     QDateTime emptyAt;    // When its nodes will be, by their jobs' limits. Invalid where a job has none.
     QStringList stranded; // Waiting jobs that could then never start.
+    // Where a job without --time would run into a reservation, and a default time that would let it start.
+    QStringList blockedPartitions;
+    QString suggestedLimit;
 
     QStringList sentences;
     QStringList warnings; // The sentences about what is lost.
@@ -30,6 +33,8 @@ Impact impactOf(const Effect& effect, const Snapshot& snapshot);
 QList<const Job*> jobsCalled(const QStringList& ids, const Snapshot& snapshot);
 // Those that run, or are suspended, on any of the nodes.
 QList<const Job*> jobsOn(const QStringList& nodes, const Snapshot& snapshot);
+// The ids of those that run in the reservation, and that Slurm would end if it ended then.
+QStringList jobsOutlasting(const QString& reservation, const QDateTime& end, const Snapshot& snapshot);
 // "7 (ada), 9 (bob) and 3 more".
 QString briefJobList(const QList<const Job*>& jobs);
 

@@ -185,11 +185,17 @@ bool JobState::hasEnded() const
     return ends.contains(state);
 }
 
-ReadBack judgeJobs(const QStringList& ids, const JobJudge& judge)
+ReadBack judgeJobs(const QStringList& ids, const JobJudge& judge, const QJsonObject& fields)
 {
-    return [ids, judge](Slurm& slurm, const std::function<void()>& send) {
+    return [ids, judge, fields](Slurm& slurm, const Send& send) {
         const JobIndex before(readJobStates(slurm, ids));
-        send();
+        QList<Outcome> intended;
+        for (const QString& id : ids) {
+            for (const JobState& job : before.meantBy(id)) {
+                intended << intendedChange(job.id, stateOfJob(job), fields);
+            }
+        }
+        send(intended);
         QHash<QString, JobState> after;
         for (const JobState& job : readJobStates(slurm, ids)) {
             after[job.id] = job;
@@ -231,6 +237,18 @@ States readJobs(Slurm& slurm, const QStringList& ids)
 
 QList<QStringList> restoreJobs(QList<Restoration>& restorations, Slurm& slurm)
 {
+    // An older limit would end a job that has run for that long by now.
+    QHash<QString, qint64> elapsed;
+    for (const Job& job : slurm.read(queries::jobs())) {
+        if (!job.isPending()) {
+            elapsed[job.id] = secondsIn(job.elapsed).value_or(0);
+        }
+    }
+    restorations.removeIf([&](const Restoration& job) {
+        const std::optional<qint64> limit = secondsIn(job.wanted.value("time_limit").toString());
+        return limit && elapsed.value(job.target) >= *limit;
+    });
+
     // There a job's priority is its place in the queue. Elsewhere, setting it would fix it for good.
     const bool keepsPriorities =
         queries::valueOf("PriorityType", slurm.read(queries::config())) == "priority/basic";

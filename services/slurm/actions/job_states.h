@@ -32,7 +32,7 @@ QList<QStringList> restoreJobs(QList<Restoration>& restorations, Slurm& slurm);
 
 using JobJudge = std::function<Outcome::Result(const JobState& before, const JobState& after)>;
 
-// An id that stands for several tasks has an outcome for each.
-ReadBack judgeJobs(const QStringList& ids, const JobJudge& judge);
+// An id that stands for several tasks has an outcome for each. `fields` are those that an undo restores.
+ReadBack judgeJobs(const QStringList& ids, const JobJudge& judge, const QJsonObject& fields = {});
 
 } // namespace hpcdeck::slurm

@@ -70,17 +70,18 @@ Outcome::Result judgeCancel(const JobState& before, const JobState& after)
     return resultOf(isCancelled(before), isCancelled(after));
 }
 
-ActionSpec controlJobs(const QString& verb, const QString& summary, const QString& key, const JobJudge& judge)
+ActionSpec controlJobs(const QString& verb, const QString& summary, const QString& key, const JobJudge& judge,
+                       const QJsonObject& fields = {})
 {
     ActionSpec spec{verb, summary, key};
-    spec.make = [verb, judge, label = spec.label()](const QStringList& ids, const ActionValues&,
-                                                    const Snapshot&) {
+    spec.make = [verb, judge, fields, label = spec.label()](const QStringList& ids, const ActionValues&,
+                                                            const Snapshot&) {
         QList<QStringList> commands;
         for (const QStringList& batch : inBatches(bareJobIds(ids), jobsPerCommand)) {
             commands << QStringList{"scontrol", verb, batch.join(',')};
         }
         Action action{
-            label + ' ' + jobActions().describe(ids), commands, judgeJobs(ids, judge), {.jobs = ids}};
+            label + ' ' + jobActions().describe(ids), commands, judgeJobs(ids, judge, fields), {.jobs = ids}};
         if (verb == "requeue") {
             action.effect.onJobs = Effect::Jobs::Restart;
             action.irreversible = "a requeued job starts again from its beginning";
@@ -132,7 +133,9 @@ Action editJobs(const QStringList& ids, const ActionValues& values, const Snapsh
     const QList<const Job*> jobs = jobsCalled(ids, now);
     if (std::any_of(jobs.begin(), jobs.end(), isPastLimit)) {
         action.effect.onJobs = Effect::Jobs::End;
-        action.notes << "A job that has run for longer than that ends within a minute.";
+        action.doubt =
+            Error::input("A job has run for longer than that limit.", "Slurm would end it within a minute.",
+                         "Give a longer limit, or end the job with `hpcdeck job cancel`.", "time_limit");
     }
     if (wanted.contains("priority")) {
         action.notes << "The priority stays at that, until the job is held and released.";
@@ -152,8 +155,10 @@ const ActionSet& jobActions()
         .argumentExample = "1234 1235_7",
         .actions =
             {
-                controlJobs("hold", "Hold waiting jobs, so that they do not start", "H", judgeHold),
-                controlJobs("release", "Release held jobs, so that they can start", "r", judgeRelease),
+                controlJobs("hold", "Hold waiting jobs, so that they do not start", "H", judgeHold,
+                            {{"hold", "hold"}, {"priority", "0"}}),
+                controlJobs("release", "Release held jobs, so that they can start", "r", judgeRelease,
+                            {{"hold", "release"}}),
                 controlJobs("requeue", "Stop running jobs, and put them back in the queue", "Q",
                             judgeRequeue),
                 {"cancel", "Cancel running or waiting jobs", "x", {}, cancelJobs},

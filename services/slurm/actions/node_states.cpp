@@ -1,5 +1,6 @@
 #include "services/slurm/actions/node_states.h"
 
+#include "services/slurm/actions/drains.h"
 #include "services/slurm/host_list.h"
 #include "services/slurm/queries/essential.h"
 #include "services/slurm/records.h"
@@ -7,16 +8,17 @@
 namespace hpcdeck::slurm {
 namespace {
 
-// Each step is a state and a reason.
-QList<QStringList> stepsBetween(const QJsonObject& now, const QJsonObject& wanted)
+ServiceSteps stepsBetween(const QJsonObject& now, const QJsonObject& wanted)
 {
     const QString reason = wanted["reason"].toString();
     const bool staysDown = wanted["down"].toBool();
     const bool loses = (now["down"].toBool() && !staysDown) ||
                        (!now["drain"].toString().isEmpty() && now["drain"] != wanted["drain"]);
-    QList<QStringList> steps;
-    if (now["reboot"].toBool() && !wanted["reboot"].toBool()) {
-        steps << QStringList{"cancel_reboot", {}};
+    const bool cancels =
+        now["reboot"].toBool() && (!wanted["reboot"].toBool() || now["next"] != wanted["next"]);
+    ServiceSteps steps;
+    if (cancels) {
+        steps << QStringList{"cancel_reboot"};
     }
     if (loses) {
         steps << QStringList{
@@ -28,22 +30,11 @@ QList<QStringList> stepsBetween(const QJsonObject& now, const QJsonObject& wante
     if (staysDown) {
         steps << QStringList{"DOWN", reason};
     }
-    if (wanted["reboot"].toBool() && (loses || !now["reboot"].toBool())) {
-        steps << QStringList{"reboot", wanted["next"].toString()};
+    if (wanted["reboot"].toBool() && (loses || cancels || !now["reboot"].toBool())) {
+        const QString next = wanted["next"].toString();
+        steps << (next.isEmpty() ? QStringList{"reboot"} : QStringList{"reboot", "NextState=" + next});
     }
     return steps;
-}
-
-QList<QStringList> commandsOfStep(const QStringList& step, const QStringList& nodes)
-{
-    if (step[0] == "cancel_reboot") {
-        return rebootCommands(nodes, {"cancel_reboot"});
-    }
-    if (step[0] == "reboot") {
-        return rebootCommands(nodes, step[1].isEmpty() ? QStringList{"reboot"}
-                                                       : QStringList{"reboot", "NextState=" + step[1]});
-    }
-    return updateNodes(nodes, step[0], step[1]);
 }
 
 } // namespace
@@ -70,7 +61,10 @@ QList<QStringList> updateNodes(const QStringList& nodes, const QString& state, Q
     }
     QList<QStringList> commands;
     for (const QStringList& batch : inBatches(nodes, nodesPerCommand)) {
-        commands << QStringList{"scontrol", "update", "NodeName=" + hostListOf(batch), "State=" + state};
+        commands << QStringList{"scontrol", "update", "NodeName=" + hostListOf(batch)};
+        if (!state.isEmpty()) {
+            commands.last() << "State=" + state;
+        }
         if (!reason.isEmpty()) {
             commands.last() << "Reason=" + reason;
         }
@@ -85,6 +79,28 @@ QList<QStringList> rebootCommands(const QStringList& nodes, const QStringList& w
         commands << QStringList("scontrol") + words + QStringList(hostListOf(batch));
     }
     return commands;
+}
+
+QList<QStringList> commandsOfSteps(const QMap<ServiceSteps, QStringList>& nodesBySteps)
+{
+    QList<QStringList> commands;
+    for (auto it = nodesBySteps.cbegin(); it != nodesBySteps.cend(); ++it) {
+        for (const QStringList& step : it.key()) {
+            commands << (step[0].endsWith("reboot") ? rebootCommands(it.value(), step)
+                                                    : updateNodes(it.value(), step[0], step[1]));
+        }
+    }
+    return commands;
+}
+
+ServiceSteps stepsOfRebootToStayOut(const Node& node)
+{
+    ServiceSteps steps;
+    // Slurm 22.05 drops a reason that tells of an earlier reboot.
+    if (const QString reason = reasonAsGiven(node.reason); reason != node.reason) {
+        steps << QStringList{{}, reason};
+    }
+    return steps << (node.state == u"DOWN" ? QStringList{"reboot", "NextState=DOWN"} : QStringList{"reboot"});
 }
 
 bool isToReboot(const Node& node)
@@ -124,28 +140,33 @@ States readNodes(Slurm& slurm, const QStringList& names)
 
 QList<QStringList> restoreNodes(QList<Restoration>& restorations, Slurm& slurm)
 {
-    // Setting a node down again would end the jobs that it has got since.
-    QSet<QString> busy;
-    for (const Node& node : slurm.read(queries::nodes())) {
-        if (node.cpusAllocated > 0) {
-            busy << node.name;
-        }
-    }
-    restorations.removeIf([&](const Restoration& node) {
-        return busy.contains(node.target) && std::as_const(node.wanted)["service"]["down"].toBool();
+    Progress toItsEnd;
+    const SharedSnapshot now = slurm.snapshot(toItsEnd, {&queries::nodes(), &queries::jobs()});
+    restorations.removeIf([&](const Restoration& one) {
+        const Node* node = now->node(one.target);
+        return node == nullptr || node->has("REBOOT_ISSUED") || wouldLoseJobsByDrain(*node);
     });
-
-    QMap<QList<QStringList>, QStringList> alike;
-    for (const Restoration& node : std::as_const(restorations)) {
-        alike[stepsBetween(node.now["service"].toObject(), node.wanted["service"].toObject())] << node.target;
-    }
-    QList<QStringList> commands;
-    for (auto it = alike.cbegin(); it != alike.cend(); ++it) {
-        for (const QStringList& step : it.key()) {
-            commands << commandsOfStep(step, it.value());
+    QSet<QString> busy;
+    for (const Job& job : now->jobs) {
+        for (const QString& name : job.nodeNames()) {
+            busy << name;
         }
     }
-    return commands;
+
+    QMap<ServiceSteps, QStringList> alike;
+    for (Restoration& one : restorations) {
+        QJsonObject wanted = one.wanted.value("service").toObject();
+        const Node& node = *now->node(one.target);
+        // Setting it down again would end the jobs that it has got since.
+        if (wanted["down"].toBool() && node.state != u"DOWN" &&
+            (node.cpusAllocated > 0 || busy.contains(node.name))) {
+            wanted["down"] = false;
+            wanted["drain"] = "DRAIN";
+            one.wanted["service"] = wanted;
+        }
+        alike[stepsBetween(one.now.value("service").toObject(), wanted)] << one.target;
+    }
+    return commandsOfSteps(alike);
 }
 
 } // namespace hpcdeck::slurm

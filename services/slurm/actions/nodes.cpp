@@ -1,5 +1,6 @@
 #include "services/core/error.h"
 #include "services/slurm/actions/action.h"
+#include "services/slurm/actions/drains.h"
 #include "services/slurm/actions/node_states.h"
 #include "services/slurm/host_list.h"
 
@@ -12,16 +13,15 @@ bool isSilent(const Node& node)
 }
 
 // A resume marks a node as not responding until it has registered again, which a sound one does at once.
-SharedSnapshot readOnceSettled(Slurm& slurm, const QStringList& nodes, const Snapshot& before)
+SharedSnapshot readOnceSettled(Slurm& slurm, const QList<Outcome>& intended)
 {
     Progress toItsEnd;
     const QDeadlineTimer deadline(std::chrono::seconds(5));
     for (std::chrono::milliseconds pause(250);; pause *= 2) {
         SharedSnapshot now = slurm.snapshot(toItsEnd, {&queries::nodes()});
-        const bool isAwaited = std::any_of(nodes.begin(), nodes.end(), [&](const QString& name) {
-            const Node* was = before.node(name);
-            const Node* is = now->node(name);
-            return was != nullptr && is != nullptr && isSilent(*is) && was->fullState() != is->fullState();
+        const bool isAwaited = std::any_of(intended.begin(), intended.end(), [&](const Outcome& one) {
+            const Node* node = now->node(one.target);
+            return node != nullptr && isSilent(*node) && stateOfNode(*node) != one.before;
         });
         if (!isAwaited || deadline.remainingTimeAsDuration() < pause) {
             return now;
@@ -30,77 +30,139 @@ SharedSnapshot readOnceSettled(Slurm& slurm, const QStringList& nodes, const Sna
     }
 }
 
-ReadBack nodesBecome(const QStringList& nodes, const std::function<bool(const Node&)>& isSo)
+// What an action does to one node.
+struct NodeChange {
+    ServiceSteps steps;
+    QJsonObject fields; // Of its state, as they should be afterwards.
+};
+
+using NodeTest = std::function<bool(const Node& node, const QString& intendedReason)>;
+
+ReadBack nodesBecome(const QList<Outcome>& intended, const NodeTest& isSo)
 {
-    return [nodes, isSo](Slurm& slurm, const std::function<void()>& send) {
-        Progress toItsEnd;
-        const SharedSnapshot before = slurm.snapshot(toItsEnd, {&queries::nodes()});
-        send();
-        const SharedSnapshot after = readOnceSettled(slurm, nodes, *before);
-        QList<Outcome> outcomes;
-        for (const QString& name : nodes) {
-            const Node* was = before->node(name);
-            const Node* is = after->node(name);
-            if (is == nullptr) {
-                outcomes << Outcome{name};
+    return [intended, isSo](Slurm& slurm, const Send& send) {
+        send(intended);
+        const SharedSnapshot after = readOnceSettled(slurm, intended);
+        QList<Outcome> outcomes = intended;
+        for (Outcome& outcome : outcomes) {
+            const Node* node = after->node(outcome.target);
+            if (node == nullptr) {
+                outcome = {outcome.target};
                 continue;
             }
-            outcomes << Outcome{name, resultOf(was != nullptr && isSo(*was), isSo(*is)),
-                                isSilent(*is) ? "not responding" : nameOf(is->condition),
-                                was != nullptr ? stateOfNode(*was) : QJsonObject(), stateOfNode(*is)};
+            const QString reason = outcome.after.value("service")["reason"].toString();
+            outcome.result = resultOf(outcome.result == Outcome::Result::AlreadySo, isSo(*node, reason));
+            outcome.state = isSilent(*node) ? "not responding" : nameOf(node->condition);
+            // Someone else's drain that follows at once is not ours to undo.
+            if (!isTakenOut(*node) || isOutFor(*node, reason)) {
+                outcome.after = stateOfNode(*node);
+            }
         }
         return outcomes;
     };
 }
 
-// The nodes by the reason that each is to have.
-QMap<QString, QStringList> byReason(const QStringList& nodes, const ActionValues& values, const Snapshot& now)
+// The commands fit the nodes as the snapshot has them, and are sent only while they are so.
+Action changeNodes(const QStringList& nodes, const Snapshot& now,
+                   const std::function<NodeChange(const Node&)>& changeOf, const NodeTest& isSo)
 {
-    const bool keeps = !values["keep-reasons"].isEmpty();
-    QMap<QString, QStringList> groups;
+    QMap<ServiceSteps, QStringList> alike;
+    QList<Outcome> intended;
     for (const QString& name : nodes) {
-        const Node* node = now.node(name);
-        const bool hasOwn = node != nullptr && isTakenOut(*node) && !node->reason.isEmpty();
-        groups[keeps && hasOwn ? node->reason : values["reason"]] << name;
+        const Node* seen = now.node(name);
+        const Node node = seen != nullptr ? *seen : Node{.name = name};
+        const NodeChange change = changeOf(node);
+        alike[change.steps] << name;
+        const QJsonObject before = stateOfNode(node);
+        const QJsonObject service = intendedChange(name, before["service"].toObject(), change.fields).after;
+        const bool wasSo = seen != nullptr && isSo(node, service["reason"].toString());
+        intended << Outcome{name, resultOf(wasSo, true), {}, before, {{"service", service}}};
     }
-    return groups;
+    return {.commands = commandsOfSteps(alike),
+            .readBack = nodesBecome(intended, isSo),
+            .condition = stillAsSeen(nodes, now)};
 }
 
-// What the operator should know of the nodes that are out already, for another reason.
-void noteOlderReasons(Action& action, const QStringList& nodes, const ActionValues& values,
-                      const Snapshot& now, const QString& kept, const QString& lost)
+QStringList nodesThat(QStringList nodes, const Snapshot& now, const std::function<bool(const Node&)>& isMeant)
 {
-    QStringList older = nodes;
-    older.removeIf([&](const QString& name) {
-        const Node* node = now.node(name);
-        return node == nullptr || !isTakenOut(*node) || node->reason == values["reason"];
-    });
+    nodes.removeIf(
+        [&](const QString& name) { return now.node(name) == nullptr || !isMeant(*now.node(name)); });
+    return nodes;
+}
+
+bool keepsOlderReasons(const ActionValues& values)
+{
+    if (!values["keep-reasons"].isEmpty() && !values["no-keep-reasons"].isEmpty()) {
+        throw Error::input("That gives both --keep-reasons and --no-keep-reasons.", {}, "Give one of them.");
+    }
+    return values["no-keep-reasons"].isEmpty();
+}
+
+// What the operator should know of the nodes that are out already.
+void noteOlderReasons(Action& action, const QStringList& older, const Snapshot& now, const QString& fate)
+{
     if (!older.isEmpty()) {
-        action.keepsReasons = !values["keep-reasons"].isEmpty();
         action.notes << briefHostList(older) + " is out of service already, for “" +
                             now.node(older.first())->reason.left(100) +
-                            (older.size() > 1 ? "” and maybe more. " : "”. ") +
-                            (action.keepsReasons ? kept : lost);
+                            (older.size() > 1 ? "” and maybe more. " : "”. ") + fate;
     }
+}
+
+// Any other reason is gone once what it is for has ended, and the node would be back in service with it.
+bool hasLastingReason(const Node& node)
+{
+    return isTakenOut(node) && !node.reason.isEmpty() && !isDownBySlurm(node) && !isOutForAWhile(node);
+}
+
+QString reasonToHave(const Node& node, const QString& typed, bool keeps)
+{
+    if (!keeps || !hasLastingReason(node)) {
+        return typed;
+    }
+    // A later roll clears a failure of its own, and must leave this drain.
+    const auto [others, failure] = splitRollFailure(node.reason);
+    return others.isEmpty() ? joinRollFailure(typed, failure) : node.reason;
+}
+
+NodeChange takingOut(const Node& node, const QString& state, const QString& reason)
+{
+    const bool isDown = state == u"DOWN";
+    NodeChange change{{{state, reason}}, {{"reason", reason}}};
+    change.fields[isDown ? "down" : "drain"] = isDown ? QJsonValue(true) : QJsonValue(state);
+    // Slurm would put it back in service after its reboot, whoever has taken it out meanwhile.
+    const bool wouldReturn = isToReboot(node) && (isDown || isResumedByReboot(node));
+    if (wouldReturn && node.has("REBOOT_ISSUED")) {
+        change.steps.prepend({"RESUME", {}});
+    } else if (wouldReturn) {
+        change.steps.prepend({"cancel_reboot"});
+        change.steps << (isDown ? QStringList{"reboot", "NextState=DOWN"} : QStringList{"reboot"});
+    } else if ((node.state == state || node.flags.contains(state)) && node.reason == reason) {
+        change.steps.clear();
+    } else if (!isDown && wouldLoseJobsByDrain(node)) {
+        return {};
+    }
+    return change;
 }
 
 Action takeNodesOut(const QString& state, const QStringList& nodes, const ActionValues& values,
                     const Snapshot& now)
 {
-    Action action{.effect = {.nodes = nodes}};
-    QHash<QString, QString> reasons;
-    const QMap<QString, QStringList> groups = byReason(nodes, values, now);
-    for (auto it = groups.begin(); it != groups.end(); ++it) {
-        action.commands << updateNodes(it.value(), state, it.key());
-        for (const QString& name : it.value()) {
-            reasons[name] = it.key().simplified();
-        }
-    }
-    action.readBack = nodesBecome(nodes, [state, reasons](const Node& node) {
-        return (node.state == state || node.flags.contains(state)) &&
-               node.reason.simplified() == reasons[node.name];
-    });
-    noteOlderReasons(action, nodes, values, now, "Older reasons are kept.", "Older reasons are overwritten.");
+    const bool keeps = keepsOlderReasons(values);
+    const QString typed = values["reason"];
+    Action action = changeNodes(
+        nodes, now,
+        [&](const Node& node) { return takingOut(node, state, reasonToHave(node, typed, keeps)); },
+        [state](const Node& node, const QString& reason) {
+            return (node.state == state || node.flags.contains(state)) && isOutFor(node, reason) &&
+                   !isResumedByReboot(node);
+        });
+    action.effect.nodes = nodes;
+    const QStringList older = nodesThat(
+        nodes, now, [&](const Node& node) { return hasLastingReason(node) && node.reason != typed; });
+    action.keepsReasons = keeps && !older.isEmpty();
+    action.dropsReasons = !keeps;
+    noteOlderReasons(action, older, now,
+                     keeps ? "Older reasons are kept." : "Older reasons are overwritten.");
     return action;
 }
 
@@ -108,6 +170,11 @@ Action drainNodes(const QStringList& nodes, const ActionValues& values, const Sn
 {
     Action action = takeNodesOut("DRAIN", nodes, values, now);
     action.title = "Drain " + nodeActions().describe(nodes);
+    if (const QStringList starting = nodesThat(nodes, now, wouldLoseJobsByDrain); !starting.isEmpty()) {
+        action.notes << briefHostList(starting) +
+                            " is left in service: it is powering up for a job, which a drain "
+                            "would end. Drain it once it is up.";
+    }
     return action;
 }
 
@@ -125,37 +192,65 @@ bool isResumed(const Node& node)
            !node.has("POWERING_DOWN") && !isToReboot(node);
 }
 
-Action resumeNodes(const QStringList& nodes, const ActionValues& /*values*/, const Snapshot& /*now*/)
+Action resumeNodes(const QStringList& nodes, const ActionValues& /*values*/, const Snapshot& now)
 {
-    return {"Resume " + nodeActions().describe(nodes), updateNodes(nodes, "RESUME"),
-            nodesBecome(nodes, isResumed)};
+    const NodeChange resuming{
+        {{"RESUME", {}}}, {{"down", false}, {"drain", ""}, {"reason", ""}, {"reboot", false}, {"next", ""}}};
+    Action action = changeNodes(
+        nodes, now, [&](const Node&) { return NodeChange(resuming); },
+        [](const Node& node, const QString&) { return isResumed(node); });
+    action.title = "Resume " + nodeActions().describe(nodes);
+    action.dropsReasons = true;
+    noteOlderReasons(action, nodesThat(nodes, now, hasLastingReason), now, "A resume drops the reason.");
+    return action;
 }
 
-// ASAP drains a node, and so resumes it afterwards. One that is out already needs neither.
+NodeChange rebootingToStayOut(const Node& node)
+{
+    return {stepsOfRebootToStayOut(node),
+            {{"reason", reasonAsGiven(node.reason)},
+             {"reboot", true},
+             {"next", node.state == u"DOWN" ? "DOWN" : ""}}};
+}
+
+// After ASAP, Slurm also clears a drain that someone has set meanwhile. A node that resumes itself does not.
+NodeChange rebootingToReturn(const Node& node, const QString& typed, bool resumesItself)
+{
+    const bool isOn =
+        node.flags.filter("POWER").isEmpty() && !node.state.isEmpty() && node.state != u"FUTURE";
+    if (resumesItself && isOn) {
+        const QString reason = typed.isEmpty() ? rebootMark : typed + ": " + rebootMark;
+        return {{{"DRAIN", reason}, {"reboot"}}, {{"drain", "DRAIN"}, {"reason", reason}, {"reboot", true}}};
+    }
+    const QString reason = typed.isEmpty() ? "Reboot ASAP" : typed;
+    return {{{"reboot", "ASAP", "NextState=RESUME", "Reason=" + reason}},
+            {{"drain", "DRAIN"}, {"reason", reason}, {"reboot", true}, {"next", "RESUME"}}};
+}
+
 Action rebootNodes(const QStringList& nodes, const ActionValues& values, const Snapshot& now)
 {
-    QMap<QStringList, QStringList> alike;
-    for (const QString& name : nodes) {
-        const Node* node = now.node(name);
-        QStringList words{"reboot"};
-        if (values["keep-reasons"].isEmpty() || node == nullptr || !isTakenOut(*node)) {
-            words << "ASAP"
-                  << "NextState=RESUME";
-            words << (values["reason"].isEmpty() ? QStringList() : QStringList("Reason=" + values["reason"]));
-        } else if (node->state == u"DOWN") {
-            words << "NextState=DOWN";
+    const bool keeps = keepsOlderReasons(values);
+    const bool resumesItself = !now.rows(selfResumingNodes()).isEmpty();
+    const auto isOut = [](const Node& node) {
+        return isTakenOut(node) && !isDownBySlurm(node) && !isToReboot(node);
+    };
+    const auto changeOf = [&](const Node& node) {
+        if (isToReboot(node)) {
+            return NodeChange();
         }
-        alike[words] << name;
-    }
-    Action action{.title = "Reboot " + nodeActions().describe(nodes) + " once idle",
-                  .readBack = nodesBecome(nodes, isToReboot),
-                  .effect = {.nodes = nodes},
-                  .notes = {"An undo calls it off only for nodes that have not begun to reboot."}};
-    for (auto it = alike.cbegin(); it != alike.cend(); ++it) {
-        action.commands << rebootCommands(it.value(), it.key());
-    }
-    noteOlderReasons(action, nodes, values, now, "It stays so after the reboot.",
-                     "The reboot puts it back in service.");
+        return keeps && isOut(node) ? rebootingToStayOut(node)
+                                    : rebootingToReturn(node, values["reason"], resumesItself);
+    };
+    Action action =
+        changeNodes(nodes, now, changeOf, [](const Node& node, const QString&) { return isToReboot(node); });
+    action.title = "Reboot " + nodeActions().describe(nodes) + " once idle";
+    action.effect.nodes = nodes;
+    action.notes << "An undo calls it off only for nodes that have not begun to reboot.";
+    const QStringList older = nodesThat(nodes, now, isOut);
+    action.keepsReasons = keeps && !older.isEmpty();
+    action.dropsReasons = !keeps;
+    noteOlderReasons(action, older, now,
+                     keeps ? "It stays so after the reboot." : "The reboot puts it back in service.");
     return action;
 }
 
@@ -183,7 +278,12 @@ const ActionSet& nodeActions()
     static const ActionInput keepReasons{
         .name = "keep-reasons",
         .label = "Keep older reasons",
-        .help = "Leave a node that is out of service already as it is, with its reason",
+        .help = "Leave a node that is out of service already as it is, with its reason. This is the default",
+        .isFlag = true};
+    static const ActionInput overwriteReasons{
+        .name = "no-keep-reasons",
+        .label = "Overwrite older reasons",
+        .help = "Overwrite the reason of a node that is out of service already. A reboot then resumes it",
         .isFlag = true};
     static const ActionSet set{
         .noun = "node",
@@ -197,18 +297,18 @@ const ActionSet& nodeActions()
                 {"drain",
                  "Drain nodes: let their running jobs finish, and start no new ones",
                  "d",
-                 {reason, keepReasons},
+                 {reason, keepReasons, overwriteReasons},
                  drainNodes},
                 {"down",
                  "Take nodes out of service at once, which ends their jobs",
                  "D",
-                 {reason, keepReasons},
+                 {reason, keepReasons, overwriteReasons},
                  setNodesDown},
                 {"resume", "Put drained or down nodes back in service", "r", {optionalReason}, resumeNodes},
                 {"reboot",
                  "Reboot nodes as soon as they are idle",
                  "B",
-                 {optionalReason, keepReasons},
+                 {optionalReason, keepReasons, overwriteReasons},
                  rebootNodes},
                 {.verb = "reserve",
                  .summary = "Reserve nodes for a maintenance window, which no job may run into",

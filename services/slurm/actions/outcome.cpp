@@ -79,9 +79,17 @@ std::optional<Error> Report::failure() const
     }
     const QString what = title + (failed < outcomes.size() ? ": partly done." : ": not done.");
     if (!refusal) {
-        return Error(what, text(), "Slurm took the command, and passed over those in that state.");
+        return Error(what, text(), "It does not apply to those in that state.");
     }
-    return Error(what, text() + '\n' + refusal->cause(), refusal->advice());
+    const auto count = [this](Result result) {
+        return std::count_if(outcomes.begin(), outcomes.end(),
+                             [&](const Outcome& one) { return one.result == result; });
+    };
+    // Slurm has done the rest, so its complaint is only about those that it does not have.
+    if (count(Result::Unchanged) == 0 && count(Result::Changed) > 0) {
+        return Error(what, text(), "`hpcdeck " + noun + "s` lists those that Slurm has.");
+    }
+    return Error(what, text() + "\nThe cluster said: " + refusal->why(), refusal->advice());
 }
 
 } // namespace hpcdeck::slurm

@@ -69,7 +69,7 @@ QList<QStringList> restorePartitions(QList<Restoration>& restorations, Slurm& /*
 // It also says which state each has.
 ReadBack partitionBecomes(const QString& name, const QJsonObject& wanted)
 {
-    return [name, wanted](Slurm& slurm, const std::function<void()>& send) {
+    return [name, wanted](Slurm& slurm, const Send& send) {
         QList<Outcome> outcomes = fieldsBecome(partitionActions(), {name}, wanted)(slurm, send);
         outcomes.first().state = outcomes.first().after.value("State").toString().toLower();
         return outcomes;

@@ -1,6 +1,6 @@
 #include "services/core/moment.h"
 #include "services/core/text.h"
-#include "services/slurm/actions/action.h"
+#include "services/slurm/actions/impact.h"
 #include "services/slurm/actions/node_states.h"
 #include "services/slurm/actions/typed_values.h"
 #include "services/slurm/host_list.h"
@@ -30,7 +30,18 @@ QString sortedNames(const QString& names)
     return list.join(',');
 }
 
-// By Slurm's own names. What it does not have is left out.
+// Slurm takes a start that lies up to ten minutes back.
+constexpr qint64 longestLateStart = 540;
+
+constexpr auto floatingStart = "its start moves with the clock, and Slurm does not show by what rule";
+
+bool repeats(const QString& flags)
+{
+    return flags.contains(QRegularExpression("HOURLY|DAILY|WEEK"));
+}
+
+// By Slurm's own names. What it does not have is left out. Nodes lists those that it has now, and NodeCnt or
+// AllNodes says that Slurm keeps that list.
 QJsonObject stateOfReservation(const Reservation& reservation)
 {
     const Fields fields(reservation.record);
@@ -41,8 +52,14 @@ QJsonObject stateOfReservation(const Reservation& reservation)
         {"StartTime", slurmMoment(reservation.start)},          {"EndTime", slurmMoment(reservation.end)},
         {"Nodes", foldHostList(hostsIn(reservation.nodeList))}, {"Users", sortedNames(reservation.users)},
         {"Accounts", sortedNames(reservation.accounts)},        {"Flags", sortedNames(flags.join(','))}};
-    for (const char* other : {"Groups", "Licenses", "Features", "PartitionName"}) {
+    for (const char* other : {"Groups", "Licenses", "Features", "PartitionName", "MaxStartDelay", "Comment",
+                              "QOS", "AllowedPartitions"}) {
         state[other] = textOf(fields[other]);
+    }
+    if (reservation.flags.contains("ALL_NODES") || reservation.flags.contains("PART_NODES")) {
+        state["AllNodes"] = "yes";
+    } else if (!reservation.flags.contains("SPEC_NODES") && reservation.nodes > 0) {
+        state["NodeCnt"] = QString::number(reservation.nodes);
     }
     for (const QString& key : state.keys()) {
         if (state.value(key).toString().isEmpty()) {
@@ -74,12 +91,44 @@ QStringList reservationCommand(const QString& verb, const QString& name, const Q
     return words;
 }
 
-QList<QStringList> restoreReservations(QList<Restoration>& restorations, Slurm& /*slurm*/)
+// Asks for its nodes as they were first asked for: by their number, as all, or by name.
+void chooseNodes(Restoration& one, QJsonObject& options)
 {
-    const QDateTime now = QDateTime::currentDateTimeUtc();
-    // One that would be over by now stays gone.
+    options.remove("AllNodes");
+    if (one.wanted.value("NodeCnt").isString()) {
+        options.remove("Nodes");
+        one.wanted.remove("Nodes");
+        if (!one.now.isEmpty()) {
+            options["Nodes"] = "";
+        }
+        return;
+    }
+    options.remove("NodeCnt");
+    if (one.wanted.value("AllNodes").isString()) {
+        options["Nodes"] = "ALL";
+        one.wanted.remove("Nodes");
+    } else if (one.wanted.contains("AllNodes") && !options.contains("Nodes")) {
+        options["Nodes"] = one.now.value("Nodes");
+    }
+}
+
+QList<QStringList> restoreReservations(QList<Restoration>& restorations, Slurm& slurm)
+{
+    Progress toItsEnd;
+    const SharedSnapshot seen = slurm.snapshot(toItsEnd, queriesForImpact(reservationActions()));
     restorations.removeIf([&](const Restoration& one) {
-        return one.now.isEmpty() && momentOf(one.wanted.value("EndTime")) <= now;
+        const QDateTime end = momentOf(one.wanted.value("EndTime"));
+        return end.isValid() && end < momentOf(one.now.value("EndTime")) &&
+               !jobsOutlasting(one.target, end, *seen).isEmpty();
+    });
+    const QDateTime now = QDateTime::currentDateTimeUtc();
+    const auto isTooLate = [&](const Restoration& one) {
+        return momentOf(one.wanted.value("StartTime")).secsTo(now) > longestLateStart;
+    };
+    // One that would be over by now stays gone. So does one that would repeat at another time of day.
+    restorations.removeIf([&](const Restoration& one) {
+        return one.now.isEmpty() && (momentOf(one.wanted.value("EndTime")) <= now ||
+                                     (isTooLate(one) && repeats(one.wanted.value("Flags").toString())));
     });
     QList<QStringList> commands;
     for (Restoration& one : restorations) {
@@ -88,7 +137,9 @@ QList<QStringList> restoreReservations(QList<Restoration>& restorations, Slurm& 
             commands << reservationCommand("delete", one.target, {});
             continue;
         }
-        if (options.contains("StartTime") && momentOf(options.value("StartTime")) <= now) {
+        chooseNodes(one, options);
+        const bool hasBegun = options.contains("StartTime") && momentOf(options.value("StartTime")) <= now;
+        if (hasBegun && (!one.now.isEmpty() || isTooLate(one))) {
             options["StartTime"] = "now";
             one.wanted.remove("StartTime");
         }
@@ -221,21 +272,57 @@ Action changeReservation(const QStringList& names, const ActionValues& values, c
     Action action = reservationAction("update", names.first(), options, before, now);
     action.irreversible =
         options.value("StartTime") == "now" ? "Slurm does not move the start of one that has begun" : "";
+    if (old != nullptr && old->flags.contains("TIME_FLOAT")) {
+        action.irreversible = floatingStart;
+    }
+    if (old != nullptr && action.effect.until < old->end) {
+        action.effect.jobs = jobsOutlasting(old->name, action.effect.until, now);
+    }
+    if (!action.effect.jobs.isEmpty()) {
+        action.effect.onJobs = Effect::Jobs::End;
+        action.doubt = Error::input("A job in the reservation may run past its new end.",
+                                    "Slurm would end the job then.",
+                                    "Give a later end, or end the job with `hpcdeck job cancel`.", "end");
+    }
     return action;
+}
+
+// Empty where an undo can make it again.
+QString whyGoneForGood(const Reservation& reservation, const QDateTime& now)
+{
+    const Fields fields(reservation.record);
+    if (reservation.record.contains("CoreIDs=") || textOf(fields["TRES"]).contains("gres/") ||
+        !textOf(fields["BurstBuffer"]).isEmpty() || !textOf(fields["Watts"]).isEmpty()) {
+        return "it holds single cores, GPUs, a burst buffer or watts, which hpcdeck cannot reserve again";
+    }
+    if (reservation.flags.contains("TIME_FLOAT")) {
+        return floatingStart;
+    }
+    if (repeats(reservation.flags) && reservation.start.secsTo(now) > longestLateStart) {
+        return "it repeats and has begun, and Slurm takes no start in the past";
+    }
+    return {};
 }
 
 Action deleteReservation(const QStringList& names, const ActionValues& /*values*/, const Snapshot& now)
 {
+    Action action{.title = "Delete reservation " + names.first(),
+                  .commands = {reservationCommand("delete", names.first(), {})},
+                  .readBack = fieldsBecome(reservationActions(), names, {}),
+                  .notes = {"Slurm refuses this while a job asks for it or runs in it."}};
     const Reservation* old = reservationIn(now, names.first());
-    const bool holdsParts = old != nullptr && (old->record.contains("CoreIDs=") ||
-                                               !textOf(Fields(old->record)["BurstBuffer"]).isEmpty());
-    return {.title = "Delete reservation " + names.first(),
-            .commands = {reservationCommand("delete", names.first(), {})},
-            .readBack = fieldsBecome(reservationActions(), names, {}),
-            .notes = {"Slurm refuses this while a job asks for it or runs in it."},
-            .irreversible =
-                holdsParts ? "it holds single cores or a burst buffer, which hpcdeck cannot reserve again"
-                           : ""};
+    action.irreversible = old != nullptr ? whyGoneForGood(*old, now.clusterTime) : QString();
+    if (old == nullptr || !action.irreversible.isEmpty()) {
+        return action;
+    }
+    if (stateOfReservation(*old).contains("NodeCnt")) {
+        action.notes << "Slurm picks its " + counted(old->nodes, "node") + ", and picks again after an undo.";
+    }
+    if (repeats(old->flags)) {
+        action.notes << "It repeats, so an undo can bring it back only until " +
+                            zonedTime(std::min(old->start.addSecs(longestLateStart), old->end)) + '.';
+    }
+    return action;
 }
 
 } // namespace

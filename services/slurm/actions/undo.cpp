@@ -1,6 +1,8 @@
 #include "services/slurm/actions/undo.h"
 
 #include "services/core/text.h"
+#include "services/slurm/actions/drains.h"
+#include "services/slurm/actions/node_states.h"
 
 #include <QRegularExpression>
 
@@ -43,20 +45,43 @@ QJsonObject differenceIn(const Outcome& outcome, bool setsPriority)
     return before.isEmpty() ? QJsonObject() : QJsonObject{{"before", before}, {"after", after}};
 }
 
-ReadBack restorationsHold(const ActionSet& set, const QList<Restoration>& restorations)
+ReadBack restorationsHold(const ActionSet& set, const QList<Restoration>& restorations,
+                          const QStringList& asBefore)
 {
-    return [&set, restorations](Slurm& slurm, const std::function<void()>& send) {
+    return [&set, restorations, asBefore](Slurm& slurm, const Send& send) {
         QStringList targets;
         std::transform(restorations.begin(), restorations.end(), std::back_inserter(targets),
                        std::mem_fn(&Restoration::target));
-        send();
+        send({});
         const States states = targets.isEmpty() ? States() : set.read(slurm, targets);
         QList<Outcome> outcomes;
         for (const Restoration& one : restorations) {
             outcomes << Outcome{one.target, resultOf(false, hasFields(states.value(one.target), one.wanted))};
         }
+        for (const QString& target : asBefore) {
+            outcomes << Outcome{target, Outcome::Result::AlreadySo};
+        }
         return outcomes;
     };
+}
+
+// Setting a node down would end a job that has started there since it was seen.
+QString nodesAreStillFit(const QList<Restoration>& restorations, const Snapshot& seen)
+{
+    QStringList nodes;
+    QStringList goingDown;
+    for (const Restoration& one : restorations) {
+        nodes << one.target;
+        if (one.wanted["service"]["down"].toBool() && !one.now["service"]["down"].toBool()) {
+            goingDown << one.target;
+        }
+    }
+    QString condition = stillAsSeen(nodes, seen);
+    for (const QStringList& batch : inBatches(goingDown, nodesPerCommand)) {
+        condition +=
+            " && ! within \"$limit\" squeue -a -h -o %i -w " + shellQuote(hostListOf(batch)) + " | grep -q .";
+    }
+    return condition;
 }
 
 } // namespace
@@ -88,13 +113,19 @@ Undoing undoingOf(const QJsonObject& overwritten, Slurm& slurm)
     }
     const ActionSet& set = setOfNoun(overwritten["noun"].toString());
     const QJsonObject targets = overwritten["targets"].toObject();
+    Progress toItsEnd;
+    const SharedSnapshot nodes =
+        &set == &nodeActions() ? slurm.snapshot(toItsEnd, {&queries::nodes()}) : nullptr;
     const States states = targets.isEmpty() ? States() : set.read(slurm, targets.keys());
     QList<Restoration> restorations;
+    QStringList asBefore;
     for (auto it = targets.begin(); it != targets.end(); ++it) {
         const QJsonValue change = it.value();
         const bool isGone = !states.contains(it.key()) && &set != &reservationActions();
         if (!isGone && hasFields(states.value(it.key()), change["after"].toObject())) {
             restorations << Restoration{it.key(), states.value(it.key()), change["before"].toObject()};
+        } else if (!isGone && hasFields(states.value(it.key()), change["before"].toObject())) {
+            asBefore << it.key();
         }
     }
     Undoing undoing{{.title = "Undo “" + title + "”",
@@ -102,12 +133,15 @@ Undoing undoingOf(const QJsonObject& overwritten, Slurm& slurm)
                      .irreversible = "it is an undo itself",
                      .noun = set.noun,
                      .name = "undo"}};
-    undoing.action.readBack = restorationsHold(set, restorations);
+    undoing.action.readBack = restorationsHold(set, restorations, asBefore);
+    undoing.action.condition = nodes ? nodesAreStillFit(restorations, *nodes) : QString();
     if (targets.isEmpty()) {
         undoing.action.notes << "It changed nothing, so there is nothing to restore.";
+    } else if (asBefore.size() == targets.size()) {
+        undoing.action.notes << "All is as it was before it, so there is nothing to restore.";
     }
 
-    QSet<QString> restored;
+    QSet<QString> restored(asBefore.begin(), asBefore.end());
     Effect& effect = undoing.action.effect;
     for (const Restoration& one : std::as_const(restorations)) {
         restored << one.target;
