@@ -4,6 +4,7 @@
 #include "services/cluster/through_head.h"
 #include "services/core/text.h"
 #include "services/deploy/readiness.h"
+#include "services/slurm/actions/drains.h"
 #include "services/slurm/actions/impact.h"
 #include "services/slurm/actions/node_states.h"
 #include "services/slurm/host_list.h"
@@ -219,7 +220,7 @@ slurm::SharedSnapshot drainNodes(const QStringList& nodes, const QString& reason
     if (inService.isEmpty()) {
         return now;
     }
-    admin.perform(slurm::updateNodes(inService, "DRAIN", reason));
+    slurm::drainInService(admin.slurm(), inService, reason);
     return admin.look();
 }
 
@@ -228,7 +229,7 @@ QStringList nodesWithOurDrain(QStringList nodes, const slurm::Snapshot& snapshot
     nodes.removeIf([&](const QString& name) {
         const slurm::Node* node = snapshot.node(name);
         return node == nullptr || !node->has("DRAIN") ||
-               (node->reason != reasonOfRemoval && node->reason != reasonOfStop);
+               (!slurm::isOutFor(*node, reasonOfRemoval) && !slurm::isOutFor(*node, reasonOfStop));
     });
     return nodes;
 }
@@ -236,7 +237,7 @@ QStringList nodesWithOurDrain(QStringList nodes, const slurm::Snapshot& snapshot
 void endOurDrains(const QStringList& nodes, AdminsSlurm& admin)
 {
     const QStringList drained = nodesWithOurDrain(nodes, *admin.look());
-    admin.perform(slurm::updateNodes(drained, "RESUME"));
+    slurm::resumeOwn(admin.slurm(), drained, {reasonOfRemoval, reasonOfStop});
     // Slurm takes a node that it resumes for silent until it has asked it, which would look like an outage.
     const QDeadlineTimer deadline(std::chrono::seconds(10));
     while (!unregisteredNodes(drained, *admin.look()).isEmpty() && !deadline.hasExpired()) {

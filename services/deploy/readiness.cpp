@@ -7,7 +7,7 @@
 #include "services/deploy/busy_nodes.h"
 #include "services/deploy/node_resources.h"
 #include "services/deploy/slurm_members.h"
-#include "services/slurm/actions/node_states.h"
+#include "services/slurm/actions/drains.h"
 #include "services/slurm/host_list.h"
 
 namespace hpcdeck::deploy {
@@ -108,9 +108,7 @@ private:
     bool resumeDrainedNodes(const slurm::Snapshot& snapshot)
     {
         const QStringList drained = nodesWithOurDrain(m_cluster.deployment.computeNodes, snapshot);
-        for (const QStringList& command : slurm::updateNodes(drained, "RESUME")) {
-            m_slurm->perform(QStringList{"sudo", "-n"} + command);
-        }
+        slurm::resumeOwn(*m_slurm, drained, {reasonOfRemoval, reasonOfStop});
         return !drained.isEmpty();
     }
 

@@ -41,6 +41,9 @@ QList<QString> linesOfReply(const Reply& reply)
 void updateThose(Slurm& slurm, const QStringList& nodes, const std::function<bool(const Node&)>& isMeant,
                  const QString& state, const QString& reason)
 {
+    if (nodes.isEmpty()) {
+        return;
+    }
     for (int tries = 0; tries < Slurm::mostLooks; ++tries) {
         Progress toItsEnd;
         const SharedSnapshot now = slurm.snapshot(toItsEnd, {&queries::nodes()});
@@ -168,9 +171,12 @@ void drainInService(Slurm& slurm, const QStringList& nodes, const QString& reaso
     updateThose(slurm, nodes, isMeant, "DRAIN", reason);
 }
 
-void resumeOwn(Slurm& slurm, const QStringList& nodes, const QString& reason)
+void resumeOwn(Slurm& slurm, const QStringList& nodes, const QStringList& reasons)
 {
-    updateThose(slurm, nodes, [&](const Node& node) { return isOutFor(node, reason); }, "RESUME", {});
+    const auto isOwn = [&](const Node& node) {
+        return isTakenOut(node) && reasons.contains(reasonAsGiven(node.reason));
+    };
+    updateThose(slurm, nodes, isOwn, "RESUME", {});
 }
 
 } // namespace hpcdeck::slurm

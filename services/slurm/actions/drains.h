@@ -39,7 +39,7 @@ Error nodesKeepChanging();
 // For an operation on a cluster that hpcdeck made, through sudo. `reason` ends in "by hpcdeck".
 // Drains those that are in service. The others keep their reasons.
 void drainInService(Slurm& slurm, const QStringList& nodes, const QString& reason);
-// Resumes those that are still out for that reason.
-void resumeOwn(Slurm& slurm, const QStringList& nodes, const QString& reason);
+// Resumes those that are still out for one of those reasons.
+void resumeOwn(Slurm& slurm, const QStringList& nodes, const QStringList& reasons);
 
 } // namespace hpcdeck::slurm
