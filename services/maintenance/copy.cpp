@@ -7,6 +7,7 @@
 
 #include <QDirIterator>
 #include <QProcess>
+#include <QScopeGuard>
 #include <QTemporaryDir>
 
 #include <filesystem>
@@ -263,6 +264,10 @@ qint64 download(const QString& node, const QString& source, const QString& place
         throw Error::input("Cannot write in " + QFileInfo(place).path() + '.', part.errorString() + '.',
                            "Choose another target.");
     }
+    const auto removeRest = qScopeGuard([&] {
+        std::error_code ignored;
+        fs::remove_all(pathOfText(part.path()), ignored);
+    });
     Meter meter("Copying from " + node, progress);
     const NodeShells::Stream stream =
         shells.start(node, "source=" + shellQuote(source) + " send=" + shellQuote(sendScript) + '\n' +

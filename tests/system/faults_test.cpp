@@ -136,7 +136,8 @@ private Q_SLOTS:
     {
         for (const QString reason :
              {"it's \"bad\" $(touch /tmp/x) `id` \\ !", "\"quoted\"", "two\nState=IDLE"}) {
-            must({"node", "drain", "c", "simpl-compute-[1-2]", "--reason", reason, "--yes"});
+            must({"node", "drain", "c", "simpl-compute-[1-2]", "--reason", reason, "--no-keep-reasons",
+                  "--yes"});
             QCOMPARE(node(1)["reason"].toString(), reason);
             QVERIFY(node(1)["flags"].toArray().contains("DRAIN"));
         }

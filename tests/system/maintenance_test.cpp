@@ -158,6 +158,7 @@ private Q_SLOTS:
         QCOMPARE(here(R"(stat -c %a back/latin; cat back/latin/$(printf 'caf\351') back/latin/plain)"),
                  "700\none\ntwo\n");
         must({"copy", "c", m_box.path("back/latin"), "head:again"});
+        here("rm -r back");
         QCOMPARE(there("diff -r latin again"), "");
     }
 
