@@ -24,7 +24,8 @@ wants_limits() {
 
 nodes_with_reason() { sinfo --noheader --Node --format='%N %E' | sed -n "s/ $1\$//p" | sort -u | paste -sd,; }
 
-# A node that is out of service keeps its own reason, and stays out. On Slurm 24.11 one in service may have a reason too.
+# A node that is out of service keeps its own reason, and stays out.
+# On Slurm 24.11 one in service may have a reason too.
 drain_nodes() {
   local nodes
   nodes=$(sinfo --noheader --Node --format='%N %T' | awk '$2 !~ /^(down|drain|fail|inval|future|reboot)/ { print $1 }' |

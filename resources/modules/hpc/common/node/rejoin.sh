@@ -1,6 +1,6 @@
 #!/bin/bash
-# Runs on a compute node after slurmd has started, and ends once that has registered. It resumes the node where
-# it is out of service only for a reboot, a crash, or a change of how jobs run. Any other reason stays.
+# Runs on a compute node after slurmd has started, and ends once that has registered. It resumes the node
+# where it is out of service only for a reboot, a crash, or a change of how jobs run. Any other reason stays.
 # With the argument `before`, it runs before slurmd starts.
 set -u
 
