@@ -158,7 +158,7 @@ private Q_SLOTS:
         QCOMPARE(each(ended("name:lost1"), "state"), QStringList("NODE_FAIL"));
         QVERIFY(!cli({"history", "c"}).err.contains("no accounting"));
         QCOMPARE(asRoot("c", "ss -Hltn 'sport = 3306'; stat -c %a /etc/slurm/slurmdbd.conf"), "600");
-        QCOMPARE(each(json({"audit", "c"}), "kind"), QStringList("last-login"));
+        QCOMPARE(each(json({"audit", "c"}), "kind"), QStringList(2, "last-login"));
     }
 
     void eachEndHasItsStoryWithAccounting()
