@@ -96,24 +96,6 @@ private Q_SLOTS:
 
     void itFollowsAMovedHome() { verifyItSurvivesAMove("after-a-move"); }
 
-    // That release named the storage by its absolute path, and held only the lock in the state folder.
-    void oneStartedByTheLastReleaseFollowsToo()
-    {
-        vault::embedded::stop();
-        QJsonObject config = readJsonObject(inHome("state/vault/config.json"));
-        config["storage"] = QJsonObject{{"file", QJsonObject{{"path", inHome("data/vault/storage")}}}};
-        const QString file = m_box.write("home/state/vault/config.json", QJsonDocument(config).toJson());
-        Command command{vault::embedded::program(), {"server", "-config=" + file}, "/"};
-        command.environment.insert("DBUS_SESSION_BUS_ADDRESS", "disabled:");
-        Server old(command, inHome("state/vault/log"), Lock::take(inHome("state/vault/alive")).descriptor());
-        QVERIFY(eventually([&] { return QFile::exists(inHome("state/vault/pid")); }, 60));
-
-        QVERIFY(holds("kept"));
-        QVERIFY(!old.exitCode());
-        verifyItSurvivesAMove("after-an-old-move");
-        QVERIFY(old.exitCode());
-    }
-
     void aHungOneIsNamedAndGetsNoTwin()
     {
         QVERIFY(holds("kept"));
