@@ -149,14 +149,16 @@ private Q_SLOTS:
     void anActionThatIsStoppedIsJournalledAsWhatHappened()
     {
         const slurm::ActionSet& set = slurm::nodeActions();
-        const auto drain = [&](const QString& node, const QString& step) {
+        const auto reviewDrain = [&](const QString& node) {
             tasks::Task* task =
                 actions::act(m_fleet.value(), "c", set, set.actions.first(), {node}, {{"reason", "fan"}});
             waitUntil("the action asks", [&] { return task->isAsking(); });
+            return task;
+        };
+        const auto agreeAndStopAt = [](tasks::Task* task, const QString& step) {
             task->prompt().answer({true});
             waitUntil("it is at " + step, [&] { return task->activity() == step; });
             task->cancel();
-            return task;
         };
         // An scontrol that holds each command with that word until the gate is gone.
         const auto holdUp = [](const QString& word) {
@@ -173,17 +175,19 @@ private Q_SLOTS:
         };
 
         // Behind a slow refresh it is withdrawn, and never sent.
+        tasks::Task* waiting = reviewDrain("simpl-compute-1");
         holdUp("-a");
         asRoot("c", "pkill -x scontrol || true");
         asRoot("c", awaitHeld);
-        const tasks::Task* waiting = drain("simpl-compute-1", "Waiting for the connection…");
+        agreeAndStopAt(waiting, "Waiting for the connection…");
         QVERIFY(eventually([&] { return waiting->state() == tasks::Task::State::Cancelled; }));
         asRoot("c", open);
         QCOMPARE(drains(), QStringList());
 
         // Once sent, it is seen to its end.
         holdUp("update");
-        const tasks::Task* sent = drain("simpl-compute-2", "Waiting for Slurm…");
+        tasks::Task* sent = reviewDrain("simpl-compute-2");
+        agreeAndStopAt(sent, "Waiting for Slurm…");
         asRoot("c", awaitHeld + ';' + open);
         QVERIFY(eventually([&] { return sent->state() == tasks::Task::State::Done; }));
         QCOMPARE(drains(), QStringList("done"));
