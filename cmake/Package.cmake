@@ -18,7 +18,7 @@ install(FILES "${resources}/completion/hpcdeck.bash" DESTINATION "${data}/bash-c
 install(FILES "${resources}/completion/hpcdeck.zsh" DESTINATION "${data}/zsh/vendor-completions"
   RENAME _hpcdeck)
 install(DIRECTORY "${resources}/systemd/" DESTINATION lib/systemd/user)
-install(FILES README.md CONTRIBUTING.md TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 if(bundled_libraries)
   install(FILES ${bundled_libraries} DESTINATION lib/hpcdeck)
