@@ -223,7 +223,8 @@ private:
     {
         static const QRegularExpression form(
             R"(\A(?:(?<day>.+?)(?:,? (?:at )?|(?<=\d)t))??)"
-            R"((?:(?<word>noon|midnight)|(?<hour>\d\d?)(?=:| ?[ap]m)(?::(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,]\d{1,9})?)?)?)"
+            R"((?:(?<word>noon|midnight)|(?<hour>\d\d?)(?=:| ?[ap]m))"
+            R"((?::(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,]\d{1,9})?)?)?)"
             R"((?: ?(?<half>[ap])m)?) ?(?<zone>[a-z]{0,5}(?:[+-][\d:]{1,5})?)\z)");
         const QRegularExpressionMatch match = form.match(m_text.toLower());
         const QTime time = match.hasMatch() ? timeOfDayIn(match) : QTime();
