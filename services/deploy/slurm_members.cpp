@@ -4,6 +4,8 @@
 #include "services/slurm/actions/node_states.h"
 #include "services/slurm/host_list.h"
 
+#include <QRegularExpression>
+
 namespace hpcdeck::deploy {
 namespace {
 
@@ -28,34 +30,65 @@ void noteReservations(const QList<slurm::Reservation>& reservations, AdminsSlurm
     operation.save();
 }
 
+// Slurm picks only nodes that are in service. Naming them would pin the reservation to them for good.
+QStringList pickNodesAgain(const QString& name, qsizetype count)
+{
+    return {"scontrol", "update", "ReservationName=" + name, "Nodes=", "NodeCnt=" + QString::number(count)};
+}
+
+// Whether Slurm has found other nodes for one that was booked by their number: as many as it had, or else
+// as many as it keeps.
+bool movesToOtherNodes(const slurm::Reservation& reservation, qsizetype kept, AdminsSlurm& admin)
+{
+    if (reservation.flags.contains(QRegularExpression("(SPEC|ALL|PART)_NODES"))) {
+        return false;
+    }
+    for (const qsizetype count : {qsizetype(reservation.nodes), std::max<qsizetype>(kept, 1)}) {
+        try {
+            admin.perform({pickNodesAgain(reservation.name, count)});
+            return true;
+        } catch (const Error&) {
+            continue;
+        }
+    }
+    return false;
+}
+
+void leaveReservation(const slurm::Reservation& reservation, const QStringList& nodes, AdminsSlurm& admin,
+                      Progress& progress)
+{
+    QStringList kept = slurm::hostsIn(reservation.nodeList);
+    kept.removeIf([&](const QString& node) { return nodes.contains(node); });
+    if (movesToOtherNodes(reservation, kept.size(), admin)) {
+        return;
+    }
+    const QString named = "ReservationName=" + reservation.name;
+    if (!kept.isEmpty()) {
+        admin.perform({{"scontrol", "update", named, "Nodes=" + slurm::foldHostList(kept)}});
+        return;
+    }
+    progress.warn("The reservation " + reservation.name + " has no other node. " +
+                  (isForAllNodes(reservation) ? "It is booked again once there is one."
+                                              : "It is deleted, unless these are replaced."));
+    admin.perform({{"scontrol", "delete", named}});
+}
+
 // Slurm does not delete a node that is in one.
 void leaveReservations(const QStringList& nodes, const slurm::Snapshot& now, AdminsSlurm& admin,
                        Operation& operation)
 {
-    QList<slurm::Reservation> concerned;
-    QList<QStringList> commands;
-    for (const slurm::Reservation& reservation : now.reservations) {
-        QStringList remaining = slurm::hostsIn(reservation.nodeList);
-        if (remaining.removeIf([&](const QString& node) { return nodes.contains(node); }) == 0) {
-            continue;
-        }
-        concerned << reservation;
-        const QString named = "ReservationName=" + reservation.name;
-        if (!remaining.isEmpty()) {
-            commands << QStringList{"scontrol", "update", named, "Nodes=" + slurm::foldHostList(remaining)};
-            continue;
-        }
-        commands << QStringList{"scontrol", "delete", named};
-        operation.progress.warn("The reservation " + reservation.name + " has no other node. " +
-                                (isForAllNodes(reservation) ? "It is booked again once there is one."
-                                                            : "It is deleted, unless these are replaced."));
-    }
+    QList<slurm::Reservation> concerned = now.reservations;
+    concerned.removeIf([&](const slurm::Reservation& reservation) {
+        return std::ranges::none_of(slurm::hostsIn(reservation.nodeList),
+                                    [&](const QString& node) { return nodes.contains(node); });
+    });
     noteReservations(concerned, admin, operation);
-    for (const QStringList& command : std::as_const(commands)) {
+    for (const slurm::Reservation& reservation : std::as_const(concerned)) {
         try {
-            admin.perform({command});
+            leaveReservation(reservation, nodes, admin, operation.progress);
         } catch (const Error& error) {
-            operation.progress.warn("A reservation keeps a node that is going. " + error.cause());
+            operation.progress.warn("The reservation " + reservation.name + " keeps a node that is going. " +
+                                    error.cause());
         }
     }
 }
@@ -87,7 +120,15 @@ bool restoreReservation(const QString& name, QJsonObject wanted, const slurm::Sn
     if (nodes.isEmpty() || now.nodes.isEmpty()) {
         return false;
     }
-    if (slurm::reservationActions().read(admin.slurm(), {name}).contains(name)) {
+    const QJsonObject current = slurm::reservationActions().read(admin.slurm(), {name}).value(name);
+    if (!current.isEmpty() && wanted.contains("NodeCnt")) {
+        const qsizetype count = std::min<qsizetype>(wanted["NodeCnt"].toString().toInt(), now.nodes.size());
+        if (current["NodeCnt"].toString().toInt() != count) {
+            admin.perform({pickNodesAgain(name, count)});
+        }
+        return true;
+    }
+    if (!current.isEmpty()) {
         admin.perform({{"scontrol", "update", "ReservationName=" + name, "Nodes=" + nodes}});
         return true;
     }

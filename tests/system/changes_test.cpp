@@ -37,7 +37,7 @@ class ChangesTest : public QObject {
 private Q_SLOTS:
     void initTestCase()
     {
-        must({"create", "c", "--provider", "local", "--yes"});
+        m_box.haveCluster();
         m_password = m_box.password("c");
         must({"ssh", "c", "--", "printf mine >kept"});
     }
@@ -49,11 +49,14 @@ private Q_SLOTS:
         must({"change", "c", "--var", "compute_node_count=4", "--yes"});
         QCOMPARE(nodeNames().size(), 4);
         QCOMPARE(reservedNodes(), QStringList("simpl-compute-[1-4]"));
+        asRoot("c", "scontrol create ReservationName=pair Users=root Start=now+20days Duration=60 NodeCnt=2 "
+                    "Flags=REPLACE");
         const QString job = submit("-t 60 -w simpl-compute-4 --no-requeue");
 
         const Output plan = cli({"change", "c", "--var", "compute_node_count=1", "--plan-only"});
         VERIFY_HAS(plan.out, "destroy\tCompute node simpl-compute-4");
-        VERIFY_HAS(plan.err, "1 running job will be waited for, unless you choose otherwise: 1 (simpl_user)");
+        VERIFY_HAS(plan.err,
+                   "1 running job will be waited for, unless you choose otherwise: " + job + " (simpl_user)");
         QCOMPARE(json({"drift", "c"}).toArray().size(), 0);
 
         const QString log = m_box.path("shrink.log");
@@ -63,6 +66,10 @@ private Q_SLOTS:
         QVERIFY2(eventually([&] { return shrink.exitCode() == 0; }, 120), readFile(log));
         QCOMPARE(stateOf(job), "COMPLETED");
         QCOMPARE(nodeNames(), QStringList("simpl-compute-1"));
+        // One that was booked by number has moved to the node that is left, and is not pinned to it.
+        VERIFY_HAS(asRoot("c", "scontrol -o show reservation pair"),
+                   QRegularExpression("Nodes=simpl-compute-1 NodeCnt=1 .* Flags=REPLACE "));
+        must({"reservation", "delete", "c", "pair", "--yes"});
         must({"change", "c", "--var", "compute_node_count=0", "--yes"});
         QCOMPARE(nodeNames(), QStringList());
         must({"change", "c", "--var", "compute_node_count=2", "--yes"});
@@ -133,7 +140,10 @@ private Q_SLOTS:
         asRoot("c", "touch /old-disk", "simpl-compute-1");
         crash(m_box.cluster("c"), "nodes/simpl-compute-1");
         QCOMPARE(each(json({"drift", "c"}, 3), "subject"), QStringList("simpl-compute-1"));
+        asRoot("c", "scontrol create ReservationName=one Users=root Start=now+9days Duration=60 NodeCnt=1");
         must({"node", "replace", "c", "simpl-compute-1", "--yes"});
+        VERIFY_HAS(asRoot("c", "scontrol -o show reservation one"),
+                   QRegularExpression("NodeCnt=1 .* Flags= "));
         asRoot("c", "test ! -e /old-disk", "simpl-compute-1");
         QCOMPARE(must({"ssh", "c", "--", "srun cat kept"}), "mine");
     }
