@@ -123,7 +123,7 @@ done)";
             "! echo more >>ranks.c.new");
         QCOMPARE(each(json({"health", "c"}, 3), "kind"), QStringList("home-full"));
         asConsumer("c", "sbatch --wait -o /dev/null --wrap true");
-        QCOMPARE(json({"rotate", "c", "--yes"})[0]["version"], 2);
+        QCOMPARE(json({"rotate", "c", "--consent", "clear-state", "--yes"})[0]["version"], 2);
         asConsumer("c", "rm fill.*");
         QCOMPARE(json({"health", "c", "--check-nodes"}), QJsonArray());
     }
@@ -131,8 +131,8 @@ done)";
     void keysAndUsersChangeUnderSystemdToo()
     {
         asConsumer("c", "sbatch --no-requeue --wrap 'sleep 9999'");
-        must({"user", "add", "c", "bob", "--yes"});
-        must({"rotate", "c", "--what", "admin-key,host-keys,munge", "--yes"});
+        must({"user", "add", "c", "bob", "--consent", "clear-state", "--yes"});
+        must({"rotate", "c", "--what", "admin-key,host-keys,munge", "--consent", "clear-state", "--yes"});
         QCOMPARE(asRoot("c", "squeue -h -o %T; cd /home/bob; sudo -u bob srun id -un"), "RUNNING\nbob");
         QCOMPARE(each(json({"audit", "c"}), "kind"), QStringList(2, "last-login"));
     }
