@@ -66,6 +66,39 @@ add_dependencies(long_tests hpcdeck)
 add_dependencies(system_tests hpcdeck hpcdeck-gui manual)
 add_dependencies(ui_tests hpcdeck hpcdeck-gui)
 
+# These system suites run in this order on one cluster. The first that runs makes it, and each leaves it fit
+# for the next. The home is ended beforehand too, as an interrupted run leaves it behind.
+function(hpcdeck_share_cluster fixture)
+  string(MD5 checkout "${PROJECT_BINARY_DIR}")
+  string(SUBSTRING ${checkout} 0 6 checkout)
+  set(home "HPCDECK_SHARED_HOME=/tmp/hpcdeck ${fixture}-${checkout}")
+  foreach(role IN ITEMS SETUP CLEANUP)
+    string(TOLOWER fixture.${fixture}_${role} name)
+    add_test(NAME ${name} COMMAND system_tests --end-shared-home)
+    set_tests_properties(${name} PROPERTIES FIXTURES_${role} ${fixture} ENVIRONMENT "${home}")
+  endforeach()
+  set(earlier)
+  foreach(suite IN LISTS ARGN)
+    set_tests_properties(system.${suite} PROPERTIES
+      FIXTURES_REQUIRED ${fixture} ENVIRONMENT "${home}" DEPENDS "${earlier}")
+    list(APPEND earlier system.${suite})
+  endforeach()
+endfunction()
+
+hpcdeck_share_cluster(plain faults work changes)
+hpcdeck_share_cluster(site site_ssh logins)
+
+# CTest starts the longest suites first, so that none is left to run alone at the end.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS suite_seconds.txt)
+file(STRINGS suite_seconds.txt recorded)
+foreach(line IN LISTS recorded)
+  if(line MATCHES "^([^ ]+) ([0-9]+)$")
+    if(TEST ${CMAKE_MATCH_1})
+      set_tests_properties(${CMAKE_MATCH_1} PROPERTIES COST ${CMAKE_MATCH_2})
+    endif()
+  endif()
+endforeach()
+
 # Runs a suite on the Slurm of another Debian release.
 function(hpcdeck_on_release program suite release)
   add_test(NAME long.${suite}_on_${release} COMMAND ${program} ${suite})
@@ -87,7 +120,9 @@ foreach(release trixie forky)
 endforeach()
 
 add_test(NAME long.keys_with_every_fault COMMAND system_tests keys aFaultNeverLocksTheAdminOut)
-set_tests_properties(long.keys_with_every_fault PROPERTIES TIMEOUT 3000 ENVIRONMENT HPCDECK_EVERY_FAULT=1)
+add_test(NAME long.renewal_with_every_fault COMMAND system_tests renewal aFaultNeverLocksAnyoneOut)
+set_tests_properties(long.keys_with_every_fault long.renewal_with_every_fault PROPERTIES
+  TIMEOUT 3000 ENVIRONMENT HPCDECK_EVERY_FAULT=1)
 
 # Each Qt function that threads/thread_sanitizer.cpp wraps, by its name in Qt 6.4.
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")

@@ -14,8 +14,31 @@
 #include <csignal>
 
 namespace hpcdeck {
+namespace {
 
-Sandbox::Sandbox() : m_folder(QDir::tempPath() + "/hpcdeck test-XXXXXX")
+QString sharedHome()
+{
+    return qEnvironmentVariable("HPCDECK_SHARED_HOME");
+}
+
+void endClustersAndVault(Services& services)
+{
+    try {
+        Progress unheard;
+        for (const Cluster& left : services.store.clusters()) {
+            providers::LocalNodes(left).sweepAll(unheard);
+        }
+    } catch (const Error& error) {
+        qInfo("%s", error.what());
+    }
+    vault::embedded::stop();
+}
+
+} // namespace
+
+Sandbox::Sandbox()
+    : m_folder(QDir::tempPath() + "/hpcdeck test-XXXXXX"),
+      m_home(sharedHome().isEmpty() ? path("home") : sharedHome())
 {
     for (const QString& name : QProcessEnvironment::systemEnvironment().keys()) {
         if (name.startsWith("VAULT_") || name.startsWith("OVH_") || name == "SSH_AUTH_SOCK" ||
@@ -23,7 +46,7 @@ Sandbox::Sandbox() : m_folder(QDir::tempPath() + "/hpcdeck test-XXXXXX")
             qunsetenv(qPrintable(name));
         }
     }
-    qputenv("HPCDECK_HOME", QFile::encodeName(path(m_home)));
+    qputenv("HPCDECK_HOME", QFile::encodeName(m_home));
     qputenv("XDG_RUNTIME_DIR", QFile::encodeName(makePrivateFolder(path("run"))));
 }
 
@@ -32,16 +55,34 @@ Sandbox::~Sandbox()
     // As a fleet does. A form that has just gone may still be writing its draft.
     tasks::waitingPool()->waitForDone();
     tasks::orderlyPool()->waitForDone();
-    qputenv("HPCDECK_HOME", QFile::encodeName(path(m_home)));
-    try {
-        Progress unheard;
-        for (const Cluster& left : services().store.clusters()) {
-            providers::LocalNodes(left).sweepAll(unheard);
-        }
-    } catch (const Error& error) {
-        qInfo("%s", error.what());
+    qputenv("HPCDECK_HOME", QFile::encodeName(m_home));
+    if (m_home != sharedHome()) {
+        endClustersAndVault(services());
     }
-    vault::embedded::stop();
+}
+
+void endSharedHome()
+{
+    if (sharedHome().isEmpty()) {
+        throw Error("HPCDECK_SHARED_HOME is not set.", {}, {});
+    }
+    {
+        Sandbox box;
+        endClustersAndVault(box.services());
+    }
+    must(Command{"rm", {"-rf", sharedHome()}});
+}
+
+void Sandbox::haveCluster(const QStringList& inputs)
+{
+    if (cli({"show", "c"}).ok()) {
+        return;
+    }
+    QStringList arguments{"create", "c", "--provider", "local", "--yes"};
+    for (const QString& input : inputs) {
+        arguments << "--var" << input;
+    }
+    must(arguments);
 }
 
 QString Sandbox::write(const QString& name, const QByteArray& content) const
@@ -54,11 +95,11 @@ QString Sandbox::write(const QString& name, const QByteArray& content) const
 void Sandbox::moveHome(const QString& name)
 {
     m_services.reset();
-    if (!QDir().rename(path(m_home), path(name))) {
+    if (!QDir().rename(m_home, path(name))) {
         throw Error("The home cannot be moved to " + name + '.', {}, {});
     }
-    m_home = name;
-    qputenv("HPCDECK_HOME", QFile::encodeName(path(m_home)));
+    m_home = path(name);
+    qputenv("HPCDECK_HOME", QFile::encodeName(m_home));
 }
 
 QString Sandbox::secret(const QString& name, const QString& path, const QString& key)

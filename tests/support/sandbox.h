@@ -9,6 +9,7 @@
 namespace hpcdeck {
 
 // An HPCDECK_HOME of its own, for this process and its children. Whatever runs in it is ended with it.
+// Suites that share a cluster get their home from CTest, in HPCDECK_SHARED_HOME, and CTest ends that.
 class Sandbox {
 public:
     Sandbox();
@@ -18,6 +19,9 @@ public:
     {
         return m_folder.path() + (name.isEmpty() ? QString() : '/' + name);
     }
+    QString home() const { return m_home; }
+    // Makes the local cluster "c" with these inputs, unless an earlier suite has left it in the shared home.
+    void haveCluster(const QStringList& inputs = {});
     QString write(const QString& name, const QByteArray& content) const;
     // Renames the home, with all that runs in it, to another name in the sandbox.
     void moveHome(const QString& name);
@@ -43,9 +47,12 @@ public:
 
 private:
     QTemporaryDir m_folder;
-    QString m_home = "home";
+    QString m_home;
     std::optional<Services> m_services;
 };
+
+// Ends what runs in the shared home, and removes it.
+void endSharedHome();
 
 Command hpcdeckCommand(const QStringList& arguments);
 Output cli(const QStringList& arguments);

@@ -1,5 +1,7 @@
 #include "tests/support/suites.h"
 
+#include "tests/support/sandbox.h"
+
 #include <QElapsedTimer>
 #include <QMap>
 
@@ -35,6 +37,10 @@ int runSuite(int argc, char** argv)
     std::ignore = signal(SIGPIPE, SIG_IGN);
     // CTest has the real limit.
     qputenv("QTEST_FUNCTION_TIMEOUT", "3600000");
+    if (argc == 2 && qstrcmp(argv[1], "--end-shared-home") == 0) {
+        endSharedHome();
+        return 0;
+    }
     if (argc < 2 || !suites().contains(argv[1])) {
         qWarning("Name a suite: %s", qPrintable(suites().keys().join(", ")));
         return 2;

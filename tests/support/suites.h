@@ -19,6 +19,7 @@ namespace hpcdeck {
 // Names a suite as CTest runs it: its file's name, less _test.cpp.
 bool addSuite(const char* name, QObject* (*make)()) noexcept;
 // Runs the suite that the first argument names. The other arguments are QtTest's.
+// With --end-shared-home in its place, it is a fixture of CTest.
 int runSuite(int argc, char** argv);
 
 template <typename Suite>

@@ -38,7 +38,7 @@ class FaultsTest : public QObject {
 private Q_SLOTS:
     void initTestCase()
     {
-        must({"create", "c", "--provider", "local", "--yes"});
+        m_box.haveCluster();
         m_fleet.emplace(m_box.services()).setShown("c");
         QVERIFY(eventually([&] { return watch() && watch()->view(); }));
         QCOMPARE(json({"health", "c", "--check-nodes"}).toArray().size(), 0);
@@ -310,6 +310,8 @@ private Q_SLOTS:
         QCOMPARE(each(json({"reservations", "c"}), "node_list"), QStringList("simpl-compute-1"));
         must({"set", "--cluster", "c", "actions", "off"});
         VERIFY_HAS(must({"node", "resume", "c", "simpl-compute-1", "--yes"}, 1), "turned off");
+        must({"set", "--cluster", "c", "actions", "sudo"});
+        must({"reservation", "delete", "c", "r1", "--yes"});
     }
 };
 

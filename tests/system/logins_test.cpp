@@ -45,7 +45,7 @@ private Q_SLOTS:
     void initTestCase()
     {
         qputenv("HPCDECK_NODE_PACKAGES", "tcsh,fish,libpam-oath");
-        must({"create", "c", "--provider", "local", "--var", "compute_node_count=1", "--yes"});
+        m_box.haveCluster({"compute_node_count=1"});
         for (const QString name : {"key", "ca", "certified", "other"}) {
             keygen({"-t", "ed25519", "-N", "", "-f", name});
         }

@@ -54,17 +54,22 @@ private Q_SLOTS:
         QCOMPARE(checked({"--logins"}, 0), QStringList());
     }
 
+    // CI takes each fault at one moment, and `./run test long` at all.
     void aFaultNeverLocksAnyoneOut_data()
     {
         QTest::addColumn<QString>("fault");
         QTest::addColumn<QString>("moment");
-        for (const char* fault : {"hpcdeck killed", "tofu killed", "head unreachable", "Vault sealed",
-                                  "token expired", "second renewal"}) {
-            for (const char* moment :
-                 {"Planning", "Consumer's password: done", "set over SSH: done", "Proving"}) {
-                // Then no tofu runs.
-                if (qstrcmp(fault, "tofu killed") != 0 || qstrcmp(moment, "Proving") != 0) {
-                    QTest::addRow("%s at %s", fault, moment) << fault << moment;
+        const QStringList moments{"Planning", "Consumer's password: done", "set over SSH: done", "Proving"};
+        const QList<std::pair<QString, int>> faults{{"hpcdeck killed", 2},   {"tofu killed", 1},
+                                                    {"head unreachable", 3}, {"Vault sealed", 2},
+                                                    {"token expired", 1},    {"second renewal", 0}};
+        for (const auto& [fault, chosen] : faults) {
+            for (const QString& moment : moments) {
+                const bool isWanted =
+                    moment == moments[chosen] || qEnvironmentVariableIsSet("HPCDECK_EVERY_FAULT");
+                const bool hasNoTofuToKill = fault == "tofu killed" && moment == "Proving";
+                if (isWanted && !hasNoTofuToKill) {
+                    QTest::addRow("%s at %s", qPrintable(fault), qPrintable(moment)) << fault << moment;
                 }
             }
         }

@@ -17,7 +17,7 @@ class SiteSshTest : public QObject {
     QTemporaryDir m_plainPath; // ssh passes its -F on to a jump host unquoted.
     std::optional<Server> m_agent;
     QString m_name;
-    int m_port = 2200;
+    int m_port = 2300;
 
     void keygen(const QStringList& arguments)
     {
@@ -41,7 +41,7 @@ class SiteSshTest : public QObject {
         m_box.write("known", QString("[127.0.0.1]:%1 %2\n").arg(m_port).arg(text("host.pub")).toUtf8());
         QString lines =
             QString("Host jump;Port %1;User simpladmin;IdentityFile ~/key;IdentitiesOnly yes;"
-                    "UserKnownHostsFile ~/jump;Host site;%2;Port %3;User plain;ProxyJump jump;"
+                    "UserKnownHostsFile ~/jump;Host site;%2;Port %3;User guest;ProxyJump jump;"
                     "UserKnownHostsFile ~/known;Host *;HostName 127.0.0.1;GlobalKnownHostsFile none;"
                     "IdentityFile /nonexistent")
                 .arg(QString::number(head.port), client, QString::number(m_port));
@@ -73,7 +73,7 @@ private Q_SLOTS:
     void initTestCase()
     {
         qputenv("HPCDECK_NODE_PACKAGES", "tcsh,fish,libpam-oath");
-        must({"create", "c", "--provider", "local", "--var", "compute_node_count=1", "--yes"});
+        m_box.haveCluster({"compute_node_count=1"});
         QStringList crowd;
         for (int index = 1; index <= 11; ++index) {
             crowd << "crowd" + QString::number(index);
@@ -81,10 +81,10 @@ private Q_SLOTS:
         for (const QString& name : crowd + QStringList{"key", "second", "last", "certified", "ca", "host"}) {
             keygen({"-t", "ed25519", "-N", "", "-f", name});
         }
-        keygen({"-s", "ca", "-I", "user", "-n", "plain", "certified.pub"});
+        keygen({"-s", "ca", "-I", "user", "-n", "guest", "certified.pub"});
         QFile::rename(m_box.path("certified-cert.pub"), m_box.path("id-cert.pub"));
         keygen({"-s", "ca", "-I", "host", "-h", "-n", "127.0.0.1", "host.pub"});
-        asRoot("c", QString("useradd -m -s /bin/bash plain; echo plain:right | chpasswd; mkdir /etc/site; "
+        asRoot("c", QString("useradd -m -s /bin/bash guest; echo guest:right | chpasswd; mkdir /etc/site; "
                             "cd /etc/site; echo '%1' >keys; cat keys >>/etc/ssh/admin_keys/simpladmin; "
                             "echo '%2' >ca.pub; echo '%3' >host-cert.pub; echo '%4' >host; chmod 600 host")
                         .arg(text("key.pub") + '\n' + text("second.pub") + '\n' + text("last.pub"),
@@ -138,7 +138,7 @@ private Q_SLOTS:
         const QString said = must({"attach", m_name, "site", "-F", config()}, refusal.isEmpty() ? 0 : 1);
         VERIFY_HAS(said, refusal);
         if (refusal.isEmpty()) {
-            QCOMPARE(must({"ssh", m_name, "--", "id -un; exit 7"}, 7).trimmed(), "plain");
+            QCOMPARE(must({"ssh", m_name, "--", "id -un; exit 7"}, 7).trimmed(), "guest");
             fleet::Watch watch(m_box.cluster(m_name), m_box.services());
             QVERIFY(refreshes(watch) && refreshes(watch));
             QCOMPARE(watch.view()->snapshot->nodes.size(), 1);
@@ -172,7 +172,7 @@ private Q_SLOTS:
         attach(answers, *keyring);
         QCOMPARE(answers.asked.size(), 2);
         QCOMPARE(answers.asked[0].kind, Question::Kind::HostKey);
-        VERIFY_HAS(answers.asked[1].title, "Password for plain");
+        VERIFY_HAS(answers.asked[1].title, "Password for guest");
         // Both answers hold for the next connection.
         fleet::Watch watch(m_box.cluster(m_name), m_box.services(), keyring);
         QVERIFY(refreshes(watch));
@@ -218,9 +218,9 @@ private Q_SLOTS:
         fleet::Watch watch(m_box.cluster(m_name), m_box.services());
         watch.setAttention(monitor::Attention::Untouched);
         QVERIFY(refreshes(watch));
-        asRoot("c", "pkill -STOP -u plain sshd");
+        asRoot("c", "pkill -STOP -u guest sshd");
         const bool hasShown = eventually([&] { return watch.failure().has_value(); });
-        asRoot("c", "pkill -CONT -u plain sshd");
+        asRoot("c", "pkill -CONT -u guest sshd");
         QVERIFY(hasShown);
         VERIFY_HAS(watch.failure().value().summary(), "has gone silent");
         QVERIFY(eventually([&] { return !watch.failure(); }));

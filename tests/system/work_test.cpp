@@ -28,7 +28,7 @@ class WorkTest : public QObject {
     }
 
 private Q_SLOTS:
-    void initTestCase() { must({"create", "c", "--provider", "local", "--yes"}); }
+    void initTestCase() { m_box.haveCluster(); }
 
     void aPlainSrunStartsOneJobOfAllRanks()
     {
@@ -85,7 +85,7 @@ private Q_SLOTS:
         const Output stop = cli({"stop", "c", "--busy-nodes", "requeue", "--yes"});
         VERIFY_HAS(stop.err, "1 running job will be requeued: " + running + " (simpl_user)");
         QVERIFY2(stop.ok() && !stop.err.contains("was not asked"), stop.err);
-        QCOMPARE(processesIn(m_box.path("home/state/nodes")), QList<int>());
+        QCOMPARE(processesIn(m_box.home() + "/state/nodes"), QList<int>());
         QCOMPARE(statusName("c"), "stopped");
         QCOMPARE(json({"show", "c"})["stopped_on_purpose"], true);
 
@@ -122,6 +122,7 @@ private Q_SLOTS:
 
         must({"start", "c", "--yes"});
         QCOMPARE(each(json({"health", "c"}, 3), "kind"), QStringList("overdue"));
+        must({"set", "--cluster", "c", "max_age_days", ""});
     }
 
     void recoverStartsAClusterThatWasStoppedOnPurpose()
