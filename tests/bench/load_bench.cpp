@@ -72,9 +72,8 @@ std::pair<Load, Load> loadInUse(Command console)
     console.environment.insert("LC_ALL", "C.UTF-8");
     Terminal terminal(console);
     terminal.resize(50, 200);
-    // The first refresh fetches everything.
-    terminal.press({}, "updated just now");
     terminal.press({}, " drained");
+    report("a console's first minute", measureLoad(&terminal, 1, false).text());
     const Load quiet = measureLoad(&terminal, 1, false);
     return {quiet, measureLoad(&terminal, 1, true)};
 }
