@@ -134,7 +134,7 @@ done)";
         must({"user", "add", "c", "bob", "--consent", "clear-state", "--yes"});
         must({"rotate", "c", "--what", "admin-key,host-keys,munge", "--consent", "clear-state", "--yes"});
         QCOMPARE(asRoot("c", "squeue -h -o %T; cd /home/bob; sudo -u bob srun id -un"), "RUNNING\nbob");
-        QCOMPARE(each(json({"audit", "c"}), "kind"), QStringList(2, "last-login"));
+        QCOMPARE(each(json({"audit", "c"}), "kind"), QStringList(3, "last-login"));
     }
 
     // The machine has no Qt, so hpcdeck takes its libraries along.
