@@ -67,7 +67,8 @@ squeue -h -r -S i -o '%i %T %P %l %r' | sed -E '/JobHeld/!s/ [^ ]*$//'
     // Kills it once Slurm has its first change, and before it hears of that.
     void cutOff(const QString& action) const
     {
-        asRoot("c", R"sh(touch /tmp/stall; install /dev/stdin /usr/local/bin/scontrol <<'END'
+        asRoot("c", R"sh(rm -f /tmp/sent; touch /tmp/stall
+install /dev/stdin /usr/local/bin/scontrol <<'END'
 #!/bin/sh
 /usr/bin/scontrol "$@" || exit
 case $1 in update | hold | delete) touch /tmp/sent; while [ -e /tmp/stall ]; do sleep 0.1; done ;; esac
@@ -76,8 +77,8 @@ END)sh");
         asRoot("c", "timeout 60 sh -c 'until [ -e /tmp/sent ]; do sleep 0.1; done'");
         acting.signalAll(SIGKILL);
         waitUntil("it has ended", [] { return !each(json({"log", "c"}), "result").contains("running"); });
-        asRoot("c", "rm /tmp/stall; while pgrep -f '^/bin/sh /usr/local/bin/scontrol'; do sleep 0.1; done; "
-                    "rm /usr/local/bin/scontrol /tmp/sent");
+        // The wrapper stays, as sudo may have just found it for the action's next command.
+        asRoot("c", "rm /tmp/stall; while pgrep -f '^/bin/sh /usr/local/bin/scontrol'; do sleep 0.1; done");
     }
 
     QString randomAction(QRandomGenerator& random) const
@@ -351,6 +352,7 @@ private Q_SLOTS:
         QVERIFY(eventually([&] { return slurm() == before; }));
         QCOMPARE(each(json(agreed("undo c")), "result"), QStringList("already"));
         QCOMPARE(slurm(), before);
+        asRoot("c", "rm /usr/local/bin/scontrol");
         must(agreed("undo c"));
         must(agreed("reservation delete c kept"));
     }
