@@ -144,6 +144,7 @@ private Q_SLOTS:
         must({"node", "replace", "c", "simpl-compute-1", "--yes"});
         VERIFY_HAS(asRoot("c", "scontrol -o show reservation one"),
                    QRegularExpression("NodeCnt=1 .* Flags= "));
+        must({"reservation", "delete", "c", "one", "--yes"});
         asRoot("c", "test ! -e /old-disk", "simpl-compute-1");
         QCOMPARE(must({"ssh", "c", "--", "srun cat kept"}), "mine");
     }
