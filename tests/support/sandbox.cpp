@@ -21,11 +21,11 @@ QString sharedHome()
     return qEnvironmentVariable("HPCDECK_SHARED_HOME");
 }
 
-void endClustersAndVault(Services& services)
+void endClustersAndVault(Sandbox& box)
 {
     try {
         Progress unheard;
-        for (const Cluster& left : services.store.clusters()) {
+        for (const Cluster& left : box.services().store.clusters()) {
             providers::LocalNodes(left).sweepAll(unheard);
         }
     } catch (const Error& error) {
@@ -57,7 +57,7 @@ Sandbox::~Sandbox()
     tasks::orderlyPool()->waitForDone();
     qputenv("HPCDECK_HOME", QFile::encodeName(m_home));
     if (m_home != sharedHome()) {
-        endClustersAndVault(services());
+        endClustersAndVault(*this);
     }
 }
 
@@ -68,7 +68,7 @@ void endSharedHome()
     }
     {
         Sandbox box;
-        endClustersAndVault(box.services());
+        endClustersAndVault(box);
     }
     must(Command{"rm", {"-rf", sharedHome()}});
 }
