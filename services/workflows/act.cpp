@@ -23,8 +23,8 @@ slurm::Action actionOf(const ActionRequest& request, const slurm::Snapshot& now)
 slurm::Slurm::Attempt sendAction(const slurm::Action& action, const QList<QStringList>& commands,
                                  slurm::Slurm& slurm)
 {
-    if (!action.condition.isEmpty()) {
-        return slurm.attemptIf(action.condition, commands);
+    if (action.condition) {
+        return slurm.attemptIf(action.condition(), commands);
     }
     slurm::Slurm::Attempt attempt{.isSent = true};
     for (const QStringList& words : commands) {

@@ -38,7 +38,8 @@ struct Action {
     QString irreversible;      // Why it cannot be undone; empty where it can.
     bool keepsReasons = false; // It has left some that it would otherwise overwrite.
     bool dropsReasons = false; // It would drop a reason that a node got after the review, too.
-    QString condition;         // For `Slurm::attemptIf`, where the commands fit only the state that was seen.
+    // For `Slurm::attemptIf`, where the commands fit only the state that was seen. A review does not need it.
+    std::function<QString()> condition;
     QString noun;
     QString name; // For the journal: "node drain".
     // Why the operator may not mean it. A person who has read the review can go on, and --yes cannot.

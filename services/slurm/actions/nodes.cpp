@@ -38,9 +38,33 @@ struct NodeChange {
 
 using NodeTest = std::function<bool(const Node& node, const QString& intendedReason)>;
 
-ReadBack nodesBecome(const QList<Outcome>& intended, const NodeTest& isSo)
+Node nodeAsSeen(const QString& name, const Snapshot& seen)
 {
-    return [intended, isSo](Slurm& slurm, const Send& send) {
+    const Node* node = seen.node(name);
+    return node != nullptr ? *node : Node{.name = name};
+}
+
+// `fields` has those of each of the nodes, in their order.
+QList<Outcome> intendedOutcomes(const QStringList& nodes, const QList<QJsonObject>& fields,
+                                const Snapshot& seen, const NodeTest& isSo)
+{
+    QList<Outcome> intended;
+    for (qsizetype index = 0; index < nodes.size(); ++index) {
+        const Node node = nodeAsSeen(nodes[index], seen);
+        const QJsonObject before = stateOfNode(node);
+        const QJsonObject service =
+            intendedChange(node.name, before["service"].toObject(), fields[index]).after;
+        const bool wasSo = seen.node(node.name) != nullptr && isSo(node, service["reason"].toString());
+        intended << Outcome{node.name, resultOf(wasSo, true), {}, before, {{"service", service}}};
+    }
+    return intended;
+}
+
+ReadBack nodesBecome(const QStringList& nodes, const QList<QJsonObject>& fields, const Snapshot& seen,
+                     const NodeTest& isSo)
+{
+    return [=](Slurm& slurm, const Send& send) {
+        const QList<Outcome> intended = intendedOutcomes(nodes, fields, seen, isSo);
         send(intended);
         const SharedSnapshot after = readOnceSettled(slurm, intended);
         QList<Outcome> outcomes = intended;
@@ -67,26 +91,23 @@ Action changeNodes(const QStringList& nodes, const Snapshot& now,
                    const std::function<NodeChange(const Node&)>& changeOf, const NodeTest& isSo)
 {
     QMap<ServiceSteps, QStringList> alike;
-    QList<Outcome> intended;
+    QList<QJsonObject> fields;
     for (const QString& name : nodes) {
-        const Node* seen = now.node(name);
-        const Node node = seen != nullptr ? *seen : Node{.name = name};
-        const NodeChange change = changeOf(node);
+        const NodeChange change = changeOf(nodeAsSeen(name, now));
         alike[change.steps] << name;
-        const QJsonObject before = stateOfNode(node);
-        const QJsonObject service = intendedChange(name, before["service"].toObject(), change.fields).after;
-        const bool wasSo = seen != nullptr && isSo(node, service["reason"].toString());
-        intended << Outcome{name, resultOf(wasSo, true), {}, before, {{"service", service}}};
+        fields << change.fields;
     }
     return {.commands = commandsOfSteps(alike),
-            .readBack = nodesBecome(intended, isSo),
-            .condition = stillAsSeen(nodes, now)};
+            .readBack = nodesBecome(nodes, fields, now, isSo),
+            .condition = [nodes, now] { return stillAsSeen(nodes, now); }};
 }
 
 QStringList nodesThat(QStringList nodes, const Snapshot& now, const std::function<bool(const Node&)>& isMeant)
 {
-    nodes.removeIf(
-        [&](const QString& name) { return now.node(name) == nullptr || !isMeant(*now.node(name)); });
+    nodes.removeIf([&](const QString& name) {
+        const Node* node = now.node(name);
+        return node == nullptr || !isMeant(*node);
+    });
     return nodes;
 }
 

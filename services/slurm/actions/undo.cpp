@@ -134,7 +134,9 @@ Undoing undoingOf(const QJsonObject& overwritten, Slurm& slurm)
                      .noun = set.noun,
                      .name = "undo"}};
     undoing.action.readBack = restorationsHold(set, restorations, asBefore);
-    undoing.action.condition = nodes ? nodesAreStillFit(restorations, *nodes) : QString();
+    if (nodes) {
+        undoing.action.condition = [restorations, nodes] { return nodesAreStillFit(restorations, *nodes); };
+    }
     if (targets.isEmpty()) {
         undoing.action.notes << "It changed nothing, so there is nothing to restore.";
     } else if (asBefore.size() == targets.size()) {
