@@ -4,7 +4,7 @@
 #include "services/slurm/actions/node_states.h"
 #include "services/slurm/host_list.h"
 
-#include <QRegularExpression>
+#include <set>
 
 namespace hpcdeck::deploy {
 namespace {
@@ -40,10 +40,8 @@ QStringList pickNodesAgain(const QString& name, qsizetype count)
 // as many as it keeps.
 bool movesToOtherNodes(const slurm::Reservation& reservation, qsizetype kept, AdminsSlurm& admin)
 {
-    if (reservation.flags.contains(QRegularExpression("(SPEC|ALL|PART)_NODES"))) {
-        return false;
-    }
-    for (const qsizetype count : {qsizetype(reservation.nodes), std::max<qsizetype>(kept, 1)}) {
+    const std::set<qsizetype, std::greater<>> counts{reservation.nodes, std::max<qsizetype>(kept, 1)};
+    for (const qsizetype count : counts) {
         try {
             admin.perform({pickNodesAgain(reservation.name, count)});
             return true;
@@ -55,11 +53,12 @@ bool movesToOtherNodes(const slurm::Reservation& reservation, qsizetype kept, Ad
 }
 
 void leaveReservation(const slurm::Reservation& reservation, const QStringList& nodes, AdminsSlurm& admin,
-                      Progress& progress)
+                      Operation& operation)
 {
     QStringList kept = slurm::hostsIn(reservation.nodeList);
     kept.removeIf([&](const QString& node) { return nodes.contains(node); });
-    if (movesToOtherNodes(reservation, kept.size(), admin)) {
+    const QJsonObject noted = operation.cluster.deployment.reservations.value(reservation.name).toObject();
+    if (noted.contains("NodeCnt") && movesToOtherNodes(reservation, kept.size(), admin)) {
         return;
     }
     const QString named = "ReservationName=" + reservation.name;
@@ -67,9 +66,9 @@ void leaveReservation(const slurm::Reservation& reservation, const QStringList& 
         admin.perform({{"scontrol", "update", named, "Nodes=" + slurm::foldHostList(kept)}});
         return;
     }
-    progress.warn("The reservation " + reservation.name + " has no other node. " +
-                  (isForAllNodes(reservation) ? "It is booked again once there is one."
-                                              : "It is deleted, unless these are replaced."));
+    operation.progress.warn("The reservation " + reservation.name + " has no other node. " +
+                            (isForAllNodes(reservation) ? "It is booked again once there is one."
+                                                        : "It is deleted, unless these are replaced."));
     admin.perform({{"scontrol", "delete", named}});
 }
 
@@ -85,7 +84,7 @@ void leaveReservations(const QStringList& nodes, const slurm::Snapshot& now, Adm
     noteReservations(concerned, admin, operation);
     for (const slurm::Reservation& reservation : std::as_const(concerned)) {
         try {
-            leaveReservation(reservation, nodes, admin, operation.progress);
+            leaveReservation(reservation, nodes, admin, operation);
         } catch (const Error& error) {
             operation.progress.warn("The reservation " + reservation.name + " keeps a node that is going. " +
                                     error.cause());
