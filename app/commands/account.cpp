@@ -74,10 +74,11 @@ void addAccount(const Subcommand& root)
         add.text("--from", "Read the account from an .env file, or from the provider's own credentials file");
     const QStringList& assignments = add.texts("--set", "Set a field that is not secret, as NAME=VALUE");
     add.runs([&](Context& context) {
-        Services& with = context.services();
-        workflows::saveAccount(
-            provider, name, accountValues(providers::cloudCalled(provider), name, file, assignments), with);
-        Console::say("The account " + name + " is in " + with.vault().settings().title() + '.');
+        Services& services = context.services();
+        workflows::saveAccount(provider, name,
+                               accountValues(providers::cloudCalled(provider), name, file, assignments),
+                               services);
+        Console::say("The account " + name + " is in " + services.vault().settings().title() + '.');
         return Done;
     });
 

@@ -11,8 +11,9 @@ void addAudit(const Subcommand& root)
         "audit lab");
     const QString& name = command.cluster();
     command.reports().runs([&](Context& context) {
-        Services& with = context.services();
-        const QList<Finding> findings = monitor::audit(with.store.cluster(name), with, context.console);
+        Services& services = context.services();
+        const QList<Finding> findings =
+            monitor::audit(services.store.cluster(name), services, context.console);
         const int exitCode = context.print(findings, {});
         Console::say(monitor::verdictOfAudit(findings));
         return exitCode;

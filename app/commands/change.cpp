@@ -17,12 +17,12 @@ void addChange(const Subcommand& root)
     const bool& planOnly = command.flag("--plan-only", "Print the plan, and change nothing");
 
     const auto body = [&, inputs](Context& context) {
-        Services& with = context.services();
+        Services& services = context.services();
         const catalog::Module module =
-            deploy::DeploymentFolder(deploy::deployedCluster(name, with).deployment).module();
+            deploy::DeploymentFolder(deploy::deployedCluster(name, services).deployment).module();
         const QList<Change> plan = workflows::change(
             {name, inputs.gather(module, context.console), planOnly, unset, inputs.notSecret, busyNodes},
-            with, context.console);
+            services, context.console);
         if (planOnly || context.json) {
             context.print(tables::changesTable(plan));
         }

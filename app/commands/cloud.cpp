@@ -72,12 +72,12 @@ void addLeftovers(const Subcommand& cloud)
     const bool& remove = command.flag("--delete", "Delete them, after asking");
     command.reports().asks().runs([account, &remove](Context& context) {
         Console::catchSignals();
-        Services& with = context.services();
+        Services& services = context.services();
         const std::unique_ptr<providers::CloudApi> api = account.open(context);
-        QList<workflows::Leftover> leftovers = workflows::findCloudLeftovers(*api, with, context.console);
+        QList<workflows::Leftover> leftovers = workflows::findCloudLeftovers(*api, services, context.console);
         if (remove && !leftovers.isEmpty()) {
-            workflows::deleteCloudLeftovers(leftovers, *api, with, context.console);
-            leftovers = workflows::findCloudLeftovers(*api, with, context.console);
+            workflows::deleteCloudLeftovers(leftovers, *api, services, context.console);
+            leftovers = workflows::findCloudLeftovers(*api, services, context.console);
         }
         if (leftovers.isEmpty() && !context.json) {
             Console::say("Nothing is left over.");

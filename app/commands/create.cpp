@@ -27,8 +27,8 @@ void addCreate(const Subcommand& root)
     const bool& planOnly = command.flag("--plan-only", "Print the plan, and change nothing");
 
     const auto body = [&, inputs](Context& context) {
-        Services& with = context.services();
-        with.store.requireFreeName(name);
+        Services& services = context.services();
+        services.store.requireFreeName(name);
         if (provider.isEmpty() && module == "hpc") {
             throw Error::input("A provider is needed.", {},
                                "Add --provider " + catalog::hpcProviders().join(" or --provider ") +
@@ -38,13 +38,13 @@ void addCreate(const Subcommand& root)
         const QJsonObject given = inputs.gather(chosen, context.console, preset);
         const workflows::CreateRequest request{name,      provider, module,   script,          account,
                                                requester, given,    planOnly, inputs.notSecret};
-        const QList<Change> plan = workflows::create(request, chosen, with, context.console);
+        const QList<Change> plan = workflows::create(request, chosen, services, context.console);
         if (planOnly) {
             context.print(tables::changesTable(plan));
             return Done;
         }
         Console::say(name + " is ready, after " + duration(context.console.elapsedSeconds()) + '.');
-        context.print(describeCluster(with.store.cluster(name), false));
+        context.print(describeCluster(services.store.cluster(name), false));
         return Done;
     };
     command.reports(false).changes(body, &planOnly);

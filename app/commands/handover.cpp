@@ -33,9 +33,9 @@ void addHandover(const Subcommand& root)
     const bool& password =
         command.flag("--copy-password", "Put the password itself on the clipboard, after asking");
     command.reports(false).asks().runs([&](Context& context) {
-        Services& with = context.services();
-        const Cluster cluster = credentials::asSeenBy(user, with.store.cluster(name));
-        const credentials::Handover handover = credentials::handoverOf(cluster, with);
+        Services& services = context.services();
+        const Cluster cluster = credentials::asSeenBy(user, services.store.cluster(name));
+        const credentials::Handover handover = credentials::handoverOf(cluster, services);
         const QJsonObject json{{"host", handover.host},
                                {"port", handover.port},
                                {"user", handover.user},
@@ -54,7 +54,7 @@ void addHandover(const Subcommand& root)
                 password ? credentials::HandoverSecret::Password : credentials::HandoverSecret::WrappingToken;
             windowProgram();
             Console::catchSignals();
-            credentials::handOverSecret(cluster, which, with, context.console, [&](const Secret& secret) {
+            credentials::handOverSecret(cluster, which, services, context.console, [&](const Secret& secret) {
                 Console::say(credentials::clipboardNote(which));
                 holdOnClipboard(secret, context.console);
             });

@@ -16,7 +16,7 @@ void addHealth(const Subcommand& root)
         "--check-nodes",
         "With the admin key, also check slurmd, munge, clocks, /home, disks, GPUs and cloud-init");
     command.reports().runs([&](Context& context) {
-        Services& with = context.services();
+        Services& services = context.services();
         QList<Finding> findings;
         QString allClear = "Nothing is wrong.";
         for (const Cluster& cluster : context.clustersNamed(name, all)) {
@@ -24,8 +24,8 @@ void addHealth(const Subcommand& root)
                 allClear += ' ' + cluster.name + " is stopped.";
             }
             findings << monitor::checkUp(
-                cluster, fromInside && (!all || cluster::can(cluster, cluster::Ability::LogInAsAdmin)), with,
-                context.console);
+                cluster, fromInside && (!all || cluster::can(cluster, cluster::Ability::LogInAsAdmin)),
+                services, context.console);
         }
         return context.print(findings, allClear);
     });

@@ -45,7 +45,7 @@ void addRoll(const Subcommand& root)
     const bool& abort = command.flag("--abort", "Give up one that has stopped");
     const bool& isDryRun = command.dryRun();
     command.reports().asks().runs([&](Context& context) -> int {
-        Services& with = context.services();
+        Services& services = context.services();
         const bool hasOptions =
             batch + failures + timeout > 0 || !(run + check).isEmpty() || reboot || isDryRun;
         if (int(resume) + int(pause) + int(abort) + int(!nodes.isEmpty()) != 1 ||
@@ -55,17 +55,17 @@ void addRoll(const Subcommand& root)
         }
         Console::catchSignals();
         if (pause) {
-            maintenance::pauseRoll(name, with);
+            maintenance::pauseRoll(name, services);
             Console::say("It stops once the nodes in hand are back. `hpcdeck roll " + name +
                          " --resume` goes on with it.");
             return Done;
         }
         if (abort) {
-            maintenance::abortRoll(name, with, context.console);
+            maintenance::abortRoll(name, services, context.console);
             return Done;
         }
         if (resume) {
-            return printResults(maintenance::resumeRoll(name, with, context.console), name, context);
+            return printResults(maintenance::resumeRoll(name, services, context.console), name, context);
         }
         store::Roll roll{.batch = std::max(batch, 1),
                          .command = run,
@@ -75,10 +75,10 @@ void addRoll(const Subcommand& root)
                          .waiting = nodes};
         roll.timeoutSeconds = timeout > 0 ? timeout : roll.timeoutSeconds;
         if (isDryRun) {
-            const maintenance::RollPlan plan = maintenance::planRoll(name, roll, with, context.console);
+            const maintenance::RollPlan plan = maintenance::planRoll(name, roll, services, context.console);
             return context.printDryRun(plan.review, plan.impact);
         }
-        return printResults(maintenance::startRoll(name, roll, with, context.console), name, context);
+        return printResults(maintenance::startRoll(name, roll, services, context.console), name, context);
     });
 }
 

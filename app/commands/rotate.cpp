@@ -55,11 +55,11 @@ void addRotate(const Subcommand& root)
             throw Error::input("Name clusters, or give either --all or --due.", {},
                                "`hpcdeck list` shows them, with their passwords' ages.");
         }
-        Services& with = context.services();
+        Services& services = context.services();
         const QStringList what = cluster::credentialNames(given.join(',').split(',', Qt::SkipEmptyParts));
         QList<credentials::RotateRequest> requests;
         if (names.isEmpty()) {
-            requests = credentials::renewalsOf(with.store.clusters(), what, due);
+            requests = credentials::renewalsOf(services.store.clusters(), what, due);
         }
         QStringList chosen = names;
         chosen.removeDuplicates();
@@ -72,11 +72,11 @@ void addRotate(const Subcommand& root)
         QList<credentials::Renewal> renewals;
         if (names.size() == 1) {
             for (const credentials::Renewed& renewed :
-                 credentials::rotate(requests.first(), with, context.console)) {
+                 credentials::rotate(requests.first(), services, context.console)) {
                 renewals << credentials::Renewal{names.first(), renewed};
             }
         } else {
-            renewals = credentials::rotateFleet(requests, with, context.console);
+            renewals = credentials::rotateFleet(requests, services, context.console);
         }
         if (renewals.isEmpty() && !context.json) {
             const QString noun = what == QStringList("password") ? "password" : "such credential";

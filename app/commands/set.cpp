@@ -43,25 +43,25 @@ void addSet(const Subcommand& root)
     const QStringList& words =
         command.texts("[SETTING]", "A setting and its new value; '' restores the default");
     command.reports().runs([&](Context& context) {
-        Services& with = context.services();
+        Services& services = context.services();
         if (words.size() > 2) {
             throw Error::input("That is more than a setting and its value.", {},
                                "Put a value with blanks in quotes.");
         }
         if (words.value(0).section('=', 0, 0) == "alert_url") {
-            monitor::Outbox::setWebhook(readWebhookUrl(words), with);
-            if (monitor::Outbox(with).hasWebhook()) {
+            monitor::Outbox::setWebhook(readWebhookUrl(words), services);
+            if (monitor::Outbox(services).hasWebhook()) {
                 Console::say("The webhook is saved. `hpcdeck alert test` shows whether it takes alerts.");
             }
         } else if (words.size() == 2) {
-            store::changeSetting(with, cluster, words[0], words[1]);
+            store::changeSetting(services, cluster, words[0], words[1]);
         } else if (words.value(0).contains('=')) {
-            store::changeSetting(with, cluster, words[0].section('=', 0, 0), words[0].section('=', 1));
+            store::changeSetting(services, cluster, words[0].section('=', 0, 0), words[0].section('=', 1));
         } else {
-            context.print(tables::settingsTable(store::settingsOf(with.store, cluster)), words.value(0));
+            context.print(tables::settingsTable(store::settingsOf(services.store, cluster)), words.value(0));
             return Done;
         }
-        backup::refresh(with, context.console);
+        backup::refresh(services, context.console);
         return Done;
     });
 }

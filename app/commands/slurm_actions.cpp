@@ -147,12 +147,12 @@ void addUndo(const Subcommand& root)
                                       std::numeric_limits<int>::max());
     const bool& isDryRun = command.dryRun();
     const auto body = [&](Context& context) {
-        Services& with = context.services();
-        const Cluster cluster = with.store.cluster(name);
+        Services& services = context.services();
+        const Cluster cluster = services.store.cluster(name);
         workflows::requireActions(cluster);
-        slurm::Slurm slurm = cluster::connectTo(cluster, with, context.console);
-        return carryOut(workflows::proposeUndo(cluster, entry, slurm, with, context.console), cluster, slurm,
-                        isDryRun, context);
+        slurm::Slurm slurm = cluster::connectTo(cluster, services, context.console);
+        return carryOut(workflows::proposeUndo(cluster, entry, slurm, services, context.console), cluster,
+                        slurm, isDryRun, context);
     };
     command.reports().changes(body, &isDryRun);
 }

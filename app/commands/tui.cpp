@@ -10,9 +10,9 @@ void addTui(const Subcommand& root)
     const QString& name = command.cluster(false);
     const QString& notice = command.text("--notice", "Show this on the first-start page");
     command.runs([&](Context& context) {
-        Services& with = context.services();
-        return terminal::runTerminalConsole(with, name.isEmpty() ? name : with.store.cluster(name).name,
-                                            notice);
+        Services& services = context.services();
+        return terminal::runTerminalConsole(
+            services, name.isEmpty() ? name : services.store.cluster(name).name, notice);
     });
 }
 

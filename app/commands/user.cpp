@@ -28,10 +28,10 @@ void addUserVerb(const Subcommand& group, const QString& verb, const QString& su
             ? command.flag("--reuse-home", "They are the former user of that name, and get that home")
             : no;
     command.reports().changes([&name, &user, &file, &reusesHome, workflow](Context& context) {
-        Services& with = context.services();
+        Services& services = context.services();
         workflow({name, user, file.isEmpty() ? QString() : credentials::publicKeyFrom(file), reusesHome},
-                 with, context.console);
-        context.print(tables::peopleTable(with.store.cluster(name)));
+                 services, context.console);
+        context.print(tables::peopleTable(services.store.cluster(name)));
         return Done;
     });
 }

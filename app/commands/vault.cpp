@@ -12,17 +12,17 @@ namespace hpcdeck::commands {
 namespace {
 
 // A cluster's own entry is in the Vault that it was made with, whichever is current.
-vault::Vault& vaultHolding(const QString& path, Services& with)
+vault::Vault& vaultHolding(const QString& path, Services& services)
 {
-    const QList<Cluster> clusters = with.store.clusters();
-    if (credentials::Owners(with.vault().settings(), clusters).of(path).isEmpty()) {
+    const QList<Cluster> clusters = services.store.clusters();
+    if (credentials::Owners(services.vault().settings(), clusters).of(path).isEmpty()) {
         for (const Cluster& cluster : clusters) {
             if (!credentials::Owners(cluster.vault, {cluster}).of(path).isEmpty()) {
-                return with.vault(cluster);
+                return services.vault(cluster);
             }
         }
     }
-    return with.vault();
+    return services.vault();
 }
 
 // Only a mount can be empty, or what lies above mounts. Any other folder exists through what it holds.

@@ -13,8 +13,8 @@ namespace {
 tasks::Task* startRenewal(fleet::Fleet& fleet, const QString& title,
                           const credentials::RotateRequest& request)
 {
-    return operate(fleet, request.name, title, [request](Services& with, Progress& progress) {
-        return Result{credentials::outcomeOf(credentials::rotate(request, with, progress))};
+    return operate(fleet, request.name, title, [request](Services& services, Progress& progress) {
+        return Result{credentials::outcomeOf(credentials::rotate(request, services, progress))};
     });
 }
 
@@ -39,8 +39,8 @@ tasks::Task* changeUser(fleet::Fleet& fleet, const credentials::PersonRequest& r
                         void (*workflow)(const credentials::PersonRequest&, Services&, Progress&))
 {
     return operate(fleet, request.cluster, doing + ' ' + request.user,
-                   [=](Services& with, Progress& progress) {
-                       workflow(request, with, progress);
+                   [=](Services& services, Progress& progress) {
+                       workflow(request, services, progress);
                        return Result{request.user + ' ' + done};
                    });
 }
@@ -73,29 +73,30 @@ tasks::Task* renewDue(fleet::Fleet& fleet)
             claims << deploymentClaim(summary.cluster.name);
         }
     }
-    return launch(fleet, wholeFleet, "Renewing what is due", claims, [](Services& with, Progress& progress) {
-        const QList<credentials::Renewal> renewals = credentials::rotateFleet(
-            credentials::renewalsOf(with.store.clusters(), {"password"}, true), with, progress);
-        QList<Finding> failures;
-        for (const credentials::Renewal& renewal : renewals) {
-            if (renewal.failure) {
-                failures << Finding{Severity::Critical, renewal.cluster, renewal.failure->summary(),
-                                    renewal.failure->advice(), renewal.failure->why()};
+    return launch(
+        fleet, wholeFleet, "Renewing what is due", claims, [](Services& services, Progress& progress) {
+            const QList<credentials::Renewal> renewals = credentials::rotateFleet(
+                credentials::renewalsOf(services.store.clusters(), {"password"}, true), services, progress);
+            QList<Finding> failures;
+            for (const credentials::Renewal& renewal : renewals) {
+                if (renewal.failure) {
+                    failures << Finding{Severity::Critical, renewal.cluster, renewal.failure->summary(),
+                                        renewal.failure->advice(), renewal.failure->why()};
+                }
             }
-        }
-        return Result{QString("Renewed %1 of %2.")
-                          .arg(renewals.size() - failures.size())
-                          .arg(counted(renewals.size(), "password")),
-                      failures};
-    });
+            return Result{QString("Renewed %1 of %2.")
+                              .arg(renewals.size() - failures.size())
+                              .arg(counted(renewals.size(), "password")),
+                          failures};
+        });
 }
 
 tasks::Task* handOverSecret(fleet::Fleet& fleet, const QString& name, const QString& user,
                             credentials::HandoverSecret which, const std::function<void(Secret)>& deliver)
 {
-    return launch(fleet, name, "Handing over", {}, [=](Services& with, Progress& progress) {
-        credentials::handOverSecret(credentials::asSeenBy(user, with.store.cluster(name)), which, with,
-                                    progress, deliver);
+    return launch(fleet, name, "Handing over", {}, [=](Services& services, Progress& progress) {
+        credentials::handOverSecret(credentials::asSeenBy(user, services.store.cluster(name)), which,
+                                    services, progress, deliver);
         return Result{credentials::clipboardNote(which)};
     });
 }
@@ -103,20 +104,20 @@ tasks::Task* handOverSecret(fleet::Fleet& fleet, const QString& name, const QStr
 tasks::Task* audit(fleet::Fleet& fleet, const QString& name)
 {
     // It waits for an operation, which would leave the nodes behind what is set.
-    return operate(fleet, name, "Looking at who can get in", [name](Services& with, Progress& progress) {
-        const QList<Finding> findings = monitor::audit(with.store.cluster(name), with, progress);
+    return operate(fleet, name, "Looking at who can get in", [name](Services& services, Progress& progress) {
+        const QList<Finding> findings = monitor::audit(services.store.cluster(name), services, progress);
         return Result{monitor::verdictOfAudit(findings), findings};
     });
 }
 
 tasks::Task* addUser(fleet::Fleet& fleet, const QString& name)
 {
-    return operate(fleet, name, "Adding a user", [name](Services& with, Progress& progress) {
+    return operate(fleet, name, "Adding a user", [name](Services& services, Progress& progress) {
         const QString user =
             progress.askForText("What is the new user's login name?",
                                 "Lower-case letters, digits, hyphens and underscores.", "ada");
         credentials::requireUserName(user);
-        credentials::addPerson({name, user, askForKey(user, progress)}, with, progress);
+        credentials::addPerson({name, user, askForKey(user, progress)}, services, progress);
         return Result{user + " can log in."};
     });
 }
@@ -124,17 +125,17 @@ tasks::Task* addUser(fleet::Fleet& fleet, const QString& name)
 tasks::Task* renewUser(fleet::Fleet& fleet, const QString& name, const QString& user)
 {
     return operate(fleet, name, "Renewing the login of " + user,
-                   [name, user](Services& with, Progress& progress) {
-                       credentials::renewPerson({name, user, askForKey(user, progress)}, with, progress);
+                   [name, user](Services& services, Progress& progress) {
+                       credentials::renewPerson({name, user, askForKey(user, progress)}, services, progress);
                        return Result{"The login of " + user + " is renewed."};
                    });
 }
 
 tasks::Task* showHandover(fleet::Fleet& fleet, const QString& name, const QString& user)
 {
-    return launch(fleet, name, "Handing over", {}, [name, user](Services& with, Progress& progress) {
-        const Cluster theirs = credentials::asSeenBy(user, with.store.cluster(name));
-        progress.output(credentials::handoverOf(theirs, with).text().trimmed());
+    return launch(fleet, name, "Handing over", {}, [name, user](Services& services, Progress& progress) {
+        const Cluster theirs = credentials::asSeenBy(user, services.store.cluster(name));
+        progress.output(credentials::handoverOf(theirs, services).text().trimmed());
         return Result{"This is what " + user + " needs in order to log in."};
     });
 }

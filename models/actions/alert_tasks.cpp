@@ -7,9 +7,9 @@
 namespace hpcdeck::actions {
 namespace {
 
-Result sendTestAlert(Services& with, Progress& progress)
+Result sendTestAlert(Services& services, Progress& progress)
 {
-    QList<Finding> failures = monitor::Outbox(with).test(progress);
+    QList<Finding> failures = monitor::Outbox(services).test(progress);
     failures.removeIf([](const Finding& finding) { return !finding.isProblem(); });
     if (!failures.isEmpty()) {
         return {"The test alert was not taken.", failures};
@@ -24,27 +24,28 @@ Result sendTestAlert(Services& with, Progress& progress)
 
 tasks::Task* acknowledge(fleet::Fleet& fleet, const monitor::Acknowledgement& finding)
 {
-    return launch(fleet, finding.cluster, "Acknowledging", {}, [finding](Services& with, Progress& progress) {
-        monitor::Acknowledgement given = finding;
-        given.note = progress.askForText("Acknowledge “" + given.kind + "” for " +
-                                             slurm::briefHostList(given.subjects) + '?',
-                                         "It stays in sight, but counts as no problem and raises no alert, "
-                                         "unless it spreads or gets worse. "
-                                         "Leave a note for whoever sees it.",
-                                         "New fans on Friday");
-        given.until = progress.askForText("Until when?",
-                                          "A date, a date and time, or a span such as 12h or 3d. "
-                                          "Leave it empty for a week.",
-                                          "7d");
-        return Result{monitor::acknowledge(given, with, progress)};
-    });
+    return launch(
+        fleet, finding.cluster, "Acknowledging", {}, [finding](Services& services, Progress& progress) {
+            monitor::Acknowledgement given = finding;
+            given.note = progress.askForText(
+                "Acknowledge “" + given.kind + "” for " + slurm::briefHostList(given.subjects) + '?',
+                "It stays in sight, but counts as no problem and raises no alert, "
+                "unless it spreads or gets worse. "
+                "Leave a note for whoever sees it.",
+                "New fans on Friday");
+            given.until = progress.askForText("Until when?",
+                                              "A date, a date and time, or a span such as 12h or 3d. "
+                                              "Leave it empty for a week.",
+                                              "7d");
+            return Result{monitor::acknowledge(given, services, progress)};
+        });
 }
 
 tasks::Task* withdrawAcknowledgement(fleet::Fleet& fleet, const QString& name, const QString& kind,
                                      const QStringList& subjects)
 {
-    return launch(fleet, name, "Ending the acknowledgement", {}, [=](Services& with, Progress&) {
-        monitor::withdrawAcknowledgement(name, kind, subjects, with);
+    return launch(fleet, name, "Ending the acknowledgement", {}, [=](Services& services, Progress&) {
+        monitor::withdrawAcknowledgement(name, kind, subjects, services);
         return Result{"“" + kind + "” counts again for " + slurm::briefHostList(subjects) + '.'};
     });
 }
@@ -52,7 +53,7 @@ tasks::Task* withdrawAcknowledgement(fleet::Fleet& fleet, const QString& name, c
 tasks::Task* setWebhook(fleet::Fleet& fleet)
 {
     return launch(
-        fleet, allAlerts, "Setting the webhook", {allAlerts}, [](Services& with, Progress& progress) {
+        fleet, allAlerts, "Setting the webhook", {allAlerts}, [](Services& services, Progress& progress) {
             const Answer answer = progress.ask({.kind = Question::Kind::Secret,
                                                 .title = "The webhook's URL",
                                                 .detail = "It is kept in Vault, and gets a test alert.",
@@ -60,8 +61,8 @@ tasks::Task* setWebhook(fleet::Fleet& fleet)
             if (!answer.accepted || answer.secret.reveal().trimmed().isEmpty()) {
                 throw Error::cancelled();
             }
-            monitor::Outbox::setWebhook(answer.secret, with);
-            return sendTestAlert(with, progress);
+            monitor::Outbox::setWebhook(answer.secret, services);
+            return sendTestAlert(services, progress);
         });
 }
 

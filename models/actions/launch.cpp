@@ -12,8 +12,8 @@ QString deploymentClaim(const QString& cluster)
 tasks::Task* launch(fleet::Fleet& fleet, const QString& subject, const QString& title,
                     const QStringList& claims, const Workflow& workflow)
 {
-    const auto work = [&with = fleet.services(), workflow](Progress& progress) {
-        return workflow(with, progress);
+    const auto work = [&services = fleet.services(), workflow](Progress& progress) {
+        return workflow(services, progress);
     };
     return fleet.tasks().add({subject, title, claims, work});
 }

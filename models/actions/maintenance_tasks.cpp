@@ -20,8 +20,8 @@ using Proposer = std::function<workflows::Proposal(const Cluster&, slurm::Slurm&
 tasks::Task* proposeAndAct(fleet::Fleet& fleet, const QString& name, const QString& title,
                            const Proposer& propose)
 {
-    const auto work = [=, watch = fleet.watch(name)](Services& with, Progress& progress) {
-        const Cluster cluster = with.store.cluster(name);
+    const auto work = [=, watch = fleet.watch(name)](Services& services, Progress& progress) {
+        const Cluster cluster = services.store.cluster(name);
         workflows::requireActions(cluster);
         if (!watch) {
             throw Error(name + " is not connected yet.", {}, "Try again once its views are filled.");
@@ -31,8 +31,8 @@ tasks::Task* proposeAndAct(fleet::Fleet& fleet, const QString& name, const QStri
             watch->borrow(step, progress);
         };
         workflows::Proposal proposal;
-        borrow([&](slurm::Slurm& slurm) { proposal = propose(cluster, slurm, with, progress); });
-        const slurm::Report report = workflows::reviewAndAct(proposal, cluster, borrow, with, progress);
+        borrow([&](slurm::Slurm& slurm) { proposal = propose(cluster, slurm, services, progress); });
+        const slurm::Report report = workflows::reviewAndAct(proposal, cluster, borrow, services, progress);
         if (const std::optional<Error> failure = report.failure()) {
             failure->raise();
         }
@@ -92,40 +92,42 @@ tasks::Task* undo(fleet::Fleet& fleet, const QString& name, qint64 entry)
 {
     return proposeAndAct(
         fleet, name, "Undo",
-        [entry](const Cluster& cluster, slurm::Slurm& slurm, Services& with, Progress& progress) {
-            return workflows::proposeUndo(cluster, entry, slurm, with, progress);
+        [entry](const Cluster& cluster, slurm::Slurm& slurm, Services& services, Progress& progress) {
+            return workflows::proposeUndo(cluster, entry, slurm, services, progress);
         });
 }
 
 tasks::Task* runOnNodes(fleet::Fleet& fleet, const QString& name, const QStringList& nodes)
 {
     const QString where = slurm::briefHostList(nodes, 40);
-    return launch(fleet, name, "Running a command on " + where, {}, [=](Services& with, Progress& progress) {
-        const QString command = progress.askForText("Which command should " + where + " run?",
-                                                    "It runs at once, beside any jobs, and each node gets a "
-                                                    "minute. Nodes with identical output are grouped.",
-                                                    "uname -r");
-        progress.step("Waiting for " + counted(nodes.size(), "node"));
-        const QList<maintenance::LikeAnswers> groups =
-            maintenance::runOnNodes({name, nodes, command}, with, progress);
-        progress.output(maintenance::textOf(groups));
-        qsizetype failed = 0;
-        for (const maintenance::LikeAnswers& group : groups) {
-            failed += group.answer.ok() ? 0 : group.nodes.size();
-        }
-        if (failed > 0) {
-            throw Error("The command has failed on " + grouped(failed) + " of " +
-                            counted(nodes.size(), "node") + '.',
-                        {}, {});
-        }
-        return Result{counted(nodes.size(), "node") + " gave " +
-                      counted(groups.size(), "answer", "different answers") + '.'};
-    });
+    return launch(fleet, name, "Running a command on " + where, {},
+                  [=](Services& services, Progress& progress) {
+                      const QString command =
+                          progress.askForText("Which command should " + where + " run?",
+                                              "It runs at once, beside any jobs, and each node gets a "
+                                              "minute. Nodes with identical output are grouped.",
+                                              "uname -r");
+                      progress.step("Waiting for " + counted(nodes.size(), "node"));
+                      const QList<maintenance::LikeAnswers> groups =
+                          maintenance::runOnNodes({name, nodes, command}, services, progress);
+                      progress.output(maintenance::textOf(groups));
+                      qsizetype failed = 0;
+                      for (const maintenance::LikeAnswers& group : groups) {
+                          failed += group.answer.ok() ? 0 : group.nodes.size();
+                      }
+                      if (failed > 0) {
+                          throw Error("The command has failed on " + grouped(failed) + " of " +
+                                          counted(nodes.size(), "node") + '.',
+                                      {}, {});
+                      }
+                      return Result{counted(nodes.size(), "node") + " gave " +
+                                    counted(groups.size(), "answer", "different answers") + '.'};
+                  });
 }
 
 tasks::Task* copyFiles(fleet::Fleet& fleet, const QString& name, const QStringList& nodes)
 {
-    return launch(fleet, name, "Copying", {}, [=](Services& with, Progress& progress) {
+    return launch(fleet, name, "Copying", {}, [=](Services& services, Progress& progress) {
         const QString where = slurm::briefHostList(nodes, 40);
         const bool isUpload = progress.choose({.kind = Question::Kind::Choice,
                                                .title = "Copy to or from " + where + '?',
@@ -140,7 +142,7 @@ tasks::Task* copyFiles(fleet::Fleet& fleet, const QString& name, const QStringLi
                                                            : "Which file or folder of " + where + '?',
                                                   "A file of that name is overwritten.", "/tmp/");
         const qint64 bytes =
-            maintenance::copy({name, isUpload ? here : there, isUpload ? there : here}, with, progress);
+            maintenance::copy({name, isUpload ? here : there, isUpload ? there : here}, services, progress);
         return Result{"Copied " + QLocale::c().formattedDataSize(bytes, 1) + '.'};
     });
 }
@@ -149,7 +151,7 @@ tasks::Task* restart(fleet::Fleet& fleet, const QString& name, const QString& se
                      const QStringList& nodes)
 {
     return launch(fleet, name, "Restarting " + (service.isEmpty() ? "a daemon" : service), {},
-                  [=](Services& with, Progress& progress) {
+                  [=](Services& services, Progress& progress) {
                       maintenance::RestartRequest request{name, service, nodes};
                       if (service.isEmpty()) {
                           const Question which{.kind = Question::Kind::Choice,
@@ -158,39 +160,39 @@ tasks::Task* restart(fleet::Fleet& fleet, const QString& name, const QString& se
                                                .choices = {{"s", "slurmd"}, {"m", "munge"}}};
                           request.service = progress.choose(which) == "m" ? "munge" : "slurmd";
                       }
-                      maintenance::restart(request, with, progress);
+                      maintenance::restart(request, services, progress);
                       return Result{request.service + " is restarted."};
                   });
 }
 
 tasks::Task* roll(fleet::Fleet& fleet, const QString& name, const QStringList& nodes)
 {
-    return launch(fleet, name, "Rolling maintenance", {}, [=](Services& with, Progress& progress) {
+    return launch(fleet, name, "Rolling maintenance", {}, [=](Services& services, Progress& progress) {
         return Result{maintenance::outcomeOf(
-            maintenance::startRoll(name, askForRoll(nodes, progress), with, progress), name)};
+            maintenance::startRoll(name, askForRoll(nodes, progress), services, progress), name)};
     });
 }
 
 tasks::Task* resumeRoll(fleet::Fleet& fleet, const QString& name)
 {
-    return launch(fleet, name, "Rolling maintenance", {}, [name](Services& with, Progress& progress) {
+    return launch(fleet, name, "Rolling maintenance", {}, [name](Services& services, Progress& progress) {
         progress.require({.title = "Go on with the rolling maintenance of " + name + '?', .verb = "Go on"});
-        return Result{maintenance::outcomeOf(maintenance::resumeRoll(name, with, progress), name)};
+        return Result{maintenance::outcomeOf(maintenance::resumeRoll(name, services, progress), name)};
     });
 }
 
 tasks::Task* pauseRoll(fleet::Fleet& fleet, const QString& name)
 {
-    return launch(fleet, name, "Pausing", {}, [name](Services& with, Progress&) {
-        maintenance::pauseRoll(name, with);
+    return launch(fleet, name, "Pausing", {}, [name](Services& services, Progress&) {
+        maintenance::pauseRoll(name, services);
         return Result{"The roll stops once the nodes in hand are back."};
     });
 }
 
 tasks::Task* abortRoll(fleet::Fleet& fleet, const QString& name)
 {
-    return launch(fleet, name, "Giving up the roll", {}, [name](Services& with, Progress& progress) {
-        maintenance::abortRoll(name, with, progress);
+    return launch(fleet, name, "Giving up the roll", {}, [name](Services& services, Progress& progress) {
+        maintenance::abortRoll(name, services, progress);
         return Result{"The rolling maintenance is given up."};
     });
 }

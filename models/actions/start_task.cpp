@@ -17,9 +17,9 @@
 namespace hpcdeck::actions {
 namespace {
 
-Result tested(const QString& cloud, const QString& account, Services& with, Progress& progress)
+Result tested(const QString& cloud, const QString& account, Services& services, Progress& progress)
 {
-    const auto api = providers::openAccount(with.vault(), cloud, account, progress);
+    const auto api = providers::openAccount(services.vault(), cloud, account, progress);
     if (!api) {
         return {"The account " + account + " is saved."};
     }
@@ -38,9 +38,9 @@ Result tested(const QString& cloud, const QString& account, Services& with, Prog
 tasks::Task* create(fleet::Fleet& fleet, const workflows::CreateRequest& request, const QString& draft)
 {
     return operate(fleet, request.name, "Creating " + request.name,
-                   [request, draft](Services& with, Progress& progress) {
-                       workflows::create(request, with, progress);
-                       deploy::discardDraft(with, draft);
+                   [request, draft](Services& services, Progress& progress) {
+                       workflows::create(request, services, progress);
+                       deploy::discardDraft(services, draft);
                        return Result{request.name + " is ready."};
                    });
 }
@@ -48,12 +48,12 @@ tasks::Task* create(fleet::Fleet& fleet, const workflows::CreateRequest& request
 tasks::Task* attach(fleet::Fleet& fleet, const workflows::AttachRequest& request)
 {
     fleet::Watches& watches = fleet.watches();
-    const auto work = [&watches, request](Services& with, Progress& progress) {
+    const auto work = [&watches, request](Services& services, Progress& progress) {
         const auto keyring = std::make_shared<ssh::Keyring>();
         const auto slurm =
-            std::make_shared<slurm::Slurm>(workflows::attach(request, with, progress, *keyring));
+            std::make_shared<slurm::Slurm>(workflows::attach(request, services, progress, *keyring));
         watches.handOver(request.name, keyring, slurm);
-        return Result{workflows::attachedNote(with.store.cluster(request.name))};
+        return Result{workflows::attachedNote(services.store.cluster(request.name))};
     };
     watches.holdBack(request.name);
     tasks::Task* task = operate(fleet, request.name, "Attaching " + request.name, work);
@@ -64,8 +64,8 @@ tasks::Task* attach(fleet::Fleet& fleet, const workflows::AttachRequest& request
 
 tasks::Task* adopt(fleet::Fleet& fleet, const QString& name, const QString& folder)
 {
-    return operate(fleet, name, "Adopting " + name, [name, folder](Services& with, Progress& progress) {
-        workflows::adopt(name, folder, {}, with, progress);
+    return operate(fleet, name, "Adopting " + name, [name, folder](Services& services, Progress& progress) {
+        workflows::adopt(name, folder, {}, services, progress);
         return Result{name + " is adopted."};
     });
 }
@@ -73,8 +73,8 @@ tasks::Task* adopt(fleet::Fleet& fleet, const QString& name, const QString& fold
 tasks::Task* change(fleet::Fleet& fleet, const workflows::ChangeRequest& request)
 {
     return operate(fleet, request.name, "Changing " + request.name,
-                   [request](Services& with, Progress& progress) {
-                       return Result{workflows::change(request, with, progress).isEmpty()
+                   [request](Services& services, Progress& progress) {
+                       return Result{workflows::change(request, services, progress).isEmpty()
                                          ? "There was nothing to change."
                                          : request.name + " is changed."};
                    });
@@ -82,87 +82,89 @@ tasks::Task* change(fleet::Fleet& fleet, const workflows::ChangeRequest& request
 
 tasks::Task* replaceNode(fleet::Fleet& fleet, const QString& name, const QString& node)
 {
-    return operate(fleet, name, "Replacing " + node, [name, node](Services& with, Progress& progress) {
-        workflows::replaceNode(name, node, {}, with, progress);
+    return operate(fleet, name, "Replacing " + node, [name, node](Services& services, Progress& progress) {
+        workflows::replaceNode(name, node, {}, services, progress);
         return Result{node + " is replaced."};
     });
 }
 
 tasks::Task* recover(fleet::Fleet& fleet, const QString& name, Agreement agreement)
 {
-    return operate(fleet, name, "Recovering " + name, [name, agreement](Services& with, Progress& progress) {
-        if (agreement == Agreement::ToAsk) {
-            progress.require({.title = "Recover " + name + '?',
-                              .detail = "What is stopped is started, and unfinished work is completed. A "
-                                        "plan that changes anything is shown first."});
-        }
-        workflows::recover(name, {}, with, progress);
-        const std::optional<Cluster> left = with.store.find(name);
-        if (!left) {
-            return Result{name + " is destroyed."};
-        }
-        return Result{name + (left->deployment.stopped ? " is stopped." : " is recovered.")};
-    });
+    return operate(
+        fleet, name, "Recovering " + name, [name, agreement](Services& services, Progress& progress) {
+            if (agreement == Agreement::ToAsk) {
+                progress.require({.title = "Recover " + name + '?',
+                                  .detail = "What is stopped is started, and unfinished work is completed. A "
+                                            "plan that changes anything is shown first."});
+            }
+            workflows::recover(name, {}, services, progress);
+            const std::optional<Cluster> left = services.store.find(name);
+            if (!left) {
+                return Result{name + " is destroyed."};
+            }
+            return Result{name + (left->deployment.stopped ? " is stopped." : " is recovered.")};
+        });
 }
 
 tasks::Task* upgrade(fleet::Fleet& fleet, const QString& name)
 {
-    return operate(fleet, name, "Upgrading " + name, [name](Services& with, Progress& progress) {
-        const bool wasCurrent = workflows::upgrade({name}, with, progress).isEmpty();
+    return operate(fleet, name, "Upgrading " + name, [name](Services& services, Progress& progress) {
+        const bool wasCurrent = workflows::upgrade({name}, services, progress).isEmpty();
         return Result{name + (wasCurrent ? " is up to date." : " is upgraded.")};
     });
 }
 
 tasks::Task* stop(fleet::Fleet& fleet, const QString& name)
 {
-    return operate(fleet, name, "Stopping " + name, [name](Services& with, Progress& progress) {
-        workflows::stop(name, {}, with, progress);
+    return operate(fleet, name, "Stopping " + name, [name](Services& services, Progress& progress) {
+        workflows::stop(name, {}, services, progress);
         return Result{name + " is stopped."};
     });
 }
 
 tasks::Task* start(fleet::Fleet& fleet, const QString& name, Agreement agreement)
 {
-    return operate(fleet, name, "Starting " + name, [name, agreement](Services& with, Progress& progress) {
-        if (agreement == Agreement::ToAsk) {
-            progress.require(
-                {.title = "Start " + name + '?', .detail = "Its nodes boot, and its queue goes on."});
-        }
-        workflows::start(name, with, progress);
-        return Result{name + " is ready."};
-    });
+    return operate(fleet, name, "Starting " + name,
+                   [name, agreement](Services& services, Progress& progress) {
+                       if (agreement == Agreement::ToAsk) {
+                           progress.require({.title = "Start " + name + '?',
+                                             .detail = "Its nodes boot, and its queue goes on."});
+                       }
+                       workflows::start(name, services, progress);
+                       return Result{name + " is ready."};
+                   });
 }
 
 tasks::Task* findDrift(fleet::Fleet& fleet, const QString& name)
 {
-    return operate(fleet, name, "Looking for drift", [name](Services& with, Progress& progress) {
-        return report(workflows::drift(name, with, progress), "The cluster matches its plan.");
+    return operate(fleet, name, "Looking for drift", [name](Services& services, Progress& progress) {
+        return report(workflows::drift(name, services, progress), "The cluster matches its plan.");
     });
 }
 
 tasks::Task* destroy(fleet::Fleet& fleet, const QString& name)
 {
-    return operate(fleet, name, "Destroying " + name, [name](Services& with, Progress& progress) {
-        workflows::destroy(name, with, progress);
+    return operate(fleet, name, "Destroying " + name, [name](Services& services, Progress& progress) {
+        workflows::destroy(name, services, progress);
         return Result{name + " is destroyed."};
     });
 }
 
 tasks::Task* detach(fleet::Fleet& fleet, const QString& name)
 {
-    return operate(fleet, name, "Detaching " + name, [name](Services& with, Progress& progress) {
+    return operate(fleet, name, "Detaching " + name, [name](Services& services, Progress& progress) {
         progress.require({.title = "Detach " + name + '?',
                           .detail = "hpcdeck forgets it and its history. Nothing on the cluster changes."});
-        workflows::detach(name, with);
+        workflows::detach(name, services);
         return Result{name + " is detached."};
     });
 }
 
 tasks::Task* checkNodes(fleet::Fleet& fleet, const QString& name)
 {
-    const auto work = [name, view = fleet.view(name)](Services& with, Progress& progress) {
-        const Cluster cluster = with.store.cluster(name);
-        return report(monitor::checkNodes(cluster, view ? view->snapshot.get() : nullptr, with, progress),
+    const auto work = [name, view = fleet.view(name)](Services& services, Progress& progress) {
+        const Cluster cluster = services.store.cluster(name);
+        return report(monitor::checkNodes(cluster, view ? view->snapshot.get() : nullptr, services, progress),
                       "slurmd, munge, clocks, /home, disks, GPUs and cloud-init are fine on every node.");
     };
     return launch(fleet, name, "Checking the nodes", {}, work);
@@ -170,9 +172,11 @@ tasks::Task* checkNodes(fleet::Fleet& fleet, const QString& name)
 
 tasks::Task* checkVault(fleet::Fleet& fleet, bool tryLogins)
 {
-    return launch(fleet, wholeVault, "Checking Vault", {}, [tryLogins](Services& with, Progress& progress) {
-        return report(credentials::checkVault(tryLogins, with, progress), "Vault and the clusters agree.");
-    });
+    return launch(fleet, wholeVault, "Checking Vault", {},
+                  [tryLogins](Services& services, Progress& progress) {
+                      return report(credentials::checkVault(tryLogins, services, progress),
+                                    "Vault and the clusters agree.");
+                  });
 }
 
 tasks::Task* saveAccount(fleet::Fleet& fleet, const QString& cloud, const QString& name, const QString& file,
@@ -180,21 +184,22 @@ tasks::Task* saveAccount(fleet::Fleet& fleet, const QString& cloud, const QStrin
 {
     const auto values = std::make_shared<vault::SecretValues>(std::move(typed));
     return launch(fleet, allAccounts, "Saving the account", {allAccounts},
-                  [=](Services& with, Progress& progress) {
+                  [=](Services& services, Progress& progress) {
                       std::erase_if(*values, [](const auto& pair) { return pair.second.isEmpty(); });
                       if (!file.isEmpty()) {
                           values->merge(providers::readAccountFile(cloud, file, name));
                       }
-                      workflows::saveAccount(cloud, name, std::move(*values), with);
-                      return tested(cloud, name, with, progress);
+                      workflows::saveAccount(cloud, name, std::move(*values), services);
+                      return tested(cloud, name, services, progress);
                   });
 }
 
 tasks::Task* removeAccount(fleet::Fleet& fleet, const QString& key)
 {
     return launch(fleet, allAccounts, "Removing the account", {allAccounts},
-                  [key](Services& with, Progress& progress) {
-                      workflows::retireAccount(key.section('/', 0, 0), key.section('/', 1), with, progress);
+                  [key](Services& services, Progress& progress) {
+                      workflows::retireAccount(key.section('/', 0, 0), key.section('/', 1), services,
+                                               progress);
                       return Result{"The account " + key.section('/', 1) + " is removed."};
                   });
 }

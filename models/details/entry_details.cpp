@@ -6,9 +6,9 @@
 
 namespace hpcdeck::details {
 
-credentials::Owners ownersIn(Services& with)
+credentials::Owners ownersIn(Services& services)
 {
-    return {with.vault().settings(), with.store.clusters()};
+    return {services.vault().settings(), services.store.clusters()};
 }
 
 QString labelOf(const QString& part, const QString& owner)

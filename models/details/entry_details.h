@@ -7,7 +7,7 @@
 namespace hpcdeck::details {
 
 // Of the Vault that is current. It reads the store.
-credentials::Owners ownersIn(Services& with);
+credentials::Owners ownersIn(Services& services);
 // The last part of a path, with its owner before it where it is a deployment's id, which says nothing to an
 // operator.
 QString labelOf(const QString& part, const QString& owner);

@@ -126,12 +126,12 @@ void JobText::refresh()
         return;
     }
 
-    const auto work = [&with = m_fleet.services(), cluster = summary->cluster, errands, dossier,
+    const auto work = [&services = m_fleet.services(), cluster = summary->cluster, errands, dossier,
                        kind = m_kind, search = m_search, before = m_read](Progress& progress) {
         if (!errands) {
             throw Error("The cluster is not running.", {}, "A job's output and script are read from it.");
         }
-        const jobs::Reader reader{cluster, with, errands.get(), progress};
+        const jobs::Reader reader{cluster, services, errands.get(), progress};
         if (kind == Kind::Script) {
             return scriptOf(*dossier, search, reader);
         }

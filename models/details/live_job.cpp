@@ -67,9 +67,9 @@ void LiveJob::refresh()
 
 void LiveJob::askController(const Cluster& cluster)
 {
-    const auto work = [&with = m_fleet.services(), errands = m_fleet.errands(m_cluster), cluster,
+    const auto work = [&services = m_fleet.services(), errands = m_fleet.errands(m_cluster), cluster,
                        name = m_name.value_or(jobs::JobName())](Progress& progress) {
-        return jobs::askController(name, {cluster, with, errands.get(), progress});
+        return jobs::askController(name, {cluster, services, errands.get(), progress});
     };
     const auto done = [this](const jobs::FromController& told) {
         if (m_controller && statesIn(*m_controller) != statesIn(told) && !m_recordsPoll.isRunning()) {
@@ -86,9 +86,9 @@ void LiveJob::askController(const Cluster& cluster)
 void LiveJob::askRecords(const Cluster& cluster)
 {
     const jobs::FromController controller = m_controller.value_or(jobs::FromController());
-    const auto work = [&with = m_fleet.services(), errands = m_fleet.errands(m_cluster), cluster, controller,
-                       name = m_name.value_or(jobs::JobName())](Progress& progress) {
-        return jobs::askRecords(name, controller, {cluster, with, errands.get(), progress});
+    const auto work = [&services = m_fleet.services(), errands = m_fleet.errands(m_cluster), cluster,
+                       controller, name = m_name.value_or(jobs::JobName())](Progress& progress) {
+        return jobs::askRecords(name, controller, {cluster, services, errands.get(), progress});
     };
     const auto done = [this, time = controller.now](const jobs::FromRecords& told) {
         m_records = told;

@@ -14,7 +14,7 @@ std::chrono::milliseconds pauseBetweenReads(qsizetype clusters)
 
 } // namespace
 
-ClusterList::ClusterList(Services& with) : m_with(with)
+ClusterList::ClusterList(Services& services) : m_services(services)
 {
     m_poll.callOnTimeout(this, &ClusterList::reload);
     reload();
@@ -28,7 +28,7 @@ void ClusterList::reload()
         return;
     }
     m_loading = true;
-    const auto read = [&with = m_with] { return storedSummaries(with.store); };
+    const auto read = [&services = m_services] { return storedSummaries(services.store); };
     const auto done = [this](const QList<Summary>& stored) {
         m_all = stored;
         finishLoading(std::nullopt);

@@ -13,7 +13,7 @@ class ClusterList : public QObject {
     Q_OBJECT
 
 public:
-    explicit ClusterList(Services& with);
+    explicit ClusterList(Services& services);
 
     void reload();
     bool isLoaded() const { return m_loaded; }
@@ -28,7 +28,7 @@ Q_SIGNALS:
 private:
     void finishLoading(const std::optional<Error>& failure);
 
-    Services& m_with;
+    Services& m_services;
     QList<Summary> m_all;
     std::optional<Error> m_failure;
     QTimer m_poll;

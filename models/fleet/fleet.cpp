@@ -8,8 +8,9 @@
 
 namespace hpcdeck::fleet {
 
-Fleet::Fleet(Services& with, QObject* parent)
-    : QObject(parent), m_with(with), m_clusters(with), m_watches(with), m_tableMemory(with)
+Fleet::Fleet(Services& services, QObject* parent)
+    : QObject(parent), m_services(services), m_clusters(services), m_watches(services),
+      m_tableMemory(services)
 {
     connect(&m_clusters, &ClusterList::loaded, this, [this] {
         m_watches.follow(m_clusters.all());
@@ -19,7 +20,9 @@ Fleet::Fleet(Services& with, QObject* parent)
     });
     connect(&m_watches, &Watches::changed, this, &Fleet::changed);
     connect(&m_watches, &Watches::notice, this, [this](const QString& title, const QString& text) {
-        const auto isTold = [&with = m_with] { return monitor::Outbox::reachesSomeone(with.store); };
+        const auto isTold = [&services = m_services] {
+            return monitor::Outbox::reachesSomeone(services.store);
+        };
         const auto raise = [this, title, text](bool hasBeenTold) {
             if (!hasBeenTold) {
                 Q_EMIT notice(title, text);

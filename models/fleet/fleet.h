@@ -13,10 +13,10 @@ class Fleet : public QObject {
     Q_OBJECT
 
 public:
-    explicit Fleet(Services& with, QObject* parent = nullptr);
+    explicit Fleet(Services& services, QObject* parent = nullptr);
     ~Fleet() override;
 
-    Services& services() const { return m_with; }
+    Services& services() const { return m_services; }
     Watches& watches() { return m_watches; }
     tasks::TaskQueue& tasks() { return m_tasks; }
     tables::TableMemory& tableMemory() { return m_tableMemory; }
@@ -59,14 +59,14 @@ private:
     Summary withLiveState(Summary summary) const;
     void dismissOvercomeFailures();
 
-    Services& m_with;
+    Services& m_services;
     ClusterList m_clusters;
     Watches m_watches;
     tables::TableMemory m_tableMemory;
     QSet<QString> m_unfinished; // The clusters that were last seen failed or interrupted.
     // After those, so that the tasks end before what they use.
     tasks::TaskQueue m_tasks;
-    InterruptedRenewals m_renewals{m_with, m_tasks};
+    InterruptedRenewals m_renewals{m_services, m_tasks};
 };
 
 } // namespace hpcdeck::fleet

@@ -20,7 +20,9 @@ void InterruptedRenewals::follow(const QList<Summary>& clusters)
 void InterruptedRenewals::probe(const Cluster& cluster)
 {
     m_waiting[cluster.name].nextProbe = QDeadlineTimer::Forever;
-    const auto ask = [&with = m_with, cluster] { return workflows::canFinishRenewal(cluster, with); };
+    const auto ask = [&services = m_services, cluster] {
+        return workflows::canFinishRenewal(cluster, services);
+    };
     tasks::inBackground(this, ask, [this, name = cluster.name](bool canFinish) {
         m_waiting[name].nextProbe.setRemainingTime(std::chrono::seconds(10));
         if (canFinish && !hasWorkOn(name)) {
@@ -32,8 +34,8 @@ void InterruptedRenewals::probe(const Cluster& cluster)
 void InterruptedRenewals::finish(const QString& name)
 {
     m_waiting[name].retry.noteAttempt();
-    const auto work = [&with = m_with, name](Progress& progress) {
-        workflows::finishRenewal(name, with, progress);
+    const auto work = [&services = m_services, name](Progress& progress) {
+        workflows::finishRenewal(name, services, progress);
         return tasks::Task::Result{"The interrupted renewal of " + name + " is finished."};
     };
     m_tasks.add({name, "Finishing the interrupted renewal", {actions::deploymentClaim(name)}, work});

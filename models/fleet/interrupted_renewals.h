@@ -9,7 +9,7 @@ namespace hpcdeck::fleet {
 // Starts a task that finishes a cluster's interrupted renewal, once its Vault and its head answer.
 class InterruptedRenewals : public QObject {
 public:
-    InterruptedRenewals(Services& with, tasks::TaskQueue& tasks) : m_with(with), m_tasks(tasks) {}
+    InterruptedRenewals(Services& services, tasks::TaskQueue& tasks) : m_services(services), m_tasks(tasks) {}
 
     void follow(const QList<Summary>& clusters);
 
@@ -23,7 +23,7 @@ private:
     void finish(const QString& name);
     bool hasWorkOn(const QString& name) const;
 
-    Services& m_with;
+    Services& m_services;
     tasks::TaskQueue& m_tasks;
     QHash<QString, Waiting> m_waiting;
 };

@@ -14,11 +14,11 @@ Error noLongerWatched()
 
 } // namespace
 
-Watch::Watch(Cluster cluster, Services& with, const std::shared_ptr<ssh::Keyring>& keyring,
+Watch::Watch(Cluster cluster, Services& services, const std::shared_ptr<ssh::Keyring>& keyring,
              std::shared_ptr<slurm::Slurm> connected)
-    : m_refresher(with, keyring ? keyring : std::make_shared<ssh::Keyring>(cluster.access.hostKeys),
+    : m_refresher(services, keyring ? keyring : std::make_shared<ssh::Keyring>(cluster.access.hostKeys),
                   std::move(connected)),
-      m_with(with), m_wishes{std::move(cluster)}
+      m_services(services), m_wishes{std::move(cluster)}
 {
     connect(&m_prompt, &tasks::Prompt::changed, this, &Watch::changed);
     connect(&m_prompt, &tasks::Prompt::changed, this, &Watch::standingChanged);
@@ -239,7 +239,7 @@ void Watch::followEndedJobs(const slurm::Snapshot& snapshot, const Cluster& clus
     if (m_refresher.jobs().takeTurn(snapshot)) {
         m_lookAtJobs = QtConcurrent::run(tasks::quietPool(), [this, cluster] {
             Progress unheard;
-            m_refresher.jobs().look({cluster, m_with, m_errands.get(), unheard});
+            m_refresher.jobs().look({cluster, m_services, m_errands.get(), unheard});
         });
     }
 }

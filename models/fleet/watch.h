@@ -19,7 +19,7 @@ class Watch : public QObject, private Progress {
 
 public:
     // `connected` is a connection to start with, where the operator has just logged in.
-    Watch(Cluster cluster, Services& with, const std::shared_ptr<ssh::Keyring>& keyring = {},
+    Watch(Cluster cluster, Services& services, const std::shared_ptr<ssh::Keyring>& keyring = {},
           std::shared_ptr<slurm::Slurm> connected = {});
     ~Watch() override;
 
@@ -106,7 +106,7 @@ private:
     // The watch's own thread's.
     monitor::Refresher m_refresher;
     Record m_record;
-    Services& m_with;
+    Services& m_services;
     QFuture<void> m_lookAtJobs;
 
     // Shared.

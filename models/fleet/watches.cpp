@@ -19,7 +19,7 @@ void deleteOnItsThread(Watch* watch)
 
 } // namespace
 
-Watches::Watches(Services& with) : m_with(with)
+Watches::Watches(Services& services) : m_services(services)
 {
     m_sinceTouch.setSingleShot(true);
     m_sinceTouch.callOnTimeout(this, &Watches::tellAll);
@@ -58,7 +58,7 @@ void Watches::start(const Summary& summary)
 {
     const QString& name = summary.cluster.name;
     const Login login = m_logins.take(name);
-    const std::shared_ptr<Watch> watch(new Watch(summary.cluster, m_with, login.keyring, login.slurm),
+    const std::shared_ptr<Watch> watch(new Watch(summary.cluster, m_services, login.keyring, login.slurm),
                                        deleteOnItsThread);
     tellAttention(name, *watch);
     if (m_unattended) {

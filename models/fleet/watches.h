@@ -11,7 +11,7 @@ class Watches : public QObject {
     Q_OBJECT
 
 public:
-    explicit Watches(Services& with);
+    explicit Watches(Services& services);
 
     // Null until the cluster has a head.
     std::shared_ptr<Watch> of(const QString& name) const { return m_watched.value(name).watch; }
@@ -57,7 +57,7 @@ private:
     void tellAttention(const QString& name, Watch& watch) const;
     void tellAll() const;
 
-    Services& m_with;
+    Services& m_services;
     QHash<QString, Watched> m_watched;
     QSet<QString> m_heldBack;
     QHash<QString, Login> m_logins;

@@ -83,9 +83,9 @@ void CloudLists::follow(const InputTree& tree, const QString& account, const std
     for (const catalog::Input& input : module.inputs) {
         defaults.insert(input.name, input.defaultValue);
     }
-    const auto work = [&with = m_with, changed, place, defaults, abandoned = m_abandoned] {
+    const auto work = [&services = m_services, changed, place, defaults, abandoned = m_abandoned] {
         Abandonable progress(abandoned);
-        return read(place, defaults, changed ? with.vault(*changed) : with.vault(), progress);
+        return read(place, defaults, changed ? services.vault(*changed) : services.vault(), progress);
     };
     const auto done = [this, abandoned = m_abandoned](const Lists& lists) {
         if (!*abandoned) {

@@ -14,7 +14,7 @@ class CloudLists : public QObject {
     Q_OBJECT
 
 public:
-    explicit CloudLists(Services& with) : m_with(with) {}
+    explicit CloudLists(Services& services) : m_services(services) {}
     ~CloudLists() override { *m_abandoned = true; }
 
     // Reads them again where the account, the project or the region is another. No account means no lists.
@@ -57,7 +57,7 @@ private:
     // By name, each with what is worth knowing about it. Empty for any other input.
     QList<std::pair<QString, QString>> offersFor(const QString& input) const;
 
-    Services& m_with;
+    Services& m_services;
     Place m_wanted;
     Lists m_lists;
     std::shared_ptr<std::atomic_bool> m_abandoned = std::make_shared<std::atomic_bool>();

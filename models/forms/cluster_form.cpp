@@ -18,14 +18,15 @@ namespace hpcdeck::forms {
 namespace {
 
 // It reads the store.
-vault::Vault& vaultFor(Services& with, const std::optional<Cluster>& changed)
+vault::Vault& vaultFor(Services& services, const std::optional<Cluster>& changed)
 {
-    return changed ? with.vault(*changed) : with.vault();
+    return changed ? services.vault(*changed) : services.vault();
 }
 
 } // namespace
 
-ClusterForm::ClusterForm(Services& with, QObject* parent) : QObject(parent), m_with(with), m_cloud(with)
+ClusterForm::ClusterForm(Services& services, QObject* parent)
+    : QObject(parent), m_services(services), m_cloud(services)
 {
     m_pause.setSingleShot(true);
     m_pause.setInterval(150);
@@ -44,7 +45,7 @@ void ClusterForm::leave()
 {
     saveDraft();
     if (m_loaded && !m_changing) {
-        keepDraftsSecrets(m_with, m_secrets);
+        keepDraftsSecrets(m_services, m_secrets);
     }
     m_loaded = false;
 }
@@ -61,7 +62,9 @@ void ClusterForm::choose(const QString& offer)
 {
     leave();
     m_offer = offer;
-    load([&with = m_with, offer](Progress& progress) { return resumeDraft(with, offer, progress); });
+    load([&services = m_services, offer](Progress& progress) {
+        return resumeDraft(services, offer, progress);
+    });
 }
 
 void ClusterForm::addModule(const QString& source)
@@ -75,7 +78,9 @@ void ClusterForm::startFrom(const QString& cluster)
     leave();
     m_basics = {};
     m_changing = false;
-    load([&with = m_with, cluster](Progress& progress) { return startLikeCluster(with, cluster, progress); });
+    load([&services = m_services, cluster](Progress& progress) {
+        return startLikeCluster(services, cluster, progress);
+    });
 }
 
 void ClusterForm::startChange(const QString& cluster)
@@ -83,7 +88,7 @@ void ClusterForm::startChange(const QString& cluster)
     leave();
     m_basics = {.name = cluster};
     m_changing = true;
-    load([&with = m_with, cluster](Progress&) { return startOnCluster(with, cluster); });
+    load([&services = m_services, cluster](Progress&) { return startOnCluster(services, cluster); });
 }
 
 void ClusterForm::startOver()
@@ -91,8 +96,8 @@ void ClusterForm::startOver()
     // Secrets on their way to Vault are removed only once they, and the draft that tells of them, have
     // arrived.
     leave();
-    load([&with = m_with, offer = m_offer](Progress& progress) {
-        return discardDraftOf(with, offer, progress);
+    load([&services = m_services, offer = m_offer](Progress& progress) {
+        return discardDraftOf(services, offer, progress);
     });
 }
 
@@ -220,7 +225,7 @@ void ClusterForm::reloadAccounts()
         }
     };
     tasks::inBackground(
-        this, [&with = m_with] { return providers::listAccounts(with.vault()); }, done,
+        this, [&services = m_services] { return providers::listAccounts(services.vault()); }, done,
         [this](const Error& error) { fail("account", error); });
 }
 
@@ -363,11 +368,12 @@ void ClusterForm::applyPreset(const QString& name)
 
 void ClusterForm::importValues(const QString& path)
 {
-    const auto read = [&with = m_with, changed = m_changed, module = m_tree.module(),
+    const auto read = [&services = m_services, changed = m_changed, module = m_tree.module(),
                        owner = m_secrets->owner(), path] {
         Warnings warnings;
         const QJsonObject values = catalog::gatherValues(module, {path}, {}, warnings);
-        return std::pair(deploy::keepSecrets(module, values, owner, vaultFor(with, changed)), warnings.texts);
+        return std::pair(deploy::keepSecrets(module, values, owner, vaultFor(services, changed)),
+                         warnings.texts);
     };
     const auto done = [this, path,
                        abandoned = m_abandoned](const std::pair<QJsonObject, QStringList>& imported) {
@@ -477,7 +483,7 @@ void ClusterForm::saveDraft()
         return;
     }
     const catalog::Module& module = m_tree.module();
-    keepDraft(m_with, m_offer,
+    keepDraft(m_services, m_offer,
               {.id = m_secrets->owner(),
                .name = m_basics.name,
                .account = m_basics.account,
@@ -497,10 +503,10 @@ void ClusterForm::check()
     m_cloud.follow(m_tree, asksForCloudInputs ? m_basics.account : QString(), m_changed);
 
     const FilledForm form{m_tree, m_basics, m_changing, m_prerequisitesMet};
-    const auto work = [&with = m_with, changed = m_changed, secrets = m_secrets, form] {
-        vault::Vault& vault = vaultFor(with, changed);
+    const auto work = [&services = m_services, changed = m_changed, secrets = m_secrets, form] {
+        vault::Vault& vault = vaultFor(services, changed);
         secrets->write(vault);
-        return checkForm(form, with, vault);
+        return checkForm(form, services, vault);
     };
     const auto settle = [this, editsBefore = m_edits](const std::function<void()>& show) {
         m_checkRuns = false;

@@ -18,7 +18,7 @@ class ClusterForm : public QObject {
     Q_OBJECT
 
 public:
-    explicit ClusterForm(Services& with, QObject* parent = nullptr);
+    explicit ClusterForm(Services& services, QObject* parent = nullptr);
     ~ClusterForm() override;
 
     // On the offer with that key; without one, on that of the last draft.
@@ -103,7 +103,7 @@ private:
     void check();
     void finishCheck(const FormCheck& result);
 
-    Services& m_with;
+    Services& m_services;
     CloudLists m_cloud;
     QList<catalog::Offer> m_offers;
     QString m_offer;

@@ -9,7 +9,7 @@
 namespace hpcdeck::forms {
 namespace {
 
-QHash<QString, QString> problemsInBasics(const FilledForm& form, Services& with)
+QHash<QString, QString> problemsInBasics(const FilledForm& form, Services& services)
 {
     const workflows::CreateRequest& basics = form.basics;
     const catalog::Module& module = form.tree.module();
@@ -21,7 +21,7 @@ QHash<QString, QString> problemsInBasics(const FilledForm& form, Services& with)
             problems[field] = error.sentence();
         }
     };
-    attempt("name", [&] { with.store.requireFreeName(basics.name); });
+    attempt("name", [&] { services.store.requireFreeName(basics.name); });
     const providers::Provider& provider = providers::providerCalled(module.provider);
     if (!form.prerequisitesMet && !module.hasGeneratedRoot() && provider.runsNodesOf(module)) {
         attempt("offer", [&] { provider.requireUsable(); });
@@ -93,12 +93,12 @@ void runModulesRules(const FilledForm& form, vault::Vault& vault, FormCheck& res
 
 } // namespace
 
-FormCheck checkForm(FilledForm form, Services& with, vault::Vault& vault)
+FormCheck checkForm(FilledForm form, Services& services, vault::Vault& vault)
 {
     FormCheck result;
     readTypedCode(form.tree, result);
     if (!form.changing) {
-        result.problems = problemsInBasics(form, with);
+        result.problems = problemsInBasics(form, services);
         result.faults << secretsInClear(form.tree);
     }
     runModulesRules(form, vault, result);

@@ -20,6 +20,6 @@ struct FormCheck {
 
 // All that is wrong with a cluster's form. It runs OpenTofu and may read Vault, so it is not for the UI
 // thread.
-FormCheck checkForm(FilledForm form, Services& with, vault::Vault& vault);
+FormCheck checkForm(FilledForm form, Services& services, vault::Vault& vault);
 
 } // namespace hpcdeck::forms

@@ -51,21 +51,21 @@ void writeInOrder(const std::function<void()>& write)
 
 } // namespace
 
-FormStart resumeDraft(Services& with, const QString& offer, Progress& progress)
+FormStart resumeDraft(Services& services, const QString& offer, Progress& progress)
 {
     tasks::orderlyPool()->waitForDone();
-    const QString key = offer.isEmpty() ? lastOffer(with.store) : offer;
-    FormStart start{moduleOffered(key, progress), key, deploy::loadDraft(with.store, key)};
+    const QString key = offer.isEmpty() ? lastOffer(services.store) : offer;
+    FormStart start{moduleOffered(key, progress), key, deploy::loadDraft(services.store, key)};
     if (!start.draft.values.isEmpty() || !start.draft.texts.isEmpty()) {
         start.news = "This is your draft, as you left it.";
     }
     return start;
 }
 
-FormStart discardDraftOf(Services& with, const QString& offer, Progress& progress)
+FormStart discardDraftOf(Services& services, const QString& offer, Progress& progress)
 {
     tasks::orderlyPool()->waitForDone();
-    deploy::discardDraft(with, offer);
+    deploy::discardDraft(services, offer);
     return {moduleOffered(offer, progress), offer};
 }
 
@@ -85,15 +85,15 @@ FormStart startWithModule(const QString& source, Progress& progress)
             .news = "It is in the catalog now, as " + name + '.'};
 }
 
-FormStart startLikeCluster(Services& with, const QString& name, Progress& progress)
+FormStart startLikeCluster(Services& services, const QString& name, Progress& progress)
 {
     tasks::orderlyPool()->waitForDone();
-    const Cluster other = with.store.cluster(name);
+    const Cluster other = services.store.cluster(name);
     const deploy::DeploymentFolder folder(other.deployment);
     const QString key = other.deployment.module == "hpc" ? other.provider : other.deployment.module;
     const catalog::Module module = moduleOffered(key, progress);
 
-    deploy::Draft draft{.id = deploy::loadDraft(with.store, key).id,
+    deploy::Draft draft{.id = deploy::loadDraft(services.store, key).id,
                         .account = other.deployment.account,
                         .notSecret = folder.module().notSecret};
     const QJsonObject values = folder.values();
@@ -105,28 +105,28 @@ FormStart startLikeCluster(Services& with, const QString& name, Progress& progre
     return {module, key, draft};
 }
 
-FormStart startOnCluster(Services& with, const QString& name)
+FormStart startOnCluster(Services& services, const QString& name)
 {
-    const Cluster own = with.store.cluster(name);
+    const Cluster own = services.store.cluster(name);
     const deploy::DeploymentFolder folder(own.deployment);
     return {.module = folder.module(),
             .draft = {.id = own.deployment.id, .account = own.deployment.account, .values = folder.values()},
             .changed = own};
 }
 
-void keepDraft(Services& with, const QString& offer, const deploy::Draft& draft)
+void keepDraft(Services& services, const QString& offer, const deploy::Draft& draft)
 {
-    writeInOrder([&with, offer, draft] {
-        deploy::saveDraft(with.store, offer, draft);
-        with.store.setSetting(lastOfferSetting,
-                              draft.values.isEmpty() ? QJsonValue(QJsonValue::Undefined) : offer);
+    writeInOrder([&services, offer, draft] {
+        deploy::saveDraft(services.store, offer, draft);
+        services.store.setSetting(lastOfferSetting,
+                                  draft.values.isEmpty() ? QJsonValue(QJsonValue::Undefined) : offer);
     });
 }
 
-void keepDraftsSecrets(Services& with, const std::shared_ptr<TypedSecrets>& secrets)
+void keepDraftsSecrets(Services& services, const std::shared_ptr<TypedSecrets>& secrets)
 {
     if (!secrets->isWritten()) {
-        writeInOrder([&with, secrets] { secrets->write(with.vault()); });
+        writeInOrder([&services, secrets] { secrets->write(services.vault()); });
     }
 }
 

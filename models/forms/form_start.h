@@ -17,17 +17,17 @@ struct FormStart {
 };
 
 // The draft of the offer with that key; without one, the last draft.
-FormStart resumeDraft(Services& with, const QString& offer, Progress& progress);
-FormStart discardDraftOf(Services& with, const QString& offer, Progress& progress);
+FormStart resumeDraft(Services& services, const QString& offer, Progress& progress);
+FormStart discardDraftOf(Services& services, const QString& offer, Progress& progress);
 // Adds a folder or a git URL to the catalog, under a name that is free.
 FormStart startWithModule(const QString& source, Progress& progress);
 // Another cluster's values, but for those that must be its own.
-FormStart startLikeCluster(Services& with, const QString& name, Progress& progress);
-FormStart startOnCluster(Services& with, const QString& name);
+FormStart startLikeCluster(Services& services, const QString& name, Progress& progress);
+FormStart startOnCluster(Services& services, const QString& name);
 
 // These return at once. Their writes are made in order, before the next draft is read and before the program
 // ends.
-void keepDraft(Services& with, const QString& offer, const deploy::Draft& draft);
-void keepDraftsSecrets(Services& with, const std::shared_ptr<TypedSecrets>& secrets);
+void keepDraft(Services& services, const QString& offer, const deploy::Draft& draft);
+void keepDraftsSecrets(Services& services, const std::shared_ptr<TypedSecrets>& secrets);
 
 } // namespace hpcdeck::forms

@@ -102,7 +102,7 @@ std::optional<QString> InputTree::typedText(const QString& id) const
 void InputTree::setValue(const catalog::Path& path, const QJsonValue& value)
 {
     m_touched << path.first();
-    m_values.insert(path.first(), spotAt({path.first()}).with(path.mid(1), value));
+    m_values.insert(path.first(), spotAt({path.first()}).withValueAt(path.mid(1), value));
 }
 
 void InputTree::take(const QJsonObject& values)

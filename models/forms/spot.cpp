@@ -31,14 +31,14 @@ Spot Spot::below(const QString& key) const
             .isElement = !isMember};
 }
 
-QJsonValue Spot::with(const catalog::Path& rest, const QJsonValue& value) const
+QJsonValue Spot::withValueAt(const catalog::Path& rest, const QJsonValue& value) const
 {
     if (rest.isEmpty()) {
         return value;
     }
     Spot filled = *this;
     filled.own = container();
-    QJsonValue member = filled.below(rest.first()).with(rest.mid(1), value);
+    QJsonValue member = filled.below(rest.first()).withValueAt(rest.mid(1), value);
     // A tuple's members keep their places.
     if (member.isUndefined() && type().kind == catalog::Type::Kind::Tuple) {
         member = QJsonValue::Null;

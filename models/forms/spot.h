@@ -21,7 +21,7 @@ struct Spot {
     QJsonValue container() const;
     Spot below(const QString& key) const;
     // Its value, with `value` at the path below it.
-    QJsonValue with(const catalog::Path& rest, const QJsonValue& value) const;
+    QJsonValue withValueAt(const catalog::Path& rest, const QJsonValue& value) const;
     QJsonValue emptyValue() const;
     // What clearing its editor leaves: an element stays, and anything else is unset.
     QJsonValue clearedValue() const;

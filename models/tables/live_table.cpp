@@ -4,8 +4,8 @@
 
 namespace hpcdeck::tables {
 
-LiveTable::LiveTable(const TableSpec& spec, TableModel& rows, Services& with)
-    : m_spec(spec), m_rows(rows), m_with(with), m_options(spec.completed({}))
+LiveTable::LiveTable(const TableSpec& spec, TableModel& rows, Services& services)
+    : m_spec(spec), m_rows(rows), m_services(services), m_options(spec.completed({}))
 {
     m_patience.setSingleShot(true);
     m_patience.callOnTimeout(this, &LiveTable::caveatChanged);
@@ -61,7 +61,9 @@ void LiveTable::readFromStore(const Cluster& cluster)
             m_rows.setTable(table);
         }
     };
-    const auto read = [&spec = m_spec, &with = m_with, cluster] { return spec.fromStore(cluster, with); };
+    const auto read = [&spec = m_spec, &services = m_services, cluster] {
+        return spec.fromStore(cluster, services);
+    };
     const auto done = [show](const SharedTable& table) { show(table, std::nullopt); };
     const auto failed = [show](const Error& error) { show(makeTable<int>({}, {}), error); };
     tasks::inBackground(this, read, done, failed);
@@ -84,9 +86,9 @@ void LiveTable::fetch()
     if (!m_cluster || !m_poll.isDue()) {
         return;
     }
-    const auto work = [&spec = m_spec, &with = m_with, cluster = *m_cluster, options = m_options,
+    const auto work = [&spec = m_spec, &services = m_services, cluster = *m_cluster, options = m_options,
                        errands = m_stage == Stage::Stored ? nullptr : m_errands](Progress& progress) {
-        return spec.fetch(options, {cluster, with, errands.get(), progress});
+        return spec.fetch(options, {cluster, services, errands.get(), progress});
     };
     m_poll.start(
         std::chrono::seconds(10), work,

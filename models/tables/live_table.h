@@ -14,7 +14,7 @@ class LiveTable : public QObject {
     Q_OBJECT
 
 public:
-    LiveTable(const TableSpec& spec, TableModel& rows, Services& with);
+    LiveTable(const TableSpec& spec, TableModel& rows, Services& services);
 
     const TableSpec& spec() const { return m_spec; }
     // The view is null before the first good refresh, and `errands` where the cluster has no watch.
@@ -52,7 +52,7 @@ private:
 
     const TableSpec& m_spec;
     TableModel& m_rows;
-    Services& m_with;
+    Services& m_services;
     // The tables that are being arranged, oldest first.
     QList<std::pair<SharedTable, slurm::SharedSnapshot>> m_awaited;
     slurm::SharedSnapshot m_snapshot;

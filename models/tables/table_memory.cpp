@@ -11,9 +11,9 @@ constexpr auto memorySetting = "tables";
 
 } // namespace
 
-TableMemory::TableMemory(Services& with) : m_with(with)
+TableMemory::TableMemory(Services& services) : m_services(services)
 {
-    const auto read = [&with] { return with.store.setting(memorySetting).toObject(); };
+    const auto read = [&services] { return services.store.setting(memorySetting).toObject(); };
     const auto done = [this](const QJsonObject& stored) {
         if (m_edits == 0) {
             m_tables = stored;
@@ -67,11 +67,11 @@ void TableMemory::edit(const QString& name, const std::function<void(QJsonObject
     Q_EMIT changed();
 
     // Another console may have stored its own choices meanwhile.
-    const auto write = [&with = m_with, edited] {
+    const auto write = [&services = m_services, edited] {
         QJsonObject stored;
-        with.database.transaction([&] {
-            stored = edited(with.store.setting(memorySetting).toObject());
-            with.store.setSetting(memorySetting, stored);
+        services.database.transaction([&] {
+            stored = edited(services.store.setting(memorySetting).toObject());
+            services.store.setSetting(memorySetting, stored);
         });
         return stored;
     };

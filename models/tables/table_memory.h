@@ -13,7 +13,7 @@ class TableMemory : public QObject {
     Q_OBJECT
 
 public:
-    explicit TableMemory(Services& with);
+    explicit TableMemory(Services& services);
 
     // The first column names the row, and is always shown.
     bool isShown(const QString& name, const Table& table, int column) const;
@@ -30,7 +30,7 @@ private:
     // Edits one table's record, here at once and in the store soon after.
     void edit(const QString& name, const std::function<void(QJsonObject&)>& change);
 
-    Services& m_with;
+    Services& m_services;
     QJsonObject m_tables;
     int m_edits = 0;
 };

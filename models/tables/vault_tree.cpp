@@ -6,8 +6,8 @@
 namespace hpcdeck::tables {
 
 // Nothing is asked until the first reload, so that an embedded Vault starts only when someone looks.
-VaultTree::VaultTree(Services& with, QObject* parent)
-    : QAbstractItemModel(parent), m_with(with), m_root(std::make_shared<Item>(Item{.asked = true}))
+VaultTree::VaultTree(Services& services, QObject* parent)
+    : QAbstractItemModel(parent), m_services(services), m_root(std::make_shared<Item>(Item{.asked = true}))
 {
 }
 
@@ -98,8 +98,8 @@ void VaultTree::fetchMore(const QModelIndex& parent)
         }
         fill({});
     };
-    const auto list = [&with = m_with, path = item->entry.path] {
-        return std::pair(with.vault().list(path), details::ownersIn(with));
+    const auto list = [&services = m_services, path = item->entry.path] {
+        return std::pair(services.vault().list(path), details::ownersIn(services));
     };
     const auto listed = [this, fill](const std::pair<QList<vault::VaultEntry>, credentials::Owners>& found) {
         m_owners = found.second;

@@ -12,7 +12,7 @@ class VaultTree : public QAbstractItemModel {
     Q_OBJECT
 
 public:
-    explicit VaultTree(Services& with, QObject* parent = nullptr);
+    explicit VaultTree(Services& services, QObject* parent = nullptr);
 
     void reload();
     // As of the last listing.
@@ -49,7 +49,7 @@ private:
         return index.isValid() ? static_cast<Item*>(index.internalPointer()) : m_root.get();
     }
 
-    Services& m_with;
+    Services& m_services;
     std::shared_ptr<Item> m_root;
     credentials::Owners m_owners;
     std::optional<Error> m_failure;

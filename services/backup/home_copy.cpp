@@ -62,14 +62,14 @@ void copyWhileStill(const QString& from, const QString& to, const Progress& prog
 
 } // namespace
 
-HomeCopy::HomeCopy(Services& with, const Progress& progress)
+HomeCopy::HomeCopy(Services& services, const Progress& progress)
     : m_folder(paths::state() + "/backup-XXXXXX"), m_vaultKeys(vault::embedded::keys())
 {
     if (!m_folder.isValid()) {
         throw Error("Cannot make a folder in " + paths::state() + '.', m_folder.errorString(),
                     "Check the free space.");
     }
-    with.database.query("VACUUM INTO ?", {m_folder.filePath(storeFile)});
+    services.database.query("VACUUM INTO ?", {m_folder.filePath(storeFile)});
     for (const QString& folder : QDir(paths::data()).entryList(QDir::Dirs | QDir::NoDotAndDotDot)) {
         if (folder != "vault") {
             copyWhileStill(paths::data() + '/' + folder, m_folder.filePath(folder), progress);
@@ -80,7 +80,7 @@ HomeCopy::HomeCopy(Services& with, const Progress& progress)
                        makePrivateFolder(m_folder.filePath("vault")) + "/storage", progress);
     }
     QJsonObject nodes;
-    for (const Cluster& cluster : with.store.clusters()) {
+    for (const Cluster& cluster : services.store.clusters()) {
         nodes[cluster.name] = cluster.deployment.nodesFolder;
     }
     const QJsonObject manifest{

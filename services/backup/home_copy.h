@@ -11,7 +11,7 @@ namespace hpcdeck::backup {
 // runs is copied as a kill would leave it, and `recover` completes that.
 class HomeCopy {
 public:
-    HomeCopy(Services& with, const Progress& progress);
+    HomeCopy(Services& services, const Progress& progress);
 
     // Replaces the file whole, or not at all.
     void writeTo(const QString& file, const Secret& passphrase, const Progress& progress) const;

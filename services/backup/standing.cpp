@@ -15,10 +15,10 @@ struct Standing {
     QString reference; // Of the passphrase. Each home has its own, as a team may share one Vault.
     vault::VaultSettings vault;
 
-    static Standing of(const Services& with)
+    static Standing of(const Services& services)
     {
         Standing standing;
-        fromJson(with.store.setting(settingName), standing);
+        fromJson(services.store.setting(settingName), standing);
         return standing;
     }
 
@@ -30,9 +30,9 @@ struct Standing {
     }
 };
 
-vault::Vault& vaultOf(const Standing& standing, Services& with)
+vault::Vault& vaultOf(const Standing& standing, Services& services)
 {
-    return with.vault(Cluster{.vault = standing.vault});
+    return services.vault(Cluster{.vault = standing.vault});
 }
 
 // One at a time, so that an older copy never replaces a newer.
@@ -41,29 +41,29 @@ Lock takeTurn()
     return Lock::take(paths::state() + "/backup.lock");
 }
 
-void editLags(Services& with, const std::function<void(store::BackupLag&)>& edit)
+void editLags(Services& services, const std::function<void(store::BackupLag&)>& edit)
 {
-    with.database.transaction([&] {
-        for (const Cluster& cluster : with.store.clusters()) {
-            with.store.update(cluster.name, [&](Cluster& stored) { edit(stored.backupLag); });
+    services.database.transaction([&] {
+        for (const Cluster& cluster : services.store.clusters()) {
+            services.store.update(cluster.name, [&](Cluster& stored) { edit(stored.backupLag); });
         }
     });
 }
 
-void noteWritten(const HomeCopy& copy, Services& with)
+void noteWritten(const HomeCopy& copy, Services& services)
 {
-    editLags(with, [&](store::BackupLag& lag) {
+    editLags(services, [&](store::BackupLag& lag) {
         lag = {lag.since > copy.made() ? lag.since : QDateTime(), {}};
     });
 }
 
 // Where it is an account or a setting that has changed, every cluster tells of it.
-void noteFailure(const QString& failure, Services& with)
+void noteFailure(const QString& failure, Services& services)
 {
-    const QList<Cluster> clusters = with.store.clusters();
+    const QList<Cluster> clusters = services.store.clusters();
     const auto lags = [](const Cluster& cluster) { return cluster.backupLag.since.isValid(); };
     const bool isOfAll = std::none_of(clusters.begin(), clusters.end(), lags);
-    editLags(with, [&](store::BackupLag& lag) {
+    editLags(services, [&](store::BackupLag& lag) {
         if (isOfAll) {
             lag.since = QDateTime::currentDateTimeUtc();
         }
@@ -73,17 +73,17 @@ void noteFailure(const QString& failure, Services& with)
     });
 }
 
-void writeLatest(const Standing& standing, Services& with)
+void writeLatest(const Standing& standing, Services& services)
 {
     const Progress toItsEnd;
     vault::SecretValues values =
-        vaultOf(standing, with).read(standing.reference).value_or(vault::SecretValues());
+        vaultOf(standing, services).read(standing.reference).value_or(vault::SecretValues());
     if (values["passphrase"].isEmpty()) {
         throw Error("Its passphrase, " + standing.reference + ", is missing from Vault.", {}, {});
     }
-    const HomeCopy copy(with, toItsEnd);
+    const HomeCopy copy(services, toItsEnd);
     copy.writeTo(latestBeside(standing.file), values["passphrase"], toItsEnd);
-    noteWritten(copy, with);
+    noteWritten(copy, services);
 }
 
 } // namespace
@@ -93,73 +93,73 @@ QString latestBeside(const QString& file)
     return file + ".latest";
 }
 
-bool isKept(const Services& with)
+bool isKept(const Services& services)
 {
-    return !Standing::of(with).file.isEmpty();
+    return !Standing::of(services).file.isEmpty();
 }
 
-void keep(const QString& file, const Secret& passphrase, const HomeCopy& copy, Services& with,
+void keep(const QString& file, const Secret& passphrase, const HomeCopy& copy, Services& services,
           const Progress& progress)
 {
     const Lock turn = takeTurn();
-    Standing standing = Standing::of(with);
+    Standing standing = Standing::of(services);
     if (standing.reference.isEmpty()) {
         standing.reference = "secret/hpcdeck/backup/" + QUuid::createUuid().toString(QUuid::WithoutBraces);
     }
     standing.file = file;
-    standing.vault = with.vault().settings();
+    standing.vault = services.vault().settings();
     vault::SecretValues values;
     values["passphrase"] = passphrase.copy();
-    with.vault().write(standing.reference, values, {});
-    with.store.setSetting(settingName, toJson(standing));
+    services.vault().write(standing.reference, values, {});
+    services.store.setSetting(settingName, toJson(standing));
 
     // An operation that began after the copy was made may have ended by now.
-    const bool isCurrent = with.journal.entries({}, 2).value(1).started < copy.made();
+    const bool isCurrent = services.journal.entries({}, 2).value(1).started < copy.made();
     if (isCurrent) {
         copy.writeTo(latestBeside(file), passphrase, progress);
-        noteWritten(copy, with);
+        noteWritten(copy, services);
     } else {
-        writeLatest(standing, with);
+        writeLatest(standing, services);
     }
 }
 
-void refresh(Services& with, Progress& progress)
+void refresh(Services& services, Progress& progress)
 {
     try {
-        if (isKept(with)) {
+        if (isKept(services)) {
             progress.step("Writing the backup");
             const Lock turn = takeTurn();
-            writeLatest(Standing::of(with), with);
+            writeLatest(Standing::of(services), services);
         }
     } catch (const Error& error) {
         progress.warn("The backup lacks this change. " + error.cause());
         try {
-            noteFailure(error.cause(), with);
+            noteFailure(error.cause(), services);
         } catch (const Error& second) {
             progress.warn(second.cause());
         }
     }
 }
 
-void refresh(Services& with)
+void refresh(Services& services)
 {
     Progress unheard;
-    refresh(with, unheard);
+    refresh(services, unheard);
 }
 
-void stop(Services& with)
+void stop(Services& services)
 {
     const Lock turn = takeTurn();
-    if (const Standing standing = Standing::of(with); !standing.reference.isEmpty()) {
-        vaultOf(standing, with).purge(standing.reference);
+    if (const Standing standing = Standing::of(services); !standing.reference.isEmpty()) {
+        vaultOf(standing, services).purge(standing.reference);
     }
-    forget(with);
+    forget(services);
 }
 
-void forget(Services& with)
+void forget(Services& services)
 {
-    with.store.setSetting(settingName, QJsonValue::Undefined);
-    editLags(with, [](store::BackupLag& lag) { lag = {}; });
+    services.store.setSetting(settingName, QJsonValue::Undefined);
+    editLags(services, [](store::BackupLag& lag) { lag = {}; });
 }
 
 } // namespace hpcdeck::backup

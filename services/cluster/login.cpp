@@ -9,9 +9,9 @@ namespace hpcdeck::cluster {
 namespace {
 
 vault::SecretValues readEntry(const Cluster& cluster, const QString& reference, const QStringList& keys,
-                              Services& with, QJsonObject& facts)
+                              Services& services, QJsonObject& facts)
 {
-    std::optional<vault::SecretValues> values = with.vault(cluster).read(reference, &facts);
+    std::optional<vault::SecretValues> values = services.vault(cluster).read(reference, &facts);
     QString advice = "Ask whoever deployed the cluster.";
     if (can(cluster, Ability::Renew)) {
         advice = "`hpcdeck rotate " + cluster.name + "` publishes it again.";
@@ -74,7 +74,7 @@ ssh::Endpoint headOf(const Cluster& cluster)
     return head;
 }
 
-ssh::Route routeTo(const Cluster& cluster, Role role, Services& with)
+ssh::Route routeTo(const Cluster& cluster, Role role, Services& services)
 {
     requireReachable(cluster);
     if (cluster.credentialsRef.isEmpty()) {
@@ -89,10 +89,10 @@ ssh::Route routeTo(const Cluster& cluster, Role role, Services& with)
     vault::SecretValues values;
     QJsonObject facts;
     if (role == Role::Admin) {
-        values = readEntry(cluster, cluster.adminRef, {"username", "ssh_private_key"}, with, facts);
+        values = readEntry(cluster, cluster.adminRef, {"username", "ssh_private_key"}, services, facts);
         head.privateKey = std::make_shared<Secret>(std::move(values["ssh_private_key"]));
     } else {
-        values = readEntry(cluster, cluster.credentialsRef, {"username", "password"}, with, facts);
+        values = readEntry(cluster, cluster.credentialsRef, {"username", "password"}, services, facts);
         head.password = std::make_shared<Secret>(std::move(values["password"]));
     }
     head.user = QString::fromUtf8(values["username"].reveal());
@@ -134,27 +134,27 @@ QString connectionTerms(const Cluster& cluster)
         .join('\n');
 }
 
-void keepHostKeys(const Cluster& cluster, const ssh::Keyring& keyring, Services& with)
+void keepHostKeys(const Cluster& cluster, const ssh::Keyring& keyring, Services& services)
 {
-    if (keyring.hostKeys() != cluster.access.hostKeys && with.store.find(cluster.name)) {
-        with.store.update(cluster.name,
-                          [&](Cluster& stored) { stored.access.hostKeys = keyring.hostKeys(); });
+    if (keyring.hostKeys() != cluster.access.hostKeys && services.store.find(cluster.name)) {
+        services.store.update(cluster.name,
+                              [&](Cluster& stored) { stored.access.hostKeys = keyring.hostKeys(); });
     }
 }
 
-slurm::Slurm connectTo(const Cluster& cluster, Services& with, Progress& progress, ssh::Keyring& keyring)
+slurm::Slurm connectTo(const Cluster& cluster, Services& services, Progress& progress, ssh::Keyring& keyring)
 {
     const ssh::Route route =
-        routeTo(cluster, cluster.adminRef.isEmpty() ? Role::Consumer : Role::Admin, with);
+        routeTo(cluster, cluster.adminRef.isEmpty() ? Role::Consumer : Role::Admin, services);
     auto connection = std::make_unique<ssh::Connection>(route, keyring, progress);
-    keepHostKeys(cluster, keyring, with);
+    keepHostKeys(cluster, keyring, services);
     return {std::move(connection), siteOf(cluster)};
 }
 
-slurm::Slurm connectTo(const Cluster& cluster, Services& with, Progress& progress)
+slurm::Slurm connectTo(const Cluster& cluster, Services& services, Progress& progress)
 {
     ssh::Keyring keyring(cluster.access.hostKeys);
-    return connectTo(cluster, with, progress, keyring);
+    return connectTo(cluster, services, progress, keyring);
 }
 
 slurm::Slurm& LateLogin::slurm(Progress& progress)
@@ -163,7 +163,7 @@ slurm::Slurm& LateLogin::slurm(Progress& progress)
         m_failure->raise();
     }
     try {
-        return m_slurm ? *m_slurm : m_slurm.emplace(connectTo(m_cluster, m_with, progress));
+        return m_slurm ? *m_slurm : m_slurm.emplace(connectTo(m_cluster, m_services, progress));
     } catch (const Error& error) {
         m_failure = error;
         throw;

@@ -21,7 +21,7 @@ private:
 
 } // namespace
 
-ThroughHead::ThroughHead(const Cluster& cluster, Services& with, Progress& progress)
+ThroughHead::ThroughHead(const Cluster& cluster, Services& services, Progress& progress)
     : m_cluster(cluster), m_progress(progress), m_keyring(cluster.access.hostKeys)
 {
     if (!can(cluster, Ability::LogInAsAdmin)) {
@@ -29,7 +29,7 @@ ThroughHead::ThroughHead(const Cluster& cluster, Services& with, Progress& progr
                                " has none in Vault.",
                            {}, "Open a shell on a node to look by hand.");
     }
-    m_head = routeTo(cluster, Role::Admin, with).last();
+    m_head = routeTo(cluster, Role::Admin, services).last();
     m_relay = std::make_shared<ssh::Relay>(
         std::make_unique<ssh::Connection>(ssh::Route{m_head}, m_keyring, progress));
 }

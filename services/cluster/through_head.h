@@ -12,7 +12,7 @@ namespace hpcdeck::cluster {
 class ThroughHead {
 public:
     // Throws where Vault has no admin's key for the cluster.
-    ThroughHead(const Cluster& cluster, Services& with, Progress& progress);
+    ThroughHead(const Cluster& cluster, Services& services, Progress& progress);
 
     const ssh::Endpoint& head() const { return m_head; }
     ssh::Endpoint endpointOf(const QString& node) const { return nodeBehind(m_head, m_cluster, node); }

@@ -61,7 +61,7 @@ Question reviewOfFleet(const QList<RotateRequest>& requests, const store::Store&
             .changes = changes};
 }
 
-QList<Renewal> renewAsShare(RotateRequest request, Services& with, Share& share)
+QList<Renewal> renewAsShare(RotateRequest request, Services& services, Share& share)
 {
     QElapsedTimer clock;
     clock.start();
@@ -70,7 +70,7 @@ QList<Renewal> renewAsShare(RotateRequest request, Services& with, Share& share)
     request.agreed = true;
     try {
         share.throwIfCancelled();
-        for (const Renewed& renewed : rotate(request, with, share)) {
+        for (const Renewed& renewed : rotate(request, services, share)) {
             renewals << Renewal{request.name, renewed};
         }
     } catch (const Error& error) {
@@ -102,12 +102,12 @@ QList<RotateRequest> renewalsOf(const QList<Cluster>& clusters, const QStringLis
     return requests;
 }
 
-QList<Renewal> rotateFleet(const QList<RotateRequest>& requests, Services& with, Progress& progress)
+QList<Renewal> rotateFleet(const QList<RotateRequest>& requests, Services& services, Progress& progress)
 {
     if (requests.isEmpty()) {
         return {};
     }
-    const Question review = reviewOfFleet(requests, with.store);
+    const Question review = reviewOfFleet(requests, services.store);
     progress.require(review);
     progress.step("Renewing");
     progress.applying(review.changes);
@@ -115,7 +115,7 @@ QList<Renewal> rotateFleet(const QList<RotateRequest>& requests, Services& with,
     std::mutex mutex;
     const auto renew = [&](const RotateRequest& request) {
         Share share(request.name, progress, mutex);
-        return renewAsShare(request, with, share);
+        return renewAsShare(request, services, share);
     };
     QThreadPool pool;
     pool.setMaxThreadCount(renewalsAtOnce);

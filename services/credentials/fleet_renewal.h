@@ -15,6 +15,6 @@ struct Renewal {
 // age.
 QList<RotateRequest> renewalsOf(const QList<Cluster>& clusters, const QStringList& what, bool onlyDue);
 // Asks once, then renews a few clusters at a time. One failure stops no other.
-QList<Renewal> rotateFleet(const QList<RotateRequest>& requests, Services& with, Progress& progress);
+QList<Renewal> rotateFleet(const QList<RotateRequest>& requests, Services& services, Progress& progress);
 
 } // namespace hpcdeck::credentials

@@ -53,7 +53,7 @@ QString Handover::text() const
         .arg(login, fingerprint, vault, reference, policy, caveat);
 }
 
-Handover handoverOf(const Cluster& cluster, Services& with)
+Handover handoverOf(const Cluster& cluster, Services& services)
 {
     const store::Access& access = cluster.access;
     if (cluster.credentialsRef.isEmpty() && cluster.deployment.users.contains(access.user)) {
@@ -63,12 +63,12 @@ Handover handoverOf(const Cluster& cluster, Services& with)
     // A colleague may have renewed the host keys. The request also starts the embedded Vault, which has an
     // address only while it runs.
     const vault::VaultEntry entry =
-        with.vault(cluster).metadata(cluster.credentialsRef).value_or(vault::VaultEntry());
+        services.vault(cluster).metadata(cluster.credentialsRef).value_or(vault::VaultEntry());
     QString key = entry.facts["host_key"].toString(access.headKey);
     if (key.isEmpty()) {
         key = access.hostKeys[cluster::headOf(cluster).knownAs()].toString();
     }
-    const QString path = with.vault(cluster).apiPath(cluster.credentialsRef, "data");
+    const QString path = services.vault(cluster).apiPath(cluster.credentialsRef, "data");
     // In a policy these two match other entries, the admin's among them.
     if (path.endsWith('*') || path.split('/').contains("+")) {
         throw Error("No Vault policy can name " + cluster.credentialsRef + " alone.",
@@ -94,7 +94,7 @@ QString clipboardNote(HandoverSecret which)
            life + '.';
 }
 
-void handOverSecret(const Cluster& cluster, HandoverSecret which, Services& with, Progress& progress,
+void handOverSecret(const Cluster& cluster, HandoverSecret which, Services& services, Progress& progress,
                     const std::function<void(Secret)>& deliver)
 {
     requireConsumerEntry(cluster);
@@ -108,11 +108,11 @@ void handOverSecret(const Cluster& cluster, HandoverSecret which, Services& with
         which == HandoverSecret::Password ? "password to the clipboard" : "wrapping token to the clipboard";
     const QString whose =
         cluster.deployment.users.contains(cluster.access.user) ? cluster.access.user + "'s " : "";
-    with.journal.act({.cluster = cluster.name, .operation = "handover", .detail = whose + what}, [&] {
+    services.journal.act({.cluster = cluster.name, .operation = "handover", .detail = whose + what}, [&] {
         if (which == HandoverSecret::Password) {
-            deliver(cluster::routeTo(cluster, cluster::Role::Consumer, with).last().password->copy());
+            deliver(cluster::routeTo(cluster, cluster::Role::Consumer, services).last().password->copy());
         } else {
-            deliver(with.vault(cluster).wrap(cluster.credentialsRef, wrappingTokenLife));
+            deliver(services.vault(cluster).wrap(cluster.credentialsRef, wrappingTokenLife));
         }
     });
 }

@@ -20,7 +20,7 @@ struct Handover {
 };
 
 // For another user than the consumer, give it the cluster as they see it.
-Handover handoverOf(const Cluster& cluster, Services& with);
+Handover handoverOf(const Cluster& cluster, Services& services);
 
 enum class HandoverSecret { WrappingToken, Password };
 constexpr std::chrono::minutes wrappingTokenLife(15);
@@ -30,7 +30,7 @@ constexpr std::chrono::seconds clipboardLife(30);
 QString clipboardNote(HandoverSecret which);
 
 // Journals it, and passes the secret to `deliver`, which must not show it. The password itself needs consent.
-void handOverSecret(const Cluster& cluster, HandoverSecret which, Services& with, Progress& progress,
+void handOverSecret(const Cluster& cluster, HandoverSecret which, Services& services, Progress& progress,
                     const std::function<void(Secret)>& deliver);
 
 } // namespace hpcdeck::credentials

@@ -125,7 +125,7 @@ void proveOldKeysRefused(deploy::Operation& operation, const store::Unfinished& 
     }
     operation.progress.step("Proving that the new keys log in, and the old ones do not");
     const OldKeys old = oldKeysOf(operation, mark.keyVersions);
-    cluster::ThroughHead through(cluster, operation.with, operation.progress);
+    cluster::ThroughHead through(cluster, operation.services, operation.progress);
     const QString advice = "`hpcdeck audit " + cluster.name +
                            "` shows where the key is. Remove it, and run "
                            "`hpcdeck recover " +

@@ -7,11 +7,11 @@ namespace hpcdeck::credentials {
 namespace {
 
 // Empty where Vault has none, or cannot be read.
-Secret publishedPassword(const Cluster& cluster, Services& with)
+Secret publishedPassword(const Cluster& cluster, Services& services)
 {
     try {
         vault::SecretValues values =
-            with.vault(cluster).read(cluster.credentialsRef).value_or(vault::SecretValues());
+            services.vault(cluster).read(cluster.credentialsRef).value_or(vault::SecretValues());
         return std::move(values["password"]);
     } catch (const Error&) {
         return {};
@@ -20,10 +20,10 @@ Secret publishedPassword(const Cluster& cluster, Services& with)
 
 } // namespace
 
-QString consumersStanding(const Cluster& cluster, const Secret& before, Services& with)
+QString consumersStanding(const Cluster& cluster, const Secret& before, Services& services)
 {
     const QString& user = cluster.access.user;
-    const Secret published = publishedPassword(cluster, with);
+    const Secret published = publishedPassword(cluster, services);
     ssh::Endpoint login = cluster::headOf(cluster);
     login.password = std::make_shared<Secret>(published.isEmpty() ? before.copy() : published.copy());
     if (login.password->isEmpty()) {
@@ -31,7 +31,7 @@ QString consumersStanding(const Cluster& cluster, const Secret& before, Services
     }
     try {
         Progress unasked;
-        if (!logsInUnnoted(login, cluster, with, unasked)) {
+        if (!logsInUnnoted(login, cluster, services, unasked)) {
             return user + " is locked out: the head has a new password, which cannot be had from Vault.";
         }
     } catch (const Error&) {

@@ -37,9 +37,9 @@ ssh::Endpoint applyRenewal(deploy::Operation& operation, const tofu::Plan& plan,
 {
     try {
         operation.apply(plan);
-        return cluster::routeTo(operation.cluster, cluster::Role::Consumer, operation.with).last();
+        return cluster::routeTo(operation.cluster, cluster::Role::Consumer, operation.services).last();
     } catch (const Error& error) {
-        const QString consequence = consumersStanding(operation.cluster, before, operation.with);
+        const QString consequence = consumersStanding(operation.cluster, before, operation.services);
         const QString advice = deploy::conditionForGoingOn(operation) + ", `hpcdeck recover " +
                                operation.cluster.name +
                                "` sets and publishes a new password. The admin's key is unchanged.";
@@ -55,7 +55,7 @@ void revokeOtherWaysIn(const deploy::Operation& operation)
 {
     operation.progress.step("Removing the consumer's SSH keys and ending their logins");
     const Output output =
-        cluster::connectTo(operation.cluster, operation.with, operation.progress)
+        cluster::connectTo(operation.cluster, operation.services, operation.progress)
             .connection()
             .run("user=" + shellQuote(operation.cluster.access.user).toUtf8() + revokeScript,
                  operation.progress);
@@ -86,11 +86,11 @@ void warnOfTheRest(const deploy::Operation& operation, const tofu::Plan& plan,
     }
 }
 
-QStringList absentNodes(const Cluster& cluster, Services& with)
+QStringList absentNodes(const Cluster& cluster, Services& services)
 {
     Progress unasked;
     const slurm::SharedSnapshot snapshot =
-        cluster::connectTo(cluster, with, unasked).snapshot(unasked, {&slurm::queries::nodes()});
+        cluster::connectTo(cluster, services, unasked).snapshot(unasked, {&slurm::queries::nodes()});
     QStringList nodes = deploy::unregisteredNodes(cluster.deployment.computeNodes, *snapshot) +
                         cluster::providerOf(cluster).stoppedNodes(cluster);
     nodes.removeDuplicates();
@@ -161,7 +161,7 @@ Renewed renewPassword(deploy::Operation& operation, const store::Unfinished& mar
 
     operation.beginBeside(mark);
     const ssh::Endpoint fresh = applyRenewal(operation, plan, before);
-    auto absent = std::async(std::launch::async, absentNodes, cluster, std::ref(operation.with));
+    auto absent = std::async(std::launch::async, absentNodes, cluster, std::ref(operation.services));
     provePassword(operation, fresh, std::move(before));
     if (mark.revoke) {
         revokeOtherWaysIn(operation);

@@ -17,7 +17,7 @@ namespace {
 
 using Edit = std::function<void(deploy::Operation& operation, QJsonObject& users)>;
 
-void changePeople(const QString& verb, const PersonRequest& request, Services& with, Progress& progress,
+void changePeople(const QString& verb, const PersonRequest& request, Services& services, Progress& progress,
                   const Edit& edit)
 {
     const auto work = [&](deploy::Operation& operation) {
@@ -42,7 +42,7 @@ void changePeople(const QString& verb, const PersonRequest& request, Services& w
     };
     requireUserName(request.user);
     deploy::Operation::run({.cluster = request.cluster, .operation = "user " + verb, .detail = request.user},
-                           with, progress, work);
+                           services, progress, work);
 }
 
 tofu::Plan planAndAsk(deploy::Operation& operation, const QJsonObject& users, const Question& question)
@@ -96,7 +96,7 @@ void proveLoginOf(const QString& user, const deploy::Operation& operation, Secre
     const Person person = personCalled(user, operation.cluster);
     if (!person.reference.isEmpty() && !person.suspended) {
         const Cluster theirs = asSeenBy(user, operation.cluster);
-        provePassword(operation, cluster::routeTo(theirs, cluster::Role::Consumer, operation.with).last(),
+        provePassword(operation, cluster::routeTo(theirs, cluster::Role::Consumer, operation.services).last(),
                       std::move(before));
     }
 }
@@ -115,10 +115,10 @@ void setField(QJsonObject& users, const QString& user, const QString& name, cons
     users[user] = fields;
 }
 
-void setSuspended(bool suspended, const PersonRequest& request, Services& with, Progress& progress)
+void setSuspended(bool suspended, const PersonRequest& request, Services& services, Progress& progress)
 {
     const QString verb = suspended ? "suspend" : "resume";
-    changePeople(verb, request, with, progress, [&](deploy::Operation& operation, QJsonObject& users) {
+    changePeople(verb, request, services, progress, [&](deploy::Operation& operation, QJsonObject& users) {
         if (personCalled(request.user, operation.cluster).suspended == suspended &&
             !operation.cluster.unfinished) {
             return;
@@ -138,7 +138,7 @@ QStringList jobsOf(const QString& user, const deploy::Operation& operation)
     QStringList ids;
     try {
         const slurm::SharedSnapshot snapshot =
-            cluster::connectTo(operation.cluster, operation.with, operation.progress)
+            cluster::connectTo(operation.cluster, operation.services, operation.progress)
                 .snapshot(operation.progress, {&slurm::queries::jobs()});
         for (const slurm::Job& job : snapshot->jobs) {
             if (job.user == user) {
@@ -200,9 +200,9 @@ void requireUserName(const QString& user)
     }
 }
 
-void addPerson(const PersonRequest& request, Services& with, Progress& progress)
+void addPerson(const PersonRequest& request, Services& services, Progress& progress)
 {
-    changePeople("add", request, with, progress, [&](deploy::Operation& operation, QJsonObject& users) {
+    changePeople("add", request, services, progress, [&](deploy::Operation& operation, QJsonObject& users) {
         if (users.contains(request.user)) {
             throw Error::input(request.cluster + " has a user " + request.user + " already.", {},
                                "Choose another name. `hpcdeck user renew` gives them a new key or password.",
@@ -225,9 +225,9 @@ void addPerson(const PersonRequest& request, Services& with, Progress& progress)
     });
 }
 
-void renewPerson(const PersonRequest& request, Services& with, Progress& progress)
+void renewPerson(const PersonRequest& request, Services& services, Progress& progress)
 {
-    changePeople("renew", request, with, progress, [&](deploy::Operation& operation, QJsonObject& users) {
+    changePeople("renew", request, services, progress, [&](deploy::Operation& operation, QJsonObject& users) {
         const Person person = personCalled(request.user, operation.cluster);
         Secret before = passwordOf(person, operation);
         const int version = users.value(request.user).toObject().value("password_version").toInt(1);
@@ -242,41 +242,43 @@ void renewPerson(const PersonRequest& request, Services& with, Progress& progres
     });
 }
 
-void suspendPerson(const PersonRequest& request, Services& with, Progress& progress)
+void suspendPerson(const PersonRequest& request, Services& services, Progress& progress)
 {
-    setSuspended(true, request, with, progress);
+    setSuspended(true, request, services, progress);
 }
 
-void resumePerson(const PersonRequest& request, Services& with, Progress& progress)
+void resumePerson(const PersonRequest& request, Services& services, Progress& progress)
 {
-    setSuspended(false, request, with, progress);
+    setSuspended(false, request, services, progress);
 }
 
-void removePerson(const PersonRequest& request, Services& with, Progress& progress)
+void removePerson(const PersonRequest& request, Services& services, Progress& progress)
 {
-    changePeople("remove", request, with, progress, [&](deploy::Operation& operation, QJsonObject& users) {
-        const QString user = personCalled(request.user, operation.cluster).name;
-        users.remove(user);
-        const tofu::Plan plan = planAndAsk(
-            operation, users,
-            {.title = "Remove " + user + " from " + request.cluster + '?',
-             .detail = "Their logins end, and their account and password go. /home/" + user + " is kept."});
-        if (const QStringList jobs = jobsOf(user, operation); !jobs.isEmpty()) {
-            progress.require(
-                {.kind = Question::Kind::Consent,
-                 .title = "Cancel " + counted(jobs.size(), "job") + " of " + user + '?',
-                 .detail = "No job can run without its account. To let them finish, stop here and "
-                           "suspend " +
-                           user + " until then.",
-                 .warnings = {"These are cancelled: " + jobs.mid(0, 20).join(", ") +
-                              (jobs.size() > 20 ? ", and more." : ".")},
-                 .consent = "cancel-jobs",
-                 .verb = "Cancel the jobs"});
-            cluster::connectTo(operation.cluster, with, progress)
-                .perform({"sudo", "-n", "scancel", "--user=" + user}, progress);
-        }
-        applyUsers(operation, plan);
-    });
+    changePeople(
+        "remove", request, services, progress, [&](deploy::Operation& operation, QJsonObject& users) {
+            const QString user = personCalled(request.user, operation.cluster).name;
+            users.remove(user);
+            const tofu::Plan plan =
+                planAndAsk(operation, users,
+                           {.title = "Remove " + user + " from " + request.cluster + '?',
+                            .detail = "Their logins end, and their account and password go. /home/" + user +
+                                      " is kept."});
+            if (const QStringList jobs = jobsOf(user, operation); !jobs.isEmpty()) {
+                progress.require(
+                    {.kind = Question::Kind::Consent,
+                     .title = "Cancel " + counted(jobs.size(), "job") + " of " + user + '?',
+                     .detail = "No job can run without its account. To let them finish, stop here and "
+                               "suspend " +
+                               user + " until then.",
+                     .warnings = {"These are cancelled: " + jobs.mid(0, 20).join(", ") +
+                                  (jobs.size() > 20 ? ", and more." : ".")},
+                     .consent = "cancel-jobs",
+                     .verb = "Cancel the jobs"});
+                cluster::connectTo(operation.cluster, services, progress)
+                    .perform({"sudo", "-n", "scancel", "--user=" + user}, progress);
+            }
+            applyUsers(operation, plan);
+        });
 }
 
 QStringList loginEntriesOf(const Cluster& cluster)

@@ -39,13 +39,13 @@ struct PersonRequest {
 };
 
 // Each asks first, replaces no node, and needs only the head and Vault.
-void addPerson(const PersonRequest& request, Services& with, Progress& progress);
+void addPerson(const PersonRequest& request, Services& services, Progress& progress);
 // Gives them that key or else a new password, in place of what they had.
-void renewPerson(const PersonRequest& request, Services& with, Progress& progress);
+void renewPerson(const PersonRequest& request, Services& services, Progress& progress);
 // Ends their logins and allows no new one. Their jobs go on.
-void suspendPerson(const PersonRequest& request, Services& with, Progress& progress);
-void resumePerson(const PersonRequest& request, Services& with, Progress& progress);
+void suspendPerson(const PersonRequest& request, Services& services, Progress& progress);
+void resumePerson(const PersonRequest& request, Services& services, Progress& progress);
 // Ends their logins, asks about their jobs, and keeps their files.
-void removePerson(const PersonRequest& request, Services& with, Progress& progress);
+void removePerson(const PersonRequest& request, Services& services, Progress& progress);
 
 } // namespace hpcdeck::credentials

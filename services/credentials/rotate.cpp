@@ -98,7 +98,7 @@ QList<Renewed> renew(deploy::Operation& operation, const RotateRequest& request)
 
 } // namespace
 
-QList<Renewed> rotate(const RotateRequest& request, Services& with, Progress& progress)
+QList<Renewed> rotate(const RotateRequest& request, Services& services, Progress& progress)
 {
     if (request.revoke && !request.what.contains("password")) {
         throw Error::input("Revoking goes with a new password.", {}, "Add password to --what.");
@@ -108,8 +108,8 @@ QList<Renewed> rotate(const RotateRequest& request, Services& with, Progress& pr
         detail << "and revoke";
     }
     QList<Renewed> renewed;
-    deploy::Operation::run({.cluster = request.name, .operation = "rotate", .detail = detail.join(' ')}, with,
-                           progress,
+    deploy::Operation::run({.cluster = request.name, .operation = "rotate", .detail = detail.join(' ')},
+                           services, progress,
                            [&](deploy::Operation& operation) { renewed = renew(operation, request); });
     return renewed;
 }

@@ -19,7 +19,7 @@ struct Renewed {
 };
 
 // Renews those credentials. One renewal that was interrupted is completed with them.
-QList<Renewed> rotate(const RotateRequest& request, Services& with, Progress& progress);
+QList<Renewed> rotate(const RotateRequest& request, Services& services, Progress& progress);
 // Completes the one that was interrupted, within an operation that is under way.
 void completeRenewal(deploy::Operation& operation);
 

@@ -42,9 +42,9 @@ bool logsInUnnoted(const ssh::Endpoint& login, const Cluster& cluster, const Adm
     return cluster::logsIn(login, cluster, progress);
 }
 
-bool logsInUnnoted(const ssh::Endpoint& login, const Cluster& cluster, Services& with, Progress& progress)
+bool logsInUnnoted(const ssh::Endpoint& login, const Cluster& cluster, Services& services, Progress& progress)
 {
-    cluster::LateLogin admin(cluster, with);
+    cluster::LateLogin admin(cluster, services);
     const auto asAdmin = [&](const QByteArray& script) {
         return admin.slurm(progress).connection().run(script, progress);
     };

@@ -12,6 +12,7 @@ using AdminsShell = std::function<Output(const QByteArray& script)>;
 
 bool logsInUnnoted(const ssh::Endpoint& login, const Cluster& cluster, const AdminsShell& asAdmin,
                    Progress& progress);
-bool logsInUnnoted(const ssh::Endpoint& login, const Cluster& cluster, Services& with, Progress& progress);
+bool logsInUnnoted(const ssh::Endpoint& login, const Cluster& cluster, Services& services,
+                   Progress& progress);
 
 } // namespace hpcdeck::credentials

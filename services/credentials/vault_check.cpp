@@ -60,9 +60,9 @@ QList<Finding> checkEntry(const Cluster& cluster, const QString& path, QStringLi
     return findings;
 }
 
-QList<Finding> checkEntriesOf(const Cluster& cluster, bool tryLogin, Services& with, Progress& progress)
+QList<Finding> checkEntriesOf(const Cluster& cluster, bool tryLogin, Services& services, Progress& progress)
 {
-    vault::Vault& vault = with.vault(cluster);
+    vault::Vault& vault = services.vault(cluster);
     QList<Finding> findings = checkEntry(cluster, cluster.credentialsRef,
                                          {"username", "password", "host", "port"}, remedyFor(cluster), vault);
     QList<Finding> ofPeople;
@@ -89,7 +89,7 @@ QList<Finding> checkEntriesOf(const Cluster& cluster, bool tryLogin, Services& w
                                      QString::fromUtf8(values["port"].reveal()));
     }
     if (tryLogin && hasPassword &&
-        !logsInUnnoted(cluster::routeTo(cluster, cluster::Role::Consumer, with).last(), cluster, with,
+        !logsInUnnoted(cluster::routeTo(cluster, cluster::Role::Consumer, services).last(), cluster, services,
                        progress)) {
         findings << Finding{Severity::Critical, cluster.credentialsRef, "The password no longer logs in",
                             remedyFor(cluster), "The head refused it.", "login"};
@@ -151,9 +151,9 @@ QList<Finding> findOrphans(const QList<Cluster>& clusters, vault::Vault& vault, 
 
 } // namespace
 
-QList<Finding> checkVault(bool tryLogins, Services& with, Progress& progress)
+QList<Finding> checkVault(bool tryLogins, Services& services, Progress& progress)
 {
-    const QList<Cluster> clusters = with.store.clusters();
+    const QList<Cluster> clusters = services.store.clusters();
     QList<Finding> findings;
     for (const Cluster& cluster : clusters) {
         const bool isDeployed = cluster::can(cluster, cluster::Ability::Change);
@@ -167,10 +167,10 @@ QList<Finding> checkVault(bool tryLogins, Services& with, Progress& progress)
             cluster, cluster.unfinished ? cluster::statusOf(cluster) : cluster::Status::Ready);
         try {
             if (hasLogin) {
-                own << checkEntriesOf(cluster, tryLogins, with, progress);
+                own << checkEntriesOf(cluster, tryLogins, services, progress);
             }
             if (isDeployed) {
-                own << checkReferencesOf(cluster, with.vault(cluster));
+                own << checkReferencesOf(cluster, services.vault(cluster));
             }
         } catch (const Error& error) {
             progress.throwIfCancelled();
@@ -184,8 +184,8 @@ QList<Finding> checkVault(bool tryLogins, Services& with, Progress& progress)
         findings << own;
     }
     progress.step("Looking for entries without a cluster");
-    findings << findOrphans(clusters, with.vault(), progress);
-    findings << deploy::findingsAboutMount(with.vault());
+    findings << findOrphans(clusters, services.vault(), progress);
+    findings << deploy::findingsAboutMount(services.vault());
     slurm::sortByUrgency(findings);
     return findings;
 }

@@ -7,7 +7,7 @@ namespace hpcdeck::deploy {
 slurm::Slurm& AdminsSlurm::slurm()
 {
     if (!m_slurm || !m_slurm->connection().isAlive()) {
-        return m_slurm.emplace(cluster::connectTo(m_cluster, m_with, m_progress));
+        return m_slurm.emplace(cluster::connectTo(m_cluster, m_services, m_progress));
     }
     return *m_slurm;
 }

@@ -9,8 +9,8 @@ namespace hpcdeck::deploy {
 // the link was lost.
 class AdminsSlurm {
 public:
-    AdminsSlurm(Cluster cluster, Services& with, Progress& progress)
-        : m_cluster(std::move(cluster)), m_with(with), m_progress(progress)
+    AdminsSlurm(Cluster cluster, Services& services, Progress& progress)
+        : m_cluster(std::move(cluster)), m_services(services), m_progress(progress)
     {
     }
 
@@ -21,7 +21,7 @@ public:
 
 private:
     Cluster m_cluster;
-    Services& m_with;
+    Services& m_services;
     Progress& m_progress;
     std::optional<slurm::Slurm> m_slurm;
 };

@@ -38,7 +38,7 @@ QString askForWay(const QStringList& nodes, const slurm::Snapshot& now, Progress
 // Jobs go on while the controller is down. A node that does not answer either is taken for dead.
 bool hasJobProcesses(const QStringList& nodes, const Cluster& cluster, const Operation& operation)
 {
-    cluster::ThroughHead through(cluster, operation.with, operation.progress);
+    cluster::ThroughHead through(cluster, operation.services, operation.progress);
     const auto isBusy = [&](const QString& node) {
         try {
             return through.run(node, "pgrep -x slurmstepd -a | grep -v infinity").ok();
@@ -54,7 +54,7 @@ bool consumerSeesJobs(Cluster cluster, const Operation& operation)
     cluster.adminRef.clear();
     const QStringList& nodes = cluster.deployment.computeNodes;
     try {
-        const slurm::SharedSnapshot now = AdminsSlurm(cluster, operation.with, operation.progress).look();
+        const slurm::SharedSnapshot now = AdminsSlurm(cluster, operation.services, operation.progress).look();
         return !slurm::jobsOn(nodes, *now).isEmpty();
     } catch (const Error&) {
         operation.progress.throwIfCancelled();
@@ -146,7 +146,7 @@ void endOurDrainsOrWarn(const QStringList& nodes, const Cluster& cluster, const 
 {
     try {
         Progress toItsEnd;
-        AdminsSlurm admin(cluster, operation.with, toItsEnd);
+        AdminsSlurm admin(cluster, operation.services, toItsEnd);
         endOurDrains(nodes, admin);
     } catch (const Error& error) {
         operation.progress.warn(slurm::briefHostList(nodes) + " may still be drained. `hpcdeck recover " +
@@ -180,7 +180,7 @@ void emptyNodes(QStringList nodes, const QString& reason, QString way, const Clu
     if (nodes.isEmpty()) {
         return;
     }
-    AdminsSlurm admin(cluster, operation.with, progress);
+    AdminsSlurm admin(cluster, operation.services, progress);
     slurm::SharedSnapshot now;
     try {
         now = admin.look();
@@ -199,7 +199,8 @@ void emptyNodes(QStringList nodes, const QString& reason, QString way, const Clu
 
     try {
         if (way.isEmpty()) {
-            const std::chrono::seconds limit(operation.with.store.setting("busy_timeout").toInteger(3600));
+            const std::chrono::seconds limit(
+                operation.services.store.setting("busy_timeout").toInteger(3600));
             awaitJobsOn(nodes, reason, limit, admin, progress);
         } else if (way == "wait") {
             awaitJobsOn(nodes, reason, std::nullopt, admin, progress);

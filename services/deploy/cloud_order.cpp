@@ -14,7 +14,7 @@ bool hasCloudInputs(const catalog::Module& module)
                        [&](const QString& name) { return module.input(name) != nullptr; });
 }
 
-std::optional<CloudOrder> cloudOrderOf(const Cluster& cluster, Services& with, Progress& progress)
+std::optional<CloudOrder> cloudOrderOf(const Cluster& cluster, Services& services, Progress& progress)
 {
     const providers::Provider& provider = cluster::providerOf(cluster);
     const DeploymentFolder folder(cluster.deployment);
@@ -32,7 +32,7 @@ std::optional<CloudOrder> cloudOrderOf(const Cluster& cluster, Services& with, P
             inputs.insert(input.name, input.defaultValue);
         }
     }
-    auto api = providers::openAccount(with.vault(cluster), provider.name(), cluster.deployment.account,
+    auto api = providers::openAccount(services.vault(cluster), provider.name(), cluster.deployment.account,
                                       progress, inputs);
     if (!api) {
         return std::nullopt;
@@ -49,7 +49,7 @@ store::ListPrice CloudOrder::price() const
 QString checkCloudOrder(Operation& operation)
 {
     Progress& progress = operation.progress;
-    const std::optional<CloudOrder> order = cloudOrderOf(operation.cluster, operation.with, progress);
+    const std::optional<CloudOrder> order = cloudOrderOf(operation.cluster, operation.services, progress);
     if (!order) {
         return {};
     }

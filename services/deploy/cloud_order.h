@@ -18,7 +18,7 @@ bool hasCloudInputs(const catalog::Module& module);
 
 // Empty without an account, an API or those inputs, and where a script computes inputs, as only a plan knows
 // those.
-std::optional<CloudOrder> cloudOrderOf(const Cluster& cluster, Services& with, Progress& progress);
+std::optional<CloudOrder> cloudOrderOf(const Cluster& cluster, Services& services, Progress& progress);
 
 // Before a plan: throws where the account cannot have the cluster that the folder asks for, and notes its
 // price in the record. Returns a sentence on that for the review, which is empty where no cloud bills it.

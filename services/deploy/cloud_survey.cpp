@@ -95,7 +95,7 @@ QString describe(const providers::CloudResource& resource)
 
 std::optional<CloudSurvey> CloudSurvey::take(Operation& operation)
 {
-    std::optional<CloudOrder> order = cloudOrderOf(operation.cluster, operation.with, operation.progress);
+    std::optional<CloudOrder> order = cloudOrderOf(operation.cluster, operation.services, operation.progress);
     if (!order) {
         return std::nullopt;
     }

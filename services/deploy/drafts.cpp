@@ -22,12 +22,12 @@ void saveDraft(const store::Store& store, const QString& key, const Draft& draft
     store.setSetting("draft/" + key, record);
 }
 
-void discardDraft(Services& with, const QString& key)
+void discardDraft(Services& services, const QString& key)
 {
-    if (const QJsonValue record = with.store.setting("draft/" + key); record["has_secrets"].toBool()) {
-        forgetSecrets(with.vault(), record["id"].toString());
+    if (const QJsonValue record = services.store.setting("draft/" + key); record["has_secrets"].toBool()) {
+        forgetSecrets(services.vault(), record["id"].toString());
     }
-    with.store.setSetting("draft/" + key, QJsonValue::Undefined);
+    services.store.setSetting("draft/" + key, QJsonValue::Undefined);
 }
 
 } // namespace hpcdeck::deploy

@@ -32,6 +32,6 @@ Draft loadDraft(const store::Store& store, const QString& key);
 // Its values must hold no secret in clear.
 void saveDraft(const store::Store& store, const QString& key, const Draft& draft);
 // Also removes its secrets from Vault.
-void discardDraft(Services& with, const QString& key);
+void discardDraft(Services& services, const QString& key);
 
 } // namespace hpcdeck::deploy

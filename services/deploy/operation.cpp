@@ -38,9 +38,9 @@ bool makesSecret(const Change& change)
 
 } // namespace
 
-Cluster deployedCluster(const QString& name, Services& with)
+Cluster deployedCluster(const QString& name, Services& services)
 {
-    Cluster cluster = with.store.cluster(name);
+    Cluster cluster = services.store.cluster(name);
     if (!cluster::can(cluster, cluster::Ability::Change)) {
         throw Error::input(
             name + " is attached: hpcdeck did not deploy it.", {},
@@ -73,54 +73,55 @@ QString fullFolderOf(const Cluster& cluster)
     return {};
 }
 
-Operation::Operation(Cluster cluster, bool stored, const Lock& lock, Services& with, Progress& progress)
-    : cluster(std::move(cluster)), with(with), progress(progress), m_lock(lock), m_stored(stored)
+Operation::Operation(Cluster cluster, bool stored, const Lock& lock, Services& services, Progress& progress)
+    : cluster(std::move(cluster)), services(services), progress(progress), m_lock(lock), m_stored(stored)
 {
 }
 
 // The record is read twice: to refuse a wrong name before it is journalled, and again under the lock.
-void Operation::run(const store::JournalEntry& entry, Services& with, Progress& progress, const Work& work)
+void Operation::run(const store::JournalEntry& entry, Services& services, Progress& progress,
+                    const Work& work)
 {
-    deployedCluster(entry.cluster, with);
+    deployedCluster(entry.cluster, services);
     const auto make = [&](const Lock& lock) {
-        return Operation(deployedCluster(entry.cluster, with), true, lock, with, progress);
+        return Operation(deployedCluster(entry.cluster, services), true, lock, services, progress);
     };
-    journalled(entry, with, progress, make, work);
+    journalled(entry, services, progress, make, work);
 }
 
-void Operation::runNew(const store::JournalEntry& entry, const Cluster& cluster, Services& with,
+void Operation::runNew(const store::JournalEntry& entry, const Cluster& cluster, Services& services,
                        Progress& progress, const Work& work)
 {
     const auto make = [&](const Lock& lock) {
-        with.store.requireFreeName(cluster.name);
+        services.store.requireFreeName(cluster.name);
         QDir(runFolderOf(cluster.name)).removeRecursively();
-        return Operation(cluster, false, lock, with, progress);
+        return Operation(cluster, false, lock, services, progress);
     };
-    journalled(entry, with, progress, make, work);
+    journalled(entry, services, progress, make, work);
 }
 
 // The backup comes once the journal has the outcome, and also after a failure.
-void Operation::journalled(const store::JournalEntry& entry, Services& with, Progress& progress,
+void Operation::journalled(const store::JournalEntry& entry, Services& services, Progress& progress,
                            const std::function<Operation(const Lock&)>& make, const Work& work)
 {
     bool hasChanged = false;
     const auto refreshBackup = qScopeGuard([&] {
         if (hasChanged) {
-            backup::refresh(with, progress);
+            backup::refresh(services, progress);
         }
     });
-    with.journal.operate(entry, [&](const Lock& lock) {
+    services.journal.operate(entry, [&](const Lock& lock) {
         Operation operation = make(lock);
         const auto noteChange = qScopeGuard([&] { hasChanged = operation.m_changed; });
         operation.perform(work);
     });
 }
 
-void Operation::look(const QString& name, Services& with, Progress& progress, const Work& work)
+void Operation::look(const QString& name, Services& services, Progress& progress, const Work& work)
 {
-    deployedCluster(name, with);
-    const Lock lock = with.journal.lock(name);
-    Operation(deployedCluster(name, with), true, lock, with, progress).perform(work);
+    deployedCluster(name, services);
+    const Lock lock = services.journal.lock(name);
+    Operation(deployedCluster(name, services), true, lock, services, progress).perform(work);
 }
 
 void Operation::perform(const Work& work)
@@ -172,7 +173,7 @@ Output Operation::runOnHead(const QByteArray& script) const
             m_head.reset();
         }
     }
-    slurm::Slurm head = cluster::connectTo(cluster, with, progress);
+    slurm::Slurm head = cluster::connectTo(cluster, services, progress);
     Output output = head.connection().run(script, progress);
     m_head.emplace(std::move(head));
     return output;
@@ -188,8 +189,8 @@ void Operation::noteFailure(const Error& error)
     try {
         folder().withdraw();
         if (failed) {
-            with.store.update(cluster.name,
-                              [&](Cluster& stored) { stored.unfinished.failure = error.cause(); });
+            services.store.update(cluster.name,
+                                  [&](Cluster& stored) { stored.unfinished.failure = error.cause(); });
         }
     } catch (const Error& second) {
         progress.warn(second.cause());
@@ -461,7 +462,7 @@ void Operation::announceApply()
 void Operation::noteChange()
 {
     m_changed = true;
-    if (backup::isKept(with)) {
+    if (backup::isKept(services)) {
         cluster.backupLag.since = QDateTime::currentDateTimeUtc();
     }
 }
@@ -470,11 +471,11 @@ void Operation::save()
 {
     noteChange();
     if (!m_stored) {
-        with.store.add(cluster);
+        services.store.add(cluster);
         m_stored = true;
         return;
     }
-    cluster = with.store.update(cluster.name, [this](Cluster& stored) {
+    cluster = services.store.update(cluster.name, [this](Cluster& stored) {
         // These are the operator's, and may have changed while we ran.
         cluster.preferences = stored.preferences;
         cluster.roll = stored.roll;

@@ -10,7 +10,7 @@
 namespace hpcdeck::deploy {
 
 // Throws where there is none, or it is only attached.
-Cluster deployedCluster(const QString& name, Services& with);
+Cluster deployedCluster(const QString& name, Services& services);
 // Where the passphrase of a deployment's state is kept: apart from what its consumer may read.
 QString passphraseRef(const store::Deployment& deployment);
 // Where a cluster's saved plan and event files are.
@@ -26,15 +26,16 @@ public:
     using Work = std::function<void(Operation&)>;
 
     // On a stored cluster.
-    static void run(const store::JournalEntry& entry, Services& with, Progress& progress, const Work& work);
+    static void run(const store::JournalEntry& entry, Services& services, Progress& progress,
+                    const Work& work);
     // On one that `begin` will store.
-    static void runNew(const store::JournalEntry& entry, const Cluster& cluster, Services& with,
+    static void runNew(const store::JournalEntry& entry, const Cluster& cluster, Services& services,
                        Progress& progress, const Work& work);
     // Locked but not journalled, for work that changes nothing.
-    static void look(const QString& name, Services& with, Progress& progress, const Work& work);
+    static void look(const QString& name, Services& services, Progress& progress, const Work& work);
 
     DeploymentFolder folder() const { return DeploymentFolder(cluster.deployment); }
-    vault::Vault& vault() const { return with.vault(cluster); }
+    vault::Vault& vault() const { return services.vault(cluster); }
     // With a fresh Vault token, as a review may have outlasted the last.
     tofu::Tofu tofu();
     // Runs a script that can be repeated, as the admin. One login serves the whole operation.
@@ -71,12 +72,12 @@ public:
     bool hasCommitted() const { return m_committed; }
 
     Cluster cluster;
-    Services& with;
+    Services& services;
     Progress& progress;
 
 private:
-    Operation(Cluster cluster, bool stored, const Lock& lock, Services& with, Progress& progress);
-    static void journalled(const store::JournalEntry& entry, Services& with, Progress& progress,
+    Operation(Cluster cluster, bool stored, const Lock& lock, Services& services, Progress& progress);
+    static void journalled(const store::JournalEntry& entry, Services& services, Progress& progress,
                            const std::function<Operation(const Lock&)>& make, const Work& work);
     void perform(const Work& work);
     void tellHeadOfState() const;

@@ -82,7 +82,7 @@ Instances instancesOf(Operation& operation)
 
 void tellController(const Operation& operation, const QByteArray& script)
 {
-    slurm::Slurm slurm = cluster::connectTo(operation.cluster, operation.with, operation.progress);
+    slurm::Slurm slurm = cluster::connectTo(operation.cluster, operation.services, operation.progress);
     const Output output = slurm.connection().run(script, operation.progress, std::chrono::minutes(3));
     if (!output.ok()) {
         throw Error("Slurm's controller did not obey.", output.complaint(), "Read its log on the head.");
@@ -126,7 +126,7 @@ void awaitDatabase(const Operation& operation)
         return;
     }
     operation.progress.step("Waiting for the accounting database");
-    slurm::Slurm slurm = cluster::connectTo(operation.cluster, operation.with, operation.progress);
+    slurm::Slurm slurm = cluster::connectTo(operation.cluster, operation.services, operation.progress);
     if (!slurm.connection().run(awaitDatabaseScript, operation.progress, std::chrono::minutes(6)).ok()) {
         operation.progress.warn("The accounting database is still down after five minutes. "
                                 "Read the logs of mariadb and slurmdbd on the head.");

@@ -77,8 +77,8 @@ QJsonObject applyKeepingAWayIn(Operation& operation, const tofu::Plan& plan)
 void requireOwnEntries(const Operation& operation)
 {
     const Cluster& cluster = operation.cluster;
-    operation.with.store.requireFreeEntries(cluster);
-    const std::optional<Cluster> before = operation.with.store.find(cluster.name);
+    operation.services.store.requireFreeEntries(cluster);
+    const std::optional<Cluster> before = operation.services.store.find(cluster.name);
     QStringList entries{cluster.credentialsRef, cluster.adminRef};
     entries.removeAll(QString());
     for (const QString& path : entries) {

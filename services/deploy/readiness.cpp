@@ -81,7 +81,7 @@ private:
     {
         Progress& progress = m_operation.progress;
         if (!m_slurm || !m_slurm->connection().isAlive()) {
-            m_slurm.emplace(cluster::connectTo(m_cluster, m_operation.with, progress));
+            m_slurm.emplace(cluster::connectTo(m_cluster, m_operation.services, progress));
         }
         bringNodesUpToDate();
         const slurm::SharedSnapshot snapshot = m_slurm->snapshot(progress, {&slurm::queries::nodes()});
@@ -150,7 +150,7 @@ QStringList unregisteredNodes(const QStringList& expected, const slurm::Snapshot
 providers::Patience patienceFor(const Operation& operation)
 {
     providers::Patience patience = cluster::providerOf(operation.cluster).patience();
-    const QJsonValue own = operation.with.store.setting("ready_timeout");
+    const QJsonValue own = operation.services.store.setting("ready_timeout");
     patience.limit = std::chrono::seconds(own.toInteger(patience.limit.count()));
     return patience;
 }

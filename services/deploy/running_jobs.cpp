@@ -12,7 +12,7 @@ QStringList warningOfRunningJobs(const Cluster& cluster, const QStringList& node
     const auto isConcerned = [&](const QString& node) { return nodes.isEmpty() || nodes.contains(node); };
     QStringList jobs;
     try {
-        slurm::Slurm slurm = cluster::connectTo(cluster, operation.with, operation.progress);
+        slurm::Slurm slurm = cluster::connectTo(cluster, operation.services, operation.progress);
         const slurm::SharedSnapshot snapshot = slurm.snapshot(operation.progress, {&slurm::queries::jobs()});
         for (const slurm::Job& job : snapshot->jobs) {
             const QStringList own = job.nodeNames();

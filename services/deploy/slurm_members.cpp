@@ -146,7 +146,7 @@ void retireNodes(QStringList nodes, Operation& operation, const Cluster& before)
         return;
     }
     try {
-        AdminsSlurm admin(before, operation.with, progress);
+        AdminsSlurm admin(before, operation.services, progress);
         const slurm::SharedSnapshot now = admin.look();
         nodes = knownOf(nodes, *now);
         if (nodes.isEmpty()) {
@@ -166,7 +166,7 @@ void retireNodes(QStringList nodes, Operation& operation, const Cluster& before)
 void restoreReservations(Operation& operation)
 {
     QJsonObject& noted = operation.cluster.deployment.reservations;
-    AdminsSlurm admin(operation.cluster, operation.with, operation.progress);
+    AdminsSlurm admin(operation.cluster, operation.services, operation.progress);
     slurm::SharedSnapshot now;
     try {
         now = admin.look();

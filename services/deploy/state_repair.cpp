@@ -26,7 +26,7 @@ void pushUnsavedState(Operation& operation)
     operation.progress.step("Saving the state that an earlier run could not");
     state.backUp();
     try {
-        operation.with.journal.act({.cluster = operation.cluster.name, .operation = "state push"}, [&] {
+        operation.services.journal.act({.cluster = operation.cluster.name, .operation = "state push"}, [&] {
             operation.tofu().pushState(state.unsavedFile(), operation.progress);
         });
     } catch (const Error& error) {

@@ -120,7 +120,7 @@ void forgetDeployment(const Operation& operation)
         QDir(deployment.folder).removeRecursively();
     }
     QDir(runFolderOf(operation.cluster.name)).removeRecursively();
-    operation.with.store.remove(operation.cluster.name);
+    operation.services.store.remove(operation.cluster.name);
 }
 
 } // namespace

@@ -53,7 +53,7 @@ public:
             restoreExitCodes(runs, m_reader);
         }
         const qint64 knownUntil = std::min(span.until, leaveOutPlaceholders(runs));
-        m_reader.with.endedJobs.add(m_reader.cluster.name, runs, {from, knownUntil});
+        m_reader.services.endedJobs.add(m_reader.cluster.name, runs, {from, knownUntil});
         const bool wasWhole = span.until - from > m_width - oneHour;
         span.until = from;
         m_hasAnswered = true;
@@ -115,7 +115,7 @@ private:
 std::optional<bool> catchUpWithDatabase(const store::Span& period, qint64 settled, qint64 most,
                                         const Reader& reader)
 {
-    const store::EndedJobs& stored = reader.with.endedJobs;
+    const store::EndedJobs& stored = reader.services.endedJobs;
     Slicer slicer(reader, settled);
     std::optional<bool> hasAccounting;
     for (store::Span span : stored.unknown(reader.cluster.name, period)) {
@@ -143,14 +143,14 @@ void catchUpWithController(const Reader& reader)
             runs << job.run;
         }
     }
-    reader.with.endedJobs.add(reader.cluster.name, runs);
+    reader.services.endedJobs.add(reader.cluster.name, runs);
 }
 
 } // namespace
 
 qint64 catchUp(const store::Span& period, qint64 most, const Reader& reader)
 {
-    const store::EndedJobs& stored = reader.with.endedJobs;
+    const store::EndedJobs& stored = reader.services.endedJobs;
     const QString& name = reader.cluster.name;
     const store::JobSource before = stored.source(name);
     store::JobSource source = before;

@@ -96,7 +96,7 @@ QList<slurm::Run> storedRuns(const JobName& name, const Reader& reader)
 {
     const QString id = idToAskFor(name);
     const store::Span ever{name.submitted, std::numeric_limits<quint32>::max()};
-    QList<slurm::Run> runs = reader.with.endedJobs.runs(reader.cluster.name, ever, mostRuns);
+    QList<slurm::Run> runs = reader.services.endedJobs.runs(reader.cluster.name, ever, mostRuns);
     runs.removeIf(
         [&, number = id.toLongLong(), ofArray = id + '_', ofParts = id + '+'](const slurm::Run& run) {
             const bool hasNumber = number > 0 && run.number == number;
@@ -129,7 +129,7 @@ void takeStoredExitCodes(QList<slurm::Run>& runs, const Reader& reader)
     }
     for (const qint64 hour : std::as_const(hours)) {
         const store::Span span{hour, hour + store::EndedJobs::secondsPerHour - 1};
-        for (const slurm::Run& stored : reader.with.endedJobs.runs(reader.cluster.name, span, mostRuns)) {
+        for (const slurm::Run& stored : reader.services.endedJobs.runs(reader.cluster.name, span, mostRuns)) {
             slurm::Run* run = cut.value(stored.key());
             if (run != nullptr && stored.exit.code % slurm::Exit::cutOff == run->exit.code) {
                 run->exit = stored.exit;

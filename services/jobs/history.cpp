@@ -88,13 +88,13 @@ History updateHistory(const store::Span& period, qint64 most, const Reader& read
         reader.progress.throwIfCancelled();
         history.failure = error;
     }
-    history.source = reader.with.endedJobs.source(reader.cluster.name);
+    history.source = reader.services.endedJobs.source(reader.cluster.name);
     return history;
 }
 
 History readHistory(const store::Span& period, const Reader& reader)
 {
-    const store::EndedJobs& stored = reader.with.endedJobs;
+    const store::EndedJobs& stored = reader.services.endedJobs;
     const QString& name = reader.cluster.name;
     History history;
     {
@@ -131,7 +131,7 @@ void updateAccountTree(History& history, const Reader& reader)
     for (auto it = parents.begin(); it != parents.end(); ++it) {
         history.source.parents[it.key()] = it.value();
     }
-    reader.with.endedJobs.setSource(reader.cluster.name, history.source);
+    reader.services.endedJobs.setSource(reader.cluster.name, history.source);
 }
 
 QString stateOfArray(const QMap<QString, qint64>& tasksByState)

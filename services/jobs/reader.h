@@ -8,7 +8,7 @@ namespace hpcdeck::jobs {
 // What it takes to read about a cluster's jobs.
 struct Reader {
     const Cluster& cluster;
-    Services& with;
+    Services& services;
     slurm::Asker* slurm; // Null where only the store is to be read.
     Progress& progress;
 

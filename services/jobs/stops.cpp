@@ -5,9 +5,9 @@ namespace hpcdeck::jobs {
 Stops::Stops(const Reader& reader)
 {
     for (const store::Database::Row& row :
-         reader.with.database.query("SELECT started / 1000, finished / 1000 FROM journal"
-                                    " WHERE cluster = ? AND operation = 'stop' AND result = 'done'",
-                                    {reader.cluster.name})) {
+         reader.services.database.query("SELECT started / 1000, finished / 1000 FROM journal"
+                                        " WHERE cluster = ? AND operation = 'stop' AND result = 'done'",
+                                        {reader.cluster.name})) {
         m_stops << store::Span{row[0].toLongLong(), row[1].toLongLong()};
     }
 }

@@ -91,7 +91,7 @@ QString UsageReport::caveat() const
 
 UsageReport readUsage(UsageQuestion question, const Reader& reader)
 {
-    const store::EndedJobs& stored = reader.with.endedJobs;
+    const store::EndedJobs& stored = reader.services.endedJobs;
     store::Span& period = question.period;
     Descriptor untrimmed = store::EndedJobs::postponeTrimming();
     UsageReport report{.history = updateHistory(period, std::numeric_limits<qint64>::max(), reader)};

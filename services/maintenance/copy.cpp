@@ -311,9 +311,9 @@ QString placeFor(const Place& source, const QString& node, const QString& target
 
 } // namespace
 
-qint64 copy(const CopyRequest& request, Services& with, Progress& progress)
+qint64 copy(const CopyRequest& request, Services& services, Progress& progress)
 {
-    const Cluster cluster = with.store.cluster(request.cluster);
+    const Cluster cluster = services.store.cluster(request.cluster);
     const Place source = placeOf(request.source);
     const Place target = placeOf(request.target);
     const bool isUpload = source.nodes.isEmpty();
@@ -328,10 +328,10 @@ qint64 copy(const CopyRequest& request, Services& with, Progress& progress)
         throw Error::input(source.path + " does not exist, or cannot be read.", {}, "Check the path.");
     }
     qint64 bytes = 0;
-    with.journal.act(
+    services.journal.act(
         {.cluster = cluster.name, .operation = "copy", .detail = request.source + " to " + request.target},
         [&] {
-            NodeShells shells(cluster, with, progress);
+            NodeShells shells(cluster, services, progress);
             const QStringList& nodes = isUpload ? target.nodes : source.nodes;
             QStringList failed;
             for (const QString& node : nodes) {

@@ -14,6 +14,6 @@ struct CopyRequest {
 // Copies a file or a folder, as `scp -r` would. What several nodes have goes into a folder for each. From a
 // node it takes files and folders alone, and only under the name that was asked for. Throws unless all has
 // arrived, and returns the bytes that it has moved.
-qint64 copy(const CopyRequest& request, Services& with, Progress& progress);
+qint64 copy(const CopyRequest& request, Services& services, Progress& progress);
 
 } // namespace hpcdeck::maintenance

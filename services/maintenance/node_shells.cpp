@@ -128,8 +128,9 @@ QString NodeAnswer::failure() const
     return last.isEmpty() ? how : how + ": " + last;
 }
 
-NodeShells::NodeShells(Cluster cluster, Services& with, Progress& progress)
-    : m_cluster(std::move(cluster)), m_with(with), m_progress(progress), m_keyring(m_cluster.access.hostKeys)
+NodeShells::NodeShells(Cluster cluster, Services& services, Progress& progress)
+    : m_cluster(std::move(cluster)), m_services(services), m_progress(progress),
+      m_keyring(m_cluster.access.hostKeys)
 {
 }
 
@@ -137,7 +138,7 @@ slurm::Slurm& NodeShells::slurm()
 {
     if (!m_slurm || !m_slurm->connection().isAlive()) {
         m_slurm.reset();
-        m_slurm.emplace(cluster::connectTo(m_cluster, m_with, m_progress, m_keyring));
+        m_slurm.emplace(cluster::connectTo(m_cluster, m_services, m_progress, m_keyring));
     }
     return *m_slurm;
 }
@@ -185,7 +186,7 @@ QList<NodeAnswer> NodeShells::run(const QStringList& nodes, const QString& comma
 QList<NodeAnswer> NodeShells::runWithAdminKey(const QStringList& nodes, const QString& script,
                                               const RunLimits& limits)
 {
-    cluster::ThroughHead through(m_cluster, m_with, m_progress);
+    cluster::ThroughHead through(m_cluster, m_services, m_progress);
     Tally tally(nodes.size(), m_progress);
     const auto runOn = [&](const QString& node) -> NodeAnswer {
         const auto count = qScopeGuard([&] { tally.count(); });
@@ -258,7 +259,7 @@ NodeShells::Stream NodeShells::start(const QString& node, const QString& script)
     Stream stream;
     QString command = shellCommand({"sh", "-c", script});
     if (!isHead(node) && cluster::can(m_cluster, cluster::Ability::LogInAsAdmin)) {
-        cluster::ThroughHead through(m_cluster, m_with, m_progress);
+        cluster::ThroughHead through(m_cluster, m_services, m_progress);
         stream.own = through.connect(endpointOf(node, through));
     } else if (!isHead(node)) {
         const QString route = "$(route_to " + shellCommand({node, m_addresses.value(node)}) + ") ";

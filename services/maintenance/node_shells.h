@@ -31,7 +31,7 @@ struct RunLimits {
 class NodeShells {
 public:
     // It connects when it is first used, and again where the connection is lost.
-    NodeShells(Cluster cluster, Services& with, Progress& progress);
+    NodeShells(Cluster cluster, Services& services, Progress& progress);
 
     slurm::Slurm& slurm();
     bool isConnected() { return m_slurm && m_slurm->connection().isAlive(); }
@@ -56,7 +56,7 @@ private:
     void learnAddresses(QStringList nodes);
 
     Cluster m_cluster;
-    Services& m_with;
+    Services& m_services;
     Progress& m_progress;
     ssh::Keyring m_keyring;
     std::optional<slurm::Slurm> m_slurm;

@@ -56,15 +56,15 @@ Question reviewOf(const RestartRequest& request)
             .command = restartCommand(request.service).section(" && ", 0, 0)};
 }
 
-void restart(const RestartRequest& request, Services& with, Progress& progress)
+void restart(const RestartRequest& request, Services& services, Progress& progress)
 {
-    const Cluster cluster = with.store.cluster(request.cluster);
+    const Cluster cluster = services.store.cluster(request.cluster);
     workflows::requireActions(cluster);
     progress.require(reviewOf(request));
     const QString detail = (request.service + ' ' + slurm::briefHostList(request.nodes, 200)).trimmed();
-    with.journal.act({.cluster = cluster.name, .operation = "restart", .detail = detail}, [&] {
+    services.journal.act({.cluster = cluster.name, .operation = "restart", .detail = detail}, [&] {
         progress.step("Restarting " + request.service);
-        NodeShells shells(cluster, with, progress);
+        NodeShells shells(cluster, services, progress);
         QStringList nodes = request.nodes;
         if (nodes.isEmpty()) {
             nodes << (request.service == "slurmctld" && cluster.deployment.head.isEmpty()

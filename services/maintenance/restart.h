@@ -14,6 +14,6 @@ struct RestartRequest {
 // What it will do, with the exact command. Throws where the request is wrong.
 Question reviewOf(const RestartRequest& request);
 // Throws unless the service runs afterwards on every node.
-void restart(const RestartRequest& request, Services& with, Progress& progress);
+void restart(const RestartRequest& request, Services& services, Progress& progress);
 
 } // namespace hpcdeck::maintenance

@@ -23,9 +23,9 @@ Lock claimRoll(const QString& cluster)
     return std::move(*lock);
 }
 
-Cluster clusterWithRoll(const QString& name, Services& with)
+Cluster clusterWithRoll(const QString& name, Services& services)
 {
-    Cluster cluster = with.store.cluster(name);
+    Cluster cluster = services.store.cluster(name);
     if (!cluster.roll) {
         throw Error::input(name + " has no rolling maintenance that is unfinished.", {},
                            "Name the nodes to start one.");
@@ -107,13 +107,13 @@ QList<RolledNode> resultsOf(const store::Roll& roll)
     return results;
 }
 
-QList<RolledNode> carryOut(const Cluster& cluster, const QString& detail, NodeShells& shells, Services& with,
-                           Progress& progress)
+QList<RolledNode> carryOut(const Cluster& cluster, const QString& detail, NodeShells& shells,
+                           Services& services, Progress& progress)
 {
     QList<RolledNode> results;
     try {
-        with.journal.act({.cluster = cluster.name, .operation = "roll", .detail = detail}, [&] {
-            results = resultsOf(Roller(cluster, shells, with, progress).run());
+        services.journal.act({.cluster = cluster.name, .operation = "roll", .detail = detail}, [&] {
+            results = resultsOf(Roller(cluster, shells, services, progress).run());
             outcomeOf(results, cluster.name);
         });
     } catch (const Error&) {
@@ -127,71 +127,71 @@ QList<RolledNode> carryOut(const Cluster& cluster, const QString& detail, NodeSh
 
 } // namespace
 
-RollPlan planRoll(const QString& cluster, const store::Roll& roll, Services& with, Progress& progress)
+RollPlan planRoll(const QString& cluster, const store::Roll& roll, Services& services, Progress& progress)
 {
-    const Cluster stored = with.store.cluster(cluster);
-    NodeShells shells(stored, with, progress);
+    const Cluster stored = services.store.cluster(cluster);
+    NodeShells shells(stored, services, progress);
     store::Roll tried = roll;
     return planWith(stored, tried, shells, progress);
 }
 
-QList<RolledNode> startRoll(const QString& cluster, const store::Roll& roll, Services& with,
+QList<RolledNode> startRoll(const QString& cluster, const store::Roll& roll, Services& services,
                             Progress& progress)
 {
-    with.store.cluster(cluster);
+    services.store.cluster(cluster);
     const Lock lock = claimRoll(cluster);
-    Cluster stored = with.store.cluster(cluster);
+    Cluster stored = services.store.cluster(cluster);
     if (!stored.roll.working.isEmpty()) {
         throw Error(cluster + " has a rolling maintenance that was cut short, with " +
                         slurm::briefHostList(stored.roll.working.keys()) + " out of service.",
                     {}, "Run `hpcdeck roll " + cluster + " --resume`, or give it up with --abort.");
     }
     const QString forgotten = std::exchange(stored.roll, roll).waiting;
-    NodeShells shells(stored, with, progress);
+    NodeShells shells(stored, services, progress);
     Question review = planWith(stored, stored.roll, shells, progress).review;
     if (!forgotten.isEmpty()) {
         review.warnings << "It takes the place of one that has stopped, and had " + forgotten.left(200) +
                                " to go.";
     }
     progress.require(review);
-    with.store.update(cluster, [&](Cluster& record) { record.roll = stored.roll; });
+    services.store.update(cluster, [&](Cluster& record) { record.roll = stored.roll; });
     QStringList detail{roll.waiting.left(200),
                        roll.command.isEmpty() ? QString() : workflows::journalNameOf(roll.command),
                        roll.reboot ? "reboot" : ""};
     detail.removeAll(QString());
-    return carryOut(stored, detail.join(", "), shells, with, progress);
+    return carryOut(stored, detail.join(", "), shells, services, progress);
 }
 
-QList<RolledNode> resumeRoll(const QString& cluster, Services& with, Progress& progress)
+QList<RolledNode> resumeRoll(const QString& cluster, Services& services, Progress& progress)
 {
-    clusterWithRoll(cluster, with);
+    clusterWithRoll(cluster, services);
     const Lock lock = claimRoll(cluster);
-    const Cluster stored = clusterWithRoll(cluster, with);
+    const Cluster stored = clusterWithRoll(cluster, services);
     workflows::requireActions(stored);
-    NodeShells shells(stored, with, progress);
-    return carryOut(stored, "resumed", shells, with, progress);
+    NodeShells shells(stored, services, progress);
+    return carryOut(stored, "resumed", shells, services, progress);
 }
 
-void pauseRoll(const QString& cluster, Services& with)
+void pauseRoll(const QString& cluster, Services& services)
 {
-    if (cluster::can(clusterWithRoll(cluster, with), cluster::Ability::PauseRoll)) {
+    if (cluster::can(clusterWithRoll(cluster, services), cluster::Ability::PauseRoll)) {
         writeFile(pauseFileOf(cluster), {});
     }
 }
 
-void abortRoll(const QString& cluster, Services& with, Progress& progress)
+void abortRoll(const QString& cluster, Services& services, Progress& progress)
 {
-    clusterWithRoll(cluster, with);
+    clusterWithRoll(cluster, services);
     const Lock lock = claimRoll(cluster);
-    const Cluster stored = clusterWithRoll(cluster, with);
+    const Cluster stored = clusterWithRoll(cluster, services);
     progress.require(
         {.title = "Give up the rolling maintenance of " + cluster + '?',
          .detail =
              "Nodes that it has not got to stay as they are. One that it has begun to work on stays drained.",
          .verb = "Give it up"});
-    NodeShells shells(stored, with, progress);
-    with.journal.act({.cluster = cluster, .operation = "roll", .detail = "given up"},
-                     [&] { Roller(stored, shells, with, progress).giveUp(); });
+    NodeShells shells(stored, services, progress);
+    services.journal.act({.cluster = cluster, .operation = "roll", .detail = "given up"},
+                         [&] { Roller(stored, shells, services, progress).giveUp(); });
 }
 
 QString outcomeOf(const QList<RolledNode>& nodes, const QString& cluster)

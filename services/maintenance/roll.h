@@ -20,16 +20,16 @@ struct RollPlan {
 };
 
 // `roll.waiting` names the nodes. It changes nothing.
-RollPlan planRoll(const QString& cluster, const store::Roll& roll, Services& with, Progress& progress);
+RollPlan planRoll(const QString& cluster, const store::Roll& roll, Services& services, Progress& progress);
 // These two return once it is over, paused, or has had too many failures. Cancelled, they give back the nodes
 // that are only draining.
-QList<RolledNode> startRoll(const QString& cluster, const store::Roll& roll, Services& with,
+QList<RolledNode> startRoll(const QString& cluster, const store::Roll& roll, Services& services,
                             Progress& progress);
-QList<RolledNode> resumeRoll(const QString& cluster, Services& with, Progress& progress);
+QList<RolledNode> resumeRoll(const QString& cluster, Services& services, Progress& progress);
 // Asks whoever carries it out to finish the nodes that are being worked on, and to take no other.
-void pauseRoll(const QString& cluster, Services& with);
+void pauseRoll(const QString& cluster, Services& services);
 // Forgets one that has stopped. A node that it had begun to work on stays drained.
-void abortRoll(const QString& cluster, Services& with, Progress& progress);
+void abortRoll(const QString& cluster, Services& services, Progress& progress);
 // "3 nodes are done. 1 has failed: …". It throws that, where a node has failed.
 QString outcomeOf(const QList<RolledNode>& nodes, const QString& cluster);
 

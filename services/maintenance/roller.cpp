@@ -45,8 +45,8 @@ QString pauseFileOf(const QString& cluster)
     return store::rollLockOf(cluster) + ".pause";
 }
 
-Roller::Roller(Cluster cluster, NodeShells& shells, Services& with, Progress& progress)
-    : m_cluster(std::move(cluster)), m_roll(m_cluster.roll), m_shells(shells), m_with(with),
+Roller::Roller(Cluster cluster, NodeShells& shells, Services& services, Progress& progress)
+    : m_cluster(std::move(cluster)), m_roll(m_cluster.roll), m_shells(shells), m_services(services),
       m_progress(progress), m_steps(m_cluster, shells, m_unhurried),
       m_waiting(slurm::hostsIn(m_roll.waiting)), m_done(slurm::hostsIn(m_roll.done))
 {
@@ -277,8 +277,8 @@ void Roller::save()
 {
     m_roll.waiting = slurm::foldHostList(m_waiting);
     m_roll.done = slurm::foldHostList(m_done);
-    m_with.store.update(m_cluster.name,
-                        [this](Cluster& stored) { stored.roll = m_roll ? m_roll : store::Roll(); });
+    m_services.store.update(m_cluster.name,
+                            [this](Cluster& stored) { stored.roll = m_roll ? m_roll : store::Roll(); });
     m_hasMoved = true;
 }
 

@@ -7,7 +7,7 @@ namespace hpcdeck::maintenance {
 // Carries out a cluster's stored roll. Whoever makes it holds the roll's lock.
 class Roller {
 public:
-    Roller(Cluster cluster, NodeShells& shells, Services& with, Progress& progress);
+    Roller(Cluster cluster, NodeShells& shells, Services& services, Progress& progress);
 
     // Until it is over, paused, or has had too many failures. Returns it as it then is.
     store::Roll run();
@@ -31,7 +31,7 @@ private:
     Cluster m_cluster;
     store::Roll& m_roll;
     NodeShells& m_shells;
-    Services& m_with;
+    Services& m_services;
     Progress& m_progress;
     Progress m_unhurried; // A step is seen to its end.
     NodeSteps m_steps;

@@ -59,22 +59,22 @@ QString textOf(const QList<LikeAnswers>& groups)
     return lines.join('\n');
 }
 
-QList<LikeAnswers> runOnNodes(const RunRequest& request, Services& with, Progress& progress)
+QList<LikeAnswers> runOnNodes(const RunRequest& request, Services& services, Progress& progress)
 {
     constexpr qsizetype longestCommand = 16'000;
     if (request.command.trimmed().isEmpty() || request.command.size() > longestCommand) {
         throw Error::input("Give a command, of at most 16,000 characters.", {},
                            "It follows --, as in `-- uname -r`.");
     }
-    const Cluster cluster = with.store.cluster(request.cluster);
+    const Cluster cluster = services.store.cluster(request.cluster);
     workflows::requireActions(cluster);
     const QString detail =
         slurm::briefHostList(request.nodes, 200) + ": " + workflows::journalNameOf(request.command);
     QList<LikeAnswers> groups;
     try {
-        with.journal.act({.cluster = cluster.name, .operation = "run", .detail = detail}, [&] {
+        services.journal.act({.cluster = cluster.name, .operation = "run", .detail = detail}, [&] {
             groups = folded(
-                NodeShells(cluster, with, progress).run(request.nodes, request.command, request.limits));
+                NodeShells(cluster, services, progress).run(request.nodes, request.command, request.limits));
             const auto hasFailed = [](const LikeAnswers& group) { return !group.answer.ok(); };
             if (std::any_of(groups.begin(), groups.end(), hasFailed)) {
                 throw Error("It did not succeed on every node.", {}, {});

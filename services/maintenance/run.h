@@ -23,6 +23,6 @@ struct RunRequest {
 };
 
 // The journal gets the name of its first program, and none of its arguments.
-QList<LikeAnswers> runOnNodes(const RunRequest& request, Services& with, Progress& progress);
+QList<LikeAnswers> runOnNodes(const RunRequest& request, Services& services, Progress& progress);
 
 } // namespace hpcdeck::maintenance

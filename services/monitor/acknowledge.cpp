@@ -86,17 +86,18 @@ QStringList withHostListsExpanded(const QStringList& words)
     return subjects;
 }
 
-void takePresentSubjects(Acknowledgement& given, Services& with, Progress& progress)
+void takePresentSubjects(Acknowledgement& given, Services& services, Progress& progress)
 {
     given.severity = Severity::Warning;
-    for (const Finding& finding : checkUp(with.store.cluster(given.cluster), false, with, progress)) {
+    for (const Finding& finding : checkUp(services.store.cluster(given.cluster), false, services, progress)) {
         if (finding.kind == given.kind) {
             given.subjects << subjectsOf(finding);
             given.severity = std::max(given.severity, finding.severity);
         }
     }
     // Only the watch knows that its own upkeep has failed.
-    if (given.subjects.isEmpty() && Outbox(with).toldOf(given.cluster).isOpen(given.kind, given.cluster)) {
+    if (given.subjects.isEmpty() &&
+        Outbox(services).toldOf(given.cluster).isOpen(given.kind, given.cluster)) {
         given.subjects << given.cluster;
     }
     if (given.subjects.isEmpty()) {
@@ -121,10 +122,10 @@ QDateTime timeOfAcknowledging(const QString& cluster, const QString& kind, const
 
 } // namespace
 
-QString acknowledge(Acknowledgement given, Services& with, Progress& progress)
+QString acknowledge(Acknowledgement given, Services& services, Progress& progress)
 {
     constexpr qsizetype longestNote = 500;
-    with.store.cluster(given.cluster);
+    services.store.cluster(given.cluster);
     if (!given.kind.contains(QRegularExpression(R"(\A[a-z][a-z-]{0,39}\z)"))) {
         throw Error::input('"' + given.kind.left(60) + "\" is no kind of finding.", {},
                            "`hpcdeck health " + given.cluster +
@@ -136,7 +137,7 @@ QString acknowledge(Acknowledgement given, Services& with, Progress& progress)
     const QDateTime end = futureMoment(given.until.isEmpty() ? "7d" : given.until);
     given.subjects = withHostListsExpanded(given.subjects);
     if (given.subjects.isEmpty()) {
-        takePresentSubjects(given, with, progress);
+        takePresentSubjects(given, services, progress);
     }
 
     const StoredAcknowledgement added{given.subjects, static_cast<int>(given.severity), end,
@@ -148,13 +149,13 @@ QString acknowledge(Acknowledgement given, Services& with, Progress& progress)
     };
     const QString scope = " for " + slurm::briefHostList(given.subjects) + " until " + zonedTime(end);
     const QString detail = given.kind + scope + (added.note.isEmpty() ? "" : ": " + added.note);
-    with.journal.act({.cluster = given.cluster, .operation = "acknowledge", .detail = detail},
-                     [&] { with.store.update(given.cluster, save); });
+    services.journal.act({.cluster = given.cluster, .operation = "acknowledge", .detail = detail},
+                         [&] { services.store.update(given.cluster, save); });
     return "The finding " + given.kind + " is acknowledged" + scope + '.';
 }
 
 void withdrawAcknowledgement(const QString& cluster, const QString& kind, const QStringList& subjects,
-                             Services& with)
+                             Services& services)
 {
     const QStringList named = withHostListsExpanded(subjects);
     const auto covers = [&](const StoredAcknowledgement& one) {
@@ -162,7 +163,7 @@ void withdrawAcknowledgement(const QString& cluster, const QString& kind, const 
                std::ranges::find_first_of(named, one.subjects) != named.end();
     };
     const QString scope = named.isEmpty() ? QString() : " for " + slurm::briefHostList(named);
-    if (std::ranges::none_of(acknowledgementsOf(with.store.cluster(cluster), kind), covers)) {
+    if (std::ranges::none_of(acknowledgementsOf(services.store.cluster(cluster), kind), covers)) {
         throw Error::input("No finding of the kind \"" + kind.left(60) + "\" is acknowledged" + scope +
                                " on " + cluster + '.',
                            {}, "`hpcdeck health " + cluster + "` marks those that are.");
@@ -171,8 +172,9 @@ void withdrawAcknowledgement(const QString& cluster, const QString& kind, const 
         const Acknowledgements left = withoutSubjects(acknowledgementsOf(stored, kind), named);
         storeAcknowledgements(stored, kind, named.isEmpty() ? Acknowledgements() : left);
     };
-    with.journal.act({.cluster = cluster, .operation = "acknowledge", .detail = kind + " no longer" + scope},
-                     [&] { with.store.update(cluster, save); });
+    services.journal.act(
+        {.cluster = cluster, .operation = "acknowledge", .detail = kind + " no longer" + scope},
+        [&] { services.store.update(cluster, save); });
 }
 
 void applyAcknowledgements(QList<Finding>& findings, const Cluster& cluster)
@@ -203,7 +205,7 @@ void applyAcknowledgements(QList<Finding>& findings, const Cluster& cluster)
 }
 
 Cluster migrateAcknowledgements(const Cluster& cluster, const QList<Finding>& findings,
-                                const slurm::Snapshot& snapshot, Services& with)
+                                const slurm::Snapshot& snapshot, Services& services)
 {
     Cluster migrated = cluster;
     for (const QString& kind : cluster.preferences.acknowledged.keys()) {
@@ -214,12 +216,12 @@ Cluster migrateAcknowledgements(const Cluster& cluster, const QList<Finding>& fi
         for (const Finding& finding : findings) {
             subjects << (finding.kind == kind ? subjectsOf(finding) : QStringList());
         }
-        const QDateTime given = timeOfAcknowledging(cluster.name, kind, with.journal);
+        const QDateTime given = timeOfAcknowledging(cluster.name, kind, services.journal);
         subjects.removeIf([&](const QString& name) {
             const slurm::Node* node = snapshot.node(name);
             return node != nullptr && given.isValid() && node->reasonAt.isValid() && node->reasonAt > given;
         });
-        migrated = with.store.update(cluster.name, [&](Cluster& stored) {
+        migrated = services.store.update(cluster.name, [&](Cluster& stored) {
             Acknowledgements all = acknowledgementsOf(stored, kind);
             if (all.size() == 1 && all.first().subjects.isEmpty()) {
                 all.first().subjects = subjects;

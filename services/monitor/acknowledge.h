@@ -18,10 +18,10 @@ struct Acknowledgement {
 };
 
 // Returns a sentence that says what is acknowledged, and until when.
-QString acknowledge(Acknowledgement given, Services& with, Progress& progress);
+QString acknowledge(Acknowledgement given, Services& services, Progress& progress);
 // For those subjects, or with none for all.
 void withdrawAcknowledgement(const QString& cluster, const QString& kind, const QStringList& subjects,
-                             Services& with);
+                             Services& services);
 // Marks a cluster's standing findings as such, notes which are acknowledged, and sorts them by urgency. One
 // that is acknowledged for some of its nodes is split.
 void applyAcknowledgements(QList<Finding>& findings, const Cluster& cluster);
@@ -29,6 +29,6 @@ void applyAcknowledgements(QList<Finding>& findings, const Cluster& cluster);
 // Stored acknowledgements that name no subject get those that had the finding when they were given. Returns
 // the cluster as it is then.
 Cluster migrateAcknowledgements(const Cluster& cluster, const QList<Finding>& findings,
-                                const slurm::Snapshot& snapshot, Services& with);
+                                const slurm::Snapshot& snapshot, Services& services);
 
 } // namespace hpcdeck::monitor

@@ -233,13 +233,13 @@ QList<Finding> readAudit(const QByteArray& answer, const ExpectedAccess& expecte
     return findings;
 }
 
-QList<Finding> audit(const Cluster& cluster, Services& with, Progress& progress)
+QList<Finding> audit(const Cluster& cluster, Services& services, Progress& progress)
 {
     if (store::Journal::isBusy(cluster.name)) {
         throw Error("An operation is under way on " + cluster.name + '.',
                     "Its nodes may not have all that is set yet.", "Audit it once that has ended.");
     }
-    cluster::ThroughHead through(cluster, with, progress);
+    cluster::ThroughHead through(cluster, services, progress);
     const QString head = cluster::nameOfHead(cluster);
     const QStringList nodes = QStringList(head) + cluster.deployment.computeNodes;
     progress.step("Looking at the accounts of " + counted(nodes.size(), "node"));

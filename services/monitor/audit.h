@@ -9,7 +9,7 @@ namespace hpcdeck::monitor {
 // Who can get in? Compares each node with what the module has set: accounts, authorized keys, sudo rights,
 // passwords and sshd's settings. The nodes answer with names and fingerprints, and with no hash or key. Who
 // may log in, and when they last did, comes as findings that are no problem.
-QList<Finding> audit(const Cluster& cluster, Services& with, Progress& progress);
+QList<Finding> audit(const Cluster& cluster, Services& services, Progress& progress);
 // In a sentence.
 QString verdictOfAudit(const QList<Finding>& findings);
 

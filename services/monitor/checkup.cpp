@@ -20,7 +20,7 @@ namespace {
 // One look has no counts of its own to compare with, so it takes those of the last.
 QList<Finding> findingsOfOneLook(const slurm::Snapshot& snapshot, const jobs::Reader& reader)
 {
-    const store::LastSeen& lastSeen = reader.with.lastSeen;
+    const store::LastSeen& lastSeen = reader.services.lastSeen;
     const store::Counts earlier = lastSeen.counts(reader.cluster.name);
     for (const slurm::queries::Statistics& statistics : snapshot.rows(slurm::queries::statistics())) {
         if (areWorthKeeping(statistics, earlier)) {
@@ -29,7 +29,7 @@ QList<Finding> findingsOfOneLook(const slurm::Snapshot& snapshot, const jobs::Re
     }
     JobWatch jobs;
     jobs.look(reader);
-    return findingsIn(snapshot, earlier, jobs, reader.cluster, reader.with);
+    return findingsIn(snapshot, earlier, jobs, reader.cluster, reader.services);
 }
 
 } // namespace
@@ -45,7 +45,7 @@ slurm::Queries queriesForFindings(const Cluster& cluster)
 }
 
 QList<Finding> findingsIn(const slurm::Snapshot& snapshot, const store::Counts& earlier, const JobWatch& jobs,
-                          const Cluster& cluster, Services& with)
+                          const Cluster& cluster, Services& services)
 {
     QList<Finding> findings = slurm::diagnose(snapshot, cluster::providerOf(cluster).isOneMachine());
     QStringList missing = cluster.deployment.computeNodes;
@@ -66,13 +66,13 @@ QList<Finding> findingsIn(const slurm::Snapshot& snapshot, const store::Counts& 
                                        "unregistered"},
                                       missing);
     }
-    findings << findingsOnHead(snapshot, cluster, with.history) << findingsOnToken(cluster, with);
+    findings << findingsOnHead(snapshot, cluster, services.history) << findingsOnToken(cluster, services);
     findings = jobs.findingsIn(snapshot) + findings;
     for (const slurm::queries::Statistics& statistics : snapshot.rows(slurm::queries::statistics())) {
         findings << findingsOnScheduler(statistics, earlier);
     }
     holdBackOwnEffects(findings, cluster, isBusy);
-    applyAcknowledgements(findings, migrateAcknowledgements(cluster, findings, snapshot, with));
+    applyAcknowledgements(findings, migrateAcknowledgements(cluster, findings, snapshot, services));
     return findings;
 }
 
@@ -83,7 +83,7 @@ Finding findingOf(const Error& error, const Cluster& cluster)
             error.why(),        isController ? "controller" : "unreachable"};
 }
 
-QList<Finding> checkUp(const Cluster& cluster, bool fromInside, Services& with, Progress& progress)
+QList<Finding> checkUp(const Cluster& cluster, bool fromInside, Services& services, Progress& progress)
 {
     const cluster::Status status = cluster::statusOf(cluster);
     QList<Finding> findings;
@@ -91,17 +91,17 @@ QList<Finding> checkUp(const Cluster& cluster, bool fromInside, Services& with, 
     if (!isStopped && !cluster.access.host.isEmpty()) {
         slurm::SharedSnapshot snapshot;
         try {
-            slurm::Slurm slurm = cluster::connectTo(cluster, with, progress);
+            slurm::Slurm slurm = cluster::connectTo(cluster, services, progress);
             try {
                 snapshot = slurm.snapshot(progress, queriesForFindings(cluster));
-                with.history.record(cluster.name, *snapshot);
-                findings << findingsOfOneLook(*snapshot, {cluster, with, &slurm, progress});
+                services.history.record(cluster.name, *snapshot);
+                findings << findingsOfOneLook(*snapshot, {cluster, services, &slurm, progress});
             } catch (const Error& error) {
                 // With the controller down, the nodes can still be asked why.
                 findings << findingOf(error, cluster);
             }
             if (fromInside) {
-                findings << checkNodes(cluster, snapshot.get(), with, progress);
+                findings << checkNodes(cluster, snapshot.get(), services, progress);
             }
         } catch (const Error& error) {
             if (error.kind() == Error::Kind::Input) {
@@ -111,14 +111,14 @@ QList<Finding> checkUp(const Cluster& cluster, bool fromInside, Services& with, 
         }
         progress.throwIfCancelled();
         holdBackOwnEffects(findings, cluster, status == cluster::Status::Busy);
-        applyAcknowledgements(findings, with.store.cluster(cluster.name));
-        with.lastSeen.setHealth(cluster.name, store::Health::of(findings));
+        applyAcknowledgements(findings, services.store.cluster(cluster.name));
+        services.lastSeen.setHealth(cluster.name, store::Health::of(findings));
     }
-    findings = cluster::standingFindings(cluster, status) + findings + findingsOnDelivery(with.store);
+    findings = cluster::standingFindings(cluster, status) + findings + findingsOnDelivery(services.store);
     for (Finding& finding : findings) {
         finding.cluster = cluster.name;
     }
-    applyAcknowledgements(findings, with.store.cluster(cluster.name));
+    applyAcknowledgements(findings, services.store.cluster(cluster.name));
     return findings;
 }
 

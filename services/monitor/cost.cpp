@@ -5,7 +5,7 @@
 
 namespace hpcdeck::monitor {
 
-Cost costOf(const Cluster& cluster, Services& with, Progress& progress)
+Cost costOf(const Cluster& cluster, Services& services, Progress& progress)
 {
     if (!cluster::can(cluster, cluster::Ability::Change)) {
         return {.cluster = cluster.name, .note = "hpcdeck did not deploy it."};
@@ -14,14 +14,14 @@ Cost costOf(const Cluster& cluster, Services& with, Progress& progress)
         return {cluster.name, providers::Price()};
     }
     try {
-        const std::optional<deploy::CloudOrder> order = deploy::cloudOrderOf(cluster, with, progress);
+        const std::optional<deploy::CloudOrder> order = deploy::cloudOrderOf(cluster, services, progress);
         if (!order) {
             return {.cluster = cluster.name,
                     .note = "Prices are known only for the hpc module, with an account and plain inputs."};
         }
         const store::ListPrice price = order->price();
         const Cluster priced =
-            with.store.update(cluster.name, [&](Cluster& stored) { stored.deployment.price = price; });
+            services.store.update(cluster.name, [&](Cluster& stored) { stored.deployment.price = price; });
         const QString note = priced.deployment.stopped ? "It is stopped. Its snapshots are not counted." : "";
         return {cluster.name, lastKnownPrice(priced), note};
     } catch (const Error& error) {

@@ -13,7 +13,7 @@ struct Cost {
 };
 
 // An estimate from list prices, for what the cluster's inputs ask for. The record keeps it.
-Cost costOf(const Cluster& cluster, Services& with, Progress& progress);
+Cost costOf(const Cluster& cluster, Services& services, Progress& progress);
 // From the record, without asking the cloud. Empty where that has none.
 std::optional<providers::Price> lastKnownPrice(const Cluster& cluster);
 // One sum for each currency.

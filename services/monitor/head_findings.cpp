@@ -119,12 +119,12 @@ QList<Finding> findingsOnHead(const slurm::Snapshot& snapshot, const Cluster& cl
     return findings;
 }
 
-QList<Finding> findingsOnToken(const Cluster& cluster, Services& with)
+QList<Finding> findingsOnToken(const Cluster& cluster, Services& services)
 {
     QDateTime end;
     try {
         if (!cluster.credentialsRef.isEmpty()) {
-            end = with.vault(cluster).session().endOfGivenToken();
+            end = services.vault(cluster).session().endOfGivenToken();
         }
     } catch (const Error&) {
         return {};

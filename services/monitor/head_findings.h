@@ -11,6 +11,6 @@ namespace hpcdeck::monitor {
 QList<Finding> findingsOnHead(const slurm::Snapshot& snapshot, const Cluster& cluster,
                               const store::History& history);
 // A Vault token that ends within a day. A Vault that does not answer gives none.
-QList<Finding> findingsOnToken(const Cluster& cluster, Services& with);
+QList<Finding> findingsOnToken(const Cluster& cluster, Services& services);
 
 } // namespace hpcdeck::monitor

@@ -150,7 +150,7 @@ QList<Finding> readNodeCheck(const QByteArray& answer, qint64 skew)
     return findings;
 }
 
-QList<Finding> checkNodes(const Cluster& cluster, const slurm::Snapshot* snapshot, Services& with,
+QList<Finding> checkNodes(const Cluster& cluster, const slurm::Snapshot* snapshot, Services& services,
                           Progress& progress)
 {
     const QStringList nodes = nodesToCheck(cluster, snapshot);
@@ -158,7 +158,7 @@ QList<Finding> checkNodes(const Cluster& cluster, const slurm::Snapshot* snapsho
         const slurm::Node* node = snapshot != nullptr ? snapshot->node(name) : nullptr;
         return node != nullptr ? node->gpus.value_or(0) : 0;
     };
-    cluster::ThroughHead through(cluster, with, progress);
+    cluster::ThroughHead through(cluster, services, progress);
     progress.step("Checking " + counted(nodes.size() + 1, "node") + " from the inside");
     const Checked head = runCheck(*through.connect(through.head()), "slurmctld", {}, 0, progress);
     const auto check = [&](const QString& node) -> QList<Finding> {
@@ -210,11 +210,11 @@ QList<Finding> groupedByNodes(const QStringList& nodes, const QList<QList<Findin
     return findings;
 }
 
-QString slurmdLog(const Cluster& cluster, const QString& node, Services& with, Progress& progress)
+QString slurmdLog(const Cluster& cluster, const QString& node, Services& services, Progress& progress)
 {
     const QByteArray script = "echo @log; sudo -n tail -n 60 /var/log/slurm/slurmd.log 2>/dev/null || "
                               "sudo -n journalctl -q -n 60 -u slurmd";
-    const Output output = cluster::ThroughHead(cluster, with, progress).run(node, script);
+    const Output output = cluster::ThroughHead(cluster, services, progress).run(node, script);
     if (!output.ok()) {
         throw Error("The slurmd log of " + node + " cannot be read.", output.complaint(),
                     "Open a shell on the node to look for it.");

@@ -8,11 +8,11 @@ namespace hpcdeck::monitor {
 
 // Looks at slurmd, munge, the clock, /home, the disks, GPUs and cloud-init, on the head and on each node that
 // is not powered down. The snapshot may be null.
-QList<Finding> checkNodes(const Cluster& cluster, const slurm::Snapshot* snapshot, Services& with,
+QList<Finding> checkNodes(const Cluster& cluster, const slurm::Snapshot* snapshot, Services& services,
                           Progress& progress);
 
 // The end of a node's slurmd log.
-QString slurmdLog(const Cluster& cluster, const QString& node, Services& with, Progress& progress);
+QString slurmdLog(const Cluster& cluster, const QString& node, Services& services, Progress& progress);
 
 // The findings in one node's answer to the check. `skew` is how far its clock is from the head's, in seconds.
 QList<Finding> readNodeCheck(const QByteArray& answer, qint64 skew);

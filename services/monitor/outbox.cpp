@@ -72,7 +72,7 @@ QList<Finding> findingsOnDelivery(const store::Store& store)
     return findings;
 }
 
-void Outbox::setWebhook(const Secret& url, Services& with)
+void Outbox::setWebhook(const Secret& url, Services& services)
 {
     const QUrl parsed = webhookUrlIn(url);
     const bool isRemoved = parsed.isEmpty() && url.reveal().trimmed().isEmpty();
@@ -81,17 +81,17 @@ void Outbox::setWebhook(const Secret& url, Services& with)
         throw Error::input("That is no URL of a webhook.", "Nothing has changed.",
                            "Give it on one line, starting with https://.");
     }
-    with.journal.act(
+    services.journal.act(
         {.cluster = "", .operation = "set", .detail = isRemoved ? "alert_url to none" : "alert_url"}, [&] {
             if (isRemoved) {
-                with.vault().purge(webhookEntry);
+                services.vault().purge(webhookEntry);
             } else {
                 vault::SecretValues values;
                 values["url"] = Secret(url.reveal().trimmed().toByteArray());
-                with.vault().write(webhookEntry, values);
+                services.vault().write(webhookEntry, values);
             }
-            with.store.setSetting("has_webhook", isRemoved ? QJsonValue::Undefined : QJsonValue(true));
-            with.store.setSetting(failureSetting("webhook"), QJsonValue::Undefined);
+            services.store.setSetting("has_webhook", isRemoved ? QJsonValue::Undefined : QJsonValue(true));
+            services.store.setSetting(failureSetting("webhook"), QJsonValue::Undefined);
         });
 }
 
@@ -117,7 +117,7 @@ bool Outbox::reachesSomeone(const store::Store& store)
 
 Told Outbox::toldOf(const QString& cluster) const
 {
-    const store::Database& database = m_with.database;
+    const store::Database& database = m_services.database;
     const auto rows = database.query("SELECT state FROM alerted WHERE cluster = ?", {cluster});
     if (rows.isEmpty()) {
         return {cluster, {}};
@@ -127,7 +127,7 @@ Told Outbox::toldOf(const QString& cluster) const
 
 QList<Alert> Outbox::tell(const QString& cluster, const QList<Finding>& findings, bool complete) const
 {
-    const store::Database& database = m_with.database;
+    const store::Database& database = m_services.database;
     const std::scoped_lock lock(m_telling);
     Told told = toldOf(cluster);
     const QJsonObject before = told.state();
@@ -148,11 +148,12 @@ void Outbox::queue(const Alert& alert) const
     for (const QString& channel : channels()) {
         // A channel would hear of its own failure only once that is over.
         if (alert.kind != kindOfFailure(channel)) {
-            m_with.database.query("INSERT INTO outbox (channel, alert) VALUES (?, ?)",
-                                  {channel, compactJson(alert.json())});
+            m_services.database.query("INSERT INTO outbox (channel, alert) VALUES (?, ?)",
+                                      {channel, compactJson(alert.json())});
         }
     }
-    m_with.database.query("DELETE FROM outbox WHERE id <= (SELECT max(id) FROM outbox) - ?", {mostWaiting});
+    m_services.database.query("DELETE FROM outbox WHERE id <= (SELECT max(id) FROM outbox) - ?",
+                              {mostWaiting});
 }
 
 bool Outbox::hasWebhook() const
@@ -162,7 +163,7 @@ bool Outbox::hasWebhook() const
 
 QStringList Outbox::channels() const
 {
-    return channelsIn(m_with.store);
+    return channelsIn(m_services.store);
 }
 
 void Outbox::readWebhook()
@@ -170,7 +171,7 @@ void Outbox::readWebhook()
     if (!hasWebhook()) {
         return;
     }
-    std::optional<vault::SecretValues> values = m_with.vault().read(webhookEntry);
+    std::optional<vault::SecretValues> values = m_services.vault().read(webhookEntry);
     if (!values) {
         throw Error(QString("The webhook's entry, ") + webhookEntry + ", is missing from Vault.", {},
                     "Run `hpcdeck set alert_url` again.");
@@ -180,7 +181,7 @@ void Outbox::readWebhook()
 
 void Outbox::deliver(const QString& channel, const QByteArray& alert, const Progress& progress) const
 {
-    const store::Store& store = m_with.store;
+    const store::Store& store = m_services.store;
     const QString setting = failureSetting(channel);
     try {
         if (channel == "webhook") {
@@ -205,13 +206,13 @@ void Outbox::post(const QByteArray& alert) const
     if (m_url.isEmpty()) {
         throw Error("Its URL has not been read from Vault yet.", {}, "See that Vault answers.");
     }
-    const QString format = m_with.store.setting("alert_format").toString("auto");
+    const QString format = m_services.store.setting("alert_format").toString("auto");
     postAlert(m_url, format, QJsonDocument::fromJson(alert).object());
 }
 
 void Outbox::pipe(const QByteArray& alert, const Progress& progress) const
 {
-    Command command{"/bin/sh", {"-c", m_with.store.setting("alert_command").toString()}};
+    Command command{"/bin/sh", {"-c", m_services.store.setting("alert_command").toString()}};
     command.environment.remove("VAULT_TOKEN");
     command.environment.remove("VAULT_SECRET_ID");
     command.input = alert + '\n';
@@ -253,7 +254,7 @@ QList<Finding> Outbox::test(Progress& progress)
 
 bool Outbox::send(Progress& progress, bool now)
 {
-    const store::Database& database = m_with.database;
+    const store::Database& database = m_services.database;
     QSet<QString> stuck;
     for (const store::Database::Row& row :
          database.query("SELECT id, channel, alert FROM outbox ORDER BY id")) {

@@ -16,10 +16,10 @@ QList<Finding> findingsOnDelivery(const store::Store& store);
 // process.
 class Outbox {
 public:
-    explicit Outbox(Services& with) : m_with(with) {}
+    explicit Outbox(Services& services) : m_services(services) {}
 
     // Puts the webhook's URL in Vault. An empty one removes it.
-    static void setWebhook(const Secret& url, Services& with);
+    static void setWebhook(const Secret& url, Services& services);
     // Only one process alerts for a home. Throws where another does.
     static Lock claim();
     // Whether one does.
@@ -54,7 +54,7 @@ private:
     void post(const QByteArray& alert) const;
     void pipe(const QByteArray& alert, const Progress& progress) const;
 
-    Services& m_with;
+    Services& m_services;
     mutable std::mutex m_telling;
     Secret m_url;
     QHash<QString, Retry> m_retries;

@@ -30,15 +30,15 @@ bool isFresh(const slurm::Query& query, const slurm::QueryResult& result, bool i
 
 } // namespace
 
-Refresher::Refresher(Services& with, std::shared_ptr<ssh::Keyring> keyring,
+Refresher::Refresher(Services& services, std::shared_ptr<ssh::Keyring> keyring,
                      std::shared_ptr<slurm::Slurm> connected)
-    : m_with(with), m_keyring(std::move(keyring)), m_slurm(std::move(connected))
+    : m_services(services), m_keyring(std::move(keyring)), m_slurm(std::move(connected))
 {
 }
 
 SharedView Refresher::remembered(const Cluster& cluster) const
 {
-    const slurm::SharedSnapshot snapshot = m_with.lastSeen.nodes(cluster.name);
+    const slurm::SharedSnapshot snapshot = m_services.lastSeen.nodes(cluster.name);
     return snapshot ? std::make_shared<View>(View{.snapshot = snapshot, .isRemembered = true}) : nullptr;
 }
 
@@ -47,7 +47,8 @@ slurm::Slurm& Refresher::connect(const Cluster& cluster, Progress& progress)
     if (!m_slurm || !m_slurm->connection().isAlive()) {
         qCDebug(logs::monitor) << "connecting to" << cluster.name;
         disconnect();
-        m_slurm = std::make_shared<slurm::Slurm>(cluster::connectTo(cluster, m_with, progress, *m_keyring));
+        m_slurm =
+            std::make_shared<slurm::Slurm>(cluster::connectTo(cluster, m_services, progress, *m_keyring));
         askEverything();
     }
     m_slurm->keepPrograms();
@@ -79,7 +80,7 @@ SharedView Refresher::refresh(const Cluster& cluster, const slurm::Queries& want
     View view{.snapshot = slurm.snapshot(progress, due, known), .history = m_last->history};
     m_asksEverything = false;
     noteCounts(*view.snapshot);
-    view.findings = findingsIn(*view.snapshot, m_earlierCounts, m_jobs, cluster, m_with);
+    view.findings = findingsIn(*view.snapshot, m_earlierCounts, m_jobs, cluster, m_services);
     if (before != nullptr) {
         view.nodesTurnedBad = nodesTurnedBad(*before, *view.snapshot);
     }
@@ -98,7 +99,7 @@ void Refresher::noteCounts(const slurm::Snapshot& snapshot)
 
 void Refresher::recordHealth(const Cluster& cluster, const store::Health& health)
 {
-    m_with.lastSeen.setHealth(cluster.name, health);
+    m_services.lastSeen.setHealth(cluster.name, health);
     m_recordedHealth = health;
 }
 
@@ -115,21 +116,21 @@ SharedView Refresher::record(const Cluster& cluster)
     const store::Health health = store::Health::of(m_last->findings);
     const bool hasOtherJobs = !m_recorded || m_recorded->jobs.constData() != snapshot.jobs.constData();
     if (hasOtherJobs && !m_jobs.hasAccounting()) {
-        m_with.endedJobs.add(cluster.name, m_seenJobs.endedIn(snapshot));
+        m_services.endedJobs.add(cluster.name, m_seenJobs.endedIn(snapshot));
     }
     if (!known.isEmpty() && known.last().time.secsTo(now) < store::History::secondsPerSample) {
         if (health.problems != m_recordedHealth.problems || health.message != m_recordedHealth.message) {
             recordHealth(cluster, health);
         }
-        m_with.history.record(cluster.name, snapshot, m_recorded.get());
+        m_services.history.record(cluster.name, snapshot, m_recorded.get());
         m_recorded = m_last->snapshot;
         return nullptr;
     }
     // Each transaction waits for the disk, so a sample's writes share one.
-    m_with.database.transaction([&] {
+    m_services.database.transaction([&] {
         recordHealth(cluster, health);
-        m_with.history.record(cluster.name, snapshot, m_recorded.get());
-        m_with.lastSeen.setNodes(cluster.name, snapshot);
+        m_services.history.record(cluster.name, snapshot, m_recorded.get());
+        m_services.lastSeen.setNodes(cluster.name, snapshot);
     });
     m_recorded = m_last->snapshot;
     m_last = std::make_shared<View>(View{m_last->snapshot, m_last->findings, lastDayOf(cluster, now)});
@@ -143,7 +144,7 @@ QList<slurm::Usage> Refresher::lastDayOf(const Cluster& cluster, const QDateTime
     QList<slurm::Usage> samples = m_last->history;
     samples.removeIf([&](const slurm::Usage& sample) { return sample.time < dayAgo; });
     const QDateTime since = samples.isEmpty() ? dayAgo : samples.last().time.addSecs(1);
-    return samples + m_with.history.usage(cluster.name, since);
+    return samples + m_services.history.usage(cluster.name, since);
 }
 
 } // namespace hpcdeck::monitor

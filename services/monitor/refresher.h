@@ -24,7 +24,8 @@ using SharedView = std::shared_ptr<const View>;
 class Refresher {
 public:
     // `connected` is a connection to start with, where the operator has just logged in.
-    Refresher(Services& with, std::shared_ptr<ssh::Keyring> keyring, std::shared_ptr<slurm::Slurm> connected);
+    Refresher(Services& services, std::shared_ptr<ssh::Keyring> keyring,
+              std::shared_ptr<slurm::Slurm> connected);
 
     // The nodes as they were last seen. Null where they never were.
     SharedView remembered(const Cluster& cluster) const;
@@ -53,7 +54,7 @@ private:
 
     void noteCounts(const slurm::Snapshot& snapshot);
 
-    Services& m_with;
+    Services& m_services;
     std::shared_ptr<ssh::Keyring> m_keyring;
     std::shared_ptr<slurm::Slurm> m_slurm;
     SharedView m_last = std::make_shared<View>();

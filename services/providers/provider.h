@@ -61,7 +61,10 @@ public:
     virtual bool runsNodesOf(const catalog::Module& /*module*/) const { return true; }
     virtual void requireUsable() const {}
     // The inputs that hpcdeck fills in, unless the operator has.
-    virtual QJsonObject suppliedInputs(const Cluster& /*cluster*/, Services& /*with*/) const { return {}; }
+    virtual QJsonObject suppliedInputs(const Cluster& /*cluster*/, Services& /*services*/) const
+    {
+        return {};
+    }
     // The inputs that a copy of a cluster must not take over.
     virtual QStringList uniqueInputs() const { return {}; }
     // Throws for a value that the module accepts, and that cannot work here and now.

@@ -328,14 +328,14 @@ QList<Setting> settingsOf(const Store& store, const QString& cluster)
     return settings;
 }
 
-void changeSetting(Services& with, const QString& cluster, const QString& name, const QString& text)
+void changeSetting(Services& services, const QString& cluster, const QString& name, const QString& text)
 {
     const Setting setting = settingCalled(name, !cluster.isEmpty());
     if (name.startsWith("backend.")) {
         refuseBackendSecret(name, text);
     }
     QJsonValue before = setting.value;
-    for (const Setting& stored : settingsOf(with.store, cluster)) {
+    for (const Setting& stored : settingsOf(services.store, cluster)) {
         if (stored.name == name) {
             before = stored.value;
         }
@@ -349,16 +349,16 @@ void changeSetting(Services& with, const QString& cluster, const QString& name, 
     const auto save = [&] {
         if (cluster.isEmpty()) {
             const QJsonValue kept = value == setting.value ? QJsonValue(QJsonValue::Undefined) : value;
-            with.database.transaction([&] { storeValue(with.store, name, kept); });
+            services.database.transaction([&] { storeValue(services.store, name, kept); });
         } else {
             const QJsonObject changed{{name, value}};
-            with.store.update(cluster, [&](Cluster& stored) { fromJson(changed, stored.preferences); });
+            services.store.update(cluster, [&](Cluster& stored) { fromJson(changed, stored.preferences); });
         }
     };
     // A null text would be stored as NULL.
     const QString subject = cluster.isEmpty() ? "" : cluster;
-    with.journal.act({.cluster = subject, .operation = "set", .detail = describeChange(setting, value)},
-                     save);
+    services.journal.act({.cluster = subject, .operation = "set", .detail = describeChange(setting, value)},
+                         save);
 }
 
 } // namespace hpcdeck::store

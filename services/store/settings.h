@@ -18,6 +18,6 @@ QList<Setting> settingsOf(const Store& store, const QString& cluster = {});
 
 // An empty text restores the default. Throws, naming the setting, where the text does not fit. The
 // change is journalled.
-void changeSetting(Services& with, const QString& cluster, const QString& name, const QString& text);
+void changeSetting(Services& services, const QString& cluster, const QString& name, const QString& text);
 
 } // namespace hpcdeck::store

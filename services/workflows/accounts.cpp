@@ -6,24 +6,24 @@
 
 namespace hpcdeck::workflows {
 
-void saveAccount(const QString& provider, const QString& name, vault::SecretValues values, Services& with)
+void saveAccount(const QString& provider, const QString& name, vault::SecretValues values, Services& services)
 {
-    vault::Vault& vault = with.vault();
+    vault::Vault& vault = services.vault();
     const providers::Cloud& cloud = providers::cloudCalled(provider);
     const QString reference = providers::accountReference(provider, name);
     vault::SecretValues before = vault.read(reference).value_or(vault::SecretValues());
     const vault::SecretValues account =
         providers::completeAccount(std::move(values), std::move(before), cloud);
-    with.journal.act({.cluster = "", .operation = "account add", .detail = provider + '/' + name},
-                     [&] { vault.write(reference, account, providers::settingsIn(account, cloud)); });
-    backup::refresh(with);
+    services.journal.act({.cluster = "", .operation = "account add", .detail = provider + '/' + name},
+                         [&] { vault.write(reference, account, providers::settingsIn(account, cloud)); });
+    backup::refresh(services);
 }
 
-void retireAccount(const QString& provider, const QString& name, Services& with, Progress& progress)
+void retireAccount(const QString& provider, const QString& name, Services& services, Progress& progress)
 {
-    vault::Vault& vault = with.vault();
+    vault::Vault& vault = services.vault();
     const providers::Account account = providers::findAccount(vault, provider, name);
-    for (const Cluster& cluster : with.store.clusters()) {
+    for (const Cluster& cluster : services.store.clusters()) {
         const bool isOnThatCloud = cluster::kindOf(cluster).clouds(cluster).contains(provider);
         if (isOnThatCloud && cluster.deployment.account == name &&
             cluster.vault.isSameVault(vault.settings())) {
@@ -33,9 +33,9 @@ void retireAccount(const QString& provider, const QString& name, Services& with,
     }
     progress.require({.title = "Remove the account " + name + '?',
                       .detail = "All versions of " + account.reference + " are deleted."});
-    with.journal.act({.cluster = "", .operation = "account remove", .detail = provider + '/' + name},
-                     [&] { vault.purge(account.reference); });
-    backup::refresh(with, progress);
+    services.journal.act({.cluster = "", .operation = "account remove", .detail = provider + '/' + name},
+                         [&] { vault.purge(account.reference); });
+    backup::refresh(services, progress);
 }
 
 } // namespace hpcdeck::workflows

@@ -99,18 +99,18 @@ void requireNoFurtherLoss(const Proposal& reviewed, const Proposal& fresh)
     }
 }
 
-Proposal refitted(const Proposal& reviewed, const Cluster& cluster, slurm::Slurm& slurm, Services& with)
+Proposal refitted(const Proposal& reviewed, const Cluster& cluster, slurm::Slurm& slurm, Services& services)
 {
     Progress toItsEnd;
     if (reviewed.undoes != 0) {
-        return proposeUndo(cluster, reviewed.undoes, slurm, with, toItsEnd);
+        return proposeUndo(cluster, reviewed.undoes, slurm, services, toItsEnd);
     }
     Proposal fresh = propose(reviewed.request, slurm, toItsEnd);
     requireNoFurtherLoss(reviewed, fresh);
     return fresh;
 }
 
-slurm::Report act(const Proposal& reviewed, const Cluster& cluster, slurm::Slurm& slurm, Services& with,
+slurm::Report act(const Proposal& reviewed, const Cluster& cluster, slurm::Slurm& slurm, Services& services,
                   Progress& progress)
 {
     // Stopped this early, nothing has happened and nothing is journalled. Later it runs to its end.
@@ -121,7 +121,7 @@ slurm::Report act(const Proposal& reviewed, const Cluster& cluster, slurm::Slurm
     const slurm::Effect& effect = reviewed.action.effect;
     const bool endsJobsOfNodes = effect.onJobs == slurm::Effect::Jobs::End && !effect.nodes.isEmpty();
     Proposal proposal =
-        reviewed.undoes != 0 || endsJobsOfNodes ? refitted(reviewed, cluster, slurm, with) : reviewed;
+        reviewed.undoes != 0 || endsJobsOfNodes ? refitted(reviewed, cluster, slurm, services) : reviewed;
 
     std::optional<slurm::Report> report;
     const auto work = [&](const store::Journal::WriteDown& writeDown) {
@@ -130,18 +130,18 @@ slurm::Report act(const Proposal& reviewed, const Cluster& cluster, slurm::Slurm
             if (looks == slurm::Slurm::mostLooks) {
                 throw slurm::nodesKeepChanging();
             }
-            proposal = refitted(reviewed, cluster, slurm, with);
+            proposal = refitted(reviewed, cluster, slurm, services);
             report = sendAndReadBack(proposal, cluster, slurm, writeDown);
         }
         if (const std::optional<Error> failure = report->failure()) {
             failure->raise();
         }
-        with.journal.noteUndone(proposal.undoes);
+        services.journal.noteUndone(proposal.undoes);
     };
     try {
         const QList<QStringList> commands = commandsFor(proposal.action.commands, cluster);
         const QString detail = commands.isEmpty() ? proposal.action.title : shownCommands(commands);
-        with.journal.actUndoably(
+        services.journal.actUndoably(
             {.cluster = cluster.name, .operation = proposal.action.name, .detail = detail}, work);
     } catch (const Error&) {
         // That failure is the report's to tell.
@@ -171,7 +171,7 @@ QString askForDefaultTime(const slurm::Impact& impact, Progress& progress)
 
 // Each is an action with a review of its own.
 void setDefaultTimes(const slurm::Impact& impact, const Cluster& cluster, const Borrow& borrow,
-                     Services& with, Progress& progress)
+                     Services& services, Progress& progress)
 {
     const QString limit = askForDefaultTime(impact, progress);
     for (const QString& partition : impact.blockedPartitions) {
@@ -180,7 +180,7 @@ void setDefaultTimes(const slurm::Impact& impact, const Cluster& cluster, const 
         Proposal proposal;
         borrow([&](slurm::Slurm& slurm) { proposal = propose(request, slurm, progress); });
         if (const std::optional<Error> failure =
-                reviewAndAct(proposal, cluster, borrow, with, progress).failure()) {
+                reviewAndAct(proposal, cluster, borrow, services, progress).failure()) {
             failure->raise();
         }
     }
@@ -231,10 +231,10 @@ Proposal propose(const ActionRequest& request, slurm::Slurm& slurm, Progress& pr
     return proposal;
 }
 
-Proposal proposeUndo(const Cluster& cluster, qint64 entry, slurm::Slurm& slurm, Services& with,
+Proposal proposeUndo(const Cluster& cluster, qint64 entry, slurm::Slurm& slurm, Services& services,
                      Progress& progress)
 {
-    const std::optional<store::JournalEntry> done = with.journal.toUndo(cluster.name, entry);
+    const std::optional<store::JournalEntry> done = services.journal.toUndo(cluster.name, entry);
     if (!done) {
         throw Error::input(
             entry == 0 ? "There is no action on " + cluster.name + " to undo."
@@ -318,8 +318,8 @@ Question reviewOf(const Proposal& proposal, const Cluster& cluster)
     return question;
 }
 
-slurm::Report reviewAndAct(Proposal proposal, const Cluster& cluster, const Borrow& borrow, Services& with,
-                           Progress& progress)
+slurm::Report reviewAndAct(Proposal proposal, const Cluster& cluster, const Borrow& borrow,
+                           Services& services, Progress& progress)
 {
     const QString choice = progress.choose(reviewOf(proposal, cluster));
     if (choice == "o") {
@@ -327,10 +327,10 @@ slurm::Report reviewAndAct(Proposal proposal, const Cluster& cluster, const Borr
         proposal.request.values["no-keep-reasons"] = "true";
         proposal.action = actionOf(proposal.request, *proposal.seen);
     } else if (choice == "l") {
-        setDefaultTimes(proposal.impact, cluster, borrow, with, progress);
+        setDefaultTimes(proposal.impact, cluster, borrow, services, progress);
     }
     slurm::Report report;
-    borrow([&](slurm::Slurm& slurm) { report = act(proposal, cluster, slurm, with, progress); });
+    borrow([&](slurm::Slurm& slurm) { report = act(proposal, cluster, slurm, services, progress); });
     return report;
 }
 

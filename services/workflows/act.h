@@ -29,7 +29,7 @@ void requireActions(const Cluster& cluster);
 void requireSound(const ActionRequest& request, const Cluster& cluster);
 Proposal propose(const ActionRequest& request, slurm::Slurm& slurm, Progress& progress);
 // Of that entry of the journal, or with 0 of the cluster's last action that has not been undone.
-Proposal proposeUndo(const Cluster& cluster, qint64 entry, slurm::Slurm& slurm, Services& with,
+Proposal proposeUndo(const Cluster& cluster, qint64 entry, slurm::Slurm& slurm, Services& services,
                      Progress& progress);
 
 // As this cluster's settings have them run.
@@ -42,7 +42,7 @@ Question reviewOf(const Proposal& proposal, const Cluster& cluster);
 using Borrow = std::function<void(const std::function<void(slurm::Slurm&)>& work)>;
 // Asks that question, and then runs and journals the action. It throws only where nothing was sent, or what
 // became of it is not known.
-slurm::Report reviewAndAct(Proposal proposal, const Cluster& cluster, const Borrow& borrow, Services& with,
-                           Progress& progress);
+slurm::Report reviewAndAct(Proposal proposal, const Cluster& cluster, const Borrow& borrow,
+                           Services& services, Progress& progress);
 
 } // namespace hpcdeck::workflows

@@ -26,10 +26,10 @@ void requireEmptyPlan(const tofu::Plan& plan, const QString& folder)
 
 } // namespace
 
-void adopt(const QString& name, const QString& folder, const QString& account, Services& with,
+void adopt(const QString& name, const QString& folder, const QString& account, Services& services,
            Progress& progress)
 {
-    with.store.requireFreeName(name);
+    services.store.requireFreeName(name);
     if (folder.isEmpty() || QDir(folder).entryList({"*.tf", "*.tofu", "*.tf.json"}, QDir::Files).isEmpty()) {
         throw Error::input(folder + " is no folder with .tf files.", {},
                            "Give the folder in which `tofu apply` was run.", "folder");
@@ -45,9 +45,9 @@ void adopt(const QString& name, const QString& folder, const QString& account, S
     // The account is used only once its provider is known.
     const QString accountName = account.isEmpty() ? deployment.account : account;
     deployment.account.clear();
-    cluster.vault = with.vault().settings();
+    cluster.vault = services.vault().settings();
     cluster.preferences.actions = "sudo";
-    cluster.preferences.maxAgeDays = with.store.setting("max_age_days").toInt();
+    cluster.preferences.maxAgeDays = services.store.setting("max_age_days").toInt();
 
     const auto work = [&](deploy::Operation& operation) {
         Cluster& adopted = operation.cluster;
@@ -63,7 +63,7 @@ void adopt(const QString& name, const QString& folder, const QString& account, S
         operation.finish();
     };
     const store::JournalEntry entry{.cluster = name, .operation = "adopt", .detail = deployment.folder};
-    deploy::Operation::runNew(entry, cluster, with, progress, work);
+    deploy::Operation::runNew(entry, cluster, services, progress, work);
 }
 
 } // namespace hpcdeck::workflows

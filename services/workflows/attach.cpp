@@ -67,9 +67,10 @@ void followLoginsCluster(Cluster& cluster, slurm::Slurm& slurm)
 
 } // namespace
 
-slurm::Slurm attach(const AttachRequest& request, Services& with, Progress& progress, ssh::Keyring& keyring)
+slurm::Slurm attach(const AttachRequest& request, Services& services, Progress& progress,
+                    ssh::Keyring& keyring)
 {
-    with.store.requireFreeName(request.name);
+    services.store.requireFreeName(request.name);
     static const QRegularExpression fingerprint(R"(\A(SHA256:[A-Za-z0-9+/]{43}=?)?\z)");
     if (!request.hostKey.trimmed().contains(fingerprint)) {
         throw Error::input('"' + request.hostKey.left(80) + "\" is not a fingerprint.", {},
@@ -93,18 +94,18 @@ slurm::Slurm attach(const AttachRequest& request, Services& with, Progress& prog
                           existingFile(request.identityFile, "identity_file"),
                           existingFile(request.sshConfig, "ssh_config")};
     } else {
-        findByReference(request.vaultRef, cluster, with.vault());
+        findByReference(request.vaultRef, cluster, services.vault());
     }
     if (!request.hostKey.trimmed().isEmpty()) {
         cluster.access.headKey = request.hostKey.trimmed();
     }
 
     std::optional<slurm::Slurm> slurm;
-    with.journal.act(
+    services.journal.act(
         {.cluster = request.name, .operation = "attach", .detail = request.destination + request.vaultRef},
         [&] {
             progress.step("Connecting to " + cluster.access.host);
-            slurm.emplace(cluster::connectTo(cluster, with, progress, keyring));
+            slurm.emplace(cluster::connectTo(cluster, services, progress, keyring));
             progress.step("Asking Slurm");
             // A controller that is down is a reason to attach, so only the commands must be there.
             slurm->perform({"scontrol", "--version"}, progress);
@@ -114,9 +115,9 @@ slurm::Slurm attach(const AttachRequest& request, Services& with, Progress& prog
                 cluster.access.headKey =
                     cluster.access.hostKeys[slurm->connection().endpoint().knownAs()].toString();
             }
-            with.store.add(cluster);
+            services.store.add(cluster);
         });
-    backup::refresh(with, progress);
+    backup::refresh(services, progress);
     return std::move(slurm.value());
 }
 
@@ -127,17 +128,17 @@ QString attachedNote(const Cluster& cluster)
            (named.isEmpty() ? QString() : " It is Slurm's cluster " + named + '.');
 }
 
-void detach(const QString& name, Services& with)
+void detach(const QString& name, Services& services)
 {
-    const Cluster cluster = with.store.cluster(name);
+    const Cluster cluster = services.store.cluster(name);
     if (!cluster::can(cluster, cluster::Ability::Detach)) {
         throw Error::input(
             name + " was deployed by hpcdeck, and would be left running with nobody to manage it.", {},
             "`hpcdeck destroy " + name + "` removes it.");
     }
-    with.journal.operate({.cluster = name, .operation = "detach"},
-                         [&](const Lock&) { with.store.remove(name); });
-    backup::refresh(with);
+    services.journal.operate({.cluster = name, .operation = "detach"},
+                             [&](const Lock&) { services.store.remove(name); });
+    backup::refresh(services);
 }
 
 } // namespace hpcdeck::workflows

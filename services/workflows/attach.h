@@ -18,12 +18,13 @@ struct AttachRequest {
 
 // Logs in, and remembers the cluster once Slurm has answered. What the operator types on the way goes into
 // `keyring`.
-slurm::Slurm attach(const AttachRequest& request, Services& with, Progress& progress, ssh::Keyring& keyring);
+slurm::Slurm attach(const AttachRequest& request, Services& services, Progress& progress,
+                    ssh::Keyring& keyring);
 
 // "uni is attached.", and which of Slurm's clusters it is, where one is named.
 QString attachedNote(const Cluster& cluster);
 
 // Forgets an attached or adopted cluster, and changes nothing on it.
-void detach(const QString& name, Services& with);
+void detach(const QString& name, Services& services);
 
 } // namespace hpcdeck::workflows

@@ -21,10 +21,10 @@ using backup::manifestFile;
 using backup::storeFile;
 
 // Another hpcdeck that waits for one of them is told that the cluster is busy, so none is held while we wait.
-std::vector<Lock> lockAllClusters(Services& with, Progress& progress)
+std::vector<Lock> lockAllClusters(Services& services, Progress& progress)
 {
     for (QString awaited;; progress.pause(std::chrono::milliseconds(200))) {
-        const QList<Cluster> clusters = with.store.clusters();
+        const QList<Cluster> clusters = services.store.clusters();
         const auto isBusy = [](const Cluster& cluster) { return store::Journal::isBusy(cluster.name); };
         if (const auto busy = std::find_if(clusters.begin(), clusters.end(), isBusy);
             busy != clusters.end()) {
@@ -36,7 +36,7 @@ std::vector<Lock> lockAllClusters(Services& with, Progress& progress)
         std::vector<Lock> locks;
         try {
             for (const Cluster& cluster : clusters) {
-                locks.push_back(with.journal.lock(cluster.name));
+                locks.push_back(services.journal.lock(cluster.name));
             }
             return locks;
         } catch (const Error&) {
@@ -47,9 +47,9 @@ std::vector<Lock> lockAllClusters(Services& with, Progress& progress)
     }
 }
 
-void warnOfWhatIsLeftOut(Services& with, Progress& progress)
+void warnOfWhatIsLeftOut(Services& services, Progress& progress)
 {
-    for (const Cluster& cluster : with.store.clusters()) {
+    for (const Cluster& cluster : services.store.clusters()) {
         if (cluster.isDeployed() && !cluster.deployment.folder.startsWith(paths::data() + '/')) {
             progress.warn("The folder of " + cluster.name +
                           " is not hpcdeck's own, and is left out: " + cluster.deployment.folder);
@@ -106,7 +106,7 @@ bool isEmptyStore(const QString& path)
 }
 
 // Local nodes are where they were, and may be running there.
-void keepNodesWhereTheyAre(const QJsonObject& folders, Services& with)
+void keepNodesWhereTheyAre(const QJsonObject& folders, Services& services)
 {
     for (const QString& name : folders.keys()) {
         const QString folder = folders[name].toString();
@@ -114,7 +114,7 @@ void keepNodesWhereTheyAre(const QJsonObject& folders, Services& with)
             continue;
         }
         const Cluster cluster =
-            with.store.update(name, [&](Cluster& stored) { stored.deployment.nodesFolder = folder; });
+            services.store.update(name, [&](Cluster& stored) { stored.deployment.nodesFolder = folder; });
         const deploy::DeploymentFolder deployment(cluster.deployment);
         if (!cluster.deployment.adopted) {
             deployment.propose(cluster::providerOf(cluster).inputsForNodesIn(folder));
@@ -125,7 +125,7 @@ void keepNodesWhereTheyAre(const QJsonObject& folders, Services& with)
 
 } // namespace
 
-void backUp(const QString& file, bool once, const Secret& passphrase, Services& with, Progress& progress)
+void backUp(const QString& file, bool once, const Secret& passphrase, Services& services, Progress& progress)
 {
     const QString path = QFileInfo(file).absoluteFilePath();
     if (path.startsWith(paths::data() + '/')) {
@@ -136,16 +136,16 @@ void backUp(const QString& file, bool once, const Secret& passphrase, Services& 
     if (!once) {
         askBeforeReplacing(backup::latestBeside(path), passphrase, progress);
     }
-    std::vector<Lock> locks = lockAllClusters(with, progress);
+    std::vector<Lock> locks = lockAllClusters(services, progress);
     progress.step("Copying");
-    const backup::HomeCopy copy(with, progress);
+    const backup::HomeCopy copy(services, progress);
     locks.clear();
-    warnOfWhatIsLeftOut(with, progress);
+    warnOfWhatIsLeftOut(services, progress);
     progress.step("Encrypting");
-    with.journal.act({.cluster = "", .operation = "backup", .detail = path}, [&] {
+    services.journal.act({.cluster = "", .operation = "backup", .detail = path}, [&] {
         copy.writeTo(path, passphrase, progress);
         if (!once) {
-            backup::keep(path, passphrase, copy, with, progress);
+            backup::keep(path, passphrase, copy, services, progress);
         }
     });
 }
@@ -193,12 +193,12 @@ QStringList restore(const QString& file, const Secret& passphrase, Progress& pro
     if (!keys.isEmpty()) {
         vault::embedded::adoptKeys(keys);
     }
-    Services with;
-    with.journal.act({.cluster = "", .operation = "restore", .detail = "of " + manifest["made"].toString()},
-                     [&] {
-                         backup::forget(with);
-                         keepNodesWhereTheyAre(manifest["nodes_folders"].toObject(), with);
-                     });
+    Services services;
+    services.journal.act(
+        {.cluster = "", .operation = "restore", .detail = "of " + manifest["made"].toString()}, [&] {
+            backup::forget(services);
+            keepNodesWhereTheyAre(manifest["nodes_folders"].toObject(), services);
+        });
     warnOfNewerBackup(QFileInfo(file).absoluteFilePath(), manifest, passphrase, progress);
     return manifest["nodes_folders"].toObject().keys();
 }

@@ -10,7 +10,7 @@ namespace hpcdeck::workflows {
 
 // Waits for operations that are under way, and holds the clusters' locks only while it copies. Unless it is
 // `once`, it becomes the standing backup.
-void backUp(const QString& file, bool once, const Secret& passphrase, Services& with, Progress& progress);
+void backUp(const QString& file, bool once, const Secret& passphrase, Services& services, Progress& progress);
 // Throws where this home holds anything.
 void requireEmptyHome();
 // Nothing is changed unless the whole file can be read. Returns the names of its clusters.

@@ -64,10 +64,10 @@ store::JournalEntry journalEntryOf(const ChangeRequest& request)
 
 } // namespace
 
-QList<Change> change(ChangeRequest request, Services& with, Progress& progress)
+QList<Change> change(ChangeRequest request, Services& services, Progress& progress)
 {
     deploy::requireWayWithBusyNodes(request.busyNodes);
-    const Cluster cluster = deploy::deployedCluster(request.name, with);
+    const Cluster cluster = deploy::deployedCluster(request.name, services);
     catalog::Module module = deploy::DeploymentFolder(cluster.deployment).module();
     module.notSecret << request.notSecret;
     for (const QString& name : request.values.keys() + request.unset) {
@@ -75,7 +75,7 @@ QList<Change> change(ChangeRequest request, Services& with, Progress& progress)
     }
     // From here on the values hold references, and no secret.
     const bool hasSecrets = deploy::holdsSecrets(module, request.values);
-    deploy::NewSecrets secrets(with.vault(cluster), cluster.deployment.id, progress);
+    deploy::NewSecrets secrets(services.vault(cluster), cluster.deployment.id, progress);
     request.values = secrets.takeFrom(module, request.values);
 
     QList<Change> changes;
@@ -102,14 +102,14 @@ QList<Change> change(ChangeRequest request, Services& with, Progress& progress)
         }
     };
     if (request.planOnly) {
-        deploy::Operation::look(request.name, with, progress, work);
+        deploy::Operation::look(request.name, services, progress, work);
     } else {
-        deploy::Operation::run(journalEntryOf(request), with, progress, work);
+        deploy::Operation::run(journalEntryOf(request), services, progress, work);
     }
     return changes;
 }
 
-void replaceNode(const QString& name, const QString& node, const QString& busyNodes, Services& with,
+void replaceNode(const QString& name, const QString& node, const QString& busyNodes, Services& services,
                  Progress& progress)
 {
     deploy::requireWayWithBusyNodes(busyNodes);
@@ -127,7 +127,7 @@ void replaceNode(const QString& name, const QString& node, const QString& busyNo
         what.replace << addresses;
         deploy::converge(operation, what, {.title = "Replace " + node + '?', .busyNodes = busyNodes});
     };
-    deploy::Operation::run({.cluster = name, .operation = "node replace", .detail = node}, with, progress,
+    deploy::Operation::run({.cluster = name, .operation = "node replace", .detail = node}, services, progress,
                            work);
 }
 

@@ -15,8 +15,8 @@ struct ChangeRequest {
 
 // Plans the new inputs, has the plan reviewed with what it would lose, and applies it. Returns the plan's
 // changes.
-QList<Change> change(ChangeRequest request, Services& with, Progress& progress);
-void replaceNode(const QString& name, const QString& node, const QString& busyNodes, Services& with,
+QList<Change> change(ChangeRequest request, Services& services, Progress& progress);
+void replaceNode(const QString& name, const QString& node, const QString& busyNodes, Services& services,
                  Progress& progress);
 
 } // namespace hpcdeck::workflows

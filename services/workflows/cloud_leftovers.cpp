@@ -5,13 +5,13 @@
 
 namespace hpcdeck::workflows {
 
-QList<Leftover> findCloudLeftovers(providers::CloudApi& api, Services& with, Progress& progress)
+QList<Leftover> findCloudLeftovers(providers::CloudApi& api, Services& services, Progress& progress)
 {
     // The cloud is asked first: whatever an operation makes meanwhile is then either not listed, or in a
     // state.
     const QList<providers::CloudResource> all = api.resources();
     QHash<QString, QString> owners;
-    for (const Cluster& cluster : with.store.clusters()) {
+    for (const Cluster& cluster : services.store.clusters()) {
         owners[cluster.deployment.resourceId] = cluster.name;
     }
 
@@ -32,7 +32,7 @@ QList<Leftover> findCloudLeftovers(providers::CloudApi& api, Services& with, Pro
             progress.warn(owner + " is busy, so its resources are left out.");
             continue;
         }
-        deploy::Operation::look(owner, with, progress, [&](deploy::Operation& operation) {
+        deploy::Operation::look(owner, services, progress, [&](deploy::Operation& operation) {
             for (const providers::CloudResource& unlisted :
                  deploy::CloudSurvey::unlistedAmong(all, operation)) {
                 leftovers << Leftover{unlisted, id, owner};
@@ -42,7 +42,7 @@ QList<Leftover> findCloudLeftovers(providers::CloudApi& api, Services& with, Pro
     return leftovers;
 }
 
-void deleteCloudLeftovers(const QList<Leftover>& leftovers, providers::CloudApi& api, Services& with,
+void deleteCloudLeftovers(const QList<Leftover>& leftovers, providers::CloudApi& api, Services& services,
                           Progress& progress)
 {
     Question question{.kind = Question::Kind::Consent,
@@ -62,8 +62,9 @@ void deleteCloudLeftovers(const QList<Leftover>& leftovers, providers::CloudApi&
     }
     question.warnings.removeDuplicates();
     progress.require(question);
-    with.journal.act({.cluster = "", .operation = "cloud leftovers", .detail = "delete " + names.join(", ")},
-                     [&] { api.remove(resources); });
+    services.journal.act(
+        {.cluster = "", .operation = "cloud leftovers", .detail = "delete " + names.join(", ")},
+        [&] { api.remove(resources); });
 }
 
 } // namespace hpcdeck::workflows

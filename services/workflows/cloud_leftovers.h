@@ -13,9 +13,9 @@ struct Leftover {
 };
 
 // It leaves out a cluster that is busy, with a warning.
-QList<Leftover> findCloudLeftovers(providers::CloudApi& api, Services& with, Progress& progress);
+QList<Leftover> findCloudLeftovers(providers::CloudApi& api, Services& services, Progress& progress);
 // Asks for consent first.
-void deleteCloudLeftovers(const QList<Leftover>& leftovers, providers::CloudApi& api, Services& with,
+void deleteCloudLeftovers(const QList<Leftover>& leftovers, providers::CloudApi& api, Services& services,
                           Progress& progress);
 
 } // namespace hpcdeck::workflows

@@ -25,7 +25,7 @@ deploy::Order orderOf(const CreateRequest& request, const QString& id)
 }
 
 Cluster newCluster(const deploy::Order& order, const catalog::Module& module, const QJsonObject& values,
-                   Services& with)
+                   Services& services)
 {
     Cluster cluster{order.name, module.provider, QDateTime::currentDateTimeUtc()};
     cluster.deployment = {.id = order.id,
@@ -33,15 +33,15 @@ Cluster newCluster(const deploy::Order& order, const catalog::Module& module, co
                           .module = module.name,
                           .moduleFolder =
                               QDir::cleanPath("catalog/" + module.name + '/' + module.first().folder)};
-    cluster.vault = with.vault().settings();
+    cluster.vault = services.vault().settings();
     cluster.preferences.actions = "sudo";
-    cluster.preferences.maxAgeDays = with.store.setting("max_age_days").toInt();
+    cluster.preferences.maxAgeDays = services.store.setting("max_age_days").toInt();
     deploy::layoutFor(module).describe(module, order, values, cluster);
     return cluster;
 }
 
 void requireSoundOrder(const deploy::Order& order, const catalog::Module& module, const QJsonObject& values,
-                       const Cluster& cluster, Services& with, const Progress& progress)
+                       const Cluster& cluster, Services& services, const Progress& progress)
 {
     const QStringList clouds = cluster::kindOf(cluster).clouds(cluster);
     if (!clouds.isEmpty() && cluster.deployment.account.isEmpty()) {
@@ -50,7 +50,7 @@ void requireSoundOrder(const deploy::Order& order, const catalog::Module& module
     }
     deploy::layoutFor(module).requireSound(order, values);
     if (order.script.isEmpty()) {
-        catalog::requireValidValues(module, values, progress, deploy::readingSecretsFrom(with.vault()));
+        catalog::requireValidValues(module, values, progress, deploy::readingSecretsFrom(services.vault()));
         return;
     }
     // A script has arguments of its own, so here only what fills its placeholders can be judged.
@@ -59,7 +59,7 @@ void requireSoundOrder(const deploy::Order& order, const catalog::Module& module
         placeholders[name] = values[name];
     }
     catalog::requireValidValues(module, placeholders, progress,
-                                deploy::readingSecretsFrom(with.vault(), false));
+                                deploy::readingSecretsFrom(services.vault(), false));
 }
 
 // The operator's values, and those that hpcdeck supplies unless the script has them.
@@ -71,7 +71,7 @@ QJsonObject inputsFor(const CreateRequest& request, const catalog::Module& modul
     if (request.script.isEmpty()) {
         inputs = catalog::withSupplied(module, inputs, request.name);
     }
-    const QJsonObject supplied = cluster::providerOf(cluster).suppliedInputs(cluster, operation.with);
+    const QJsonObject supplied = cluster::providerOf(cluster).suppliedInputs(cluster, operation.services);
     const QList<catalog::hcl::Block> calls =
         catalog::hcl::parseFolder(cluster.deployment.folder).blocksOf("module");
     for (const QString& name : supplied.keys()) {
@@ -93,7 +93,8 @@ void fillFolder(const CreateRequest& request, const catalog::Module& module, con
     deployment.moduleCall = deploy::layoutFor(module).layOut(operation.folder(), module, order, values);
 
     const deploy::DeploymentFolder folder = operation.folder();
-    folder.writeGeneratedFiles(operation.cluster.vault, operation.with.store.setting("backend").toObject());
+    folder.writeGeneratedFiles(operation.cluster.vault,
+                               operation.services.store.setting("backend").toObject());
     folder.overruleSecrets(request.notSecret);
     folder.propose(inputsFor(request, module, operation));
 }
@@ -139,24 +140,24 @@ QJsonObject valuesToCheck(const CreateRequest& request, const catalog::Module& m
     return deploy::layoutFor(module).completeValues(module, orderOf(request, id), values);
 }
 
-QList<Change> create(CreateRequest request, Services& with, Progress& progress)
+QList<Change> create(CreateRequest request, Services& services, Progress& progress)
 {
-    with.store.requireFreeName(request.name);
+    services.store.requireFreeName(request.name);
     catalog::Module module = catalog::module(request.module, request.provider, progress);
-    return create(std::move(request), std::move(module), with, progress);
+    return create(std::move(request), std::move(module), services, progress);
 }
 
-QList<Change> create(CreateRequest request, catalog::Module module, Services& with, Progress& progress)
+QList<Change> create(CreateRequest request, catalog::Module module, Services& services, Progress& progress)
 {
-    with.store.requireFreeName(request.name);
+    services.store.requireFreeName(request.name);
     module.notSecret << request.notSecret;
     progress.step("Checking the inputs");
     const deploy::Order order = orderOf(request, QUuid::createUuid().toString(QUuid::WithoutBraces));
     const QJsonObject values = valuesToCheck(request, module, order.id);
-    Cluster cluster = newCluster(order, module, values, with);
+    Cluster cluster = newCluster(order, module, values, services);
     const deploy::DeploymentFolder folder(cluster.deployment);
     folder.requireVacant();
-    requireSoundOrder(order, module, values, cluster, with, progress);
+    requireSoundOrder(order, module, values, cluster, services, progress);
     const providers::Provider& provider = cluster::providerOf(cluster);
     provider.checkInputs(values, cluster);
     if (provider.runsNodesOf(module) && !request.planOnly) {
@@ -165,7 +166,7 @@ QList<Change> create(CreateRequest request, catalog::Module module, Services& wi
 
     // From here on the values hold references, and no secret.
     cluster.deployment.hasSecretInputs = deploy::holdsSecrets(module, request.values);
-    deploy::NewSecrets secrets(with.vault(), order.id, progress);
+    deploy::NewSecrets secrets(services.vault(), order.id, progress);
     request.values = secrets.takeFrom(module, request.values);
 
     QList<Change> changes;
@@ -203,7 +204,7 @@ QList<Change> create(CreateRequest request, catalog::Module module, Services& wi
         operation.begin({"create"});
         deploy::provision(operation, plan, deploy::allNodesOf(operation.cluster));
     };
-    deploy::Operation::runNew(journalEntryOf(request, module), cluster, with, progress, work);
+    deploy::Operation::runNew(journalEntryOf(request, module), cluster, services, progress, work);
     return changes;
 }
 

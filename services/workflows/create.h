@@ -24,9 +24,9 @@ QJsonObject valuesToCheck(const CreateRequest& request, const catalog::Module& m
 
 // Plans a new cluster, has the plan reviewed, applies it, and waits until it is ready. Returns the plan's
 // changes.
-QList<Change> create(CreateRequest request, Services& with, Progress& progress);
+QList<Change> create(CreateRequest request, Services& services, Progress& progress);
 // The same, for a caller that has read the module already. A branch may have moved on since, so it is not
 // fetched again.
-QList<Change> create(CreateRequest request, catalog::Module module, Services& with, Progress& progress);
+QList<Change> create(CreateRequest request, catalog::Module module, Services& services, Progress& progress);
 
 } // namespace hpcdeck::workflows

@@ -4,9 +4,9 @@
 
 namespace hpcdeck::workflows {
 
-void destroy(const QString& name, Services& with, Progress& progress)
+void destroy(const QString& name, Services& services, Progress& progress)
 {
-    deploy::Operation::run({.cluster = name, .operation = "destroy"}, with, progress, deploy::tearDown);
+    deploy::Operation::run({.cluster = name, .operation = "destroy"}, services, progress, deploy::tearDown);
 }
 
 } // namespace hpcdeck::workflows

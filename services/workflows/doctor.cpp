@@ -24,10 +24,10 @@ Finding attempt(const QString& subject, const std::function<QString()>& check)
     }
 }
 
-QString describeStore(const Services& with)
+QString describeStore(const Services& services)
 {
-    with.database.requireIntact();
-    return counted(with.store.clusters().size(), "cluster") + " in " + paths::data();
+    services.database.requireIntact();
+    return counted(services.store.clusters().size(), "cluster") + " in " + paths::data();
 }
 
 Finding checkProviderCache()
@@ -73,19 +73,19 @@ Finding checkKeychain()
 
 } // namespace
 
-QList<Finding> doctor(Services& with)
+QList<Finding> doctor(Services& services)
 {
     QList<Finding> findings;
-    findings << attempt("store", [&] { return describeStore(with); });
+    findings << attempt("store", [&] { return describeStore(services); });
     if (!findings.last().isProblem()) {
-        findings << monitor::findingsOnDelivery(with.store);
+        findings << monitor::findingsOnDelivery(services.store);
     }
     findings << attempt("tofu", tofu::tofuProgram);
     findings << checkProviderCache();
     findings << checkSshClient();
-    findings << attempt("vault", [&] { return describeVault(with.vault()); });
+    findings << attempt("vault", [&] { return describeVault(services.vault()); });
     if (!findings.last().isProblem()) {
-        findings << deploy::findingsAboutMount(with.vault());
+        findings << deploy::findingsAboutMount(services.vault());
     }
     findings << checkKeychain();
     for (const providers::Provider* provider : providers::allProviders()) {

@@ -6,6 +6,6 @@
 namespace hpcdeck::workflows {
 
 // One finding for each prerequisite, with its remedy where it is not met.
-QList<Finding> doctor(Services& with);
+QList<Finding> doctor(Services& services);
 
 } // namespace hpcdeck::workflows

@@ -44,11 +44,11 @@ void RenewalRetry::noteAttempt()
     m_next.setRemainingTime(std::chrono::minutes(1 << std::min(m_attempts++, 6)));
 }
 
-bool canFinishRenewal(const Cluster& cluster, Services& with)
+bool canFinishRenewal(const Cluster& cluster, Services& services)
 {
     try {
         Progress unasked;
-        with.vault(cluster).requireWritable({cluster.credentialsRef, cluster.adminRef});
+        services.vault(cluster).requireWritable({cluster.credentialsRef, cluster.adminRef});
         ssh::requireSshServer(cluster::headOf(cluster), unasked);
         return true;
     } catch (const Error& error) {
@@ -57,12 +57,12 @@ bool canFinishRenewal(const Cluster& cluster, Services& with)
     }
 }
 
-void finishRenewal(const QString& name, Services& with, Progress& progress)
+void finishRenewal(const QString& name, Services& services, Progress& progress)
 {
     AgreedRenewal agreed(progress);
     const store::JournalEntry entry{
         .cluster = name, .operation = "recover", .detail = "the interrupted renewal"};
-    deploy::Operation::run(entry, with, agreed, [](deploy::Operation& operation) {
+    deploy::Operation::run(entry, services, agreed, [](deploy::Operation& operation) {
         if (hasRenewalToFinish(operation.cluster)) {
             credentials::completeRenewal(operation);
         }

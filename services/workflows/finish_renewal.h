@@ -22,8 +22,8 @@ private:
 };
 
 // Whether Vault and the head answer. It journals nothing.
-bool canFinishRenewal(const Cluster& cluster, Services& with);
+bool canFinishRenewal(const Cluster& cluster, Services& services);
 // Does nothing where someone else has finished it meanwhile.
-void finishRenewal(const QString& name, Services& with, Progress& progress);
+void finishRenewal(const QString& name, Services& services, Progress& progress);
 
 } // namespace hpcdeck::workflows

@@ -74,7 +74,7 @@ bool printsSecrets(const TofuArguments& arguments, deploy::Operation& operation)
 
 } // namespace
 
-int runTofu(const QString& name, const QStringList& arguments, bool maySeeSecrets, Services& with,
+int runTofu(const QString& name, const QStringList& arguments, bool maySeeSecrets, Services& services,
             Progress& progress)
 {
     const TofuArguments given{arguments};
@@ -98,7 +98,7 @@ int runTofu(const QString& name, const QStringList& arguments, bool maySeeSecret
     };
     const QString detail = given.subcommand() + (maySeeSecrets ? ", with show-secrets" : "");
     const store::JournalEntry entry{.cluster = name, .operation = "tofu", .detail = detail};
-    return exitCode.after([&] { deploy::Operation::run(entry, with, progress, work); });
+    return exitCode.after([&] { deploy::Operation::run(entry, services, progress, work); });
 }
 
 } // namespace hpcdeck::workflows

@@ -24,7 +24,7 @@ void requirePowerSwitch(const Cluster& cluster)
 
 } // namespace
 
-void stop(const QString& name, const QString& busyNodes, Services& with, Progress& progress)
+void stop(const QString& name, const QString& busyNodes, Services& services, Progress& progress)
 {
     deploy::requireWayWithBusyNodes(busyNodes);
     const auto work = [&](deploy::Operation& operation) {
@@ -34,12 +34,12 @@ void stop(const QString& name, const QString& busyNodes, Services& with, Progres
         }
         deploy::stopNodes(operation, busyNodes);
     };
-    deploy::Operation::run({.cluster = name, .operation = "stop"}, with, progress, work);
+    deploy::Operation::run({.cluster = name, .operation = "stop"}, services, progress, work);
 }
 
-void start(const QString& name, Services& with, Progress& progress)
+void start(const QString& name, Services& services, Progress& progress)
 {
-    deploy::Operation::run({.cluster = name, .operation = "start"}, with, progress,
+    deploy::Operation::run({.cluster = name, .operation = "start"}, services, progress,
                            [](deploy::Operation& operation) {
                                requirePowerSwitch(operation.cluster);
                                deploy::startNodes(operation);

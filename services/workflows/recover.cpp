@@ -142,17 +142,17 @@ QList<Finding> stoppedParts(const Cluster& cluster, const QString& recover)
 
 } // namespace
 
-void recover(const QString& name, const QString& busyNodes, Services& with, Progress& progress)
+void recover(const QString& name, const QString& busyNodes, Services& services, Progress& progress)
 {
     deploy::requireWayWithBusyNodes(busyNodes);
-    deploy::Operation::run({.cluster = name, .operation = "recover"}, with, progress,
+    deploy::Operation::run({.cluster = name, .operation = "recover"}, services, progress,
                            [&](deploy::Operation& operation) { finishWhatIsLeft(operation, busyNodes); });
 }
 
-QList<Finding> drift(const QString& name, Services& with, Progress& progress)
+QList<Finding> drift(const QString& name, Services& services, Progress& progress)
 {
     QList<Finding> findings;
-    deploy::Operation::look(name, with, progress, [&](deploy::Operation& operation) {
+    deploy::Operation::look(name, services, progress, [&](deploy::Operation& operation) {
         const Cluster& cluster = operation.cluster;
         const QString recover = "`hpcdeck recover " + name + '`';
         if (cluster.unfinished) {

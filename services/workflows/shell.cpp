@@ -48,15 +48,15 @@ QString journalNameOf(const QString& command)
     return match.captured(2).isEmpty() ? match.captured(1) : match.captured(1) + " ...";
 }
 
-int openShell(const ShellRequest& request, Services& with, Progress& progress)
+int openShell(const ShellRequest& request, Services& services, Progress& progress)
 {
-    const Cluster cluster = with.store.cluster(request.cluster);
+    const Cluster cluster = services.store.cluster(request.cluster);
     const bool onNode = !request.node.isEmpty() && request.node != cluster.deployment.head;
     if (onNode) {
         requireOneNode(request.node);
     }
     const bool byAdminKey = onNode && cluster::can(cluster, cluster::Ability::LogInAsAdmin);
-    ssh::Route route = cluster::routeTo(cluster, byAdminKey ? cluster::Role::Admin : request.role, with);
+    ssh::Route route = cluster::routeTo(cluster, byAdminKey ? cluster::Role::Admin : request.role, services);
     const QString login = route.last().user + '@' + (onNode ? request.node : route.last().host);
     QString command = request.command;
     if (byAdminKey) {
@@ -69,10 +69,10 @@ int openShell(const ShellRequest& request, Services& with, Progress& progress)
         .cluster = cluster.name, .operation = "ssh", .detail = login + ": " + journalNameOf(request.command)};
     ExitCode exitCode;
     return exitCode.after([&] {
-        with.journal.act(entry, [&] {
+        services.journal.act(entry, [&] {
             ssh::Keyring keyring(cluster.access.hostKeys);
             ssh::Connection connection(route, keyring, progress);
-            cluster::keepHostKeys(cluster, keyring, with);
+            cluster::keepHostKeys(cluster, keyring, services);
             exitCode.set(connection.transport().interact(command, request.withTerminal));
         });
     });

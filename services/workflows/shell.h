@@ -13,7 +13,7 @@ struct ShellRequest {
 };
 
 // Joins our terminal to a shell or command on the head or a node, and returns its exit code.
-int openShell(const ShellRequest& request, Services& with, Progress& progress);
+int openShell(const ShellRequest& request, Services& services, Progress& progress);
 
 // What the journal may say of a command: the name of its first program. All else may hold a secret.
 QString journalNameOf(const QString& command);

@@ -34,9 +34,9 @@ deploy::Review reviewOfUpgrade(const UpgradeRequest& request, const deploy::Oper
 
 } // namespace
 
-QList<Change> upgrade(const UpgradeRequest& request, Services& with, Progress& progress)
+QList<Change> upgrade(const UpgradeRequest& request, Services& services, Progress& progress)
 {
-    requireUpgradable(deploy::deployedCluster(request.name, with));
+    requireUpgradable(deploy::deployedCluster(request.name, services));
     QList<Change> changes;
     const auto work = [&](deploy::Operation& operation) {
         const store::Unfinished what = deploy::changeOf(operation.cluster, "upgrade");
@@ -58,12 +58,12 @@ QList<Change> upgrade(const UpgradeRequest& request, Services& with, Progress& p
                                    : deploy::converge(operation, what, review);
     };
     if (request.planOnly) {
-        deploy::Operation::look(request.name, with, progress, work);
+        deploy::Operation::look(request.name, services, progress, work);
     } else {
         QStringList added{request.limitJobs ? "job limits" : "", request.accounting ? "accounting" : ""};
         added.removeAll(QString());
         const QString detail = added.isEmpty() ? QString() : "with " + added.join(" and ");
-        deploy::Operation::run({.cluster = request.name, .operation = "upgrade", .detail = detail}, with,
+        deploy::Operation::run({.cluster = request.name, .operation = "upgrade", .detail = detail}, services,
                                progress, work);
     }
     return changes;

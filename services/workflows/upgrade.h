@@ -12,6 +12,6 @@ struct UpgradeRequest {
 };
 
 // Moves a deployment to the module of this release, through a reviewed plan. Returns the plan's changes.
-QList<Change> upgrade(const UpgradeRequest& request, Services& with, Progress& progress);
+QList<Change> upgrade(const UpgradeRequest& request, Services& services, Progress& progress);
 
 } // namespace hpcdeck::workflows

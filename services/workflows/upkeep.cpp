@@ -35,22 +35,22 @@ private:
     std::function<void(const QString&)> m_log;
 };
 
-void setDrainedForExpiry(bool isDrained, const Cluster& cluster, Services& with)
+void setDrainedForExpiry(bool isDrained, const Cluster& cluster, Services& services)
 {
-    with.store.update(cluster.name,
-                      [&](Cluster& stored) { stored.preferences.isDrainedForExpiry = isDrained; });
+    services.store.update(cluster.name,
+                          [&](Cluster& stored) { stored.preferences.isDrainedForExpiry = isDrained; });
 }
 
 // Drains the nodes, and says whether jobs still run. Where Slurm cannot be asked, the stop decides.
-bool awaitsJobs(const Cluster& cluster, Services& with)
+bool awaitsJobs(const Cluster& cluster, Services& services)
 {
     if (cluster.unfinished || cluster::statusOf(cluster) != cluster::Status::Ready) {
         return false;
     }
     const QStringList& nodes = cluster.deployment.computeNodes;
     Progress unasked;
-    deploy::AdminsSlurm admin(cluster, with, unasked);
-    setDrainedForExpiry(true, cluster, with);
+    deploy::AdminsSlurm admin(cluster, services, unasked);
+    setDrainedForExpiry(true, cluster, services);
     try {
         return !slurm::jobsOn(nodes, *deploy::drainNodes(nodes, deploy::reasonOfStop, admin)).isEmpty();
     } catch (const Error&) {
@@ -59,13 +59,13 @@ bool awaitsJobs(const Cluster& cluster, Services& with)
 }
 
 // A cluster that was stopped meanwhile gets its nodes back when it starts.
-void endDrainForExpiry(const Cluster& cluster, Services& with, Progress& progress)
+void endDrainForExpiry(const Cluster& cluster, Services& services, Progress& progress)
 {
     if (!cluster.deployment.stopped) {
-        deploy::AdminsSlurm admin(cluster, with, progress);
+        deploy::AdminsSlurm admin(cluster, services, progress);
         deploy::endOurDrains(cluster.deployment.computeNodes, admin);
     }
-    setDrainedForExpiry(false, cluster, with);
+    setDrainedForExpiry(false, cluster, services);
 }
 
 } // namespace
@@ -104,18 +104,18 @@ bool Upkeep::stopIfExpired(const Cluster& cluster)
         m_failures.remove("stop-failed");
         if (cluster.preferences.isDrainedForExpiry) {
             attempt(cluster, "resume-failed", "Resuming its nodes, as it no longer expires", false,
-                    [&](Progress& progress) { endDrainForExpiry(cluster, m_with, progress); });
+                    [&](Progress& progress) { endDrainForExpiry(cluster, m_services, progress); });
         }
         return false;
     }
     const bool isPastGrace = cluster.endOfGrace() <= now;
-    if (!isPastGrace && awaitsJobs(cluster, m_with)) {
+    if (!isPastGrace && awaitsJobs(cluster, m_services)) {
         return false;
     }
     return attempt(cluster, "stop-failed", "Stopping it at its expiry", true, [&](Progress& progress) {
-        stop(cluster.name, isPastGrace ? "requeue" : "", m_with, progress);
+        stop(cluster.name, isPastGrace ? "requeue" : "", m_services, progress);
         // Or it would be stopped again as soon as it is started.
-        m_with.store.update(cluster.name, [](Cluster& stored) {
+        m_services.store.update(cluster.name, [](Cluster& stored) {
             stored.preferences.expires.clear();
             stored.preferences.isDrainedForExpiry = false;
         });
@@ -126,7 +126,7 @@ void Upkeep::renewWhatIsDue(const Cluster& cluster)
 {
     if (cluster.backupLag.since.isValid() && !store::Journal::isBusy(cluster.name)) {
         Progress unheard;
-        backup::refresh(m_with, unheard);
+        backup::refresh(m_services, unheard);
     }
     QStringList what = cluster::credentialNames({"all"});
     if (cluster.preferences.unattendedMunge != "on") {
@@ -140,7 +140,7 @@ void Upkeep::renewWhatIsDue(const Cluster& cluster)
     const credentials::RotateRequest request{.name = cluster.name, .agreed = true, .what = due.first().what};
     attempt(cluster, "renewal-failed", "Renewing " + cluster::titleOfCredentials(request.what), false,
             [&](Progress& progress) {
-                m_log(credentials::outcomeOf(credentials::rotate(request, m_with, progress)));
+                m_log(credentials::outcomeOf(credentials::rotate(request, m_services, progress)));
             });
 }
 
@@ -160,7 +160,7 @@ bool Upkeep::catchUp(const Cluster& cluster, ssh::Connection& head)
         }
     };
     return attempt(cluster, "update-failed", "Bringing nodes up to date", false, [&](Progress& progress) {
-        deploy::Operation::run({.cluster = cluster.name, .operation = "update nodes"}, m_with, progress,
+        deploy::Operation::run({.cluster = cluster.name, .operation = "update nodes"}, m_services, progress,
                                work);
     });
 }

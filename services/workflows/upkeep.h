@@ -13,7 +13,10 @@ namespace hpcdeck::workflows {
 // nodes up to date that were down. It leaves a cluster alone that is busy, or has unfinished work.
 class Upkeep {
 public:
-    Upkeep(Services& with, std::function<void(const QString&)> log) : m_with(with), m_log(std::move(log)) {}
+    Upkeep(Services& services, std::function<void(const QString&)> log)
+        : m_services(services), m_log(std::move(log))
+    {
+    }
 
     // Returns whether it has stopped it. For a day it only drains nodes that still have jobs.
     bool stopIfExpired(const Cluster& cluster);
@@ -33,7 +36,7 @@ private:
     bool attempt(const Cluster& cluster, const QString& kind, const QString& deed, bool agrees,
                  const std::function<void(Progress&)>& work);
 
-    Services& m_with;
+    Services& m_services;
     std::function<void(const QString&)> m_log;
     QMap<QString, Failure> m_failures; // By kind.
 };

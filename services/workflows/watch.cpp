@@ -51,10 +51,10 @@ private:
 // One cluster's connection and upkeep. While one thread does its upkeep, which may take a day, another looks.
 class Post {
 public:
-    Post(const Cluster& cluster, Services& with, const monitor::Outbox& outbox, Log& log)
-        : m_name(cluster.name), m_with(with), m_outbox(outbox), m_log(log),
-          m_refresher(with, std::make_shared<ssh::Keyring>(cluster.access.hostKeys), nullptr),
-          m_upkeep(with, [this](const QString& text) { m_log.output(m_name + ": " + text); })
+    Post(const Cluster& cluster, Services& services, const monitor::Outbox& outbox, Log& log)
+        : m_name(cluster.name), m_services(services), m_outbox(outbox), m_log(log),
+          m_refresher(services, std::make_shared<ssh::Keyring>(cluster.access.hostKeys), nullptr),
+          m_upkeep(services, [this](const QString& text) { m_log.output(m_name + ": " + text); })
     {
     }
 
@@ -85,7 +85,7 @@ private:
     void withCluster(const std::function<void(const Cluster&)>& work)
     {
         try {
-            const std::optional<Cluster> cluster = m_with.store.find(m_name);
+            const std::optional<Cluster> cluster = m_services.store.find(m_name);
             if (cluster && !m_log.cancelled()) {
                 work(*cluster);
             }
@@ -96,12 +96,13 @@ private:
 
     void keepUp(const Cluster& cluster)
     {
-        if (m_renewalRetry.isDue(cluster, cluster::statusOf(cluster)) && canFinishRenewal(cluster, m_with)) {
+        if (m_renewalRetry.isDue(cluster, cluster::statusOf(cluster)) &&
+            canFinishRenewal(cluster, m_services)) {
             m_renewalRetry.noteAttempt();
             m_log.output(m_name + ": Finishing its interrupted renewal.");
             // Nothing cancels it, as that would interrupt it again.
             Warnings warnings;
-            finishRenewal(m_name, m_with, warnings);
+            finishRenewal(m_name, m_services, warnings);
             m_log.output(m_name + ": " + (warnings.texts << "The renewal is finished.").join(' '));
         } else if (m_upkeep.stopIfExpired(cluster)) {
             const monitor::Alert alert{
@@ -119,7 +120,7 @@ private:
     void catchUp(const Cluster& cluster)
     {
         const qsizetype failures = m_upkeep.failures().size();
-        slurm::Slurm head = cluster::connectTo(cluster, m_with, m_log);
+        slurm::Slurm head = cluster::connectTo(cluster, m_services, m_log);
         if (m_upkeep.catchUp(cluster, head.connection()) || m_upkeep.failures().size() != failures) {
             m_hasChanged = true;
             lookAfterUpkeep(false);
@@ -148,7 +149,7 @@ private:
             }
         }
         // An operation may have begun or ended meanwhile.
-        const auto [after, status] = cluster::withStatus(m_with.store.cluster(m_name), m_with.store);
+        const auto [after, status] = cluster::withStatus(m_services.store.cluster(m_name), m_services.store);
         const bool isBusy = status == cluster::Status::Busy;
         monitor::holdBackOwnEffects(findings, before, wasBusy);
         monitor::holdBackOwnEffects(findings, after, isBusy);
@@ -191,7 +192,7 @@ private:
                         cluster.deployment.keyVersions["oldest_admin_key"].isDouble();
         if (m_refresher.jobs().takeTurn(*view->snapshot)) {
             const QList<Finding> before = m_refresher.jobs().findingsIn(*view->snapshot);
-            m_refresher.jobs().look({cluster, m_with, m_refresher.slurm().get(), m_log});
+            m_refresher.jobs().look({cluster, m_services, m_refresher.slurm().get(), m_log});
             if (m_refresher.jobs().findingsIn(*view->snapshot).size() != before.size()) {
                 view = refresh(cluster);
             }
@@ -230,7 +231,7 @@ private:
     }
 
     QString m_name;
-    Services& m_with;
+    Services& m_services;
     const monitor::Outbox& m_outbox;
     Log& m_log;
     std::atomic_bool m_mayBeBehind = false;
@@ -250,7 +251,8 @@ private:
 
 class Watcher {
 public:
-    Watcher(Services& with, Progress& progress) : m_with(with), m_log(progress), m_outbox(with)
+    Watcher(Services& services, Progress& progress)
+        : m_services(services), m_log(progress), m_outbox(services)
     {
         for (QThreadPool* pool : {&m_tending, &m_looking}) {
             pool->setMaxThreadCount(clustersAtOnce);
@@ -307,13 +309,13 @@ private:
         QHash<vault::Vault*, std::function<void()>> probes;
         for (const Cluster& cluster : clusters) {
             if (!cluster.credentialsRef.isEmpty()) {
-                probes[&m_with.vault(cluster)] = [&] {
-                    m_with.vault(cluster).metadata(cluster.credentialsRef);
+                probes[&m_services.vault(cluster)] = [&] {
+                    m_services.vault(cluster).metadata(cluster.credentialsRef);
                 };
             }
         }
         if (m_outbox.hasWebhook()) {
-            probes[&m_with.vault()] = [this] { m_outbox.readWebhook(); };
+            probes[&m_services.vault()] = [this] { m_outbox.readWebhook(); };
         }
         QSet<const vault::Vault*> down;
         QList<Finding> findings;
@@ -327,14 +329,14 @@ private:
                                     error.why(),        "vault"};
             }
         }
-        m_log.tell(m_outbox.tell("", findings + monitor::findingsOnDelivery(m_with.store), true));
+        m_log.tell(m_outbox.tell("", findings + monitor::findingsOnDelivery(m_services.store), true));
         return down;
     }
 
     // A cluster that is still being looked at holds up no other.
     void startRound(bool withUpkeep)
     {
-        const QList<Cluster> clusters = m_with.store.clusters();
+        const QList<Cluster> clusters = m_services.store.clusters();
         const QSet<const vault::Vault*> down = checkVaults(clusters);
         std::map<QString, std::shared_ptr<Post>> posts;
         for (const Cluster& cluster : clusters) {
@@ -342,12 +344,12 @@ private:
             const QString key =
                 cluster.name + cluster.created.toString(Qt::ISODate) + cluster::connectionTerms(cluster);
             const auto known = m_posts.find(key);
-            const std::shared_ptr<Post> post = known != m_posts.end()
-                                                   ? known->second
-                                                   : std::make_shared<Post>(cluster, m_with, m_outbox, m_log);
+            const std::shared_ptr<Post> post =
+                known != m_posts.end() ? known->second
+                                       : std::make_shared<Post>(cluster, m_services, m_outbox, m_log);
             posts[key] = post;
             const bool isVaultDown =
-                !cluster.credentialsRef.isEmpty() && down.contains(&m_with.vault(cluster));
+                !cluster.credentialsRef.isEmpty() && down.contains(&m_services.vault(cluster));
             if (withUpkeep && post->tending.isFinished()) {
                 post->tending =
                     QtConcurrent::run(&m_tending, [post, isVaultDown] { post->tend(isVaultDown); });
@@ -359,7 +361,7 @@ private:
         m_posts = std::move(posts);
     }
 
-    Services& m_with;
+    Services& m_services;
     Log m_log;
     monitor::Outbox m_outbox;
     std::map<QString, std::shared_ptr<Post>> m_posts;
@@ -370,11 +372,11 @@ private:
 
 } // namespace
 
-bool watch(const WatchRequest& request, Services& with, Progress& progress)
+bool watch(const WatchRequest& request, Services& services, Progress& progress)
 {
     const Lock alone = monitor::Outbox::claim();
     keepMemoryLean();
-    return Watcher(with, progress).run(request);
+    return Watcher(services, progress).run(request);
 }
 
 } // namespace hpcdeck::workflows

@@ -12,6 +12,6 @@ struct WatchRequest {
 
 // Looks at every cluster until it is cancelled: keeps their history, does their upkeep, and sends alerts. Its
 // log is the output of `progress`, which any thread may be given. Returns whether every alert has been sent.
-bool watch(const WatchRequest& request, Services& with, Progress& progress);
+bool watch(const WatchRequest& request, Services& services, Progress& progress);
 
 } // namespace hpcdeck::workflows

@@ -5,7 +5,7 @@
 
 namespace hpcdeck {
 
-FormDriver::FormDriver(Services& with, const QString& source) : form(with)
+FormDriver::FormDriver(Services& services, const QString& source) : form(services)
 {
     form.addModule(source);
     form.setName("lab");

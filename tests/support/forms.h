@@ -9,8 +9,8 @@ namespace hpcdeck {
 class FormDriver {
 public:
     // Adds the folder to the catalog, and opens its form for a cluster called "lab".
-    FormDriver(Services& with, const QString& source);
-    explicit FormDriver(Services& with) : form(with) {}
+    FormDriver(Services& services, const QString& source);
+    explicit FormDriver(Services& services) : form(services) {}
 
     forms::FormRow row(const QString& id) const;
     QStringList ids(forms::FormRow::Kind kind) const;

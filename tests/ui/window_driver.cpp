@@ -41,8 +41,8 @@ QString wordsOf(const QWidget* widget)
 
 } // namespace
 
-WindowDriver::WindowDriver(Services& with, const QString& notice, const QString& cluster)
-    : m_fleet(with), m_window(m_fleet, cluster, notice)
+WindowDriver::WindowDriver(Services& services, const QString& notice, const QString& cluster)
+    : m_fleet(services), m_window(m_fleet, cluster, notice)
 {
     m_window.resize(m_window.minimumSize());
     m_window.show();

@@ -14,7 +14,7 @@ namespace hpcdeck {
 // flaw.
 class WindowDriver {
 public:
-    explicit WindowDriver(Services& with, const QString& notice = {}, const QString& cluster = {});
+    explicit WindowDriver(Services& services, const QString& notice = {}, const QString& cluster = {});
 
     // Only what is on screen is found.
     template <typename Widget>

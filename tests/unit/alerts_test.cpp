@@ -132,20 +132,20 @@ private Q_SLOTS:
 
     void aStoredAcknowledgementOfAWholeKindKeepsTheNodesThatItWasGivenFor()
     {
-        Services& with = m_box.services();
+        Services& services = m_box.services();
         Cluster cluster{.name = "old", .provider = "attached"};
         const QString until = QDateTime::currentDateTimeUtc().addDays(1).toString(Qt::ISODate);
         cluster.preferences.acknowledged["down"] =
             QJsonObject{{"until", until}, {"note", "fans"}, {"by", "ada"}};
-        with.store.add(cluster);
-        with.journal.act({.cluster = "old", .operation = "acknowledge", .detail = "down until then: fans"},
-                         [] {});
+        services.store.add(cluster);
+        services.journal.act(
+            {.cluster = "old", .operation = "acknowledge", .detail = "down until then: fans"}, [] {});
         const auto downSince = [](const QByteArray& node, const QByteArray& year) {
             return nodeText(node, {"State=DOWN", "Reason=fan [root@" + year + "-01-01T00:00:00]"});
         };
         const auto findings = [&](const QByteArray& nodes) {
             return monitor::findingsIn(*snapshotOf(nodes), {}, monitor::JobWatch(), m_box.cluster("old"),
-                                       with);
+                                       services);
         };
         const QList<Finding> first = findings(downSince("n1", "2020") + downSince("n2", "2099"));
         QCOMPARE(problemsIn(first), QStringList("down n2"));

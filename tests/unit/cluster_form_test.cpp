@@ -32,9 +32,9 @@ private Q_SLOTS:
     {
         {
             // As in both consoles, the fleet outlives the form, and nothing outlives the fleet.
-            Services with;
-            const fleet::Fleet fleet(with);
-            FormDriver driver(with, moduleCalled("quit"));
+            Services services;
+            const fleet::Fleet fleet(services);
+            FormDriver driver(services, moduleCalled("quit"));
             driver.openAll();
             driver.type("token", "hunter");
             driver.type("extra", "{ password = \"swordfish\" }");

@@ -14,13 +14,13 @@ class StoreTest : public QObject {
     Q_OBJECT
 
     std::optional<Sandbox> m_box;
-    Services& with() { return m_box.value().services(); }
+    Services& services() { return m_box.value().services(); }
 
     // Overwrites the start of the page that holds this text.
     void damagePageWith(const QByteArray& text)
     {
         const QString file = paths::data() + "/hpcdeck.db";
-        const int pageSize = with().database.query("PRAGMA page_size").first().first().toInt();
+        const int pageSize = services().database.query("PRAGMA page_size").first().first().toInt();
         QByteArray bytes = readFile(file);
         // A page that was split may keep a stale copy.
         for (qsizetype at = bytes.indexOf(text); at >= 0; at = bytes.indexOf(text, at + 1)) {
@@ -59,7 +59,7 @@ private Q_SLOTS:
              R"("unfinished":{"operation":"rotate"},)"
              R"("vault":{"address":"https://v"},"credentials_ref":"secret/x",)"
              R"("renewed":"2026-03-01T10:00:00Z"})"});
-        const Cluster cluster = with().store.cluster("a");
+        const Cluster cluster = services().store.cluster("a");
         QCOMPARE(cluster.deployment.computeNodes, QStringList("n1"));
         QCOMPARE(cluster.vault.address, "https://v");
         QCOMPARE(cluster.renewalDue(), QDateTime({2026, 3, 31}, {10, 0}, Qt::UTC));
@@ -91,12 +91,12 @@ private Q_SLOTS:
     {
         QFETCH(QString, command);
         QFETCH(QByteArray, text);
-        with().database.query("PRAGMA synchronous = OFF");
+        services().database.query("PRAGMA synchronous = OFF");
         for (int number = 0; number < 100; ++number) {
             const QString name = 'c' + QString::number(number);
             const QString detail = QString("entry %1 ").arg(number).leftJustified(300);
-            with().store.add({name});
-            with().journal.act({.cluster = name, .operation = "x", .detail = detail}, [] {});
+            services().store.add({name});
+            services().journal.act({.cluster = name, .operation = "x", .detail = detail}, [] {});
         }
         QCOMPARE(json({command}).toArray().size(), 100);
         damagePageWith(text);
@@ -124,9 +124,9 @@ private Q_SLOTS:
         QFETCH(QString, damage);
         QFETCH(QString, command);
         QFETCH(QString, named);
-        with().store.add({"a"});
-        store::changeSetting(with(), {}, "theme", "dark");
-        with().database.query("UPDATE " + damage + " = '{'");
+        services().store.add({"a"});
+        store::changeSetting(services(), {}, "theme", "dark");
+        services().database.query("UPDATE " + damage + " = '{'");
         VERIFY_HAS(must(QStringList(command), 1), named + " is not valid JSON");
         verifyDoctorFindsDamage();
     }
@@ -134,13 +134,13 @@ private Q_SLOTS:
     void anActionRunsForAsLongAsItsOwnerWorks()
     {
         const auto results = [] { return each(json({"log"}), "result"); };
-        with().journal.act({.cluster = "a", .operation = "ssh"}, [&] {
-            with().database.query("UPDATE journal SET started = 0");
+        services().journal.act({.cluster = "a", .operation = "ssh"}, [&] {
+            services().database.query("UPDATE journal SET started = 0");
             QCOMPARE(results(), QStringList("running"));
             // This leaves the entry open, as a crash would.
             const auto crash = [] { throw std::bad_alloc(); };
             QVERIFY_THROWS_EXCEPTION(std::bad_alloc,
-                                     with().journal.act({.cluster = "a", .operation = "x"}, crash));
+                                     services().journal.act({.cluster = "a", .operation = "x"}, crash));
             QCOMPARE(results(), QStringList({"interrupted", "running"}));
         });
         QCOMPARE(results(), QStringList({"interrupted", "done"}));
@@ -148,7 +148,7 @@ private Q_SLOTS:
 
     void settingsChangesAreJournalled()
     {
-        with().store.add({"a"});
+        services().store.add({"a"});
         must({"set", "--cluster", "a", "actions", "off"});
         must({"set", "--cluster", "a", "actions", "off"});
         must({"set", "--cluster", "a", "actions", "maybe"}, 2);
@@ -174,43 +174,43 @@ private Q_SLOTS:
 
     void refusesBadAndTakenNames()
     {
-        with().store.add({"taken"});
+        services().store.add({"taken"});
         for (const char* name : {"", "../x", "a b", "-x", "a\n", "taken"}) {
-            QCOMPARE(errorOf([&] { with().store.add({name}); }).field(), "name");
+            QCOMPARE(errorOf([&] { services().store.add({name}); }).field(), "name");
         }
     }
 
     void aTransactionInsideAnotherIsUndoneWithIt()
     {
         const auto addAndFail = [&] {
-            with().store.add({"lab"});
-            QVERIFY(with().store.find("lab"));
+            services().store.add({"lab"});
+            QVERIFY(services().store.find("lab"));
             throw Error("The work failed.", {}, {});
         };
-        QCOMPARE(errorOf([&] { with().database.transaction(addAndFail); }).summary(), "The work failed.");
-        QVERIFY(!with().store.find("lab"));
+        QCOMPARE(errorOf([&] { services().database.transaction(addAndFail); }).summary(), "The work failed.");
+        QVERIFY(!services().store.find("lab"));
     }
 
     void aSecondOperationIsRefusedNamingTheFirst()
     {
-        with().store.add({"a"});
-        with().journal.operate({.cluster = "a", .operation = "rotate"}, [&](const Lock&) {
-            QCOMPARE(cluster::statusOf(with().store.cluster("a")), cluster::Status::Busy);
-            QCOMPARE(with().journal.entries("a").first().result, "running");
-            VERIFY_HAS(errorOf([&] { with().journal.lock("a"); }).text(), "Its rotate by");
+        services().store.add({"a"});
+        services().journal.operate({.cluster = "a", .operation = "rotate"}, [&](const Lock&) {
+            QCOMPARE(cluster::statusOf(services().store.cluster("a")), cluster::Status::Busy);
+            QCOMPARE(services().journal.entries("a").first().result, "running");
+            VERIFY_HAS(errorOf([&] { services().journal.lock("a"); }).text(), "Its rotate by");
         });
         errorOf([&] {
-            with().journal.act({.cluster = "a", .operation = "x"},
-                               [] { throw Error("No.", "Because.", "Do."); });
+            services().journal.act({.cluster = "a", .operation = "x"},
+                                   [] { throw Error("No.", "Because.", "Do."); });
         });
-        QCOMPARE(with().journal.entries("a").first().message, "No. Because.");
-        QCOMPARE(with().journal.entries("a").last().result, "done");
+        QCOMPARE(services().journal.entries("a").first().message, "No. Because.");
+        QCOMPARE(services().journal.entries("a").last().result, "done");
     }
 
     void historyKeepsChangesAndStaysBounded()
     {
-        with().store.add({"a"});
-        const store::History& history = with().history;
+        services().store.add({"a"});
+        const store::History& history = services().history;
         history.record("a", *snapshotOf(nodeText("n1")));
         history.record("a", *snapshotOf(nodeText("n1", {"State=DOWN", "Reason=fan"})));
         QCOMPARE(history.changes("a", "n1").size(), 1);
@@ -234,17 +234,17 @@ private Q_SLOTS:
 
     void settingsAreCheckedAndHoldNoSecret()
     {
-        const store::Store& store = with().store;
+        const store::Store& store = services().store;
         store.add({"a"});
-        store::changeSetting(with(), "a", "max_age_days", "30");
+        store::changeSetting(services(), "a", "max_age_days", "30");
         QCOMPARE(store.cluster("a").preferences.maxAgeDays, 30);
-        VERIFY_HAS(errorOf([&] { store::changeSetting(with(), "a", "actions", "maybe"); }).text(),
+        VERIFY_HAS(errorOf([&] { store::changeSetting(services(), "a", "actions", "maybe"); }).text(),
                    "direct, sudo, off");
         VERIFY_HAS(errorOf([&] {
-                       store::changeSetting(with(), {}, "backend.conn_str", "postgres://u:pw@h/db");
+                       store::changeSetting(services(), {}, "backend.conn_str", "postgres://u:pw@h/db");
                    }).text(),
                    "PGPASSWORD");
-        QVERIFY(!errorOf([&] { store::changeSetting(with(), {}, "vault.secret_file", "hvs.token"); })
+        QVERIFY(!errorOf([&] { store::changeSetting(services(), {}, "vault.secret_file", "hvs.token"); })
                      .text()
                      .contains("hvs."));
     }

@@ -50,7 +50,8 @@ MainWindow::MainWindow(fleet::Fleet& fleet, QString cluster, QString notice)
     followPresence(*this, fleet.watches());
     connect(&fleet, &fleet::Fleet::notice, this, notifyDesktop);
     tasks::inBackground(
-        this, [&with = fleet.services()] { return with.store.setting("theme").toString(); }, applyTheme);
+        this, [&services = fleet.services()] { return services.store.setting("theme").toString(); },
+        applyTheme);
     follow();
 }
 

@@ -14,11 +14,11 @@
 
 namespace hpcdeck::terminal {
 
-int runTerminalConsole(Services& with, const QString& cluster, const QString& notice)
+int runTerminalConsole(Services& services, const QString& cluster, const QString& notice)
 {
     keepMemoryLean();
     const logs::OffScreen offScreen;
-    fleet::Fleet fleet(with);
+    fleet::Fleet fleet(services);
     Tty tty;
     Deck deck(fleet, cluster, notice);
     QEventLoop loop;
@@ -28,7 +28,7 @@ int runTerminalConsole(Services& with, const QString& cluster, const QString& no
 
     const TmuxVisibility tmux([&](bool visible) { fleet.watches().setVisible(visible && !inShell); });
 
-    const auto wantsMouse = [&with] { return with.store.setting("mouse").toString() != "off"; };
+    const auto wantsMouse = [&services] { return services.store.setting("mouse").toString() != "off"; };
     tasks::inBackground(&tty, wantsMouse, [&tty](bool wanted) {
         if (wanted) {
             tty.takeMouse();

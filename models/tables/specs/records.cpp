@@ -6,8 +6,8 @@ namespace hpcdeck::tables {
 
 TableSpec activitySpec()
 {
-    const auto read = [](const Cluster& cluster, Services& with) {
-        return journalTable(with.journal.entries(cluster.name), false);
+    const auto read = [](const Cluster& cluster, Services& services) {
+        return journalTable(services.journal.entries(cluster.name), false);
     };
     const auto undo = [](fleet::Fleet& fleet, const QString& cluster, const QStringList& entries) {
         return actions::undo(fleet, cluster, entries.first().toLongLong());

@@ -62,11 +62,11 @@ public:
         }
     }
 
-    QJsonObject suppliedInputs(const Cluster& /*cluster*/, Services& with) const override
+    QJsonObject suppliedInputs(const Cluster& /*cluster*/, Services& services) const override
     {
         // The port of a stopped cluster looks free.
         QList<int> reserved;
-        for (const Cluster& other : with.store.clusters()) {
+        for (const Cluster& other : services.store.clusters()) {
             reserved << other.access.port;
         }
         return {{"ssh_port", freeLoopbackPort(reserved)},

@@ -92,9 +92,9 @@ public:
     bool canStopInstances() const override { return true; }
 
     // With the project known, the module's checks run in the plan, and not in the apply.
-    QJsonObject suppliedInputs(const Cluster& cluster, Services& with) const override
+    QJsonObject suppliedInputs(const Cluster& cluster, Services& services) const override
     {
-        const Account account = findAccount(with.vault(cluster), name(), cluster.deployment.account);
+        const Account account = findAccount(services.vault(cluster), name(), cluster.deployment.account);
         return {{"project_id", account.project()}};
     }
 

@@ -68,7 +68,7 @@ public:
     explicit Overlap(const QStringList& nodes) : m_nodes(nodes.begin(), nodes.end()) {}
 
     bool has(const QString& node) const { return m_nodes.contains(node); }
-    bool with(const QString& list)
+    bool includesAnyOf(const QString& list)
     {
         if (!list.contains('[') && !list.contains(',')) {
             return has(list);
@@ -126,7 +126,7 @@ QList<const Job*> strandedJobs(const Effect& effect, const Rooms& rooms, const S
     Overlap leaving(effect.nodes);
     QSet<QString> insistent;
     for (const Insistent& job : snapshot.rows(insistentJobs())) {
-        if (leaving.with(job.nodeList)) {
+        if (leaving.includesAnyOf(job.nodeList)) {
             insistent << job.id;
         }
     }
@@ -240,7 +240,7 @@ void describeJobsWithoutLimit(Impact& impact, const Effect& effect, const Snapsh
     for (const Partition& partition : snapshot.partitions) {
         const bool hasDefault = !partition.defaultTime.isEmpty() && partition.defaultTime != u"NONE";
         const std::optional<qint64> limit = secondsIn(hasDefault ? partition.defaultTime : partition.maxTime);
-        if (ahead >= 120 && limit.value_or(year) > ahead && reserved.with(partition.nodeList)) {
+        if (ahead >= 120 && limit.value_or(year) > ahead && reserved.includesAnyOf(partition.nodeList)) {
             impact.blockedPartitions << partition.name;
             impact.warnings
                 << "From now until it ends, a job that gives no --time cannot start on these nodes: "
@@ -308,7 +308,7 @@ QList<const Job*> jobsOn(const QStringList& nodes, const Snapshot& snapshot)
     Overlap overlap(nodes);
     QList<const Job*> jobs;
     for (const Job& job : snapshot.jobs) {
-        if (!job.nodeList.isEmpty() && overlap.with(job.nodeList)) {
+        if (!job.nodeList.isEmpty() && overlap.includesAnyOf(job.nodeList)) {
             jobs << &job;
         }
     }

@@ -61,7 +61,7 @@ AuditCard::AuditCard(fleet::Fleet& fleet, const QString& name)
     setLayout(column({card(column({heading, m_verdict, m_findings}))}));
 }
 
-void AuditCard::audit(Services& with, const QString& name)
+void AuditCard::audit(Services& services, const QString& name)
 {
     const auto show = [this](const QString& verdict, const char* role, const QList<Finding>& findings) {
         m_verdict->put(verdict);
@@ -69,9 +69,9 @@ void AuditCard::audit(Services& with, const QString& name)
         m_findings->setFindings(findings);
         m_button->setEnabled(true);
     };
-    const auto work = [&with, name] {
+    const auto work = [&services, name] {
         Progress unasked;
-        return monitor::audit(with.store.cluster(name), with, unasked);
+        return monitor::audit(services.store.cluster(name), services, unasked);
     };
     const auto done = [show](const QList<Finding>& findings) {
         show(monitor::verdictOfAudit(findings) + " Checked at " + QTime::currentTime().toString("HH:mm") +

@@ -24,7 +24,7 @@ public:
     AuditCard(fleet::Fleet& fleet, const QString& name);
 
 private:
-    void audit(Services& with, const QString& name);
+    void audit(Services& services, const QString& name);
 
     Text* m_verdict;
     FindingList* m_findings;

@@ -131,8 +131,9 @@ void CredentialsTab::loadHandover()
 {
     tasks::inBackground(
         this,
-        [&with = fleet().services(), cluster = name(), user = m_whose->currentData().toString()] {
-            return credentials::handoverOf(credentials::asSeenBy(user, with.store.cluster(cluster)), with)
+        [&services = fleet().services(), cluster = name(), user = m_whose->currentData().toString()] {
+            return credentials::handoverOf(credentials::asSeenBy(user, services.store.cluster(cluster)),
+                                           services)
                 .text()
                 .trimmed();
         },
@@ -155,7 +156,8 @@ void CredentialsTab::load(const Cluster& cluster, const QString& path, const Ent
         setRole(facts, "role", "problem");
     };
     tasks::inBackground(
-        this, [&with = fleet().services(), cluster, path] { return with.vault(cluster).describe(path); },
+        this,
+        [&services = fleet().services(), cluster, path] { return services.vault(cluster).describe(path); },
         show, fail);
 }
 

@@ -107,8 +107,10 @@ void NodesTab::showDetails()
     if (node.isEmpty()) {
         return;
     }
-    const auto gather = [&with = fleet().services(), cluster = name(), snapshot = live().snapshot(), node] {
-        return details::detailsOf(*snapshot->node(node), *snapshot, with.history.changes(cluster, node, 12));
+    const auto gather = [&services = fleet().services(), cluster = name(), snapshot = live().snapshot(),
+                         node] {
+        return details::detailsOf(*snapshot->node(node), *snapshot,
+                                  services.history.changes(cluster, node, 12));
     };
     tasks::inBackground(this, gather,
                         [this, node, turn = ++m_detailTurn](const QList<details::DetailSection>& sections) {
@@ -130,9 +132,9 @@ void NodesTab::showLog()
             showDetails();
         }
     };
-    const auto fetch = [&with = fleet().services(), cluster = name(), node = m_detailed] {
+    const auto fetch = [&services = fleet().services(), cluster = name(), node = m_detailed] {
         Progress unasked;
-        return monitor::slurmdLog(with.store.cluster(cluster), node, with, unasked).trimmed();
+        return monitor::slurmdLog(services.store.cluster(cluster), node, services, unasked).trimmed();
     };
     show("Fetching…");
     tasks::inBackground(this, fetch, show, [show](const Error& error) { show(error.text()); });

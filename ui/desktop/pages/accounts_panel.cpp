@@ -25,7 +25,9 @@ void AccountsPanel::reload()
     m_table->setPlaceholders("Asking Vault…", "There is no account yet. Add one below.");
     tasks::inBackground(
         this,
-        [&with = m_fleet.services()] { return tables::accountsTable(providers::listAccounts(with.vault())); },
+        [&services = m_fleet.services()] {
+            return tables::accountsTable(providers::listAccounts(services.vault()));
+        },
         [this](const tables::SharedTable& table) { m_table->rows().setTable(table); },
         [this](const Error& error) { m_table->setPlaceholders(error.text(), {}); });
 }

@@ -54,8 +54,8 @@ FleetTable* FleetTable::journal(fleet::Fleet& fleet)
                                         .noun = "operation",
                                         .filterExample = "state:failed rotate",
                                         .whenEmpty = "Nothing has been done yet."});
-    made->m_present = [&with = fleet.services(), table = made->m_table] {
-        const auto read = [&with] { return tables::journalTable(with.journal.entries(), true); };
+    made->m_present = [&services = fleet.services(), table = made->m_table] {
+        const auto read = [&services] { return tables::journalTable(services.journal.entries(), true); };
         const auto show = [table](const tables::SharedTable& entries) { table->rows().setTable(entries); };
         const auto fail = [table](const Error& error) { table->setPlaceholders(error.text(), {}); };
         tasks::inBackground(table, read, show, fail);

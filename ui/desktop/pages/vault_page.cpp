@@ -117,7 +117,7 @@ void VaultPage::reload()
     choose({});
     search(m_search->text());
     tasks::inBackground(
-        this, [&with = m_fleet.services()] { return with.vault().settings().title(); },
+        this, [&services = m_fleet.services()] { return services.vault().settings().title(); },
         [this](const QString& title) { m_which->put(title); });
 }
 
@@ -133,8 +133,8 @@ void VaultPage::search(const QString& text)
     m_found->setPlaceholders("Listing every path…", "This Vault has no entry that the token may list.");
     tasks::inBackground(
         this,
-        [&with = m_fleet.services()] {
-            return tables::entriesTable(with.vault().listAll({}), false, details::ownersIn(with));
+        [&services = m_fleet.services()] {
+            return tables::entriesTable(services.vault().listAll({}), false, details::ownersIn(services));
         },
         [this](const tables::SharedTable& table) { m_found->rows().setTable(table); },
         [this](const Error& error) { m_found->setPlaceholders(error.text(), {}); });
@@ -151,8 +151,8 @@ void VaultPage::choose(const QString& path)
                            "so none can show.");
         return;
     }
-    const auto describe = [&with = m_fleet.services(), path] {
-        return std::pair(with.vault().describe(path), details::ownersIn(with).of(path));
+    const auto describe = [&services = m_fleet.services(), path] {
+        return std::pair(services.vault().describe(path), details::ownersIn(services).of(path));
     };
     const auto show = [this, path](const std::pair<vault::VaultEntry, QString>& found) {
         if (path == m_path) {

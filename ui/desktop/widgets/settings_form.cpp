@@ -24,8 +24,8 @@ void SettingsForm::showEvent(QShowEvent* /*event*/)
             }
         }
     };
-    const auto read = [&with = m_fleet.services(), cluster = m_cluster] {
-        return store::settingsOf(with.store, cluster);
+    const auto read = [&services = m_fleet.services(), cluster = m_cluster] {
+        return store::settingsOf(services.store, cluster);
     };
     const auto failed = [this](const Error& error) {
         clear(layout());
@@ -36,8 +36,8 @@ void SettingsForm::showEvent(QShowEvent* /*event*/)
 
 void SettingsForm::save(Field* field, const QString& text)
 {
-    const auto write = [&with = m_fleet.services(), cluster = m_cluster, name = field->name(), text] {
-        store::changeSetting(with, cluster, name, text);
+    const auto write = [&services = m_fleet.services(), cluster = m_cluster, name = field->name(), text] {
+        store::changeSetting(services, cluster, name, text);
         return true;
     };
     const auto saved = [this, field, text](bool) {

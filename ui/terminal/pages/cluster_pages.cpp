@@ -130,16 +130,16 @@ Page* makeJournalPage(Deck& deck)
     auto* page = new TablePage(deck, {}, "Activity", "operation");
     page->memoryName = "journal";
     page->whenEmpty = "Nothing has been done yet.";
-    page->onRefresh = [&with = deck.services(), page] {
-        page->load([&with] { return tables::journalTable(with.journal.entries(), true); });
+    page->onRefresh = [&services = deck.services(), page] {
+        page->load([&services] { return tables::journalTable(services.journal.entries(), true); });
     };
     return page;
 }
 
 Page* makeCredentialsPage(Deck& deck, const QString& cluster)
 {
-    const auto read = [&with = deck.services(), cluster] {
-        const Cluster own = with.store.cluster(cluster);
+    const auto read = [&services = deck.services(), cluster] {
+        const Cluster own = services.store.cluster(cluster);
         QList<details::DetailSection> sections;
         for (const auto& [title, path] : {std::pair{"Consumer", own.credentialsRef},
                                           {"Admin", own.adminRef},
@@ -147,7 +147,8 @@ Page* makeCredentialsPage(Deck& deck, const QString& cluster)
             if (!path.isEmpty()) {
                 sections << details::DetailSection{
                     title,
-                    {{"Reference", path}, {"Entry", details::glanceAt(with.vault(own).describe(path), own)}}};
+                    {{"Reference", path},
+                     {"Entry", details::glanceAt(services.vault(own).describe(path), own)}}};
             }
         }
         if (cluster::can(own, cluster::Ability::ManageAccess)) {
@@ -158,8 +159,8 @@ Page* makeCredentialsPage(Deck& deck, const QString& cluster)
             sections << keys;
         }
         if (cluster::can(own, cluster::Ability::HandOver)) {
-            sections << details::DetailSection{"To hand over",
-                                               {{{}, credentials::handoverOf(own, with).text().trimmed()}}};
+            sections << details::DetailSection{
+                "To hand over", {{{}, credentials::handoverOf(own, services).text().trimmed()}}};
         }
         return sections.isEmpty()
                    ? QList<details::DetailSection>{{"hpcdeck keeps no credentials for this cluster."}}

@@ -65,9 +65,9 @@ QList<Binding> SettingsPage::bindings()
 
 void SettingsPage::load(const std::function<void(Services&)>& before)
 {
-    const auto work = [&with = deck().services(), cluster = subject(), before] {
-        before(with);
-        return store::settingsOf(with.store, cluster);
+    const auto work = [&services = deck().services(), cluster = subject(), before] {
+        before(services);
+        return store::settingsOf(services.store, cluster);
     };
     const auto done = [this](const QList<store::Setting>& settings) {
         m_settings = settings;
@@ -98,8 +98,8 @@ QList<forms::FormRow> SettingsPage::rows() const
 
 void SettingsPage::setText(const forms::FormRow& row, QString text)
 {
-    load([cluster = subject(), name = row.id, text = std::move(text)](Services& with) {
-        store::changeSetting(with, cluster, name, text);
+    load([cluster = subject(), name = row.id, text = std::move(text)](Services& services) {
+        store::changeSetting(services, cluster, name, text);
     });
 }
 

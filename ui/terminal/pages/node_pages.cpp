@@ -19,19 +19,20 @@ void NodesPage::showDetails()
         const monitor::SharedView view = own.fleet().view(name);
         const slurm::SharedSnapshot snapshot = view ? view->snapshot : nullptr;
         if (snapshot && snapshot->node(node) != nullptr) {
-            page->load([&with = own.services(), snapshot, name, node] {
+            page->load([&services = own.services(), snapshot, name, node] {
                 return details::detailsOf(*snapshot->node(node), *snapshot,
-                                          with.history.changes(name, node, 12));
+                                          services.history.changes(name, node, 12));
             });
         }
     };
     const auto showLog = [&own, name, node] {
         auto* log = new TextPage(own, name, node);
-        log->load([&with = own.services(), name, node] {
+        log->load([&services = own.services(), name, node] {
             Progress unasked;
             return QList<details::DetailSection>{
                 {"End of the slurmd log",
-                 {{{}, monitor::slurmdLog(with.store.cluster(name), node, with, unasked).trimmed()}}}};
+                 {{{},
+                   monitor::slurmdLog(services.store.cluster(name), node, services, unasked).trimmed()}}}};
         });
         own.push(log);
     };

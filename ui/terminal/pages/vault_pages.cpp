@@ -15,8 +15,8 @@ namespace {
 void openEntry(Deck& deck, const QString& path)
 {
     auto* page = new TextPage(deck, actions::wholeVault, path);
-    page->load([&with = deck.services(), path] {
-        return details::detailsOf(with.vault().describe(path), details::ownersIn(with).of(path));
+    page->load([&services = deck.services(), path] {
+        return details::detailsOf(services.vault().describe(path), details::ownersIn(services).of(path));
     });
     deck.push(page);
 }
@@ -28,9 +28,10 @@ TablePage* makePathsPage(Deck& deck, const QString& folder, bool deep)
     page->whileLoading = "Asking Vault…";
     page->whenEmpty = "There is nothing here that the token may list.";
     const auto load = [&deck, page, folder, deep] {
-        page->load([&with = deck.services(), folder, deep] {
-            return tables::entriesTable(deep ? with.vault().listAll(folder) : with.vault().list(folder),
-                                        false, details::ownersIn(with));
+        page->load([&services = deck.services(), folder, deep] {
+            return tables::entriesTable(deep ? services.vault().listAll(folder)
+                                             : services.vault().list(folder),
+                                        false, details::ownersIn(services));
         });
     };
     page->ownBindings = [&deck, page, folder, deep, load] {
@@ -67,8 +68,8 @@ Page* makeAccountsPage(Deck& deck)
     auto* page = new TablePage(deck, actions::allAccounts, "Cloud accounts", "account");
     page->whileLoading = "Asking Vault…";
     page->whenEmpty = "There is no account yet. Press a to add one.";
-    const auto load = [&with = deck.services(), page] {
-        page->load([&with] { return tables::accountsTable(providers::listAccounts(with.vault())); });
+    const auto load = [&services = deck.services(), page] {
+        page->load([&services] { return tables::accountsTable(providers::listAccounts(services.vault())); });
     };
     QObject::connect(&deck.fleet().tasks(), &tasks::TaskQueue::finished, page,
                      [load](const tasks::Task* task) {
