@@ -21,7 +21,7 @@ QStringList valuesFor(const CLI::Option& option, const QString& command, Context
             values << cluster.name;
         }
     } else if (name == "--module" || name == "SOURCE") {
-        for (const catalog::Offer& offer : catalog::offers()) {
+        for (const catalog::CatalogItem& offer : catalog::items()) {
             values << (offer.provider.isEmpty() || name == "--module" ? offer.module
                                                                       : offer.module + '/' + offer.provider);
         }

@@ -9,7 +9,7 @@
 namespace hpcdeck::commands {
 namespace {
 
-using Show = std::function<int(const jobs::Dossier&, const jobs::Reader&, cluster::LateLogin&, Context&)>;
+using Show = std::function<int(const jobs::JobRecord&, const jobs::Reader&, cluster::LateLogin&, Context&)>;
 
 // Declares the cluster and the job, and reads that before `show` runs.
 void aboutOneJob(const Subcommand& command, const Show& show)
@@ -22,7 +22,7 @@ void aboutOneJob(const Subcommand& command, const Show& show)
         const Cluster cluster = context.services().store.cluster(name);
         cluster::LateLogin login(cluster, context.services());
         const jobs::Reader reader{cluster, context.services(), &login, context.console};
-        return show(jobs::readDossier(job, reader), reader, login, context);
+        return show(jobs::readJobRecord(job, reader), reader, login, context);
     });
 }
 
@@ -43,21 +43,21 @@ QString pageAsText(const details::JobDetails& page)
     return lines.join('\n') + '\n';
 }
 
-int showPage(const jobs::Dossier& dossier, const jobs::Reader& reader, cluster::LateLogin& login,
+int showPage(const jobs::JobRecord& jobRecord, const jobs::Reader& reader, cluster::LateLogin& login,
              Context& context)
 {
-    const bool waits = dossier.queued && dossier.queued->run.state == u"PENDING";
+    const bool waits = jobRecord.queued && jobRecord.queued->run.state == u"PENDING";
     const slurm::SharedSnapshot snapshot =
         waits ? login.slurm(reader.progress).snapshot(reader.progress) : std::make_shared<slurm::Snapshot>();
     if (context.json) {
-        context.print(details::jsonOf(dossier, *snapshot));
+        context.print(details::jsonOf(jobRecord, *snapshot));
     } else {
-        context.print(pageAsText(details::detailsOf(dossier, *snapshot)).toUtf8());
+        context.print(pageAsText(details::detailsOf(jobRecord, *snapshot)).toUtf8());
     }
-    for (const QString& caveat : dossier.caveats()) {
+    for (const QString& caveat : jobRecord.caveats()) {
         context.console.warn(caveat);
     }
-    return dossier.controller.failure || (dossier.records && dossier.records->failure) ? Failed : Done;
+    return jobRecord.controller.failure || (jobRecord.records && jobRecord.records->failure) ? Failed : Done;
 }
 
 // Prints whole lines, and keeps the rest until its end has come.
@@ -70,11 +70,11 @@ void printLines(QByteArray& unprinted, bool isAll, Context& context)
 }
 
 // Until the job has ended, where it `follows`.
-void printOutput(jobs::OutputFile& file, const jobs::Dossier& dossier, bool follows,
+void printOutput(jobs::OutputFile& file, const jobs::JobRecord& jobRecord, bool follows,
                  const jobs::Reader& reader, Context& context)
 {
     QByteArray unprinted;
-    bool isLast = !follows || dossier.hasEnded();
+    bool isLast = !follows || jobRecord.hasEnded();
     for (int round = 0;; ++round) {
         const jobs::OutputFile::Piece piece = file.readOn(reader);
         if (!piece.continues && piece.from > 0) {
@@ -89,8 +89,8 @@ void printOutput(jobs::OutputFile& file, const jobs::Dossier& dossier, bool foll
         reader.progress.pause(std::chrono::seconds(1));
         // The controller is asked less often than the file.
         if (round % 5 == 4) {
-            const jobs::JobName name{dossier.name.id, dossier.run.value().submitted};
-            const jobs::Dossier now = jobs::dossierOf(name, jobs::askController(name, reader), {});
+            const jobs::JobName name{jobRecord.name.id, jobRecord.run.value().submitted};
+            const jobs::JobRecord now = jobs::jobRecordOf(name, jobs::askController(name, reader), {});
             isLast = !now.controller.failure && now.hasEnded();
         }
     }
@@ -104,13 +104,13 @@ void addJobOutput(const Subcommand& group)
     const bool& errors = command.flag("--errors", "Its standard error, where that has a file of its own");
     const QString& search =
         command.text("--search", "Print the lines of the whole file that hold this, in any case");
-    aboutOneJob(command, [&](const jobs::Dossier& dossier, const jobs::Reader& reader, cluster::LateLogin&,
-                             Context& context) {
+    aboutOneJob(command, [&](const jobs::JobRecord& jobRecord, const jobs::Reader& reader,
+                             cluster::LateLogin&, Context& context) {
         const QString path =
-            jobs::pathOf(errors ? jobs::Stream::Errors : jobs::Stream::Output, dossier, reader);
-        jobs::OutputFile file(dossier.run.value(), path);
+            jobs::pathOf(errors ? jobs::Stream::Errors : jobs::Stream::Output, jobRecord, reader);
+        jobs::OutputFile file(jobRecord.run.value(), path);
         if (search.isEmpty()) {
-            printOutput(file, dossier, follows, reader, context);
+            printOutput(file, jobRecord, follows, reader, context);
             return Done;
         }
         const QByteArray lines = file.search(search, reader);
@@ -132,15 +132,15 @@ void addJobPage(const Subcommand& root)
         group.add("show", "Say what became of a job, or why it waits", "job show lab 1234").reports(false),
         showPage);
     addJobOutput(group);
-    aboutOneJob(
-        group.add("script", "Print a job's script", "job script lab 1234"),
-        [](const jobs::Dossier& dossier, const jobs::Reader& reader, cluster::LateLogin&, Context& context) {
-            // Its tabs stay, as it may be run again.
-            QStringList pieces = jobs::readScript(dossier, reader).split('\t');
-            std::transform(pieces.begin(), pieces.end(), pieces.begin(), printableLines);
-            context.print(pieces.join('\t').toUtf8());
-            return Done;
-        });
+    aboutOneJob(group.add("script", "Print a job's script", "job script lab 1234"),
+                [](const jobs::JobRecord& jobRecord, const jobs::Reader& reader, cluster::LateLogin&,
+                   Context& context) {
+                    // Its tabs stay, as it may be run again.
+                    QStringList pieces = jobs::readScript(jobRecord, reader).split('\t');
+                    std::transform(pieces.begin(), pieces.end(), pieces.begin(), printableLines);
+                    context.print(pieces.join('\t').toUtf8());
+                    return Done;
+                });
 }
 
 } // namespace hpcdeck::commands

@@ -105,7 +105,7 @@ void addModule(const Subcommand& root)
     const Subcommand module = root.add(
         "module", "Add, inspect and lint the modules that clusters are made from", "module inputs hpc/ovh");
     module.add("list", "List the catalog", "module list").reports().runs([](Context& context) {
-        context.print(tables::offersTable(catalog::offers()));
+        context.print(tables::catalogTable(catalog::items()));
         return Done;
     });
     addModuleAdd(module);

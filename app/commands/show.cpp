@@ -29,8 +29,8 @@ QJsonObject describeCluster(const Cluster& cluster, bool inFull)
         }
     }
     object["credentials"] = credentials;
-    object["problem"] = orNull(cluster.unfinished.failure);
-    object["unfinished"] = orNull(cluster.unfinished.operation);
+    object["problem"] = orNull(cluster.pending.failure);
+    object["unfinished"] = orNull(cluster.pending.operation);
     object["vault"] = QJsonValue::Null;
     if (!cluster.credentialsRef.isEmpty()) {
         object["vault"] = cluster.vault.isEmbedded() ? "embedded" : cluster.vault.address;

@@ -30,16 +30,17 @@ bool isSameJob(const slurm::Run& one, const slurm::Run& other)
     return one.user == other.user && one.name == other.name;
 }
 
-QString storyOfRun(const jobs::Dossier& dossier, const slurm::Run& run, const slurm::Snapshot& snapshot)
+QString storyOfRun(const jobs::JobRecord& jobRecord, const slurm::Run& run, const slurm::Snapshot& snapshot)
 {
     const QString canceller =
-        dossier.records ? dossier.records->cancellers.value(run.cancelledBy) : QString();
-    QString story = dossier.queued && run.state == u"PENDING" ? jobs::reasonInWords(*dossier.queued, snapshot)
-                                                              : jobs::storyOf(run, canceller);
+        jobRecord.records ? jobRecord.records->cancellers.value(run.cancelledBy) : QString();
+    QString story = jobRecord.queued && run.state == u"PENDING"
+                        ? jobs::reasonInWords(*jobRecord.queued, snapshot)
+                        : jobs::storyOf(run, canceller);
 
     static const QStringList requeuing{"NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "REQUEUED", "CLUSTER_STOPPED"};
     const slurm::Run* before = nullptr;
-    for (const slurm::Run& other : dossier.others) {
+    for (const slurm::Run& other : jobRecord.others) {
         if (other.submitted < run.submitted) {
             before = isSameJob(other, run) && requeuing.contains(other.state) ? &other : nullptr;
         } else if (isSameJob(other, run) && requeuing.contains(run.state) && run.state != u"REQUEUED") {
@@ -51,8 +52,8 @@ QString storyOfRun(const jobs::Dossier& dossier, const slurm::Run& run, const sl
                                                             : "ended as " + jobs::stateInWords(before->state);
         story += before->state == u"CLUSTER_STOPPED" ? " It was requeued, as the cluster was stopped."
                                                      : " It was requeued, as its last run " + cause + '.';
-    } else if (dossier.queued && dossier.queued->restarts > 0) {
-        story += " It has been requeued " + counted(dossier.queued->restarts, "time") + '.';
+    } else if (jobRecord.queued && jobRecord.queued->restarts > 0) {
+        story += " It has been requeued " + counted(jobRecord.queued->restarts, "time") + '.';
     }
     return story;
 }
@@ -147,11 +148,11 @@ QString outcomeInWords(const slurm::Run& run)
     return parts.join(", ");
 }
 
-DetailSection otherRunsOf(const jobs::Dossier& dossier, const slurm::Run& run)
+DetailSection otherRunsOf(const jobs::JobRecord& jobRecord, const slurm::Run& run)
 {
     DetailSection section{"Other runs of this id"};
     for (const slurm::Run& other :
-         dossier.others.mid(std::max<qsizetype>(dossier.others.size() - mostListedRuns, 0))) {
+         jobRecord.others.mid(std::max<qsizetype>(jobRecord.others.size() - mostListedRuns, 0))) {
         const QString when = localTime(timeAt(other.submitted));
         const QString whose =
             isSameJob(other, run) ? QString() : "another job, " + other.name + " of " + other.user + ": ";
@@ -191,62 +192,64 @@ DetailSection factsOfRun(const slurm::Run& run)
     return section;
 }
 
-JobDetails detailsOfRun(const jobs::Dossier& dossier, const slurm::Run& run, const slurm::Snapshot& snapshot)
+JobDetails detailsOfRun(const jobs::JobRecord& jobRecord, const slurm::Run& run,
+                        const slurm::Snapshot& snapshot)
 {
-    const qint64 now = dossier.controller.now;
+    const qint64 now = jobRecord.controller.now;
     JobDetails details{"Job " + run.id + ": " + run.name,
                        tables::stateCell(run.state),
-                       storyOfRun(dossier, run, snapshot),
+                       storyOfRun(jobRecord, run, snapshot),
                        run.hasEnded() ? jobs::hintsFor(run) : QStringList(),
-                       dossier.caveats(),
+                       jobRecord.caveats(),
                        timelineOfRun(run, now)};
-    if (dossier.queued && run.state == u"PENDING") {
-        details.sections << waitOf(*dossier.queued, dossier.controller, snapshot);
+    if (jobRecord.queued && run.state == u"PENDING") {
+        details.sections << waitOf(*jobRecord.queued, jobRecord.controller, snapshot);
     }
-    details.sections << useOfRun(run) << stepsOfRun(run, now) << otherRunsOf(dossier, run) << factsOfRun(run);
+    details.sections << useOfRun(run) << stepsOfRun(run, now) << otherRunsOf(jobRecord, run)
+                     << factsOfRun(run);
     return details;
 }
 
-QMap<QString, qint64> tasksByStateIn(const jobs::Dossier& dossier)
+QMap<QString, qint64> tasksByStateIn(const jobs::JobRecord& jobRecord)
 {
     QMap<QString, qint64> counts;
-    for (const slurm::Run& task : dossier.tasks) {
+    for (const slurm::Run& task : jobRecord.tasks) {
         counts[task.state] += slurm::tasksInJobId(task.id);
     }
     return counts;
 }
 
 // As one run, from the first start to the last end.
-slurm::Run wholeOf(const jobs::Dossier& dossier)
+slurm::Run wholeOf(const jobs::JobRecord& jobRecord)
 {
-    slurm::Run whole = dossier.tasks.first();
-    whole.id = dossier.name.id.section('_', 0, 0);
-    whole.tasksByState = tasksByStateIn(dossier);
+    slurm::Run whole = jobRecord.tasks.first();
+    whole.id = jobRecord.name.id.section('_', 0, 0);
+    whole.tasksByState = tasksByStateIn(jobRecord);
     whole.steps.clear();
-    for (const slurm::Run& task : dossier.tasks) {
+    for (const slurm::Run& task : jobRecord.tasks) {
         whole.submitted = std::min(whole.submitted, task.submitted);
         whole.start =
             whole.start == 0 || (task.start > 0 && task.start < whole.start) ? task.start : whole.start;
         whole.end = std::max(whole.end, task.end);
     }
     whole.state = jobs::stateOfArray(whole.tasksByState);
-    if (!dossier.hasEnded()) {
+    if (!jobRecord.hasEnded()) {
         whole.end = 0;
         whole.state = whole.tasksByState.contains("RUNNING") ? "RUNNING" : "PENDING";
     }
     return whole;
 }
 
-JobDetails detailsOfArray(const jobs::Dossier& dossier)
+JobDetails detailsOfArray(const jobs::JobRecord& jobRecord)
 {
-    const slurm::Run whole = wholeOf(dossier);
+    const slurm::Run whole = wholeOf(jobRecord);
     const qint64 count = std::accumulate(whole.tasksByState.begin(), whole.tasksByState.end(), qint64(0));
-    const bool isArray = !dossier.tasks.first().arrayId().isEmpty();
+    const bool isArray = !jobRecord.tasks.first().arrayId().isEmpty();
     const QString what =
         isArray ? "An array of " + counted(count, "task") : "A job of " + counted(count, "part");
 
     // Those that need a look come first.
-    QList<slurm::Run> tasks = dossier.tasks;
+    QList<slurm::Run> tasks = jobRecord.tasks;
     std::stable_partition(tasks.begin(), tasks.end(),
                           [](const slurm::Run& task) { return !task.hasEnded(); });
     std::stable_partition(tasks.begin(), tasks.end(), std::mem_fn(&slurm::Run::hasFailed));
@@ -268,8 +271,8 @@ JobDetails detailsOfArray(const jobs::Dossier& dossier)
             tables::stateCell(whole.state),
             what + ": " + jobs::countsInWords(whole.tasksByState) + '.',
             {},
-            dossier.caveats(),
-            timelineOfRun(whole, dossier.controller.now),
+            jobRecord.caveats(),
+            timelineOfRun(whole, jobRecord.controller.now),
             {section, ownerOfRun(whole)}};
 }
 
@@ -290,10 +293,10 @@ QJsonObject stepJson(const slurm::Step& step)
 
 } // namespace
 
-JobDetails detailsOf(const jobs::Dossier& dossier, const slurm::Snapshot& snapshot)
+JobDetails detailsOf(const jobs::JobRecord& jobRecord, const slurm::Snapshot& snapshot)
 {
     JobDetails details =
-        dossier.run ? detailsOfRun(dossier, *dossier.run, snapshot) : detailsOfArray(dossier);
+        jobRecord.run ? detailsOfRun(jobRecord, *jobRecord.run, snapshot) : detailsOfArray(jobRecord);
     for (DetailSection& section : details.sections) {
         section.fields.removeIf([](const auto& field) { return field.second.isEmpty(); });
     }
@@ -301,14 +304,15 @@ JobDetails detailsOf(const jobs::Dossier& dossier, const slurm::Snapshot& snapsh
     return details;
 }
 
-QJsonObject jsonOf(const jobs::Dossier& dossier, const slurm::Snapshot& snapshot)
+QJsonObject jsonOf(const jobs::JobRecord& jobRecord, const slurm::Snapshot& snapshot)
 {
-    const JobDetails details = detailsOf(dossier, snapshot);
-    const slurm::Run run = dossier.run ? *dossier.run : wholeOf(dossier);
+    const JobDetails details = detailsOf(jobRecord, snapshot);
+    const slurm::Run run = jobRecord.run ? *jobRecord.run : wholeOf(jobRecord);
     QJsonArray steps;
     std::transform(run.steps.begin(), run.steps.end(), std::back_inserter(steps), stepJson);
     QJsonArray others;
-    std::transform(dossier.others.begin(), dossier.others.end(), std::back_inserter(others), tables::runJson);
+    std::transform(jobRecord.others.begin(), jobRecord.others.end(), std::back_inserter(others),
+                   tables::runJson);
     QJsonObject counts;
     for (auto it = run.tasksByState.begin(); it != run.tasksByState.end(); ++it) {
         counts[it.key()] = it.value();
@@ -320,8 +324,8 @@ QJsonObject jsonOf(const jobs::Dossier& dossier, const slurm::Snapshot& snapshot
     json["steps"] = steps;
     json["other_runs"] = others;
     json["tasks_by_state"] = counts;
-    json["waiting"] = dossier.queued && run.state == u"PENDING"
-                          ? waitJsonOf(*dossier.queued, dossier.controller, snapshot)
+    json["waiting"] = jobRecord.queued && run.state == u"PENDING"
+                          ? waitJsonOf(*jobRecord.queued, jobRecord.controller, snapshot)
                           : QJsonValue();
     return json;
 }

@@ -2,7 +2,7 @@
 
 #include "models/details/section.h"
 #include "models/details/timeline.h"
-#include "services/jobs/dossier.h"
+#include "services/jobs/job_record.h"
 
 namespace hpcdeck::details {
 
@@ -18,8 +18,8 @@ struct JobDetails {
 };
 
 // The snapshot gives the queue of a job that waits, and may be empty. The dossier must know the job.
-JobDetails detailsOf(const jobs::Dossier& dossier, const slurm::Snapshot& snapshot);
-QJsonObject jsonOf(const jobs::Dossier& dossier, const slurm::Snapshot& snapshot);
+JobDetails detailsOf(const jobs::JobRecord& jobRecord, const slurm::Snapshot& snapshot);
+QJsonObject jsonOf(const jobs::JobRecord& jobRecord, const slurm::Snapshot& snapshot);
 
 // The section "Why it waits", and the same as JSON.
 DetailSection waitOf(const slurm::Remembered& job, const jobs::FromController& controller,

@@ -44,10 +44,10 @@ void JobText::setSearch(const QString& text)
 
 void JobText::followJob()
 {
-    const std::shared_ptr<const jobs::Dossier>& dossier = m_job.dossier();
-    QString subject = dossier ? m_job.key() : QString();
-    if (dossier && dossier->run) {
-        subject = dossier->run->key() + (dossier->run->start > 0 ? " started" : "");
+    const std::shared_ptr<const jobs::JobRecord>& jobRecord = m_job.jobRecord();
+    QString subject = jobRecord ? m_job.key() : QString();
+    if (jobRecord && jobRecord->run) {
+        subject = jobRecord->run->key() + (jobRecord->run->start > 0 ? " started" : "");
     }
     if (std::exchange(m_subject, subject) != subject || subject.isEmpty()) {
         startOver();
@@ -61,7 +61,7 @@ void JobText::startOver()
     m_poll.reset();
     m_read = {};
     m_isFinal = false;
-    if (!m_job.dossier()) {
+    if (!m_job.jobRecord()) {
         m_read.absence.clear();
     }
     Q_EMIT changed();
@@ -106,10 +106,10 @@ JobText::Read JobText::searchIn(Read read, const QString& text, const jobs::Read
     return read;
 }
 
-JobText::Read JobText::scriptOf(const jobs::Dossier& dossier, const QString& search,
+JobText::Read JobText::scriptOf(const jobs::JobRecord& jobRecord, const QString& search,
                                 const jobs::Reader& reader)
 {
-    const QString script = jobs::readScript(dossier, reader);
+    const QString script = jobs::readScript(jobRecord, reader);
     const QStringList lines = printableLines(script.left(jobs::OutputFile::bytesAtOnce)).split('\n');
     const bool isCut = script.size() > jobs::OutputFile::bytesAtOnce;
     return {.text = withoutLastBreak(lines.filter(search, Qt::CaseInsensitive).join('\n')),
@@ -120,30 +120,31 @@ JobText::Read JobText::scriptOf(const jobs::Dossier& dossier, const QString& sea
 void JobText::refresh()
 {
     const std::optional<fleet::Summary> summary = m_fleet.summary(m_cluster);
-    const std::shared_ptr<slurm::Asker> errands = m_fleet.errands(m_cluster);
-    const std::shared_ptr<const jobs::Dossier> dossier = m_job.dossier();
-    if (!dossier || !summary || m_isFinal || !m_poll.isDue()) {
+    const std::shared_ptr<slurm::ScriptRunner> backgroundQueries = m_fleet.backgroundQueries(m_cluster);
+    const std::shared_ptr<const jobs::JobRecord> jobRecord = m_job.jobRecord();
+    if (!jobRecord || !summary || m_isFinal || !m_poll.isDue()) {
         return;
     }
 
-    const auto work = [&services = m_fleet.services(), cluster = summary->cluster, errands, dossier,
-                       kind = m_kind, search = m_search, before = m_read](Progress& progress) {
-        if (!errands) {
+    const auto work = [&services = m_fleet.services(), cluster = summary->cluster, backgroundQueries,
+                       jobRecord, kind = m_kind, search = m_search, before = m_read](Progress& progress) {
+        if (!backgroundQueries) {
             throw Error("The cluster is not running.", {}, "A job's output and script are read from it.");
         }
-        const jobs::Reader reader{cluster, services, errands.get(), progress};
+        const jobs::Reader reader{cluster, services, backgroundQueries.get(), progress};
         if (kind == Kind::Script) {
-            return scriptOf(*dossier, search, reader);
+            return scriptOf(*jobRecord, search, reader);
         }
         Read read = before;
         if (!read.file) {
             const QString path = jobs::pathOf(
-                kind == Kind::Errors ? jobs::Stream::Errors : jobs::Stream::Output, *dossier, reader);
-            read.file.emplace(dossier->run.value(), path);
+                kind == Kind::Errors ? jobs::Stream::Errors : jobs::Stream::Output, *jobRecord, reader);
+            read.file.emplace(jobRecord->run.value(), path);
         }
-        return search.isEmpty() ? readOn(read, reader, dossier->hasEnded()) : searchIn(read, search, reader);
+        return search.isEmpty() ? readOn(read, reader, jobRecord->hasEnded())
+                                : searchIn(read, search, reader);
     };
-    const auto done = [this, hadEnded = dossier->hasEnded()](const Read& read) {
+    const auto done = [this, hadEnded = jobRecord->hasEnded()](const Read& read) {
         m_read = read;
         m_isFinal = hadEnded || m_kind == Kind::Script || !m_search.isEmpty();
         Q_EMIT changed();
@@ -155,7 +156,7 @@ void JobText::refresh()
         m_isFinal = !m_search.isEmpty();
         Q_EMIT changed();
     };
-    const bool isFollowing = !dossier->hasEnded() && m_kind != Kind::Script;
+    const bool isFollowing = !jobRecord->hasEnded() && m_kind != Kind::Script;
     m_poll.start(std::chrono::seconds(isFollowing ? 1 : 10), work, done, failed);
 }
 

@@ -45,7 +45,7 @@ private:
 
     static Read readOn(Read read, const jobs::Reader& reader, bool hasEnded);
     static Read searchIn(Read read, const QString& text, const jobs::Reader& reader);
-    static Read scriptOf(const jobs::Dossier& dossier, const QString& search, const jobs::Reader& reader);
+    static Read scriptOf(const jobs::JobRecord& jobRecord, const QString& search, const jobs::Reader& reader);
 
     void startOver();
     void followJob();

@@ -34,7 +34,7 @@ void LiveJob::open(const QString& key)
 
 void LiveJob::showAbsence(const QString& text)
 {
-    m_dossier.reset();
+    m_jobRecord.reset();
     m_details = {.title = "Job " + m_key.section('@', 0, 0).left(40), .story = text};
     Q_EMIT changed();
 }
@@ -43,10 +43,10 @@ void LiveJob::showAbsence(const QString& text)
 bool LiveJob::areRecordsFinal() const
 {
     constexpr qint64 secondsToSettle = 30;
-    if (!m_dossier || !m_dossier->hasEnded() || !m_records || m_records->failure) {
+    if (!m_jobRecord || !m_jobRecord->hasEnded() || !m_records || m_records->failure) {
         return false;
     }
-    const QList<slurm::Run> runs = m_dossier->run ? QList{*m_dossier->run} : m_dossier->tasks;
+    const QList<slurm::Run> runs = m_jobRecord->run ? QList{*m_jobRecord->run} : m_jobRecord->tasks;
     return std::all_of(runs.begin(), runs.end(),
                        [&](const slurm::Run& run) { return m_recordsTime - run.end > secondsToSettle; });
 }
@@ -67,9 +67,10 @@ void LiveJob::refresh()
 
 void LiveJob::askController(const Cluster& cluster)
 {
-    const auto work = [&services = m_fleet.services(), errands = m_fleet.errands(m_cluster), cluster,
+    const auto work = [&services = m_fleet.services(),
+                       backgroundQueries = m_fleet.backgroundQueries(m_cluster), cluster,
                        name = m_name.value_or(jobs::JobName())](Progress& progress) {
-        return jobs::askController(name, {cluster, services, errands.get(), progress});
+        return jobs::askController(name, {cluster, services, backgroundQueries.get(), progress});
     };
     const auto done = [this](const jobs::FromController& told) {
         if (m_controller && statesIn(*m_controller) != statesIn(told) && !m_recordsPoll.isRunning()) {
@@ -86,9 +87,10 @@ void LiveJob::askController(const Cluster& cluster)
 void LiveJob::askRecords(const Cluster& cluster)
 {
     const jobs::FromController controller = m_controller.value_or(jobs::FromController());
-    const auto work = [&services = m_fleet.services(), errands = m_fleet.errands(m_cluster), cluster,
-                       controller, name = m_name.value_or(jobs::JobName())](Progress& progress) {
-        return jobs::askRecords(name, controller, {cluster, services, errands.get(), progress});
+    const auto work = [&services = m_fleet.services(),
+                       backgroundQueries = m_fleet.backgroundQueries(m_cluster), cluster, controller,
+                       name = m_name.value_or(jobs::JobName())](Progress& progress) {
+        return jobs::askRecords(name, controller, {cluster, services, backgroundQueries.get(), progress});
     };
     const auto done = [this, time = controller.now](const jobs::FromRecords& told) {
         m_records = told;
@@ -102,16 +104,16 @@ void LiveJob::askRecords(const Cluster& cluster)
 // An array may have a hundred thousand tasks, and the queue as many jobs.
 void LiveJob::compose()
 {
-    using Composed = std::pair<std::shared_ptr<const jobs::Dossier>, JobDetails>;
+    using Composed = std::pair<std::shared_ptr<const jobs::JobRecord>, JobDetails>;
     const monitor::SharedView view = m_fleet.view(m_cluster);
     const auto work = [name = m_name.value_or(jobs::JobName()),
                        controller = m_controller.value_or(jobs::FromController()), records = m_records,
                        view](Progress&) {
-        const auto dossier =
-            std::make_shared<const jobs::Dossier>(jobs::dossierOf(name, controller, records));
+        const auto jobRecord =
+            std::make_shared<const jobs::JobRecord>(jobs::jobRecordOf(name, controller, records));
         const slurm::Snapshot none;
-        return Composed{dossier, dossier->isKnown() ? detailsOf(*dossier, view ? *view->snapshot : none)
-                                                    : JobDetails()};
+        return Composed{jobRecord, jobRecord->isKnown() ? detailsOf(*jobRecord, view ? *view->snapshot : none)
+                                                        : JobDetails()};
     };
     const auto done = [this](const Composed& composed) {
         if (!composed.first->isKnown()) {
@@ -119,7 +121,7 @@ void LiveJob::compose()
                                                 : "Asking the accounting database…");
             return;
         }
-        std::tie(m_dossier, m_details) = composed;
+        std::tie(m_jobRecord, m_details) = composed;
         Q_EMIT changed();
     };
     m_composing.start({}, work, done, [this](const Error& error) { showAbsence(error.text()); });

@@ -20,7 +20,7 @@ public:
     void refresh();
 
     // Null until the job is known.
-    const std::shared_ptr<const jobs::Dossier>& dossier() const { return m_dossier; }
+    const std::shared_ptr<const jobs::JobRecord>& jobRecord() const { return m_jobRecord; }
     // Until then, its story says why it is not.
     const JobDetails& details() const { return m_details; }
 
@@ -41,7 +41,7 @@ private:
     std::optional<jobs::FromController> m_controller;
     std::optional<jobs::FromRecords> m_records;
     qint64 m_recordsTime = 0; // By the cluster's clock.
-    std::shared_ptr<const jobs::Dossier> m_dossier;
+    std::shared_ptr<const jobs::JobRecord> m_jobRecord;
     JobDetails m_details;
     tasks::Poll m_controllerPoll{this};
     tasks::Poll m_recordsPoll{this};

@@ -40,7 +40,7 @@ Fleet::~Fleet()
     m_watches.stopAll();
     tasks::waitingPool()->waitForDone();
     // A form that has just gone may still be writing its draft and secrets.
-    tasks::orderlyPool()->waitForDone();
+    tasks::serialPool()->waitForDone();
 }
 
 // A cluster may be recovered by a command, or in another console.

@@ -35,10 +35,10 @@ public:
     // The same, but until then the nodes as they were last seen, if ever.
     monitor::SharedView viewForTables(const QString& name) const;
     // Null where it has no watch.
-    std::shared_ptr<slurm::Asker> errands(const QString& name) const
+    std::shared_ptr<slurm::ScriptRunner> backgroundQueries(const QString& name) const
     {
         const std::shared_ptr<Watch> own = watch(name);
-        return own ? own->errands() : nullptr;
+        return own ? own->backgroundQueries() : nullptr;
     }
 
     void refreshNow(const QString& name) const;

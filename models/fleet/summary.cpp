@@ -68,10 +68,10 @@ void Summary::takeLastHealth(std::optional<store::Health> seen)
     }
     QList<Finding> known = cluster::standingFindings(cluster, status) + findings;
     // No acknowledgement makes unfinished work healthy.
-    monitor::applyAcknowledgements(known, cluster.unfinished ? Cluster() : cluster);
+    monitor::applyAcknowledgements(known, cluster.pending ? Cluster() : cluster);
     store::Health health = store::Health::of(known);
     if (health.problems == 0) {
-        const bool isOutdated = cluster.unfinished && seen && seen->problems == 0;
+        const bool isOutdated = cluster.pending && seen && seen->problems == 0;
         lastHealth = isOutdated ? std::nullopt : std::move(seen);
         return;
     }

@@ -18,7 +18,7 @@ Watch::Watch(Cluster cluster, Services& services, const std::shared_ptr<ssh::Key
              std::shared_ptr<slurm::Slurm> connected)
     : m_refresher(services, keyring ? keyring : std::make_shared<ssh::Keyring>(cluster.access.hostKeys),
                   std::move(connected)),
-      m_services(services), m_wishes{std::move(cluster)}
+      m_services(services), m_request{std::move(cluster)}
 {
     connect(&m_prompt, &tasks::Prompt::changed, this, &Watch::changed);
     connect(&m_prompt, &tasks::Prompt::changed, this, &Watch::standingChanged);
@@ -48,14 +48,14 @@ void Watch::stop()
 void Watch::setCluster(const Cluster& cluster)
 {
     const std::scoped_lock lock(m_mutex);
-    if (cluster::connectionTerms(cluster) != cluster::connectionTerms(m_wishes.cluster)) {
-        m_wishes.reconnect = true;
-        m_wishes.now = true;
+    if (cluster::connectionTerms(cluster) != cluster::connectionTerms(m_request.cluster)) {
+        m_request.reconnect = true;
+        m_request.now = true;
     }
-    if (m_wishes.now || cluster.preferences.refreshSeconds != m_wishes.cluster.preferences.refreshSeconds) {
+    if (m_request.now || cluster.preferences.refreshSeconds != m_request.cluster.preferences.refreshSeconds) {
         m_wakeUp.ring();
     }
-    m_wishes.cluster = cluster;
+    m_request.cluster = cluster;
 }
 
 void Watch::setAttention(monitor::Attention attention, const slurm::Queries& wanted)
@@ -67,97 +67,98 @@ void Watch::setAttention(monitor::Attention attention, const slurm::Queries& wan
     const std::scoped_lock lock(m_mutex);
     // Opening a view is no request to try a refused password again.
     if (!m_failure && hasRefreshed && std::any_of(wanted.begin(), wanted.end(), isUnanswered)) {
-        m_wishes.now = true;
+        m_request.now = true;
     }
-    m_wishes.attention = attention;
-    m_wishes.queries = wanted;
+    m_request.attention = attention;
+    m_request.queries = wanted;
     m_wakeUp.ring();
 }
 
 void Watch::refreshNow()
 {
     const std::scoped_lock lock(m_mutex);
-    m_wishes.now = true;
-    m_wishes.everything = true;
+    m_request.now = true;
+    m_request.everything = true;
     m_wakeUp.ring();
 }
 
-void Watch::borrow(const Borrowers::Use& use, const Progress& progress)
+void Watch::borrow(const ActionQueue::Use& use, const Progress& progress)
 {
-    const auto request = std::make_shared<Borrowers::Request>(Borrowers::Request{use});
+    const auto request = std::make_shared<ActionQueue::Request>(ActionQueue::Request{use});
     std::future<void> done = request->done.get_future();
     {
         const std::scoped_lock lock(m_mutex);
         if (m_stopping) {
             throw noLongerWatched();
         }
-        m_borrowers.add(request);
+        m_actions.add(request);
         m_wakeUp.ring();
     }
     while (done.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
-        if (progress.cancelled() && m_borrowers.withdraw(request)) {
+        if (progress.cancelled() && m_actions.withdraw(request)) {
             throw Error::cancelled();
         }
     }
     done.get();
 }
 
-Watch::Wishes Watch::currentWishes()
+Watch::RefreshRequest Watch::currentRequest()
 {
     const std::scoped_lock lock(m_mutex);
-    return m_wishes;
+    return m_request;
 }
 
 void Watch::loop()
 {
     useStore([this] {
-        if (const monitor::SharedView remembered = m_refresher.remembered(currentWishes().cluster)) {
+        if (const monitor::SharedView remembered = m_refresher.remembered(currentRequest().cluster)) {
             publish(remembered);
         }
     });
-    while (const std::optional<Wishes> wishes = awaitTurn()) {
-        takeTurn(*wishes);
+    while (const std::optional<RefreshRequest> request = awaitTurn()) {
+        takeTurn(*request);
     }
-    m_borrowers.refuse(noLongerWatched());
-    m_errands->close(noLongerWatched());
+    m_actions.refuse(noLongerWatched());
+    m_backgroundQueries->close(noLongerWatched());
     m_lookAtJobs.waitForFinished();
     m_refresher.disconnect();
 }
 
-std::optional<Watch::Wishes> Watch::awaitTurn()
+std::optional<Watch::RefreshRequest> Watch::awaitTurn()
 {
     for (m_wakeUp.clear(); !m_stopping; m_wakeUp.clear()) {
-        serveErrands();
-        const Wishes wishes = currentWishes();
-        if (!wishes.now && m_record.failure && m_record.failure->isFinal()) {
+        serveBackgroundQueries();
+        const RefreshRequest request = currentRequest();
+        if (!request.now && m_record.failure && m_record.failure->isFinal()) {
             // An action is no request to try a refused password again.
-            m_borrowers.refuse(*m_record.failure);
+            m_actions.refuse(*m_record.failure);
             m_wakeUp.wait(std::chrono::hours(1));
             continue;
         }
-        const std::chrono::milliseconds left = timeToNextTurn(wishes);
-        if (left.count() <= 0 || !idle(left, wishes)) {
+        const std::chrono::milliseconds left = timeToNextTurn(request);
+        if (left.count() <= 0 || !idle(left, request)) {
             const std::scoped_lock lock(m_mutex);
-            return std::exchange(m_wishes, {m_wishes.cluster, m_wishes.queries, m_wishes.attention, false});
+            return std::exchange(m_request,
+                                 {m_request.cluster, m_request.queries, m_request.attention, false});
         }
     }
     return std::nullopt;
 }
 
-std::chrono::milliseconds Watch::timeToNextTurn(const Wishes& wishes) const
+std::chrono::milliseconds Watch::timeToNextTurn(const RefreshRequest& request) const
 {
-    if (wishes.now || !m_borrowers.isEmpty()) {
+    if (request.now || !m_actions.isEmpty()) {
         return {};
     }
-    const std::chrono::seconds inUse(wishes.cluster.preferences.refreshSeconds);
-    const monitor::Pace pace{wishes.attention, inUse, m_record.took, m_record.failures};
+    const std::chrono::seconds inUse(request.cluster.preferences.refreshSeconds);
+    const monitor::Pace pace{request.attention, inUse, m_record.took, m_record.failures};
     const std::chrono::milliseconds pause = monitor::pauseBeforeRefresh(pace);
     const Clock::time_point due =
         m_record.ended + monitor::pauseToWholeSecond(pause, m_record.endedByTheClock);
     return std::chrono::ceil<std::chrono::milliseconds>(due - Clock::now());
 }
 
-bool Watch::idle(std::chrono::milliseconds longest, const Wishes& wishes)
+bool Watch::idle(std::chrono::milliseconds longest, const RefreshRequest& request)
 {
     ssh::Shell* shell = m_refresher.shell();
     if (shell == nullptr) {
@@ -165,15 +166,15 @@ bool Watch::idle(std::chrono::milliseconds longest, const Wishes& wishes)
         return true;
     }
     try {
-        // An errand's answer may have come in together with something else.
+        // A background query's answer may have come in together with something else.
         const std::chrono::milliseconds wait =
-            m_errands->isBusy() ? std::min(longest, std::chrono::milliseconds(50)) : longest;
-        return shell->idle(wait, m_wakeUp.descriptor(), monitor::quietBeforeEcho(wishes.attention));
+            m_backgroundQueries->isBusy() ? std::min(longest, std::chrono::milliseconds(50)) : longest;
+        return shell->idle(wait, m_wakeUp.descriptor(), monitor::quietBeforeEcho(request.attention));
     } catch (const Error& error) {
         m_refresher.disconnect();
         // A refresh that it has cut short has told already.
         if (!m_record.failure) {
-            fail(error, wishes.cluster);
+            fail(error, request.cluster);
         }
         return true;
     }
@@ -187,50 +188,50 @@ void Watch::warn(const QString& text)
     }
 }
 
-slurm::Slurm& Watch::connectFor(const Wishes& wishes)
+slurm::Slurm& Watch::connectFor(const RefreshRequest& request)
 {
-    if (wishes.reconnect) {
+    if (request.reconnect) {
         m_refresher.disconnect();
     }
     try {
-        return m_refresher.connect(wishes.cluster, *this);
+        return m_refresher.connect(request.cluster, *this);
     } catch (const Error& error) {
-        m_borrowers.refuse(m_stopping ? noLongerWatched() : error);
+        m_actions.refuse(m_stopping ? noLongerWatched() : error);
         throw;
     }
 }
 
-void Watch::takeTurn(const Wishes& wishes)
+void Watch::takeTurn(const RefreshRequest& request)
 {
     Clock::time_point started = Clock::now();
     try {
-        slurm::Slurm& slurm = connectFor(wishes);
-        if (wishes.everything || !m_borrowers.isEmpty()) {
+        slurm::Slurm& slurm = connectFor(request);
+        if (request.everything || !m_actions.isEmpty()) {
             m_refresher.askEverything();
         }
-        m_borrowers.serve(slurm);
+        m_actions.serve(slurm);
         started = Clock::now();
-        const monitor::SharedView view = m_refresher.refresh(wishes.cluster, wishes.queries, *this);
+        const monitor::SharedView view = m_refresher.refresh(request.cluster, request.queries, *this);
         publish(view);
-        followEndedJobs(*view->snapshot, wishes.cluster);
+        followEndedJobs(*view->snapshot, request.cluster);
         m_record = {.ended = Clock::now(), .endedByTheClock = QTime::currentTime()};
         useStore([&] {
-            if (const monitor::SharedView withHistory = m_refresher.record(wishes.cluster)) {
+            if (const monitor::SharedView withHistory = m_refresher.record(request.cluster)) {
                 publish(withHistory);
             }
         });
     } catch (const Error& error) {
-        fail(error, wishes.cluster);
+        fail(error, request.cluster);
     }
     m_record.took = std::chrono::duration_cast<std::chrono::milliseconds>(m_record.ended - started);
 }
 
-void Watch::serveErrands()
+void Watch::serveBackgroundQueries()
 {
     if (m_refresher.slurm()) {
-        m_errands->serve(m_refresher.slurm(), *this);
+        m_backgroundQueries->serve(m_refresher.slurm(), *this);
     } else if (m_record.failure) {
-        m_errands->refuse(*m_record.failure);
+        m_backgroundQueries->refuse(*m_record.failure);
     }
 }
 
@@ -239,7 +240,7 @@ void Watch::followEndedJobs(const slurm::Snapshot& snapshot, const Cluster& clus
     if (m_refresher.jobs().takeTurn(snapshot)) {
         m_lookAtJobs = QtConcurrent::run(tasks::quietPool(), [this, cluster] {
             Progress unheard;
-            m_refresher.jobs().look({cluster, m_services, m_errands.get(), unheard});
+            m_refresher.jobs().look({cluster, m_services, m_backgroundQueries.get(), unheard});
         });
     }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/fleet/borrowers.h"
-#include "models/fleet/errands.h"
+#include "models/fleet/action_queue.h"
+#include "models/fleet/background_queries.h"
 #include "models/fleet/wake_up.h"
 #include "models/tasks/prompt.h"
 #include "services/monitor/pace.h"
@@ -43,10 +43,10 @@ public:
 
     // For any thread but the UI's: runs `use` on the watch's connection, then refreshes. Throws what it
     // throws. Cancelled before its turn, it never runs.
-    void borrow(const Borrowers::Use& use, const Progress& progress);
+    void borrow(const ActionQueue::Use& use, const Progress& progress);
 
     // For reading that may be slow. It can outlive the watch.
-    std::shared_ptr<slurm::Asker> errands() const { return m_errands; }
+    std::shared_ptr<slurm::ScriptRunner> backgroundQueries() const { return m_backgroundQueries; }
 
 Q_SIGNALS:
     void changed();
@@ -58,7 +58,7 @@ private:
     using Clock = std::chrono::steady_clock;
 
     // What the other threads want of the next refresh.
-    struct Wishes {
+    struct RefreshRequest {
         Cluster cluster;
         slurm::Queries queries;
         monitor::Attention attention = monitor::Attention::Elsewhere;
@@ -81,16 +81,16 @@ private:
     Answer ask(const Question& question) override { return m_prompt.ask(question, *this); }
 
     // These run on the watch's own thread.
-    Wishes currentWishes();
+    RefreshRequest currentRequest();
     void loop();
     // Empty once the watch is stopped.
-    std::optional<Wishes> awaitTurn();
-    std::chrono::milliseconds timeToNextTurn(const Wishes& wishes) const;
+    std::optional<RefreshRequest> awaitTurn();
+    std::chrono::milliseconds timeToNextTurn(const RefreshRequest& request) const;
     // Keeps the connection served meanwhile. False where the link has gone silent.
-    bool idle(std::chrono::milliseconds longest, const Wishes& wishes);
-    slurm::Slurm& connectFor(const Wishes& wishes);
-    void takeTurn(const Wishes& wishes);
-    void serveErrands();
+    bool idle(std::chrono::milliseconds longest, const RefreshRequest& request);
+    slurm::Slurm& connectFor(const RefreshRequest& request);
+    void takeTurn(const RefreshRequest& request);
+    void serveBackgroundQueries();
     void followEndedJobs(const slurm::Snapshot& snapshot, const Cluster& cluster);
     void fail(const Error& error, const Cluster& cluster);
     // A failure of the store must not hide a good view.
@@ -112,9 +112,9 @@ private:
     // Shared.
     std::mutex m_mutex;
     WakeUp m_wakeUp;
-    Wishes m_wishes;
-    Borrowers m_borrowers;
-    std::shared_ptr<Errands> m_errands = std::make_shared<Errands>(m_wakeUp);
+    RefreshRequest m_request;
+    ActionQueue m_actions;
+    std::shared_ptr<BackgroundQueries> m_backgroundQueries = std::make_shared<BackgroundQueries>(m_wakeUp);
     std::atomic_bool m_stopping = false;
     std::jthread m_thread;
 };

@@ -115,7 +115,7 @@ void ClusterForm::load(const std::function<FormStart(Progress&)>& read)
     Q_EMIT changed();
 
     if (m_offers.isEmpty()) {
-        tasks::inBackground(this, catalog::offers, [this](const QList<catalog::Offer>& offers) {
+        tasks::inBackground(this, catalog::items, [this](const QList<catalog::CatalogItem>& offers) {
             m_offers = offers;
             Q_EMIT rebuilt();
         });
@@ -124,15 +124,15 @@ void ClusterForm::load(const std::function<FormStart(Progress&)>& read)
         Abandonable progress(abandoned);
         // First, as it may add an offer.
         const FormStart start = read(progress);
-        return std::pair(start, catalog::offers());
+        return std::pair(start, catalog::items());
     };
-    const auto done = [this,
-                       abandoned = m_abandoned](const std::pair<FormStart, QList<catalog::Offer>>& result) {
-        if (!*abandoned) {
-            m_offers = result.second;
-            take(result.first);
-        }
-    };
+    const auto done =
+        [this, abandoned = m_abandoned](const std::pair<FormStart, QList<catalog::CatalogItem>>& result) {
+            if (!*abandoned) {
+                m_offers = result.second;
+                take(result.first);
+            }
+        };
     const auto failed = [this, abandoned = m_abandoned](const Error& error) {
         if (!*abandoned) {
             fail(m_changing ? "" : "offer", error);

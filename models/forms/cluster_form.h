@@ -30,7 +30,7 @@ public:
     void startOver();
     bool isChange() const { return m_changing; }
 
-    const QList<catalog::Offer>& offers() const { return m_offers; }
+    const QList<catalog::CatalogItem>& offers() const { return m_offers; }
     const QString& offer() const { return m_offer; }
     void choose(const QString& offer);
     // Adds a folder or a git URL to the catalog, under its own name, and chooses it.
@@ -105,7 +105,7 @@ private:
 
     Services& m_services;
     CloudLists m_cloud;
-    QList<catalog::Offer> m_offers;
+    QList<catalog::CatalogItem> m_offers;
     QString m_offer;
     workflows::CreateRequest m_basics;
     std::optional<Cluster> m_changed;

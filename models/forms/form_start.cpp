@@ -40,7 +40,7 @@ bool isOneClustersOwn(const catalog::Module& module, const catalog::Input& input
 // that leads nowhere.
 void writeInOrder(const std::function<void()>& write)
 {
-    tasks::orderlyPool()->start([write] {
+    tasks::serialPool()->start([write] {
         try {
             write();
         } catch (const Error& error) {
@@ -53,7 +53,7 @@ void writeInOrder(const std::function<void()>& write)
 
 FormStart resumeDraft(Services& services, const QString& offer, Progress& progress)
 {
-    tasks::orderlyPool()->waitForDone();
+    tasks::serialPool()->waitForDone();
     const QString key = offer.isEmpty() ? lastOffer(services.store) : offer;
     FormStart start{moduleOffered(key, progress), key, deploy::loadDraft(services.store, key)};
     if (!start.draft.values.isEmpty() || !start.draft.texts.isEmpty()) {
@@ -64,7 +64,7 @@ FormStart resumeDraft(Services& services, const QString& offer, Progress& progre
 
 FormStart discardDraftOf(Services& services, const QString& offer, Progress& progress)
 {
-    tasks::orderlyPool()->waitForDone();
+    tasks::serialPool()->waitForDone();
     deploy::discardDraft(services, offer);
     return {moduleOffered(offer, progress), offer};
 }
@@ -73,7 +73,7 @@ FormStart startWithModule(const QString& source, Progress& progress)
 {
     const catalog::Source parsed = catalog::Source::parse(source);
     QStringList taken;
-    for (const catalog::Offer& offer : catalog::offers()) {
+    for (const catalog::CatalogItem& offer : catalog::items()) {
         taken << offer.key() << offer.module;
     }
     QString name = parsed.name();
@@ -87,7 +87,7 @@ FormStart startWithModule(const QString& source, Progress& progress)
 
 FormStart startLikeCluster(Services& services, const QString& name, Progress& progress)
 {
-    tasks::orderlyPool()->waitForDone();
+    tasks::serialPool()->waitForDone();
     const Cluster other = services.store.cluster(name);
     const deploy::DeploymentFolder folder(other.deployment);
     const QString key = other.deployment.module == "hpc" ? other.provider : other.deployment.module;

@@ -75,15 +75,16 @@ FormRow sectionRow(const InputTree& tree, const Section& section, bool isTheOnly
     return row;
 }
 
-FormRow inputRow(const InputTree& tree, const Spot& spot, const catalog::Input& input, Section::Rank rank)
+FormRow inputRow(const InputTree& tree, const InputNode& node, const catalog::Input& input,
+                 Section::Rank rank)
 {
-    FormRow row = valueRow(tree, spot);
+    FormRow row = valueRow(tree, node);
     row.label = rank == Section::Hinted || rank == Section::Other ? input.label : input.name;
     row.help = input.description;
     row.open = tree.isOpen(row.id, row.open || (rank == Section::Hinted && !input.columns.isEmpty()));
-    if (spot.own.isUndefined() && !input.fedBy.isEmpty()) {
+    if (node.own.isUndefined() && !input.fedBy.isEmpty()) {
         row.placeholder = "from " + input.fedBy.join(", ");
-    } else if (spot.own.isUndefined() && input.name == "requester_unique_id" &&
+    } else if (node.own.isUndefined() && input.name == "requester_unique_id" &&
                providers::providerCalled(tree.module().provider).isOneMachine()) {
         row.placeholder = "one of its own";
     }
@@ -99,16 +100,16 @@ FormRow inputRow(const InputTree& tree, const Spot& spot, const catalog::Input& 
 }
 
 // Those that get a row of their own.
-QStringList keysBelow(const Spot& spot, const FormRow& row)
+QStringList keysBelow(const InputNode& node, const FormRow& row)
 {
     QStringList keys;
-    if (!spot.type().isCollection()) {
-        for (const catalog::Type& member : spot.type().members) {
+    if (!node.type().isCollection()) {
+        for (const catalog::Type& member : node.type().members) {
             keys << member.name;
         }
     }
     // An object's value may have more than its type tells.
-    keys << catalog::keysOf(spot.shown());
+    keys << catalog::keysOf(node.shown());
     keys.removeDuplicates();
     for (const FormRow& cell : row.cells) {
         keys.removeAll(cell.path.last());
@@ -116,33 +117,33 @@ QStringList keysBelow(const Spot& spot, const FormRow& row)
     return keys;
 }
 
-FormRow addRow(const Spot& spot, const FormRow& collection)
+FormRow addRow(const InputNode& node, const FormRow& collection)
 {
     return {.kind = FormRow::Kind::Add,
             .id = collection.id + " add",
             .path = collection.path,
             .depth = collection.depth + 1,
             .label = "Add",
-            .placeholder = spot.type().isKeyed() ? "new name in " + collection.label : QString()};
+            .placeholder = node.type().isKeyed() ? "new name in " + collection.label : QString()};
 }
 
 // The row and all below it. Without `hintedColumns` there are no tables.
-void appendRows(const InputTree& tree, const Spot& spot, const FormRow& row,
+void appendRows(const InputTree& tree, const InputNode& node, const FormRow& row,
                 const std::optional<QJsonArray>& hintedColumns, QList<FormRow>& rows)
 {
     rows << row;
     if (row.kind != FormRow::Kind::Group || !row.open) {
         return;
     }
-    const catalog::Type& type = spot.type();
-    const bool isNumbered = spot.shown().isArray() || type.kind == catalog::Type::Kind::Tuple;
-    const QStringList keys = keysBelow(spot, row);
+    const catalog::Type& type = node.type();
+    const bool isNumbered = node.shown().isArray() || type.kind == catalog::Type::Kind::Tuple;
+    const QStringList keys = keysBelow(node, row);
     QJsonArray columns;
     if (type.isCollection() && hintedColumns) {
         columns = columnsFor(type.at({}), *hintedColumns);
     }
     for (const QString& key : keys) {
-        const Spot inner = spot.below(key);
+        const InputNode inner = node.below(key);
         FormRow below = valueRow(tree, inner);
         if (isNumbered) {
             below.label = '#' + QString::number(key.toInt() + 1);
@@ -158,7 +159,7 @@ void appendRows(const InputTree& tree, const Spot& spot, const FormRow& row,
         appendRows(tree, inner, below, hintedColumns, rows);
     }
     if (type.isCollection()) {
-        rows << addRow(spot, row);
+        rows << addRow(node, row);
     }
 }
 
@@ -177,9 +178,9 @@ QList<FormRow> InputTree::rows(bool tables) const
             continue;
         }
         for (const catalog::Input* input : section.inputs) {
-            const Spot spot = spotOf(*input);
+            const InputNode node = nodeOf(*input);
             const auto columns = tables ? std::optional(input->columns) : std::nullopt;
-            appendRows(*this, spot, inputRow(*this, spot, *input, section.rank), columns, rows);
+            appendRows(*this, node, inputRow(*this, node, *input, section.rank), columns, rows);
         }
     }
     return rows;

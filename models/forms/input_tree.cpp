@@ -21,13 +21,13 @@ QString namesIn(const catalog::Type& type)
 }
 
 // The list that a cell stands for, once `text` is typed in it.
-QJsonArray listAfter(const FormRow& cell, const Spot& spot, const QString& text)
+QJsonArray listAfter(const FormRow& cell, const InputNode& node, const QString& text)
 {
     if (cell.words) {
         static const QRegularExpression between(R"([,\s]+)");
         return QJsonArray::fromStringList(text.split(between, Qt::SkipEmptyParts));
     }
-    QStringList items = spot.shown().toVariant().toStringList();
+    QStringList items = node.shown().toVariant().toStringList();
     items.removeAll(cell.item);
     if (!text.isEmpty()) {
         items << cell.item;
@@ -40,12 +40,12 @@ QJsonValue newElement(const catalog::Place& place)
     if (place.type->kind == catalog::Type::Kind::String) {
         return "";
     }
-    return place.type->members.empty() ? QJsonValue() : Spot{place}.container();
+    return place.type->members.empty() ? QJsonValue() : InputNode{place}.container();
 }
 
 } // namespace
 
-Spot InputTree::spotOf(const catalog::Input& input) const
+InputNode InputTree::nodeOf(const catalog::Input& input) const
 {
     const catalog::Place place = catalog::Place::of(input);
     return {.place = place,
@@ -55,13 +55,13 @@ Spot InputTree::spotOf(const catalog::Input& input) const
             .nullable = input.nullable};
 }
 
-Spot InputTree::spotAt(const catalog::Path& path) const
+InputNode InputTree::nodeAt(const catalog::Path& path) const
 {
-    Spot spot = spotOf(m_module.requireInput(path.first()));
+    InputNode node = nodeOf(m_module.requireInput(path.first()));
     for (const QString& key : path.mid(1)) {
-        spot = spot.below(key);
+        node = node.below(key);
     }
-    return spot;
+    return node;
 }
 
 bool InputTree::isShown(const catalog::Input& input) const
@@ -102,7 +102,7 @@ std::optional<QString> InputTree::typedText(const QString& id) const
 void InputTree::setValue(const catalog::Path& path, const QJsonValue& value)
 {
     m_touched << path.first();
-    m_values.insert(path.first(), spotAt({path.first()}).withValueAt(path.mid(1), value));
+    m_values.insert(path.first(), nodeAt({path.first()}).withValueAt(path.mid(1), value));
 }
 
 void InputTree::take(const QJsonObject& values)
@@ -115,19 +115,19 @@ void InputTree::take(const QJsonObject& values)
 
 void InputTree::setText(const FormRow& row, const QString& text)
 {
-    const Spot spot = spotAt(row.path);
-    const QString id = spot.id();
+    const InputNode node = nodeAt(row.path);
+    const QString id = node.id();
     m_typed.remove(id);
     m_unread.remove(id);
     if (!row.item.isEmpty() || row.words) {
-        setValue(row.path, listAfter(row, spot, text));
+        setValue(row.path, listAfter(row, node, text));
     } else if (text.isEmpty() || (row.kind == RowKind::Code && text.trimmed().isEmpty())) {
-        setValue(row.path, spot.clearedValue());
+        setValue(row.path, node.clearedValue());
     } else if (row.kind == RowKind::Code) {
         m_unread << id;
     } else {
         const QString meant = row.kind == RowKind::Lines ? text : text.trimmed();
-        setValue(row.path, catalog::primitiveFromText(spot.type(), meant));
+        setValue(row.path, catalog::primitiveFromText(node.type(), meant));
     }
     // An editor keeps its kind and its very text while it is typed in.
     if (row.kind == RowKind::Lines || row.kind == RowKind::Code) {
@@ -140,9 +140,9 @@ void InputTree::setText(const FormRow& row, const QString& text)
 
 QString InputTree::add(const FormRow& row, const QString& key)
 {
-    const Spot spot = spotAt(row.path);
-    const QStringList keys = catalog::keysOf(spot.container());
-    const QString name = spot.type().isKeyed() ? key.trimmed() : QString::number(keys.size());
+    const InputNode node = nodeAt(row.path);
+    const QStringList keys = catalog::keysOf(node.container());
+    const QString name = node.type().isKeyed() ? key.trimmed() : QString::number(keys.size());
     if (name.isEmpty()) {
         throw Error::input("A new entry needs a name.", {}, {}, row.id);
     }
@@ -150,7 +150,7 @@ QString InputTree::add(const FormRow& row, const QString& key)
         throw Error::input("There is an entry \"" + name + "\" already.", {}, {}, row.id);
     }
     const catalog::Path path = row.path + catalog::Path{name};
-    setValue(path, newElement(spot.place.below(name)));
+    setValue(path, newElement(node.place.below(name)));
     return path.join('.');
 }
 
@@ -165,20 +165,20 @@ void InputTree::forgetBelow(const catalog::Path& path)
 
 void InputTree::apply(const FormRow& row, Verb verb)
 {
-    const Spot spot = spotAt(row.path);
+    const InputNode node = nodeAt(row.path);
     const catalog::Path parent = row.path.first(row.path.size() - 1);
     // The elements after it get other indexes.
-    const bool shifts = (verb == Verb::Remove || verb == Verb::MoveUp) && spotAt(parent).shown().isArray();
+    const bool shifts = (verb == Verb::Remove || verb == Verb::MoveUp) && nodeAt(parent).shown().isArray();
     forgetBelow(shifts ? parent : row.path);
     switch (verb) {
     case Verb::Unset:
     case Verb::Remove: setValue(row.path, QJsonValue::Undefined); break;
     case Verb::Null: setValue(row.path, QJsonValue::Null); break;
-    case Verb::Empty: setValue(row.path, spot.emptyValue()); break;
+    case Verb::Empty: setValue(row.path, node.emptyValue()); break;
     case Verb::MoveUp: {
         const catalog::Path above = parent + catalog::Path{QString::number(row.path.last().toInt() - 1)};
-        setValue(row.path, spotAt(above).shown());
-        setValue(above, spot.shown());
+        setValue(row.path, nodeAt(above).shown());
+        setValue(above, node.shown());
         break;
     }
     case Verb::AsLines: m_editors[row.id] = RowKind::Lines; break;
@@ -188,11 +188,11 @@ void InputTree::apply(const FormRow& row, Verb verb)
         m_editors[row.id] = RowKind::Secret;
         break;
     case Verb::MarkPlain:
-        if (spot.place.isSecret(m_module.notSecret) && spot.place.secrecy == catalog::Secrecy::Guessed) {
+        if (node.place.isSecret(m_module.notSecret) && node.place.secrecy == catalog::Secrecy::Guessed) {
             m_module.notSecret << row.id;
         }
-        if (catalog::isReference(spot.own)) {
-            setValue(row.path, spot.clearedValue());
+        if (catalog::isReference(node.own)) {
+            setValue(row.path, node.clearedValue());
         }
         break;
     case Verb::AsFields:

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/forms/form_row.h"
-#include "models/forms/spot.h"
+#include "models/forms/input_node.h"
 #include "services/catalog/check.h"
 
 #include <QSet>
@@ -52,8 +52,8 @@ public:
     QHash<QString, QString> problemsByRow(const QList<FormRow>& rows) const;
 
     // What its rows are made from.
-    Spot spotOf(const catalog::Input& input) const;
-    Spot spotAt(const catalog::Path& path) const;
+    InputNode nodeOf(const catalog::Input& input) const;
+    InputNode nodeAt(const catalog::Path& path) const;
     bool isShown(const catalog::Input& input) const;
     bool isSearching() const { return !m_search.isEmpty(); }
     bool isOpen(const QString& id, bool byDefault) const { return m_opened.value(id, byDefault); }

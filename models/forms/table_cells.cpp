@@ -38,10 +38,10 @@ FormRow itemCell(const FormRow& list, const QStringList& items, const QJsonValue
             .item = item};
 }
 
-bool isListOfWords(const InputTree& tree, const Spot& spot)
+bool isListOfWords(const InputTree& tree, const InputNode& node)
 {
-    return spot.type().isIndexed() && spot.type().at({}).isPrimitive() &&
-           catalog::referencesIn(spot.own).isEmpty() && !spot.place.isSecret(tree.module().notSecret);
+    return node.type().isIndexed() && node.type().at({}).isPrimitive() &&
+           catalog::referencesIn(node.own).isEmpty() && !node.place.isSecret(tree.module().notSecret);
 }
 
 } // namespace
@@ -64,24 +64,24 @@ QJsonArray columnsFor(const catalog::Type& element, const QJsonArray& hinted)
     return hintFits ? hinted : QJsonArray();
 }
 
-QList<FormRow> cellsOf(const InputTree& tree, const Spot& element, const QJsonArray& columns)
+QList<FormRow> cellsOf(const InputTree& tree, const InputNode& element, const QJsonArray& columns)
 {
     static const QList fitInACell{FormRow::Kind::Text, FormRow::Kind::Choice, FormRow::Kind::Secret};
     QList<FormRow> cells;
     for (const QJsonValue column : columns) {
-        const Spot spot = element.below(memberOf(column));
-        const QStringList items = spot.shown().toVariant().toStringList();
-        FormRow cell = valueRow(tree, spot);
+        const InputNode node = element.below(memberOf(column));
+        const QStringList items = node.shown().toVariant().toStringList();
+        FormRow cell = valueRow(tree, node);
         if (column["item"].isString()) {
             cell = itemCell(cell, items, column);
-        } else if (cell.kind == FormRow::Kind::Group && isListOfWords(tree, spot)) {
+        } else if (cell.kind == FormRow::Kind::Group && isListOfWords(tree, node)) {
             cell.kind = FormRow::Kind::Text;
             cell.words = true;
             cell.text = tree.typedText(cell.id).value_or(items.join(", "));
         } else if (!fitInACell.contains(cell.kind)) {
             return {};
         }
-        cell.width = widthOf(column, spot.type());
+        cell.width = widthOf(column, node.type());
         cells << cell;
     }
     return cells;

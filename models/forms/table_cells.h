@@ -9,7 +9,7 @@ namespace hpcdeck::forms {
 // table.
 QJsonArray columnsFor(const catalog::Type& element, const QJsonArray& hinted);
 // Empty where some member holds more than a cell can edit.
-QList<FormRow> cellsOf(const InputTree& tree, const Spot& element, const QJsonArray& columns);
+QList<FormRow> cellsOf(const InputTree& tree, const InputNode& element, const QJsonArray& columns);
 // The row that goes above the first of a collection's elements.
 FormRow titlesRow(const FormRow& collection, const FormRow& element);
 

@@ -11,30 +11,30 @@ using TypeKind = catalog::Type::Kind;
 // A longer collection is edited as text.
 constexpr qsizetype mostRows = 200;
 
-bool fitsItsType(const Spot& spot)
+bool fitsItsType(const InputNode& node)
 {
-    const QJsonValue shown = spot.shown();
+    const QJsonValue shown = node.shown();
     if (isAbsent(shown)) {
         return true;
     }
-    if (spot.type().isKeyed()) {
+    if (node.type().isKeyed()) {
         return shown.isObject();
     }
-    return spot.type().isIndexed() ? shown.isArray() : !isStructure(shown);
+    return node.type().isIndexed() ? shown.isArray() : !isStructure(shown);
 }
 
-FormRow::Kind editorOf(const InputTree& tree, const Spot& spot)
+FormRow::Kind editorOf(const InputTree& tree, const InputNode& node)
 {
-    const catalog::Type& type = spot.type();
-    const QJsonValue shown = spot.shown();
+    const catalog::Type& type = node.type();
+    const QJsonValue shown = node.shown();
     const bool isLeaf = type.members.empty() && !isStructure(shown);
-    if (catalog::isReference(spot.own) || (isLeaf && spot.place.isSecret(tree.module().notSecret))) {
+    if (catalog::isReference(node.own) || (isLeaf && node.place.isSecret(tree.module().notSecret))) {
         return FormRow::Kind::Secret;
     }
-    if (const auto chosen = tree.chosenEditor(spot.id())) {
+    if (const auto chosen = tree.chosenEditor(node.id())) {
         return *chosen;
     }
-    if (!fitsItsType(spot) || type.kind == TypeKind::Any || catalog::keysOf(shown).size() > mostRows) {
+    if (!fitsItsType(node) || type.kind == TypeKind::Any || catalog::keysOf(shown).size() > mostRows) {
         return FormRow::Kind::Code;
     }
     if (type.kind == TypeKind::Bool) {
@@ -46,7 +46,7 @@ FormRow::Kind editorOf(const InputTree& tree, const Spot& spot)
     return shown.toString().contains('\n') ? FormRow::Kind::Lines : FormRow::Kind::Text;
 }
 
-QString textOf(const InputTree& tree, const Spot& spot, const FormRow& row)
+QString textOf(const InputTree& tree, const InputNode& node, const FormRow& row)
 {
     if (const auto typed = tree.typedText(row.id); typed && row.kind != FormRow::Kind::Secret) {
         return *typed;
@@ -54,7 +54,7 @@ QString textOf(const InputTree& tree, const Spot& spot, const FormRow& row)
     if (row.kind == FormRow::Kind::Group) {
         return {};
     }
-    const QJsonValue safe = catalog::withoutSecrets(spot.place, spot.own, tree.module().notSecret);
+    const QJsonValue safe = catalog::withoutSecrets(node.place, node.own, tree.module().notSecret);
     if (isAbsent(safe)) {
         return {};
     }
@@ -62,13 +62,13 @@ QString textOf(const InputTree& tree, const Spot& spot, const FormRow& row)
 }
 
 // The value in a word or two.
-QString glimpseOf(const Spot& spot)
+QString glimpseOf(const InputNode& node)
 {
-    const QJsonValue value = spot.shown();
-    if (spot.own.isNull()) {
+    const QJsonValue value = node.shown();
+    if (node.own.isNull()) {
         return "null";
     }
-    if (spot.own.isUndefined() && spot.required) {
+    if (node.own.isUndefined() && node.required) {
         return "required";
     }
     if (isAbsent(value)) {
@@ -76,7 +76,7 @@ QString glimpseOf(const Spot& spot)
     }
     if (isStructure(value)) {
         const qsizetype size = catalog::keysOf(value).size();
-        const QString unit = spot.type().kind == TypeKind::Object ? "field" : "item";
+        const QString unit = node.type().kind == TypeKind::Object ? "field" : "item";
         return size == 0 ? "empty" : counted(size, unit);
     }
     if (value == "{NAME}") {
@@ -85,7 +85,7 @@ QString glimpseOf(const Spot& spot)
     return value == "" ? "empty" : plainJson(value).simplified();
 }
 
-QString secretPlaceholder(const Spot& spot, const QString& reference)
+QString secretPlaceholder(const InputNode& node, const QString& reference)
 {
     if (reference.startsWith("vault:secret/hpcdeck/inputs/")) {
         return "in Vault; type to replace";
@@ -93,33 +93,33 @@ QString secretPlaceholder(const Spot& spot, const QString& reference)
     if (!reference.isEmpty()) {
         return reference;
     }
-    return spot.required ? "required: a secret, or vault:PATH#KEY" : "a secret, or vault:PATH#KEY";
+    return node.required ? "required: a secret, or vault:PATH#KEY" : "a secret, or vault:PATH#KEY";
 }
 
-QString placeholderOf(const Spot& spot, const FormRow& row)
+QString placeholderOf(const InputNode& node, const FormRow& row)
 {
-    if (row.kind == FormRow::Kind::Secret && spot.own != "" && !spot.own.isNull()) {
-        return secretPlaceholder(spot, row.text);
+    if (row.kind == FormRow::Kind::Secret && node.own != "" && !node.own.isNull()) {
+        return secretPlaceholder(node, row.text);
     }
-    const bool isUnset = spot.own.isUndefined();
-    if (row.kind == FormRow::Kind::Group && isUnset && isStructure(spot.fallback)) {
-        return glimpseOf(spot) + ", by default";
+    const bool isUnset = node.own.isUndefined();
+    if (row.kind == FormRow::Kind::Group && isUnset && isStructure(node.fallback)) {
+        return glimpseOf(node) + ", by default";
     }
     if (row.kind == FormRow::Kind::Code && isUnset) {
-        return isStructure(spot.fallback) ? compactJson(spot.fallback).left(200)
-                                          : glimpseOf(spot) + " (HCL or JSON)";
+        return isStructure(node.fallback) ? compactJson(node.fallback).left(200)
+                                          : glimpseOf(node) + " (HCL or JSON)";
     }
-    return glimpseOf(spot);
+    return glimpseOf(node);
 }
 
-QList<Verb> verbsOf(const InputTree& tree, const Spot& spot, const FormRow& row)
+QList<Verb> verbsOf(const InputTree& tree, const InputNode& node, const FormRow& row)
 {
-    const catalog::Type& type = spot.type();
-    const catalog::Secrecy secrecy = spot.place.secrecy;
+    const catalog::Type& type = node.type();
+    const catalog::Secrecy secrecy = node.place.secrecy;
     const bool isSecret = row.kind == FormRow::Kind::Secret;
     const bool isGroup = row.kind == FormRow::Kind::Group;
     const bool hasFields = !type.isPrimitive() && type.kind != TypeKind::Any;
-    const bool isInList = spot.isElement && tree.spotAt(row.path.first(row.depth)).shown().isArray();
+    const bool isInList = node.isElement && tree.nodeAt(row.path.first(row.depth)).shown().isArray();
     const bool canBeEmpty = type.kind == TypeKind::String || type.isKeyed() || type.isCollection();
     const bool isCodeByChoice = row.kind == FormRow::Kind::Code && tree.chosenEditor(row.id);
 
@@ -129,40 +129,40 @@ QList<Verb> verbsOf(const InputTree& tree, const Spot& spot, const FormRow& row)
             verbs << verb;
         }
     };
-    offer(Verb::Remove, spot.isElement);
+    offer(Verb::Remove, node.isElement);
     offer(Verb::MoveUp, isInList && row.path.last() != "0");
-    offer(Verb::Unset, !spot.isElement && (!spot.own.isUndefined() || tree.typedText(row.id)));
-    offer(Verb::Null, spot.nullable && !spot.own.isNull());
-    offer(Verb::Empty, canBeEmpty && spot.own != spot.emptyValue());
+    offer(Verb::Unset, !node.isElement && (!node.own.isUndefined() || tree.typedText(row.id)));
+    offer(Verb::Null, node.nullable && !node.own.isNull());
+    offer(Verb::Empty, canBeEmpty && node.own != node.emptyValue());
     offer(Verb::AsLines, type.kind == TypeKind::String && row.kind == FormRow::Kind::Text);
     offer(Verb::AsCode, isGroup && secrecy != catalog::Secrecy::Marked);
     offer(Verb::AsFields, isCodeByChoice && hasFields && !tree.isUnread(row.id));
     offer(Verb::MarkSecret,
           !isSecret && type.kind != TypeKind::Bool && (!isGroup || secrecy != catalog::Secrecy::None));
     offer(Verb::MarkPlain, isSecret && (secrecy != catalog::Secrecy::Marked || hasFields));
-    offer(Verb::Stash, !catalog::firstSecretInClear(spot.place, spot.own, tree.module().notSecret).isEmpty());
+    offer(Verb::Stash, !catalog::firstSecretInClear(node.place, node.own, tree.module().notSecret).isEmpty());
     return verbs;
 }
 
 } // namespace
 
-FormRow valueRow(const InputTree& tree, const Spot& spot)
+FormRow valueRow(const InputTree& tree, const InputNode& node)
 {
-    FormRow row{.kind = editorOf(tree, spot),
-                .id = spot.id(),
-                .path = spot.place.path,
-                .depth = static_cast<int>(spot.place.path.size()) - 1,
-                .label = spot.place.path.last()};
+    FormRow row{.kind = editorOf(tree, node),
+                .id = node.id(),
+                .path = node.place.path,
+                .depth = static_cast<int>(node.place.path.size()) - 1,
+                .label = node.place.path.last()};
     if (row.kind == FormRow::Kind::Choice) {
         row.choices = {"true", "false"};
     }
-    if (row.kind == FormRow::Kind::Group && row.depth > 0 && !spot.isElement) {
-        row.help = spot.type().title();
+    if (row.kind == FormRow::Kind::Group && row.depth > 0 && !node.isElement) {
+        row.help = node.type().title();
     }
-    row.text = textOf(tree, spot, row);
-    row.placeholder = placeholderOf(spot, row);
-    row.open = tree.isOpen(row.id, isStructure(spot.own) || (spot.required && row.depth == 0));
-    row.verbs = verbsOf(tree, spot, row);
+    row.text = textOf(tree, node, row);
+    row.placeholder = placeholderOf(node, row);
+    row.open = tree.isOpen(row.id, isStructure(node.own) || (node.required && row.depth == 0));
+    row.verbs = verbsOf(tree, node, row);
     return row;
 }
 

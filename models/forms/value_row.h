@@ -5,6 +5,6 @@
 namespace hpcdeck::forms {
 
 // The row that edits one value: its editor, text, placeholder and verbs.
-FormRow valueRow(const InputTree& tree, const Spot& spot);
+FormRow valueRow(const InputTree& tree, const InputNode& node);
 
 } // namespace hpcdeck::forms

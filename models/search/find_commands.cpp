@@ -12,9 +12,9 @@ namespace {
 using tables::Link;
 
 // Gathers the candidates that fit one text.
-class Sieve {
+class MatchCollector {
 public:
-    explicit Sieve(const QString& text)
+    explicit MatchCollector(const QString& text)
         : m_words(text.split(' ', Qt::SkipEmptyParts)), m_word(text.section(' ', 0, 0)),
           m_rest(text.section(' ', 1))
     {
@@ -55,12 +55,12 @@ private:
 };
 
 // `prefix` is what names the cluster in a command.
-void offerView(Sieve& sieve, const tables::ViewSpec& view, const Scope& scope, const QString& cluster,
-               const QString& prefix, bool isNear)
+void offerView(MatchCollector& collector, const tables::ViewSpec& view, const Scope& scope,
+               const QString& cluster, const QString& prefix, bool isNear)
 {
     const QString where = cluster == actions::wholeFleet ? "all clusters" : cluster;
     const Link link{.title = view.title() + " of " + where, .cluster = cluster, .view = view.name};
-    sieve.offer({link, view.summary, prefix + view.name}, view.name, isNear, &Link::filter);
+    collector.offer({link, view.summary, prefix + view.name}, view.name, isNear, &Link::filter);
     if (view.table == nullptr) {
         return;
     }
@@ -71,27 +71,27 @@ void offerView(Sieve& sieve, const tables::ViewSpec& view, const Scope& scope, c
     for (const tables::NamedFilter& filter : std::as_const(filters)) {
         const Link filtered{
             .title = filter.title, .cluster = cluster, .view = view.name, .filter = filter.text};
-        sieve.offer({filtered, link.title + ": " + filter.text, prefix + view.name + ' ' + filter.text}, {},
-                    isNear);
+        collector.offer({filtered, link.title + ": " + filter.text, prefix + view.name + ' ' + filter.text},
+                        {}, isNear);
     }
 }
 
-void offerAllOf(Sieve& sieve, const fleet::Summary& summary, const Scope& scope)
+void offerAllOf(MatchCollector& collector, const fleet::Summary& summary, const Scope& scope)
 {
     const QString& name = summary.cluster.name;
     const bool isCurrent = name == scope.current;
     const QString prefix = isCurrent ? QString() : name + ' ';
     for (const tables::ViewSpec& view : tables::viewSpecs()) {
         if (view.appliesTo(summary.cluster) && !view.isPage) {
-            offerView(sieve, view, scope, name, prefix, isCurrent);
+            offerView(collector, view, scope, name, prefix, isCurrent);
         }
     }
     for (const actions::ClusterAction& action : actions::actionsFor(summary.cluster)) {
         const Link link{.title = action.title, .cluster = name, .action = action.name};
         const bool isDue = action.name == "renew" && summary.isRenewalDue();
         const QString note = isDue ? name + ", whose password is overdue" : name;
-        sieve.offer({link, note, prefix + action.name}, action.name,
-                    isCurrent || (isDue && scope.current.isEmpty()));
+        collector.offer({link, note, prefix + action.name}, action.name,
+                        isCurrent || (isDue && scope.current.isEmpty()));
     }
 }
 
@@ -113,12 +113,12 @@ QList<Match> pagesOfJob(const QString& text, const Scope& scope)
     return matches;
 }
 
-void offerGeneralPlaces(Sieve& sieve)
+void offerGeneralPlaces(MatchCollector& collector)
 {
     for (const Place& place : generalPlaces()) {
         const Match match{{.title = place.title, .view = place.name}, place.help, place.name};
         const bool takesArgument = place.name == "vault" || place.name == "new";
-        sieve.offer(match, place.name, true, takesArgument ? &Link::argument : &Link::filter);
+        collector.offer(match, place.name, true, takesArgument ? &Link::argument : &Link::filter);
     }
 }
 
@@ -126,29 +126,30 @@ void offerGeneralPlaces(Sieve& sieve)
 
 QList<Match> findCommands(const QString& text, const Scope& scope)
 {
-    Sieve sieve(text);
+    MatchCollector collector(text);
     for (const Scope::Member& member : scope.clusters) {
         if (member.name() == scope.current) {
-            offerAllOf(sieve, member.summary, scope);
+            offerAllOf(collector, member.summary, scope);
         }
     }
     for (const tables::ViewSpec& view : tables::viewSpecs()) {
         if (view.table != nullptr && view.table->spansClusters &&
             (scope.clusters.size() > 1 || scope.current.isEmpty())) {
-            offerView(sieve, view, scope, actions::wholeFleet, "all ", scope.current.isEmpty());
+            offerView(collector, view, scope, actions::wholeFleet, "all ", scope.current.isEmpty());
         }
     }
-    offerGeneralPlaces(sieve);
+    offerGeneralPlaces(collector);
     for (const Scope::Member& member : scope.clusters) {
         const Link link{.title = member.name(), .cluster = member.name(), .view = "overview"};
-        sieve.offer({link, "Cluster, " + member.summary.health().text, member.name()}, member.name(), true);
+        collector.offer({link, "Cluster, " + member.summary.health().text, member.name()}, member.name(),
+                        true);
     }
     for (const Scope::Member& member : scope.clusters) {
         if (member.name() != scope.current) {
-            offerAllOf(sieve, member.summary, scope);
+            offerAllOf(collector, member.summary, scope);
         }
     }
-    return sieve.matches() + pagesOfJob(text, scope);
+    return collector.matches() + pagesOfJob(text, scope);
 }
 
 } // namespace hpcdeck::search

@@ -5,12 +5,12 @@
 
 namespace hpcdeck::tables {
 
-SharedTable offersTable(const QList<catalog::Offer>& offers)
+SharedTable catalogTable(const QList<catalog::CatalogItem>& offers)
 {
-    const auto name = [](const catalog::Offer& row) {
+    const auto name = [](const catalog::CatalogItem& row) {
         return row.provider.isEmpty() ? row.module : row.module + '/' + row.provider;
     };
-    const auto json = [name](const catalog::Offer& row) {
+    const auto json = [name](const catalog::CatalogItem& row) {
         return QJsonObject{{"name", name(row)},
                            {"title", row.title},
                            {"description", row.description},
@@ -19,16 +19,17 @@ SharedTable offersTable(const QList<catalog::Offer>& offers)
                            {"ref", orNull(row.source.ref)},
                            {"commit", orNull(row.source.commit)}};
     };
-    return makeTable<catalog::Offer>(
-        offers, {name,
-                 {{"Module", [name](const catalog::Offer& row) { return Cell{name(row)}; }},
-                  {"Title", [](const catalog::Offer& row) { return Cell{row.title}; }},
-                  {"Commit", [](const catalog::Offer& row) { return Cell{row.source.commit.left(12)}; }},
-                  {"Source",
-                   [](const catalog::Offer& row) {
-                       return Cell{row.module == "hpc" ? "built in" : row.source.text()};
-                   }}},
-                 json});
+    return makeTable<catalog::CatalogItem>(
+        offers,
+        {name,
+         {{"Module", [name](const catalog::CatalogItem& row) { return Cell{name(row)}; }},
+          {"Title", [](const catalog::CatalogItem& row) { return Cell{row.title}; }},
+          {"Commit", [](const catalog::CatalogItem& row) { return Cell{row.source.commit.left(12)}; }},
+          {"Source",
+           [](const catalog::CatalogItem& row) {
+               return Cell{row.module == "hpc" ? "built in" : row.source.text()};
+           }}},
+         json});
 }
 
 SharedTable inputsTable(const catalog::Module& module)

@@ -7,7 +7,7 @@
 
 namespace hpcdeck::tables {
 
-SharedTable offersTable(const QList<catalog::Offer>& offers);
+SharedTable catalogTable(const QList<catalog::CatalogItem>& offers);
 // No default that is or holds a secret is shown.
 SharedTable inputsTable(const catalog::Module& module);
 SharedTable problemsTable(const QList<catalog::Problem>& problems);

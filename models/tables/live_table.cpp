@@ -13,11 +13,11 @@ LiveTable::LiveTable(const TableSpec& spec, TableModel& rows, Services& services
 }
 
 void LiveTable::present(const Cluster& cluster, const monitor::SharedView& view,
-                        const std::shared_ptr<slurm::Asker>& errands)
+                        const std::shared_ptr<slurm::ScriptRunner>& backgroundQueries)
 {
     if (m_spec.fetch) {
         m_cluster = cluster;
-        m_errands = errands;
+        m_backgroundQueries = backgroundQueries;
         fetch();
         return;
     }
@@ -87,8 +87,9 @@ void LiveTable::fetch()
         return;
     }
     const auto work = [&spec = m_spec, &services = m_services, cluster = *m_cluster, options = m_options,
-                       errands = m_stage == Stage::Stored ? nullptr : m_errands](Progress& progress) {
-        return spec.fetch(options, {cluster, services, errands.get(), progress});
+                       backgroundQueries =
+                           m_stage == Stage::Stored ? nullptr : m_backgroundQueries](Progress& progress) {
+        return spec.fetch(options, {cluster, services, backgroundQueries.get(), progress});
     };
     m_poll.start(
         std::chrono::seconds(10), work,
@@ -101,7 +102,8 @@ void LiveTable::showFetched(const Fetched& fetched, const std::optional<Error>& 
     m_fetched = fetched;
     m_storeFailure = failure;
     m_rows.setTable(fetched.table);
-    m_stage = m_stage == Stage::Stored && m_errands && !failure ? Stage::FirstAnswer : Stage::Answered;
+    m_stage =
+        m_stage == Stage::Stored && m_backgroundQueries && !failure ? Stage::FirstAnswer : Stage::Answered;
     if (m_stage == Stage::FirstAnswer) {
         m_patience.start(std::chrono::seconds(1));
         m_poll.reset();

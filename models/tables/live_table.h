@@ -19,7 +19,7 @@ public:
     const TableSpec& spec() const { return m_spec; }
     // The view is null before the first good refresh, and `errands` where the cluster has no watch.
     void present(const Cluster& cluster, const monitor::SharedView& view,
-                 const std::shared_ptr<slurm::Asker>& errands);
+                 const std::shared_ptr<slurm::ScriptRunner>& backgroundQueries);
 
     const Options& options() const { return m_options; }
     // Those that it does not name stay as they are.
@@ -64,7 +64,7 @@ private:
     enum class Stage { Stored, FirstAnswer, Answered };
     Stage m_stage = Stage::Stored;
     std::optional<Cluster> m_cluster;
-    std::shared_ptr<slurm::Asker> m_errands;
+    std::shared_ptr<slurm::ScriptRunner> m_backgroundQueries;
     Options m_options;
     Fetched m_fetched;
     QTimer m_patience; // It runs while the first answer is not yet late.

@@ -20,7 +20,7 @@ TableMemory::TableMemory(Services& services) : m_services(services)
             Q_EMIT changed();
         }
     };
-    tasks::inBackground(this, read, done, {}, tasks::orderlyPool());
+    tasks::inBackground(this, read, done, {}, tasks::serialPool());
 }
 
 bool TableMemory::isShown(const QString& name, const Table& table, int column) const
@@ -81,7 +81,7 @@ void TableMemory::edit(const QString& name, const std::function<void(QJsonObject
         }
     };
     const auto fail = [this](const Error& error) { Q_EMIT failed(error.cause()); };
-    tasks::inBackground(this, write, done, fail, tasks::orderlyPool());
+    tasks::inBackground(this, write, done, fail, tasks::serialPool());
 }
 
 } // namespace hpcdeck::tables

@@ -4,7 +4,7 @@
 
 namespace hpcdeck::tasks {
 
-QThreadPool* orderlyPool()
+QThreadPool* serialPool()
 {
     static QThreadPool pool;
     pool.setMaxThreadCount(1);

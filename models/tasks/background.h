@@ -15,7 +15,7 @@ QThreadPool* waitingPool();
 QThreadPool* quietPool();
 
 // One thread, for small writes whose order matters.
-QThreadPool* orderlyPool();
+QThreadPool* serialPool();
 
 // Runs `work` on another thread. Its result goes to `done`, or its Error to `failed`, on the thread of
 // `owner`, if that still lives.

@@ -47,12 +47,12 @@ QString readyFile(const QString& name)
     return ":/catalog/" + name + ".json";
 }
 
-Offer offerOf(const QString& name, const QJsonObject& entry, bool added)
+CatalogItem itemOf(const QString& name, const QJsonObject& entry, bool added)
 {
-    Offer offer{.module = name, .title = entry["title"].toString(name), .added = added};
-    fromJson(entry["source"], offer.source);
-    offer.description = entry["description"].toString("Your module, from " + offer.source.text());
-    return offer;
+    CatalogItem item{.module = name, .title = entry["title"].toString(name), .added = added};
+    fromJson(entry["source"], item.source);
+    item.description = entry["description"].toString("Your module, from " + item.source.text());
+    return item;
 }
 
 Module hpcFor(const QString& provider)
@@ -71,15 +71,15 @@ Module moduleCalled(const QString& text, Progress& progress)
     const bool isName = text.contains(QRegularExpression(R"(\A[\w-]+\z)"));
     if (isName && QFile::exists(readyFile(text))) {
         const QJsonObject entry = readJsonObject(readyFile(text));
-        return readEntry(text, entry, offerOf(text, entry, false).source.fetch(progress));
+        return readEntry(text, entry, itemOf(text, entry, false).source.fetch(progress));
     }
     if (isName && QFileInfo::exists(addedFolder() + '/' + text)) {
         return readCopy(text, addedFolder() + '/' + text);
     }
     if (isName && !QFileInfo::exists(text)) {
         QStringList names;
-        for (const Offer& offer : offers()) {
-            names << offer.module;
+        for (const CatalogItem& item : items()) {
+            names << item.module;
         }
         names.removeDuplicates();
         throw Error::input("There is no module \"" + text + "\".", {},
@@ -141,22 +141,22 @@ Module readHpc(const QString& root, const QString& folder)
     return module;
 }
 
-QList<Offer> offers()
+QList<CatalogItem> items()
 {
-    QList<Offer> all;
+    QList<CatalogItem> all;
     for (const QJsonValue hint : hintsOf("hpc").value("providers").toArray()) {
-        all << Offer{"hpc", hint["name"].toString(), hint["title"].toString(),
-                     hint["description"].toString()};
+        all << CatalogItem{"hpc", hint["name"].toString(), hint["title"].toString(),
+                           hint["description"].toString()};
     }
     for (const QFileInfo& file :
          QDir(":/catalog").entryInfoList({"*.json"}, QDir::Files, QDir::Name | QDir::Reversed)) {
-        all << offerOf(file.baseName(), readJsonObject(file.filePath()), false);
+        all << itemOf(file.baseName(), readJsonObject(file.filePath()), false);
     }
     for (const QString& name : QDir(addedFolder()).entryList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name)) {
         try {
-            all << offerOf(name, readJsonObject(addedFolder() + '/' + name + '/' + entryFile), true);
+            all << itemOf(name, readJsonObject(addedFolder() + '/' + name + '/' + entryFile), true);
         } catch (const Error& error) {
-            all << Offer{.module = name, .title = name, .description = error.cause(), .added = true};
+            all << CatalogItem{.module = name, .title = name, .description = error.cause(), .added = true};
         }
     }
     return all;

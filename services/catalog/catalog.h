@@ -6,7 +6,7 @@
 namespace hpcdeck::catalog {
 
 // One thing that a cluster can be made from.
-struct Offer {
+struct CatalogItem {
     QString module;
     QString provider; // Empty where the module says.
     QString title;
@@ -29,7 +29,7 @@ void entitle(const QString& moduleName, QList<Change>& changes);
 // The hpc module for one provider, or a module to its contract, from `folder` below `root`.
 Module readHpc(const QString& root, const QString& folder);
 
-QList<Offer> offers();
+QList<CatalogItem> items();
 // By its name in the catalog, such as hpc/ovh, or by its source. A ready entry is fetched on first use.
 // `provider` may be empty. Throws where there is no such module, or it is not for that provider.
 Module module(const QString& nameOrSource, const QString& provider, Progress& progress);

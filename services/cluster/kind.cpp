@@ -91,7 +91,7 @@ public:
     {
         switch (ability) {
         case Ability::Watch:
-        case Ability::LogIn: return cluster.hasWayIn() || cluster.unfinished.operation == "create";
+        case Ability::LogIn: return cluster.hasWayIn() || cluster.pending.operation == "create";
         case Ability::ProveRenewal: return false;
         case Ability::ListResources: return true;
         default: return recordAllows(cluster, ability);

@@ -24,7 +24,7 @@ slurm::Slurm connectTo(const Cluster& cluster, Services& services, Progress& pro
 slurm::Slurm connectTo(const Cluster& cluster, Services& services, Progress& progress);
 // Connects when it is first asked something, so that wrong input is refused before any login. A login that
 // has failed is not tried again.
-class LateLogin : public slurm::Asker {
+class LateLogin : public slurm::ScriptRunner {
 public:
     LateLogin(const Cluster& cluster, Services& services) : m_cluster(cluster), m_services(services) {}
 

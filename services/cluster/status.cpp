@@ -107,7 +107,7 @@ QString nameOf(Status status)
     return names[static_cast<int>(status)];
 }
 
-Status statusOf(const store::Unfinished& unfinished)
+Status statusOf(const store::PendingOperation& unfinished)
 {
     return unfinished.failure.isEmpty() ? Status::Interrupted : Status::Failed;
 }
@@ -117,8 +117,8 @@ Status statusOf(const Cluster& cluster)
     if (store::Journal::isBusy(cluster.name)) {
         return Status::Busy;
     }
-    if (cluster.unfinished) {
-        return statusOf(cluster.unfinished);
+    if (cluster.pending) {
+        return statusOf(cluster.pending);
     }
     const bool isStopped = cluster.deployment.stopped || providerOf(cluster).isStopped(cluster);
     return isStopped ? Status::Stopped : Status::Ready;
@@ -143,7 +143,7 @@ void requireNotStopped(const Cluster& cluster)
 
 QList<Finding> standingFindings(const Cluster& cluster, Status status)
 {
-    const QString operation = cluster.unfinished.title();
+    const QString operation = cluster.pending.title();
     const QString recover = "`hpcdeck recover " + cluster.name + '`';
     QList<Finding> findings;
     if (status == Status::Interrupted) {
@@ -161,7 +161,7 @@ QList<Finding> standingFindings(const Cluster& cluster, Status status)
                             cluster.name,
                             "Its " + operation + " failed",
                             "Fix the cause, and " + recover + " finishes it. It can also be destroyed.",
-                            cluster.unfinished.failure,
+                            cluster.pending.failure,
                             "failed"};
     } else if (status == Status::Stopped && !cluster.deployment.stopped) {
         findings << Finding{Severity::Critical,

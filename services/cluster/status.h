@@ -14,7 +14,7 @@ Status statusOf(const Cluster& cluster);
 // its operation may just have ended.
 std::pair<Cluster, Status> withStatus(Cluster cluster, const store::Store& store);
 // Of a cluster with this unfinished operation, once that no longer runs.
-Status statusOf(const store::Unfinished& unfinished);
+Status statusOf(const store::PendingOperation& unfinished);
 
 // Throws where it was stopped on purpose.
 void requireNotStopped(const Cluster& cluster);

@@ -51,10 +51,10 @@ QJsonObject withOldKeysRetired(QJsonObject versions, const QStringList& what, co
     return versions;
 }
 
-void applyStep(deploy::Operation& operation, const store::Unfinished& mark, bool again)
+void applyStep(deploy::Operation& operation, const store::PendingOperation& pending, bool again)
 {
-    const tofu::Plan plan = deploy::planAccess(operation, {{"key_versions", mark.keyVersions}}, again);
-    operation.beginBeside(mark);
+    const tofu::Plan plan = deploy::planAccess(operation, {{"key_versions", pending.keyVersions}}, again);
+    operation.beginBeside(pending);
     try {
         deploy::applyAccess(operation, plan);
     } catch (const Error& error) {
@@ -114,17 +114,17 @@ bool isRefused(cluster::ThroughHead& through, const ssh::Endpoint& login, Error:
 
 // Each node is tried with one old key and one new. To refuse the old admin's key it must have shown its new
 // host key, and the head has proved the new admin's key there.
-void proveOldKeysRefused(deploy::Operation& operation, const store::Unfinished& mark,
+void proveOldKeysRefused(deploy::Operation& operation, const store::PendingOperation& pending,
                          const QStringList& behind)
 {
     const Cluster& cluster = operation.cluster;
-    const bool hasNewAdminKey = mark.credentials.contains("admin-key");
-    const bool hasNewHostKeys = mark.credentials.contains("host-keys");
+    const bool hasNewAdminKey = pending.credentials.contains("admin-key");
+    const bool hasNewHostKeys = pending.credentials.contains("host-keys");
     if (!hasNewAdminKey && !hasNewHostKeys) {
         return;
     }
     operation.progress.step("Proving that the new keys log in, and the old ones do not");
-    const OldKeys old = oldKeysOf(operation, mark.keyVersions);
+    const OldKeys old = oldKeysOf(operation, pending.keyVersions);
     cluster::ThroughHead through(cluster, operation.services, operation.progress);
     const QString advice = "`hpcdeck audit " + cluster.name +
                            "` shows where the key is. Remove it, and run "
@@ -179,33 +179,34 @@ void requireBusyNodesAnswer(const deploy::Operation& operation)
     }
 }
 
-QList<Renewed> renewKeys(deploy::Operation& operation, store::Unfinished mark)
+QList<Renewed> renewKeys(deploy::Operation& operation, store::PendingOperation pending)
 {
     // The state of a killed run may claim a step that did not end.
-    const bool isResumed = !mark.keyVersions.isEmpty();
-    const bool isAtLastStep = isResumed && mark.keyVersions.value("adding").toArray().isEmpty();
+    const bool isResumed = !pending.keyVersions.isEmpty();
+    const bool isAtLastStep = isResumed && pending.keyVersions.value("adding").toArray().isEmpty();
     if (!isResumed) {
-        mark.keyVersions = withNewSshKeys(deploy::accessInput(operation, "key_versions"), mark.credentials);
+        pending.keyVersions =
+            withNewSshKeys(deploy::accessInput(operation, "key_versions"), pending.credentials);
     }
-    if (!mark.keyVersions.value("adding").toArray().isEmpty()) {
+    if (!pending.keyVersions.value("adding").toArray().isEmpty()) {
         operation.progress.step("Adding the new keys, and proving them");
-        applyStep(operation, mark, isResumed);
+        applyStep(operation, pending, isResumed);
     }
     if (!isAtLastStep) {
-        mark.keyVersions =
-            withOldKeysRetired(mark.keyVersions, mark.credentials, deploy::NodesBehind::of(operation).all);
+        pending.keyVersions = withOldKeysRetired(pending.keyVersions, pending.credentials,
+                                                 deploy::OutdatedNodes::of(operation).all);
     }
     operation.progress.step("Publishing the new keys, and removing the old ones");
-    applyStep(operation, mark, isAtLastStep);
+    applyStep(operation, pending, isAtLastStep);
 
-    const QStringList behind = deploy::NodesBehind::of(operation).all;
-    proveOldKeysRefused(operation, mark, behind);
+    const QStringList behind = deploy::OutdatedNodes::of(operation).all;
+    proveOldKeysRefused(operation, pending, behind);
     if (!behind.isEmpty()) {
-        operation.progress.warn(deploy::noteOnNodesBehind(behind, operation.cluster));
+        operation.progress.warn(deploy::noteOnOutdatedNodes(behind, operation.cluster));
     }
     QList<Renewed> renewed;
-    for (const QString& name : std::as_const(mark.credentials)) {
-        renewed << Renewed{name, mark.keyVersions.value(cluster::credentialCalled(name).version).toInt(),
+    for (const QString& name : std::as_const(pending.credentials)) {
+        renewed << Renewed{name, pending.keyVersions.value(cluster::credentialCalled(name).version).toInt(),
                            true};
     }
     return renewed;

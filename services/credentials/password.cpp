@@ -138,7 +138,7 @@ void requireOnlyCredentialChanges(const tofu::Plan& plan, const store::Deploymen
     }
 }
 
-Renewed renewPassword(deploy::Operation& operation, const store::Unfinished& mark, bool isAgreed)
+Renewed renewPassword(deploy::Operation& operation, const store::PendingOperation& pending, bool isAgreed)
 {
     Cluster& cluster = operation.cluster;
     vault::Vault& vault = operation.vault();
@@ -155,15 +155,15 @@ Renewed renewPassword(deploy::Operation& operation, const store::Unfinished& mar
     if (!isAgreed) {
         operation.progress.require(
             {.title = "Renew the password of " + cluster.access.user + " on " + cluster.name + '?',
-             .detail = effectsOf({"password"}, mark.revoke),
+             .detail = effectsOf({"password"}, pending.revoke),
              .changes = plan.changes});
     }
 
-    operation.beginBeside(mark);
+    operation.beginBeside(pending);
     const ssh::Endpoint fresh = applyRenewal(operation, plan, before);
     auto absent = std::async(std::launch::async, absentNodes, cluster, std::ref(operation.services));
     provePassword(operation, fresh, std::move(before));
-    if (mark.revoke) {
+    if (pending.revoke) {
         revokeOtherWaysIn(operation);
     }
     const vault::VaultEntry entry = vault.metadata(cluster.credentialsRef).value_or(vault::VaultEntry());

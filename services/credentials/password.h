@@ -7,7 +7,7 @@ namespace hpcdeck::credentials {
 
 // Gives the consumer a new password, and proves it by real logins. It begins the operation with `mark`, and
 // leaves it to be finished.
-Renewed renewPassword(deploy::Operation& operation, const store::Unfinished& mark, bool isAgreed);
+Renewed renewPassword(deploy::Operation& operation, const store::PendingOperation& pending, bool isAgreed);
 // Throws unless that login works, and does not with the password from before.
 void provePassword(const deploy::Operation& operation, const ssh::Endpoint& fresh, Secret before);
 // Throws unless the plan replaces the password, and touches nothing but that, the SSH step and the Vault

@@ -24,8 +24,8 @@ void changePeople(const QString& verb, const PersonRequest& request, Services& s
         const Cluster& cluster = operation.cluster;
         deploy::requireAccessStep(cluster);
         cluster::requireNotStopped(cluster);
-        if (QStringList{"rotate", "destroy", "stop"}.contains(cluster.unfinished.operation)) {
-            throw Error(cluster.name + " has an unfinished " + cluster.unfinished.title() + '.', {},
+        if (QStringList{"rotate", "destroy", "stop"}.contains(cluster.pending.operation)) {
+            throw Error(cluster.name + " has an unfinished " + cluster.pending.title() + '.', {},
                         "Run `hpcdeck recover " + cluster.name + "` first.");
         }
         deploy::requireVaultAndHead(operation);
@@ -36,8 +36,8 @@ void changePeople(const QString& verb, const PersonRequest& request, Services& s
             return;
         }
         operation.finish();
-        if (const QStringList behind = deploy::NodesBehind::of(operation).all; !behind.isEmpty()) {
-            progress.warn(deploy::noteOnNodesBehind(behind, cluster));
+        if (const QStringList behind = deploy::OutdatedNodes::of(operation).all; !behind.isEmpty()) {
+            progress.warn(deploy::noteOnOutdatedNodes(behind, cluster));
         }
     };
     requireUserName(request.user);
@@ -120,7 +120,7 @@ void setSuspended(bool suspended, const PersonRequest& request, Services& servic
     const QString verb = suspended ? "suspend" : "resume";
     changePeople(verb, request, services, progress, [&](deploy::Operation& operation, QJsonObject& users) {
         if (personCalled(request.user, operation.cluster).suspended == suspended &&
-            !operation.cluster.unfinished) {
+            !operation.cluster.pending) {
             return;
         }
         setField(users, request.user, "suspended", suspended);

@@ -26,71 +26,72 @@ void requireRenewable(const Cluster& cluster, const QStringList& what)
     }
     cluster::requireNotStopped(cluster);
     // Another module's renewal is a whole apply, which would also carry out what is unfinished.
-    const QString left = cluster.unfinished.operation;
+    const QString left = cluster.pending.operation;
     const bool needsWholeApply = !cluster::can(cluster, cluster::Ability::ProveRenewal);
     const bool hasNoHead = left == "destroy" || left == "stop" || cluster.access.host.isEmpty();
-    if (cluster.unfinished && left != "rotate" && (needsWholeApply || hasNoHead)) {
+    if (cluster.pending && left != "rotate" && (needsWholeApply || hasNoHead)) {
         throw Error(cluster.name + " has an unfinished " + left + '.', {},
                     "Run `hpcdeck recover " + cluster.name + "` first.");
     }
 }
 
-void review(const store::Unfinished& mark, const deploy::Operation& operation)
+void review(const store::PendingOperation& pending, const deploy::Operation& operation)
 {
-    Question question{
-        .title =
-            "Renew " + cluster::titleOfCredentials(mark.credentials) + " of " + operation.cluster.name + '?',
-        .detail = "No node is replaced, and no job is lost.\n" + effectsOf(mark.credentials, mark.revoke)};
-    if (mark.credentials.contains("munge")) {
+    Question question{.title = "Renew " + cluster::titleOfCredentials(pending.credentials) + " of " +
+                               operation.cluster.name + '?',
+                      .detail = "No node is replaced, and no job is lost.\n" +
+                                effectsOf(pending.credentials, pending.revoke)};
+    if (pending.credentials.contains("munge")) {
         question.warnings = deploy::warningOfRunningJobs(operation.cluster, {}, "will pause", operation);
     }
     operation.progress.require(question);
 }
 
 // What an interrupted renewal has left, joined with what is asked for now.
-store::Unfinished markFor(const RotateRequest& request, const store::Unfinished& left)
+store::PendingOperation pendingFor(const RotateRequest& request, const store::PendingOperation& left)
 {
-    store::Unfinished mark{.operation = "rotate", .revoke = request.revoke, .credentials = request.what};
+    store::PendingOperation pending{
+        .operation = "rotate", .revoke = request.revoke, .credentials = request.what};
     if (left.operation == "rotate") {
-        mark.revoke |= left.revoke;
-        mark.credentials =
+        pending.revoke |= left.revoke;
+        pending.credentials =
             cluster::credentialNames(cluster::credentialNames(left.credentials) + request.what);
     }
-    return mark;
+    return pending;
 }
 
 QList<Renewed> renew(deploy::Operation& operation, const RotateRequest& request)
 {
-    const store::Unfinished left = operation.cluster.unfinished;
-    store::Unfinished mark = markFor(request, left);
-    requireRenewable(operation.cluster, mark.credentials);
+    const store::PendingOperation left = operation.cluster.pending;
+    store::PendingOperation pending = pendingFor(request, left);
+    requireRenewable(operation.cluster, pending.credentials);
     if (!cluster::can(operation.cluster, cluster::Ability::ProveRenewal)) {
         return {renewByMarker(operation, request)};
     }
     deploy::requireVaultAndHead(operation);
     // A password alone is asked about with its plan.
-    const bool hasKeys = mark.credentials != QStringList("password");
+    const bool hasKeys = pending.credentials != QStringList("password");
     if (hasKeys && !request.agreed) {
-        review(mark, operation);
+        review(pending, operation);
     }
 
-    if (mark.credentials.contains("munge") && left.operation != "rotate") {
+    if (pending.credentials.contains("munge") && left.operation != "rotate") {
         requireBusyNodesAnswer(operation);
     }
 
     QList<Renewed> renewed;
     if (left.operation == "rotate" && !left.keyVersions.isEmpty()) {
         renewed << renewKeys(operation, left);
-        mark.credentials.removeIf([&](const QString& name) { return left.credentials.contains(name); });
+        pending.credentials.removeIf([&](const QString& name) { return left.credentials.contains(name); });
     }
     // Nobody knows which of its steps an interrupted one had done, and a whole new one is right after any.
-    if (mark.credentials.contains("password")) {
-        renewed << renewPassword(operation, mark, request.agreed || hasKeys);
-        mark.credentials.removeAll("password");
-        mark.revoke = false;
+    if (pending.credentials.contains("password")) {
+        renewed << renewPassword(operation, pending, request.agreed || hasKeys);
+        pending.credentials.removeAll("password");
+        pending.revoke = false;
     }
-    if (!mark.credentials.isEmpty()) {
-        renewed << renewKeys(operation, mark);
+    if (!pending.credentials.isEmpty()) {
+        renewed << renewKeys(operation, pending);
     }
     operation.finish();
     return renewed;
@@ -117,8 +118,7 @@ QList<Renewed> rotate(const RotateRequest& request, Services& services, Progress
 void completeRenewal(deploy::Operation& operation)
 {
     const Cluster& cluster = operation.cluster;
-    renew(operation,
-          {.name = cluster.name, .what = cluster::credentialNames(cluster.unfinished.credentials)});
+    renew(operation, {.name = cluster.name, .what = cluster::credentialNames(cluster.pending.credentials)});
 }
 
 QString effectsOf(const QStringList& what, bool revoke)

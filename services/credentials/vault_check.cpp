@@ -163,8 +163,8 @@ QList<Finding> checkVault(bool tryLogins, Services& services, Progress& progress
             continue;
         }
         progress.step("Checking the entries of " + cluster.name);
-        QList<Finding> own = cluster::standingFindings(
-            cluster, cluster.unfinished ? cluster::statusOf(cluster) : cluster::Status::Ready);
+        QList<Finding> own = cluster::standingFindings(cluster, cluster.pending ? cluster::statusOf(cluster)
+                                                                                : cluster::Status::Ready);
         try {
             if (hasLogin) {
                 own << checkEntriesOf(cluster, tryLogins, services, progress);

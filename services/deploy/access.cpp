@@ -13,7 +13,7 @@
 namespace hpcdeck::deploy {
 namespace {
 
-constexpr auto nodesBehindScript = R"sh(
+constexpr auto outdatedNodesScript = R"sh(
 for file in /etc/hpc/behind/*; do
   [ -e "$file" ] || continue
   node=${file##*/}
@@ -60,16 +60,16 @@ bool keepsRetiredKeys(const QJsonObject& versions)
 void applyAsPartOrAlone(Operation& operation, const tofu::Plan& plan)
 {
     const bool isPart = operation.hasBegun();
-    operation.beginBeside(isPart ? operation.cluster.unfinished : store::Unfinished{"access"});
+    operation.beginBeside(isPart ? operation.cluster.pending : store::PendingOperation{"access"});
     applyAccess(operation, plan);
     if (!isPart) {
         operation.finish();
     }
 }
 
-NodesBehind nodesBehindIn(const Output& answer, const Cluster& cluster)
+OutdatedNodes outdatedNodesIn(const Output& answer, const Cluster& cluster)
 {
-    NodesBehind behind;
+    OutdatedNodes behind;
     for (const QString& line : QString::fromUtf8(answer.out).split('\n')) {
         const QString node = line.section(' ', 1);
         if (!line.startsWith("@up ") && !line.startsWith("@down ")) {
@@ -89,17 +89,17 @@ NodesBehind nodesBehindIn(const Output& answer, const Cluster& cluster)
 
 } // namespace
 
-NodesBehind NodesBehind::of(const Cluster& cluster, ssh::Connection& head, const Progress& progress)
+OutdatedNodes OutdatedNodes::of(const Cluster& cluster, ssh::Connection& head, const Progress& progress)
 {
-    return nodesBehindIn(head.run(nodesBehindScript, progress), cluster);
+    return outdatedNodesIn(head.run(outdatedNodesScript, progress), cluster);
 }
 
-NodesBehind NodesBehind::of(const Operation& operation)
+OutdatedNodes OutdatedNodes::of(const Operation& operation)
 {
-    return nodesBehindIn(operation.runOnHead(nodesBehindScript), operation.cluster);
+    return outdatedNodesIn(operation.runOnHead(outdatedNodesScript), operation.cluster);
 }
 
-bool NodesBehind::isWorthCatchingUp(const Cluster& cluster) const
+bool OutdatedNodes::isWorthCatchingUp(const Cluster& cluster) const
 {
     return !answering.isEmpty() || hasRemovedNodes ||
            (all.isEmpty() && keepsRetiredKeys(cluster.deployment.keyVersions));
@@ -213,12 +213,12 @@ void applyAccess(Operation& operation, const tofu::Plan& plan)
     operation.save();
 }
 
-QStringList catchUp(Operation& operation, NodesBehind behind)
+QStringList catchUp(Operation& operation, OutdatedNodes behind)
 {
     if (!behind.answering.isEmpty() || behind.hasRemovedNodes) {
         operation.progress.step("Giving the nodes that were down their keys and users");
         applyAsPartOrAlone(operation, planAccess(operation, {}, true));
-        behind = NodesBehind::of(operation);
+        behind = OutdatedNodes::of(operation);
     }
     QJsonObject versions = operation.folder().inputs().value("key_versions").toObject();
     if (behind.all.isEmpty() && keepsRetiredKeys(versions)) {
@@ -229,7 +229,7 @@ QStringList catchUp(Operation& operation, NodesBehind behind)
     return behind.all;
 }
 
-void catchUpOrWarn(Operation& operation, const NodesBehind& behind)
+void catchUpOrWarn(Operation& operation, const OutdatedNodes& behind)
 {
     try {
         catchUp(operation, behind);
@@ -239,7 +239,7 @@ void catchUpOrWarn(Operation& operation, const NodesBehind& behind)
     }
 }
 
-QString noteOnNodesBehind(const QStringList& nodes, const Cluster& cluster)
+QString noteOnOutdatedNodes(const QStringList& nodes, const Cluster& cluster)
 {
     return slurm::briefHostList(nodes) +
            " did not answer, and still has the old keys and users. `hpcdeck recover " + cluster.name +

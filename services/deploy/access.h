@@ -8,13 +8,13 @@ namespace hpcdeck::deploy {
 // The module's step that gives every node its keys and users. It needs only the head and Vault.
 
 // The compute nodes that missed it, as the head has noted.
-struct NodesBehind {
+struct OutdatedNodes {
     QStringList all;
     QStringList answering; // Those whose SSH port is open now.
     bool hasRemovedNodes = false;
 
-    static NodesBehind of(const Cluster& cluster, ssh::Connection& head, const Progress& progress);
-    static NodesBehind of(const Operation& operation);
+    static OutdatedNodes of(const Cluster& cluster, ssh::Connection& head, const Progress& progress);
+    static OutdatedNodes of(const Operation& operation);
     // Whether `catchUp` would do anything.
     bool isWorthCatchingUp(const Cluster& cluster) const;
 };
@@ -38,10 +38,10 @@ void applyAccess(Operation& operation, const tofu::Plan& plan);
 // Gives the nodes that answer again what they missed. Once none is behind, Vault drops the retired keys. An
 // operation that has begun goes on afterwards, and any other is finished. Returns those that are still
 // behind.
-QStringList catchUp(Operation& operation, NodesBehind behind);
+QStringList catchUp(Operation& operation, OutdatedNodes behind);
 // The same, as a part of work that it must not fail.
-void catchUpOrWarn(Operation& operation, const NodesBehind& behind);
+void catchUpOrWarn(Operation& operation, const OutdatedNodes& behind);
 // "n[1-2] did not answer…", for a warning.
-QString noteOnNodesBehind(const QStringList& nodes, const Cluster& cluster);
+QString noteOnOutdatedNodes(const QStringList& nodes, const Cluster& cluster);
 
 } // namespace hpcdeck::deploy

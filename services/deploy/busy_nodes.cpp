@@ -187,7 +187,7 @@ void emptyNodes(QStringList nodes, const QString& reason, QString way, const Clu
     } catch (const Error& error) {
         progress.throwIfCancelled();
         // A stop has drained the nodes, and only the end of a start resumes them.
-        const bool isDrained = QStringList{"stop", "start"}.contains(cluster.unfinished.operation);
+        const bool isDrained = QStringList{"stop", "start"}.contains(cluster.pending.operation);
         if (!endsJobs(way) && !isDrained && mayHaveJobs(nodes, reason, error, cluster, operation)) {
             requireLeaveToKill(nodes, error, progress);
         }

@@ -53,7 +53,7 @@ QList<providers::CloudResource> withoutListed(QList<providers::CloudResource> al
 // A first apply that is killed may leave a state with only its last resources: a gateway, say, without its
 // subnet, which cannot be deleted from under it. This takes those out of `entries`, and returns their
 // addresses.
-QStringList takeUnfounded(QList<StateEntry>& entries, const QList<providers::CloudResource>& all,
+QStringList removeOrphans(QList<StateEntry>& entries, const QList<providers::CloudResource>& all,
                           const Cluster& cluster)
 {
     const bool wasInUse = !cluster.access.host.isEmpty();
@@ -104,7 +104,7 @@ std::optional<CloudSurvey> CloudSurvey::take(Operation& operation)
     CloudSurvey survey(operation, std::move(order->api));
     try {
         const QList<providers::CloudResource> all = survey.m_api->resources();
-        survey.m_unfounded = takeUnfounded(entries, all, operation.cluster);
+        survey.m_orphans = removeOrphans(entries, all, operation.cluster);
         survey.m_unlisted = withoutListed(all, entries, operation.cluster.deployment.resourceId);
         for (const StateEntry& entry : std::as_const(entries)) {
             if (!hasId(all, entry.id) && survey.m_api->isGone(entry.type, entry.id)) {
@@ -127,7 +127,7 @@ QList<providers::CloudResource> CloudSurvey::unlistedAmong(QList<providers::Clou
                                                            Operation& operation)
 {
     QList<StateEntry> entries = entriesInState(operation);
-    takeUnfounded(entries, all, operation.cluster);
+    removeOrphans(entries, all, operation.cluster);
     return withoutListed(std::move(all), entries, operation.cluster.deployment.resourceId);
 }
 
@@ -147,11 +147,11 @@ void CloudSurvey::supersedeRecord() const
 
 void CloudSurvey::correctState() const
 {
-    if (m_vanished.isEmpty() && m_unfounded.isEmpty()) {
+    if (m_vanished.isEmpty() && m_orphans.isEmpty()) {
         return;
     }
     m_operation.folder().state().backUp();
-    m_operation.tofu().forget(m_vanished + m_unfounded, m_operation.progress);
+    m_operation.tofu().forget(m_vanished + m_orphans, m_operation.progress);
     if (!m_vanished.isEmpty()) {
         m_operation.progress.warn("These were deleted in the cloud, and are now out of the state too: " +
                                   m_vanished.join(", ") + '.');

@@ -44,7 +44,7 @@ private:
     std::unique_ptr<providers::CloudApi> m_api;
     QList<providers::CloudResource> m_unlisted;
     QStringList m_vanished;
-    QStringList m_unfounded; // In the state without what they stand on. They count as unlisted.
+    QStringList m_orphans; // In the state without what they stand on. They count as unlisted.
 };
 
 } // namespace hpcdeck::deploy

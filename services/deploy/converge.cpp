@@ -26,7 +26,8 @@ struct AssessedPlan {
     QStringList doubts;
 };
 
-AssessedPlan planAndAssess(Operation& operation, const store::Unfinished& what, const QString& busyNodes)
+AssessedPlan planAndAssess(Operation& operation, const store::PendingOperation& what,
+                           const QString& busyNodes)
 {
     const Cluster before = operation.cluster;
     const QStringList replace = what.replace + cluster::providerOf(before).lostResources(before);
@@ -77,20 +78,20 @@ void startWhatExists(const Cluster& before, const tofu::Plan& plan, Progress& pr
 
 } // namespace
 
-store::Unfinished changeOf(const Cluster& cluster, const QString& operation)
+store::PendingOperation changeOf(const Cluster& cluster, const QString& operation)
 {
-    const QString unfinished = cluster.unfinished.operation;
+    const QString unfinished = cluster.pending.operation;
     if (QStringList{"rotate", "destroy", "stop", "start"}.contains(unfinished)) {
-        throw Error(cluster.name + " has an unfinished " + cluster.unfinished.title() + '.', {},
+        throw Error(cluster.name + " has an unfinished " + cluster.pending.title() + '.', {},
                     "Run `hpcdeck recover " + cluster.name + "` first.");
     }
-    store::Unfinished earlier;
-    fromJson(cluster.unfinished.earlier, earlier);
-    const store::Unfinished& left = earlier ? earlier : cluster.unfinished;
+    store::PendingOperation earlier;
+    fromJson(cluster.pending.earlier, earlier);
+    const store::PendingOperation& left = earlier ? earlier : cluster.pending;
     return {.operation = left.operation == "create" ? "create" : operation, .replace = left.replace};
 }
 
-QList<Change> converge(Operation& operation, const store::Unfinished& what, const Review& review)
+QList<Change> converge(Operation& operation, const store::PendingOperation& what, const Review& review)
 {
     Progress& progress = operation.progress;
     const Cluster before = operation.cluster;
@@ -103,7 +104,7 @@ QList<Change> converge(Operation& operation, const store::Unfinished& what, cons
     const auto [plan, losses, outcome, warnings, doubts] = planAndAssess(operation, what, review.busyNodes);
     const QStringList awaited = nodesAwaitedAfter(plan.changes, before, operation.cluster);
     // The plan may be the cure for a head that is broken, or for work that has failed.
-    if (!awaited.contains(before.deployment.head) && before.unfinished.failure.isEmpty()) {
+    if (!awaited.contains(before.deployment.head) && before.pending.failure.isEmpty()) {
         requireHeadAnswers(operation);
     }
 
@@ -126,16 +127,16 @@ QList<Change> converge(Operation& operation, const store::Unfinished& what, cons
 
     const QStringList leaving = losses.head ? QStringList() : losses.nodes;
     emptyNodes(leaving, reasonOfRemoval, review.busyNodes, before, operation);
-    store::Unfinished mark = what;
-    mark.nodes = losses.nodes + awaited;
-    operation.begin(mark);
+    store::PendingOperation pending = what;
+    pending.nodes = losses.nodes + awaited;
+    operation.begin(pending);
     startWhatExists(before, plan, progress);
     retireNodes(leaving, operation, before);
     provision(operation, plan, awaited);
     return plan.changes;
 }
 
-QList<Change> previewConvergence(Operation& operation, const store::Unfinished& what)
+QList<Change> previewConvergence(Operation& operation, const store::PendingOperation& what)
 {
     requireNotOlderThanHead(operation);
     checkCloudOrder(operation);

@@ -7,7 +7,7 @@ namespace hpcdeck::deploy {
 
 // What to record while a cluster is changed. A change may be the cure for a create, change or upgrade that
 // failed, and throws for any other unfinished work, which it must not hide.
-store::Unfinished changeOf(const Cluster& cluster, const QString& operation = "change");
+store::PendingOperation changeOf(const Cluster& cluster, const QString& operation = "change");
 
 // What a review says beside what the plan shows.
 struct Review {
@@ -19,8 +19,8 @@ struct Review {
 };
 
 // Has the plan reviewed, with what it would lose, and applies it. Returns its changes.
-QList<Change> converge(Operation& operation, const store::Unfinished& what, const Review& review);
+QList<Change> converge(Operation& operation, const store::PendingOperation& what, const Review& review);
 // Only plans, and warns of the losses.
-QList<Change> previewConvergence(Operation& operation, const store::Unfinished& what);
+QList<Change> previewConvergence(Operation& operation, const store::PendingOperation& what);
 
 } // namespace hpcdeck::deploy

@@ -10,7 +10,7 @@ namespace {
 // Between a finished create and the start of a destroy, all that the record lists should exist.
 bool shouldExist(const Cluster& cluster)
 {
-    return cluster.unfinished.operation != "create" && cluster.unfinished.operation != "destroy";
+    return cluster.pending.operation != "create" && cluster.pending.operation != "destroy";
 }
 
 QString emptyStateDoubt(const Cluster& cluster)
@@ -38,7 +38,7 @@ QStringList doubtsAboutDestroying(const Operation& operation, const std::optiona
         }
     }
     if (shouldExist(cluster)) {
-        doubts << provider.doubtAboutNodes(cluster);
+        doubts << provider.orphanWarning(cluster);
     }
     doubts.removeAll(QString());
     return doubts;

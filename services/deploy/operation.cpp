@@ -153,7 +153,7 @@ void Operation::perform(const Work& work)
 void Operation::tellHeadOfState() const
 {
     try {
-        if (m_applied && cluster.unfinished.operation != "destroy") {
+        if (m_applied && cluster.pending.operation != "destroy") {
             copyStateToHead(*this);
         }
     } catch (const Error& error) {
@@ -184,20 +184,20 @@ void Operation::noteFailure(const Error& error)
     const bool wasCutShort = error.kind() == Error::Kind::Cancelled || error.kind() == Error::Kind::Killed;
     // A renewal has nothing to fix but itself, so however it ends it is interrupted, and one recovery
     // completes it.
-    const bool failed = m_begun && !wasCutShort && cluster.unfinished.operation != "rotate";
+    const bool failed = m_begun && !wasCutShort && cluster.pending.operation != "rotate";
     qCDebug(logs::deploy) << "the operation on" << cluster.name << "stops; it had begun:" << m_begun;
     try {
         folder().withdraw();
         if (failed) {
             services.store.update(cluster.name,
-                                  [&](Cluster& stored) { stored.unfinished.failure = error.cause(); });
+                                  [&](Cluster& stored) { stored.pending.failure = error.cause(); });
         }
     } catch (const Error& second) {
         progress.warn(second.cause());
     }
 }
 
-void Operation::drawPassphrase()
+void Operation::generatePassphrase()
 {
     m_passphrase = Secret::random();
     m_passphraseIsNew = true;
@@ -385,7 +385,7 @@ void Operation::requireRoom() const
 void Operation::requireConsentToClearState()
 {
     const bool isEncrypted = cluster.deployment.encrypted || qEnvironmentVariableIsSet("TF_ENCRYPTION");
-    if (!m_plansSecrets || isEncrypted || cluster.unfinished.operation == "rotate" ||
+    if (!m_plansSecrets || isEncrypted || cluster.pending.operation == "rotate" ||
         folder().encryptsItself()) {
         return;
     }
@@ -398,7 +398,7 @@ void Operation::requireConsentToClearState()
                       .verb = "Write them"});
 }
 
-void Operation::begin(const store::Unfinished& what)
+void Operation::begin(const store::PendingOperation& what)
 {
     progress.throwIfCancelled();
     requireRoom();
@@ -406,7 +406,7 @@ void Operation::begin(const store::Unfinished& what)
     qCDebug(logs::deploy) << what.operation << "begins on" << cluster.name;
     folder().state().backUp();
     folder().endDraft();
-    cluster.unfinished = what;
+    cluster.pending = what;
     save();
     m_begun = true;
     folder().commit();
@@ -419,9 +419,9 @@ void Operation::begin(const store::Unfinished& what)
     }
 }
 
-void Operation::beginBeside(store::Unfinished what)
+void Operation::beginBeside(store::PendingOperation what)
 {
-    const store::Unfinished& left = cluster.unfinished;
+    const store::PendingOperation& left = cluster.pending;
     what.earlier = left && left.operation != what.operation ? toJson(left).toObject() : left.earlier;
     begin(what);
 }
@@ -429,7 +429,7 @@ void Operation::beginBeside(store::Unfinished what)
 QJsonObject Operation::apply(const tofu::Plan& plan)
 {
     progress.step("Applying");
-    if (!plan.changes.isEmpty() && cluster.unfinished.operation != "destroy") {
+    if (!plan.changes.isEmpty() && cluster.pending.operation != "destroy") {
         raiseRevision(*this);
         m_applied = true;
     }
@@ -487,7 +487,7 @@ void Operation::save()
 void Operation::finish()
 {
     qCDebug(logs::deploy) << "the operation on" << cluster.name << "is finished";
-    fromJson(std::exchange(cluster.unfinished, {}).earlier, cluster.unfinished);
+    fromJson(std::exchange(cluster.pending, {}).earlier, cluster.pending);
     save();
     m_begun = false;
 }

@@ -50,14 +50,14 @@ public:
     // Says that these places only look secret, once the operation begins.
     void overruleSecrets(const QStringList& places) { m_notSecret << places; }
     // Draws a passphrase for a new deployment. `begin` puts it in Vault.
-    void drawPassphrase();
+    void generatePassphrase();
 
     // With each change in the operator's words.
     tofu::Plan plan(const tofu::PlanOptions& options = {});
-    void begin(const store::Unfinished& what);
+    void begin(const store::PendingOperation& what);
     // For work that needs only the head and Vault. Other work that is unfinished is so again once this
     // finishes.
-    void beginBeside(store::Unfinished what);
+    void beginBeside(store::PendingOperation what);
     // Returns the outputs, for `learnOutputs`.
     QJsonObject apply(const tofu::Plan& plan);
     // For plain `tofu`, before it changes the state.

@@ -104,8 +104,8 @@ void stopController(const Operation& operation)
 void startController(const Operation& operation)
 {
     operation.progress.step("Waiting for the head");
-    const providers::Patience patience = patienceFor(operation);
-    const QDeadlineTimer deadline(patience.limit);
+    const providers::Timeout timeout = timeoutFor(operation);
+    const QDeadlineTimer deadline(timeout.limit);
     while (true) {
         try {
             tellController(operation, startControllerScript);
@@ -115,7 +115,7 @@ void startController(const Operation& operation)
                 throw;
             }
         }
-        operation.progress.pause(patience.interval);
+        operation.progress.pause(timeout.interval);
     }
 }
 

@@ -141,10 +141,10 @@ void provision(Operation& operation, const tofu::Plan& plan, const QStringList& 
 {
     Cluster& cluster = operation.cluster;
     learnOutputs(operation, applyKeepingAWayIn(operation, plan));
-    cluster.unfinished.replace.clear();
+    cluster.pending.replace.clear();
     learnAccess(cluster, operation.vault());
     // To an older folder, the nodes that were added since would look like leftovers.
-    if (cluster.unfinished.operation == "create" || isKnownToBeCurrent(operation)) {
+    if (cluster.pending.operation == "create" || isKnownToBeCurrent(operation)) {
         cluster::providerOf(cluster).removeExtraNodes(cluster, operation.progress);
     }
     operation.save();

@@ -39,8 +39,8 @@ class Wait {
 public:
     Wait(Operation& operation, QStringList awaited)
         : m_operation(operation), m_cluster(operation.cluster), m_awaited(std::move(awaited)),
-          m_awaitsHead(m_awaited.removeAll(m_cluster.deployment.head) > 0),
-          m_patience(patienceFor(operation)), m_deadline(m_patience.limit)
+          m_awaitsHead(m_awaited.removeAll(m_cluster.deployment.head) > 0), m_timeout(timeoutFor(operation)),
+          m_deadline(m_timeout.limit)
     {
     }
 
@@ -50,7 +50,7 @@ public:
                                                       : "Waiting for " + counted(m_awaited.size(), "node") +
                                                             " to register with Slurm");
         while (!isOver()) {
-            m_operation.progress.pause(m_patience.interval);
+            m_operation.progress.pause(m_timeout.interval);
         }
     }
 
@@ -89,7 +89,7 @@ private:
         const QString advice = "`hpcdeck health " + m_cluster.name + " --check-nodes` looks for the cause.";
         if (!missing.isEmpty() && m_deadline.hasExpired()) {
             throw Error(QString("After %1, %2 not registered with Slurm: %3.")
-                            .arg(duration(m_patience.limit.count()),
+                            .arg(duration(m_timeout.limit.count()),
                                  counted(missing.size(), "node has", "nodes have"),
                                  slurm::foldHostList(missing)),
                         {}, advice + " Once it is fixed, recover the cluster.");
@@ -118,7 +118,7 @@ private:
         if (!m_mayBeBehind || !cluster::can(m_cluster, cluster::Ability::ManageAccess)) {
             return;
         }
-        NodesBehind behind = NodesBehind::of(m_cluster, m_slurm->connection(), m_operation.progress);
+        OutdatedNodes behind = OutdatedNodes::of(m_cluster, m_slurm->connection(), m_operation.progress);
         behind.answering.removeIf([this](const QString& node) { return m_tried.contains(node); });
         m_tried << behind.answering;
         m_mayBeBehind = !behind.all.isEmpty();
@@ -129,7 +129,7 @@ private:
     const Cluster& m_cluster;
     QStringList m_awaited;
     bool m_awaitsHead;
-    providers::Patience m_patience;
+    providers::Timeout m_timeout;
     QDeadlineTimer m_deadline;
     std::optional<slurm::Slurm> m_slurm;
     bool m_mayBeBehind = true;
@@ -147,12 +147,12 @@ QStringList unregisteredNodes(const QStringList& expected, const slurm::Snapshot
     return missing;
 }
 
-providers::Patience patienceFor(const Operation& operation)
+providers::Timeout timeoutFor(const Operation& operation)
 {
-    providers::Patience patience = cluster::providerOf(operation.cluster).patience();
+    providers::Timeout timeout = cluster::providerOf(operation.cluster).timeout();
     const QJsonValue own = operation.services.store.setting("ready_timeout");
-    patience.limit = std::chrono::seconds(own.toInteger(patience.limit.count()));
-    return patience;
+    timeout.limit = std::chrono::seconds(own.toInteger(timeout.limit.count()));
+    return timeout;
 }
 
 QStringList allNodesOf(const Cluster& cluster)
@@ -174,7 +174,7 @@ QStringList nodesAwaitedAfter(const QList<Change>& changes, const Cluster& befor
     };
     const QStringList stopped = cluster::providerOf(before).stoppedNodes(before);
     // What an operation that was cut short had made or started is not known.
-    const store::Unfinished& left = before.unfinished;
+    const store::PendingOperation& left = before.pending;
     const bool wasUnderWay = left.operation == "create" || left.operation == "start" ||
                              (left && left.operation != "access" && left.failure.isEmpty());
     if (wasUnderWay || isMade(isOfHead) || stopped.contains(before.deployment.head)) {
@@ -199,7 +199,7 @@ void finishOnceReady(Operation& operation, const QStringList& awaited)
             }
         }
     } catch (const Error& error) {
-        if (cluster.unfinished.operation != "create" && error.kind() != Error::Kind::Cancelled) {
+        if (cluster.pending.operation != "create" && error.kind() != Error::Kind::Cancelled) {
             operation.finish();
         }
         throw;

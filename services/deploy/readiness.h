@@ -10,7 +10,7 @@ namespace hpcdeck::deploy {
 
 QStringList unregisteredNodes(const QStringList& expected, const slurm::Snapshot& snapshot);
 // The provider's, unless the operator has set another limit.
-providers::Patience patienceFor(const Operation& operation);
+providers::Timeout timeoutFor(const Operation& operation);
 // The head and all compute nodes.
 QStringList allNodesOf(const Cluster& cluster);
 // Those that applying the changes makes, starts or sets up again. It is asked before they are applied.

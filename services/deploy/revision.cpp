@@ -233,7 +233,7 @@ void takeFromHead(Operation& operation)
     folder.commit();
     purgeEntriesOfFormerUsers(operation, values["users"].toObject());
     // Vault may lack what the state now has. What this home had left unfinished no longer applies.
-    cluster.unfinished = {.operation = "access"};
+    cluster.pending = {.operation = "access"};
     cluster.deployment.users = values["users"].toObject();
     operation.save();
     folder.setRevision(files.value(0).toLongLong());

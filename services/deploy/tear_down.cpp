@@ -24,10 +24,10 @@ bool hasNoResources(const Operation& operation)
     if (folder.state().hasUnsaved()) {
         return false;
     }
-    if (cluster.unfinished.operation == "create") {
+    if (cluster.pending.operation == "create") {
         return folder.exists() && !folder.state().hasLocalState() && !folder.hasBackend();
     }
-    return cluster.unfinished.operation == "destroy";
+    return cluster.pending.operation == "destroy";
 }
 
 // Empty where OpenTofu cannot make one, and either the provider does without it or the folder is missing.
@@ -66,7 +66,7 @@ void reviewDestruction(const Operation& operation, const std::optional<tofu::Pla
     QStringList warnings{kind.lossOnDestroy()};
     const bool isUp = !cluster.access.host.isEmpty() && !cluster.deployment.stopped &&
                       !cluster::providerOf(cluster).isStopped(cluster);
-    if (isUp && cluster::can(cluster, cluster::Ability::Watch) && cluster.unfinished.operation != "destroy") {
+    if (isUp && cluster::can(cluster, cluster::Ability::Watch) && cluster.pending.operation != "destroy") {
         warnings << warningOfRunningJobs(cluster, {}, "will be killed", operation);
     }
     operation.progress.require({.title = "Destroy " + cluster.name + '?',

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "services/slurm/asker.h"
+#include "services/slurm/script_runner.h"
 #include "services/store/services.h"
 
 namespace hpcdeck::jobs {
@@ -9,7 +9,7 @@ namespace hpcdeck::jobs {
 struct Reader {
     const Cluster& cluster;
     Services& services;
-    slurm::Asker* slurm; // Null where only the store is to be read.
+    slurm::ScriptRunner* slurm; // Null where only the store is to be read.
     Progress& progress;
 
     slurm::Parts ask(const QByteArray& script) const { return slurm->ask(script, progress); }

@@ -10,22 +10,22 @@ namespace hpcdeck::jobs {
 namespace {
 
 // For an array, its first task stands in where `orTask` allows that.
-const slurm::Run& runOf(const Dossier& dossier, bool orTask)
+const slurm::Run& runOf(const JobRecord& jobRecord, bool orTask)
 {
-    if (dossier.run) {
-        return *dossier.run;
+    if (jobRecord.run) {
+        return *jobRecord.run;
     }
     if (!orTask) {
-        throw Error::input("Job " + dossier.name.id + " has several tasks, each with its own output.", {},
-                           "Choose one, such as " + dossier.tasks.first().id.section('[', 0, 0) +
-                               (dossier.tasks.first().id.contains('[') ? "1." : "."));
+        throw Error::input("Job " + jobRecord.name.id + " has several tasks, each with its own output.", {},
+                           "Choose one, such as " + jobRecord.tasks.first().id.section('[', 0, 0) +
+                               (jobRecord.tasks.first().id.contains('[') ? "1." : "."));
     }
-    return dossier.tasks.first();
+    return jobRecord.tasks.first();
 }
 
-const slurm::Remembered* onController(const slurm::Run& run, const Dossier& dossier)
+const slurm::Remembered* onController(const slurm::Run& run, const JobRecord& jobRecord)
 {
-    const QList<slurm::Remembered>& jobs = dossier.controller.jobs;
+    const QList<slurm::Remembered>& jobs = jobRecord.controller.jobs;
     const auto found = std::find_if(jobs.begin(), jobs.end(), [&](const slurm::Remembered& job) {
         return job.run.number == run.number && job.run.user == run.user && job.run.name == run.name;
     });
@@ -108,11 +108,11 @@ QString recordedPath(Stream stream, const slurm::Run& run, const Reader& reader)
 
 } // namespace
 
-QString readScript(const Dossier& dossier, const Reader& reader)
+QString readScript(const JobRecord& jobRecord, const Reader& reader)
 {
-    const slurm::Run& run = runOf(dossier, true);
+    const slurm::Run& run = runOf(jobRecord, true);
     QString refusal;
-    if (const slurm::Remembered* job = onController(run, dossier)) {
+    if (const slurm::Remembered* job = onController(run, jobRecord)) {
         if (!job->isBatch) {
             throw notABatchJob(run);
         }
@@ -136,15 +136,15 @@ QString readScript(const Dossier& dossier, const Reader& reader)
                 "The database keeps later ones once slurm.conf has AccountingStoreFlags=job_script.");
 }
 
-QString pathOf(Stream stream, const Dossier& dossier, const Reader& reader)
+QString pathOf(Stream stream, const JobRecord& jobRecord, const Reader& reader)
 {
-    const slurm::Run& run = runOf(dossier, false);
+    const slurm::Run& run = runOf(jobRecord, false);
     if (run.start == 0) {
         throw Error("Job " + run.id + (run.hasEnded() ? " never started" : " has not started yet") +
                         ", so it has no output.",
                     {}, {});
     }
-    const slurm::Remembered* job = onController(run, dossier);
+    const slurm::Remembered* job = onController(run, jobRecord);
     const auto isBatchStep = [](const slurm::Step& step) { return step.id == u"batch"; };
     // After a resize, the script's step stays with the first run.
     const bool lacksBatchStep = !run.steps.isEmpty() && run.beforeResize == 0 &&
@@ -156,7 +156,7 @@ QString pathOf(Stream stream, const Dossier& dossier, const Reader& reader)
     // A run that was requeued wrote to the same file as the next, unless that is named after its node.
     const slurm::Run& told = run.outputPath.isEmpty() && job != nullptr ? job->run : run;
     QString path = stream == Stream::Errors ? told.errorPath : told.outputPath;
-    if (path.isEmpty() && dossier.records && dossier.records->hasAccounting) {
+    if (path.isEmpty() && jobRecord.records && jobRecord.records->hasAccounting) {
         path = recordedPath(stream, run, reader);
     }
     if (path.isEmpty()) {

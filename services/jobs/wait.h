@@ -1,6 +1,6 @@
 #pragma once
 
-#include "services/jobs/dossier.h"
+#include "services/jobs/job_record.h"
 
 // Why a job waits, in numbers.
 namespace hpcdeck::jobs {

@@ -97,7 +97,7 @@ void takePresentSubjects(Acknowledgement& given, Services& services, Progress& p
     }
     // Only the watch knows that its own upkeep has failed.
     if (given.subjects.isEmpty() &&
-        Outbox(services).toldOf(given.cluster).isOpen(given.kind, given.cluster)) {
+        Outbox(services).stateOf(given.cluster).isOpen(given.kind, given.cluster)) {
         given.subjects << given.cluster;
     }
     if (given.subjects.isEmpty()) {

@@ -93,19 +93,19 @@ QJsonObject Alert::json() const
             {"severity", nameOf(severity)}};
 }
 
-QList<Alert> Told::look(const QList<Finding>& findings, bool complete, const QDateTime& now)
+QList<Alert> AlertState::look(const QList<Finding>& findings, bool complete, const QDateTime& now)
 {
     QSet<QString> seen;
     const QList<Alert> begun = beginnings(findings, seen);
     return endings(seen, complete, now) + begun;
 }
 
-bool Told::isOpen(const QString& kind, const QString& subject) const
+bool AlertState::isOpen(const QString& kind, const QString& subject) const
 {
     return problemIn(m_state.value(kind + ' ' + subject)).isOpen;
 }
 
-QList<Alert> Told::beginnings(const QList<Finding>& findings, QSet<QString>& seen)
+QList<Alert> AlertState::beginnings(const QList<Finding>& findings, QSet<QString>& seen)
 {
     QMap<QString, Draft> drafts;
     for (const Finding& finding : findings) {
@@ -144,7 +144,7 @@ QList<Alert> Told::beginnings(const QList<Finding>& findings, QSet<QString>& see
     return alertsOf(m_cluster, true, drafts);
 }
 
-QList<Alert> Told::endings(const QSet<QString>& seen, bool complete, const QDateTime& now)
+QList<Alert> AlertState::endings(const QSet<QString>& seen, bool complete, const QDateTime& now)
 {
     QMap<QString, Draft> drafts;
     for (const QString& key : complete ? m_state.keys() : QStringList()) {

@@ -23,9 +23,11 @@ struct Alert {
 // What has been told of one cluster's problems. Each node of a finding counts by itself, so a second one that
 // fails is news. A problem that comes back within a quarter of an hour of its end is told again, and then its
 // end only once it has stayed away for that long.
-class Told {
+class AlertState {
 public:
-    Told(QString cluster, QJsonObject state) : m_cluster(std::move(cluster)), m_state(std::move(state)) {}
+    AlertState(QString cluster, QJsonObject state) : m_cluster(std::move(cluster)), m_state(std::move(state))
+    {
+    }
 
     // Unless the findings are `complete`, as they are not where the cluster does not answer, nothing ends.
     QList<Alert> look(const QList<Finding>& findings, bool complete, const QDateTime& now);

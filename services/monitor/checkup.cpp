@@ -51,13 +51,13 @@ QList<Finding> findingsIn(const slurm::Snapshot& snapshot, const store::Counts& 
     QStringList missing = cluster.deployment.computeNodes;
     missing.removeIf([&](const QString& name) { return snapshot.node(name) != nullptr; });
     // The nodes that those jobs lack may be on their way.
-    if (!missing.isEmpty() || cluster.unfinished) {
+    if (!missing.isEmpty() || cluster.pending) {
         findings.removeIf(
             [](const Finding& finding) { return slurm::isAboutPartitionSize(finding.jobReason); });
     }
     const bool isBusy = store::Journal::isBusy(cluster.name);
     // An operation that has stopped halfway is a finding of its own.
-    if (!missing.isEmpty() && (isBusy || !cluster.unfinished)) {
+    if (!missing.isEmpty() && (isBusy || !cluster.pending)) {
         findings << slurm::aboutNodes({Severity::Critical,
                                        {},
                                        "deployed, but unknown to Slurm",

@@ -14,7 +14,7 @@ using slurm::queries::Disk;
 constexpr qint64 secondsOfNotice = 86'400;
 
 // A disk's room, or its inodes.
-struct Supply {
+struct DiskSpace {
     qint64 used = 0;
     qint64 free = 0;
     qint64 empty = 0; // Less than this is none.
@@ -41,10 +41,11 @@ QList<Finding> findingsAbout(const Disk& disk, const QDateTime& time, const Clus
     const QString subject = isHome ? "/home" : "StateSaveLocation";
     const QString loss = isHome ? "jobs cannot write their output" : "the controller cannot keep new jobs";
     const QString folders = isHome ? "/home/*" : "/var/* /home";
-    const Supply room{disk.usedMb, disk.freeMb, 64, 1024,
-                      history.secondsUntilFull(cluster.name, disk.use, disk.freeMb, time)};
-    const Supply inodes{disk.usedInodes, disk.freeInodes, 100, 100'000,
-                        history.secondsUntilFull(cluster.name, disk.use + " inodes", disk.freeInodes, time)};
+    const DiskSpace room{disk.usedMb, disk.freeMb, 64, 1024,
+                         history.secondsUntilFull(cluster.name, disk.use, disk.freeMb, time)};
+    const DiskSpace inodes{
+        disk.usedInodes, disk.freeInodes, 100, 100'000,
+        history.secondsUntilFull(cluster.name, disk.use + " inodes", disk.freeInodes, time)};
     QList<Finding> findings;
     if (room.isGone() || room.isGoing()) {
         findings << Finding{.severity = room.isGone() ? Severity::Critical : Severity::Warning,
@@ -94,9 +95,9 @@ QList<Finding> findingsOnHead(const slurm::Snapshot& snapshot, const Cluster& cl
         if (head.revision > deploy::DeploymentFolder(cluster.deployment).revision()) {
             findings << deploy::olderThanHeadFinding(cluster);
         }
-        head.nodesBehind.removeIf(
+        head.outdatedNodes.removeIf(
             [&](const QString& node) { return !cluster.deployment.computeNodes.contains(node); });
-        if (!head.nodesBehind.isEmpty()) {
+        if (!head.outdatedNodes.isEmpty()) {
             findings << slurm::aboutNodes({Severity::Warning,
                                            {},
                                            "down at a renewal or a change of users, and not up to date",
@@ -105,7 +106,7 @@ QList<Finding> findingsOnHead(const slurm::Snapshot& snapshot, const Cluster& cl
                                                "/var/log/hpc-access.log on the head tells why they did not.",
                                            {},
                                            "behind"},
-                                          head.nodesBehind);
+                                          head.outdatedNodes);
         }
     }
     for (const slurm::queries::JobRoom& room : snapshot.rows(slurm::queries::jobRoom())) {

@@ -115,7 +115,7 @@ bool Outbox::reachesSomeone(const store::Store& store)
     return isAlerting() && channelsIn(store).size() > findingsOnDelivery(store).size();
 }
 
-Told Outbox::toldOf(const QString& cluster) const
+AlertState Outbox::stateOf(const QString& cluster) const
 {
     const store::Database& database = m_services.database;
     const auto rows = database.query("SELECT state FROM alerted WHERE cluster = ?", {cluster});
@@ -129,7 +129,7 @@ QList<Alert> Outbox::tell(const QString& cluster, const QList<Finding>& findings
 {
     const store::Database& database = m_services.database;
     const std::scoped_lock lock(m_telling);
-    Told told = toldOf(cluster);
+    AlertState told = stateOf(cluster);
     const QJsonObject before = told.state();
     QList<Alert> alerts = told.look(findings, complete, QDateTime::currentDateTimeUtc());
     if (told.state() != before) {

@@ -27,7 +27,7 @@ public:
     // Whether one does, and has a channel that takes its alerts.
     static bool reachesSomeone(const store::Store& store);
 
-    Told toldOf(const QString& cluster) const;
+    AlertState stateOf(const QString& cluster) const;
     // Compares a cluster's findings with what has been told, and queues the news. Any thread may call it.
     QList<Alert> tell(const QString& cluster, const QList<Finding>& findings, bool complete) const;
     void queue(const Alert& alert) const;

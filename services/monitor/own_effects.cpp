@@ -5,13 +5,13 @@
 namespace hpcdeck::monitor {
 namespace {
 
-bool affectsEverything(const store::Unfinished& work, const Cluster& cluster)
+bool affectsEverything(const store::PendingOperation& work, const Cluster& cluster)
 {
     return QStringList{"create", "start", "destroy"}.contains(work.operation) ||
            work.nodes.contains(cluster.deployment.head);
 }
 
-bool causesKind(const store::Unfinished& work, const QString& kind)
+bool causesKind(const store::PendingOperation& work, const QString& kind)
 {
     const bool isRenewal = work.operation == "rotate";
     if (kind == "controller" || kind == "accounting") {
@@ -33,8 +33,8 @@ bool causesKind(const store::Unfinished& work, const QString& kind)
 void holdBackOwnEffects(QList<Finding>& findings, const Cluster& cluster, bool isBusy)
 {
     // A failure is that of an earlier operation, which the present one has not taken over yet.
-    const bool hasBegun = isBusy && cluster.unfinished && cluster.unfinished.failure.isEmpty();
-    const store::Unfinished work = hasBegun ? cluster.unfinished : store::Unfinished();
+    const bool hasBegun = isBusy && cluster.pending && cluster.pending.failure.isEmpty();
+    const store::PendingOperation work = hasBegun ? cluster.pending : store::PendingOperation();
     const bool isDraining = isBusy || cluster.preferences.isDrainedForExpiry;
     const auto isUntouched = [&](const QString& node) {
         return !work.nodes.contains(node) && !cluster.roll.working.contains(node);

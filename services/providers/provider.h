@@ -11,7 +11,7 @@
 namespace hpcdeck::providers {
 
 // How long new nodes may take to register with Slurm, and how often to ask.
-struct Patience {
+struct Timeout {
     std::chrono::seconds limit;
     std::chrono::milliseconds interval;
 };
@@ -72,7 +72,7 @@ public:
     // Slow work between the review and the apply.
     virtual void prepare(const Cluster& /*cluster*/, Progress& /*progress*/) const {}
     // A cloud's nodes install their packages at first boot.
-    virtual Patience patience() const { return {std::chrono::minutes(30), std::chrono::seconds(5)}; }
+    virtual Timeout patience() const { return {std::chrono::minutes(30), std::chrono::seconds(5)}; }
 
     // What exists for a cluster. Those without a Progress ask no server.
 
@@ -88,7 +88,7 @@ public:
     // The addresses of resources that are gone though a plan cannot tell, so that only replacing them helps.
     virtual QStringList lostResources(const Cluster& /*cluster*/) const { return {}; }
     // Why its nodes may be running where `removeAll` would not find them; empty where there is no doubt.
-    virtual QString doubtAboutNodes(const Cluster& /*cluster*/) const { return {}; }
+    virtual QString orphanWarning(const Cluster& /*cluster*/) const { return {}; }
     // The inputs that keep the nodes' files in that folder, wherever the deployment is.
     virtual QJsonObject inputsForNodesIn(const QString& /*folder*/) const { return {}; }
     // Empty where the deployment, which has these inputs, surely knows where its nodes are.

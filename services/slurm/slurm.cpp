@@ -126,7 +126,7 @@ QByteArray Slurm::ask(const QByteArray& body, const QByteArray& mark, Progress& 
     return std::move(output.out);
 }
 
-KeptProgram* Slurm::keeperOf(const Query& query) const
+PersistentCommand* Slurm::keeperOf(const Query& query) const
 {
     if (!query.canBeKept) {
         return nullptr;
@@ -136,7 +136,7 @@ KeptProgram* Slurm::keeperOf(const Query& query) const
 
 std::optional<QueryResult> Slurm::askKept(const Query& query, const QueryResult& previous, Progress& progress)
 {
-    KeptProgram* program = keeperOf(query);
+    PersistentCommand* program = keeperOf(query);
     // A refusal would only put the program out of use.
     if (program == nullptr || !previous.denial.isEmpty()) {
         return std::nullopt;

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "services/slurm/asker.h"
-#include "services/slurm/kept_program.h"
+#include "services/slurm/persistent_command.h"
 #include "services/slurm/queries/essential.h"
+#include "services/slurm/script_runner.h"
 
 namespace hpcdeck::slurm {
 
 // Slurm's commands on the far side of a connection.
-class Slurm : public Asker {
+class Slurm : public ScriptRunner {
 public:
     Slurm(std::unique_ptr<ssh::Connection> connection, Site site);
 
@@ -60,7 +60,7 @@ private:
     QByteArray ask(const QByteArray& body, const QByteArray& mark, Progress& progress);
     std::optional<Error> attemptOnce(const QStringList& words, const Progress& progress);
     QByteArray askToItsEnd(const QByteArray& body, const QByteArray& mark);
-    KeptProgram* keeperOf(const Query& query) const;
+    PersistentCommand* keeperOf(const Query& query) const;
     // Empty where the query has to be asked of a new process.
     std::optional<QueryResult> askKept(const Query& query, const QueryResult& previous, Progress& progress);
 
@@ -68,8 +68,8 @@ private:
     std::unique_ptr<ssh::Connection> m_connection;
     std::unique_ptr<ssh::Shell> m_shell;
     std::unique_ptr<Environment> m_environment;
-    std::unique_ptr<KeptProgram> m_scontrol;
-    std::unique_ptr<KeptProgram> m_squeue;
+    std::unique_ptr<PersistentCommand> m_scontrol;
+    std::unique_ptr<PersistentCommand> m_squeue;
 };
 
 // Adds the answer to a snapshot's script to the results that are there already.

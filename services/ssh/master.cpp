@@ -10,7 +10,7 @@ namespace hpcdeck::ssh {
 namespace {
 
 // A server may wait for a tap on a phone before it answers.
-constexpr std::chrono::seconds loginPatience(120);
+constexpr std::chrono::seconds loginTimeout(120);
 
 // Runs its arguments, and ends them with all that they started once its input is closed.
 constexpr auto tiedToInput = R"sh(exec 3<&0; { read -r _ <&3; kill 0; } & exec "$@" </dev/null 3<&-)sh";
@@ -86,7 +86,7 @@ void Master::awaitLogin(Askpass& askpass, const Progress& progress)
 {
     constexpr std::chrono::milliseconds step(10);
     // Time spent on a question is not counted.
-    for (auto left = loginPatience / step; !QFile::exists(socket()); --left) {
+    for (auto left = loginTimeout / step; !QFile::exists(socket()); --left) {
         progress.throwIfCancelled();
         if (hasEnded()) {
             const Error error = failure();

@@ -152,7 +152,7 @@ struct Preferences {
 };
 
 // An operation that began to change the cluster and has not finished.
-struct Unfinished {
+struct PendingOperation {
     QString operation;
     QString failure; // Empty where it was cut short.
     QStringList replace;
@@ -202,7 +202,7 @@ struct Cluster {
     Deployment deployment;
     Access access;
     Preferences preferences;
-    Unfinished unfinished;
+    PendingOperation pending;
     Roll roll;
     BackupLag backupLag;
 
@@ -241,7 +241,7 @@ struct Cluster {
         field("deployment", deployment);
         field("access", access);
         field("preferences", preferences);
-        field("unfinished", unfinished);
+        field("unfinished", pending);
         field("roll", roll);
         field("backup_lag", backupLag);
         field("vault", vault);

@@ -85,7 +85,7 @@ QList<Change> change(ChangeRequest request, Services& services, Progress& progre
                 secrets.keep();
             }
         });
-        const store::Unfinished what = deploy::changeOf(operation.cluster);
+        const store::PendingOperation what = deploy::changeOf(operation.cluster);
         operation.cluster.deployment.hasSecretInputs |= hasSecrets;
         proposeChange(request, module, operation);
         requireValidChange(request, module, operation);
@@ -115,7 +115,7 @@ void replaceNode(const QString& name, const QString& node, const QString& busyNo
     deploy::requireWayWithBusyNodes(busyNodes);
     const auto work = [&](deploy::Operation& operation) {
         const store::Deployment& deployment = operation.cluster.deployment;
-        store::Unfinished what = deploy::changeOf(operation.cluster);
+        store::PendingOperation what = deploy::changeOf(operation.cluster);
         operation.repairState();
         operation.ensureInitialised();
         const auto nodes = deploy::NodeResources::in(operation.tofu().inspectState(progress), deployment);

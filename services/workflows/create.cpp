@@ -181,7 +181,7 @@ QList<Change> create(CreateRequest request, catalog::Module module, Services& se
         });
         fillFolder(request, module, values, operation);
         const QString cost = deploy::checkCloudOrder(operation);
-        operation.drawPassphrase();
+        operation.generatePassphrase();
         const tofu::Plan plan = operation.plan();
         deploy::learnFromPlan(operation.tofu().inspect(plan, progress), operation.cluster);
         deploy::requireOwnEntries(operation);

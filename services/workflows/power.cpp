@@ -15,9 +15,9 @@ void requirePowerSwitch(const Cluster& cluster)
                            "It does so for clusters of the hpc module, on this machine and on OVHcloud.",
                            "Use the cloud's own console.");
     }
-    const QString unfinished = cluster.unfinished.operation;
-    if (cluster.unfinished && unfinished != "stop" && unfinished != "start") {
-        throw Error(cluster.name + " has an unfinished " + cluster.unfinished.title() + '.', {},
+    const QString unfinished = cluster.pending.operation;
+    if (cluster.pending && unfinished != "stop" && unfinished != "start") {
+        throw Error(cluster.name + " has an unfinished " + cluster.pending.title() + '.', {},
                     "Run `hpcdeck recover " + cluster.name + "` first.");
     }
 }

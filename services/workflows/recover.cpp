@@ -21,7 +21,7 @@ namespace {
 bool wasNeverApplied(const deploy::Operation& operation)
 {
     const Cluster& cluster = operation.cluster;
-    return cluster.unfinished.operation == "create" && cluster.deployment.encrypted &&
+    return cluster.pending.operation == "create" && cluster.deployment.encrypted &&
            cluster.access.host.isEmpty() &&
            !operation.vault().metadata(deploy::passphraseRef(cluster.deployment));
 }
@@ -30,24 +30,24 @@ bool wasNeverApplied(const deploy::Operation& operation)
 void catchUpFirst(deploy::Operation& operation)
 {
     const Cluster& cluster = operation.cluster;
-    const bool hasFailed = !cluster.unfinished.failure.isEmpty() && cluster.unfinished.operation != "create";
+    const bool hasFailed = !cluster.pending.failure.isEmpty() && cluster.pending.operation != "create";
     if (!hasFailed || !cluster::can(cluster, cluster::Ability::ManageAccess)) {
         return;
     }
     try {
-        deploy::catchUp(operation, deploy::NodesBehind::of(operation));
+        deploy::catchUp(operation, deploy::OutdatedNodes::of(operation));
     } catch (const Error& error) {
         operation.progress.throwIfCancelled();
         qCDebug(logs::deploy) << "no node was brought up to date first:" << error.summary();
     }
 }
 
-store::Unfinished workLeftOn(const Cluster& cluster)
+store::PendingOperation workLeftOn(const Cluster& cluster)
 {
-    store::Unfinished left = cluster.unfinished;
+    store::PendingOperation left = cluster.pending;
     // A whole plan completes a change of access too.
     if (!left.earlier.isEmpty()) {
-        fromJson(cluster.unfinished.earlier, left);
+        fromJson(cluster.pending.earlier, left);
     }
     return left;
 }
@@ -64,33 +64,34 @@ void finishWhatIsLeft(deploy::Operation& operation, const QString& busyNodes)
         deploy::stopNodes(operation, busyNodes);
         return;
     }
-    if (cluster.unfinished.operation == "rotate") {
+    if (cluster.pending.operation == "rotate") {
         provider.start(cluster, operation.progress);
         if (!deploy::isOlderThanHead(operation)) {
             credentials::completeRenewal(operation);
         }
-        if (!cluster.unfinished) {
+        if (!cluster.pending) {
             return;
         }
     }
-    store::Unfinished left = workLeftOn(cluster);
+    store::PendingOperation left = workLeftOn(cluster);
     if (cluster.deployment.stopped || left.operation == "start") {
         deploy::startWhatWasStopped(operation);
     }
     if (deploy::isOlderThanHead(operation)) {
         deploy::takeFromHead(operation);
-        left = cluster.unfinished;
+        left = cluster.pending;
     }
 
     if (wasNeverApplied(operation)) {
-        operation.drawPassphrase();
+        operation.generatePassphrase();
     }
     if (provider.runsNodesOf(operation.folder().module())) {
         provider.requireUsable();
     }
     provider.prepare(cluster, operation.progress);
     operation.initialise();
-    const store::Unfinished what{.operation = left ? left.operation : "recovery", .replace = left.replace};
+    const store::PendingOperation what{.operation = left ? left.operation : "recovery",
+                                       .replace = left.replace};
     catchUpFirst(operation);
     deploy::converge(operation, what, {.title = "Recover " + cluster.name + '?', .busyNodes = busyNodes});
     // A head that this has started could not be asked before.
@@ -155,8 +156,8 @@ QList<Finding> drift(const QString& name, Services& services, Progress& progress
     deploy::Operation::look(name, services, progress, [&](deploy::Operation& operation) {
         const Cluster& cluster = operation.cluster;
         const QString recover = "`hpcdeck recover " + name + '`';
-        if (cluster.unfinished) {
-            findings << cluster::standingFindings(cluster, cluster::statusOf(cluster.unfinished)).first();
+        if (cluster.pending) {
+            findings << cluster::standingFindings(cluster, cluster::statusOf(cluster.pending)).first();
         }
         // Its state says nothing of how the cluster should be.
         if (deploy::isOlderThanHead(operation)) {

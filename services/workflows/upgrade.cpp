@@ -39,7 +39,7 @@ QList<Change> upgrade(const UpgradeRequest& request, Services& services, Progres
     requireUpgradable(deploy::deployedCluster(request.name, services));
     QList<Change> changes;
     const auto work = [&](deploy::Operation& operation) {
-        const store::Unfinished what = deploy::changeOf(operation.cluster, "upgrade");
+        const store::PendingOperation what = deploy::changeOf(operation.cluster, "upgrade");
         const deploy::Review review = reviewOfUpgrade(request, operation);
         operation.repairState();
         deploy::ModuleCopy(operation.folder()).propose(catalog::module("hpc", operation.cluster.provider));

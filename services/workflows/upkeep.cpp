@@ -44,7 +44,7 @@ void setDrainedForExpiry(bool isDrained, const Cluster& cluster, Services& servi
 // Drains the nodes, and says whether jobs still run. Where Slurm cannot be asked, the stop decides.
 bool awaitsJobs(const Cluster& cluster, Services& services)
 {
-    if (cluster.unfinished || cluster::statusOf(cluster) != cluster::Status::Ready) {
+    if (cluster.pending || cluster::statusOf(cluster) != cluster::Status::Ready) {
         return false;
     }
     const QStringList& nodes = cluster.deployment.computeNodes;
@@ -74,7 +74,7 @@ bool Upkeep::attempt(const Cluster& cluster, const QString& kind, const QString&
                      const std::function<void(Progress&)>& work)
 {
     const bool isWaiting = m_failures.contains(kind) && !m_failures[kind].retry.hasExpired();
-    if (isWaiting || cluster.unfinished || cluster::statusOf(cluster) == cluster::Status::Busy) {
+    if (isWaiting || cluster.pending || cluster::statusOf(cluster) == cluster::Status::Busy) {
         return false;
     }
     static std::counting_semaphore<> turns(3);
@@ -146,7 +146,7 @@ void Upkeep::renewWhatIsDue(const Cluster& cluster)
 
 bool Upkeep::catchUp(const Cluster& cluster, ssh::Connection& head)
 {
-    const deploy::NodesBehind behind = deploy::NodesBehind::of(cluster, head, Progress());
+    const deploy::OutdatedNodes behind = deploy::OutdatedNodes::of(cluster, head, Progress());
     if (!behind.isWorthCatchingUp(cluster)) {
         m_failures.remove("update-failed");
         return false;

@@ -49,9 +49,9 @@ private:
 };
 
 // One cluster's connection and upkeep. While one thread does its upkeep, which may take a day, another looks.
-class Post {
+class WatchedCluster {
 public:
-    Post(const Cluster& cluster, Services& services, const monitor::Outbox& outbox, Log& log)
+    WatchedCluster(const Cluster& cluster, Services& services, const monitor::Outbox& outbox, Log& log)
         : m_name(cluster.name), m_services(services), m_outbox(outbox), m_log(log),
           m_refresher(services, std::make_shared<ssh::Keyring>(cluster.access.hostKeys), nullptr),
           m_upkeep(services, [this](const QString& text) { m_log.output(m_name + ": " + text); })
@@ -163,7 +163,7 @@ private:
         findings << cluster::standingFindings(after, status) << m_upkeepFailures;
         monitor::applyAcknowledgements(findings, after);
         // What is held back has not ended.
-        const bool isChanging = (wasBusy && before.unfinished) || (isBusy && after.unfinished);
+        const bool isChanging = (wasBusy && before.pending) || (isBusy && after.pending);
         const bool hasCrashed = status == cluster::Status::Stopped && !after.deployment.stopped;
         m_log.tell(m_outbox.tell(m_name, findings, !failure && !isChanging && !hasCrashed));
     }
@@ -177,7 +177,7 @@ private:
             return {};
         }
         // What the head said during an operation is out of date after it.
-        if (m_hasChanged.exchange(static_cast<bool>(cluster.unfinished))) {
+        if (m_hasChanged.exchange(static_cast<bool>(cluster.pending))) {
             m_refresher.askEverything();
         }
         monitor::SharedView view = refresh(cluster);
@@ -188,7 +188,7 @@ private:
             view = refresh(cluster);
         }
         const QList<slurm::queries::Head> heads = view->snapshot->rows(slurm::queries::head());
-        m_mayBeBehind = !heads.value(0).nodesBehind.isEmpty() ||
+        m_mayBeBehind = !heads.value(0).outdatedNodes.isEmpty() ||
                         cluster.deployment.keyVersions["oldest_admin_key"].isDouble();
         if (m_refresher.jobs().takeTurn(*view->snapshot)) {
             const QList<Finding> before = m_refresher.jobs().findingsIn(*view->snapshot);
@@ -204,7 +204,7 @@ private:
     // Slurm also marks a node so when it is resumed, until that has answered its first ping.
     bool hasNewlySilentNode(const slurm::Snapshot& snapshot) const
     {
-        const monitor::Told told = m_outbox.toldOf(m_name);
+        const monitor::AlertState told = m_outbox.stateOf(m_name);
         return std::ranges::any_of(snapshot.nodes, [&](const slurm::Node& node) {
             return node.condition == slurm::Condition::Down && node.state != u"DOWN" &&
                    node.has("NOT_RESPONDING") && !told.isOpen("not-responding", node.name);
@@ -338,33 +338,32 @@ private:
     {
         const QList<Cluster> clusters = m_services.store.clusters();
         const QSet<const vault::Vault*> down = checkVaults(clusters);
-        std::map<QString, std::shared_ptr<Post>> posts;
+        std::map<QString, std::shared_ptr<WatchedCluster>> watched;
         for (const Cluster& cluster : clusters) {
             // New settings, or another cluster of that name, get a new connection.
             const QString key =
                 cluster.name + cluster.created.toString(Qt::ISODate) + cluster::connectionTerms(cluster);
-            const auto known = m_posts.find(key);
-            const std::shared_ptr<Post> post =
-                known != m_posts.end() ? known->second
-                                       : std::make_shared<Post>(cluster, m_services, m_outbox, m_log);
-            posts[key] = post;
+            const auto known = m_watched.find(key);
+            const std::shared_ptr<WatchedCluster> one =
+                known != m_watched.end()
+                    ? known->second
+                    : std::make_shared<WatchedCluster>(cluster, m_services, m_outbox, m_log);
+            watched[key] = one;
             const bool isVaultDown =
                 !cluster.credentialsRef.isEmpty() && down.contains(&m_services.vault(cluster));
-            if (withUpkeep && post->tending.isFinished()) {
-                post->tending =
-                    QtConcurrent::run(&m_tending, [post, isVaultDown] { post->tend(isVaultDown); });
-            } else if (post->looking.isFinished()) {
-                post->looking =
-                    QtConcurrent::run(&m_looking, [post, isVaultDown] { post->look(isVaultDown); });
+            if (withUpkeep && one->tending.isFinished()) {
+                one->tending = QtConcurrent::run(&m_tending, [one, isVaultDown] { one->tend(isVaultDown); });
+            } else if (one->looking.isFinished()) {
+                one->looking = QtConcurrent::run(&m_looking, [one, isVaultDown] { one->look(isVaultDown); });
             }
         }
-        m_posts = std::move(posts);
+        m_watched = std::move(watched);
     }
 
     Services& m_services;
     Log m_log;
     monitor::Outbox m_outbox;
-    std::map<QString, std::shared_ptr<Post>> m_posts;
+    std::map<QString, std::shared_ptr<WatchedCluster>> m_watched;
     // Last, as they wait for their work when they go.
     QThreadPool m_tending;
     QThreadPool m_looking;

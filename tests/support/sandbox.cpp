@@ -54,7 +54,7 @@ Sandbox::~Sandbox()
 {
     // As a fleet does. A form that has just gone may still be writing its draft.
     tasks::waitingPool()->waitForDone();
-    tasks::orderlyPool()->waitForDone();
+    tasks::serialPool()->waitForDone();
     qputenv("HPCDECK_HOME", QFile::encodeName(m_home));
     if (m_home != sharedHome()) {
         endClustersAndVault(*this);

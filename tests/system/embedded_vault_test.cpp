@@ -83,14 +83,14 @@ private Q_SLOTS:
         QFETCH(QString, said);
         // One that runs would write to its storage meanwhile.
         vault::embedded::stop();
-        const auto aside = [&](const QString& name) { return m_box.path(QFileInfo(name).fileName()); };
+        const auto session = [&](const QString& name) { return m_box.path(QFileInfo(name).fileName()); };
         for (const QString& name : missing) {
-            QVERIFY(QDir().rename(inHome("data/" + name), aside(name)));
+            QVERIFY(QDir().rename(inHome("data/" + name), session(name)));
         }
         VERIFY_HAS(must({"vault", "ls", "secret"}, 1), said);
         VERIFY_HAS(must(QStringList("doctor"), 1), said);
         for (const QString& name : missing) {
-            QVERIFY(QDir().rename(aside(name), inHome("data/" + name)));
+            QVERIFY(QDir().rename(session(name), inHome("data/" + name)));
         }
     }
 

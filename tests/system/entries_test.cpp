@@ -32,7 +32,7 @@ class EntriesTest : public QObject {
     QStringList filesHolding(const QString& secret)
     {
         // A draft is saved in the background, and SQLite's journal comes and goes meanwhile.
-        tasks::orderlyPool()->waitForDone();
+        tasks::serialPool()->waitForDone();
         QStringList files;
         if (m_said.contains(secret)) {
             files << "the output";

@@ -70,13 +70,13 @@ private Q_SLOTS:
     void nodesThatItCannotReachAreAQuestion()
     {
         const QString nodes = m_box.cluster("lab").deployment.nodesFolder;
-        const QString aside = makePrivateFolder(m_box.path("aside")) + '/' + QDir(nodes).dirName();
-        QVERIFY(QDir().rename(nodes, aside));
+        const QString session = makePrivateFolder(m_box.path("aside")) + '/' + QDir(nodes).dirName();
+        QVERIFY(QDir().rename(nodes, session));
         const Output missing = cli({"destroy", "lab", "--yes"});
         // As a move to another disk leaves them: the files are there, and no process holds them.
-        copyFolder(aside + "/network", nodes + "/network");
+        copyFolder(session + "/network", nodes + "/network");
         const Output copied = cli({"destroy", "lab", "--yes"});
-        QVERIFY(QDir(nodes).removeRecursively() && QDir().rename(aside, nodes));
+        QVERIFY(QDir(nodes).removeRecursively() && QDir().rename(session, nodes));
 
         VERIFY_HAS(missing.err, "The folder of its nodes");
         VERIFY_HAS(copied.err, "from another copy");

@@ -72,7 +72,10 @@ class AlertsTest : public QObject {
                                 .kind = "down",
                                 .nodes = {QString("n%1").arg(number)}};
         }
-        return monitor::Told("lab", {}).look(findings, true, QDateTime::currentDateTimeUtc()).first().json();
+        return monitor::AlertState("lab", {})
+            .look(findings, true, QDateTime::currentDateTimeUtc())
+            .first()
+            .json();
     }
     // Each service refuses what its documentation says it does.
     static QByteArray answerAsChatService(const QByteArray& request)
@@ -156,8 +159,9 @@ private Q_SLOTS:
 
     void onlyWhatAnOperationCausesIsHeldBack()
     {
-        const auto problems = [](const store::Unfinished& work, bool isBusy = true, bool isExpired = false) {
-            Cluster cluster{.name = "lab", .unfinished = work};
+        const auto problems = [](const store::PendingOperation& work, bool isBusy = true,
+                                 bool isExpired = false) {
+            Cluster cluster{.name = "lab", .pending = work};
             cluster.deployment.head = "head";
             cluster.preferences.isDrainedForExpiry = isExpired;
             QList<Finding> findings = findingsWithDown({"n1", "n2"});
@@ -184,7 +188,7 @@ private Q_SLOTS:
         m_box.services().lastSeen.setHealth("halfway", store::Health::of({}));
         QCOMPARE(json({"list", "halfway"})[0]["health"], "ok");
         m_box.services().store.update("halfway",
-                                      [](Cluster& cluster) { cluster.unfinished.operation = "rotate"; });
+                                      [](Cluster& cluster) { cluster.pending.operation = "rotate"; });
         must({"acknowledge", "halfway", "interrupted"});
         QCOMPARE(json({"list", "halfway"})[0]["health"], "critical");
         QVERIFY(!must({"list", "halfway"}).contains("healthy"));
@@ -243,7 +247,7 @@ private Q_SLOTS:
 
     void nodesAreGroupedAndASecondOneIsNews()
     {
-        monitor::Told told("lab", {});
+        monitor::AlertState told("lab", {});
         QCOMPARE(states(told.look({down({"n1", "n2"}), down({"n3"})}, true, m_start)),
                  QStringList("began n[1-3]"));
         QCOMPARE(states(told.look({down({"n1", "n2", "n3"})}, true, m_start)), QStringList());
@@ -263,7 +267,7 @@ private Q_SLOTS:
             QStringList alerts;
             for (int minute = 0; minute < 240; ++minute) {
                 const bool isThere = minute < 200 && (minute % 10 == 0 || seeded.bounded(2) == 0);
-                monitor::Told told("lab", state);
+                monitor::AlertState told("lab", state);
                 alerts << states(told.look(isThere ? QList{down({"n1"})} : QList<Finding>(), true,
                                            m_start.addSecs(minute * 60LL)));
                 state = told.state();
@@ -277,7 +281,7 @@ private Q_SLOTS:
     {
         const Finding hostile{Severity::Warning,   "@here",  "<!everyone>\n# @channel", {},
                               "``` <@U1> \x1b[2J", "drained"};
-        const QString text = monitor::Told("lab", {}).look({hostile}, true, m_start).first().text;
+        const QString text = monitor::AlertState("lab", {}).look({hostile}, true, m_start).first().text;
         QVERIFY2(!text.contains(QRegularExpression("[<>\x1b]|@\\w")), qPrintable(text));
         for (const QString& line : text.split('\n').mid(1)) {
             QVERIFY2(line.count('`') == 2 && line.startsWith('`') && line.endsWith('`'), qPrintable(line));

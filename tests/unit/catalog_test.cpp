@@ -274,7 +274,7 @@ variable "disks" {
     void eachReadyEntryIsPinned()
     {
         QStringList pinned;
-        for (const catalog::Offer& offer : catalog::offers()) {
+        for (const catalog::CatalogItem& offer : catalog::items()) {
             if (!offer.added && offer.source.commit.size() == 40) {
                 pinned << offer.module;
             }

@@ -20,7 +20,7 @@ class EndedJobsTest : public QObject {
 
     // Answers as sacct does, from a list of ends: a job that ended from -S to -E, both included. Each ran for
     // `length`, and has one busy step in its first minute, which only a time that reaches there shows.
-    struct Database : slurm::Asker {
+    struct Database : slurm::ScriptRunner {
         slurm::Parts ask(const QByteArray& script, Progress& /*progress*/) override
         {
             const auto part = [](const QByteArray& name, const QByteArray& out,

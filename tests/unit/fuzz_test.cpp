@@ -87,9 +87,9 @@ private Q_SLOTS:
     {
         const auto showAll = [](const QString& id, const jobs::FromController& controller,
                                 const QList<slurm::Run>& runs) {
-            const jobs::Dossier dossier = jobs::dossierOf({id}, controller, jobs::FromRecords{runs});
-            if (dossier.isKnown()) {
-                details::jsonOf(dossier, {});
+            const jobs::JobRecord jobRecord = jobs::jobRecordOf({id}, controller, jobs::FromRecords{runs});
+            if (jobRecord.isKnown()) {
+                details::jsonOf(jobRecord, {});
             }
             jobs::foldArrays(runs);
         };

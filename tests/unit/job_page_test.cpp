@@ -243,7 +243,7 @@ private Q_SLOTS:
              .elapsed = 5},
         }};
         const auto storyOf = [&](const QString& key) {
-            return details::detailsOf(jobs::dossierOf(jobs::JobName::of(key), {}, records), {}).story;
+            return details::detailsOf(jobs::jobRecordOf(jobs::JobName::of(key), {}, records), {}).story;
         };
         QCOMPARE(storyOf("7"), "It ended well after 5 s.");
         QCOMPARE(storyOf("7@10"), "An array of 2 tasks: 2 failed.");

@@ -89,7 +89,7 @@ public:
         }
     }
 
-    Patience patience() const override { return {std::chrono::minutes(2), std::chrono::milliseconds(250)}; }
+    Timeout patience() const override { return {std::chrono::minutes(2), std::chrono::milliseconds(250)}; }
 
     bool isOneMachine() const override { return true; }
 
@@ -110,7 +110,7 @@ public:
         return LocalNodes(cluster).lostResources();
     }
 
-    QString doubtAboutNodes(const Cluster& cluster) const override
+    QString orphanWarning(const Cluster& cluster) const override
     {
         const QString& folder = cluster.deployment.nodesFolder;
         if (folder.isEmpty()) {

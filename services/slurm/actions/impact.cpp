@@ -12,26 +12,26 @@ namespace hpcdeck::slurm {
 namespace {
 
 // A waiting job that has asked for nodes by name.
-struct Insistent {
+struct PinnedJob {
     QString id;
     QString nodeList;
 };
 
-QList<Insistent> parseInsistent(const Reply& reply)
+QList<PinnedJob> parsePinned(const Reply& reply)
 {
-    QList<Insistent> jobs;
+    QList<PinnedJob> jobs;
     for (const QString& line : QString::fromUtf8(reply.text).split('\n', Qt::SkipEmptyParts)) {
-        jobs << Insistent{line.section(' ', 0, 0), line.section(' ', 1, 1)};
+        jobs << PinnedJob{line.section(' ', 0, 0), line.section(' ', 1, 1)};
     }
     return jobs;
 }
 
-const QueryOf<Insistent>& insistentJobs()
+const QueryOf<PinnedJob>& pinnedJobs()
 {
-    static const QueryOf<Insistent> query({.name = "required nodes",
+    static const QueryOf<PinnedJob> query({.name = "required nodes",
                                            .program = "sh",
                                            .options = {"-c", "squeue -a -h -t PD -o '%i %n' | awk 'NF > 1'"}},
-                                          parseInsistent);
+                                          parsePinned);
     return query;
 }
 
@@ -87,7 +87,7 @@ private:
 };
 
 // What a partition has in service.
-struct Room {
+struct Capacity {
     qint64 nodes = 0;
     qint64 cpus = 0;
     qint64 gpus = 0;
@@ -101,15 +101,15 @@ struct Room {
     }
 };
 
-struct Rooms {
-    QHash<QString, Room> before;
-    QHash<QString, Room> after;
+struct Capacities {
+    QHash<QString, Capacity> before;
+    QHash<QString, Capacity> after;
 };
 
-Rooms roomsAround(const Effect& effect, const Snapshot& snapshot)
+Capacities capacitiesAround(const Effect& effect, const Snapshot& snapshot)
 {
     const Overlap leaving(effect.nodes);
-    Rooms rooms;
+    Capacities rooms;
     for (const Node& node : snapshot.nodes) {
         for (const QString& partition : node.isInService() ? node.partitions : QStringList()) {
             rooms.before[partition].add(node);
@@ -121,13 +121,13 @@ Rooms roomsAround(const Effect& effect, const Snapshot& snapshot)
     return rooms;
 }
 
-QList<const Job*> strandedJobs(const Effect& effect, const Rooms& rooms, const Snapshot& snapshot)
+QList<const Job*> strandedJobs(const Effect& effect, const Capacities& rooms, const Snapshot& snapshot)
 {
     Overlap leaving(effect.nodes);
-    QSet<QString> insistent;
-    for (const Insistent& job : snapshot.rows(insistentJobs())) {
+    QSet<QString> pinned;
+    for (const PinnedJob& job : snapshot.rows(pinnedJobs())) {
         if (leaving.includesAnyOf(job.nodeList)) {
-            insistent << job.id;
+            pinned << job.id;
         }
     }
     QList<const Job*> stranded;
@@ -143,7 +143,7 @@ QList<const Job*> strandedJobs(const Effect& effect, const Rooms& rooms, const S
             fitted = fitted || rooms.before.value(name).holds(job);
             fits = fits || (rooms.after.value(name).holds(job) && !isForbidden);
         }
-        if (fitted && (!fits || insistent.contains(job.id))) {
+        if (fitted && (!fits || pinned.contains(job.id))) {
             stranded << &job;
         }
     }
@@ -214,12 +214,12 @@ void describeJobs(Impact& impact, const Effect& effect, const QList<const Job*>&
     }
 }
 
-void describeLosses(Impact& impact, const Rooms& rooms)
+void describeLosses(Impact& impact, const Capacities& rooms)
 {
     constexpr qsizetype mostNamed = 6;
     QStringList parts;
     for (auto it = impact.losses.cbegin(); it != impact.losses.cend() && parts.size() < mostNamed; ++it) {
-        const Room had = rooms.before.value(it.key());
+        const Capacity had = rooms.before.value(it.key());
         parts << it.key() + " loses " + grouped(it->cpus) + " of " + counted(had.cpus, "CPU") +
                      (it->gpus > 0 ? " and " + grouped(it->gpus) + " of " + counted(had.gpus, "GPU")
                                    : QString());
@@ -264,7 +264,7 @@ Queries queriesForImpact(const ActionSet& set)
     }
     const Query* own =
         &set == &reservationActions() ? static_cast<const Query*>(&reservedJobs()) : &selfResumingNodes();
-    return queries::essential() << &queries::privacy() << &insistentJobs() << own;
+    return queries::essential() << &queries::privacy() << &pinnedJobs() << own;
 }
 
 QList<const Job*> jobsCalled(const QStringList& ids, const Snapshot& snapshot)
@@ -360,9 +360,9 @@ Impact impactOf(const Effect& effect, const Snapshot& snapshot)
     }
     describeJobs(impact, effect, jobs, count, snapshot);
 
-    const Rooms rooms = roomsAround(effect, snapshot);
+    const Capacities rooms = capacitiesAround(effect, snapshot);
     for (auto it = rooms.before.cbegin(); it != rooms.before.cend(); ++it) {
-        if (const Room left = rooms.after.value(it.key()); left.nodes < it->nodes) {
+        if (const Capacity left = rooms.after.value(it.key()); left.nodes < it->nodes) {
             impact.losses[it.key()] = {it->cpus - left.cpus, it->gpus - left.gpus};
         }
     }

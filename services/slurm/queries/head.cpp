@@ -42,7 +42,7 @@ QList<Head> parseHead(const Reply& reply)
         } else if (line.startsWith("revision ")) {
             head.revision = line.section(' ', 1).toLongLong();
         } else if (line.startsWith("behind ")) {
-            head.nodesBehind << line.section(' ', 1);
+            head.outdatedNodes << line.section(' ', 1);
         } else if (line.startsWith("fault ") && head.stateFault.isEmpty()) {
             head.stateFault = line.section(' ', 1);
         }

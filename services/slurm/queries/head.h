@@ -16,9 +16,9 @@ struct Disk {
 
 struct Head {
     QList<Disk> disks;
-    QStringList nodesBehind; // They have missed a change of keys or users.
-    QString stateFault;      // Why the controller could not write down a new job.
-    qint64 revision = 0;     // Of the deployment's folder that was last applied.
+    QStringList outdatedNodes; // They have missed a change of keys or users.
+    QString stateFault;        // Why the controller could not write down a new job.
+    qint64 revision = 0;       // Of the deployment's folder that was last applied.
 };
 
 // The jobs that the controller remembers, and the most that it will.

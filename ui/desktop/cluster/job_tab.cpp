@@ -44,7 +44,7 @@ void JobTab::present(const fleet::Summary& /*summary*/, const monitor::SharedVie
 void JobTab::showJob()
 {
     const details::JobDetails& job = m_job.details();
-    const bool isKnown = m_job.dossier() != nullptr;
+    const bool isKnown = m_job.jobRecord() != nullptr;
     m_title->putVerbatim(printable(job.title.left(120)));
     m_mark->setTone(job.state.tone);
     m_mark->setVisible(isKnown);

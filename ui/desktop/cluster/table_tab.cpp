@@ -60,7 +60,7 @@ void TableTab::setBody(QWidget* body)
 void TableTab::present(const fleet::Summary& summary, const monitor::SharedView& view)
 {
     m_bar->setActionsAllowed(summary.takesActions() || m_live.spec().actions == nullptr);
-    m_live.present(summary.cluster, view, fleet().errands(name()));
+    m_live.present(summary.cluster, view, fleet().backgroundQueries(name()));
 }
 
 void TableTab::reveal(const tables::Link& link)

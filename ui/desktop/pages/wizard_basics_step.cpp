@@ -60,7 +60,7 @@ void WizardBasicsStep::showOffers()
     for (const QAbstractButton* choice : m_choices->buttons()) {
         shown << choice->objectName();
     }
-    for (const catalog::Offer& offer : m_form.offers()) {
+    for (const catalog::CatalogItem& offer : m_form.offers()) {
         offered << offer.key();
     }
     if (shown == offered) {
@@ -68,7 +68,7 @@ void WizardBasicsStep::showOffers()
     }
     qDeleteAll(m_choices->buttons());
     clear(m_offers);
-    for (const catalog::Offer& offer : m_form.offers()) {
+    for (const catalog::CatalogItem& offer : m_form.offers()) {
         auto* choice = new QRadioButton(printable(offer.title).replace('&', "&&"));
         const int index = static_cast<int>(m_choices->buttons().size());
         choice->setObjectName(offer.key());

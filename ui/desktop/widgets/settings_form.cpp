@@ -31,7 +31,7 @@ void SettingsForm::showEvent(QShowEvent* /*event*/)
         clear(layout());
         layout()->addWidget(new Text(error.text(), "problem"));
     };
-    tasks::inBackground(this, read, build, failed, tasks::orderlyPool());
+    tasks::inBackground(this, read, build, failed, tasks::serialPool());
 }
 
 void SettingsForm::save(Field* field, const QString& text)
@@ -48,7 +48,7 @@ void SettingsForm::save(Field* field, const QString& text)
         }
     };
     const auto failed = [field](const Error& error) { field->setProblem(error.sentence()); };
-    tasks::inBackground(field, write, saved, failed, tasks::orderlyPool());
+    tasks::inBackground(field, write, saved, failed, tasks::serialPool());
 }
 
 } // namespace hpcdeck::desktop

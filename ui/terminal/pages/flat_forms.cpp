@@ -78,7 +78,7 @@ void SettingsPage::load(const std::function<void(Services&)>& before)
         m_problems = {{error.field(), error.text()}};
         deck().update();
     };
-    tasks::inBackground(this, work, done, failed, tasks::orderlyPool());
+    tasks::inBackground(this, work, done, failed, tasks::serialPool());
 }
 
 QList<forms::FormRow> SettingsPage::rows() const

@@ -37,7 +37,7 @@ paint::Element JobPage::drawStory(QSize size)
     using namespace paint;
     const details::JobDetails& job = m_job.details();
     const int width = size.width() - 1;
-    const bool isKnown = m_job.dossier() != nullptr;
+    const bool isKnown = m_job.jobRecord() != nullptr;
     Elements lines = wrapped(isKnown ? markOf(job.state.tone) + ' ' + job.story : prose(job.story), width,
                              job.state.tone == tables::Tone::Muted ? tables::Tone::Plain : job.state.tone, 1);
     lines << wrapped(job.hints.join('\n'), width, tables::Tone::Plain, 3)
@@ -90,7 +90,7 @@ QList<Binding> JobPage::storyBindings()
 QList<Binding> JobPage::bindings()
 {
     using Kind = details::JobText::Kind;
-    if (!m_job.dossier() && !m_text) {
+    if (!m_job.jobRecord() && !m_text) {
         return {};
     }
     QList<Binding> keys{{"o", "output", [this] { showText(Kind::Output); }},

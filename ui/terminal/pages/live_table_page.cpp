@@ -43,7 +43,7 @@ void LiveTablePage::refresh()
 {
     if (const std::optional<fleet::Summary> summary = deck().fleet().summary(subject())) {
         m_live.present(summary->cluster, deck().fleet().viewForTables(subject()),
-                       deck().fleet().errands(subject()));
+                       deck().fleet().backgroundQueries(subject()));
     }
 }
 

@@ -37,11 +37,11 @@ void WizardPage::present()
 QList<forms::FormRow> WizardPage::basicRows() const
 {
     const workflows::CreateRequest& basics = m_form.basics();
-    const QList<catalog::Offer>& offers = m_form.offers();
-    const auto chosen = std::find_if(offers.begin(), offers.end(), [this](const catalog::Offer& offer) {
+    const QList<catalog::CatalogItem>& offers = m_form.offers();
+    const auto chosen = std::find_if(offers.begin(), offers.end(), [this](const catalog::CatalogItem& offer) {
         return offer.key() == m_form.offer();
     });
-    const catalog::Offer offer = chosen == offers.end() ? catalog::Offer() : *chosen;
+    const catalog::CatalogItem offer = chosen == offers.end() ? catalog::CatalogItem() : *chosen;
     QList<forms::FormRow> all{{.id = ":name",
                                .label = "Name",
                                .help = "How the cluster is called in hpcdeck.",
@@ -117,7 +117,7 @@ void WizardPage::chooseOffer()
 {
     QList<MenuItem> items;
     int current = 0;
-    for (const catalog::Offer& offer : m_form.offers()) {
+    for (const catalog::CatalogItem& offer : m_form.offers()) {
         if (offer.key() == m_form.offer()) {
             current = static_cast<int>(items.size());
         }

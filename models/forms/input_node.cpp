@@ -1,10 +1,10 @@
-#include "models/forms/spot.h"
+#include "models/forms/input_node.h"
 
 #include "services/catalog/values.h"
 
 namespace hpcdeck::forms {
 
-QJsonValue Spot::container() const
+QJsonValue InputNode::container() const
 {
     if (isStructure(shown())) {
         return shown();
@@ -19,7 +19,7 @@ QJsonValue Spot::container() const
     return nulls;
 }
 
-Spot Spot::below(const QString& key) const
+InputNode InputNode::below(const QString& key) const
 {
     const catalog::Type& member = type().at(key);
     const QJsonValue inherited = catalog::valueAt(own.isUndefined() ? fallback : QJsonValue(), {key});
@@ -31,12 +31,12 @@ Spot Spot::below(const QString& key) const
             .isElement = !isMember};
 }
 
-QJsonValue Spot::withValueAt(const catalog::Path& rest, const QJsonValue& value) const
+QJsonValue InputNode::withValueAt(const catalog::Path& rest, const QJsonValue& value) const
 {
     if (rest.isEmpty()) {
         return value;
     }
-    Spot filled = *this;
+    InputNode filled = *this;
     filled.own = container();
     QJsonValue member = filled.below(rest.first()).withValueAt(rest.mid(1), value);
     // A tuple's members keep their places.
@@ -46,7 +46,7 @@ QJsonValue Spot::withValueAt(const catalog::Path& rest, const QJsonValue& value)
     return catalog::withValueAt(filled.own, {rest.first()}, member);
 }
 
-QJsonValue Spot::emptyValue() const
+QJsonValue InputNode::emptyValue() const
 {
     if (type().isKeyed()) {
         return QJsonObject();
@@ -57,7 +57,7 @@ QJsonValue Spot::emptyValue() const
     return "";
 }
 
-QJsonValue Spot::clearedValue() const
+QJsonValue InputNode::clearedValue() const
 {
     return isElement ? emptyValue() : QJsonValue::Undefined;
 }

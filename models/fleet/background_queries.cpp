@@ -1,70 +1,71 @@
-#include "models/fleet/errands.h"
+#include "models/fleet/background_queries.h"
 
 namespace hpcdeck::fleet {
 
-slurm::Parts Errands::ask(const QByteArray& script, Progress& progress)
+slurm::Parts BackgroundQueries::ask(const QByteArray& script, Progress& progress)
 {
     progress.throwIfCancelled();
-    const auto errand = std::make_shared<Errand>();
-    errand->script = script;
-    std::future<slurm::Parts> answer = errand->answer.get_future();
+    const auto query = std::make_shared<Query>();
+    query->script = script;
+    std::future<slurm::Parts> answer = query->answer.get_future();
     {
         const std::scoped_lock lock(m_mutex);
         if (m_closed) {
             m_closed->raise();
         }
-        m_waiting.push_back(errand);
+        m_waiting.push_back(query);
         m_wakeUp.ring();
     }
     while (answer.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
-        errand->isAbandoned = progress.cancelled();
-        if (errand->isAbandoned) {
+        query->isAbandoned = progress.cancelled();
+        if (query->isAbandoned) {
             throw Error::cancelled();
         }
     }
     return answer.get();
 }
 
-std::shared_ptr<Errands::Errand> Errands::takeNext()
+std::shared_ptr<BackgroundQueries::Query> BackgroundQueries::takeNext()
 {
     const std::scoped_lock lock(m_mutex);
     if (m_waiting.empty()) {
         return nullptr;
     }
-    std::shared_ptr<Errand> next = m_waiting.front();
+    std::shared_ptr<Query> next = m_waiting.front();
     m_waiting.pop_front();
     return next;
 }
 
-bool Errands::advance(Running& running, const std::shared_ptr<slurm::Slurm>& slurm, Progress& progress)
+bool BackgroundQueries::advance(Running& running, const std::shared_ptr<slurm::Slurm>& slurm,
+                                Progress& progress)
 {
-    if (running.errand->isAbandoned) {
+    if (running.query->isAbandoned) {
         return true;
     }
     try {
         if (running.on != slurm.get()) {
             throw Error("The connection was made again meanwhile.", {}, "The next refresh tries again.");
         }
-        if (!running.aside) {
-            running.aside.emplace(slurm, running.errand->script, progress);
+        if (!running.session) {
+            running.session.emplace(slurm, running.query->script, progress);
         }
-        std::optional<slurm::Parts> parts = running.aside->answer(progress);
+        std::optional<slurm::Parts> parts = running.session->answer(progress);
         if (parts) {
-            running.errand->answer.set_value(std::move(*parts));
+            running.query->answer.set_value(std::move(*parts));
         }
         return parts.has_value();
     } catch (const Error&) {
-        running.errand->answer.set_exception(std::current_exception());
+        running.query->answer.set_exception(std::current_exception());
         return true;
     }
 }
 
-void Errands::serve(const std::shared_ptr<slurm::Slurm>& slurm, Progress& progress)
+void BackgroundQueries::serve(const std::shared_ptr<slurm::Slurm>& slurm, Progress& progress)
 {
     // With the watch's own three, that stays below the ten sessions that sshd allows by default.
     constexpr size_t mostAtOnce = 5;
     while (m_running.size() < mostAtOnce) {
-        const std::shared_ptr<Errand> next = takeNext();
+        const std::shared_ptr<Query> next = takeNext();
         if (!next) {
             break;
         }
@@ -75,18 +76,18 @@ void Errands::serve(const std::shared_ptr<slurm::Slurm>& slurm, Progress& progre
     }
 }
 
-void Errands::refuse(const Error& why)
+void BackgroundQueries::refuse(const Error& why)
 {
     for (const Running& running : m_running) {
-        running.errand->answer.set_exception(std::make_exception_ptr(why));
+        running.query->answer.set_exception(std::make_exception_ptr(why));
     }
     m_running.clear();
-    while (const std::shared_ptr<Errand> next = takeNext()) {
+    while (const std::shared_ptr<Query> next = takeNext()) {
         next->answer.set_exception(std::make_exception_ptr(why));
     }
 }
 
-void Errands::close(const Error& why)
+void BackgroundQueries::close(const Error& why)
 {
     {
         const std::scoped_lock lock(m_mutex);

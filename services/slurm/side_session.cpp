@@ -1,8 +1,8 @@
-#include "services/slurm/aside.h"
+#include "services/slurm/side_session.h"
 
 namespace hpcdeck::slurm {
 
-Aside::Aside(std::shared_ptr<Slurm> slurm, QByteArray script, Progress& progress)
+SideSession::SideSession(std::shared_ptr<Slurm> slurm, QByteArray script, Progress& progress)
     : m_slurm(std::move(slurm)), m_script(std::move(script)), m_mark(newMark()),
       m_deadline(m_slurm->longestWait())
 {
@@ -12,7 +12,7 @@ Aside::Aside(std::shared_ptr<Slurm> slurm, QByteArray script, Progress& progress
     m_channel->closeInput();
 }
 
-std::optional<Parts> Aside::answer(Progress& progress)
+std::optional<Parts> SideSession::answer(Progress& progress)
 {
     ssh::Transport& transport = m_slurm->connection().transport();
     if (transport.isLost()) {

@@ -8,10 +8,10 @@ namespace hpcdeck::slurm {
 
 // One of Slurm's programs, left running on the cluster. It remembers its last answer, so the controller can
 // tell it "no change" where a new process would be sent everything again.
-class KeptProgram {
+class PersistentCommand {
 public:
-    KeptProgram(ssh::Shell& shell, const Environment& environment);
-    virtual ~KeptProgram() = default;
+    PersistentCommand(ssh::Shell& shell, const Environment& environment);
+    virtual ~PersistentCommand() = default;
 
     // Empty where it gives no answer. The query is then left to a process of its own, which tells why.
     std::optional<QByteArray> ask(const Query& query, Progress& progress);
@@ -44,8 +44,8 @@ private:
 };
 
 // Reads each request from its input.
-std::unique_ptr<KeptProgram> keepScontrol(ssh::Shell& shell, const Environment& environment);
+std::unique_ptr<PersistentCommand> keepScontrol(ssh::Shell& shell, const Environment& environment);
 // Repeats its one query, and is stopped between two answers.
-std::unique_ptr<KeptProgram> keepSqueue(ssh::Shell& shell, const Environment& environment);
+std::unique_ptr<PersistentCommand> keepSqueue(ssh::Shell& shell, const Environment& environment);
 
 } // namespace hpcdeck::slurm

@@ -9,7 +9,7 @@
 namespace hpcdeck::fleet {
 
 // The work of other threads that waits for its turn on a watch's connection.
-class Borrowers {
+class ActionQueue {
 public:
     using Use = std::function<void(slurm::Slurm&)>;
 

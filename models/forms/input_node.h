@@ -5,7 +5,7 @@
 namespace hpcdeck::forms {
 
 // A place in an input, with what it holds and what it would hold if left alone.
-struct Spot {
+struct InputNode {
     catalog::Place place;
     QJsonValue own;
     QJsonValue fallback;
@@ -19,7 +19,7 @@ struct Spot {
 
     // What editing a member starts from.
     QJsonValue container() const;
-    Spot below(const QString& key) const;
+    InputNode below(const QString& key) const;
     // Its value, with `value` at the path below it.
     QJsonValue withValueAt(const catalog::Path& rest, const QJsonValue& value) const;
     QJsonValue emptyValue() const;

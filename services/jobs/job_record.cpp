@@ -1,4 +1,4 @@
-#include "services/jobs/dossier.h"
+#include "services/jobs/job_record.h"
 
 #include "services/core/text.h"
 
@@ -116,7 +116,7 @@ JobName JobName::of(const QString& text)
     return {match.captured(1), match.captured(2).toLongLong()};
 }
 
-Dossier dossierOf(const JobName& name, FromController controller, std::optional<FromRecords> records)
+JobRecord jobRecordOf(const JobName& name, FromController controller, std::optional<FromRecords> records)
 {
     QList<slurm::Run> resized = records ? records->runs : QList<slurm::Run>();
     resized.removeIf(
@@ -125,12 +125,12 @@ Dossier dossierOf(const JobName& name, FromController controller, std::optional<
         followResizes(job.run, resized);
     }
     const QList<slurm::Run> runs = mergedRuns(controller, records);
-    Dossier dossier{name, std::move(controller), std::move(records)};
+    JobRecord jobRecord{name, std::move(controller), std::move(records)};
     QList<slurm::Run> wanted = runs;
     wanted.removeIf(
         [&](const slurm::Run& run) { return name.submitted != 0 && run.submitted != name.submitted; });
     if (wanted.isEmpty()) {
-        return dossier;
+        return jobRecord;
     }
 
     // An array that waits as a whole is one job so far.
@@ -142,32 +142,32 @@ Dossier dossierOf(const JobName& name, FromController controller, std::optional<
         latest.id != name.id && (latest.id.startsWith(base + '_') || latest.id.startsWith(base + '+'));
     if (const QList<slurm::Run> tasks = isPart ? tasksAmong(runs, latest) : QList<slurm::Run>();
         tasks.size() > 1) {
-        dossier.tasks = tasks;
-        return dossier;
+        jobRecord.tasks = tasks;
+        return jobRecord;
     }
 
-    dossier.run = latest;
-    std::copy_if(runs.begin(), runs.end(), std::back_inserter(dossier.others), [&](const slurm::Run& run) {
+    jobRecord.run = latest;
+    std::copy_if(runs.begin(), runs.end(), std::back_inserter(jobRecord.others), [&](const slurm::Run& run) {
         return run.id == latest.id && run.submitted != latest.submitted;
     });
-    for (const slurm::Remembered& job : std::as_const(dossier.controller.jobs)) {
+    for (const slurm::Remembered& job : std::as_const(jobRecord.controller.jobs)) {
         if (job.run.key() == latest.key()) {
-            dossier.queued = job;
+            jobRecord.queued = job;
         }
     }
-    if (dossier.queued && !latest.hasEnded()) {
-        addRunningSteps(*dossier.run, dossier.controller, dossier.records);
+    if (jobRecord.queued && !latest.hasEnded()) {
+        addRunningSteps(*jobRecord.run, jobRecord.controller, jobRecord.records);
     }
-    return dossier;
+    return jobRecord;
 }
 
-bool Dossier::hasEnded() const
+bool JobRecord::hasEnded() const
 {
     return run ? run->hasEnded()
                : std::all_of(tasks.begin(), tasks.end(), std::mem_fn(&slurm::Run::hasEnded));
 }
 
-Error Dossier::absence() const
+Error JobRecord::absence() const
 {
     if (const std::optional<Error> failure =
             records && records->failure ? records->failure : controller.failure) {
@@ -183,7 +183,7 @@ Error Dossier::absence() const
         "Slurm has no job " + name.id + '.', {}, "Check the id, and that this account may see others' jobs."};
 }
 
-QStringList Dossier::caveats() const
+QStringList JobRecord::caveats() const
 {
     QStringList all;
     if (controller.failure) {
@@ -198,14 +198,14 @@ QStringList Dossier::caveats() const
     return all;
 }
 
-Dossier readDossier(const JobName& name, const Reader& reader)
+JobRecord readJobRecord(const JobName& name, const Reader& reader)
 {
     const FromController controller = askController(name, reader);
-    Dossier dossier = dossierOf(name, controller, askRecords(name, controller, reader));
-    if (!dossier.isKnown()) {
-        dossier.absence().raise();
+    JobRecord jobRecord = jobRecordOf(name, controller, askRecords(name, controller, reader));
+    if (!jobRecord.isKnown()) {
+        jobRecord.absence().raise();
     }
-    return dossier;
+    return jobRecord;
 }
 
 } // namespace hpcdeck::jobs

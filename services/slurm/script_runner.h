@@ -15,9 +15,9 @@ struct Parts {
 };
 
 // Runs a script on a cluster, after the prelude that finds Slurm and defines `part`.
-class Asker {
+class ScriptRunner {
 public:
-    virtual ~Asker() = default;
+    virtual ~ScriptRunner() = default;
 
     // Its parts together must keep within the cluster's timeout, and a few seconds.
     virtual Parts ask(const QByteArray& script, Progress& progress) = 0;

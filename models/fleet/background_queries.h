@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/fleet/wake_up.h"
-#include "services/slurm/aside.h"
+#include "services/slurm/side_session.h"
 
 #include <atomic>
 #include <deque>
@@ -12,10 +12,10 @@
 namespace hpcdeck::fleet {
 
 // Other threads' scripts, run on a watch's connection beside its refreshes. They may be slow.
-class Errands : public slurm::Asker {
+class BackgroundQueries : public slurm::ScriptRunner {
 public:
     // It is rung until `close`.
-    explicit Errands(const WakeUp& wakeUp) : m_wakeUp(wakeUp) {}
+    explicit BackgroundQueries(const WakeUp& wakeUp) : m_wakeUp(wakeUp) {}
 
     // For any thread but the UI's and the watch's own.
     slurm::Parts ask(const QByteArray& script, Progress& progress) override;
@@ -29,19 +29,19 @@ public:
     void close(const Error& why);
 
 private:
-    struct Errand {
+    struct Query {
         QByteArray script;
         std::promise<slurm::Parts> answer;
         std::atomic_bool isAbandoned = false;
     };
     struct Running {
-        std::shared_ptr<Errand> errand;
+        std::shared_ptr<Query> query;
         const slurm::Slurm* on;
-        std::optional<slurm::Aside> aside;
+        std::optional<slurm::SideSession> session;
     };
 
     // Null where there is none.
-    std::shared_ptr<Errand> takeNext();
+    std::shared_ptr<Query> takeNext();
     // True once it has ended.
     static bool advance(Running& running, const std::shared_ptr<slurm::Slurm>& slurm, Progress& progress);
 
@@ -49,7 +49,7 @@ private:
     std::list<Running> m_running;
 
     std::mutex m_mutex;
-    std::deque<std::shared_ptr<Errand>> m_waiting;
+    std::deque<std::shared_ptr<Query>> m_waiting;
     std::optional<Error> m_closed;
 };
 

@@ -1,26 +1,26 @@
-#include "models/fleet/borrowers.h"
+#include "models/fleet/action_queue.h"
 
 namespace hpcdeck::fleet {
 
-void Borrowers::add(const std::shared_ptr<Request>& request)
+void ActionQueue::add(const std::shared_ptr<Request>& request)
 {
     const std::scoped_lock lock(m_mutex);
     m_waiting.push_back(request);
 }
 
-bool Borrowers::withdraw(const std::shared_ptr<Request>& request)
+bool ActionQueue::withdraw(const std::shared_ptr<Request>& request)
 {
     const std::scoped_lock lock(m_mutex);
     return std::erase(m_waiting, request) > 0;
 }
 
-bool Borrowers::isEmpty() const
+bool ActionQueue::isEmpty() const
 {
     const std::scoped_lock lock(m_mutex);
     return m_waiting.empty();
 }
 
-std::shared_ptr<Borrowers::Request> Borrowers::takeNext()
+std::shared_ptr<ActionQueue::Request> ActionQueue::takeNext()
 {
     const std::scoped_lock lock(m_mutex);
     if (m_waiting.empty()) {
@@ -31,7 +31,7 @@ std::shared_ptr<Borrowers::Request> Borrowers::takeNext()
     return next;
 }
 
-void Borrowers::serve(slurm::Slurm& slurm)
+void ActionQueue::serve(slurm::Slurm& slurm)
 {
     while (const std::shared_ptr<Request> request = takeNext()) {
         try {
@@ -43,7 +43,7 @@ void Borrowers::serve(slurm::Slurm& slurm)
     }
 }
 
-void Borrowers::refuse(const Error& why)
+void ActionQueue::refuse(const Error& why)
 {
     while (const std::shared_ptr<Request> request = takeNext()) {
         request->done.set_exception(std::make_exception_ptr(why));

@@ -42,7 +42,7 @@ FromController askController(const JobName& name, const Reader& reader);
 // The accounting database, or else the store.
 FromRecords askRecords(const JobName& name, const FromController& controller, const Reader& reader);
 
-struct Dossier {
+struct JobRecord {
     JobName name;
     FromController controller;
     std::optional<FromRecords> records; // Empty until they have been read.
@@ -60,8 +60,8 @@ struct Dossier {
     QStringList caveats() const;
 };
 
-Dossier dossierOf(const JobName& name, FromController controller, std::optional<FromRecords> records);
+JobRecord jobRecordOf(const JobName& name, FromController controller, std::optional<FromRecords> records);
 // Asks both, and throws where neither knows the job.
-Dossier readDossier(const JobName& name, const Reader& reader);
+JobRecord readJobRecord(const JobName& name, const Reader& reader);
 
 } // namespace hpcdeck::jobs

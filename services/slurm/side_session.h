@@ -8,9 +8,9 @@ namespace hpcdeck::slurm {
 
 // A script that runs in an SSH session of its own, so that refreshes go on however long it takes. Only the
 // thread that serves the connection may use it.
-class Aside {
+class SideSession {
 public:
-    Aside(std::shared_ptr<Slurm> slurm, QByteArray script, Progress& progress);
+    SideSession(std::shared_ptr<Slurm> slurm, QByteArray script, Progress& progress);
 
     // Empty while it runs. Throws where no answer will come.
     std::optional<Parts> answer(Progress& progress);

@@ -1,6 +1,6 @@
 #include "services/core/text.h"
-#include "services/jobs/dossier.h"
 #include "services/jobs/history.h"
+#include "services/jobs/job_record.h"
 #include "services/jobs/recorded_runs.h"
 #include "services/jobs/runaways.h"
 #include "services/jobs/stops.h"
@@ -213,7 +213,7 @@ FromController askController(const JobName& name, const Reader& reader)
             stops.mark(job.run);
         }
 
-        const std::optional<slurm::Remembered> job = dossierOf(name, told, {}).queued;
+        const std::optional<slurm::Remembered> job = jobRecordOf(name, told, {}).queued;
         if (job && job->run.state == u"PENDING") {
             askWhyItWaits(*job, told, reader);
         } else if (job && !job->run.hasEnded()) {
@@ -238,7 +238,7 @@ FromRecords askRecords(const JobName& name, const FromController& controller, co
             }
             askForCancellers(told, reader);
         }
-        if (const auto job = dossierOf(name, controller, {}).queued; job && job->run.state == u"RUNNING") {
+        if (const auto job = jobRecordOf(name, controller, {}).queued; job && job->run.state == u"RUNNING") {
             askForUse(job->run, told, reader);
         }
     } catch (const Error& error) {

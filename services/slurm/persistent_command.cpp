@@ -1,4 +1,4 @@
-#include "services/slurm/kept_program.h"
+#include "services/slurm/persistent_command.h"
 
 #include "services/core/log.h"
 #include "services/core/text.h"
@@ -21,9 +21,9 @@ QByteArrayView afterRemarks(QByteArrayView printed, QByteArrayView prefix)
     return printed;
 }
 
-class KeptScontrol : public KeptProgram {
+class KeptScontrol : public PersistentCommand {
 public:
-    using KeptProgram::KeptProgram;
+    using PersistentCommand::PersistentCommand;
 
 private:
     static constexpr QByteArrayView prompt = "scontrol: ";
@@ -64,9 +64,9 @@ private:
     }
 };
 
-class KeptSqueue : public KeptProgram {
+class KeptSqueue : public PersistentCommand {
 public:
-    using KeptProgram::KeptProgram;
+    using PersistentCommand::PersistentCommand;
 
 private:
     // Each line of input is a signal for it, and the input's end is its own.
@@ -114,12 +114,12 @@ private:
 
 } // namespace
 
-KeptProgram::KeptProgram(ssh::Shell& shell, const Environment& environment)
+PersistentCommand::PersistentCommand(ssh::Shell& shell, const Environment& environment)
     : m_shell(shell), m_environment(environment), m_separator(separatorOf(newMark()))
 {
 }
 
-std::optional<QByteArray> KeptProgram::ask(const Query& query, Progress& progress)
+std::optional<QByteArray> PersistentCommand::ask(const Query& query, Progress& progress)
 {
     if (!m_nextTry.hasExpired()) {
         return std::nullopt;
@@ -156,25 +156,25 @@ std::optional<QByteArray> KeptProgram::ask(const Query& query, Progress& progres
 }
 
 // While it waits for the controller, it does not see its input end.
-void KeptProgram::killIfWaiting(Progress& progress)
+void PersistentCommand::killIfWaiting(Progress& progress)
 {
     if (!m_channel->exitCode() && m_processId > 1) {
         m_shell.run("kill -s KILL " + QByteArray::number(m_processId), progress, m_environment.site().limit);
     }
 }
 
-void KeptProgram::giveUp()
+void PersistentCommand::giveUp()
 {
     end();
     m_nextTry.setRemainingTime(std::chrono::minutes(1));
 }
 
-std::unique_ptr<KeptProgram> keepScontrol(ssh::Shell& shell, const Environment& environment)
+std::unique_ptr<PersistentCommand> keepScontrol(ssh::Shell& shell, const Environment& environment)
 {
     return std::make_unique<KeptScontrol>(shell, environment);
 }
 
-std::unique_ptr<KeptProgram> keepSqueue(ssh::Shell& shell, const Environment& environment)
+std::unique_ptr<PersistentCommand> keepSqueue(ssh::Shell& shell, const Environment& environment)
 {
     return std::make_unique<KeptSqueue>(shell, environment);
 }
