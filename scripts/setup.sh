@@ -8,7 +8,7 @@ product_packages=(
   g++ cmake ninja-build ccache pkg-config git ca-certificates
   qt6-base-dev qt6-svg-dev libqt6sql6-sqlite qt6-qpa-plugins libgl-dev qtkeychain-qt6-dev
   libssh-dev libcli11-dev libyaml-cpp-dev fonts-dejavu-core
-  openssh-client mmdebstrap debian-archive-keyring uidmap iproute2 socat gpg
+  openssh-client mmdebstrap debian-archive-keyring uidmap iproute2 socat gpg curl
 )
 packaging_packages=(dpkg-dev file)
 # shellcheck disable=SC2034

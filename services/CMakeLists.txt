@@ -15,8 +15,9 @@ hpcdeck_service(tofu core)
 hpcdeck_service(slurm ssh)
 hpcdeck_service(store slurm vault PRIVATE Qt6::Sql)
 hpcdeck_service(catalog store tofu)
-hpcdeck_service(providers catalog)
-hpcdeck_service(cluster providers)
+hpcdeck_service(cloud catalog)
+hpcdeck_service(local catalog)
+hpcdeck_service(cluster cloud local)
 hpcdeck_service(backup store)
 hpcdeck_service(deploy cluster backup)
 hpcdeck_service(credentials deploy)
@@ -24,6 +25,12 @@ hpcdeck_service(jobs store)
 hpcdeck_service(monitor credentials jobs)
 hpcdeck_service(workflows monitor)
 hpcdeck_service(maintenance workflows)
+
+# A cloud with an adapter has a folder NAME, whose NAME.cpp defines NAME().
+file(GLOB adapters CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/cloud" cloud/*/adapter.h)
+list(TRANSFORM adapters REPLACE "(.+)/adapter.h" "ADAPTER(\\1)\n")
+list(JOIN adapters "" adapters)
+file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/include/cloud/adapters.inc" CONTENT "${adapters}")
 
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS
   "${PROJECT_SOURCE_DIR}/resources/modules/*" "${PROJECT_SOURCE_DIR}/resources/catalog/*"

@@ -1,22 +1,22 @@
 #include "app/commands/command.h"
 
 #include "models/tables/record_tables.h"
-#include "services/providers/accounts.h"
-#include "services/providers/provider.h"
+#include "services/cloud/accounts.h"
+#include "services/cloud/provider.h"
 #include "services/workflows/accounts.h"
 
 namespace hpcdeck::commands {
 namespace {
 
-vault::SecretValues accountValues(const providers::Cloud& cloud, const QString& name, const QString& file,
+vault::SecretValues accountValues(const cloud::Cloud& cloud, const QString& name, const QString& file,
                                   const QStringList& assignments)
 {
     vault::SecretValues values;
     QStringList plain;
     if (!file.isEmpty()) {
-        values = providers::readAccountFile(cloud.name, file, name);
+        values = cloud::readAccountFile(cloud.name, file, name);
     }
-    for (const providers::AccountField& field : cloud.fields) {
+    for (const cloud::AccountField& field : cloud.fields) {
         if (!field.secret) {
             plain << field.variable;
         }
@@ -34,12 +34,12 @@ vault::SecretValues accountValues(const providers::Cloud& cloud, const QString& 
 
     // An openrc, for one, leaves the password to be asked for.
     const bool asksAll = file.isEmpty() && assignments.isEmpty();
-    const QStringList lacked = file.isEmpty() ? QStringList() : providers::lackedBy(values, cloud);
+    const QStringList lacked = file.isEmpty() ? QStringList() : cloud::lackedBy(values, cloud);
     if (!Console::hasTerminal() || (!asksAll && lacked.isEmpty())) {
         return values;
     }
     Console::say("Nothing that you type is shown. An empty answer keeps what is there.");
-    for (const providers::AccountField& field : cloud.fields) {
+    for (const cloud::AccountField& field : cloud.fields) {
         if (asksAll || lacked.contains(field.variable)) {
             std::optional<Secret> typed = Console::readHidden(field.label + ':');
             if (!typed) {
@@ -55,14 +55,14 @@ vault::SecretValues accountValues(const providers::Cloud& cloud, const QString& 
 
 void addAccount(const Subcommand& root)
 {
-    const Subcommand account = root.add("account", "Keep cloud accounts in Vault",
-                                        "account add prod --from ~/.ovh.conf --set OVH_PROJECT_ID=0123abcd");
+    const Subcommand account =
+        root.add("account", "Keep cloud accounts in Vault", "account add prod --from prod.env");
 
-    const QString usual = providers::defaultCloud().name();
-    const QString providerHelp = providers::cloudNames().join(", ") + "; " + usual + " by default";
+    const QString usual = cloud::cloudNames().first();
+    const QString providerHelp = cloud::cloudNames().join(", ") + "; " + usual + " by default";
 
     account.add("list", "List the cloud accounts", "account list").reports().runs([](Context& context) {
-        context.print(tables::accountsTable(providers::listAccounts(context.services().vault())));
+        context.print(tables::accountsTable(cloud::listAccounts(context.services().vault())));
         return Done;
     });
 
@@ -75,9 +75,8 @@ void addAccount(const Subcommand& root)
     const QStringList& assignments = add.texts("--set", "Set a field that is not secret, as NAME=VALUE");
     add.runs([&](Context& context) {
         Services& services = context.services();
-        workflows::saveAccount(provider, name,
-                               accountValues(providers::cloudCalled(provider), name, file, assignments),
-                               services);
+        workflows::saveAccount(
+            provider, name, accountValues(cloud::cloudCalled(provider), name, file, assignments), services);
         Console::say("The account " + name + " is in " + services.vault().settings().title() + '.');
         return Done;
     });

@@ -1,7 +1,7 @@
 #include "app/commands/command.h"
 #include "models/tables/cloud_tables.h"
-#include "services/providers/accounts.h"
-#include "services/providers/provider.h"
+#include "services/cloud/accounts.h"
+#include "services/cloud/provider.h"
 
 namespace hpcdeck::commands {
 namespace {
@@ -10,14 +10,14 @@ namespace {
 struct AccountFlags {
     explicit AccountFlags(const Subcommand& command)
         : name(command.text("ACCOUNT", "The account")),
-          provider(command.text("--provider", providers::defaultCloud().name() + " by default",
-                                providers::defaultCloud().name()))
+          provider(command.text("--provider", cloud::cloudNames().first() + " by default",
+                                cloud::cloudNames().first()))
     {
     }
 
-    std::unique_ptr<providers::CloudApi> open(Context& context) const
+    std::unique_ptr<cloud::Project> open(Context& context) const
     {
-        return providers::requireApi(context.services().vault(), provider, name, context.console);
+        return cloud::requireApi(context.services().vault(), provider, name, context.console);
     }
 
     const QString& name;
@@ -45,12 +45,12 @@ void addRegions(const Subcommand& cloud)
     });
 }
 
-using RegionTable = std::function<tables::SharedTable(providers::CloudApi&, const QString& region)>;
+using RegionTable = std::function<tables::SharedTable(cloud::Project&, const QString& region)>;
 
 void addRegionTable(const Subcommand& cloud, const QString& name, const QString& description,
                     const RegionTable& read)
 {
-    const Subcommand command = cloud.add(name, description, "cloud " + name + " prod --region GRA11");
+    const Subcommand command = cloud.add(name, description, "cloud " + name + " prod --region REGION");
     const AccountFlags account(command);
     const QString& region = command.text("--region", "The region");
     command.reports().runs([account, &region, read](Context& context) {
@@ -73,7 +73,7 @@ void addLeftovers(const Subcommand& cloud)
     command.reports().asks().runs([account, &remove](Context& context) {
         Console::catchSignals();
         Services& services = context.services();
-        const std::unique_ptr<providers::CloudApi> api = account.open(context);
+        const std::unique_ptr<cloud::Project> api = account.open(context);
         QList<workflows::Leftover> leftovers = workflows::findCloudLeftovers(*api, services, context.console);
         if (remove && !leftovers.isEmpty()) {
             workflows::deleteCloudLeftovers(leftovers, *api, services, context.console);
@@ -94,13 +94,13 @@ void addCloud(const Subcommand& root)
 {
     addAccountCheck(root);
     const Subcommand cloud = root.add("cloud", "Ask a cloud what it offers, and what was left in it",
-                                      "cloud flavors prod --region GRA11");
+                                      "cloud flavors prod --region REGION");
     addRegions(cloud);
-    const auto flavors = [](providers::CloudApi& api, const QString& region) {
+    const auto flavors = [](cloud::Project& api, const QString& region) {
         return tables::flavorsTable(api.flavors(region));
     };
     addRegionTable(cloud, "flavors", "List a region's flavors, with the quota left and list prices", flavors);
-    const auto images = [](providers::CloudApi& api, const QString& region) {
+    const auto images = [](cloud::Project& api, const QString& region) {
         return tables::imagesTable(api.images(region));
     };
     addRegionTable(cloud, "images", "List a region's Linux images", images);

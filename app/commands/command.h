@@ -114,6 +114,7 @@ void addDrift(const Subcommand& root);
 void addGui(const Subcommand& root);
 void addHandover(const Subcommand& root);
 void addHealth(const Subcommand& root);
+void addHome(const Subcommand& root);
 void addJobPage(const Subcommand& root);
 void addList(const Subcommand& root);
 void addLog(const Subcommand& root);

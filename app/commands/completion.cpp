@@ -1,8 +1,8 @@
 #include "app/commands/command.h"
 
 #include "services/catalog/catalog.h"
+#include "services/cloud/clouds.h"
 #include "services/core/files.h"
-#include "services/providers/clouds.h"
 
 #include <CLI/CLI.hpp>
 
@@ -26,8 +26,8 @@ QStringList valuesFor(const CLI::Option& option, const QString& command, Context
                                                                       : offer.module + '/' + offer.provider);
         }
     } else if (name == "--provider" && (command == "account" || command == "cloud")) {
-        std::transform(providers::knownClouds().begin(), providers::knownClouds().end(),
-                       std::back_inserter(values), [](const providers::Cloud& cloud) { return cloud.name; });
+        std::transform(cloud::knownClouds().begin(), cloud::knownClouds().end(), std::back_inserter(values),
+                       [](const cloud::Cloud& cloud) { return cloud.name; });
     } else if (name == "--provider") {
         values = catalog::hpcProviders();
     } else if (name == "--consent") {

@@ -7,11 +7,11 @@ namespace {
 
 void sayTotals(const QList<monitor::Cost>& costs)
 {
-    QList<providers::Price> prices;
+    QList<cloud::Price> prices;
     for (const monitor::Cost& cost : costs) {
-        prices << cost.price.value_or(providers::Price());
+        prices << cost.price.value_or(cloud::Price());
     }
-    for (const providers::Price& total : monitor::totalsOf(prices)) {
+    for (const cloud::Price& total : monitor::totalsOf(prices)) {
         Console::say("Those with a price come to " + deploy::priceText(total) + '.');
     }
 }

@@ -4,7 +4,7 @@
 #include "models/tables/record_tables.h"
 #include "services/catalog/catalog.h"
 #include "services/core/text.h"
-#include "services/workflows/create.h"
+#include "services/workflows/homes.h"
 
 namespace hpcdeck::commands {
 
@@ -23,21 +23,30 @@ void addCreate(const Subcommand& root)
     const QString& account = command.text("--account", "The cloud account");
     const QString& requester = command.text(
         "--requester", "Who the cluster is for. This becomes part of its credentials' path in Vault");
+    const QString& homeFrom = command.text(
+        "--home-from", "Take up the home that this destroyed cluster has left, and start from its inputs");
     const InputFlags inputs(command);
     const bool& planOnly = command.flag("--plan-only", "Print the plan, and change nothing");
 
     const auto body = [&, inputs](Context& context) {
         Services& services = context.services();
         services.store.requireFreeName(name);
-        if (provider.isEmpty() && module == "hpc") {
+        const deploy::KeptHome home = homeFrom.isEmpty()
+                                          ? deploy::KeptHome()
+                                          : deploy::keptHomeCalled(homeFrom, services, context.console);
+        const QString place = provider.isEmpty() ? home.provider : provider;
+        if (place.isEmpty() && module == "hpc") {
             throw Error::input("A provider is needed.", {},
                                "Add --provider " + catalog::hpcProviders().join(" or --provider ") +
                                    ", or name another --module.");
         }
-        const catalog::Module chosen = catalog::module(module, provider, context.console);
+        const catalog::Module chosen = catalog::module(module, place, context.console);
         const QJsonObject given = inputs.gather(chosen, context.console, preset);
-        const workflows::CreateRequest request{name,      provider, module,   script,          account,
-                                               requester, given,    planOnly, inputs.notSecret};
+        workflows::CreateRequest request{name,      provider, module,   script,          account,
+                                         requester, given,    planOnly, inputs.notSecret};
+        if (!homeFrom.isEmpty()) {
+            request = workflows::requestOnHome(request, home, services);
+        }
         const QList<Change> plan = workflows::create(request, chosen, services, context.console);
         if (planOnly) {
             context.print(tables::changesTable(plan));

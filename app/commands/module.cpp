@@ -103,7 +103,7 @@ void addModuleLint(const Subcommand& module)
 void addModule(const Subcommand& root)
 {
     const Subcommand module = root.add(
-        "module", "Add, inspect and lint the modules that clusters are made from", "module inputs hpc/ovh");
+        "module", "Add, inspect and lint the modules that clusters are made from", "module inputs hpc/local");
     module.add("list", "List the catalog", "module list").reports().runs([](Context& context) {
         context.print(tables::catalogTable(catalog::items()));
         return Done;

@@ -6,7 +6,7 @@
 #include "services/cluster/kind.h"
 #include "services/core/text.h"
 #include "services/deploy/deployment_folder.h"
-#include "services/deploy/leftovers.h"
+#include "services/deploy/killed_run.h"
 
 #include <QJsonArray>
 
@@ -30,7 +30,7 @@ QJsonObject describeCluster(const Cluster& cluster, bool inFull)
     }
     object["credentials"] = credentials;
     object["problem"] = orNull(cluster.pending.failure);
-    object["unfinished"] = orNull(cluster.pending.operation);
+    object["unfinished"] = orNull(cluster.pending.name());
     object["vault"] = QJsonValue::Null;
     if (!cluster.credentialsRef.isEmpty()) {
         object["vault"] = cluster.vault.isEmbedded() ? "embedded" : cluster.vault.address;

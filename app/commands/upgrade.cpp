@@ -15,10 +15,12 @@ void addUpgrade(const Subcommand& root)
         "--limit-jobs", "Also turn on limits on memory and CPUs, once the running jobs have ended");
     const bool& accounting = command.flag(
         "--accounting", "Also keep ended jobs in slurmdbd on the head, once the running jobs have ended");
+    const bool& movesHome = command.flag(
+        "--move-home", "Also move /home from the head's disk to a volume, once the running jobs have ended");
 
     const auto body = [&](Context& context) {
-        const QList<Change> plan =
-            workflows::upgrade({name, planOnly, limitJobs, accounting}, context.services(), context.console);
+        const QList<Change> plan = workflows::upgrade({name, planOnly, limitJobs, accounting, movesHome},
+                                                      context.services(), context.console);
         if (planOnly || context.json) {
             context.print(tables::changesTable(plan));
         }

@@ -81,7 +81,7 @@ void addVault(const Subcommand& root)
     });
 
     const Subcommand show = vault.add("show", "Show an entry's key names, versions and times",
-                                      "vault show secret/ovh/acme/r42/simpl_user");
+                                      "vault show secret/local/default/r42/simpl_user");
     const QString& path = show.text("PATH", "The entry, with its mount");
     show.reports(false).runs([&](Context& context) {
         vault::Vault& server = vaultHolding(path, context.services());

@@ -2,6 +2,7 @@
 
 #include "models/actions/access_tasks.h"
 #include "models/actions/alert_tasks.h"
+#include "models/actions/home_tasks.h"
 #include "models/actions/maintenance_tasks.h"
 
 #include <QCoreApplication>
@@ -61,12 +62,14 @@ const QList<ClusterAction>& clusterActions()
         {"shell", "Open a shell on the head", Ability::LogIn, Shell},
         {"change", "Change…", Ability::Change, ChangeForm, {}, true},
         {"upgrade", "Upgrade its module…", Ability::Upgrade, Nothing, plainly(upgrade)},
+        {"movehome", "Move /home to a volume…", Ability::MoveHome, Nothing, plainly(moveHome)},
         {"copy", "New cluster like this…", Ability::Change, CopyForm},
         {"drift", "Look for drift", Ability::Change, Nothing, plainly(findDrift)},
         {"recover", "Recover…", Ability::Change, Nothing, recover},
         {"stop", "Stop…", Ability::Stop, Nothing, plainly(stop), true},
         {"start", "Start…", Ability::Start, Nothing, start, true},
         {"destroy", "Destroy…", Ability::Change, Nothing, plainly(destroy), true},
+        {"keephome", "Destroy, and keep its home…", Ability::KeepHome, Nothing, plainly(destroyKeepingHome)},
         {"detach", "Detach…", Ability::Detach, Nothing, plainly(detach), true},
     };
     return all;

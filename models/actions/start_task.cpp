@@ -1,11 +1,11 @@
 #include "models/actions/start_task.h"
 
 #include "models/actions/launch.h"
+#include "services/cloud/accounts.h"
 #include "services/core/text.h"
 #include "services/credentials/vault_check.h"
 #include "services/deploy/drafts.h"
 #include "services/monitor/node_checks.h"
-#include "services/providers/accounts.h"
 #include "services/workflows/accounts.h"
 #include "services/workflows/adopt.h"
 #include "services/workflows/change.h"
@@ -19,7 +19,7 @@ namespace {
 
 Result tested(const QString& cloud, const QString& account, Services& services, Progress& progress)
 {
-    const auto api = providers::openAccount(services.vault(), cloud, account, progress);
+    const auto api = cloud::openAccount(services.vault(), cloud, account, progress);
     if (!api) {
         return {"The account " + account + " is saved."};
     }
@@ -30,7 +30,7 @@ Result tested(const QString& cloud, const QString& account, Services& services, 
                         finding.evidence, finding.advice);
         }
     }
-    return {"The account " + account + " is saved. Its keys, project, rights and vRack are fine."};
+    return {"The account " + account + " is saved. It passes every check."};
 }
 
 } // namespace
@@ -145,7 +145,7 @@ tasks::Task* findDrift(fleet::Fleet& fleet, const QString& name)
 tasks::Task* destroy(fleet::Fleet& fleet, const QString& name)
 {
     return operate(fleet, name, "Destroying " + name, [name](Services& services, Progress& progress) {
-        workflows::destroy(name, services, progress);
+        workflows::destroy(name, false, services, progress);
         return Result{name + " is destroyed."};
     });
 }
@@ -187,7 +187,7 @@ tasks::Task* saveAccount(fleet::Fleet& fleet, const QString& cloud, const QStrin
                   [=](Services& services, Progress& progress) {
                       std::erase_if(*values, [](const auto& pair) { return pair.second.isEmpty(); });
                       if (!file.isEmpty()) {
-                          values->merge(providers::readAccountFile(cloud, file, name));
+                          values->merge(cloud::readAccountFile(cloud, file, name));
                       }
                       workflows::saveAccount(cloud, name, std::move(*values), services);
                       return tested(cloud, name, services, progress);

@@ -17,7 +17,7 @@ struct JobDetails {
     QList<DetailSection> sections;
 };
 
-// The snapshot gives the queue of a job that waits, and may be empty. The dossier must know the job.
+// The snapshot gives the queue of a job that waits, and may be empty. The record must know the job.
 JobDetails detailsOf(const jobs::JobRecord& jobRecord, const slurm::Snapshot& snapshot);
 QJsonObject jsonOf(const jobs::JobRecord& jobRecord, const slurm::Snapshot& snapshot);
 

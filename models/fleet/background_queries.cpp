@@ -13,7 +13,7 @@ slurm::Parts BackgroundQueries::ask(const QByteArray& script, Progress& progress
         if (m_closed) {
             m_closed->raise();
         }
-        m_waiting.push_back(query);
+        m_waiting.add(query);
         m_wakeUp.ring();
     }
     while (answer.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
@@ -23,17 +23,6 @@ slurm::Parts BackgroundQueries::ask(const QByteArray& script, Progress& progress
         }
     }
     return answer.get();
-}
-
-std::shared_ptr<BackgroundQueries::Query> BackgroundQueries::takeNext()
-{
-    const std::scoped_lock lock(m_mutex);
-    if (m_waiting.empty()) {
-        return nullptr;
-    }
-    std::shared_ptr<Query> next = m_waiting.front();
-    m_waiting.pop_front();
-    return next;
 }
 
 bool BackgroundQueries::advance(Running& running, const std::shared_ptr<slurm::Slurm>& slurm,
@@ -65,7 +54,7 @@ void BackgroundQueries::serve(const std::shared_ptr<slurm::Slurm>& slurm, Progre
     // With the watch's own three, that stays below the ten sessions that sshd allows by default.
     constexpr size_t mostAtOnce = 5;
     while (m_running.size() < mostAtOnce) {
-        const std::shared_ptr<Query> next = takeNext();
+        const std::shared_ptr<Query> next = m_waiting.takeNext();
         if (!next) {
             break;
         }
@@ -82,7 +71,7 @@ void BackgroundQueries::refuse(const Error& why)
         running.query->answer.set_exception(std::make_exception_ptr(why));
     }
     m_running.clear();
-    while (const std::shared_ptr<Query> next = takeNext()) {
+    while (const std::shared_ptr<Query> next = m_waiting.takeNext()) {
         next->answer.set_exception(std::make_exception_ptr(why));
     }
 }

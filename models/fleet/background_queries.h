@@ -1,10 +1,10 @@
 #pragma once
 
+#include "models/fleet/waiting_list.h"
 #include "models/fleet/wake_up.h"
 #include "services/slurm/side_session.h"
 
 #include <atomic>
-#include <deque>
 #include <future>
 #include <list>
 #include <mutex>
@@ -40,16 +40,14 @@ private:
         std::optional<slurm::SideSession> session;
     };
 
-    // Null where there is none.
-    std::shared_ptr<Query> takeNext();
     // True once it has ended.
     static bool advance(Running& running, const std::shared_ptr<slurm::Slurm>& slurm, Progress& progress);
 
     const WakeUp& m_wakeUp;
     std::list<Running> m_running;
 
-    std::mutex m_mutex;
-    std::deque<std::shared_ptr<Query>> m_waiting;
+    WaitingList<Query> m_waiting;
+    std::mutex m_mutex; // So that none is added once it is closed.
     std::optional<Error> m_closed;
 };
 

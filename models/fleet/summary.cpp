@@ -107,12 +107,12 @@ QList<Summary> storedSummaries(const store::Store& store)
 
 QString costOf(const QList<Summary>& clusters)
 {
-    QList<providers::Price> prices;
+    QList<cloud::Price> prices;
     for (const Summary& summary : clusters) {
-        prices << monitor::lastKnownPrice(summary.cluster).value_or(providers::Price());
+        prices << monitor::lastKnownPrice(summary.cluster).value_or(cloud::Price());
     }
     QStringList totals;
-    for (const providers::Price& total : monitor::totalsOf(prices)) {
+    for (const cloud::Price& total : monitor::totalsOf(prices)) {
         totals << "about " + deploy::moneyText(total.perMonth(), total.currency) + " a month";
     }
     return totals.join(" and ");

@@ -82,9 +82,9 @@ void Watch::refreshNow()
     m_wakeUp.ring();
 }
 
-void Watch::borrow(const ActionQueue::Use& use, const Progress& progress)
+void Watch::borrow(const QueuedAction::Use& use, const Progress& progress)
 {
-    const auto request = std::make_shared<ActionQueue::Request>(ActionQueue::Request{use});
+    const auto request = std::make_shared<QueuedAction>(QueuedAction{use});
     std::future<void> done = request->done.get_future();
     {
         const std::scoped_lock lock(m_mutex);
@@ -211,15 +211,18 @@ void Watch::takeTurn(const RefreshRequest& request)
         }
         m_actions.serve(slurm);
         started = Clock::now();
-        const monitor::SharedView view = m_refresher.refresh(request.cluster, request.queries, *this);
-        publish(view);
-        followEndedJobs(*view->snapshot, request.cluster);
-        m_record = {.ended = Clock::now(), .endedByTheClock = QTime::currentTime()};
-        useStore([&] {
-            if (const monitor::SharedView withHistory = m_refresher.record(request.cluster)) {
-                publish(withHistory);
-            }
-        });
+        monitor::SharedView shown;
+        const auto show = [&](const monitor::SharedView& view) {
+            publish(shown = view);
+            m_record = {.ended = Clock::now(), .endedByTheClock = QTime::currentTime()};
+            return true;
+        };
+        const auto lookAtJobs = [&] { followEndedJobs(request.cluster); };
+        if (const monitor::SharedView last =
+                m_refresher.takeTurn(request.cluster, {request.queries, show, lookAtJobs}, *this);
+            last != shown) {
+            publish(last);
+        }
     } catch (const Error& error) {
         fail(error, request.cluster);
     }
@@ -235,14 +238,12 @@ void Watch::serveBackgroundQueries()
     }
 }
 
-void Watch::followEndedJobs(const slurm::Snapshot& snapshot, const Cluster& cluster)
+void Watch::followEndedJobs(const Cluster& cluster)
 {
-    if (m_refresher.jobs().takeTurn(snapshot)) {
-        m_lookAtJobs = QtConcurrent::run(tasks::quietPool(), [this, cluster] {
-            Progress unheard;
-            m_refresher.jobs().look({cluster, m_services, m_backgroundQueries.get(), unheard});
-        });
-    }
+    m_lookAtJobs = QtConcurrent::run(tasks::quietPool(), [this, cluster] {
+        Progress unheard;
+        m_refresher.jobs().look({cluster, m_services, m_backgroundQueries.get(), unheard});
+    });
 }
 
 void Watch::fail(const Error& error, const Cluster& cluster)

@@ -43,7 +43,7 @@ public:
 
     // For any thread but the UI's: runs `use` on the watch's connection, then refreshes. Throws what it
     // throws. Cancelled before its turn, it never runs.
-    void borrow(const ActionQueue::Use& use, const Progress& progress);
+    void borrow(const QueuedAction::Use& use, const Progress& progress);
 
     // For reading that may be slow. It can outlive the watch.
     std::shared_ptr<slurm::ScriptRunner> backgroundQueries() const { return m_backgroundQueries; }
@@ -91,7 +91,7 @@ private:
     slurm::Slurm& connectFor(const RefreshRequest& request);
     void takeTurn(const RefreshRequest& request);
     void serveBackgroundQueries();
-    void followEndedJobs(const slurm::Snapshot& snapshot, const Cluster& cluster);
+    void followEndedJobs(const Cluster& cluster);
     void fail(const Error& error, const Cluster& cluster);
     // A failure of the store must not hide a good view.
     static void useStore(const std::function<void()>& work);

@@ -1,12 +1,12 @@
 #include "models/forms/account_form.h"
 
 #include "models/actions/start_task.h"
-#include "services/providers/accounts.h"
-#include "services/providers/provider.h"
+#include "services/cloud/accounts.h"
+#include "services/cloud/provider.h"
 
 namespace hpcdeck::forms {
 
-AccountForm::AccountForm() : m_texts{{cloudId, providers::defaultCloud().name()}} {}
+AccountForm::AccountForm() : m_texts{{cloudId, cloud::cloudNames().first()}} {}
 
 AccountForm::AccountForm(const QJsonObject& account)
     : m_texts{{nameId, account["name"].toString()}, {cloudId, account["provider"].toString()}}, m_exists(true)
@@ -24,7 +24,7 @@ QList<FormRow> AccountForm::basicRows() const
                        .help = "A new name adds an account; an existing one changes it.",
                        .text = m_texts[nameId]};
     FormRow cloud{.kind = FormRow::Kind::Choice, .id = cloudId, .label = "Cloud", .text = m_texts[cloudId]};
-    for (const providers::Cloud& known : providers::knownClouds()) {
+    for (const cloud::Cloud& known : cloud::knownClouds()) {
         cloud.choices << known.name;
     }
     return {name, cloud};
@@ -32,12 +32,12 @@ QList<FormRow> AccountForm::basicRows() const
 
 QList<FormRow> AccountForm::cloudRows() const
 {
-    const providers::Cloud& cloud = providers::cloudCalled(m_texts[cloudId]);
+    const cloud::Cloud& cloud = cloud::cloudCalled(m_texts[cloudId]);
     QList<FormRow> rows{{.id = fileId,
                          .label = "Import from",
                          .help = cloud.files + ". What you type below comes first.",
                          .text = m_texts[fileId]}};
-    for (const providers::AccountField& field : cloud.fields) {
+    for (const cloud::AccountField& field : cloud.fields) {
         FormRow row{.kind = field.secret ? FormRow::Kind::Secret : FormRow::Kind::Text,
                     .id = field.variable,
                     .label = field.label,
@@ -55,11 +55,10 @@ QList<FormRow> AccountForm::cloudRows() const
 
 void AccountForm::setText(const QString& id, QString text)
 {
-    const auto& fields = providers::cloudCalled(m_texts[cloudId]).fields;
-    const bool isSecret =
-        std::any_of(fields.begin(), fields.end(), [&](const providers::AccountField& field) {
-            return field.variable == id && field.secret;
-        });
+    const auto& fields = cloud::cloudCalled(m_texts[cloudId]).fields;
+    const bool isSecret = std::any_of(fields.begin(), fields.end(), [&](const cloud::AccountField& field) {
+        return field.variable == id && field.secret;
+    });
     if (!isSecret) {
         m_texts[id] = std::move(text);
     } else if (text.isEmpty()) {
@@ -72,7 +71,7 @@ void AccountForm::setText(const QString& id, QString text)
 tasks::Task* AccountForm::submit(fleet::Fleet& fleet) const
 {
     vault::SecretValues typed;
-    for (const providers::AccountField& field : providers::cloudCalled(m_texts[cloudId]).fields) {
+    for (const cloud::AccountField& field : cloud::cloudCalled(m_texts[cloudId]).fields) {
         if (m_secrets.contains(field.variable)) {
             typed[field.variable] = m_secrets.at(field.variable).copy();
         } else {

@@ -2,9 +2,10 @@
 
 #include "models/forms/abandonable.h"
 #include "models/tasks/background.h"
+#include "services/cloud/accounts.h"
+#include "services/cloud/provider.h"
 #include "services/core/text.h"
 #include "services/deploy/cloud_order.h"
-#include "services/providers/accounts.h"
 
 namespace hpcdeck::forms {
 namespace {
@@ -17,12 +18,20 @@ const QMap<QString, QString>& listedInputs()
     return all;
 }
 
+// The input whose list a row takes: a group's flavor is chosen like that of the group compute.
+QString listedInputOf(const FormRow& row)
+{
+    const QHash<QString, QString> ofGroup{{"flavor", "compute_flavor"}, {"image", "image"}};
+    return row.path.size() == 3 && row.path.first() == "node_groups" ? ofGroup.value(row.path.last())
+                                                                     : row.id;
+}
+
 QString valueOrDefault(const catalog::Module& module, const QJsonObject& values, const QString& input)
 {
     return values[input].toString(module.requireInput(input).defaultValue.toString());
 }
 
-QString flavorNote(const providers::Flavor& flavor)
+QString flavorNote(const cloud::Flavor& flavor)
 {
     QStringList parts{counted(flavor.vcpus, "vCPU"),
                       QString::number(static_cast<double>(flavor.memoryMb) / 1024, 'g', 4) + " GiB"};
@@ -42,14 +51,14 @@ CloudLists::Lists CloudLists::read(const Place& place, const QJsonObject& defaul
                                    Progress& progress)
 {
     Lists lists{place};
-    const QJsonObject inputs{{"project_id", place.project}};
-    const auto api = providers::openAccount(vault, place.provider, place.account, progress, inputs);
+    const QJsonObject inputs{{cloud::cloudCalled(place.provider).projectInput, place.project}};
+    const auto api = cloud::openAccount(vault, place.provider, place.account, progress, inputs);
     if (!api) {
         return lists;
     }
     lists.regions = api->regions();
     lists.freeValues = api->freeValuesFor(defaults);
-    const auto isChosen = [&](const providers::Region& region) { return region.name == place.region; };
+    const auto isChosen = [&](const cloud::Region& region) { return region.name == place.region; };
     if (std::any_of(lists.regions.begin(), lists.regions.end(), isChosen)) {
         lists.flavors = api->flavors(place.region);
         lists.images = api->images(place.region);
@@ -67,11 +76,12 @@ void CloudLists::forget()
 void CloudLists::follow(const InputTree& tree, const QString& account, const std::optional<Cluster>& changed)
 {
     const catalog::Module& module = tree.module();
-    if (account.isEmpty() || !deploy::hasCloudInputs(module)) {
+    const cloud::Cloud* cloud = cloud::providerCalled(module.provider).cloud();
+    if (account.isEmpty() || cloud == nullptr || !deploy::hasCloudInputs(module)) {
         forget();
         return;
     }
-    const Place place{module.provider, account, tree.values()["project_id"],
+    const Place place{module.provider, account, tree.values()[cloud->projectInput],
                       valueOrDefault(module, tree.values(), "region")};
     if (std::exchange(m_wanted, place) == place) {
         return;
@@ -104,11 +114,11 @@ QList<std::pair<QString, QString>> CloudLists::offersFor(const QString& input) c
     const QString kind = listedInputs().value(input);
     QList<std::pair<QString, QString>> offers;
     if (kind == "region") {
-        for (const providers::Region& region : m_lists.regions) {
+        for (const cloud::Region& region : m_lists.regions) {
             offers.emplace_back(region.name, region.location);
         }
     } else if (kind == "flavor") {
-        for (const providers::Flavor& flavor : m_lists.flavors) {
+        for (const cloud::Flavor& flavor : m_lists.flavors) {
             offers.emplace_back(flavor.name, flavorNote(flavor));
         }
     } else if (kind == "image") {
@@ -119,12 +129,38 @@ QList<std::pair<QString, QString>> CloudLists::offersFor(const QString& input) c
     return offers;
 }
 
-void CloudLists::offerIn(FormRow& row) const
+void CloudLists::offerIn(FormRow& row, const InputTree& tree) const
 {
-    if (!listedInputs().contains(row.id) || row.kind != FormRow::Kind::Text) {
+    offerAsList(row);
+    for (FormRow& cell : row.cells) {
+        offerAsList(cell);
+        // A cell has no room for them.
+        cell.notes.clear();
+    }
+    if (row.kind == FormRow::Kind::Group && row.path.size() == 2 && row.path.first() == "node_groups") {
+        row.help = noteOnGroup(row.path.last(), tree);
+    }
+}
+
+QString CloudLists::noteOnGroup(const QString& name, const InputTree& tree) const
+{
+    if (m_lists.flavors.isEmpty()) {
+        return {};
+    }
+    const QJsonValue group = tree.values()["node_groups"][name];
+    const QString chosen =
+        group["flavor"].toString(valueOrDefault(tree.module(), tree.values(), "compute_flavor"));
+    const auto flavor = std::ranges::find(m_lists.flavors, chosen, &cloud::Flavor::name);
+    return flavor == m_lists.flavors.end() ? m_wanted.region + " has no such flavor."
+                                           : "Each " + chosen + ": " + flavorNote(*flavor);
+}
+
+void CloudLists::offerAsList(FormRow& row) const
+{
+    if (!listedInputs().contains(listedInputOf(row)) || row.kind != FormRow::Kind::Text) {
         return;
     }
-    for (const auto& [name, note] : offersFor(row.id)) {
+    for (const auto& [name, note] : offersFor(listedInputOf(row))) {
         row.choices << name;
         row.notes << note;
     }
@@ -175,7 +211,7 @@ QJsonObject CloudLists::valuesImpliedBy(const QString& input, const QString& tex
     if (input != "compute_flavor") {
         return {};
     }
-    for (const providers::Flavor& flavor : m_lists.flavors) {
+    for (const cloud::Flavor& flavor : m_lists.flavors) {
         if (flavor.name == text) {
             return {{"compute_cpus", flavor.vcpus}};
         }

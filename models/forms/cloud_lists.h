@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/forms/input_tree.h"
-#include "services/providers/cloud_api.h"
+#include "services/cloud/project.h"
 #include "services/store/services.h"
 
 #include <QObject>
@@ -21,8 +21,9 @@ public:
     void follow(const InputTree& tree, const QString& account, const std::optional<Cluster>& changed);
     void forget();
 
-    // Turns the row of a region, flavor or image into a list, or says in its help why it stays text.
-    void offerIn(FormRow& row) const;
+    // Turns the row of a region, flavor or image into a list, or says in its help why it stays text. The row
+    // of a group says what its flavor has.
+    void offerIn(FormRow& row, const InputTree& tree) const;
     // What the cloud does not offer. What a running cluster has already, given as `kept`, is no fault.
     QList<catalog::Problem> faultsOf(const InputTree& tree, const std::optional<QJsonObject>& kept) const;
     // What follows from giving that input this text: a flavor's number of CPUs.
@@ -45,8 +46,8 @@ private:
 
     struct Lists {
         Place place;
-        QList<providers::Region> regions;
-        QList<providers::Flavor> flavors;
+        QList<cloud::Region> regions;
+        QList<cloud::Flavor> flavors;
         QStringList images;
         QJsonObject freeValues;
         QString failure;
@@ -54,6 +55,8 @@ private:
 
     static Lists read(const Place& place, const QJsonObject& defaults, vault::Vault& vault,
                       Progress& progress);
+    void offerAsList(FormRow& row) const;
+    QString noteOnGroup(const QString& name, const InputTree& tree) const;
     // By name, each with what is worth knowing about it. Empty for any other input.
     QList<std::pair<QString, QString>> offersFor(const QString& input) const;
 

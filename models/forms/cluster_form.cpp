@@ -9,7 +9,7 @@
 #include "services/core/text.h"
 #include "services/deploy/script.h"
 #include "services/deploy/secret_inputs.h"
-#include "services/providers/provider.h"
+#include "services/local/machine.h"
 
 #include <QUuid>
 
@@ -192,7 +192,7 @@ QStringList ClusterForm::clouds() const
     if (module.hasGeneratedRoot()) {
         return module.clouds(m_tree.values());
     }
-    const bool needsNoAccount = providers::providerCalled(module.provider).isOneMachine();
+    const bool needsNoAccount = local::isLocal(module.provider);
     return needsNoAccount ? QStringList() : QStringList(module.provider);
 }
 
@@ -201,7 +201,7 @@ QStringList ClusterForm::accounts() const
     const QStringList needed =
         m_loaded && m_tree.module().hasGeneratedRoot() ? m_tree.module().clouds() : clouds();
     QStringList names;
-    for (const providers::Account& account : m_accounts) {
+    for (const cloud::Account& account : m_accounts) {
         if (needed.contains(account.provider)) {
             names << account.name;
         }
@@ -217,7 +217,7 @@ void ClusterForm::reloadAccounts()
     if (m_changing || clouds().isEmpty()) {
         return;
     }
-    const auto done = [this, abandoned = m_abandoned](const QList<providers::Account>& all) {
+    const auto done = [this, abandoned = m_abandoned](const QList<cloud::Account>& all) {
         if (!*abandoned) {
             m_accounts = all;
             setAccount(accounts().contains(m_basics.account) ? m_basics.account : accounts().value(0));
@@ -225,7 +225,7 @@ void ClusterForm::reloadAccounts()
         }
     };
     tasks::inBackground(
-        this, [&services = m_services] { return providers::listAccounts(services.vault()); }, done,
+        this, [&services = m_services] { return cloud::listAccounts(services.vault()); }, done,
         [this](const Error& error) { fail("account", error); });
 }
 
@@ -259,7 +259,7 @@ QList<FormRow> ClusterForm::rows(bool tables) const
 {
     QList<FormRow> all = m_loaded ? m_tree.rows(tables) : QList<FormRow>();
     for (FormRow& row : all) {
-        m_cloud.offerIn(row);
+        m_cloud.offerIn(row, m_tree);
     }
     return all;
 }

@@ -4,7 +4,7 @@
 #include "models/forms/cloud_lists.h"
 #include "models/forms/form_check.h"
 #include "models/forms/form_start.h"
-#include "services/providers/accounts.h"
+#include "services/cloud/accounts.h"
 #include "services/workflows/create.h"
 
 #include <QTimer>
@@ -111,7 +111,7 @@ private:
     std::optional<Cluster> m_changed;
     InputTree m_tree;
     QJsonObject m_original;
-    QList<providers::Account> m_accounts;
+    QList<cloud::Account> m_accounts;
     std::shared_ptr<TypedSecrets> m_secrets = std::make_shared<TypedSecrets>(QString());
 
     QHash<QString, QString> m_problems;

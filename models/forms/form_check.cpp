@@ -2,7 +2,7 @@
 
 #include "services/catalog/values.h"
 #include "services/deploy/secret_inputs.h"
-#include "services/providers/provider.h"
+#include "services/local/machine.h"
 
 #include <QFileInfo>
 
@@ -22,9 +22,8 @@ QHash<QString, QString> problemsInBasics(const FilledForm& form, Services& servi
         }
     };
     attempt("name", [&] { services.store.requireFreeName(basics.name); });
-    const providers::Provider& provider = providers::providerCalled(module.provider);
-    if (!form.prerequisitesMet && !module.hasGeneratedRoot() && provider.runsNodesOf(module)) {
-        attempt("offer", [&] { provider.requireUsable(); });
+    if (!form.prerequisitesMet && local::runsNodesOf(module)) {
+        attempt("offer", local::requireUsable);
     }
     if (!basics.script.isEmpty() && !QFileInfo(basics.script).isReadable()) {
         problems["script"] = "There is no such file or folder.";

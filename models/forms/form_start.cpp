@@ -1,9 +1,9 @@
 #include "models/forms/form_start.h"
 
 #include "models/tasks/background.h"
+#include "services/cloud/provider.h"
 #include "services/core/log.h"
 #include "services/deploy/deployment_folder.h"
-#include "services/providers/provider.h"
 
 namespace hpcdeck::forms {
 namespace {
@@ -21,7 +21,7 @@ catalog::Module moduleOffered(const QString& offer, Progress& progress)
 QString lastOffer(const store::Store& store)
 {
     const QString last = store.setting(lastOfferSetting).toString();
-    return deploy::loadDraft(store, last).id.isEmpty() ? providers::defaultProvider().name() : last;
+    return deploy::loadDraft(store, last).id.isEmpty() ? catalog::providerWithoutCloud() : last;
 }
 
 bool isOneClustersOwn(const catalog::Module& module, const catalog::Input& input)
@@ -32,8 +32,9 @@ bool isOneClustersOwn(const catalog::Module& module, const catalog::Input& input
     if (module.hasGeneratedRoot()) {
         return false;
     }
+    const cloud::Cloud* cloud = cloud::providerCalled(module.provider).cloud();
     return input.name == "requester_unique_id" ||
-           providers::providerCalled(module.provider).uniqueInputs().contains(input.name);
+           (cloud != nullptr && cloud->uniqueInputs.contains(input.name));
 }
 
 // The form may be gone when it fails. Its next check tells of a store that cannot be used, and of a reference

@@ -5,7 +5,7 @@
 #include "models/forms/value_row.h"
 #include "services/catalog/values.h"
 #include "services/core/text.h"
-#include "services/providers/provider.h"
+#include "services/local/machine.h"
 
 namespace hpcdeck::forms {
 namespace {
@@ -85,8 +85,8 @@ FormRow inputRow(const InputTree& tree, const InputNode& node, const catalog::In
     if (node.own.isUndefined() && !input.fedBy.isEmpty()) {
         row.placeholder = "from " + input.fedBy.join(", ");
     } else if (node.own.isUndefined() && input.name == "requester_unique_id" &&
-               providers::providerCalled(tree.module().provider).isOneMachine()) {
-        row.placeholder = "one of its own";
+               local::isLocal(tree.module().provider)) {
+        row.placeholder = "generated if left empty";
     }
     if (row.kind == FormRow::Kind::Text && !input.choices.isEmpty()) {
         row.kind = FormRow::Kind::Choice;

@@ -13,6 +13,7 @@ const QList<Place>& generalPlaces()
         {"preferences", "Preferences", "The general settings, alerts and their webhook, and Vault"},
         {"new", "New cluster…", "Create a cluster; a module's name may follow"},
         {"attach", "Attach…", "Watch a cluster that exists, or adopt a deployment"},
+        {"homes", "Kept homes…", "Create a cluster on the home of a destroyed one, or delete that home"},
         {"quit", "Quit", "Work that is under way is finished first"},
     };
     return all;

@@ -6,7 +6,7 @@
 namespace hpcdeck::tables {
 namespace {
 
-using providers::Price;
+using cloud::Price;
 
 Cell moneyCell(const std::optional<Price>& price, int hours)
 {
@@ -29,16 +29,16 @@ QJsonValue currencyJson(const std::optional<Price>& price)
 
 } // namespace
 
-SharedTable regionsTable(const QList<providers::Region>& regions)
+SharedTable regionsTable(const QList<cloud::Region>& regions)
 {
-    using Row = providers::Region;
+    using Row = cloud::Region;
     return makeTable(regions, shapeOf<Row>({textField("name", "Region", &Row::name),
                                             textField("location", "Location", &Row::location)}));
 }
 
-SharedTable flavorsTable(const QList<providers::Flavor>& flavors)
+SharedTable flavorsTable(const QList<cloud::Flavor>& flavors)
 {
-    using Row = providers::Flavor;
+    using Row = cloud::Flavor;
     const auto json = [](const Row& row) {
         return QJsonObject{{"name", row.name},
                            {"vcpus", row.vcpus},
@@ -86,6 +86,29 @@ SharedTable leftoversTable(const QList<workflows::Leftover>& leftovers)
         {"Id", [](const Row& row) { return Cell{row.resource.id}; }},
     };
     return makeTable(leftovers, {[](const Row& row) { return row.resource.id; }, columns, json});
+}
+
+SharedTable homesTable(const QList<deploy::KeptHome>& homes)
+{
+    using Row = deploy::KeptHome;
+    const auto json = [](const Row& row) {
+        return QJsonObject{{"name", row.name},
+                           {"id", row.id},
+                           {"provider", row.provider},
+                           {"account", orNull(row.account)},
+                           {"region", orNull(row.volume.region)},
+                           {"size_gb", row.volume.sizeGb},
+                           {"per_month", moneyJson(row.price, Price::hoursPerMonth)},
+                           {"currency", currencyJson(row.price)}};
+    };
+    const QList<RowTable<Row>::Column> columns{
+        {"Home of", [](const Row& row) { return Cell{row.name}; }},
+        {"Provider", [](const Row& row) { return Cell{row.provider}; }},
+        {"Size in GB", [](const Row& row) { return Cell::number(row.volume.sizeGb); }},
+        {"Per month", [](const Row& row) { return moneyCell(row.price, Price::hoursPerMonth); }},
+        {"Id", [](const Row& row) { return Cell{row.id}; }},
+    };
+    return makeTable(homes, {[](const Row& row) { return row.id; }, columns, json});
 }
 
 SharedTable costsTable(const QList<monitor::Cost>& costs)

@@ -54,7 +54,7 @@ Cell queueCell(const Summary& row)
 
 Cell costCell(const Summary& row)
 {
-    const std::optional<providers::Price> price = monitor::lastKnownPrice(row.cluster);
+    const std::optional<cloud::Price> price = monitor::lastKnownPrice(row.cluster);
     return price ? Cell{deploy::moneyText(price->perMonth(), price->currency), price->perMonth()}
                  : Cell::none();
 }
@@ -85,17 +85,18 @@ QJsonObject withLastHealth(const Summary& row)
 QList<Link> clusterLinks(const Summary& row)
 {
     const QString& name = row.cluster.name;
-    QList<Link> links{{.title = "Open", .cluster = name, .view = "overview", .column = 0}};
+    QList<Link> links{{.title = "Open", .cluster = name, .view = "overview", .column = "Cluster"}};
     if (row.usage) {
-        links << Link{.title = "Show its nodes", .cluster = name, .view = "nodes", .column = 3}
-              << Link{.title = "Show its jobs", .cluster = name, .view = "jobs", .column = 6};
+        links << Link{.title = "Show its nodes", .cluster = name, .view = "nodes", .column = "Nodes"}
+              << Link{.title = "Show its jobs", .cluster = name, .view = "jobs", .column = "Jobs"};
     }
     if (row.usage && row.usage->gpus > 0) {
         links << details::gpuUsersOf(name);
-        links.last().column = 5;
+        links.last().column = "GPUs";
     }
     if (row.isRenewalDue()) {
-        links << Link{.title = "Renew the password…", .cluster = name, .action = "renew", .column = 7};
+        links << Link{
+            .title = "Renew the password…", .cluster = name, .action = "renew", .column = "Password"};
     }
     return links;
 }

@@ -47,10 +47,9 @@ public:
                            .cluster = origin.cluster,
                            .view = m_view,
                            .key = origin.table.key(origin.row),
-                           .column = 1}};
+                           .column = m_empty->titles().first()}};
         for (Link link : origin.table.links(origin.row)) {
             link.cluster = origin.cluster;
-            link.column += link.column < 0 ? 0 : 1;
             links << link;
         }
         return links;

@@ -25,7 +25,7 @@ struct Link {
     // The action's reason, or what a general place starts with, such as a path in Vault.
     QString argument;
 
-    int column = -1; // The cell of its row that shows as this link, if any does.
+    QString column; // The title of the cell in its row that shows as this link, if any does.
     Options options;
 };
 

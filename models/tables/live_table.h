@@ -17,7 +17,7 @@ public:
     LiveTable(const TableSpec& spec, TableModel& rows, Services& services);
 
     const TableSpec& spec() const { return m_spec; }
-    // The view is null before the first good refresh, and `errands` where the cluster has no watch.
+    // The view is null before the first good refresh, and `backgroundQueries` where the cluster has no watch.
     void present(const Cluster& cluster, const monitor::SharedView& view,
                  const std::shared_ptr<slurm::ScriptRunner>& backgroundQueries);
 

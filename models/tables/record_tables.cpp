@@ -110,8 +110,10 @@ SharedTable briefFindingsTable(const QList<Finding>& findings)
     shape.links = [](const Finding& row) {
         QList<Link> links = details::remediesOf(row);
         if (!row.cluster.isEmpty()) {
-            links << Link{
-                .title = "Open " + row.cluster, .cluster = row.cluster, .view = "overview", .column = 1};
+            links << Link{.title = "Open " + row.cluster,
+                          .cluster = row.cluster,
+                          .view = "overview",
+                          .column = "Cluster"};
         }
         return links;
     };
@@ -215,22 +217,22 @@ SharedTable entriesTable(const QList<vault::VaultEntry>& entries, bool withMetad
     return makeTable(entries, shape);
 }
 
-SharedTable accountsTable(const QList<providers::Account>& accounts)
+SharedTable accountsTable(const QList<cloud::Account>& accounts)
 {
-    const auto json = [](const providers::Account& row) {
+    const auto json = [](const cloud::Account& row) {
         return QJsonObject{{"name", row.name},
                            {"provider", row.provider},
                            {"reference", row.reference},
                            {"updated", orNull(row.updated)},
                            {"settings", row.settings}};
     };
-    return makeTable<providers::Account>(
-        accounts, {[](const providers::Account& row) { return row.provider + '/' + row.name; },
-                   {{"Account", [](const providers::Account& row) { return Cell{row.name}; }},
-                    {"Provider", [](const providers::Account& row) { return Cell{row.provider}; }},
-                    {"Project", [](const providers::Account& row) { return Cell{row.project()}; }},
-                    {"Updated", [](const providers::Account& row) { return Cell::time(row.updated); }},
-                    {"Reference", [](const providers::Account& row) { return Cell{row.reference}; }}},
+    return makeTable<cloud::Account>(
+        accounts, {[](const cloud::Account& row) { return row.provider + '/' + row.name; },
+                   {{"Account", [](const cloud::Account& row) { return Cell{row.name}; }},
+                    {"Provider", [](const cloud::Account& row) { return Cell{row.provider}; }},
+                    {"Project", [](const cloud::Account& row) { return Cell{row.project()}; }},
+                    {"Updated", [](const cloud::Account& row) { return Cell::time(row.updated); }},
+                    {"Reference", [](const cloud::Account& row) { return Cell{row.reference}; }}},
                    json});
 }
 

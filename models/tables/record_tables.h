@@ -1,10 +1,10 @@
 #pragma once
 
 #include "models/tables/table.h"
+#include "services/cloud/accounts.h"
 #include "services/cluster/status.h"
 #include "services/core/progress.h"
 #include "services/credentials/owners.h"
-#include "services/providers/accounts.h"
 #include "services/slurm/snapshot.h"
 #include "services/store/journal.h"
 #include "services/store/settings.h"
@@ -20,7 +20,7 @@ SharedTable changesTable(const QList<Change>& changes);
 // With clusters, it names the one that each path belongs to.
 SharedTable entriesTable(const QList<vault::VaultEntry>& entries, bool withMetadata,
                          const std::optional<credentials::Owners>& owners = {});
-SharedTable accountsTable(const QList<providers::Account>& accounts);
+SharedTable accountsTable(const QList<cloud::Account>& accounts);
 SharedTable settingsTable(const QList<store::Setting>& settings);
 SharedTable resourcesTable(const store::Deployment& deployment);
 // A row for each leaf.

@@ -42,6 +42,10 @@ public:
     QString filterDoubt() const { return m_shown->doubt; }
     // Whole filters that complete its last term.
     QStringList completions() const { return m_shown->completions; }
+    bool showsAs(const Link& link, int column) const
+    {
+        return !link.column.isEmpty() && link.column == m_shown->titles.value(column);
+    }
     QList<Link> links(int row) const { return table()->links(rows()[row]); }
     bool isSettled() const { return !m_arranging; }
 

@@ -17,10 +17,29 @@
 namespace hpcdeck::catalog {
 namespace {
 
-QJsonObject hintsOf(const QString& moduleName)
+const QJsonObject& hpcHints()
 {
-    const QString file = ":/modules/" + moduleName + "/hints.json";
-    return QFile::exists(file) ? readJsonObject(file) : QJsonObject();
+    static const QJsonObject hints = readJsonObject(":/modules/hpc/hints.json");
+    return hints;
+}
+
+void applyHpcHints(Module& module)
+{
+    QJsonArray hints = hpcHints()["inputs"].toArray();
+    for (const QJsonValue hint : descriptionOfProvider(module.provider).value("inputs").toArray()) {
+        hints << hint;
+    }
+    applyHints(hints, module);
+}
+
+// Those of the providers are all there, as a resource's name tells whose it is.
+QJsonObject hpcTitles()
+{
+    QVariantMap titles = hpcHints()["resources"].toObject().toVariantMap();
+    for (const QString& provider : hpcProviders()) {
+        titles.insert(descriptionOfProvider(provider).value("resources").toObject().toVariantMap());
+    }
+    return QJsonObject::fromVariantMap(titles);
 }
 
 QString digestOfBuiltIns()
@@ -63,7 +82,17 @@ Module hpcFor(const QString& provider)
                                ". `hpcdeck module list` has modules for other clouds.",
                            "provider");
     }
-    return readHpc(builtInFolder() + "/hpc", provider);
+    Module module = readHpc(builtInFolder() + "/hpc", provider);
+    // The module's own default stays, so that no running cluster changes with it.
+    for (const QJsonValue hint : hpcHints()["inputs"].toArray()) {
+        for (Input& input : module.inputs) {
+            if (input.name == hint["name"] && !hint["for_new_cluster"].isUndefined()) {
+                input.defaultValue = hint["for_new_cluster"];
+                input.supplied = true;
+            }
+        }
+    }
+    return module;
 }
 
 Module moduleCalled(const QString& text, Progress& progress)
@@ -92,15 +121,6 @@ Module moduleCalled(const QString& text, Progress& progress)
 
 } // namespace
 
-QStringList hpcProviders()
-{
-    QStringList providers;
-    for (const QJsonValue hint : hintsOf("hpc").value("providers").toArray()) {
-        providers << hint["name"].toString();
-    }
-    return providers;
-}
-
 QString builtInFolder()
 {
     static const QString digest = digestOfBuiltIns();
@@ -117,9 +137,9 @@ QString builtInFolder()
 void entitle(const QString& moduleName, QList<Change>& changes)
 {
     static const QRegularExpression resource(R"re(([\w-]+\.[\w-]+)(?:\["?(.*?)"?\])?\z)re");
-    const QJsonValue titles = hintsOf(moduleName).value("resources");
+    static const QJsonObject titles = hpcTitles();
     for (Change& change : changes) {
-        if (titles.isUndefined()) {
+        if (moduleName != "hpc") {
             static const QRegularExpression modules(R"(\bmodule\.(main\.)?)");
             change.title = QString(change.address).remove(modules);
         } else {
@@ -137,16 +157,16 @@ Module readHpc(const QString& root, const QString& folder)
                   .root = root,
                   .parts = {readPart(root, folder)}};
     module.inputs = module.first().inputs;
-    applyHints(hintsOf("hpc").value("inputs").toArray(), module);
+    applyHpcHints(module);
     return module;
 }
 
 QList<CatalogItem> items()
 {
     QList<CatalogItem> all;
-    for (const QJsonValue hint : hintsOf("hpc").value("providers").toArray()) {
-        all << CatalogItem{"hpc", hint["name"].toString(), hint["title"].toString(),
-                           hint["description"].toString()};
+    for (const QString& provider : hpcProviders()) {
+        const QJsonObject about = descriptionOfProvider(provider);
+        all << CatalogItem{"hpc", provider, about["title"].toString(), about["description"].toString()};
     }
     for (const QFileInfo& file :
          QDir(":/catalog").entryInfoList({"*.json"}, QDir::Files, QDir::Name | QDir::Reversed)) {
@@ -175,7 +195,7 @@ Module module(const QString& nameOrSource, const QString& provider, Progress& pr
         if (!provider.isEmpty()) {
             found.provider = provider;
         }
-        applyHints(hintsOf("hpc").value("inputs").toArray(), found);
+        applyHpcHints(found);
     } else if (!provider.isEmpty() && provider != providerWithoutCloud() &&
                found.provider == providerWithoutCloud()) {
         // Its resources are in modules that it calls, so it could not tell.

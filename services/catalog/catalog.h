@@ -1,6 +1,7 @@
 #pragma once
 
 #include "services/catalog/module.h"
+#include "services/catalog/provider_names.h"
 #include "services/catalog/source.h"
 
 namespace hpcdeck::catalog {
@@ -21,7 +22,6 @@ struct CatalogItem {
 // The modules that clusters are made from: hpc, the ready entries, and those that the operator has added. Any
 // thread may call these.
 
-QStringList hpcProviders();
 // The folder that holds the modules shipped in the program.
 QString builtInFolder();
 // Puts each change in the operator's words, as far as the module's hints know them.
@@ -30,7 +30,7 @@ void entitle(const QString& moduleName, QList<Change>& changes);
 Module readHpc(const QString& root, const QString& folder);
 
 QList<CatalogItem> items();
-// By its name in the catalog, such as hpc/ovh, or by its source. A ready entry is fetched on first use.
+// By its name in the catalog, such as hpc/local, or by its source. A ready entry is fetched on first use.
 // `provider` may be empty. Throws where there is no such module, or it is not for that provider.
 Module module(const QString& nameOrSource, const QString& provider, Progress& progress);
 Module module(const QString& nameOrSource, const QString& provider = {});

@@ -209,9 +209,10 @@ void applyHints(const QJsonArray& hints, Module& module)
         input.label = hint["label"].toString(input.label);
         input.page = hint["page"].toString(input.page);
         input.description = hint["help"].toString(input.description);
-        input.hidden = hint["hidden"].toBool() ||
-                       (hint["cloud_only"].toBool() && module.provider == providerWithoutCloud());
-        input.columns = hint["columns"].toArray();
+        const bool isLocal = module.provider == providerWithoutCloud();
+        input.hidden = hint["hidden"].toBool() || (hint["cloud_only"].toBool() && isLocal);
+        input.columns =
+            hint[isLocal && hint["local_columns"].isArray() ? "local_columns" : "columns"].toArray();
         if (hint["type"].isString()) {
             input.type = Type::parse(hint["type"].toString());
         }

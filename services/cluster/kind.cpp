@@ -1,5 +1,7 @@
 #include "services/cluster/kind.h"
 
+#include "services/cloud/provider.h"
+#include "services/cluster/manifest.h"
 #include "services/core/lock.h"
 #include "services/tofu/address.h"
 
@@ -18,11 +20,11 @@ bool recordAllows(const Cluster& cluster, Ability ability)
     case Ability::Renew:
     case Ability::ProveRenewal: return !deployment.marker.isEmpty();
     case Ability::HandOver: return !cluster.credentialsRef.isEmpty() && !cluster.access.host.isEmpty();
-    case Ability::ReplaceNodes: return !deployment.computeNodes.isEmpty();
-    case Ability::ManageAccess:
-        return std::any_of(
-            deployment.resources.begin(), deployment.resources.end(),
-            [](const QString& address) { return address.endsWith(u".terraform_data.head_credentials"); });
+    case Ability::ReplaceNodes: return !deployment.spec.computeNodes().isEmpty();
+    case Ability::ManageAccess: return Manifest(deployment).hasAccessStep();
+    case Ability::KeepPartitions: return Manifest(deployment).keepsPartitions();
+    case Ability::KeepHome: return deployment.spec.hasVolume();
+    case Ability::MoveHome:
     case Ability::Upgrade:
     case Ability::Stop:
     case Ability::Start:
@@ -45,10 +47,7 @@ public:
         }
     }
 
-    const providers::Provider& provider(const Cluster& cluster) const override
-    {
-        return providers::providerCalled(cluster.providerInReference());
-    }
+    QString provider(const Cluster& cluster) const override { return cluster.providerInReference(); }
 };
 
 class MadeToContract : public Kind {
@@ -56,26 +55,24 @@ public:
     bool can(const Cluster& cluster, Ability ability) const override
     {
         const store::Deployment& deployment = cluster.deployment;
-        const bool hasPower = !deployment.nodesFolder.isEmpty() || provider(cluster).canStopInstances();
+        const bool hasPower = !deployment.nodesFolder.isEmpty() || cloudWithAdapterOf(cluster) != nullptr;
         switch (ability) {
         case Ability::Upgrade: return deployment.moduleFolder == "catalog/hpc/" + cluster.provider;
+        case Ability::MoveHome: return can(cluster, Ability::Upgrade) && !deployment.spec.hasVolume();
         case Ability::Stop: return hasPower && !deployment.stopped;
         case Ability::Start: return deployment.stopped;
         default: return recordAllows(cluster, ability);
         }
     }
 
-    const providers::Provider& provider(const Cluster& cluster) const override
-    {
-        return providers::providerCalled(cluster.provider);
-    }
+    QString provider(const Cluster& cluster) const override { return cluster.provider; }
 
     QStringList clouds(const Cluster& cluster) const override
     {
         return isBilled(cluster) ? QStringList(cluster.provider) : QStringList();
     }
 
-    bool isBilled(const Cluster& cluster) const override { return !provider(cluster).isOneMachine(); }
+    bool isBilled(const Cluster& cluster) const override { return !isLocal(cluster); }
     bool answersForNodes() const override { return true; }
 
     QString lossOnDestroy() const override
@@ -91,7 +88,7 @@ public:
     {
         switch (ability) {
         case Ability::Watch:
-        case Ability::LogIn: return cluster.hasWayIn() || cluster.pending.operation == "create";
+        case Ability::LogIn: return cluster.hasWayIn() || cluster.pending.work == Work::Create;
         case Ability::ProveRenewal: return false;
         case Ability::ListResources: return true;
         default: return recordAllows(cluster, ability);
@@ -104,10 +101,7 @@ public:
     }
 
     // What a provider knows of nodes holds for its own hpc module alone.
-    const providers::Provider& provider(const Cluster& /*cluster*/) const override
-    {
-        return providers::providerCalled({});
-    }
+    QString provider(const Cluster& /*cluster*/) const override { return {}; }
 
     QStringList clouds(const Cluster& cluster) const override { return cluster.deployment.clouds; }
 
@@ -139,9 +133,15 @@ const Kind& kindOf(const Cluster& cluster)
     return madeToContract;
 }
 
-const providers::Provider& providerOf(const Cluster& cluster)
+bool isLocal(const Cluster& cluster)
 {
-    return kindOf(cluster).provider(cluster);
+    return local::isLocal(kindOf(cluster).provider(cluster));
+}
+
+const cloud::Cloud* cloudWithAdapterOf(const Cluster& cluster)
+{
+    const cloud::Cloud* cloud = cloud::providerCalled(kindOf(cluster).provider(cluster)).cloud();
+    return cloud != nullptr && cloud->hasAdapter() ? cloud : nullptr;
 }
 
 bool can(const Cluster& cluster, Ability ability)

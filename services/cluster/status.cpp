@@ -120,7 +120,7 @@ Status statusOf(const Cluster& cluster)
     if (cluster.pending) {
         return statusOf(cluster.pending);
     }
-    const bool isStopped = cluster.deployment.stopped || providerOf(cluster).isStopped(cluster);
+    const bool isStopped = cluster.deployment.stopped || local::LocalNodes(cluster).isStopped();
     return isStopped ? Status::Stopped : Status::Ready;
 }
 

@@ -53,7 +53,7 @@ Output ThroughHead::run(const QString& node, const QByteArray& script)
 
 QString nameOfHead(const Cluster& cluster)
 {
-    return cluster.deployment.head.isEmpty() ? "head" : cluster.deployment.head;
+    return cluster.deployment.spec.head.name.isEmpty() ? "head" : cluster.deployment.spec.head.name;
 }
 
 } // namespace hpcdeck::cluster

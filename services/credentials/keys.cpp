@@ -1,6 +1,7 @@
 #include "services/credentials/keys.h"
 
 #include "services/cluster/credential.h"
+#include "services/cluster/manifest.h"
 #include "services/cluster/through_head.h"
 #include "services/core/text.h"
 #include "services/deploy/access.h"
@@ -76,19 +77,16 @@ struct OldKeys {
 
 OldKeys oldKeysOf(deploy::Operation& operation, const QJsonObject& versions)
 {
-    const auto addressOf = [&](const char* key, const QString& first, const QString& renewed) {
-        const int version = versions[key].toInt(1) - 1;
-        return ".tls_private_key." + (version > 1 ? renewed.arg(version) : first);
-    };
-    const QString admin = addressOf("admin_key", "admin", "renewed_admin[\"%1\"]");
-    const QString head = addressOf("host_keys", "host[\"head\"]", "renewed_host[\"head %1\"]");
+    const cluster::Manifest manifest(operation.cluster.deployment);
+    const QString admin = manifest.adminKey(versions["admin_key"].toInt(1) - 1);
+    const QString head = manifest.headKey(versions["host_keys"].toInt(1) - 1);
     OldKeys old;
     for (const QJsonValue& resource :
-         deploy::resourcesInState(operation.tofu().inspectState(operation.progress))) {
+         deploy::resourcesInState(operation.tofu()->inspectState(operation.progress))) {
         const QString address = resource["address"].toString();
-        if (address.endsWith(admin)) {
+        if (address == admin) {
             old.admin = std::make_shared<Secret>(resource["values"]["private_key_openssh"].toString());
-        } else if (address.endsWith(head)) {
+        } else if (address == head) {
             old.head = resource["values"]["public_key_openssh"].toString().trimmed();
         }
     }
@@ -136,11 +134,12 @@ void proveOldKeysRefused(deploy::Operation& operation, const store::PendingOpera
         throw Error("The head still shows its old host key.", {}, advice);
     }
 
-    QStringList nodes = QStringList(cluster.deployment.head) + cluster.deployment.computeNodes;
+    QStringList nodes = cluster.deployment.spec.allNodes();
     nodes.removeIf([&](const QString& node) { return behind.contains(node); });
     enum class Proof { Given, OldKeyWorks, NoAnswer };
     const QList<Proof> proofs = through.map(nodes, [&](const QString& node) {
-        ssh::Endpoint login = node == cluster.deployment.head ? through.head() : through.endpointOf(node);
+        ssh::Endpoint login =
+            node == cluster.deployment.spec.head.name ? through.head() : through.endpointOf(node);
         login.privateKey = hasNewAdminKey ? old.admin : login.privateKey;
         try {
             const bool getsIn = !isRefused(through, login, Error::Kind::Denied);

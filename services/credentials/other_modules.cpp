@@ -94,11 +94,11 @@ Renewed renewByMarker(deploy::Operation& operation, const RotateRequest& request
         operation.progress.require(
             {.title = "Renew the credentials of " + cluster.name + '?', .changes = plan.changes});
     }
-    const QJsonObject json = operation.tofu().inspect(plan, operation.progress);
+    const QJsonObject json = operation.tofu()->inspect(plan, operation.progress);
     deploy::requireConsentDespite(deploy::doubtsAboutApplying(json, cluster),
                                   "Going on makes everything again.", operation);
     deploy::learnFromPlan(json, cluster);
-    operation.begin({.operation = "rotate"});
+    operation.begin({Work::Rotate});
     deploy::learnOutputs(operation, operation.apply(plan));
     if (proof.isObject()) {
         operation.save();

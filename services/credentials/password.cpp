@@ -2,6 +2,7 @@
 
 #include "services/cluster/kind.h"
 #include "services/cluster/login.h"
+#include "services/cluster/manifest.h"
 #include "services/cluster/status.h"
 #include "services/core/text.h"
 #include "services/credentials/lock_out.h"
@@ -91,8 +92,8 @@ QStringList absentNodes(const Cluster& cluster, Services& services)
     Progress unasked;
     const slurm::SharedSnapshot snapshot =
         cluster::connectTo(cluster, services, unasked).snapshot(unasked, {&slurm::queries::nodes()});
-    QStringList nodes = deploy::unregisteredNodes(cluster.deployment.computeNodes, *snapshot) +
-                        cluster::providerOf(cluster).stoppedNodes(cluster);
+    QStringList nodes = deploy::unregisteredNodes(cluster.deployment.spec.computeNodes(), *snapshot) +
+                        local::LocalNodes(cluster).stoppedNodes();
     nodes.removeDuplicates();
     return nodes;
 }
@@ -113,17 +114,13 @@ QString nextMarker(const QString& stored, const QString& published)
 
 void requireOnlyCredentialChanges(const tofu::Plan& plan, const store::Deployment& deployment)
 {
-    static const QRegularExpression password(R"(\.random_password\.[\w-]+\z)");
-    static const QRegularExpression sshStep(
-        R"(\.(terraform_data|null_resource)\.[\w-]*(password|credential)[\w-]*\z)");
+    const cluster::Manifest manifest(deployment);
     QStringList others;
     bool renews = false;
     for (const Change& change : plan.changes) {
-        const bool ours = change.address.startsWith("module." + deployment.moduleCall + '.') &&
-                          change.action != Change::Action::Destroy;
-        renews = renews || (ours && change.address.contains(password));
-        if (!ours || !(change.address.contains(password) || change.address.contains(sshStep) ||
-                       deployment.entryAddresses.contains(change.address))) {
+        const bool stays = change.action != Change::Action::Destroy;
+        renews = renews || (stays && manifest.isPassword(change.address));
+        if (!stays || !manifest.isOfPassword(change.address)) {
             others << change.verb() + ' ' + change.address;
         }
     }

@@ -24,7 +24,7 @@ void changePeople(const QString& verb, const PersonRequest& request, Services& s
         const Cluster& cluster = operation.cluster;
         deploy::requireAccessStep(cluster);
         cluster::requireNotStopped(cluster);
-        if (QStringList{"rotate", "destroy", "stop"}.contains(cluster.pending.operation)) {
+        if (cluster.pending.isAnyOf({Work::Rotate, Work::Destroy, Work::Stop})) {
             throw Error(cluster.name + " has an unfinished " + cluster.pending.title() + '.', {},
                         "Run `hpcdeck recover " + cluster.name + "` first.");
         }
@@ -56,7 +56,7 @@ void applyUsers(deploy::Operation& operation, const tofu::Plan& plan)
 {
     // From here on they may exist, so that they can be listed and removed after a failure.
     operation.cluster.deployment.users = operation.folder().inputs().value("users").toObject();
-    operation.beginBeside({"access"});
+    operation.beginBeside({Work::Access});
     deploy::applyAccess(operation, plan);
 }
 

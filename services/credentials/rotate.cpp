@@ -26,11 +26,11 @@ void requireRenewable(const Cluster& cluster, const QStringList& what)
     }
     cluster::requireNotStopped(cluster);
     // Another module's renewal is a whole apply, which would also carry out what is unfinished.
-    const QString left = cluster.pending.operation;
+    const Work left = cluster.pending.work;
     const bool needsWholeApply = !cluster::can(cluster, cluster::Ability::ProveRenewal);
-    const bool hasNoHead = left == "destroy" || left == "stop" || cluster.access.host.isEmpty();
-    if (cluster.pending && left != "rotate" && (needsWholeApply || hasNoHead)) {
-        throw Error(cluster.name + " has an unfinished " + left + '.', {},
+    const bool hasNoHead = left == Work::Destroy || left == Work::Stop || cluster.access.host.isEmpty();
+    if (cluster.pending && left != Work::Rotate && (needsWholeApply || hasNoHead)) {
+        throw Error(cluster.name + " has an unfinished " + cluster.pending.title() + '.', {},
                     "Run `hpcdeck recover " + cluster.name + "` first.");
     }
 }
@@ -51,8 +51,8 @@ void review(const store::PendingOperation& pending, const deploy::Operation& ope
 store::PendingOperation pendingFor(const RotateRequest& request, const store::PendingOperation& left)
 {
     store::PendingOperation pending{
-        .operation = "rotate", .revoke = request.revoke, .credentials = request.what};
-    if (left.operation == "rotate") {
+        .work = Work::Rotate, .revoke = request.revoke, .credentials = request.what};
+    if (left.work == Work::Rotate) {
         pending.revoke |= left.revoke;
         pending.credentials =
             cluster::credentialNames(cluster::credentialNames(left.credentials) + request.what);
@@ -75,12 +75,12 @@ QList<Renewed> renew(deploy::Operation& operation, const RotateRequest& request)
         review(pending, operation);
     }
 
-    if (pending.credentials.contains("munge") && left.operation != "rotate") {
+    if (pending.credentials.contains("munge") && left.work != Work::Rotate) {
         requireBusyNodesAnswer(operation);
     }
 
     QList<Renewed> renewed;
-    if (left.operation == "rotate" && !left.keyVersions.isEmpty()) {
+    if (left.work == Work::Rotate && !left.keyVersions.isEmpty()) {
         renewed << renewKeys(operation, left);
         pending.credentials.removeIf([&](const QString& name) { return left.credentials.contains(name); });
     }

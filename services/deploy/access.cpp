@@ -2,13 +2,12 @@
 
 #include "services/cluster/kind.h"
 #include "services/cluster/login.h"
+#include "services/cluster/manifest.h"
 #include "services/core/text.h"
 #include "services/deploy/node_resources.h"
 #include "services/deploy/provision.h"
 #include "services/deploy/revision.h"
 #include "services/slurm/host_list.h"
-
-#include <QRegularExpression>
 
 namespace hpcdeck::deploy {
 namespace {
@@ -28,20 +27,11 @@ stat -f -c '%a %S %c %d' /etc /var/lib /run |
   awk '$1 * $2 < 1048576 || ($3 > 0 && $4 == 0) { full = 1 } END { exit !full }'
 )sh";
 
-QString accessModuleOf(const Cluster& cluster)
+void requireOnlyAccessChanges(const tofu::Plan& plan, const cluster::Manifest& manifest)
 {
-    const QString step = cluster.deployment.resources.filter(".terraform_data.head_credentials").value(0);
-    return step.section('.', 0, -3);
-}
-
-void requireOnlyAccessChanges(const tofu::Plan& plan, const QString& module)
-{
-    static const QRegularExpression ofAccess(
-        R"(\A\.(\w+\.(renewed_\w+|person|consumer)|vault_kv_secret_v2\.admin)"
-        R"(|terraform_data\.(access|head_credentials|renewal_time|set_password))(\[.*\])?\z)");
     QStringList others;
     for (const Change& change : plan.changes) {
-        if (!change.address.startsWith(module) || !change.address.mid(module.size()).contains(ofAccess)) {
+        if (!manifest.isOfAccess(change.address)) {
             others << change.verb() + ' ' + change.address;
         }
     }
@@ -60,7 +50,7 @@ bool keepsRetiredKeys(const QJsonObject& versions)
 void applyAsPartOrAlone(Operation& operation, const tofu::Plan& plan)
 {
     const bool isPart = operation.hasBegun();
-    operation.beginBeside(isPart ? operation.cluster.pending : store::PendingOperation{"access"});
+    operation.beginBeside(isPart ? operation.cluster.pending : store::PendingOperation{Work::Access});
     applyAccess(operation, plan);
     if (!isPart) {
         operation.finish();
@@ -75,7 +65,7 @@ OutdatedNodes outdatedNodesIn(const Output& answer, const Cluster& cluster)
         if (!line.startsWith("@up ") && !line.startsWith("@down ")) {
             continue;
         }
-        if (!cluster.deployment.computeNodes.contains(node)) {
+        if (!cluster.deployment.spec.hasComputeNode(node)) {
             behind.hasRemovedNodes = true;
             continue;
         }
@@ -130,7 +120,7 @@ void requireVaultAndHead(const Operation& operation)
     } catch (const Error& error) {
         operation.progress.throwIfCancelled();
         QString advice = error.advice();
-        if (cluster::providerOf(cluster).isStopped(cluster)) {
+        if (local::LocalNodes(cluster).isStopped()) {
             advice = "`hpcdeck recover " + cluster.name + "` starts it again.";
         }
         throw Error("The head of " + cluster.name + " cannot be reached, so nothing was changed.",
@@ -175,8 +165,8 @@ QJsonObject accessInput(Operation& operation, const QString& name)
     // The script may compute it.
     operation.repairState();
     operation.ensureInitialised();
-    for (const QJsonValue& resource : resourcesInState(operation.tofu().inspectState(operation.progress))) {
-        if (resource["address"] == accessModuleOf(operation.cluster) + ".terraform_data.access") {
+    for (const QJsonValue& resource : resourcesInState(operation.tofu()->inspectState(operation.progress))) {
+        if (resource["address"] == cluster::Manifest(operation.cluster.deployment).accessStep()) {
             return resource["values"]["input"][name].toObject();
         }
     }
@@ -189,14 +179,13 @@ tofu::Plan planAccess(Operation& operation, const QJsonObject& values, bool agai
     if (!values.isEmpty()) {
         operation.propose(values);
     }
-    const QString module = accessModuleOf(operation.cluster);
-    tofu::PlanOptions options{.targets = operation.cluster.deployment.entryAddresses};
-    options.targets << module + ".terraform_data.access" << module + ".vault_kv_secret_v2.person";
+    const cluster::Manifest manifest(operation.cluster.deployment);
+    tofu::PlanOptions options{.targets = manifest.accessTargets()};
     if (again) {
-        options.replace << module + ".terraform_data.access";
+        options.replace << manifest.accessStep();
     }
     tofu::Plan plan = operation.plan(options);
-    requireOnlyAccessChanges(plan, module);
+    requireOnlyAccessChanges(plan, manifest);
     return plan;
 }
 

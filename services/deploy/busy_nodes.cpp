@@ -52,7 +52,7 @@ bool hasJobProcesses(const QStringList& nodes, const Cluster& cluster, const Ope
 bool consumerSeesJobs(Cluster cluster, const Operation& operation)
 {
     cluster.adminRef.clear();
-    const QStringList& nodes = cluster.deployment.computeNodes;
+    const QStringList& nodes = cluster.deployment.spec.computeNodes();
     try {
         const slurm::SharedSnapshot now = AdminsSlurm(cluster, operation.services, operation.progress).look();
         return !slurm::jobsOn(nodes, *now).isEmpty();
@@ -175,7 +175,7 @@ void emptyNodes(QStringList nodes, const QString& reason, QString way, const Clu
                 const Operation& operation)
 {
     Progress& progress = operation.progress;
-    const QStringList stopped = cluster::providerOf(cluster).stoppedNodes(cluster);
+    const QStringList stopped = local::LocalNodes(cluster).stoppedNodes();
     nodes.removeIf([&](const QString& node) { return stopped.contains(node); });
     if (nodes.isEmpty()) {
         return;
@@ -187,7 +187,7 @@ void emptyNodes(QStringList nodes, const QString& reason, QString way, const Clu
     } catch (const Error& error) {
         progress.throwIfCancelled();
         // A stop has drained the nodes, and only the end of a start resumes them.
-        const bool isDrained = QStringList{"stop", "start"}.contains(cluster.pending.operation);
+        const bool isDrained = cluster.pending.isAnyOf({Work::Stop, Work::Start});
         if (!endsJobs(way) && !isDrained && mayHaveJobs(nodes, reason, error, cluster, operation)) {
             requireLeaveToKill(nodes, error, progress);
         }

@@ -1,61 +1,78 @@
 #include "services/deploy/cloud_order.h"
 
+#include "services/cloud/accounts.h"
+#include "services/cloud/images.h"
 #include "services/cluster/kind.h"
-#include "services/providers/accounts.h"
 
 namespace hpcdeck::deploy {
 
 bool hasCloudInputs(const catalog::Module& module)
 {
-    const QStringList names{"deployment_id",      "region",         "image",
-                            "head_flavor",        "compute_flavor", "compute_cpus",
-                            "compute_node_count", "gateway_model"};
-    return std::all_of(names.begin(), names.end(),
-                       [&](const QString& name) { return module.input(name) != nullptr; });
+    const QStringList names{"deployment_id", "region",         "image",
+                            "head_flavor",   "compute_flavor", "compute_node_count"};
+    return std::ranges::all_of(names, [&](const QString& name) { return module.input(name) != nullptr; });
 }
 
-std::optional<CloudOrder> cloudOrderOf(const Cluster& cluster, Services& services, Progress& progress)
+std::unique_ptr<cloud::Project> projectOf(const Cluster& cluster, Services& services, Progress& progress)
 {
-    const providers::Provider& provider = cluster::providerOf(cluster);
+    const cloud::Cloud* cloud = cluster::cloudWithAdapterOf(cluster);
     const DeploymentFolder folder(cluster.deployment);
-    if (provider.cloud() == nullptr || cluster.deployment.account.isEmpty() || !folder.exists()) {
-        return std::nullopt;
+    if (cloud == nullptr || cluster.deployment.account.isEmpty() || !folder.exists()) {
+        return nullptr;
     }
     bool complete = false;
-    QJsonObject inputs = folder.values(&complete);
-    const catalog::Module module = folder.module();
-    if (!complete || !hasCloudInputs(module)) {
-        return std::nullopt;
+    const QJsonObject values = folder.values(&complete);
+    if (!complete && !values.contains(cloud->projectInput)) {
+        return nullptr;
     }
+    return cloud::openAccount(services.vault(cluster), cloud->name, cluster.deployment.account, progress,
+                              values);
+}
+
+CloudOrder CloudOrder::of(const Cluster& cluster)
+{
+    CloudOrder order{cluster.deployment.spec};
+    const DeploymentFolder folder(cluster.deployment);
+    if (cluster::cloudWithAdapterOf(cluster) == nullptr) {
+        return order;
+    }
+    order.inputs = folder.values(&order.isFromInputs);
+    const catalog::Module module = folder.module();
+    order.isFromInputs = order.isFromInputs && hasCloudInputs(module);
     for (const catalog::Input& input : module.inputs) {
-        if (inputs.value(input.name).isNull() || !inputs.contains(input.name)) {
-            inputs.insert(input.name, input.defaultValue);
+        if (order.inputs.value(input.name).isNull() || !order.inputs.contains(input.name)) {
+            order.inputs.insert(input.name, input.defaultValue);
         }
     }
-    auto api = providers::openAccount(services.vault(cluster), provider.name(), cluster.deployment.account,
-                                      progress, inputs);
-    if (!api) {
-        return std::nullopt;
+    if (order.isFromInputs) {
+        const bool isOlderThanVolumes = !order.spec.head.name.isEmpty() && !order.spec.hasVolume();
+        order.spec = store::ClusterSpec::ofInputs(order.inputs);
+        if (isOlderThanVolumes && !order.inputs.value("move_home").toBool()) {
+            order.spec.homeSizeGb = 0;
+        }
     }
-    return CloudOrder{std::move(api), inputs};
+    return order;
 }
 
-store::ListPrice CloudOrder::price() const
-{
-    const providers::Price running = api->priceOf(inputs);
-    return {running.perHour, api->priceWhileStopped(inputs).perHour, running.currency};
-}
-
-QString checkCloudOrder(Operation& operation)
+QString checkCloudOrder(const CloudOrder& order, const store::ClusterSpec& before, Operation& operation)
 {
     Progress& progress = operation.progress;
-    const std::optional<CloudOrder> order = cloudOrderOf(operation.cluster, operation.services, progress);
-    if (!order) {
+    const Cluster& cluster = operation.cluster;
+    if (cluster::cloudWithAdapterOf(cluster) == nullptr || order.spec.region.isEmpty()) {
+        return {};
+    }
+    // Another module may install Slurm in its own way.
+    if (cluster::can(cluster, cluster::Ability::Upgrade)) {
+        cloud::requireSuitableImages(order.spec, before);
+    }
+    const std::unique_ptr<cloud::Project> project = projectOf(cluster, operation.services, progress);
+    if (!project) {
         return {};
     }
     progress.step("Checking the account and its quota");
     try {
-        order->api->requireRoomFor(order->inputs, order->inputs["deployment_id"].toString());
+        project->requireRoomFor(order.spec,
+                                order.inputs["deployment_id"].toString(cluster.deployment.resourceId));
     } catch (const Error& error) {
         // Keys that are enough for OpenTofu may not be allowed to read the quota.
         if (error.topic() != Error::Topic::Permission) {
@@ -66,7 +83,7 @@ QString checkCloudOrder(Operation& operation)
     store::ListPrice& price = operation.cluster.deployment.price;
     price = {};
     try {
-        price = order->price();
+        price = project->priceOf(order.spec, order.inputs);
         return "At list prices, before tax, the cluster then costs about " +
                priceText({price.running, price.currency}) + '.';
     } catch (const Error& error) {
@@ -81,7 +98,7 @@ QString moneyText(double amount, const QString& currency)
     return (QLocale(QLocale::English).toString(amount, 'f', decimals) + ' ' + currency).trimmed();
 }
 
-QString priceText(const providers::Price& price)
+QString priceText(const cloud::Price& price)
 {
     return moneyText(price.perHour, price.currency) + " an hour, or " +
            moneyText(price.perMonth(), price.currency) + " a month";

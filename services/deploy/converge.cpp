@@ -1,150 +1,271 @@
 #include "services/deploy/converge.h"
 
+#include "services/cloud/images.h"
 #include "services/cluster/kind.h"
+#include "services/cluster/manifest.h"
 #include "services/cluster/status.h"
 #include "services/core/record.h"
 #include "services/deploy/busy_nodes.h"
 #include "services/deploy/cloud_order.h"
-#include "services/deploy/cloud_survey.h"
+#include "services/deploy/kept_home.h"
 #include "services/deploy/leftovers.h"
 #include "services/deploy/losses.h"
 #include "services/deploy/missing.h"
+#include "services/deploy/packages.h"
 #include "services/deploy/plan_facts.h"
 #include "services/deploy/provision.h"
 #include "services/deploy/readiness.h"
 #include "services/deploy/revision.h"
 #include "services/deploy/slurm_members.h"
+#include "services/deploy/volume.h"
 
 namespace hpcdeck::deploy {
 namespace {
 
-struct AssessedPlan {
-    tofu::Plan plan;
-    Losses losses;
-    QString outcome;
-    QStringList warnings;
-    QStringList doubts;
-};
-
-AssessedPlan planAndAssess(Operation& operation, const store::PendingOperation& what,
-                           const QString& busyNodes)
+void requireConsentToOrphanRisk(const Operation& operation)
 {
-    const Cluster before = operation.cluster;
-    const QStringList replace = what.replace + cluster::providerOf(before).lostResources(before);
-    AssessedPlan assessed{operation.plan({.replace = replace})};
-    const QJsonObject json = operation.tofu().inspect(assessed.plan, operation.progress);
-    learnFromPlan(json, operation.cluster);
-    requireOwnEntries(operation);
-
-    // A cluster that was never ready has nothing to lose.
-    if (what.operation != "create" && cluster::kindOf(before).answersForNodes()) {
-        assessed.losses = Losses::in(assessed.plan.changes, json["prior_state"], before.deployment);
+    const Cluster& cluster = operation.cluster;
+    QStringList here;
+    if (!operation.folder().hasBackend()) {
+        here << "its state";
     }
-    if (cluster::kindOf(before).answersForNodes()) {
-        assessed.outcome = outcomeOf(assessed.losses, assessed.plan.changes, before.deployment,
-                                     operation.cluster.deployment);
+    if (cluster.vault.isEmbedded()) {
+        here << "its credentials";
     }
-    assessed.warnings = warningsFor(assessed.losses, busyNodes, operation, before);
-    assessed.doubts = doubtsAboutApplying(json, before);
-    return assessed;
-}
-
-void agreeWithCloud(Operation& operation)
-{
-    const std::optional<CloudSurvey> survey = CloudSurvey::take(operation);
-    if (!survey) {
-        return;
-    }
-    survey->supersedeRecord();
-    survey->correctState();
-    if (!survey->unlisted().isEmpty()) {
-        survey->askToDeleteUnlisted();
-        survey->deleteUnlisted();
+    if (cluster::kindOf(cluster).isBilled(cluster) && !here.isEmpty()) {
+        operation.progress.require(
+            {.kind = Question::Kind::Consent,
+             .title = "Keep " + here.join(" and ") + " only on this machine?",
+             .detail = "If this machine is lost, the cluster goes on running and being billed, and nobody "
+                       "can renew or destroy it with hpcdeck. A shared backend and Vault in the settings "
+                       "avoid that.",
+             .consent = "local-state"});
     }
 }
 
-void startWhatExists(const Cluster& before, const tofu::Plan& plan, Progress& progress)
-{
-    try {
-        cluster::providerOf(before).start(before, progress);
-    } catch (const Error& error) {
-        // The plan may replace the very part that does not start.
-        if (plan.changes.isEmpty() || error.kind() == Error::Kind::Cancelled) {
-            throw;
+class Pipeline {
+public:
+    Pipeline(Operation& operation, store::PendingOperation what, Review review)
+        : m_operation(operation), m_progress(operation.progress), m_cluster(operation.cluster),
+          m_before(operation.cluster), m_isNew(!operation.isStored()), m_what(std::move(what)),
+          m_review(std::move(review))
+    {
+    }
+
+    QList<Change> run()
+    {
+        if (!m_review.planOnly) {
+            cluster::requireNotStopped(m_before);
         }
-        progress.warn(error.cause());
+        requireNotOlderThanHead(m_operation);
+        if (!m_review.planOnly && !m_isNew) {
+            agreeWithCloud();
+        }
+        planAndCheck();
+        assess();
+        if (m_review.planOnly) {
+            for (const QString& warning : m_doubts + m_warnings) {
+                m_progress.warn(warning);
+            }
+            return m_plan.changes;
+        }
+        ask();
+        apply();
+        return m_plan.changes;
     }
-}
+
+private:
+    void agreeWithCloud()
+    {
+        Leftovers leftovers(m_operation);
+        leftovers.correctState();
+        m_lostVolume = leftovers.spareVolume();
+        if (!leftovers.unlisted().isEmpty()) {
+            leftovers.askToDeleteUnlisted();
+            leftovers.deleteUnlisted();
+        }
+        leftovers.requireOthersDeleted();
+    }
+
+    void plan()
+    {
+        QStringList replace = m_what.replace;
+        for (const QString& part : local::LocalNodes(m_before).lostParts()) {
+            replace << cluster::Manifest(m_before.deployment).localPart(part);
+        }
+        m_plan = m_operation.plan({.replace = replace});
+        m_json = m_operation.tofu()->inspect(m_plan, m_progress);
+        learnFromPlan(m_json, m_cluster);
+    }
+
+    // The volume that the state has lost, or the kept one. Only a plan tells the address to import it to.
+    void takeExistingVolume()
+    {
+        QString id = m_lostVolume;
+        if (const QString& kept = m_cluster.deployment.homeFrom; id.isEmpty() && !kept.isEmpty()) {
+            id = keptHomeCalled(kept, m_operation.services, m_progress).volume.id;
+        }
+        if (!id.isEmpty()) {
+            m_import.emplace(id, m_operation);
+            plan();
+        }
+    }
+
+    void planAndCheck()
+    {
+        const CloudOrder order = CloudOrder::of(m_cluster);
+        if (order.isFromInputs) {
+            m_cost = checkCloudOrder(order, m_before.deployment.spec, m_operation);
+        }
+        plan();
+        if (!order.isFromInputs) {
+            m_cost = checkCloudOrder(CloudOrder::of(m_cluster), m_before.deployment.spec, m_operation);
+        }
+        const bool isLocal = cluster::isLocal(m_cluster);
+        if (!isLocal && makesVolume(m_plan.changes, m_cluster)) {
+            takeExistingVolume();
+        }
+        if (const QString& kept = m_cluster.deployment.homeFrom; !kept.isEmpty()) {
+            const QString image =
+                isLocal ? local::LocalNodes(m_cluster).system() : m_cluster.deployment.spec.head.image;
+            cloud::requireCanFollow(image, imageKeptWith(kept, m_operation.vault()));
+        }
+        requireOwnEntries(m_operation);
+        requireVolumeStays(m_plan.changes, m_before, m_cluster);
+        requireKnownPackages(m_before, m_operation);
+    }
+
+    void assess()
+    {
+        if (cluster::kindOf(m_before).answersForNodes()) {
+            // A cluster that was never ready has nothing to lose.
+            if (m_what.work != Work::Create) {
+                m_losses = Losses::in(m_plan.changes, m_json["prior_state"], m_before.deployment);
+            }
+            m_outcome = outcomeOf(m_losses, m_plan.changes, m_before.deployment, m_cluster.deployment);
+        }
+        m_warnings = warningsFor(m_losses, m_review.busyNodes, m_operation, m_before);
+        m_doubts = doubtsAboutApplying(m_json, m_before);
+        const bool hadVolume = m_before.deployment.spec.hasVolume() && m_what.work != Work::Create &&
+                               m_what.work != Work::Upgrade;
+        if (hadVolume && m_doubts.isEmpty() && makesVolume(m_plan.changes, m_cluster) &&
+            !cluster::isLocal(m_cluster)) {
+            m_doubts << "Its volume with /home cannot be found.";
+        }
+        // It holds secrets.
+        m_json = {};
+    }
+
+    void ask()
+    {
+        m_awaited = m_isNew ? m_cluster.deployment.spec.allNodes()
+                            : nodesAwaitedAfter(m_plan.changes, m_before, m_cluster);
+        // The plan may be the cure for a head that is broken, or for work that has failed.
+        if (!m_awaited.contains(m_before.deployment.spec.head.name) && m_before.pending.failure.isEmpty()) {
+            requireHeadAnswers(m_operation);
+        }
+        if (m_isNew || !m_plan.changes.isEmpty()) {
+            QStringList detail{m_outcome, m_cost, m_review.note};
+            detail.removeAll(QString());
+            m_progress.require({.title = m_review.title,
+                                .detail = detail.join('\n'),
+                                .changes = m_plan.changes,
+                                .warnings = m_warnings + m_review.warnings});
+        }
+        if (m_isNew) {
+            requireConsentToOrphanRisk(m_operation);
+        }
+        requireConsentDespite(m_doubts, "Going on makes everything again.", m_operation);
+        if (m_losses.head) {
+            m_progress.require({.kind = Question::Kind::Consent,
+                                .title = "Replace the head of " + m_before.name + '?',
+                                .detail = m_warnings.join('\n'),
+                                .consent = "replace-head",
+                                .word = m_before.name});
+        }
+    }
+
+    void apply()
+    {
+        if (!m_plan.changes.isEmpty()) {
+            local::LocalNodes(m_cluster).buildImage(m_progress);
+        }
+        if (m_isNew) {
+            // The review may have taken hours.
+            requireOwnEntries(m_operation);
+        }
+        // Without a volume, the queue goes with the head.
+        const bool losesQueue = m_losses.head && !m_before.deployment.spec.hasVolume();
+        const QStringList leaving = losesQueue ? QStringList() : m_losses.nodes;
+        emptyNodes(leaving, reasonOfRemoval, m_review.busyNodes, m_before, m_operation);
+        m_what.nodes = m_losses.nodes + m_awaited;
+        m_operation.begin(m_what);
+        takeLocalHome();
+        startWhatExists();
+        retireNodes(leaving, m_operation, m_before);
+        provision(m_operation, m_plan, m_awaited);
+    }
+
+    void takeLocalHome()
+    {
+        const store::Deployment& deployment = m_cluster.deployment;
+        if (!deployment.homeFrom.isEmpty() && cluster::isLocal(m_cluster) &&
+            !QFileInfo::exists(deployment.nodesFolder + "/home")) {
+            local::LocalNodes(m_cluster).takeHome(
+                keptHomeCalled(deployment.homeFrom, m_operation.services, m_progress).volume.path);
+        }
+    }
+
+    void startWhatExists()
+    {
+        try {
+            local::LocalNodes(m_before).start(m_progress);
+        } catch (const Error& error) {
+            // The plan may replace the very part that does not start.
+            if (m_plan.changes.isEmpty() || error.kind() == Error::Kind::Cancelled) {
+                throw;
+            }
+            m_progress.warn(error.cause());
+        }
+    }
+
+    Operation& m_operation;
+    Progress& m_progress;
+    Cluster& m_cluster;
+    const Cluster m_before;
+    const bool m_isNew;
+    store::PendingOperation m_what;
+    const Review m_review;
+
+    QString m_lostVolume;
+    std::optional<VolumeImport> m_import;
+    tofu::Plan m_plan;
+    QJsonObject m_json;
+    QString m_cost;
+    Losses m_losses;
+    QString m_outcome;
+    QStringList m_warnings;
+    QStringList m_doubts;
+    QStringList m_awaited;
+};
 
 } // namespace
 
-store::PendingOperation changeOf(const Cluster& cluster, const QString& operation)
+store::PendingOperation changeOf(const Cluster& cluster, Work work)
 {
-    const QString unfinished = cluster.pending.operation;
-    if (QStringList{"rotate", "destroy", "stop", "start"}.contains(unfinished)) {
+    if (cluster.pending.isAnyOf({Work::Rotate, Work::Destroy, Work::Stop, Work::Start})) {
         throw Error(cluster.name + " has an unfinished " + cluster.pending.title() + '.', {},
                     "Run `hpcdeck recover " + cluster.name + "` first.");
     }
     store::PendingOperation earlier;
     fromJson(cluster.pending.earlier, earlier);
     const store::PendingOperation& left = earlier ? earlier : cluster.pending;
-    return {.operation = left.operation == "create" ? "create" : operation, .replace = left.replace};
+    return {.work = left.work == Work::Create ? Work::Create : work, .replace = left.replace};
 }
 
 QList<Change> converge(Operation& operation, const store::PendingOperation& what, const Review& review)
 {
-    Progress& progress = operation.progress;
-    const Cluster before = operation.cluster;
-    cluster::requireNotStopped(before);
-    requireNotOlderThanHead(operation);
-    findLeftovers(operation);
-    agreeWithCloud(operation);
-    requireLeftoversDeleted(operation);
-    const QString cost = checkCloudOrder(operation);
-    const auto [plan, losses, outcome, warnings, doubts] = planAndAssess(operation, what, review.busyNodes);
-    const QStringList awaited = nodesAwaitedAfter(plan.changes, before, operation.cluster);
-    // The plan may be the cure for a head that is broken, or for work that has failed.
-    if (!awaited.contains(before.deployment.head) && before.pending.failure.isEmpty()) {
-        requireHeadAnswers(operation);
-    }
-
-    if (!plan.changes.isEmpty()) {
-        QStringList detail{outcome, cost, review.note};
-        detail.removeAll(QString());
-        progress.require({.title = review.title,
-                          .detail = detail.join('\n'),
-                          .changes = plan.changes,
-                          .warnings = warnings + review.warnings});
-    }
-    requireConsentDespite(doubts, "Going on makes everything again.", operation);
-    if (losses.head) {
-        progress.require({.kind = Question::Kind::Consent,
-                          .title = "Replace the head of " + before.name + '?',
-                          .detail = warnings.join('\n'),
-                          .consent = "replace-head",
-                          .word = before.name});
-    }
-
-    const QStringList leaving = losses.head ? QStringList() : losses.nodes;
-    emptyNodes(leaving, reasonOfRemoval, review.busyNodes, before, operation);
-    store::PendingOperation pending = what;
-    pending.nodes = losses.nodes + awaited;
-    operation.begin(pending);
-    startWhatExists(before, plan, progress);
-    retireNodes(leaving, operation, before);
-    provision(operation, plan, awaited);
-    return plan.changes;
-}
-
-QList<Change> previewConvergence(Operation& operation, const store::PendingOperation& what)
-{
-    requireNotOlderThanHead(operation);
-    checkCloudOrder(operation);
-    const AssessedPlan assessed = planAndAssess(operation, what, {});
-    for (const QString& warning : assessed.doubts + assessed.warnings) {
-        operation.progress.warn(warning);
-    }
-    return assessed.plan.changes;
+    return Pipeline(operation, what, review).run();
 }
 
 } // namespace hpcdeck::deploy

@@ -2,12 +2,13 @@
 
 #include "services/deploy/operation.h"
 
-// Bringing a deployment to what its folder says, from wherever it is. Changes and recovery both end in this.
+// The one pipeline, which brings a deployment to what its folder says from wherever it is. Create, change,
+// upgrade and recover all end in it.
 namespace hpcdeck::deploy {
 
 // What to record while a cluster is changed. A change may be the cure for a create, change or upgrade that
 // failed, and throws for any other unfinished work, which it must not hide.
-store::PendingOperation changeOf(const Cluster& cluster, const QString& operation = "change");
+store::PendingOperation changeOf(const Cluster& cluster, Work work = Work::Change);
 
 // What a review says beside what the plan shows.
 struct Review {
@@ -16,11 +17,10 @@ struct Review {
     QStringList warnings;
     QString busyNodes; // What becomes of the jobs on nodes that go: wait, requeue or kill. The operator is
                        // asked where it is empty.
+    bool planOnly = false; // It only plans, and warns of the losses.
 };
 
 // Has the plan reviewed, with what it would lose, and applies it. Returns its changes.
 QList<Change> converge(Operation& operation, const store::PendingOperation& what, const Review& review);
-// Only plans, and warns of the losses.
-QList<Change> previewConvergence(Operation& operation, const store::PendingOperation& what);
 
 } // namespace hpcdeck::deploy

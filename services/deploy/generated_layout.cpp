@@ -2,9 +2,9 @@
 
 #include "services/catalog/entry.h"
 #include "services/catalog/root.h"
+#include "services/cloud/provider.h"
 #include "services/core/files.h"
 #include "services/deploy/plan_facts.h"
-#include "services/providers/provider.h"
 
 #include <QDirIterator>
 #include <QRegularExpression>
@@ -65,7 +65,7 @@ public:
     void recognise(const DeploymentFolder& folder, Cluster& cluster) const override
     {
         learnInputs(folder.module(), folder.inputs(), cluster);
-        cluster.provider = cluster.deployment.clouds.value(0, providers::defaultProvider().name());
+        cluster.provider = cluster.deployment.clouds.value(0, catalog::providerWithoutCloud());
     }
 
     int format() const override { return 2; }

@@ -1,21 +1,53 @@
 #pragma once
 
+#include "services/cloud/project.h"
 #include "services/deploy/operation.h"
 
-// A killed `tofu` may have made cloud resources that its state never heard of. They are billed, and no plan
-// would remove them.
 namespace hpcdeck::deploy {
 
-// Of the resources whose creation began, with their ids: those that exist in a cloud and that the state
-// lacks.
-QJsonObject leftoversAmong(const QJsonObject& begun, const QStringList& inState);
-// How to import or delete one of them, and each.
-QString describeLeftover(const Cluster& cluster, const QString& address);
-QStringList describeLeftovers(const Cluster& cluster);
+// The id that hpcdeck drew for a deployment, where a resource's name holds one. An id that a script's author
+// chose is not unique enough to tell whose a resource is. A kept home is no deployment's.
+QString deploymentIdIn(const QString& resourceName);
+// Its type and its name.
+QString describe(const cloud::Resource& resource);
 
-// Brings the record's list of them up to date.
-void findLeftovers(Operation& operation);
-// Throws while there are any, unless the operator says that they have deleted them.
-void requireLeftoversDeleted(Operation& operation);
+// Where a deployment's state and its cloud disagree, as after a run that was killed or failed, or a deletion
+// in the cloud's console. What the state lacks is billed, and no plan would remove it.
+//
+// It asks the cloud where it can. Elsewhere it goes by what a killed run had begun, which the record keeps.
+class Leftovers {
+public:
+    explicit Leftovers(Operation& operation);
+
+    // Those of `all` that carry the deployment's id and are not in its state.
+    static QList<cloud::Resource> unlistedAmong(QList<cloud::Resource> all, Operation& operation);
+
+    const QList<cloud::Resource>& unlisted() const { return m_unlisted; }
+    // Whether OpenTofu cannot plan until `correctState` has run.
+    bool blocksPlans() const { return !m_vanished.isEmpty(); }
+    QList<Finding> findings() const;
+
+    // Takes the cluster's volume out of those to delete. Returns its id; empty where the state has one.
+    QString spareVolume();
+    // Takes out of the state what is gone from the cloud, or has lost what it stands on.
+    void correctState() const;
+    void askToDeleteUnlisted() const;
+    // Asks the cloud again, deletes all that still carries the id and is not in the state, and waits until it
+    // is gone.
+    void deleteUnlisted() const;
+    // For those that hpcdeck cannot delete: throws unless the operator says that they have.
+    void requireOthersDeleted() const;
+
+private:
+    void askCloud();
+
+    Operation& m_operation;
+    std::unique_ptr<cloud::Project> m_project; // Null where the cloud cannot be asked.
+    QList<cloud::Resource> m_unlisted;
+    QStringList m_vanished; // The cloud says that they are gone, and OpenTofu cannot plan without them.
+    QStringList m_orphans;  // In the state without what they stand on. They count as unlisted.
+    bool m_stateHasVolume = false;
+    QString m_spared;
+};
 
 } // namespace hpcdeck::deploy

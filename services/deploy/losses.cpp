@@ -1,6 +1,8 @@
 #include "services/deploy/losses.h"
 
+#include "services/cluster/kind.h"
 #include "services/cluster/login.h"
+#include "services/cluster/manifest.h"
 #include "services/core/text.h"
 #include "services/deploy/busy_nodes.h"
 #include "services/deploy/node_resources.h"
@@ -34,15 +36,23 @@ Losses Losses::in(const QList<Change>& changes, const QJsonValue& before, const 
 QStringList warningsFor(const Losses& losses, const QString& busyNodes, const Operation& operation,
                         const Cluster& before)
 {
+    if (losses.head && !before.deployment.spec.hasVolume()) {
+        QString warning = "The head node is replaced. Everything in /home is lost, and so is the job queue.";
+        if (cluster::can(before, cluster::Ability::MoveHome)) {
+            warning += " `hpcdeck upgrade " + before.name + " --move-home` first puts them on a volume.";
+        }
+        return QStringList(warning) + warningOfRunningJobs(before, {}, "would be lost", operation);
+    }
+    QStringList warnings;
     if (losses.head) {
-        return QStringList(
-                   "The head node is replaced. Everything in /home is lost, and so is the job queue.") +
-               warningOfRunningJobs(before, {}, "would be lost", operation);
+        warnings
+            << "The head node is replaced. /home, the queue and the accounting database stay on the volume, "
+               "and batch jobs go on. Logins end, and so do the jobs that srun runs from them.";
     }
-    if (losses.nodes.isEmpty()) {
-        return {};
+    if (!losses.nodes.isEmpty()) {
+        warnings << warningOfRunningJobs(before, losses.nodes, fateOfJobs(busyNodes), operation);
     }
-    return warningOfRunningJobs(before, losses.nodes, fateOfJobs(busyNodes), operation);
+    return warnings;
 }
 
 QString outcomeOf(const Losses& losses, const QList<Change>& changes, const store::Deployment& before,
@@ -63,15 +73,14 @@ QString outcomeOf(const Losses& losses, const QList<Change>& changes, const stor
             return change.action == Change::Action::Add && fits(change.address);
         });
     };
-    QStringList made = after.computeNodes;
+    const cluster::Manifest manifest(after);
+    QStringList made = after.spec.computeNodes();
     made.removeIf([&](const QString& node) {
-        const auto isIt = [&](const QString& address) {
-            return address.endsWith(".compute[\"" + node + "\"]");
-        };
-        return before.computeNodes.contains(node) && !losses.nodes.contains(node) && !isAdded(isIt);
+        const auto isIt = [&](const QString& address) { return manifest.nodeOf(address) == node; };
+        return before.spec.hasComputeNode(node) && !losses.nodes.contains(node) && !isAdded(isIt);
     });
     // One that is gone already is added, and not replaced.
-    const bool addsHead = isAdded(NodeResources::isCalledHead);
+    const bool addsHead = isAdded([&](const QString& address) { return manifest.isHead(address); });
     const bool deletesHead = losses.head && !addsHead;
     const bool makesHead = losses.head || addsHead;
 

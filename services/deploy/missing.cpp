@@ -10,7 +10,7 @@ namespace {
 // Between a finished create and the start of a destroy, all that the record lists should exist.
 bool shouldExist(const Cluster& cluster)
 {
-    return cluster.pending.operation != "create" && cluster.pending.operation != "destroy";
+    return cluster.pending.work != Work::Create && cluster.pending.work != Work::Destroy;
 }
 
 QString emptyStateDoubt(const Cluster& cluster)
@@ -26,11 +26,10 @@ QStringList doubtsAboutDestroying(const Operation& operation, const std::optiona
 {
     const Cluster& cluster = operation.cluster;
     const DeploymentFolder folder = operation.folder();
-    const providers::Provider& provider = cluster::providerOf(cluster);
     QStringList doubts;
     if (!folder.exists()) {
         doubts << "Its folder, " + cluster.deployment.folder + ", is missing.";
-    } else if (plan && plan->changes.isEmpty() && !provider.canRemoveAll()) {
+    } else if (plan && plan->changes.isEmpty() && !cluster::isLocal(cluster)) {
         const StateFiles state = folder.state();
         const bool lostItsFile = state.hasBackups() && !state.hasLocalState() && !folder.hasBackend();
         if (!cluster.deployment.resources.isEmpty() && (shouldExist(cluster) || lostItsFile)) {
@@ -38,7 +37,7 @@ QStringList doubtsAboutDestroying(const Operation& operation, const std::optiona
         }
     }
     if (shouldExist(cluster)) {
-        doubts << provider.orphanWarning(cluster);
+        doubts << local::LocalNodes(cluster).orphanWarning();
     }
     doubts.removeAll(QString());
     return doubts;

@@ -1,10 +1,10 @@
 #include "services/deploy/node_resources.h"
 
 #include "services/catalog/type.h"
+#include "services/cluster/manifest.h"
 #include "services/tofu/address.h"
 
 #include <QJsonArray>
-#include <QRegularExpression>
 
 namespace hpcdeck::deploy {
 namespace {
@@ -24,13 +24,6 @@ void collectResources(const QJsonValue& module, QList<QJsonValue>& resources)
 bool runsCommands(const QJsonValue& resource)
 {
     return resource["type"] == "terraform_data" || resource["type"] == "null_resource";
-}
-
-// As the shipped modules, and those that copy them, call their nodes.
-bool isCalledCompute(const QString& address)
-{
-    static const QRegularExpression compute(R"re(\.(terraform_data|\w+_instance\w*)\.compute\[".+"\]\z)re");
-    return address.contains(compute);
 }
 
 // By the contract, the step that sets the password runs again for a new marker or a new instance of the head.
@@ -69,16 +62,11 @@ QList<QJsonValue> resourcesInState(const QJsonValue& state)
     return resources;
 }
 
-bool NodeResources::isCalledHead(const QString& address)
-{
-    static const QRegularExpression head(R"(\.(terraform_data|\w+_instance\w*)\.head(_node)?(\[\d+\])?\z)");
-    return address.contains(head);
-}
-
 NodeResources NodeResources::in(const QJsonValue& state, const store::Deployment& deployment)
 {
     const QList<QJsonValue> resources = resourcesInState(state);
     const QStringList triggers = triggersOfPasswordStep(resources, deployment.marker);
+    const cluster::Manifest manifest(deployment);
     NodeResources nodes;
     QStringList machines;
     QStringList byId;
@@ -90,7 +78,7 @@ NodeResources NodeResources::in(const QJsonValue& state, const store::Deployment
         if (!tofu::isInCloud(address) && !runsCommands(resource)) {
             continue;
         }
-        if (deployment.computeNodes.contains(key) || isCalledCompute(address)) {
+        if (deployment.spec.hasComputeNode(key) || !manifest.nodeOf(address).isEmpty()) {
             nodes.computeNodes[address] = key;
             continue;
         }
@@ -98,14 +86,19 @@ NodeResources NodeResources::in(const QJsonValue& state, const store::Deployment
         if (triggers.contains(resource["values"]["id"].toString())) {
             byId << address;
         }
-        if (bearsName(resource, deployment.head)) {
+        if (bearsName(resource, deployment.spec.head.name)) {
             byName << address;
         }
-        if (isCalledHead(address)) {
+        if (manifest.isHead(address)) {
             byAddress << address;
         }
     }
 
+    if (!deployment.manifest.isEmpty()) {
+        nodes.head = byAddress;
+        nodes.possibleHead = byAddress;
+        return nodes;
+    }
     for (const QStringList& found : {byId, byName, byAddress}) {
         if (nodes.head.isEmpty()) {
             nodes.head = found;
@@ -121,13 +114,16 @@ QStringList NodeResources::addressesOf(const QString& node, const store::Deploym
     if (node.isEmpty()) {
         return {};
     }
-    if (node == deployment.head || node == "head") {
+    if (node == deployment.spec.head.name || node == "head") {
         return head;
     }
     // Its other resources, such as a pinned flavor, stay where the instance can be told from them.
     QStringList addresses = computeNodes.keys(node);
-    if (std::any_of(addresses.begin(), addresses.end(), isCalledCompute)) {
-        addresses.removeIf(std::not_fn(isCalledCompute));
+    const auto isMachine = [&](const QString& address) {
+        return cluster::Manifest(deployment).nodeOf(address) == node;
+    };
+    if (!deployment.manifest.isEmpty() || std::ranges::any_of(addresses, isMachine)) {
+        addresses.removeIf(std::not_fn(isMachine));
     }
     return addresses;
 }

@@ -3,6 +3,7 @@
 #include "services/backup/standing.h"
 #include "services/catalog/root.h"
 #include "services/catalog/secrecy.h"
+#include "services/cloud/accounts.h"
 #include "services/cluster/kind.h"
 #include "services/cluster/login.h"
 #include "services/core/files.h"
@@ -14,7 +15,7 @@
 #include "services/deploy/revision.h"
 #include "services/deploy/secret_inputs.h"
 #include "services/deploy/state_repair.h"
-#include "services/providers/accounts.h"
+#include "services/deploy/volume.h"
 
 #include <QDir>
 #include <QRegularExpression>
@@ -80,7 +81,7 @@ Operation::Operation(Cluster cluster, bool stored, const Lock& lock, Services& s
 
 // The record is read twice: to refuse a wrong name before it is journalled, and again under the lock.
 void Operation::run(const store::JournalEntry& entry, Services& services, Progress& progress,
-                    const Work& work)
+                    const Steps& work)
 {
     deployedCluster(entry.cluster, services);
     const auto make = [&](const Lock& lock) {
@@ -90,7 +91,7 @@ void Operation::run(const store::JournalEntry& entry, Services& services, Progre
 }
 
 void Operation::runNew(const store::JournalEntry& entry, const Cluster& cluster, Services& services,
-                       Progress& progress, const Work& work)
+                       Progress& progress, const Steps& work)
 {
     const auto make = [&](const Lock& lock) {
         services.store.requireFreeName(cluster.name);
@@ -102,7 +103,7 @@ void Operation::runNew(const store::JournalEntry& entry, const Cluster& cluster,
 
 // The backup comes once the journal has the outcome, and also after a failure.
 void Operation::journalled(const store::JournalEntry& entry, Services& services, Progress& progress,
-                           const std::function<Operation(const Lock&)>& make, const Work& work)
+                           const std::function<Operation(const Lock&)>& make, const Steps& work)
 {
     bool hasChanged = false;
     const auto refreshBackup = qScopeGuard([&] {
@@ -117,14 +118,14 @@ void Operation::journalled(const store::JournalEntry& entry, Services& services,
     });
 }
 
-void Operation::look(const QString& name, Services& services, Progress& progress, const Work& work)
+void Operation::look(const QString& name, Services& services, Progress& progress, const Steps& work)
 {
     deployedCluster(name, services);
     const Lock lock = services.journal.lock(name);
     Operation(deployedCluster(name, services), true, lock, services, progress).perform(work);
 }
 
-void Operation::perform(const Work& work)
+void Operation::perform(const Steps& work)
 {
     const auto discardPlan = qScopeGuard([this] {
         QFile::remove(runFolderOf(cluster.name) + "/saved.plan");
@@ -134,6 +135,7 @@ void Operation::perform(const Work& work)
         }
     });
     folder().withdraw();
+    VolumeImport::clear(folder());
     try {
         work(*this);
     } catch (const Error& raw) {
@@ -153,7 +155,7 @@ void Operation::perform(const Work& work)
 void Operation::tellHeadOfState() const
 {
     try {
-        if (m_applied && cluster.pending.operation != "destroy") {
+        if (m_applied && cluster.pending.work != Work::Destroy) {
             copyStateToHead(*this);
         }
     } catch (const Error& error) {
@@ -163,18 +165,18 @@ void Operation::tellHeadOfState() const
     }
 }
 
-Output Operation::runOnHead(const QByteArray& script) const
+Output Operation::runOnHead(const QByteArray& script, std::optional<std::chrono::seconds> limit) const
 {
     if (m_head) {
         try {
-            return m_head->connection().run(script, progress);
+            return m_head->connection().run(script, progress, limit);
         } catch (const Error&) {
             // The head may have been restarted or replaced since.
             m_head.reset();
         }
     }
     slurm::Slurm head = cluster::connectTo(cluster, services, progress);
-    Output output = head.connection().run(script, progress);
+    Output output = head.connection().run(script, progress, limit);
     m_head.emplace(std::move(head));
     return output;
 }
@@ -184,7 +186,7 @@ void Operation::noteFailure(const Error& error)
     const bool wasCutShort = error.kind() == Error::Kind::Cancelled || error.kind() == Error::Kind::Killed;
     // A renewal has nothing to fix but itself, so however it ends it is interrupted, and one recovery
     // completes it.
-    const bool failed = m_begun && !wasCutShort && cluster.pending.operation != "rotate";
+    const bool failed = m_begun && !wasCutShort && cluster.pending.work != Work::Rotate;
     qCDebug(logs::deploy) << "the operation on" << cluster.name << "stops; it had begun:" << m_begun;
     try {
         folder().withdraw();
@@ -203,8 +205,11 @@ void Operation::generatePassphrase()
     m_passphraseIsNew = true;
 }
 
-tofu::Tofu Operation::tofu()
+std::shared_ptr<const tofu::Tofu> Operation::tofu()
 {
+    if (m_fakeTofu) {
+        return m_fakeTofu;
+    }
     const store::Deployment& deployment = cluster.deployment;
     folder().requireExists();
     QProcessEnvironment environment = tofu::tofuEnvironment();
@@ -213,14 +218,15 @@ tofu::Tofu Operation::tofu()
     // An adopted folder without an account goes on using the environment, as it did before.
     if (!deployment.account.isEmpty()) {
         const QStringList clouds = cluster::kindOf(cluster).clouds(cluster);
-        providers::exportAccounts(vault(), clouds, deployment.account, environment);
+        cloud::exportAccounts(vault(), clouds, deployment.account, environment);
     }
     if (deployment.encrypted) {
         exportPassphrase(environment);
     } else if (qEnvironmentVariableIsSet("TF_ENCRYPTION")) {
         environment.insert("TF_ENCRYPTION", qEnvironmentVariable("TF_ENCRYPTION"));
     }
-    return {deployment.folder, runFolderOf(cluster.name), environment, m_lock.descriptor()};
+    return std::make_shared<tofu::Tofu>(deployment.folder, runFolderOf(cluster.name), environment,
+                                        m_lock.descriptor());
 }
 
 void Operation::keepTokenAlive()
@@ -319,14 +325,14 @@ void Operation::initialise()
     folder().removeBrokenProviderLinks();
     const bool linked = !layout.isInitialised(folder()) && folder().linkProviders();
     try {
-        tofu().init(progress);
+        tofu()->init(progress);
     } catch (const Error& error) {
         // The script or its lock file may want other builds than those that are installed.
         if (!linked || error.topic() != Error::Topic::TofuProvider) {
             throw;
         }
         folder().unlinkProviders();
-        tofu().init(progress);
+        tofu()->init(progress);
     }
     layout.noteInitialised(folder());
 }
@@ -364,7 +370,7 @@ tofu::Plan Operation::plan(const tofu::PlanOptions& options)
     repairState();
     ensureInitialised();
     progress.step("Planning");
-    tofu::Plan plan = tofu().plan(options, progress);
+    tofu::Plan plan = tofu()->plan(options, progress);
     qCDebug(logs::deploy) << "the plan of" << cluster.name << "has" << plan.changes.size() << "changes";
     m_plansSecrets = std::any_of(plan.changes.begin(), plan.changes.end(), makesSecret);
     catalog::entitle(cluster.deployment.module, plan.changes);
@@ -385,8 +391,7 @@ void Operation::requireRoom() const
 void Operation::requireConsentToClearState()
 {
     const bool isEncrypted = cluster.deployment.encrypted || qEnvironmentVariableIsSet("TF_ENCRYPTION");
-    if (!m_plansSecrets || isEncrypted || cluster.pending.operation == "rotate" ||
-        folder().encryptsItself()) {
+    if (!m_plansSecrets || isEncrypted || cluster.pending.work == Work::Rotate || folder().encryptsItself()) {
         return;
     }
     progress.require({.kind = Question::Kind::Consent,
@@ -403,7 +408,7 @@ void Operation::begin(const store::PendingOperation& what)
     progress.throwIfCancelled();
     requireRoom();
     requireConsentToClearState();
-    qCDebug(logs::deploy) << what.operation << "begins on" << cluster.name;
+    qCDebug(logs::deploy) << what.name() << "begins on" << cluster.name;
     folder().state().backUp();
     folder().endDraft();
     cluster.pending = what;
@@ -422,21 +427,21 @@ void Operation::begin(const store::PendingOperation& what)
 void Operation::beginBeside(store::PendingOperation what)
 {
     const store::PendingOperation& left = cluster.pending;
-    what.earlier = left && left.operation != what.operation ? toJson(left).toObject() : left.earlier;
+    what.earlier = left && left.work != what.work ? toJson(left).toObject() : left.earlier;
     begin(what);
 }
 
 QJsonObject Operation::apply(const tofu::Plan& plan)
 {
     progress.step("Applying");
-    if (!plan.changes.isEmpty() && cluster.pending.operation != "destroy") {
+    if (!plan.changes.isEmpty() && cluster.pending.work != Work::Destroy) {
         raiseRevision(*this);
         m_applied = true;
     }
-    const tofu::Tofu runner = tofu();
+    const std::shared_ptr<const tofu::Tofu> runner = tofu();
     QJsonObject outputs;
     try {
-        outputs = runner.apply(plan, progress);
+        outputs = runner->apply(plan, progress);
     } catch (const Error& error) {
         if (!folder().state().hasUnsaved() || error.kind() != Error::Kind::Failed) {
             throw;
@@ -448,7 +453,7 @@ QJsonObject Operation::apply(const tofu::Plan& plan)
     }
     // The events of a finished apply are of no more use, and hold the outputs that a script does not mark.
     tofu::Tofu::forgetLastApply(runFolderOf(cluster.name));
-    return layoutOf(cluster.deployment).hidesAllOutputs() ? runner.outputs(progress) : outputs;
+    return layoutOf(cluster.deployment).hidesAllOutputs() ? runner->outputs(progress) : outputs;
 }
 
 void Operation::announceApply()

@@ -23,23 +23,25 @@ QString fullFolderOf(const Cluster& cluster);
 // as interrupted or failed.
 class Operation {
 public:
-    using Work = std::function<void(Operation&)>;
+    using Steps = std::function<void(Operation&)>;
 
     // On a stored cluster.
     static void run(const store::JournalEntry& entry, Services& services, Progress& progress,
-                    const Work& work);
+                    const Steps& work);
     // On one that `begin` will store.
     static void runNew(const store::JournalEntry& entry, const Cluster& cluster, Services& services,
-                       Progress& progress, const Work& work);
+                       Progress& progress, const Steps& work);
     // Locked but not journalled, for work that changes nothing.
-    static void look(const QString& name, Services& services, Progress& progress, const Work& work);
+    static void look(const QString& name, Services& services, Progress& progress, const Steps& work);
 
     DeploymentFolder folder() const { return DeploymentFolder(cluster.deployment); }
     vault::Vault& vault() const { return services.vault(cluster); }
     // With a fresh Vault token, as a review may have outlasted the last.
-    tofu::Tofu tofu();
+    std::shared_ptr<const tofu::Tofu> tofu();
+    // In place of the real one, for a test.
+    void useTofu(std::shared_ptr<const tofu::Tofu> fake) { m_fakeTofu = std::move(fake); }
     // Runs a script that can be repeated, as the admin. One login serves the whole operation.
-    Output runOnHead(const QByteArray& script) const;
+    Output runOnHead(const QByteArray& script, std::optional<std::chrono::seconds> limit = {}) const;
     void initialise();
     void ensureInitialised();
     // Makes the state say what exists, where a fault or a move has parted the two. Planning and proposing do
@@ -78,8 +80,8 @@ public:
 private:
     Operation(Cluster cluster, bool stored, const Lock& lock, Services& services, Progress& progress);
     static void journalled(const store::JournalEntry& entry, Services& services, Progress& progress,
-                           const std::function<Operation(const Lock&)>& make, const Work& work);
-    void perform(const Work& work);
+                           const std::function<Operation(const Lock&)>& make, const Steps& work);
+    void perform(const Steps& work);
     void tellHeadOfState() const;
     void noteChange();
     void noteFailure(const Error& error);
@@ -105,6 +107,7 @@ private:
     QStringList m_notSecret;
     bool m_passphraseIsNew = false;
     std::unique_ptr<vault::TokenKeeper> m_tokenKeeper;
+    std::shared_ptr<const tofu::Tofu> m_fakeTofu;
     Secret m_passphrase;
     vault::SecretValues m_secretInputs;
 };

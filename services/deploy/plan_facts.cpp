@@ -1,5 +1,6 @@
 #include "services/deploy/plan_facts.h"
 
+#include "services/cluster/manifest.h"
 #include "services/core/error.h"
 #include "services/core/text.h"
 #include "services/deploy/layout.h"
@@ -83,7 +84,7 @@ void learnEntries(const QJsonObject& plan, Cluster& cluster)
     deployment.entryAddresses.clear();
     for (const QJsonValue& resource : plannedResources(plan, deployment.moduleCall)) {
         const QJsonValue values = resource["change"]["after"];
-        const bool isOfPerson = resource["name"] == "person" && resource["index"].isString();
+        const bool isOfPerson = cluster::Manifest::isEntryOfPerson(resource);
         if (resource["type"] == "vault_kv_secret_v2" && values["name"].isString() && !isOfPerson) {
             entries << values["mount"].toString() + '/' + values["name"].toString();
             deployment.entryAddresses << resource["address"].toString();

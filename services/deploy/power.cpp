@@ -1,7 +1,7 @@
 #include "services/deploy/power.h"
 
+#include "services/cloud/accounts.h"
 #include "services/cluster/kind.h"
-#include "services/cluster/login.h"
 #include "services/core/text.h"
 #include "services/deploy/busy_nodes.h"
 #include "services/deploy/cloud_order.h"
@@ -9,7 +9,6 @@
 #include "services/deploy/provision.h"
 #include "services/deploy/readiness.h"
 #include "services/deploy/running_jobs.h"
-#include "services/providers/accounts.h"
 
 namespace hpcdeck::deploy {
 namespace {
@@ -33,16 +32,16 @@ constexpr auto awaitDatabaseScript =
     "timeout 300 sh -c 'until sacctmgr show cluster >/dev/null 2>&1; do sleep 1; done'";
 
 struct Instances {
-    std::unique_ptr<providers::CloudApi> api;
+    std::unique_ptr<cloud::Project> api;
     QStringList head;
     QStringList computeNodes;
 };
 
 // Null where its nodes are in no cloud.
-std::unique_ptr<providers::CloudApi> apiOf(const Operation& operation)
+std::unique_ptr<cloud::Project> apiOf(const Operation& operation)
 {
     const Cluster& cluster = operation.cluster;
-    if (!cluster::providerOf(cluster).canStopInstances()) {
+    if (cluster::cloudWithAdapterOf(cluster) == nullptr) {
         return nullptr;
     }
     if (cluster.deployment.account.isEmpty()) {
@@ -50,8 +49,8 @@ std::unique_ptr<providers::CloudApi> apiOf(const Operation& operation)
                            "Its instances are stopped and started through the cloud's API.",
                            "Detach it, and adopt it again with `hpcdeck adopt --account`.");
     }
-    return providers::openAccount(operation.vault(), cluster.provider, cluster.deployment.account,
-                                  operation.progress, operation.folder().values());
+    return cloud::openAccount(operation.vault(), cluster.provider, cluster.deployment.account,
+                              operation.progress, operation.folder().values());
 }
 
 Instances instancesOf(Operation& operation)
@@ -63,12 +62,12 @@ Instances instancesOf(Operation& operation)
     operation.repairState();
     operation.ensureInitialised();
     const store::Deployment& deployment = operation.cluster.deployment;
-    const QJsonObject state = operation.tofu().inspectState(operation.progress);
+    const QJsonObject state = operation.tofu()->inspectState(operation.progress);
     const NodeResources nodes = NodeResources::in(state, deployment);
     for (const QJsonValue& resource : resourcesInState(state)) {
         const QString address = resource["address"].toString();
         const QString id = resource["values"]["id"].toString();
-        if (!resource["type"].toString().contains("_instance")) {
+        if (instances.api->cloud().type(resource["type"].toString()).role != "instance") {
             continue;
         }
         if (nodes.head.contains(address)) {
@@ -82,8 +81,7 @@ Instances instancesOf(Operation& operation)
 
 void tellController(const Operation& operation, const QByteArray& script)
 {
-    slurm::Slurm slurm = cluster::connectTo(operation.cluster, operation.services, operation.progress);
-    const Output output = slurm.connection().run(script, operation.progress, std::chrono::minutes(3));
+    const Output output = operation.runOnHead(script, std::chrono::minutes(3));
     if (!output.ok()) {
         throw Error("Slurm's controller did not obey.", output.complaint(), "Read its log on the head.");
     }
@@ -104,7 +102,7 @@ void stopController(const Operation& operation)
 void startController(const Operation& operation)
 {
     operation.progress.step("Waiting for the head");
-    const providers::Timeout timeout = timeoutFor(operation);
+    const Timeout timeout = timeoutFor(operation);
     const QDeadlineTimer deadline(timeout.limit);
     while (true) {
         try {
@@ -126,8 +124,7 @@ void awaitDatabase(const Operation& operation)
         return;
     }
     operation.progress.step("Waiting for the accounting database");
-    slurm::Slurm slurm = cluster::connectTo(operation.cluster, operation.services, operation.progress);
-    if (!slurm.connection().run(awaitDatabaseScript, operation.progress, std::chrono::minutes(6)).ok()) {
+    if (!operation.runOnHead(awaitDatabaseScript, std::chrono::minutes(6)).ok()) {
         operation.progress.warn("The accounting database is still down after five minutes. "
                                 "Read the logs of mariadb and slurmdbd on the head.");
     }
@@ -138,10 +135,11 @@ void awaitDatabase(const Operation& operation)
 void reviewStop(Operation& operation, const QString& busyNodes)
 {
     const Cluster& cluster = operation.cluster;
-    QStringList detail{"The head and " + counted(cluster.deployment.computeNodes.size(), "compute node") +
+    QStringList detail{"The head and " +
+                       counted(cluster.deployment.spec.computeNodes().size(), "compute node") +
                        " stop, and nobody can log in. /home and the queue are kept."};
-    if (const std::unique_ptr<providers::CloudApi> api = apiOf(operation)) {
-        detail << api->billedWhileStopped();
+    if (const std::unique_ptr<cloud::Project> api = apiOf(operation)) {
+        detail << api->cloud().billedWhileStopped;
     }
     if (const store::ListPrice& price = cluster.deployment.price; !price.currency.isEmpty()) {
         detail << "Without snapshots, that is about " + priceText({price.stopped, price.currency}) + '.';
@@ -160,9 +158,9 @@ void stopNodes(Operation& operation, const QString& busyNodes)
                     "`hpcdeck drift " + cluster.name + "` tells what differs.");
     }
     if (!cluster.deployment.stopped) {
-        emptyNodes(cluster.deployment.computeNodes, reasonOfStop, busyNodes, cluster, operation);
+        emptyNodes(cluster.deployment.spec.computeNodes(), reasonOfStop, busyNodes, cluster, operation);
     }
-    operation.begin({"stop"});
+    operation.begin({Work::Stop});
     if (!cluster.deployment.stopped) {
         stopController(operation);
     }
@@ -175,7 +173,7 @@ void stopNodes(Operation& operation, const QString& busyNodes)
         operation.progress.step("Stopping the head");
         instances.api->stopInstances(instances.head);
     }
-    cluster::providerOf(cluster).stop(cluster, operation.progress);
+    local::LocalNodes(cluster).stop(operation.progress);
     operation.finish();
 }
 
@@ -184,7 +182,7 @@ bool startWhatWasStopped(Operation& operation)
     Cluster& cluster = operation.cluster;
     const Instances instances = instancesOf(operation);
     cluster.deployment.stopped = false;
-    operation.begin({"start"});
+    operation.begin({Work::Start});
     if (instances.api) {
         operation.progress.step("Starting the instances");
         const QStringList deleted = instances.api->startInstances(instances.head + instances.computeNodes);
@@ -192,8 +190,8 @@ bool startWhatWasStopped(Operation& operation)
             return false;
         }
     }
-    cluster::providerOf(cluster).start(cluster, operation.progress);
-    if (!cluster::providerOf(cluster).lostResources(cluster).isEmpty()) {
+    local::LocalNodes(cluster).start(operation.progress);
+    if (!local::LocalNodes(cluster).lostParts().isEmpty()) {
         return false;
     }
     startController(operation);
@@ -208,7 +206,7 @@ void startNodes(Operation& operation)
         throw Error("A part of " + name + " was deleted while it was stopped.", "The rest is started.",
                     "`hpcdeck recover " + name + "` shows what is missing, and makes it again.");
     }
-    finishOnceReady(operation, allNodesOf(operation.cluster));
+    finishOnceReady(operation, operation.cluster.deployment.spec.allNodes());
 }
 
 } // namespace hpcdeck::deploy

@@ -3,7 +3,9 @@
 #include "services/cluster/credential.h"
 #include "services/cluster/kind.h"
 #include "services/cluster/login.h"
+#include "services/cluster/manifest.h"
 #include "services/core/text.h"
+#include "services/deploy/kept_home.h"
 #include "services/deploy/outputs.h"
 #include "services/deploy/readiness.h"
 #include "services/deploy/revision.h"
@@ -50,6 +52,26 @@ void learnAgesOfKeys(Cluster& cluster, vault::Vault& vault)
     }
 }
 
+// Makes the hosts that the plan gave to new nodes an input, so that no later group moves them. The entry of a
+// node that was removed stays, until another node has its host.
+void pinNodeAddresses(const Operation& operation)
+{
+    const DeploymentFolder folder = operation.folder();
+    const QJsonObject planned = cluster::Manifest(operation.cluster.deployment).nodeAddresses();
+    const QJsonObject given = folder.values().value("node_addresses").toObject();
+    const QVariantList taken = planned.toVariantMap().values();
+    QJsonObject pinned = planned;
+    for (const QString& node : given.keys()) {
+        if (!taken.contains(given[node].toVariant())) {
+            pinned[node] = planned.contains(node) ? planned[node] : given[node];
+        }
+    }
+    if (pinned != given) {
+        folder.propose({{"node_addresses", pinned}});
+        folder.commit();
+    }
+}
+
 // Where a node's set-up fails, the operator must be able to log in and fix the cause.
 QJsonObject applyKeepingAWayIn(Operation& operation, const tofu::Plan& plan)
 {
@@ -57,6 +79,7 @@ QJsonObject applyKeepingAWayIn(Operation& operation, const tofu::Plan& plan)
         return operation.apply(plan);
     } catch (const Error& error) {
         Cluster& cluster = operation.cluster;
+        pinNodeAddresses(operation);
         if (error.topic() != Error::Topic::NodeSetUp) {
             throw;
         }
@@ -141,11 +164,15 @@ void provision(Operation& operation, const tofu::Plan& plan, const QStringList& 
 {
     Cluster& cluster = operation.cluster;
     learnOutputs(operation, applyKeepingAWayIn(operation, plan));
+    pinNodeAddresses(operation);
     cluster.pending.replace.clear();
+    if (const QString kept = std::exchange(cluster.deployment.homeFrom, {}); !kept.isEmpty()) {
+        forgetKeptHome(kept, operation.vault());
+    }
     learnAccess(cluster, operation.vault());
     // To an older folder, the nodes that were added since would look like leftovers.
-    if (cluster.pending.operation == "create" || isKnownToBeCurrent(operation)) {
-        cluster::providerOf(cluster).removeExtraNodes(cluster, operation.progress);
+    if (cluster.pending.work == Work::Create || isKnownToBeCurrent(operation)) {
+        local::LocalNodes(cluster).sweepExtraNodes(operation.progress);
     }
     operation.save();
     finishOnceReady(operation, awaited);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "services/deploy/operation.h"
-#include "services/providers/provider.h"
 #include "services/slurm/snapshot.h"
 
 // The steps that create, change, recover and adopt have in common.

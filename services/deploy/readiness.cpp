@@ -2,10 +2,10 @@
 
 #include "services/cluster/kind.h"
 #include "services/cluster/login.h"
+#include "services/cluster/manifest.h"
 #include "services/core/text.h"
 #include "services/deploy/access.h"
 #include "services/deploy/busy_nodes.h"
-#include "services/deploy/node_resources.h"
 #include "services/deploy/slurm_members.h"
 #include "services/slurm/actions/drains.h"
 #include "services/slurm/host_list.h"
@@ -39,8 +39,8 @@ class Wait {
 public:
     Wait(Operation& operation, QStringList awaited)
         : m_operation(operation), m_cluster(operation.cluster), m_awaited(std::move(awaited)),
-          m_awaitsHead(m_awaited.removeAll(m_cluster.deployment.head) > 0), m_timeout(timeoutFor(operation)),
-          m_deadline(m_timeout.limit)
+          m_awaitsHead(m_awaited.removeAll(m_cluster.deployment.spec.head.name) > 0),
+          m_timeout(timeoutFor(operation)), m_deadline(m_timeout.limit)
     {
     }
 
@@ -97,7 +97,7 @@ private:
         if (missing.isEmpty() && !m_deadline.hasExpired() && resumeDrainedNodes(*snapshot)) {
             return false;
         }
-        const QStringList others = unregisteredNodes(m_cluster.deployment.computeNodes, *snapshot);
+        const QStringList others = unregisteredNodes(m_cluster.deployment.spec.computeNodes(), *snapshot);
         if (missing.isEmpty() && !others.isEmpty()) {
             progress.warn(slurm::briefHostList(others) + " does not respond in Slurm. " + advice);
         }
@@ -107,7 +107,7 @@ private:
     // A stop leaves them drained, and so does a wait for jobs that was killed.
     bool resumeDrainedNodes(const slurm::Snapshot& snapshot)
     {
-        const QStringList drained = nodesWithOurDrain(m_cluster.deployment.computeNodes, snapshot);
+        const QStringList drained = nodesWithOurDrain(m_cluster.deployment.spec.computeNodes(), snapshot);
         slurm::resumeOwn(*m_slurm, drained, {reasonOfRemoval, reasonOfStop});
         return !drained.isEmpty();
     }
@@ -129,7 +129,7 @@ private:
     const Cluster& m_cluster;
     QStringList m_awaited;
     bool m_awaitsHead;
-    providers::Timeout m_timeout;
+    Timeout m_timeout;
     QDeadlineTimer m_deadline;
     std::optional<slurm::Slurm> m_slurm;
     bool m_mayBeBehind = true;
@@ -147,17 +147,14 @@ QStringList unregisteredNodes(const QStringList& expected, const slurm::Snapshot
     return missing;
 }
 
-providers::Timeout timeoutFor(const Operation& operation)
+Timeout timeoutFor(const Operation& operation)
 {
-    providers::Timeout timeout = cluster::providerOf(operation.cluster).timeout();
+    using namespace std::chrono_literals;
+    // A cloud's nodes install their packages at first boot.
+    Timeout timeout = cluster::isLocal(operation.cluster) ? Timeout{2min, 250ms} : Timeout{30min, 5s};
     const QJsonValue own = operation.services.store.setting("ready_timeout");
     timeout.limit = std::chrono::seconds(own.toInteger(timeout.limit.count()));
     return timeout;
-}
-
-QStringList allNodesOf(const Cluster& cluster)
-{
-    return QStringList(cluster.deployment.head) + cluster.deployment.computeNodes;
 }
 
 QStringList nodesAwaitedAfter(const QList<Change>& changes, const Cluster& before, const Cluster& after)
@@ -169,21 +166,21 @@ QStringList nodesAwaitedAfter(const QList<Change>& changes, const Cluster& befor
             return isNew && fits(change.address);
         });
     };
-    const auto isOfHead = [](const QString& address) {
-        return NodeResources::isCalledHead(address) || address.endsWith(".head_setup");
+    const auto isOfHead = [&](const QString& address) {
+        return cluster::Manifest(after.deployment).setsUpHead(address);
     };
-    const QStringList stopped = cluster::providerOf(before).stoppedNodes(before);
+    const QStringList stopped = local::LocalNodes(before).stoppedNodes();
     // What an operation that was cut short had made or started is not known.
     const store::PendingOperation& left = before.pending;
-    const bool wasUnderWay = left.operation == "create" || left.operation == "start" ||
-                             (left && left.operation != "access" && left.failure.isEmpty());
-    if (wasUnderWay || isMade(isOfHead) || stopped.contains(before.deployment.head)) {
-        return allNodesOf(after);
+    const bool wasUnderWay = left.work == Work::Create || left.work == Work::Start ||
+                             (left && left.work != Work::Access && left.failure.isEmpty());
+    if (wasUnderWay || isMade(isOfHead) || stopped.contains(before.deployment.spec.head.name)) {
+        return after.deployment.spec.allNodes();
     }
-    QStringList awaited = after.deployment.computeNodes;
+    QStringList awaited = after.deployment.spec.computeNodes();
     awaited.removeIf([&](const QString& node) {
         const auto isOfNode = [&](const QString& address) { return address.endsWith("[\"" + node + "\"]"); };
-        return before.deployment.computeNodes.contains(node) && !stopped.contains(node) && !isMade(isOfNode);
+        return before.deployment.spec.hasComputeNode(node) && !stopped.contains(node) && !isMade(isOfNode);
     });
     return awaited;
 }
@@ -199,7 +196,7 @@ void finishOnceReady(Operation& operation, const QStringList& awaited)
             }
         }
     } catch (const Error& error) {
-        if (cluster.pending.operation != "create" && error.kind() != Error::Kind::Cancelled) {
+        if (cluster.pending.work != Work::Create && error.kind() != Error::Kind::Cancelled) {
             operation.finish();
         }
         throw;

@@ -39,7 +39,7 @@ bool hasHeadToAsk(const Cluster& cluster)
 {
     return cluster::kindOf(cluster).answersForNodes() && !cluster.adminRef.isEmpty() &&
            !cluster.access.host.isEmpty() && !cluster.deployment.stopped &&
-           !cluster::providerOf(cluster).isStopped(cluster);
+           !local::LocalNodes(cluster).isStopped();
 }
 
 // A backend is the same for everyone, and a state in clear must go nowhere.
@@ -111,7 +111,7 @@ struct Difference {
     Difference(const QJsonObject& ofHead, const Operation& operation)
     {
         const QJsonObject own = operation.folder().values();
-        const QJsonObject kept = cluster::providerOf(operation.cluster).inputsForNodesIn({});
+        const QJsonObject kept = local::inputsForNodesIn({});
         for (const QString& name : ofHead.keys()) {
             if (ofHead[name] != own[name] && !kept.contains(name)) {
                 values[name] = ofHead[name];
@@ -233,7 +233,7 @@ void takeFromHead(Operation& operation)
     folder.commit();
     purgeEntriesOfFormerUsers(operation, values["users"].toObject());
     // Vault may lack what the state now has. What this home had left unfinished no longer applies.
-    cluster.pending = {.operation = "access"};
+    cluster.pending = {Work::Access};
     cluster.deployment.users = values["users"].toObject();
     operation.save();
     folder.setRevision(files.value(0).toLongLong());

@@ -5,6 +5,7 @@
 #include "services/catalog/root.h"
 #include "services/catalog/secrecy.h"
 #include "services/cluster/kind.h"
+#include "services/cluster/manifest.h"
 #include "services/core/files.h"
 #include "services/deploy/plan_facts.h"
 #include "services/deploy/script.h"
@@ -51,7 +52,7 @@ public:
         fill("cloud_account", order.account);
         fill("requester_unique_id", order.requester);
         // On the operator's own machine these only make the Vault path.
-        if (providers::providerCalled(module.provider).isOneMachine()) {
+        if (local::isLocal(module.provider)) {
             fill("cloud_account", "default");
             fill("requester_unique_id", order.name + '-' + order.id.left(8));
         }
@@ -196,21 +197,7 @@ public:
         if (deployment.adopted && !cluster.credentialsRef.isEmpty()) {
             cluster.provider = cluster.providerInReference();
         }
-        for (const QJsonValue& resource : plannedResources(plan, deployment.moduleCall)) {
-            const QString address = resource["address"].toString();
-            const QJsonValue values = resource["change"]["after"];
-            if (address.endsWith(".terraform_data.roster")) {
-                deployment.resourceId = values["input"]["deployment_id"].toString();
-                deployment.head = values["input"]["head"].toString();
-                deployment.computeNodes = values["input"]["compute_nodes"].toVariant().toStringList();
-            } else if (address.endsWith(".terraform_data.access")) {
-                deployment.users = values["input"]["users"].toObject();
-                deployment.keyVersions = values["input"]["key_versions"].toObject();
-            } else if (resource["type"] == "random_password") {
-                deployment.marker = values["keepers"]["credentials_version"].toString(deployment.marker);
-            }
-            cluster::providerOf(cluster).learn(address, values, cluster);
-        }
+        cluster::Manifest::learn(plannedResources(plan, deployment.moduleCall), deployment);
     }
 
     bool hidesAllOutputs() const override { return false; }

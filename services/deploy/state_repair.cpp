@@ -1,7 +1,7 @@
 #include "services/deploy/state_repair.h"
 
-#include "services/cluster/kind.h"
 #include "services/core/log.h"
+#include "services/local/moved_nodes.h"
 
 namespace hpcdeck::deploy {
 
@@ -27,7 +27,7 @@ void pushUnsavedState(Operation& operation)
     state.backUp();
     try {
         operation.services.journal.act({.cluster = operation.cluster.name, .operation = "state push"}, [&] {
-            operation.tofu().pushState(state.unsavedFile(), operation.progress);
+            operation.tofu()->pushState(state.unsavedFile(), operation.progress);
         });
     } catch (const Error& error) {
         operation.progress.throwIfCancelled();
@@ -44,7 +44,7 @@ void followMovedHome(Operation& operation)
 {
     const Cluster& cluster = operation.cluster;
     const DeploymentFolder folder = operation.folder();
-    const std::optional<providers::Move> move = cluster::providerOf(cluster).moveOf(cluster, folder.inputs());
+    const std::optional<local::Move> move = local::moveOf(cluster, folder.inputs());
     if (!move) {
         return;
     }
@@ -57,7 +57,7 @@ void followMovedHome(Operation& operation)
         }
         return edited;
     };
-    if (operation.tofu().editState(edit, operation.progress)) {
+    if (operation.tofu()->editState(edit, operation.progress)) {
         qCDebug(logs::deploy) << cluster.name << "has moved, and its state was told";
         operation.progress.warn("The nodes' files have moved to " + cluster.deployment.nodesFolder +
                                 ", and the state now says so.");

@@ -1,8 +1,10 @@
 #include "services/deploy/tear_down.h"
 
 #include "services/cluster/kind.h"
+#include "services/cluster/manifest.h"
 #include "services/core/log.h"
-#include "services/deploy/cloud_survey.h"
+#include "services/deploy/cloud_order.h"
+#include "services/deploy/kept_home.h"
 #include "services/deploy/leftovers.h"
 #include "services/deploy/missing.h"
 #include "services/deploy/running_jobs.h"
@@ -24,10 +26,10 @@ bool hasNoResources(const Operation& operation)
     if (folder.state().hasUnsaved()) {
         return false;
     }
-    if (cluster.pending.operation == "create") {
+    if (cluster.pending.work == Work::Create) {
         return folder.exists() && !folder.state().hasLocalState() && !folder.hasBackend();
     }
-    return cluster.pending.operation == "destroy";
+    return cluster.pending.work == Work::Destroy;
 }
 
 // Empty where OpenTofu cannot make one, and either the provider does without it or the folder is missing.
@@ -37,11 +39,10 @@ std::optional<tofu::Plan> planDestruction(Operation& operation)
     if (!folder.exists()) {
         return std::nullopt;
     }
-    findLeftovers(operation);
     try {
         return operation.plan({.destroy = true});
     } catch (const Error& error) {
-        const bool needsState = !cluster::providerOf(operation.cluster).canRemoveAll() || folder.hasBackend();
+        const bool needsState = !cluster::isLocal(operation.cluster) || folder.hasBackend();
         if (needsState || folder.state().hasUnsaved() || error.kind() == Error::Kind::Cancelled) {
             throw;
         }
@@ -52,24 +53,35 @@ std::optional<tofu::Plan> planDestruction(Operation& operation)
 }
 
 void reviewDestruction(const Operation& operation, const std::optional<tofu::Plan>& plan,
-                       const QStringList& doubts, const std::optional<CloudSurvey>& survey)
+                       const QStringList& doubts, const std::optional<Leftovers>& leftovers, bool keepsHome)
 {
     const Cluster& cluster = operation.cluster;
     const cluster::Kind& kind = cluster::kindOf(cluster);
     QList<Change> changes = plan.value_or(tofu::Plan()).changes;
-    if (survey) {
-        for (const providers::CloudResource& resource : survey->unlisted()) {
+    const QString volume = cluster::Manifest(cluster.deployment).volume();
+    changes.removeIf([&](const Change& change) { return keepsHome && change.address == volume; });
+    if (leftovers) {
+        for (const cloud::Resource& resource : leftovers->unlisted()) {
             changes << Change{resource.id, Change::Action::Destroy,
                               describe(resource) + ", which the state lacks"};
         }
     }
     QStringList warnings{kind.lossOnDestroy()};
+    QString detail;
+    if (keepsHome) {
+        warnings = {"The credentials in Vault are lost for good."};
+        detail = "The volume stays, with /home, the users, the queue and the history. `hpcdeck create NAME "
+                 "--home-from " +
+                 cluster.name + "` takes it up." +
+                 (kind.isBilled(cluster) ? " It is billed until `hpcdeck home delete`." : "");
+    }
     const bool isUp = !cluster.access.host.isEmpty() && !cluster.deployment.stopped &&
-                      !cluster::providerOf(cluster).isStopped(cluster);
-    if (isUp && cluster::can(cluster, cluster::Ability::Watch) && cluster.pending.operation != "destroy") {
+                      !local::LocalNodes(cluster).isStopped();
+    if (isUp && cluster::can(cluster, cluster::Ability::Watch) && cluster.pending.work != Work::Destroy) {
         warnings << warningOfRunningJobs(cluster, {}, "will be killed", operation);
     }
     operation.progress.require({.title = "Destroy " + cluster.name + '?',
+                                .detail = detail,
                                 .changes = changes,
                                 .warnings = warnings,
                                 .word = cluster.name});
@@ -81,7 +93,7 @@ void reviewDestruction(const Operation& operation, const std::optional<tofu::Pla
         operation.progress.require(
             {.kind = Question::Kind::Consent,
              .title = "Delete the instances and disks of " + cluster.name + " in the cloud?",
-             .detail = "The cloud keeps no copy of them.",
+             .detail = keepsHome ? "The cloud keeps only the volume." : "The cloud keeps no copy of them.",
              .consent = "destroy-cloud"});
     }
 }
@@ -123,43 +135,72 @@ void forgetDeployment(const Operation& operation)
     operation.services.store.remove(operation.cluster.name);
 }
 
+void requireHomeToKeep(const Operation& operation)
+{
+    const Cluster& cluster = operation.cluster;
+    if (!cluster::can(cluster, cluster::Ability::KeepHome)) {
+        const bool canMove = cluster::can(cluster, cluster::Ability::MoveHome);
+        throw Error::input("The /home of " + cluster.name + " is on no volume, so it cannot be kept.", {},
+                           canMove ? "`hpcdeck upgrade " + cluster.name + " --move-home` moves it to one."
+                                   : "Copy its files first.");
+    }
+    operation.folder().requireExists();
+    if (!cluster::isLocal(cluster) && !projectOf(cluster, operation.services, operation.progress)) {
+        throw Error::input(cluster.name + " has no cloud account in hpcdeck.",
+                           "Its volume is marked through the cloud's API.",
+                           "Detach it, and adopt it again with `hpcdeck adopt --account`.");
+    }
+}
+
 } // namespace
 
-void tearDown(Operation& operation)
+void tearDown(Operation& operation, bool keepsHome)
 {
     const Cluster& cluster = operation.cluster;
     std::optional<tofu::Plan> plan;
+    std::optional<Leftovers> leftovers;
     QStringList doubts;
     const bool mayHaveResources = !hasNoResources(operation);
-    const std::optional<CloudSurvey> survey = mayHaveResources ? CloudSurvey::take(operation) : std::nullopt;
-    if (survey) {
-        survey->correctState();
+    // Without the passphrase, a destroy has come past the keeping.
+    keepsHome = keepsHome && mayHaveResources;
+    if (keepsHome) {
+        requireHomeToKeep(operation);
     }
     if (mayHaveResources) {
+        leftovers.emplace(operation).correctState();
+        if (keepsHome) {
+            leftovers->spareVolume();
+        }
         plan = planDestruction(operation);
         doubts = doubtsAboutDestroying(operation, plan);
     }
     qCDebug(logs::deploy) << "destroying" << cluster.name << "with a plan:" << plan.has_value()
                           << "doubts:" << doubts.size();
-    reviewDestruction(operation, plan, doubts, survey);
-    if (survey) {
-        survey->supersedeRecord();
-    }
+    reviewDestruction(operation, plan, doubts, leftovers, keepsHome);
     // An instance that the state lacks would keep its network from being deleted.
-    requireLeftoversDeleted(operation);
+    if (leftovers) {
+        leftovers->requireOthersDeleted();
+    }
 
-    operation.begin({"destroy"});
-    if (survey && !survey->unlisted().isEmpty()) {
-        survey->deleteUnlisted();
+    operation.begin({.work = Work::Destroy, .keepsHome = keepsHome});
+    if (keepsHome) {
+        keepHome(operation);
+    }
+    // The state has changed under the reviewed plan. This one is the same, less the volume.
+    if (keepsHome && !cluster::isLocal(cluster)) {
+        plan = planDestruction(operation);
+    }
+    if (leftovers && !leftovers->unlisted().isEmpty()) {
+        leftovers->deleteUnlisted();
     }
     if (plan) {
         operation.apply(*plan);
     }
     operation.progress.step("Removing what is left");
-    if (survey) {
-        survey->deleteUnlisted();
+    if (leftovers) {
+        leftovers->deleteUnlisted();
     }
-    cluster::providerOf(cluster).removeAll(cluster, operation.progress);
+    local::LocalNodes(cluster).sweepAll(operation.progress);
     sweepEntries(operation);
     forgetDeployment(operation);
 }

@@ -6,6 +6,6 @@ namespace hpcdeck::deploy {
 
 // Has the destruction reviewed. Then it destroys the cluster's resources, its Vault entries with all their
 // versions, the state's passphrase, its folder and its record, in that order.
-void tearDown(Operation& operation);
+void tearDown(Operation& operation, bool keepsHome);
 
 } // namespace hpcdeck::deploy

@@ -145,16 +145,14 @@ slurm::Slurm& NodeShells::slurm()
 
 bool NodeShells::isHead(const QString& node) const
 {
-    return node == "head" || node == m_cluster.deployment.head;
+    return node == "head" || node == m_cluster.deployment.spec.head.name;
 }
 
 // A node's name in Slurm need not be a host's. Where Slurm does not answer, the name has to do.
 void NodeShells::learnAddresses(QStringList nodes)
 {
-    const QSet<QString> own(m_cluster.deployment.computeNodes.begin(),
-                            m_cluster.deployment.computeNodes.end());
     nodes.removeIf([&](const QString& node) {
-        return isHead(node) || own.contains(node) || m_addresses.contains(node);
+        return isHead(node) || m_cluster.deployment.spec.hasComputeNode(node) || m_addresses.contains(node);
     });
     if (nodes.isEmpty()) {
         return;

@@ -67,7 +67,7 @@ void restart(const RestartRequest& request, Services& services, Progress& progre
         NodeShells shells(cluster, services, progress);
         QStringList nodes = request.nodes;
         if (nodes.isEmpty()) {
-            nodes << (request.service == "slurmctld" && cluster.deployment.head.isEmpty()
+            nodes << (request.service == "slurmctld" && cluster.deployment.spec.head.name.isEmpty()
                           ? hostOfController(shells)
                           : "head");
         }

@@ -241,7 +241,7 @@ QList<Finding> audit(const Cluster& cluster, Services& services, Progress& progr
     }
     cluster::ThroughHead through(cluster, services, progress);
     const QString head = cluster::nameOfHead(cluster);
-    const QStringList nodes = QStringList(head) + cluster.deployment.computeNodes;
+    const QStringList nodes = QStringList(head) + cluster.deployment.spec.computeNodes();
     progress.step("Looking at the accounts of " + counted(nodes.size(), "node"));
     const QString adminKey = ssh::fingerprintOfPrivateKey(*through.head().privateKey);
     QList<Finding> logins;

@@ -47,8 +47,8 @@ slurm::Queries queriesForFindings(const Cluster& cluster)
 QList<Finding> findingsIn(const slurm::Snapshot& snapshot, const store::Counts& earlier, const JobWatch& jobs,
                           const Cluster& cluster, Services& services)
 {
-    QList<Finding> findings = slurm::diagnose(snapshot, cluster::providerOf(cluster).isOneMachine());
-    QStringList missing = cluster.deployment.computeNodes;
+    QList<Finding> findings = slurm::diagnose(snapshot, cluster::isLocal(cluster));
+    QStringList missing = cluster.deployment.spec.computeNodes();
     missing.removeIf([&](const QString& name) { return snapshot.node(name) != nullptr; });
     // The nodes that those jobs lack may be on their way.
     if (!missing.isEmpty() || cluster.pending) {

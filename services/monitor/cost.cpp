@@ -11,15 +11,21 @@ Cost costOf(const Cluster& cluster, Services& services, Progress& progress)
         return {.cluster = cluster.name, .note = "hpcdeck did not deploy it."};
     }
     if (!cluster::kindOf(cluster).isBilled(cluster)) {
-        return {cluster.name, providers::Price()};
+        cloud::Price given;
+        for (const store::NodeGroup& group : cluster.deployment.spec.groups) {
+            given.perHour +=
+                cluster.deployment.stopped ? 0 : group.pricePerHour * static_cast<double>(group.nodes.size());
+        }
+        return {cluster.name, given};
     }
     try {
-        const std::optional<deploy::CloudOrder> order = deploy::cloudOrderOf(cluster, services, progress);
-        if (!order) {
+        const std::unique_ptr<cloud::Project> project = deploy::projectOf(cluster, services, progress);
+        const deploy::CloudOrder order = project ? deploy::CloudOrder::of(cluster) : deploy::CloudOrder();
+        if (order.spec.region.isEmpty()) {
             return {.cluster = cluster.name,
-                    .note = "Prices are known only for the hpc module, with an account and plain inputs."};
+                    .note = "Prices are known only for the hpc module, with an account."};
         }
-        const store::ListPrice price = order->price();
+        const store::ListPrice price = project->priceOf(order.spec, order.inputs);
         const Cluster priced =
             services.store.update(cluster.name, [&](Cluster& stored) { stored.deployment.price = price; });
         const QString note = priced.deployment.stopped ? "It is stopped. Its snapshots are not counted." : "";
@@ -30,19 +36,19 @@ Cost costOf(const Cluster& cluster, Services& services, Progress& progress)
     }
 }
 
-std::optional<providers::Price> lastKnownPrice(const Cluster& cluster)
+std::optional<cloud::Price> lastKnownPrice(const Cluster& cluster)
 {
     const store::ListPrice& price = cluster.deployment.price;
     if (price.currency.isEmpty()) {
         return std::nullopt;
     }
-    return providers::Price{cluster.deployment.stopped ? price.stopped : price.running, price.currency};
+    return cloud::Price{cluster.deployment.stopped ? price.stopped : price.running, price.currency};
 }
 
-QList<providers::Price> totalsOf(const QList<providers::Price>& prices)
+QList<cloud::Price> totalsOf(const QList<cloud::Price>& prices)
 {
-    QMap<QString, providers::Price> totals;
-    for (const providers::Price& price : prices) {
+    QMap<QString, cloud::Price> totals;
+    for (const cloud::Price& price : prices) {
         if (price.perHour > 0) {
             totals[price.currency] = {totals[price.currency].perHour + price.perHour, price.currency};
         }

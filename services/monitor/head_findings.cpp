@@ -96,7 +96,7 @@ QList<Finding> findingsOnHead(const slurm::Snapshot& snapshot, const Cluster& cl
             findings << deploy::olderThanHeadFinding(cluster);
         }
         head.outdatedNodes.removeIf(
-            [&](const QString& node) { return !cluster.deployment.computeNodes.contains(node); });
+            [&](const QString& node) { return !cluster.deployment.spec.hasComputeNode(node); });
         if (!head.outdatedNodes.isEmpty()) {
             findings << slurm::aboutNodes({Severity::Warning,
                                            {},

@@ -78,7 +78,7 @@ Checked runCheck(ssh::Connection& connection, const QString& daemon, const QStri
 // The deployment's compute nodes and those that Slurm knows, but for any that are powered down.
 QStringList nodesToCheck(const Cluster& cluster, const slurm::Snapshot* snapshot)
 {
-    QStringList names = cluster.deployment.computeNodes;
+    QStringList names = cluster.deployment.spec.computeNodes();
     if (snapshot == nullptr) {
         return names;
     }

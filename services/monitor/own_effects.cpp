@@ -7,15 +7,15 @@ namespace {
 
 bool affectsEverything(const store::PendingOperation& work, const Cluster& cluster)
 {
-    return QStringList{"create", "start", "destroy"}.contains(work.operation) ||
-           work.nodes.contains(cluster.deployment.head);
+    return work.isAnyOf({Work::Create, Work::Start, Work::Destroy}) ||
+           work.nodes.contains(cluster.deployment.spec.head.name);
 }
 
 bool causesKind(const store::PendingOperation& work, const QString& kind)
 {
-    const bool isRenewal = work.operation == "rotate";
+    const bool isRenewal = work.work == Work::Rotate;
     if (kind == "controller" || kind == "accounting") {
-        return work.operation == "stop" || (isRenewal && work.credentials.contains("munge"));
+        return work.work == Work::Stop || (isRenewal && work.credentials.contains("munge"));
     }
     if (kind == "partition-not-up") {
         return isRenewal && work.credentials.contains("munge");

@@ -55,6 +55,30 @@ slurm::Slurm& Refresher::connect(const Cluster& cluster, Progress& progress)
     return *m_slurm;
 }
 
+SharedView Refresher::takeTurn(const Cluster& cluster, const Turn& turn, Progress& progress)
+{
+    SharedView view = refresh(cluster, turn.wanted, progress);
+    if (!turn.accept(view)) {
+        askEverything();
+        view = refresh(cluster, turn.wanted, progress);
+    }
+    if (m_jobs.takeTurn(*view->snapshot)) {
+        const qsizetype before = m_jobs.findingsIn(*view->snapshot).size();
+        turn.lookAtJobs();
+        if (m_jobs.findingsIn(*view->snapshot).size() != before) {
+            view = refresh(cluster, turn.wanted, progress);
+        }
+    }
+    try {
+        const SharedView withHistory = record(cluster);
+        return withHistory ? withHistory : view;
+    } catch (const Error& error) {
+        // A failure of the store must not hide a good view.
+        qCWarning(logs::monitor).noquote() << error.cause();
+        return view;
+    }
+}
+
 SharedView Refresher::refresh(const Cluster& cluster, const slurm::Queries& wanted, Progress& progress)
 {
     slurm::Queries queries = queriesForFindings(cluster);

@@ -36,19 +36,28 @@ public:
 
     // Null while there is no connection.
     const std::shared_ptr<slurm::Slurm>& slurm() const { return m_slurm; }
-    // Whoever refreshes also gives it its turns.
     JobWatch& jobs() { return m_jobs; }
 
-    // Asks what is `wanted` on screen, and what findings need once its resting pace is up.
-    SharedView refresh(const Cluster& cluster, const slurm::Queries& wanted, Progress& progress);
+    // How a console and the watch differ in a turn.
+    struct Turn {
+        // What is on screen. What findings need is asked too, once its resting pace is up.
+        slurm::Queries wanted;
+        // Told of each view. Where it returns false, everything is asked once more.
+        std::function<bool(const SharedView&)> accept;
+        // Calls `jobs().look`, now or on another thread.
+        std::function<void()> lookAtJobs;
+    };
+    // Refreshes, looks at the jobs that have ended if it is time to, and writes what it saw to the store.
+    SharedView takeTurn(const Cluster& cluster, const Turn& turn, Progress& progress);
     // The next refresh uses no earlier answer.
     void askEverything() { m_asksEverything = true; }
-    // Writes the last refresh to the store. Returns the view again where its history has gained a sample, or
-    // else null.
-    SharedView record(const Cluster& cluster);
     void recordFailure(const Cluster& cluster, const Error& error);
 
 private:
+    SharedView refresh(const Cluster& cluster, const slurm::Queries& wanted, Progress& progress);
+    // Writes the last refresh to the store. Returns the view again where its history has gained a sample, or
+    // else null.
+    SharedView record(const Cluster& cluster);
     void recordHealth(const Cluster& cluster, const store::Health& health);
     QList<slurm::Usage> lastDayOf(const Cluster& cluster, const QDateTime& now) const;
 

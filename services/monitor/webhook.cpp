@@ -1,15 +1,12 @@
 #include "services/monitor/webhook.h"
 
 #include "services/core/error.h"
+#include "services/core/http.h"
 #include "services/core/text.h"
 
-#include <QEventLoop>
 #include <QJsonArray>
 #include <QMetaEnum>
-#include <QNetworkAccessManager>
-#include <QNetworkReply>
 #include <QRegularExpression>
-#include <QTimer>
 
 namespace hpcdeck::monitor {
 namespace {
@@ -76,12 +73,11 @@ QUrl waitingForDiscord(QUrl url)
 }
 
 // A connector of Teams answers 200, and puts a failure's status in the body.
-int statusOfDelivery(QNetworkReply& reply)
+int statusOfDelivery(const http::Reply& reply)
 {
     static const QRegularExpression inBody(R"(\A[^{]*Microsoft Teams endpoint returned HTTP error (\d{3}))");
-    const QRegularExpressionMatch failure = inBody.match(QString::fromUtf8(reply.read(1000)));
-    const QVariant status = reply.attribute(QNetworkRequest::HttpStatusCodeAttribute);
-    return failure.hasMatch() ? failure.captured(1).toInt() : status.toInt();
+    const QRegularExpressionMatch failure = inBody.match(QString::fromUtf8(reply.body.left(1000)));
+    return failure.hasMatch() ? failure.captured(1).toInt() : reply.status;
 }
 
 QString adviceForStatus(int status)
@@ -133,20 +129,14 @@ void postAlert(const Secret& url, const QString& format, const QJsonObject& aler
 {
     const QUrl address = webhookUrlIn(url);
     const QString chosen = format == "auto" ? formatOfWebhook(address) : format;
-    QNetworkRequest request(chosen == "discord" ? waitingForDiscord(address) : address);
-    request.setHeader(QNetworkRequest::ContentTypeHeader, "application/json");
-    request.setHeader(QNetworkRequest::UserAgentHeader, "hpcdeck");
-    request.setAttribute(QNetworkRequest::RedirectPolicyAttribute, QNetworkRequest::ManualRedirectPolicy);
-    QNetworkAccessManager network;
-    QNetworkReply* reply = network.post(request, compactJson(payloadOf(alert, chosen)).toUtf8());
-    QTimer::singleShot(std::chrono::seconds(20), reply, &QNetworkReply::abort);
-    QEventLoop loop;
-    QObject::connect(reply, &QNetworkReply::finished, &loop, &QEventLoop::quit);
-    loop.exec();
-
-    const int status = reply->isOpen() ? statusOfDelivery(*reply) : 0;
+    const http::Reply reply = http::send({.method = "POST",
+                                          .url = chosen == "discord" ? waitingForDiscord(address) : address,
+                                          .headers = {{"Content-Type", "application/json"}},
+                                          .body = compactJson(payloadOf(alert, chosen)).toUtf8(),
+                                          .limit = std::chrono::seconds(20)});
+    const int status = statusOfDelivery(reply);
     if (status == 0) {
-        const char* why = QMetaEnum::fromType<QNetworkReply::NetworkError>().valueToKey(reply->error());
+        const char* why = QMetaEnum::fromType<QNetworkReply::NetworkError>().valueToKey(reply.error);
         throw Error("It did not answer.", QString(why) + '.', "Check the URL, and the network.");
     }
     if (status / 100 != 2) {

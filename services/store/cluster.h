@@ -1,5 +1,7 @@
 #pragma once
 
+#include "services/store/cluster_spec.h"
+#include "services/store/pending_operation.h"
 #include "services/store/roll.h"
 #include "services/vault/settings.h"
 
@@ -43,13 +45,14 @@ struct Deployment {
     bool stopped = false;  // On purpose.
     ListPrice price;
     QJsonObject reservations; // Those that nodes were taken out of, as they were, until they have them back.
+    QString homeFrom;         // The id of the kept home that it is taking up, until it has.
 
     // What the last plan showed.
     QString resourceId; // The script's deployment_id, which is `id` unless its author chose another.
     QString nodesFolder;
     QString marker;
-    QString head;
-    QStringList computeNodes;
+    ClusterSpec spec;
+    QJsonObject manifest; // Only cluster::Manifest reads it.
     QStringList entryAddresses;
     QStringList resources;
     QJsonObject users; // These two are the inputs of those names.
@@ -74,11 +77,12 @@ struct Deployment {
         field("stopped", stopped);
         field("price", price);
         field("reservations", reservations);
+        field("home_from", homeFrom);
         field("resource_id", resourceId);
         field("nodes_folder", nodesFolder);
         field("marker", marker);
-        field("head", head);
-        field("compute_nodes", computeNodes);
+        field("spec", spec);
+        field("manifest", manifest);
         field("entry_addresses", entryAddresses);
         field("resources", resources);
         field("users", users);
@@ -148,38 +152,6 @@ struct Preferences {
         field("expires", expires);
         field("drained_for_expiry", isDrainedForExpiry);
         field("acknowledged", acknowledged);
-    }
-};
-
-// An operation that began to change the cluster and has not finished.
-struct PendingOperation {
-    QString operation;
-    QString failure; // Empty where it was cut short.
-    QStringList replace;
-    QStringList nodes; // That it makes, starts, replaces or removes. The head may be among them.
-    bool revoke = false;
-    QStringList credentials; // That a renewal has still to finish. None stands for the password.
-    QJsonObject keyVersions; // The input with which it was renewing keys.
-    QJsonObject earlier;     // What was unfinished when it began, and will be again.
-
-    explicit operator bool() const { return !operation.isEmpty(); }
-    // As a sentence calls it.
-    QString title() const
-    {
-        static const QHash<QString, QString> titles{{"rotate", "renewal"}, {"access", "change of access"}};
-        return titles.value(operation, operation);
-    }
-
-    void fields(auto& field)
-    {
-        field("operation", operation);
-        field("failure", failure);
-        field("replace", replace);
-        field("nodes", nodes);
-        field("revoke", revoke);
-        field("credentials", credentials);
-        field("key_versions", keyVersions);
-        field("earlier", earlier);
     }
 };
 

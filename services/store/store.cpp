@@ -14,7 +14,13 @@ namespace {
 Cluster clusterOf(const Database& database, const Database::Row& row)
 {
     Cluster cluster;
-    fromJson(database.json(row[1], "the cluster " + row[0].toString()), cluster);
+    const QJsonValue record = database.json(row[1], "the cluster " + row[0].toString());
+    fromJson(record, cluster);
+    // Earlier releases stored the nodes' names alone.
+    if (const QJsonValue old = record["deployment"]; old["compute_nodes"].isArray()) {
+        cluster.deployment.spec =
+            specWithOneGroup(old["head"].toString(), old["compute_nodes"].toVariant().toStringList());
+    }
     return withAbsolutePaths(cluster);
 }
 

@@ -36,15 +36,16 @@ class Tofu {
 public:
     // `runFolder` takes plans and event files. Each run holds the lock `lockDescriptor` until it exits.
     Tofu(QString folder, QString runFolder, const QProcessEnvironment& environment, int lockDescriptor);
+    virtual ~Tofu() = default;
 
-    void init(Progress& progress) const;
-    Plan plan(const PlanOptions& options, Progress& progress) const;
+    virtual void init(Progress& progress) const;
+    virtual Plan plan(const PlanOptions& options, Progress& progress) const;
     // The whole plan as JSON. It holds secrets in clear: take what is needed, and keep none of the rest.
-    QJsonObject inspect(const Plan& plan, const Progress& progress) const;
+    virtual QJsonObject inspect(const Plan& plan, const Progress& progress) const;
     // Returns the outputs, as `outputs` does, but without the values of sensitive ones.
-    QJsonObject apply(const Plan& plan, Progress& progress) const;
+    virtual QJsonObject apply(const Plan& plan, Progress& progress) const;
     // As {name: {value, sensitive}}. They hold secrets in clear.
-    QJsonObject outputs(const Progress& progress) const;
+    virtual QJsonObject outputs(const Progress& progress) const;
     QStringList stateAddresses(const Progress& progress) const;
     // The whole state as JSON, to be handled as that of `inspect`.
     QJsonObject inspectState(const Progress& progress) const;

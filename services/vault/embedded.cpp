@@ -4,8 +4,8 @@
 #include "services/core/paths.h"
 #include "services/core/process.h"
 #include "services/vault/embedded_server.h"
-#include "services/vault/http.h"
 #include "services/vault/keychain.h"
+#include "services/vault/requests.h"
 
 #include <QDeadlineTimer>
 #include <QDir>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "services/vault/http.h"
+#include "services/vault/requests.h"
 
 #include <QDateTime>
 #include <QDeadlineTimer>

@@ -1,28 +1,27 @@
 #include "services/workflows/accounts.h"
 
 #include "services/backup/standing.h"
+#include "services/cloud/accounts.h"
 #include "services/cluster/kind.h"
-#include "services/providers/accounts.h"
 
 namespace hpcdeck::workflows {
 
 void saveAccount(const QString& provider, const QString& name, vault::SecretValues values, Services& services)
 {
     vault::Vault& vault = services.vault();
-    const providers::Cloud& cloud = providers::cloudCalled(provider);
-    const QString reference = providers::accountReference(provider, name);
+    const cloud::Cloud& cloud = cloud::cloudCalled(provider);
+    const QString reference = cloud::accountReference(provider, name);
     vault::SecretValues before = vault.read(reference).value_or(vault::SecretValues());
-    const vault::SecretValues account =
-        providers::completeAccount(std::move(values), std::move(before), cloud);
+    const vault::SecretValues account = cloud::completeAccount(std::move(values), std::move(before), cloud);
     services.journal.act({.cluster = "", .operation = "account add", .detail = provider + '/' + name},
-                         [&] { vault.write(reference, account, providers::settingsIn(account, cloud)); });
+                         [&] { vault.write(reference, account, cloud::settingsIn(account, cloud)); });
     backup::refresh(services);
 }
 
 void retireAccount(const QString& provider, const QString& name, Services& services, Progress& progress)
 {
     vault::Vault& vault = services.vault();
-    const providers::Account account = providers::findAccount(vault, provider, name);
+    const cloud::Account account = cloud::findAccount(vault, provider, name);
     for (const Cluster& cluster : services.store.clusters()) {
         const bool isOnThatCloud = cluster::kindOf(cluster).clouds(cluster).contains(provider);
         if (isOnThatCloud && cluster.deployment.account == name &&

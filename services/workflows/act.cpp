@@ -1,5 +1,6 @@
 #include "services/workflows/act.h"
 
+#include "services/cluster/kind.h"
 #include "services/core/text.h"
 #include "services/slurm/actions/drains.h"
 #include "services/slurm/actions/node_states.h"
@@ -9,6 +10,21 @@
 
 namespace hpcdeck::workflows {
 namespace {
+
+// The command that writes a change of a partition to slurm.conf; empty for any other, or where the cluster
+// has none.
+QStringList keepingOf(const QStringList& words, const Cluster& cluster)
+{
+    if (!words.value(2).startsWith("PartitionName=") ||
+        !cluster::can(cluster, cluster::Ability::KeepPartitions)) {
+        return {};
+    }
+    QStringList keeping{"sudo", "-n", "/etc/hpc/partitions.sh", "keep", words[2].section('=', 1)};
+    for (const QString& option : words.mid(3)) {
+        keeping << option.section('=', 0, 0);
+    }
+    return keeping;
+}
 
 slurm::Action actionOf(const ActionRequest& request, const slurm::Snapshot& now)
 {
@@ -260,7 +276,9 @@ QList<QStringList> commandsFor(QList<QStringList> commands, const Cluster& clust
 {
     requireActions(cluster);
     const store::Preferences& own = cluster.preferences;
+    QList<QStringList> keepings;
     for (QStringList& words : commands) {
+        keepings << keepingOf(words, cluster);
         // sudo would drop SLURM_CLUSTERS.
         if (!own.slurmCluster.isEmpty()) {
             words.insert(1, "--clusters=" + own.slurmCluster);
@@ -269,7 +287,8 @@ QList<QStringList> commandsFor(QList<QStringList> commands, const Cluster& clust
             words = QStringList{"sudo", "-n"} + words;
         }
     }
-    return commands;
+    keepings.removeAll(QStringList());
+    return commands + keepings;
 }
 
 QString shownCommands(const QList<QStringList>& commands)
@@ -294,6 +313,11 @@ Question reviewOf(const Proposal& proposal, const Cluster& cluster)
                       .warnings = proposal.impact.warnings,
                       .verb = buttonOf(proposal),
                       .isGrave = proposal.impact.jobsEnded > 0};
+    if (action.noun == "partition" && !cluster::can(cluster, cluster::Ability::KeepPartitions)) {
+        question.detail += "\nThe controller forgets this when it restarts or is reconfigured. To keep it, "
+                           "put it in slurm.conf too.";
+        question.detail = question.detail.trimmed();
+    }
     if (action.doubt) {
         question.warnings << action.doubt->cause().replace('\n', ' ');
     }
@@ -331,6 +355,13 @@ slurm::Report reviewAndAct(Proposal proposal, const Cluster& cluster, const Borr
     }
     slurm::Report report;
     borrow([&](slurm::Slurm& slurm) { report = act(proposal, cluster, slurm, services, progress); });
+    const bool isToLast =
+        proposal.action.noun == "partition" && cluster::can(cluster, cluster::Ability::KeepPartitions);
+    if (isToLast && report.refusal && !report.failure()) {
+        throw Error("The partition is changed only until the controller restarts.",
+                    "slurm.conf could not be written: " + report.refusal->why(),
+                    "Fix that on the head, and run this again.");
+    }
     return report;
 }
 

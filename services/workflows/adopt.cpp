@@ -57,8 +57,8 @@ void adopt(const QString& name, const QString& folder, const QString& account, S
 
         const tofu::Plan plan = operation.plan();
         requireEmptyPlan(plan, folder);
-        deploy::learnFromPlan(operation.tofu().inspect(plan, progress), adopted);
-        deploy::learnOutputs(operation, operation.tofu().outputs(progress));
+        deploy::learnFromPlan(operation.tofu()->inspect(plan, progress), adopted);
+        deploy::learnOutputs(operation, operation.tofu()->outputs(progress));
         deploy::learnAccess(adopted, operation.vault());
         operation.finish();
     };

@@ -117,7 +117,7 @@ void keepNodesWhereTheyAre(const QJsonObject& folders, Services& services)
             services.store.update(name, [&](Cluster& stored) { stored.deployment.nodesFolder = folder; });
         const deploy::DeploymentFolder deployment(cluster.deployment);
         if (!cluster.deployment.adopted) {
-            deployment.propose(cluster::providerOf(cluster).inputsForNodesIn(folder));
+            deployment.propose(local::inputsForNodesIn(folder));
             deployment.commit();
         }
     }

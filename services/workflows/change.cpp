@@ -46,7 +46,24 @@ void requireValidChange(const ChangeRequest& request, const catalog::Module& mod
         catalog::requireValidValues(module, values, operation.progress,
                                     deploy::readingSecretsFrom(operation.vault()));
     }
-    cluster::providerOf(operation.cluster).checkInputs(request.values, operation.cluster);
+    local::checkInputs(request.values, operation.cluster);
+}
+
+// A head that no longer answers cannot move it, and may go with consent.
+void requireHomeOffHead(const deploy::Operation& operation)
+{
+    const Cluster& cluster = operation.cluster;
+    if (!cluster::can(cluster, cluster::Ability::MoveHome)) {
+        return;
+    }
+    try {
+        operation.runOnHead("true");
+    } catch (const Error&) {
+        operation.progress.throwIfCancelled();
+        return;
+    }
+    throw Error::input("The /home of " + cluster.name + " is on the head's disk, and would be lost with it.",
+                       {}, "Run `hpcdeck upgrade " + cluster.name + " --move-home` first.");
 }
 
 store::JournalEntry journalEntryOf(const ChangeRequest& request)
@@ -89,17 +106,15 @@ QList<Change> change(ChangeRequest request, Services& services, Progress& progre
         operation.cluster.deployment.hasSecretInputs |= hasSecrets;
         proposeChange(request, module, operation);
         requireValidChange(request, module, operation);
-        if (request.planOnly) {
-            changes = deploy::previewConvergence(operation, what);
-        } else {
-            deploy::Review review{.title = "Change " + request.name + '?', .busyNodes = request.busyNodes};
-            const bool setsLimits =
-                request.values.contains("job_limits") && request.values["job_limits"] != "auto";
-            if (setsLimits || request.values.contains("accounting")) {
-                review.warnings = deploy::warningsOfNewJobSettings(operation);
-            }
-            changes = deploy::converge(operation, what, review);
+        deploy::Review review{.title = "Change " + request.name + '?',
+                              .busyNodes = request.busyNodes,
+                              .planOnly = request.planOnly};
+        const bool setsLimits =
+            request.values.contains("job_limits") && request.values["job_limits"] != "auto";
+        if (!request.planOnly && (setsLimits || request.values.contains("accounting"))) {
+            review.warnings = deploy::warningsOfNewJobSettings(operation);
         }
+        changes = deploy::converge(operation, what, review);
     };
     if (request.planOnly) {
         deploy::Operation::look(request.name, services, progress, work);
@@ -118,11 +133,14 @@ void replaceNode(const QString& name, const QString& node, const QString& busyNo
         store::PendingOperation what = deploy::changeOf(operation.cluster);
         operation.repairState();
         operation.ensureInitialised();
-        const auto nodes = deploy::NodeResources::in(operation.tofu().inspectState(progress), deployment);
+        const auto nodes = deploy::NodeResources::in(operation.tofu()->inspectState(progress), deployment);
         const QStringList addresses = nodes.addressesOf(node, deployment);
         if (addresses.isEmpty()) {
-            const QString known = slurm::foldHostList(deployment.computeNodes + QStringList(deployment.head));
+            const QString known = slurm::foldHostList(deployment.spec.allNodes());
             throw Error::input(name + " has no node \"" + node + "\".", {}, "Its nodes are " + known + '.');
+        }
+        if (addresses == nodes.head) {
+            requireHomeOffHead(operation);
         }
         what.replace << addresses;
         deploy::converge(operation, what, {.title = "Replace " + node + '?', .busyNodes = busyNodes});

@@ -1,15 +1,15 @@
 #include "services/workflows/cloud_leftovers.h"
 
 #include "services/core/text.h"
-#include "services/deploy/cloud_survey.h"
+#include "services/deploy/leftovers.h"
 
 namespace hpcdeck::workflows {
 
-QList<Leftover> findCloudLeftovers(providers::CloudApi& api, Services& services, Progress& progress)
+QList<Leftover> findCloudLeftovers(cloud::Project& api, Services& services, Progress& progress)
 {
     // The cloud is asked first: whatever an operation makes meanwhile is then either not listed, or in a
     // state.
-    const QList<providers::CloudResource> all = api.resources();
+    const QList<cloud::Resource> all = api.resources();
     QHash<QString, QString> owners;
     for (const Cluster& cluster : services.store.clusters()) {
         owners[cluster.deployment.resourceId] = cluster.name;
@@ -17,7 +17,7 @@ QList<Leftover> findCloudLeftovers(providers::CloudApi& api, Services& services,
 
     QList<Leftover> leftovers;
     QSet<QString> compared;
-    for (const providers::CloudResource& resource : all) {
+    for (const cloud::Resource& resource : all) {
         const QString id = deploy::deploymentIdIn(resource.name);
         if (id.isEmpty() || compared.contains(id)) {
             continue;
@@ -33,8 +33,7 @@ QList<Leftover> findCloudLeftovers(providers::CloudApi& api, Services& services,
             continue;
         }
         deploy::Operation::look(owner, services, progress, [&](deploy::Operation& operation) {
-            for (const providers::CloudResource& unlisted :
-                 deploy::CloudSurvey::unlistedAmong(all, operation)) {
+            for (const cloud::Resource& unlisted : deploy::Leftovers::unlistedAmong(all, operation)) {
                 leftovers << Leftover{unlisted, id, owner};
             }
         });
@@ -42,14 +41,14 @@ QList<Leftover> findCloudLeftovers(providers::CloudApi& api, Services& services,
     return leftovers;
 }
 
-void deleteCloudLeftovers(const QList<Leftover>& leftovers, providers::CloudApi& api, Services& services,
+void deleteCloudLeftovers(const QList<Leftover>& leftovers, cloud::Project& api, Services& services,
                           Progress& progress)
 {
     Question question{.kind = Question::Kind::Consent,
                       .title = "Delete " + counted(leftovers.size(), "resource") + " in the cloud?",
                       .consent = "delete-leftovers",
                       .word = "delete"};
-    QList<providers::CloudResource> resources;
+    QList<cloud::Resource> resources;
     QStringList names;
     for (const Leftover& leftover : leftovers) {
         resources << leftover.resource;

@@ -2,13 +2,10 @@
 
 #include "services/catalog/check.h"
 #include "services/catalog/values.h"
+#include "services/cloud/accounts.h"
 #include "services/cluster/kind.h"
-#include "services/deploy/cloud_order.h"
+#include "services/deploy/converge.h"
 #include "services/deploy/layout.h"
-#include "services/deploy/losses.h"
-#include "services/deploy/plan_facts.h"
-#include "services/deploy/provision.h"
-#include "services/deploy/readiness.h"
 #include "services/deploy/secret_inputs.h"
 #include "services/store/places.h"
 
@@ -62,21 +59,31 @@ void requireSoundOrder(const deploy::Order& order, const catalog::Module& module
                                 deploy::readingSecretsFrom(services.vault(), false));
 }
 
+QJsonObject suppliedInputs(const catalog::Module& module, const deploy::Operation& operation)
+{
+    const Cluster& cluster = operation.cluster;
+    QJsonObject inputs =
+        cluster::isLocal(cluster) ? local::suppliedInputs(operation.services) : QJsonObject();
+    // With the project known, the module's checks run in the plan, and not in the apply.
+    if (const cloud::Cloud* cloud = cluster::cloudWithAdapterOf(cluster)) {
+        inputs[cloud->projectInput] =
+            cloud::findAccount(operation.vault(), cloud->name, cluster.deployment.account).project();
+    }
+    return catalog::withSupplied(module, inputs, cluster.name);
+}
+
 // The operator's values, and those that hpcdeck supplies unless the script has them.
 QJsonObject inputsFor(const CreateRequest& request, const catalog::Module& module,
                       const deploy::Operation& operation)
 {
     const Cluster& cluster = operation.cluster;
     QJsonObject inputs = request.values;
-    if (request.script.isEmpty()) {
-        inputs = catalog::withSupplied(module, inputs, request.name);
-    }
-    const QJsonObject supplied = cluster::providerOf(cluster).suppliedInputs(cluster, operation.services);
+    const QJsonObject supplied = suppliedInputs(module, operation);
     const QList<catalog::hcl::Block> calls =
         catalog::hcl::parseFolder(cluster.deployment.folder).blocksOf("module");
     for (const QString& name : supplied.keys()) {
         const bool inScript = std::any_of(calls.begin(), calls.end(), [&](const catalog::hcl::Block& call) {
-            return !call.expression(name).isEmpty();
+            return !module.hasGeneratedRoot() && !call.expression(name).isEmpty();
         });
         if (!inScript && !inputs.contains(name) && module.input(name) != nullptr) {
             inputs[name] = supplied[name];
@@ -97,27 +104,6 @@ void fillFolder(const CreateRequest& request, const catalog::Module& module, con
                                operation.services.store.setting("backend").toObject());
     folder.overruleSecrets(request.notSecret);
     folder.propose(inputsFor(request, module, operation));
-}
-
-void requireConsentToOrphanRisk(const deploy::Operation& operation)
-{
-    const Cluster& cluster = operation.cluster;
-    QStringList here;
-    if (!operation.folder().hasBackend()) {
-        here << "its state";
-    }
-    if (cluster.vault.isEmbedded()) {
-        here << "its credentials";
-    }
-    if (cluster::kindOf(cluster).isBilled(cluster) && !here.isEmpty()) {
-        operation.progress.require(
-            {.kind = Question::Kind::Consent,
-             .title = "Keep " + here.join(" and ") + " only on this machine?",
-             .detail = "If this machine is lost, the cluster goes on running and being billed, and nobody "
-                       "can renew or destroy it with hpcdeck. A shared backend and Vault in the settings "
-                       "avoid that.",
-             .consent = "local-state"});
-    }
 }
 
 store::JournalEntry journalEntryOf(const CreateRequest& request, const catalog::Module& module)
@@ -158,10 +144,10 @@ QList<Change> create(CreateRequest request, catalog::Module module, Services& se
     const deploy::DeploymentFolder folder(cluster.deployment);
     folder.requireVacant();
     requireSoundOrder(order, module, values, cluster, services, progress);
-    const providers::Provider& provider = cluster::providerOf(cluster);
-    provider.checkInputs(values, cluster);
-    if (provider.runsNodesOf(module) && !request.planOnly) {
-        provider.requireUsable();
+    cluster.deployment.homeFrom = request.homeFrom;
+    local::checkInputs(values, cluster);
+    if (local::runsNodesOf(module) && !request.planOnly) {
+        local::requireUsable();
     }
 
     // From here on the values hold references, and no secret.
@@ -180,29 +166,14 @@ QList<Change> create(CreateRequest request, catalog::Module module, Services& se
             }
         });
         fillFolder(request, module, values, operation);
-        const QString cost = deploy::checkCloudOrder(operation);
         operation.generatePassphrase();
-        const tofu::Plan plan = operation.plan();
-        deploy::learnFromPlan(operation.tofu().inspect(plan, progress), operation.cluster);
-        deploy::requireOwnEntries(operation);
-        changes = plan.changes;
-        if (request.planOnly) {
-            return;
-        }
-
-        QString outcome;
-        if (cluster::kindOf(cluster).answersForNodes()) {
-            outcome = deploy::outcomeOf({}, plan.changes, cluster.deployment, operation.cluster.deployment);
-        }
-        progress.require({.title = "Create " + request.name + '?',
-                          .detail = (outcome + '\n' + cost).trimmed(),
-                          .changes = plan.changes});
-        requireConsentToOrphanRisk(operation);
-        provider.prepare(operation.cluster, progress);
-        // The review may have taken hours.
-        deploy::requireOwnEntries(operation);
-        operation.begin({"create"});
-        deploy::provision(operation, plan, deploy::allNodesOf(operation.cluster));
+        const QString note =
+            request.homeFrom.isEmpty()
+                ? ""
+                : "It takes up the kept home, whose waiting jobs are held for their owners to release.";
+        changes = deploy::converge(
+            operation, {Work::Create},
+            {.title = "Create " + request.name + '?', .note = note, .planOnly = request.planOnly});
     };
     deploy::Operation::runNew(journalEntryOf(request, module), cluster, services, progress, work);
     return changes;

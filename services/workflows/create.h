@@ -16,6 +16,7 @@ struct CreateRequest {
     QJsonObject values;
     bool planOnly = false;
     QStringList notSecret;
+    QString homeFrom; // The id of a kept home. `requestOnHome` fills it in.
 };
 
 // The request's values, with those that hpcdeck chooses for a deployment with that id.

@@ -4,9 +4,12 @@
 
 namespace hpcdeck::workflows {
 
-void destroy(const QString& name, Services& services, Progress& progress)
+void destroy(const QString& name, bool keepsHome, Services& services, Progress& progress)
 {
-    deploy::Operation::run({.cluster = name, .operation = "destroy"}, services, progress, deploy::tearDown);
+    const store::JournalEntry entry{
+        .cluster = name, .operation = "destroy", .detail = keepsHome ? "and keep its home" : ""};
+    deploy::Operation::run(entry, services, progress,
+                           [&](deploy::Operation& operation) { deploy::tearDown(operation, keepsHome); });
 }
 
 } // namespace hpcdeck::workflows

@@ -3,8 +3,8 @@
 #include "services/core/paths.h"
 #include "services/core/text.h"
 #include "services/deploy/vault_mount.h"
+#include "services/local/machine.h"
 #include "services/monitor/outbox.h"
-#include "services/providers/provider.h"
 #include "services/tofu/tofu.h"
 #include "services/vault/embedded.h"
 #include "services/vault/keychain.h"
@@ -88,9 +88,7 @@ QList<Finding> doctor(Services& services)
         findings << deploy::findingsAboutMount(services.vault());
     }
     findings << checkKeychain();
-    for (const providers::Provider* provider : providers::allProviders()) {
-        findings << provider->checkMachine();
-    }
+    findings << local::checkMachine();
     return findings;
 }
 

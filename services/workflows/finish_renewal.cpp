@@ -25,7 +25,7 @@ private:
 // Another module's renewal is a whole apply, which a person must review.
 bool hasRenewalToFinish(const Cluster& cluster)
 {
-    return cluster.pending.operation == "rotate" && cluster::can(cluster, cluster::Ability::ProveRenewal);
+    return cluster.pending.work == Work::Rotate && cluster::can(cluster, cluster::Ability::ProveRenewal);
 }
 
 } // namespace

@@ -51,7 +51,7 @@ bool printsSecretOutput(const TofuArguments& arguments, deploy::Operation& opera
     if (arguments.hasFlag("state|chdir")) {
         return true;
     }
-    const QJsonObject outputs = operation.tofu().outputs(operation.progress);
+    const QJsonObject outputs = operation.tofu()->outputs(operation.progress);
     const QStringList secret = deploy::secretOutputNames(outputs, operation.folder().notSecret());
     if (names.size() == 1 && outputs.contains(names.first())) {
         return secret.contains(names.first());
@@ -94,7 +94,7 @@ int runTofu(const QString& name, const QStringList& arguments, bool maySeeSecret
             operation.announceApply();
         }
         const int planHasChanges = given.hasFlag("detailed-exitcode") ? 2 : 0;
-        exitCode.set(operation.tofu().pass(arguments), planHasChanges);
+        exitCode.set(operation.tofu()->pass(arguments), planHasChanges);
     };
     const QString detail = given.subcommand() + (maySeeSecrets ? ", with show-secrets" : "");
     const store::JournalEntry entry{.cluster = name, .operation = "tofu", .detail = detail};

@@ -12,11 +12,11 @@ void requirePowerSwitch(const Cluster& cluster)
 {
     if (!cluster::can(cluster, cluster::Ability::Stop) && !cluster::can(cluster, cluster::Ability::Start)) {
         throw Error::input("hpcdeck cannot stop or start " + cluster.name + '.',
-                           "It does so for clusters of the hpc module, on this machine and on OVHcloud.",
+                           "It does so for clusters of the hpc module, on this machine and in the clouds "
+                           "whose API it speaks.",
                            "Use the cloud's own console.");
     }
-    const QString unfinished = cluster.pending.operation;
-    if (cluster.pending && unfinished != "stop" && unfinished != "start") {
+    if (cluster.pending && !cluster.pending.isAnyOf({Work::Stop, Work::Start})) {
         throw Error(cluster.name + " has an unfinished " + cluster.pending.title() + '.', {},
                     "Run `hpcdeck recover " + cluster.name + "` first.");
     }

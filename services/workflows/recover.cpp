@@ -7,7 +7,6 @@
 #include "services/credentials/rotate.h"
 #include "services/deploy/access.h"
 #include "services/deploy/busy_nodes.h"
-#include "services/deploy/cloud_survey.h"
 #include "services/deploy/converge.h"
 #include "services/deploy/leftovers.h"
 #include "services/deploy/power.h"
@@ -21,7 +20,7 @@ namespace {
 bool wasNeverApplied(const deploy::Operation& operation)
 {
     const Cluster& cluster = operation.cluster;
-    return cluster.pending.operation == "create" && cluster.deployment.encrypted &&
+    return cluster.pending.work == Work::Create && cluster.deployment.encrypted &&
            cluster.access.host.isEmpty() &&
            !operation.vault().metadata(deploy::passphraseRef(cluster.deployment));
 }
@@ -30,7 +29,7 @@ bool wasNeverApplied(const deploy::Operation& operation)
 void catchUpFirst(deploy::Operation& operation)
 {
     const Cluster& cluster = operation.cluster;
-    const bool hasFailed = !cluster.pending.failure.isEmpty() && cluster.pending.operation != "create";
+    const bool hasFailed = !cluster.pending.failure.isEmpty() && cluster.pending.work != Work::Create;
     if (!hasFailed || !cluster::can(cluster, cluster::Ability::ManageAccess)) {
         return;
     }
@@ -55,17 +54,16 @@ store::PendingOperation workLeftOn(const Cluster& cluster)
 void finishWhatIsLeft(deploy::Operation& operation, const QString& busyNodes)
 {
     const Cluster& cluster = operation.cluster;
-    const providers::Provider& provider = cluster::providerOf(cluster);
-    if (workLeftOn(cluster).operation == "destroy") {
-        deploy::tearDown(operation);
+    if (workLeftOn(cluster).work == Work::Destroy) {
+        deploy::tearDown(operation, workLeftOn(cluster).keepsHome);
         return;
     }
-    if (workLeftOn(cluster).operation == "stop") {
+    if (workLeftOn(cluster).work == Work::Stop) {
         deploy::stopNodes(operation, busyNodes);
         return;
     }
-    if (cluster.pending.operation == "rotate") {
-        provider.start(cluster, operation.progress);
+    if (cluster.pending.work == Work::Rotate) {
+        local::LocalNodes(cluster).start(operation.progress);
         if (!deploy::isOlderThanHead(operation)) {
             credentials::completeRenewal(operation);
         }
@@ -74,7 +72,7 @@ void finishWhatIsLeft(deploy::Operation& operation, const QString& busyNodes)
         }
     }
     store::PendingOperation left = workLeftOn(cluster);
-    if (cluster.deployment.stopped || left.operation == "start") {
+    if (cluster.deployment.stopped || left.work == Work::Start) {
         deploy::startWhatWasStopped(operation);
     }
     if (deploy::isOlderThanHead(operation)) {
@@ -85,13 +83,12 @@ void finishWhatIsLeft(deploy::Operation& operation, const QString& busyNodes)
     if (wasNeverApplied(operation)) {
         operation.generatePassphrase();
     }
-    if (provider.runsNodesOf(operation.folder().module())) {
-        provider.requireUsable();
+    if (local::runsNodesOf(operation.folder().module())) {
+        local::requireUsable();
     }
-    provider.prepare(cluster, operation.progress);
+    local::LocalNodes(cluster).buildImage(operation.progress);
     operation.initialise();
-    const store::PendingOperation what{.operation = left ? left.operation : "recovery",
-                                       .replace = left.replace};
+    const store::PendingOperation what{.work = left ? left.work : Work::Recovery, .replace = left.replace};
     catchUpFirst(operation);
     deploy::converge(operation, what, {.title = "Recover " + cluster.name + '?', .busyNodes = busyNodes});
     // A head that this has started could not be asked before.
@@ -100,38 +97,17 @@ void finishWhatIsLeft(deploy::Operation& operation, const QString& busyNodes)
     }
 }
 
-QList<Finding> disagreementsIn(const deploy::CloudSurvey& survey, const QString& recover)
-{
-    QList<Finding> findings;
-    for (const providers::CloudResource& resource : survey.unlisted()) {
-        findings << Finding{.severity = Severity::Critical,
-                            .subject = deploy::describe(resource),
-                            .message = "It exists in the cloud, and the state lacks it",
-                            .advice = "It may be billed. " + recover + " deletes it if you agree.",
-                            .kind = "stray"};
-    }
-    for (const QString& address : survey.vanished()) {
-        findings << Finding{.severity = Severity::Critical,
-                            .subject = address,
-                            .message = "It was deleted in the cloud",
-                            .advice = recover + " makes it again.",
-                            .kind = "differs"};
-    }
-    return findings;
-}
-
 QList<Finding> stoppedParts(const Cluster& cluster, const QString& recover)
 {
-    const providers::Provider& provider = cluster::providerOf(cluster);
     QList<Finding> findings;
-    for (const QString& node : provider.stoppedNodes(cluster)) {
+    for (const QString& node : local::LocalNodes(cluster).stoppedNodes()) {
         findings << Finding{.severity = Severity::Critical,
                             .subject = node,
                             .message = node + " is not running",
                             .advice = recover + " starts it again.",
                             .kind = "stopped"};
     }
-    if (findings.isEmpty() && provider.isStopped(cluster)) {
+    if (findings.isEmpty() && local::LocalNodes(cluster).isStopped()) {
         findings << Finding{.severity = Severity::Critical,
                             .subject = cluster.name,
                             .message = "The SSH port is not open",
@@ -164,24 +140,12 @@ QList<Finding> drift(const QString& name, Services& services, Progress& progress
             findings << deploy::olderThanHeadFinding(cluster);
             return;
         }
-        deploy::findLeftovers(operation);
-        const std::optional<deploy::CloudSurvey> survey = deploy::CloudSurvey::take(operation);
-        if (survey) {
-            survey->supersedeRecord();
-            findings << disagreementsIn(*survey, recover);
-        }
-        for (const QString& address : cluster.deployment.leftovers.keys()) {
-            findings << Finding{.severity = Severity::Critical,
-                                .subject = address,
-                                .message = "A killed run began it, and the state lacks it",
-                                .advice = deploy::describeLeftover(cluster, address),
-                                .kind = "stray"};
-        }
+        const deploy::Leftovers leftovers(operation);
+        findings << leftovers.findings();
         if (!cluster.deployment.stopped) {
             findings << stoppedParts(cluster, recover);
         }
-        // No plan can be made until those are out of the state.
-        if (survey && !survey->vanished().isEmpty()) {
+        if (leftovers.blocksPlans()) {
             return;
         }
         for (const Change& change : operation.plan().changes) {

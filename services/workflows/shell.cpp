@@ -51,7 +51,7 @@ QString journalNameOf(const QString& command)
 int openShell(const ShellRequest& request, Services& services, Progress& progress)
 {
     const Cluster cluster = services.store.cluster(request.cluster);
-    const bool onNode = !request.node.isEmpty() && request.node != cluster.deployment.head;
+    const bool onNode = !request.node.isEmpty() && request.node != cluster.deployment.spec.head.name;
     if (onNode) {
         requireOneNode(request.node);
     }

@@ -47,7 +47,7 @@ bool awaitsJobs(const Cluster& cluster, Services& services)
     if (cluster.pending || cluster::statusOf(cluster) != cluster::Status::Ready) {
         return false;
     }
-    const QStringList& nodes = cluster.deployment.computeNodes;
+    const QStringList& nodes = cluster.deployment.spec.computeNodes();
     Progress unasked;
     deploy::AdminsSlurm admin(cluster, services, unasked);
     setDrainedForExpiry(true, cluster, services);
@@ -63,7 +63,7 @@ void endDrainForExpiry(const Cluster& cluster, Services& services, Progress& pro
 {
     if (!cluster.deployment.stopped) {
         deploy::AdminsSlurm admin(cluster, services, progress);
-        deploy::endOurDrains(cluster.deployment.computeNodes, admin);
+        deploy::endOurDrains(cluster.deployment.spec.computeNodes(), admin);
     }
     setDrainedForExpiry(false, cluster, services);
 }

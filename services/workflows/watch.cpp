@@ -180,24 +180,10 @@ private:
         if (m_hasChanged.exchange(static_cast<bool>(cluster.pending))) {
             m_refresher.askEverything();
         }
-        monitor::SharedView view = refresh(cluster);
-        if (hasNewlySilentNode(*view->snapshot)) {
-            qCDebug(logs::monitor) << "waiting for the silent nodes of" << m_name;
-            m_log.pause(timeToAnswerPing);
-            m_refresher.askEverything();
-            view = refresh(cluster);
-        }
+        const monitor::SharedView view = refresh(cluster);
         const QList<slurm::queries::Head> heads = view->snapshot->rows(slurm::queries::head());
         m_mayBeBehind = !heads.value(0).outdatedNodes.isEmpty() ||
                         cluster.deployment.keyVersions["oldest_admin_key"].isDouble();
-        if (m_refresher.jobs().takeTurn(*view->snapshot)) {
-            const QList<Finding> before = m_refresher.jobs().findingsIn(*view->snapshot);
-            m_refresher.jobs().look({cluster, m_services, m_refresher.slurm().get(), m_log});
-            if (m_refresher.jobs().findingsIn(*view->snapshot).size() != before.size()) {
-                view = refresh(cluster);
-            }
-        }
-        m_refresher.record(cluster);
         return view->findings;
     }
 
@@ -218,8 +204,19 @@ private:
             m_refusal->raise();
         }
         m_refusal.reset();
+        const auto isSettled = [this](const monitor::SharedView& view) {
+            if (!hasNewlySilentNode(*view->snapshot)) {
+                return true;
+            }
+            qCDebug(logs::monitor) << "waiting for the silent nodes of" << m_name;
+            m_log.pause(timeToAnswerPing);
+            return false;
+        };
+        const auto lookAtJobs = [&] {
+            m_refresher.jobs().look({cluster, m_services, m_refresher.slurm().get(), m_log});
+        };
         try {
-            return m_refresher.refresh(cluster, slurm::queries::essential(), m_log);
+            return m_refresher.takeTurn(cluster, {slurm::queries::essential(), isSettled, lookAtJobs}, m_log);
         } catch (const Error& error) {
             // An operation may be changing the key.
             if (error.kind() == Error::Kind::Denied && !store::Journal::isBusy(m_name)) {

@@ -56,7 +56,7 @@ Command preparePeer(Sandbox& box)
     const Cluster cluster = box.cluster("c");
     box.write("peer/main.tf", peerModule);
     box.write("peer/key1", box.secret("c", cluster.adminRef, "ssh_private_key").toUtf8());
-    box.write("peer/nodes", ("head\n" + cluster.deployment.computeNodes.join('\n') + '\n').toUtf8());
+    box.write("peer/nodes", ("head\n" + cluster.deployment.spec.computeNodes().join('\n') + '\n').toUtf8());
     box.write("peer/known",
               ("* " + cluster.access.headKey + "\n* " + cluster.access.nodeKey + '\n').toUtf8());
     box.write("peer/config",

@@ -3,7 +3,7 @@
 #include "models/tasks/background.h"
 #include "services/core/files.h"
 #include "services/core/text.h"
-#include "services/providers/local/local_nodes.h"
+#include "services/local/local_nodes.h"
 #include "services/vault/embedded.h"
 #include "tests/support/suites.h"
 
@@ -26,7 +26,7 @@ void endClustersAndVault(Sandbox& box)
     try {
         Progress unheard;
         for (const Cluster& left : box.services().store.clusters()) {
-            providers::LocalNodes(left).sweepAll(unheard);
+            local::LocalNodes(left).sweepAll(unheard);
         }
     } catch (const Error& error) {
         qInfo("%s", error.what());
@@ -239,7 +239,7 @@ void crash(const Cluster& cluster, const QString& part)
 {
     const int pid = readText(cluster.deployment.nodesFolder + '/' + part + "/pid").toInt();
     if (pid <= 0 || kill(pid, SIGKILL) != 0 ||
-        !eventually([&] { return !providers::LocalNodes(cluster).stoppedNodes().isEmpty(); })) {
+        !eventually([&] { return !local::LocalNodes(cluster).stoppedNodes().isEmpty(); })) {
         throw Error("The part " + part + " did not end.", {}, {});
     }
 }

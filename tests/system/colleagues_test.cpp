@@ -1,8 +1,8 @@
 #include "services/catalog/catalog.h"
+#include "services/cloud/accounts.h"
 #include "services/core/files.h"
 #include "services/core/ports.h"
 #include "services/deploy/operation.h"
-#include "services/providers/accounts.h"
 #include "services/tofu/tofu.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/servers.h"
@@ -145,7 +145,7 @@ private Q_SLOTS:
 
         QProcessEnvironment environment;
         environment.insert("OVH_CLIENT_SECRET", "another account's");
-        providers::exportAccounts(m_box.services().vault(), {"ovh"}, "prod", environment);
+        cloud::exportAccounts(m_box.services().vault(), {"ovh"}, "prod", environment);
         QStringList variables = environment.toStringList();
         variables.sort();
         QCOMPARE(variables.join(' '),

@@ -2,7 +2,7 @@
 #include "models/actions/start_task.h"
 #include "models/details/cluster_details.h"
 #include "models/fleet/fleet.h"
-#include "services/slurm/queries/requests.h"
+#include "services/slurm/queries/statistics.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/suites.h"
 

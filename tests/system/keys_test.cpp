@@ -1,7 +1,7 @@
 #include "services/core/files.h"
 #include "services/core/text.h"
 #include "services/deploy/operation.h"
-#include "services/providers/local/local_nodes.h"
+#include "services/local/local_nodes.h"
 #include "tests/support/faults.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/servers.h"
@@ -252,7 +252,7 @@ private Q_SLOTS:
         }
         QVERIFY(eventually([&] { return renewal.exitCode() && statusName("c") != "busy"; }, 180));
         Progress unheard;
-        providers::LocalNodes(m_box.cluster("c")).start(unheard);
+        local::LocalNodes(m_box.cluster("c")).start(unheard);
 
         QCOMPARE(instances(), m_instances);
         QCOMPARE(statusName("c"), renewal.exitCode() == 0 ? "ready" : "interrupted");

@@ -1,4 +1,4 @@
-#include "services/providers/accounts.h"
+#include "services/cloud/accounts.h"
 #include "tests/support/ovh_stand_in.h"
 #include "tests/support/suites.h"
 
@@ -133,7 +133,7 @@ private Q_SLOTS:
     void whatADeploymentHasAlreadyIsNotCountedTwice()
     {
         Progress unheard;
-        const auto api = providers::requireApi(m_box.services().vault(), "ovh", "prod", unheard);
+        const auto api = cloud::requireApi(m_box.services().vault(), "ovh", "prod", unheard);
         QJsonObject inputs{{"region", "GRA11"},
                            {"head_flavor", "b3-8"},
                            {"compute_flavor", "b3-128"},

@@ -1,6 +1,6 @@
 #include "services/core/files.h"
 #include "services/deploy/operation.h"
-#include "services/providers/local/local_nodes.h"
+#include "services/local/local_nodes.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/servers.h"
 #include "tests/support/suites.h"
@@ -112,7 +112,7 @@ private Q_SLOTS:
         m_vault.unseal();
         takeNewToken();
         Progress unheard;
-        providers::LocalNodes(m_box.cluster("c")).start(unheard);
+        local::LocalNodes(m_box.cluster("c")).start(unheard);
         QCOMPARE(jobAndInstances(), m_untouched);
         if (renewal.exitCode() == 0) {
             QCOMPARE(statusName("c"), "ready");

@@ -1,8 +1,8 @@
 #include "models/fleet/fleet.h"
 #include "services/core/files.h"
 #include "services/core/text.h"
+#include "services/local/local_nodes.h"
 #include "services/monitor/outbox.h"
-#include "services/providers/local/local_nodes.h"
 #include "services/tofu/tofu.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/servers.h"
@@ -284,7 +284,7 @@ private Q_SLOTS:
         QCOMPARE(m_box.cluster("c").keysRenewed.keys(), QStringList("admin_key"));
 
         Progress unheard;
-        providers::LocalNodes(m_box.cluster("c")).start(unheard);
+        local::LocalNodes(m_box.cluster("c")).start(unheard);
         must({"set", "--cluster", "c", "unattended_munge", "on"});
         alerts = alertsOfOneLook();
         QVERIFY2(alerts.contains("ended behind") && alerts.contains("ended overdue-munge"),

@@ -1,6 +1,6 @@
+#include "services/cloud/accounts.h"
 #include "services/deploy/drafts.h"
 #include "services/deploy/secret_inputs.h"
-#include "services/providers/accounts.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/servers.h"
 #include "tests/support/suites.h"
@@ -43,8 +43,7 @@ private Q_SLOTS:
             QCOMPARE(watch.callsOnUiThread(), QStringList());
         }
         QCOMPARE(each(json({"log"}), "detail"), QStringList({"cloudflare/prod", "max_age_days = 30"}));
-        const providers::Account account =
-            providers::findAccount(m_box.services().vault(), "cloudflare", "prod");
+        const cloud::Account account = cloud::findAccount(m_box.services().vault(), "cloudflare", "prod");
         QCOMPARE(secretAt("vault:" + account.reference + "#CLOUDFLARE_API_TOKEN"), "hunter2");
     }
 

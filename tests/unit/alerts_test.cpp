@@ -162,7 +162,7 @@ private Q_SLOTS:
         const auto problems = [](const store::PendingOperation& work, bool isBusy = true,
                                  bool isExpired = false) {
             Cluster cluster{.name = "lab", .pending = work};
-            cluster.deployment.head = "head";
+            cluster.deployment.spec.head.name = "head";
             cluster.preferences.isDrainedForExpiry = isExpired;
             QList<Finding> findings = findingsWithDown({"n1", "n2"});
             findings << slurm::diagnose(*snapshotOf(
@@ -188,7 +188,7 @@ private Q_SLOTS:
         m_box.services().lastSeen.setHealth("halfway", store::Health::of({}));
         QCOMPARE(json({"list", "halfway"})[0]["health"], "ok");
         m_box.services().store.update("halfway",
-                                      [](Cluster& cluster) { cluster.pending.operation = "rotate"; });
+                                      [](Cluster& cluster) { cluster.pending.work = Work::Rotate; });
         must({"acknowledge", "halfway", "interrupted"});
         QCOMPARE(json({"list", "halfway"})[0]["health"], "critical");
         QVERIFY(!must({"list", "halfway"}).contains("healthy"));

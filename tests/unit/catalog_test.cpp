@@ -4,9 +4,9 @@
 #include "services/catalog/root.h"
 #include "services/catalog/secrecy.h"
 #include "services/catalog/values.h"
+#include "services/cloud/clouds.h"
 #include "services/core/files.h"
 #include "services/core/text.h"
-#include "services/providers/clouds.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/suites.h"
 
@@ -45,7 +45,7 @@ class CatalogTest : public QObject {
     {
         QStringList pairs;
         for (const auto& [variable, value] :
-             providers::readAccountFile(cloud, m_box.write("account", content), name)) {
+             cloud::readAccountFile(cloud, m_box.write("account", content), name)) {
             pairs << variable + '=' + QString::fromUtf8(value.reveal());
         }
         return pairs.join(' ');

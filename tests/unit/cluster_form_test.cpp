@@ -1,7 +1,7 @@
 #include "models/forms/account_form.h"
+#include "services/cloud/accounts.h"
 #include "services/core/text.h"
 #include "services/deploy/secret_inputs.h"
-#include "services/providers/accounts.h"
 #include "tests/support/forms.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/suites.h"
@@ -73,8 +73,7 @@ private Q_SLOTS:
 
         const tasks::Task* task = form.submit(fleet);
         QVERIFY(eventually([&] { return task->state() == tasks::Task::State::Done; }));
-        const providers::Account account =
-            providers::findAccount(m_box.services().vault(), "cloudflare", "prod");
+        const cloud::Account account = cloud::findAccount(m_box.services().vault(), "cloudflare", "prod");
         QCOMPARE(secretAt("vault:" + account.reference + "#CLOUDFLARE_API_TOKEN"), "hunter2");
     }
 

@@ -62,7 +62,7 @@ private Q_SLOTS:
         };
         Cluster cluster{.provider = "attached", .credentialsRef = "secret/local/a/r/u"};
         QCOMPARE(abilitiesOf(cluster), QList({Watch, Detach}));
-        QVERIFY(cluster::providerOf(cluster).isOneMachine());
+        QVERIFY(cluster::isLocal(cluster));
 
         cluster = {.provider = "ovh", .deployment = {.id = "d", .marker = "1"}};
         QCOMPARE(abilitiesOf(cluster), QList({Watch, Renew, ProveRenewal, Change}));
@@ -82,10 +82,10 @@ private Q_SLOTS:
             named << type["provider"].toString();
         }
         for (const QString& name : named) {
-            QCOMPARE(providers::providerCalled(name).name(), name);
+            QCOMPARE(cloud::providerCalled(name).name(), name);
         }
-        for (const providers::Cloud& cloud : providers::knownClouds()) {
-            for (const providers::AccountField& field : cloud.fields) {
+        for (const cloud::Cloud& cloud : cloud::knownClouds()) {
+            for (const cloud::AccountField& field : cloud.fields) {
                 QVERIFY2(field.variable.contains(QRegularExpression(cloud.variables)),
                          qPrintable(field.variable));
             }

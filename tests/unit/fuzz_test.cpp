@@ -19,7 +19,6 @@
 #include "services/slurm/host_list.h"
 #include "services/slurm/queries/head.h"
 #include "services/slurm/queries/privacy.h"
-#include "services/slurm/queries/requests.h"
 #include "services/slurm/queries/shares.h"
 #include "services/slurm/queries/statistics.h"
 #include "services/slurm/records.h"

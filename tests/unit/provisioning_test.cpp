@@ -1,11 +1,11 @@
 #include "services/catalog/catalog.h"
 #include "services/catalog/check.h"
 #include "services/catalog/values.h"
+#include "services/cloud/accounts.h"
 #include "services/credentials/password.h"
 #include "services/credentials/rotate.h"
-#include "services/deploy/leftovers.h"
+#include "services/deploy/killed_run.h"
 #include "services/deploy/script.h"
-#include "services/providers/accounts.h"
 #include "services/tofu/events.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/suites.h"
@@ -37,7 +37,7 @@ class ProvisioningTest : public QObject {
     QString accountIn(const QByteArray& content)
     {
         QStringList pairs;
-        for (const auto& [name, value] : providers::readAccountFile("ovh", m_box.write("account", content))) {
+        for (const auto& [name, value] : cloud::readAccountFile("ovh", m_box.write("account", content))) {
             pairs << name + '=' + QString::fromUtf8(value.reveal());
         }
         return pairs.join(' ');

@@ -3,7 +3,7 @@
 #include "models/tables/filter.h"
 #include "models/tables/registry.h"
 #include "services/slurm/health.h"
-#include "services/slurm/queries/requests.h"
+#include "services/slurm/queries/statistics.h"
 #include "services/slurm/slurm.h"
 #include "tests/support/samples.h"
 #include "tests/support/sandbox.h"

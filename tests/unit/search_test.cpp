@@ -116,7 +116,10 @@ private Q_SLOTS:
         for (const tables::Link& link : all->links(rows[0])) {
             QCOMPARE(link.cluster, "c");
             // One that no cell shows is about the row's own job.
-            const QString shown = all->cell(rows[0], link.column < 0 ? 1 : link.column).text;
+            const QString shown =
+                all->cell(rows[0],
+                          link.column.isEmpty() ? 1 : static_cast<int>(all->titles().indexOf(link.column)))
+                    .text;
             QVERIFY2(link.key == shown || link.filter.endsWith(':' + shown), qPrintable(link.title));
         }
     }

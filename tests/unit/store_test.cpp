@@ -60,7 +60,7 @@ private Q_SLOTS:
              R"("vault":{"address":"https://v"},"credentials_ref":"secret/x",)"
              R"("renewed":"2026-03-01T10:00:00Z"})"});
         const Cluster cluster = services().store.cluster("a");
-        QCOMPARE(cluster.deployment.computeNodes, QStringList("n1"));
+        QCOMPARE(cluster.deployment.spec.computeNodes(), QStringList("n1"));
         QCOMPARE(cluster.vault.address, "https://v");
         QCOMPARE(cluster.renewalDue(), QDateTime({2026, 3, 31}, {10, 0}, Qt::UTC));
         QCOMPARE(cluster.preferences.timeoutSeconds, 30);

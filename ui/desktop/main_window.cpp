@@ -1,5 +1,6 @@
 #include "ui/desktop/main_window.h"
 
+#include "models/actions/home_tasks.h"
 #include "models/search/places.h"
 #include "models/tasks/background.h"
 #include "ui/desktop/cluster/cluster_page.h"
@@ -119,6 +120,9 @@ void MainWindow::openGeneralPlace(tables::Link link)
         openWizard([&](Wizard& wizard) { wizard.startNew(link.argument); });
     } else if (link.view == "attach") {
         openAttach();
+    } else if (link.view == "homes") {
+        go(Sidebar::fleetPlace);
+        actions::manageKeptHomes(m_fleet);
     } else if (link.view == "quit") {
         close();
     } else {

@@ -1,6 +1,7 @@
 #include "ui/terminal/places.h"
 
 #include "models/actions/cluster_actions.h"
+#include "models/actions/home_tasks.h"
 #include "models/search/places.h"
 #include "ui/terminal/deck.h"
 #include "ui/terminal/pages/cluster_pages.h"
@@ -99,6 +100,10 @@ QList<Jump> generalJumps()
          },
          false},
         {"attach", {}, [](Deck& deck, const Link&) { deck.push(new AttachingPage(deck)); }, false},
+        {"homes",
+         {},
+         [](Deck& deck, const Link&) { deck.follow(actions::manageKeptHomes(deck.fleet())); },
+         false},
         {"quit", {}, [](Deck& deck, const Link&) { deck.onQuit(); }, false}};
     for (Jump& jump : jumps) {
         jump.title = search::generalPlaceCalled(jump.name)->help;

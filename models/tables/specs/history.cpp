@@ -108,7 +108,7 @@ QList<Run> partsOfRun(const Run& run)
 QList<Link> runLinks(const Run& run, Options options)
 {
     Link page = linkToJob(run.key(), "Open its page");
-    page.column = 0;
+    page.column = "Job";
     QList<Link> links{page,
                       {.title = "Show the ended jobs of " + run.user,
                        .view = "history",

@@ -121,17 +121,19 @@ QMap<QString, Link> jobLinks(const slurm::Job& job)
          {.title = "Show the jobs of " + job.user,
           .view = "jobs",
           .filter = "user:" + job.user,
-          .column = 2}},
+          .column = "User"}},
         {"Partition",
          {.title = "Show its partition",
           .view = "partitions",
           .filter = "partition:" + job.partition,
-          .column = 4}},
+          .column = "Partition"}},
     };
     links["More"] = linkToJob(job.id, "Open its page");
     if (!job.nodeList.isEmpty()) {
-        links["Nodes"] = {
-            .title = "Show its nodes", .view = "nodes", .filter = "node:" + job.nodeList, .column = 14};
+        links["Nodes"] = {.title = "Show its nodes",
+                          .view = "nodes",
+                          .filter = "node:" + job.nodeList,
+                          .column = "Where, or why it waits"};
     }
     return links;
 }

@@ -10,10 +10,12 @@ namespace {
 QList<Link> partitionLinks(const slurm::Partition& partition)
 {
     const QString filter = "partition:" + partition.name;
-    return {
-        {.title = "Show its nodes", .view = "nodes", .filter = filter, .column = 2},
-        {.title = "Show its jobs", .view = "jobs", .filter = filter, .column = 4},
-        {.title = "Show its waiting jobs", .view = "jobs", .filter = filter + " state:pending", .column = 6}};
+    return {{.title = "Show its nodes", .view = "nodes", .filter = filter, .column = "Nodes"},
+            {.title = "Show its jobs", .view = "jobs", .filter = filter, .column = "CPUs"},
+            {.title = "Show its waiting jobs",
+             .view = "jobs",
+             .filter = filter + " state:pending",
+             .column = "Pending"}};
 }
 
 SharedTable partitionsTable(const slurm::SharedSnapshot& snapshot)

@@ -1,6 +1,6 @@
-#include "services/slurm/queries/requests.h"
 #include "models/tables/columns.h"
 #include "models/tables/registry.h"
+#include "services/slurm/queries/statistics.h"
 
 namespace hpcdeck::tables {
 
@@ -18,8 +18,11 @@ TableSpec requestsSpec()
         .summary = "The controller's requests by user, since it started",
         .filterExample = "user:ada",
         .whenEmpty = "The controller has counted no request yet.",
-        .queries = {&slurm::queries::requests()},
-        .fromSnapshot = tableOf(slurm::queries::requests(), fields),
+        .queries = {&slurm::queries::statistics()},
+        .fromSnapshot =
+            [shape = shapeOf(fields)](const slurm::SharedSnapshot& snapshot) {
+                return makeTable(snapshot->rows(slurm::queries::statistics()).value(0).users, shape);
+            },
     };
 }
 

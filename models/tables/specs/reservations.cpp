@@ -40,7 +40,7 @@ QList<Link> reservationLinks(const slurm::Reservation& reservation)
         return {};
     }
     const QString filter = "node:" + reservation.nodeList;
-    return {{.title = "Show its nodes", .view = "nodes", .filter = filter, .column = 6},
+    return {{.title = "Show its nodes", .view = "nodes", .filter = filter, .column = "Nodes"},
             {.title = "Show the jobs on its nodes", .view = "jobs", .filter = filter}};
 }
 

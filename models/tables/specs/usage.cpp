@@ -106,7 +106,7 @@ SharedTable usageTable(const jobs::UsageReport& report, const Options& options)
         Link link{.title = "Show those jobs",
                   .view = "history",
                   .filter = by + ":\"" + use.name + '"',
-                  .column = 0,
+                  .column = capitalised(by),
                   .options = {{"since", options["since"]}, {"until", options["until"]}}};
         if (by == "day") {
             link.filter.clear();

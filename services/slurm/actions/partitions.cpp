@@ -5,9 +5,6 @@
 namespace hpcdeck::slurm {
 namespace {
 
-constexpr auto notKept =
-    "The controller forgets this when it restarts or is reconfigured. To keep it, put it in slurm.conf too.";
-
 // One that can be edited.
 struct Limit {
     const char* name;
@@ -84,8 +81,7 @@ ActionSpec setPartitionState(const QString& verb, const QString& summary, const 
         return Action{"Set partition " + partition + " to " + state,
                       {updatePartition(partition, {{"State", state}})},
                       partitionBecomes(partition, {{"State", state}}),
-                      {.partition = partition, .closesPartition = state == "DOWN" || state == "INACTIVE"},
-                      {notKept}};
+                      {.partition = partition, .closesPartition = state == "DOWN" || state == "INACTIVE"}};
     };
     return {verb, summary, key, {}, make};
 }
@@ -121,7 +117,7 @@ Action editPartition(const QStringList& partitions, const ActionValues& values, 
             {updatePartition(name, wanted)},
             partitionBecomes(name, wanted),
             {.partition = name, .forbids = forbids},
-            notes << notKept,
+            notes,
             hadNoDefault ? "Slurm has no way to take a default time away again" : ""};
 }
 

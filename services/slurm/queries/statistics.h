@@ -1,10 +1,17 @@
 #pragma once
 
-#include "services/slurm/queries/requests.h"
+#include "services/slurm/query.h"
 
 #include <QHash>
 
 namespace hpcdeck::slurm::queries {
+
+// What one user has asked of the controller since it started, or since `sdiag --reset`.
+struct UserRequests {
+    QString user;
+    qint64 count = 0;
+    double seconds = 0; // That the controller spent on them.
+};
 
 // What `sdiag` tells of the controller.
 struct Statistics {

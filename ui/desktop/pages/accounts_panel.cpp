@@ -3,7 +3,7 @@
 #include "models/actions/start_task.h"
 #include "models/tables/record_tables.h"
 #include "models/tasks/background.h"
-#include "services/providers/accounts.h"
+#include "services/cloud/accounts.h"
 
 namespace hpcdeck::desktop {
 
@@ -26,7 +26,7 @@ void AccountsPanel::reload()
     tasks::inBackground(
         this,
         [&services = m_fleet.services()] {
-            return tables::accountsTable(providers::listAccounts(services.vault()));
+            return tables::accountsTable(cloud::listAccounts(services.vault()));
         },
         [this](const tables::SharedTable& table) { m_table->rows().setTable(table); },
         [this](const Error& error) { m_table->setPlaceholders(error.text(), {}); });

@@ -1,7 +1,7 @@
 #include "ui/desktop/pages/start_page.h"
 
 #include "models/tasks/background.h"
-#include "services/providers/provider.h"
+#include "services/cluster/kind.h"
 #include "services/tofu/tofu.h"
 #include "ui/desktop/widgets/links.h"
 
@@ -11,7 +11,7 @@ StartPage::StartPage(fleet::Fleet& fleet, const QString& notice)
     : m_fleet(fleet),
       m_local(button(
           "Try it locally",
-          [this] { openLink(this, {.view = "new", .argument = providers::defaultProvider().name()}); },
+          [this] { openLink(this, {.view = "new", .argument = catalog::providerWithoutCloud()}); },
           "primary")),
       m_obstacles(new FindingList), m_obstacleCard(card(column({m_obstacles}), "alert")), m_notice(notice)
 {
@@ -30,9 +30,10 @@ StartPage::StartPage(fleet::Fleet& fleet, const QString& notice)
         "Watch any Slurm cluster that you can reach with ssh. Nothing is installed on it.",
         button("Attach a cluster", [this] { openLink(this, {.view = "attach"}); }));
     way("In a cloud",
-        "Plan, review and create one on OVHcloud, OpenStack, Google Cloud or Azure, or from your own module.",
+        "Plan, review and create one on " + cloud::knownClouds().first().title +
+            ", OpenStack, Google Cloud or Azure, or from your own module.",
         button("Create in a cloud",
-               [this] { openLink(this, {.view = "new", .argument = providers::defaultCloud().name()}); }));
+               [this] { openLink(this, {.view = "new", .argument = cloud::cloudNames().first()}); }));
     m_obstacleCard->hide();
     QVBoxLayout* layout =
         column({Stretch(), new Text("Welcome to hpcdeck", "title"),
@@ -47,7 +48,7 @@ void StartPage::showEvent(QShowEvent* /*event*/)
 {
     const auto find = [] {
         tofu::tofuProgram();
-        providers::defaultProvider().requireUsable();
+        local::requireUsable();
         return true;
     };
     const auto show = [this](const std::optional<Error>& obstacle) {

@@ -17,7 +17,7 @@ QRect CellPainter::roomForText(const tables::Cell& cell, const QRect& area) cons
 std::optional<tables::Link> CellPainter::linkOf(const QModelIndex& index) const
 {
     for (const tables::Link& link : m_model.links(index.row())) {
-        if (link.column == index.column()) {
+        if (m_model.showsAs(link, index.column())) {
             return link;
         }
     }

@@ -42,7 +42,7 @@ void NodesPage::showDetails()
     if (cluster::can(cluster, cluster::Ability::LogInAsAdmin)) {
         page->ownBindings << Binding{"L", "slurmd log", showLog};
     }
-    if (cluster.deployment.computeNodes.contains(node)) {
+    if (cluster.deployment.spec.hasComputeNode(node)) {
         page->ownBindings << Binding{"X", "replace", [&own, name, node] {
                                          own.follow(actions::replaceNode(own.fleet(), name, node));
                                      }};

@@ -102,7 +102,7 @@ paint::Element TableGrid::rowLine(int row, bool isCurrent) const
         const tables::Cell cell = m_rows.cell(row, column);
         const paint::Element text = paint::words(paint::fitted(textOf(cell), m_widths[column]),
                                                  isCurrent ? tables::Tone::Plain : cell.tone);
-        const auto isHere = [column](const tables::Link& link) { return link.column == column; };
+        const auto isHere = [&](const tables::Link& link) { return m_rows.showsAs(link, column); };
         return std::any_of(links.begin(), links.end(), isHere) ? ftxui::underlined(text) : text;
     });
     return isCurrent ? ftxui::inverted(line) : line;

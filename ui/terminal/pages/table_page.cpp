@@ -168,9 +168,7 @@ void TablePage::click(const QString& key, const Key& press, int column)
         openRowMenu();
     } else if (wasCurrent) {
         const QList<tables::Link> links = currentLinks();
-        const auto isClicked = [column](const tables::Link& link) {
-            return column >= 0 && link.column == column;
-        };
+        const auto isClicked = [&](const tables::Link& link) { return m_rows.showsAs(link, column); };
         if (const auto link = std::find_if(links.begin(), links.end(), isClicked); link != links.end()) {
             deck().visit(*link);
         } else {

@@ -3,7 +3,7 @@
 #include "models/actions/start_task.h"
 #include "models/details/entry_details.h"
 #include "models/tables/record_tables.h"
-#include "services/providers/accounts.h"
+#include "services/cloud/accounts.h"
 #include "ui/terminal/deck.h"
 #include "ui/terminal/pages/flat_forms.h"
 #include "ui/terminal/pages/table_page.h"
@@ -69,7 +69,7 @@ Page* makeAccountsPage(Deck& deck)
     page->whileLoading = "Asking Vault…";
     page->whenEmpty = "There is no account yet. Press a to add one.";
     const auto load = [&services = deck.services(), page] {
-        page->load([&services] { return tables::accountsTable(providers::listAccounts(services.vault())); });
+        page->load([&services] { return tables::accountsTable(cloud::listAccounts(services.vault())); });
     };
     QObject::connect(&deck.fleet().tasks(), &tasks::TaskQueue::finished, page,
                      [load](const tasks::Task* task) {

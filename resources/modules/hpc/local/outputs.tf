@@ -1,1 +1,1 @@
-../common/interface/outputs.tf
+../interface/outputs.tf

@@ -4,6 +4,18 @@ variable "region" {
   default     = null
 }
 
+variable "vlan_id" {
+  description = "Accepted so that one script serves every provider."
+  type        = number
+  default     = 212
+}
+
+variable "gateway_model" {
+  description = "Accepted so that one script serves every provider."
+  type        = string
+  default     = "s"
+}
+
 variable "ssh_port" {
   description = "The loopback port that leads to the head's SSH. By default it follows from deployment_id."
   type        = number

@@ -6,9 +6,14 @@ locals {
   project = data.ovh_cloud_floating_ips.project.service_name
 
   flavors = { for flavor in data.ovh_cloud_project_flavors.region.flavors : flavor.name => flavor... if flavor.os_type == "linux" }
-  images  = [for image in data.ovh_cloud_project_images.region.images : "${image.creation_date} ${image.id}" if image.name == var.image]
+  images  = { for image in data.ovh_cloud_project_images.region.images : image.name => "${image.creation_date} ${image.id}"... }
 
-  compute_flavor = try(local.flavors[var.compute_flavor][0], null)
+  newest_image = { for name, editions in local.images : name => split(" ", reverse(sort(editions))[0])[1] }
+  image_id_of  = merge({ for name in keys(module.design.groups) : name => terraform_data.image.input }, { for name, image in terraform_data.group_image : name => image.input })
+  flavor_of    = { for name, group in module.design.groups : name => try(local.flavors[group.flavor][0], null) }
+
+  unknown_flavors = distinct([for order in terraform_data.compute_order : order.input.flavor if order.input.flavor_id == null])
+  overstated      = [for name, group in module.design.groups : name if try(group.cpus > local.flavor_of[name].vcpus, false)]
 
   # The flavor of each instance that this very plan orders. What already runs is not judged again,
   # so a quota that is used up or a flavor that is retired blocks neither a renewal nor a shrink.
@@ -47,8 +52,19 @@ data "ovh_cloud_project_network_privates" "project" {
 
 # The id behind a name changes whenever OVH republishes the image, and a new id would replace every node.
 resource "terraform_data" "image" {
-  input            = try(split(" ", reverse(sort(local.images))[0])[1], null)
+  input            = lookup(local.newest_image, var.image, null)
   triggers_replace = [var.region, var.image]
+
+  lifecycle {
+    ignore_changes = [input]
+  }
+}
+
+resource "terraform_data" "group_image" {
+  for_each = { for name, group in module.design.groups : name => group.image if group.image != var.image }
+
+  input            = lookup(local.newest_image, each.value, null)
+  triggers_replace = [var.region, each.value]
 
   lifecycle {
     ignore_changes = [input]
@@ -65,10 +81,10 @@ resource "terraform_data" "head_order" {
 }
 
 resource "terraform_data" "compute_order" {
-  for_each = module.common.compute_nodes
+  for_each = module.design.nodes
 
-  input            = { at = plantimestamp(), flavor = var.compute_flavor, flavor_id = try(local.compute_flavor.id, null) }
-  triggers_replace = [var.region, var.compute_flavor]
+  input            = { at = plantimestamp(), flavor = module.design.groups[each.value.group].flavor, flavor_id = try(local.flavor_of[each.value.group].id, null) }
+  triggers_replace = [var.region, module.design.groups[each.value.group].flavor]
 
   lifecycle {
     ignore_changes = [input]
@@ -77,12 +93,17 @@ resource "terraform_data" "compute_order" {
 
 # In MiB. OVH's provider documents a flavor's memory in GiB, and OVH's command line in MiB. No flavor has
 # 256 GiB, or under 256 MiB, for each vCPU. One that is no longer offered is taken to be small.
-resource "terraform_data" "compute_size" {
-  input = try(
-    local.compute_flavor.ram * (local.compute_flavor.ram < 256 * local.compute_flavor.vcpus ? 1024 : 1),
-    1024 * var.compute_cpus,
-  )
-  triggers_replace = [var.region, var.compute_flavor]
+resource "terraform_data" "group_size" {
+  for_each = module.design.groups
+
+  input = {
+    cpus = try(local.flavor_of[each.key].vcpus, 1)
+    memory_mb = try(
+      local.flavor_of[each.key].ram * (local.flavor_of[each.key].ram < 256 * local.flavor_of[each.key].vcpus ? 1024 : 1),
+      1024 * coalesce(each.value.cpus, 1),
+    )
+  }
+  triggers_replace = [var.region, each.value.flavor]
 
   lifecycle {
     ignore_changes = [input]
@@ -102,13 +123,23 @@ resource "terraform_data" "checks" {
     }
 
     precondition {
-      condition     = alltrue([for order in terraform_data.compute_order : order.input.flavor_id != null])
-      error_message = "compute_flavor: ${var.region} has no flavor \"${var.compute_flavor}\". It has: ${join(", ", keys(local.flavors))}."
+      condition     = length(local.unknown_flavors) == 0
+      error_message = "${contains(local.unknown_flavors, var.compute_flavor) ? "compute_flavor" : "node_groups"}: ${var.region} has no flavor \"${join("\" or \"", local.unknown_flavors)}\". It has: ${join(", ", keys(local.flavors))}."
     }
 
     precondition {
-      condition     = try(var.compute_cpus <= local.compute_flavor.vcpus, true)
-      error_message = "compute_cpus: The flavor ${var.compute_flavor} has only ${try(local.compute_flavor.vcpus, 0)} vCPUs. Use fewer, or a larger flavor."
+      condition     = alltrue([for image in terraform_data.group_image : image.input != null])
+      error_message = "node_groups: ${var.region} lacks a group's image. It has: ${join(", ", keys(local.images))}."
+    }
+
+    precondition {
+      condition     = length(local.overstated) == 0
+      error_message = "${contains(local.overstated, "compute") ? "compute_cpus" : "node_groups"}: ${join(" ", [for name in local.overstated : "The flavor ${local.flavor_of[name].name} has only ${local.flavor_of[name].vcpus} vCPUs."])} Use fewer, or a larger flavor."
+    }
+
+    precondition {
+      condition     = alltrue([for group in var.node_groups : group.disk_gb == null && !group.spot])
+      error_message = "node_groups: OVH has no spot instances, and a flavor's disk has one size. Leave spot and disk_gb out."
     }
 
     precondition {

@@ -1,1 +1,1 @@
-../common/interface/variables.tf
+../interface/variables.tf

@@ -9,36 +9,47 @@ locals {
   network_id = ovh_cloud_project_network_private.cluster.regions_openstack_ids[var.region]
 }
 
-module "common" {
-  source = "../common"
+module "configure" {
+  source = "../configure"
 
-  deployment_id        = var.deployment_id
-  cloud_provider       = "ovh"
-  cloud_account        = var.cloud_account
-  requester_unique_id  = var.requester_unique_id
-  username             = var.username
-  admin_username       = var.admin_username
-  credentials_version  = var.credentials_version
-  key_versions         = var.key_versions
-  users                = var.users
-  name_prefix          = var.name_prefix
-  compute_node_count   = var.compute_node_count
-  compute_cpus         = var.compute_cpus
-  compute_memory_mb    = terraform_data.compute_size.input
-  job_limits           = var.job_limits
-  accounting           = var.accounting
-  cluster_cidr         = var.cluster_cidr
+  head       = module.design.head
+  groups     = module.design.groups
+  nodes      = module.design.nodes
+  partitions = module.design.partitions
+  cluster    = module.design.cluster
+
+  deployment_id       = var.deployment_id
+  cloud_provider      = "ovh"
+  cloud_account       = var.cloud_account
+  requester_unique_id = var.requester_unique_id
+  username            = var.username
+  admin_username      = var.admin_username
+  credentials_version = var.credentials_version
+  key_versions        = var.key_versions
+  users               = var.users
+  job_limits          = var.job_limits
+  accounting          = var.accounting
+  move_home           = var.move_home
+
   virtual_machines     = true
+  flavor_sizes         = { for name, size in terraform_data.group_size : name => size.input }
   head_instance_id     = ovh_cloud_project_instance.head.id
   compute_instance_ids = { for name, node in ovh_cloud_project_instance.compute : name => node.id }
+  volume_id            = one(ovh_cloud_storage_block_volume.home[*].id)
+  package_folders      = {}
   host                 = local.host
   port                 = local.port
+  addresses = {
+    head   = "ovh_cloud_project_instance.head"
+    nodes  = "ovh_cloud_project_instance.compute"
+    volume = "ovh_cloud_storage_block_volume.home[0]"
+  }
 }
 
 resource "ovh_cloud_project_ssh_key" "admin" {
   service_name = local.project
   name         = local.name
-  public_key   = module.common.admin_public_key
+  public_key   = module.configure.admin_public_key
 }
 
 # replace_triggered_by fires when its subject is updated or replaced, and not when that is made again after it was
@@ -54,16 +65,21 @@ resource "terraform_data" "place" {
   }
 }
 
-resource "terraform_data" "controller" {
-  input = ovh_cloud_project_instance.head.id
+# Without a volume, a new head has a new /home, and knows no node that registered with the old one.
+resource "terraform_data" "home_holder" {
+  for_each = toset([module.configure.has_volume ? "volume" : "head"])
+
+  input = each.key == "head" ? ovh_cloud_project_instance.head.id : ""
 }
 
 resource "terraform_data" "head_identity" {
-  input = module.common.identity.head
+  input = module.configure.identity.head
 }
 
-resource "terraform_data" "compute_identity" {
-  input = module.common.identity.compute
+resource "terraform_data" "node_identity" {
+  for_each = module.design.nodes
+
+  input = module.configure.identity[each.value.group]
 }
 
 resource "ovh_cloud_project_network_private" "cluster" {
@@ -129,12 +145,13 @@ resource "ovh_cloud_floating_ip" "head" {
   }
 }
 
+# An instance's name holds the deployment's id, and would become its host name unless the user data gave another.
 resource "ovh_cloud_project_instance" "head" {
   service_name   = local.project
   name           = "${local.name}-head"
   region         = var.region
   billing_period = "hourly"
-  user_data      = local.user_data.head
+  user_data      = "${module.configure.user_data.head}hostname: ${module.design.head.name}\n"
 
   boot_from {
     image_id = terraform_data.image.output
@@ -152,7 +169,7 @@ resource "ovh_cloud_project_instance" "head" {
     public = false
 
     private {
-      ip = module.common.head.address
+      ip = module.design.head.address
 
       network {
         id        = local.network_id
@@ -170,23 +187,23 @@ resource "ovh_cloud_project_instance" "head" {
   }
 
   lifecycle {
-    # A larger gateway is a new one, and must not take the head and /home with it. User data is for first boot only.
+    # A larger gateway is a new one, and must not take the head with it. User data is for first boot only.
     ignore_changes       = [network, user_data]
     replace_triggered_by = [terraform_data.place, terraform_data.head_identity]
   }
 }
 
 resource "ovh_cloud_project_instance" "compute" {
-  for_each = module.common.compute_nodes
+  for_each = module.design.nodes
 
   service_name   = local.project
   name           = "${local.name}-${trimprefix(each.key, "${var.name_prefix}-")}"
   region         = var.region
   billing_period = "hourly"
-  user_data      = "${local.user_data.compute}hostname: ${each.key}\n"
+  user_data      = "${module.configure.user_data[each.value.group]}hostname: ${each.key}\n"
 
   boot_from {
-    image_id = terraform_data.image.output
+    image_id = local.image_id_of[each.value.group]
   }
 
   flavor {
@@ -201,7 +218,7 @@ resource "ovh_cloud_project_instance" "compute" {
     public = false
 
     private {
-      ip = each.value
+      ip = each.value.address
 
       network {
         id        = local.network_id
@@ -211,16 +228,7 @@ resource "ovh_cloud_project_instance" "compute" {
   }
 
   lifecycle {
-    ignore_changes = [user_data]
-    # A new head has a new /home, and knows no node that registered with the old one.
-    replace_triggered_by = [terraform_data.controller, terraform_data.compute_identity]
-  }
-}
-
-locals {
-  # An instance's name holds the deployment's id, and would otherwise become its host name.
-  user_data = {
-    head    = "${module.common.user_data.head}hostname: ${module.common.head.name}\n"
-    compute = module.common.user_data.compute
+    ignore_changes       = [user_data]
+    replace_triggered_by = [terraform_data.node_identity[each.key], terraform_data.home_holder]
   }
 }

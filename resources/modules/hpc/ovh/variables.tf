@@ -9,6 +9,30 @@ variable "region" {
   }
 }
 
+variable "vlan_id" {
+  description = "The VLAN of the private network. No other network of the project may hold it."
+  type        = number
+  default     = 212
+  nullable    = false
+
+  validation {
+    condition     = var.vlan_id >= 0 && var.vlan_id <= 4000 && floor(var.vlan_id) == var.vlan_id
+    error_message = "Use a whole number from 0 to 4000."
+  }
+}
+
+variable "gateway_model" {
+  description = "The size of the gateway that carries the cluster's traffic to the internet."
+  type        = string
+  default     = "s"
+  nullable    = false
+
+  validation {
+    condition     = contains(["s", "m", "l", "xl", "2xl", "3xl"], var.gateway_model)
+    error_message = "Choose s, m, l, xl, 2xl or 3xl."
+  }
+}
+
 locals {
   most_nodes = 1000
   most_cpus  = 1024

@@ -34,19 +34,22 @@ build_image() (
   rm image.tar
 )
 
-# What the image in folder $1 lacks for accounting, kept beside it. apt works with the image's own sources and keys.
-fetch_accounting_packages() (
+# Fetches what the image in folder $1 lacks for the packages $2, keeps it beside the image, and prints its folder.
+# apt works with the image's own sources and keys.
+fetch_packages() (
   cd "$1" || exit
   exec 8>lock && flock 8
-  [ ! -d accounting ] || exit 0
+  fetched=$PWD/packages/$(sha256sum <<<"$2" | cut -c1-16)
+  echo "$fetched"
+  [ ! -d "$fetched" ] || exit 0
 
-  rm -rf apt && mkdir -p apt/var/{lib/apt/lists,cache/apt/archives}/partial
+  rm -rf apt/var/cache && mkdir -p packages apt/var/{lib/apt/lists,cache/apt/archives}/partial
   printf '%s "%s";\n' Dir "$PWD/apt" Dir::Etc "$PWD/root/etc/apt" Dir::State::status "$PWD/root/var/lib/dpkg/status" \
-    APT::Sandbox::User root Acquire::Languages none >apt/conf
+    APT::Sandbox::User root Acquire::Languages none APT::Cmd::Pattern-Only true >apt/conf
   export APT_CONFIG=$PWD/apt/conf
+  # shellcheck disable=SC2086
   { apt-get -o APT::Update::Error-Mode=any update &&
-    apt-get install -y --download-only --no-install-recommends slurmdbd mariadb-server; } >apt.log 2>&1 8>&- ||
-    fail "The packages for accounting could not be fetched: $(tail -n 8 apt.log)"
-  mv apt/var/cache/apt/archives accounting
-  rm -rf apt
+    apt-get install -y --download-only --no-install-recommends $2; } >apt.log 2>&1 8>&- ||
+    fail "$(grep '^E:' apt.log || tail -n 8 apt.log)"
+  mv apt/var/cache/apt/archives "$fetched"
 )

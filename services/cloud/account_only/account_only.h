@@ -1,0 +1,14 @@
+#pragma once
+
+#include "services/cloud/provider.h"
+
+namespace hpcdeck::cloud {
+
+// The clouds that have accounts for the modules of the catalog, and no hpc module.
+const Provider& azure();
+const Provider& cloudflare();
+const Provider& google();
+const Provider& kubernetes();
+const Provider& openstack();
+
+} // namespace hpcdeck::cloud

@@ -1,0 +1,115 @@
+#pragma once
+
+#include "services/core/finding.h"
+
+#include <QMap>
+
+#include <optional>
+
+namespace hpcdeck::cloud {
+
+struct Region {
+    QString name;
+    QString location;
+};
+
+// At list prices, before tax.
+struct Price {
+    static constexpr int hoursPerMonth = 730;
+
+    double perHour = 0;
+    QString currency;
+
+    double perMonth() const { return perHour * hoursPerMonth; }
+};
+
+struct Flavor {
+    QString name;
+    QString id;
+    int vcpus = 0;
+    qint64 memoryMb = 0;
+    int available = 0; // How many more the quota allows.
+    std::optional<int> gpus;
+    std::optional<Price> price;
+};
+
+// Something that exists in the account's project.
+struct Resource {
+    QString type; // As OpenTofu calls it.
+    QString name;
+    QString id;   // As in OpenTofu's state.
+    QString path; // By which the API knows it.
+    QString region;
+    QString flavorId; // Of an instance.
+    int sizeGb = 0;   // Of a volume.
+};
+
+// One line of a region's quota.
+struct Limit {
+    // What every cloud counts. Its cloud.json names the rest.
+    static constexpr auto instances = "instances";
+    static constexpr auto vcpus = "vCPUs";
+    static constexpr auto memory = "MB of memory";
+    static constexpr auto volumeSize = "GB of volumes";
+
+    QString measure;
+    qint64 most = -1; // Negative where there is no limit.
+    qint64 used = 0;
+};
+
+struct Instance {
+    // One that is halted does not run, and is still billed in full.
+    enum class Power { On, Halted, Off, Changing, Failed, Gone };
+
+    QString id;
+    QString name;
+    QString status; // In the cloud's own words.
+    Power power = Power::Gone;
+};
+
+// One cloud's API, for one account. It returns facts and carries out single orders: it never sees a cluster's
+// inputs, and waits for nothing. Each call may throw an Error that names the cause. One thread uses it.
+class Adapter {
+public:
+    virtual ~Adapter() = default;
+
+    // One finding for each thing that a cluster needs of the account. It orders nothing.
+    virtual QList<Finding> check() = 0;
+    // Throws where no cluster can be made and destroyed with it.
+    virtual void requireUsable() = 0;
+
+    // Its catalog.
+
+    // Those in which a cluster can be made.
+    virtual QList<Region> regions() = 0;
+    // Without their GPUs and prices, which may take other rights.
+    virtual QList<Flavor> flavors(const QString& region) = 0;
+    virtual void addGpusAndPrice(const QString& region, Flavor& flavor) = 0;
+    virtual QStringList images(const QString& region) = 0;
+    // Of a code that its cloud.json names; for a volume, of one GB.
+    virtual std::optional<Price> priceOf(const QString& region, const QString& code) = 0;
+
+    // Its quota.
+
+    virtual QList<Limit> limits(const QString& /*region*/) { return {}; }
+    // The numbers that are taken, for each input that no two clusters may share.
+    virtual QMap<QString, QList<int>> takenNumbers() { return {}; }
+
+    // Its inventory, of the types in its cloud.json.
+
+    virtual QList<Resource> resources() = 0;
+    // Whether the cloud itself says that there is no such thing. It is asked of types whose absence stops
+    // every plan.
+    virtual bool isGone(const QString& type, const QString& id) = 0;
+    virtual bool exists(const Resource& resource) = 0;
+    virtual void remove(const Resource& resource) = 0;
+    virtual void renameVolume(const Resource& volume, const QString& name) = 0;
+
+    // Its power.
+
+    virtual Instance instance(const QString& id) = 0;
+    virtual void switchOn(const Instance& instance) = 0;
+    virtual void switchOff(const Instance& instance) = 0;
+};
+
+} // namespace hpcdeck::cloud

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "services/vault/vault.h"
+
+// What the accounts of each provider hold.
+namespace hpcdeck::cloud {
+
+struct AccountField {
+    QString variable; // The environment variable that the provider reads.
+    QString label;
+    bool secret = false;
+    QStringList otherNames; // As files that people have call it.
+
+    void fields(auto& field)
+    {
+        field("variable", variable);
+        field("label", label);
+        field("secret", secret);
+        field("other_names", otherNames);
+    }
+};
+
+// One of those that the hpc module makes in a cloud.
+struct ResourceType {
+    QString type;
+    QString role;     // "instance" or "volume". Of any other, a cluster has one.
+    QString quota;    // The measure that counts it.
+    QString price;    // Its code in the catalog, in which {INPUT} stands for that input.
+    QString importId; // What goes before its id for `tofu import`; empty where it cannot be imported.
+
+    void fields(auto& field)
+    {
+        field("type", type);
+        field("role", role);
+        field("quota", quota);
+        field("price", price);
+        field("import_id", importId);
+    }
+};
+
+struct Cloud {
+    QString name;
+    QString title;
+    QString files; // What can be imported, in words.
+    QList<AccountField> fields;
+    QStringList needs;
+    QList<QStringList> logins; // An account needs all of one of these too.
+    QStringList projectFields; // The first of these that is set says where its clusters go.
+    QString variables;         // A pattern for every variable by which OpenTofu could find another account.
+
+    // The rest is for a cloud of the hpc module, whose cloud.json tells it.
+    QString providerSource;
+    QString projectInput;     // The input that may name another project than the account.
+    QStringList uniqueInputs; // Those that a copy of a cluster must not take over.
+    QString billedWhileStopped;
+    QList<ResourceType> resourceTypes; // Each can be deleted once those before it are gone.
+
+    static Cloud describedByModule(const QString& name);
+    bool hasAdapter() const { return !resourceTypes.isEmpty(); }
+    // Empty where it has no such type.
+    ResourceType type(const QString& typeName) const;
+    // By its variable or another of its names; null where there is none.
+    const AccountField* field(const QString& fieldName) const;
+};
+
+// Of the providers that have accounts. The first is the one that an account is for, unless another is named.
+const QList<Cloud>& knownClouds();
+QStringList cloudNames();
+// Throws for one that has no accounts.
+const Cloud& cloudCalled(const QString& name);
+
+// Reads any of the cloud's files. What is not one of its fields is ignored. Of several accounts in it, it
+// takes the one called `name`.
+vault::SecretValues readAccountFile(const QString& cloud, const QString& path, const QString& name = {});
+
+} // namespace hpcdeck::cloud

@@ -1,0 +1,151 @@
+#include "services/cloud/ovh/adapter.h"
+
+#include "services/core/text.h"
+
+#include <QJsonArray>
+#include <QRegularExpression>
+
+namespace hpcdeck::cloud {
+namespace {
+
+bool isGranted(const QJsonArray& rules, const QString& method, const QString& path)
+{
+    return std::any_of(rules.begin(), rules.end(), [&](const QJsonValue& rule) {
+        const QString pattern = QRegularExpression::escape(rule["path"].toString()).replace("\\*", ".*");
+        return rule["method"] == method &&
+               path.contains(QRegularExpression(QRegularExpression::anchoredPattern(pattern)));
+    });
+}
+
+} // namespace
+
+OvhAdapter::OvhAdapter(vault::SecretValues account, Progress& progress)
+    : m_progress(progress), m_client(std::move(account), progress)
+{
+}
+
+QString OvhAdapter::project() const
+{
+    return "/cloud/project/" + QUrl::toPercentEncoding(m_client.projectId());
+}
+
+QString OvhAdapter::projectV2() const
+{
+    return "/v2/publicCloud/project/" + QUrl::toPercentEncoding(m_client.projectId());
+}
+
+void OvhAdapter::requireProject()
+{
+    if (m_client.find(project()).isUndefined()) {
+        throw Error("OVH has no project " + m_client.projectId() + " for these keys.", {},
+                    "Copy the project's id from OVH's console, and give it with `hpcdeck account add NAME "
+                    "--set OVH_PROJECT_ID=ID`.",
+                    Error::Kind::Refused);
+    }
+}
+
+void OvhAdapter::requireVrack()
+{
+    if (m_client.find(project() + "/vrack").isUndefined()) {
+        throw Error("The project has no vRack.", "A cluster's private network needs one.",
+                    "Add the project to a vRack in OVH's console, which costs nothing.",
+                    Error::Kind::Refused);
+    }
+}
+
+// A key that may create and not delete would leave a cluster that nobody can stop paying for.
+void OvhAdapter::requireRights()
+{
+    if (!m_client.hasApplicationKey()) {
+        return;
+    }
+    const QJsonArray rules = m_client.get("/auth/currentCredential")["rules"].toArray();
+    QStringList lacking;
+    for (const QString method : {"GET", "POST", "DELETE"}) {
+        if (!isGranted(rules, method, project() + "/instance/any")) {
+            lacking << method;
+        }
+    }
+    if (!lacking.isEmpty()) {
+        throw Error("The account's keys lack a right.",
+                    "They may not " + lacking.join(" or ") + " below " + project() + '.',
+                    "Make keys with GET, POST, PUT and DELETE on /cloud/project/* and "
+                    "/publicCloud/project/*, and GET on /me.",
+                    Error::Kind::Refused);
+    }
+}
+
+QList<Finding> OvhAdapter::check()
+{
+    QList<Finding> findings;
+    const auto attempt = [&](const QString& subject, const QString& fine, const std::function<void()>& test) {
+        try {
+            test();
+            findings << Finding{
+                .severity = Severity::Ok, .subject = subject, .message = fine, .kind = subject};
+            return true;
+        } catch (const Error& error) {
+            m_progress.throwIfCancelled();
+            findings << Finding{Severity::Critical, subject,     error.summary(),
+                                error.advice(),     error.why(), subject};
+            return false;
+        }
+    };
+    // Each of these needs the one before.
+    if (!attempt("keys", "accepted", [this] { m_client.get("/auth/details"); }) ||
+        !attempt("project", m_client.projectId(), [this] { requireProject(); })) {
+        return findings;
+    }
+    attempt("rights", "enough to create and destroy a cluster", [this] {
+        requireRights();
+        m_client.list(floatingIps());
+    });
+    attempt("vrack", "attached", [this] { requireVrack(); });
+
+    if (const qint64 offset = m_client.clockOffset(); std::abs(offset) > 60) {
+        const QString message =
+            "This machine's clock is " + duration(std::abs(offset)) + (offset > 0 ? " behind" : " ahead");
+        findings << Finding{
+            .severity = Severity::Info,
+            .subject = "clock",
+            .message = message,
+            .advice = "Requests allow for it, but the journal's times are off. Set up time synchronisation.",
+            .kind = "clock"};
+    }
+    return findings;
+}
+
+void OvhAdapter::requireUsable()
+{
+    requireProject();
+    requireRights();
+    requireVrack();
+}
+
+QList<Limit> OvhAdapter::limits(const QString& region)
+{
+    const QJsonValue quota = m_client.get(project() + "/region/" + region + "/quota");
+    const auto limit = [&](const char* measure, const char* part, const char* most, const char* used) {
+        return Limit{measure, quota[part][most].toInteger(-1), quota[part][used].toInteger()};
+    };
+    // OVH's own clients differ on how this one is spelt.
+    const char* mostMemory = quota["instance"]["maxRam"].isUndefined() ? "maxRAM" : "maxRam";
+    return {limit(Limit::instances, "instance", "maxInstances", "usedInstances"),
+            limit(Limit::vcpus, "instance", "maxCores", "usedCores"),
+            limit(Limit::memory, "instance", mostMemory, "usedRAM"),
+            limit(Limit::volumeSize, "volume", "maxGigabytes", "usedGigabytes"),
+            limit("volumes", "volume", "maxVolumeCount", "volumeCount"),
+            limit("gateways", "network", "maxGateways", "usedGateways"),
+            limit("floating IPs", "network", "maxFloatingIPs", "usedFloatingIPs")};
+}
+
+QMap<QString, QList<int>> OvhAdapter::takenNumbers()
+{
+    QList<int> held;
+    for (const QJsonValue network : m_client.list(project() + "/network/private")) {
+        held << network["vlanId"].toInt();
+    }
+    return {{"vlan_id", held}};
+}
+
+} // namespace hpcdeck::cloud

@@ -1,0 +1,85 @@
+#include "services/cloud/ovh/adapter.h"
+
+#include <QJsonArray>
+
+namespace hpcdeck::cloud {
+namespace {
+
+constexpr auto instanceType = "ovh_cloud_project_instance";
+constexpr auto volumeType = "ovh_cloud_storage_block_volume";
+constexpr auto floatingIpType = "ovh_cloud_floating_ip";
+constexpr auto gatewayType = "ovh_cloud_project_gateway";
+constexpr auto subnetType = "ovh_cloud_project_network_private_subnet_v2";
+constexpr auto networkType = "ovh_cloud_project_network_private";
+constexpr auto sshKeyType = "ovh_cloud_project_ssh_key";
+
+// Version 2 of the API keeps what was ordered apart, and a floating IP has a description for a name.
+Resource resourceOf(const QString& type, const QString& folder, const QJsonValue& item)
+{
+    const QString id = item["id"].toString();
+    const QJsonValue ordered = item["targetSpec"];
+    return {.type = type,
+            .name =
+                item["name"].toString(ordered[type == floatingIpType ? "description" : "name"].toString()),
+            .id = id,
+            .path = folder + '/' + QUrl::toPercentEncoding(id),
+            .region = item["region"].toString(ordered["location"]["region"].toString()),
+            .flavorId = item["flavorId"].toString(),
+            .sizeGb = ordered["size"].toInt()};
+}
+
+} // namespace
+
+QList<Resource> OvhAdapter::resources()
+{
+    QList<Resource> all;
+    const auto take = [&](const QString& type, const QString& path) {
+        const QJsonArray items = m_client.list(path);
+        for (const QJsonValue item : items) {
+            all << resourceOf(type, path, item);
+        }
+        return items;
+    };
+    take(instanceType, project() + "/instance");
+    take(volumeType, projectV2() + "/storage/block/volume");
+    take(floatingIpType, floatingIps());
+    take(sshKeyType, project() + "/sshkey");
+
+    // A gateway is on a subnet, so only the regions that have a private network are asked.
+    QSet<QString> regions;
+    for (const QJsonValue network : take(networkType, project() + "/network/private")) {
+        for (const QJsonValue place : network["regions"].toArray()) {
+            const QString region = project() + "/region/" + place["region"].toString();
+            if (place["status"] == "ACTIVE") {
+                take(subnetType, region + "/network/" + place["openstackId"].toString() + "/subnet");
+            }
+            regions << region;
+        }
+    }
+    for (const QString& region : std::as_const(regions)) {
+        take(gatewayType, region + "/gateway");
+    }
+    return all;
+}
+
+// For every other type, OVH's provider notices by itself.
+bool OvhAdapter::isGone(const QString& type, const QString& id)
+{
+    if (type != instanceType && type != sshKeyType) {
+        return false;
+    }
+    // A project that is not found must not pass for an empty one.
+    requireProject();
+    const QString folder = type == instanceType ? "/instance/" : "/sshkey/";
+    return m_client.find(project() + folder + QUrl::toPercentEncoding(id)).isUndefined();
+}
+
+void OvhAdapter::renameVolume(const Resource& volume, const QString& name)
+{
+    const QJsonValue now = m_client.get(volume.path);
+    const QJsonObject wanted{
+        {"name", name}, {"size", now["targetSpec"]["size"]}, {"volumeType", now["targetSpec"]["volumeType"]}};
+    m_client.put(volume.path, {{"checksum", now["checksum"]}, {"targetSpec", wanted}});
+}
+
+} // namespace hpcdeck::cloud

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "services/cloud/adapter.h"
+#include "services/cloud/clouds.h"
+#include "services/store/cluster.h"
+
+namespace hpcdeck::cloud {
+
+// One account's project in any cloud that has an adapter. Its parts are in offers.cpp, quota.cpp,
+// inventory.cpp and power.cpp. Each call may wait for the network. One thread uses it.
+class Project {
+public:
+    Project(const Cloud& cloud, std::unique_ptr<Adapter> adapter, Progress& progress)
+        : m_cloud(cloud), m_adapter(std::move(adapter)), m_progress(progress)
+    {
+    }
+
+    const Cloud& cloud() const { return m_cloud; }
+    QList<Finding> check() { return m_adapter->check(); }
+
+    QList<Region> regions();
+    QList<Flavor> flavors(const QString& region);
+    // Those that a cluster can run on.
+    QStringList images(const QString& region);
+    // Some codes in cloud.json take a size from the `inputs`.
+    store::ListPrice priceOf(const store::ClusterSpec& spec, const QJsonObject& inputs);
+    Price priceOfVolume(const QString& region, int sizeGb);
+
+    // Throws where the project cannot have that cluster, given what the deployment has in it already.
+    void requireRoomFor(const store::ClusterSpec& spec, const QString& deploymentId);
+    // A free value for each input that no two clusters may share, and whose value is taken.
+    QJsonObject freeValuesFor(const QJsonObject& inputs);
+
+    // In an order in which they can be deleted.
+    QList<Resource> resources();
+    bool isGone(const QString& type, const QString& id) { return m_adapter->isGone(type, id); }
+    bool isVolume(const Resource& resource) const { return m_cloud.type(resource.type).role == "volume"; }
+    bool holdsData(const Resource& resource) const { return !m_cloud.type(resource.type).role.isEmpty(); }
+    // These two return once the cloud shows the result.
+    void remove(const QList<Resource>& resources);
+    void renameVolume(const Resource& volume, const QString& name);
+
+    // These take the ids of instances, wait until all are in that state, and return those that do not exist.
+    QStringList stopInstances(const QStringList& ids) { return bringInstancesTo(Instance::Power::Off, ids); }
+    QStringList startInstances(const QStringList& ids) { return bringInstancesTo(Instance::Power::On, ids); }
+
+private:
+    void requireRegion(const QString& region);
+    // Throws, on the input that names it, where the region has none of that name.
+    Flavor flavorOf(const store::NodeGroup& group, const store::ClusterSpec& spec);
+    Price requirePrice(const std::optional<Price>& price, const QString& what) const;
+    void await(const QString& what, const std::function<bool()>& isDone) const;
+    QStringList bringInstancesTo(Instance::Power goal, QStringList ids);
+
+    const Cloud& m_cloud;
+    std::unique_ptr<Adapter> m_adapter;
+    Progress& m_progress;
+};
+
+} // namespace hpcdeck::cloud

@@ -1,0 +1,34 @@
+#include "services/cloud/provider.h"
+
+#include "services/cloud/account_only/account_only.h"
+
+namespace hpcdeck::cloud {
+
+// The build lists the folders that have an adapter.
+#define ADAPTER(name) const Provider& name();
+#include "adapters.inc"
+#undef ADAPTER
+
+const QList<const Provider*>& allProviders()
+{
+    static const QList<const Provider*> providers{
+#define ADAPTER(name) &name(),
+#include "adapters.inc"
+#undef ADAPTER
+        &openstack(), &google(), &azure(), &kubernetes(), &cloudflare(),
+    };
+    return providers;
+}
+
+const Provider& providerCalled(const QString& name)
+{
+    for (const Provider* provider : allProviders()) {
+        if (provider->name() == name) {
+            return *provider;
+        }
+    }
+    static const Provider unknown;
+    return unknown;
+}
+
+} // namespace hpcdeck::cloud

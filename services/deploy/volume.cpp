@@ -1,0 +1,70 @@
+#include "services/deploy/volume.h"
+
+#include "services/cloud/accounts.h"
+#include "services/cluster/kind.h"
+#include "services/cluster/manifest.h"
+
+namespace hpcdeck::deploy {
+namespace {
+
+constexpr auto importFile = "hpcdeck_import.tf.json";
+constexpr auto importProviderFile = "hpcdeck_import_override.tf.json";
+
+bool doesToVolume(Change::Action action, const QList<Change>& changes, const Cluster& cluster)
+{
+    const QString volume = cluster::Manifest(cluster.deployment).volume();
+    return std::ranges::any_of(
+        changes, [&](const Change& change) { return change.action == action && change.address == volume; });
+}
+
+} // namespace
+
+void requireVolumeStays(const QList<Change>& changes, const Cluster& before, const Cluster& after)
+{
+    if (doesToVolume(Change::Action::Replace, changes, before) ||
+        doesToVolume(Change::Action::Destroy, changes, before)) {
+        throw Error::input("This is refused: its plan would delete the volume with /home.", {},
+                           "Nothing has changed. Leave the inputs that say where it is as they were. Only "
+                           "`hpcdeck destroy` deletes it.");
+    }
+    const int size = before.deployment.spec.homeSizeGb;
+    if (after.deployment.spec.homeSizeGb < size) {
+        throw Error::input("The volume with /home cannot shrink.", QString("It has %1 GB.").arg(size),
+                           "Nothing has changed. Give home_size_gb at least that.", "home_size_gb");
+    }
+}
+
+bool makesVolume(const QList<Change>& changes, const Cluster& cluster)
+{
+    return doesToVolume(Change::Action::Add, changes, cluster);
+}
+
+VolumeImport::VolumeImport(const QString& id, const Operation& operation) : m_folder(operation.folder())
+{
+    const Cluster& cluster = operation.cluster;
+    const cloud::Cloud& cloud = cloud::cloudCalled(cluster.provider);
+    const QString own =
+        cloud::findAccount(operation.vault(), cloud.name, cluster.deployment.account).project();
+    const QString project = m_folder.values().value(cloud.projectInput).toString(own);
+    QString parents = std::ranges::find(cloud.resourceTypes, "volume", &cloud::ResourceType::role)->importId;
+    const QJsonObject import{{"to", cluster::Manifest(cluster.deployment).volume()},
+                             {"id", parents.replace("PROJECT", project) + id}};
+    m_folder.writeObject(importFile, {{"import", QJsonArray{import}}});
+    // The block needs its provider named in the root. As an override, that merges with what a script names.
+    const QJsonObject providers{
+        {cloud.providerSource.section('/', -1), QJsonObject{{"source", cloud.providerSource}}}};
+    m_folder.writeObject(importProviderFile, {{"terraform", QJsonObject{{"required_providers", providers}}}});
+}
+
+VolumeImport::~VolumeImport()
+{
+    clear(m_folder);
+}
+
+void VolumeImport::clear(const DeploymentFolder& folder)
+{
+    QFile::remove(folder.file(importFile));
+    QFile::remove(folder.file(importProviderFile));
+}
+
+} // namespace hpcdeck::deploy
