@@ -63,13 +63,4 @@ typename RowTable<Row>::Shape shapeOf(const QList<Field<Row>>& fields)
     return shape;
 }
 
-// Makes the table of a query's rows.
-template <typename Row>
-auto tableOf(const slurm::QueryOf<Row>& query, const QList<Field<Row>>& fields)
-{
-    return [&query, shape = shapeOf(fields)](const slurm::SharedSnapshot& snapshot) {
-        return makeTable(snapshot->rows(query), shape);
-    };
-}
-
 } // namespace hpcdeck::tables

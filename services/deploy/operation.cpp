@@ -165,7 +165,7 @@ void Operation::tellHeadOfState() const
     }
 }
 
-Output Operation::runOnHead(const QByteArray& script, std::optional<std::chrono::seconds> limit) const
+Output Operation::runOnHead(const QByteArray& script, std::chrono::seconds limit) const
 {
     if (m_head) {
         try {

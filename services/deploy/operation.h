@@ -41,7 +41,7 @@ public:
     // In place of the real one, for a test.
     void useTofu(std::shared_ptr<const tofu::Tofu> fake) { m_fakeTofu = std::move(fake); }
     // Runs a script that can be repeated, as the admin. One login serves the whole operation.
-    Output runOnHead(const QByteArray& script, std::optional<std::chrono::seconds> limit = {}) const;
+    Output runOnHead(const QByteArray& script, std::chrono::seconds limit = std::chrono::seconds(30)) const;
     void initialise();
     void ensureInitialised();
     // Makes the state say what exists, where a fault or a move has parted the two. Planning and proposing do

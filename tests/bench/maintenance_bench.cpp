@@ -30,7 +30,8 @@ void benchRun()
 {
     Sandbox box;
     qputenv("HPCDECK_NODE_PACKAGES", "pdsh");
-    must({"create", "c", "--provider", "local", "--var", "compute_node_count=32", "--yes"});
+    must({"create", "c", "--provider", "local", "--var", "accounting=false", "--var", "compute_node_count=32",
+          "--yes"});
     qunsetenv("HPCDECK_NODE_PACKAGES");
     const store::Access access = box.cluster("c").access;
     const QString key = box.newKey("own");

@@ -103,9 +103,9 @@ void benchLife()
 {
     Sandbox box;
     // The first builds the node image, if need be.
-    must({"create", "c", "--provider", "local", "--yes"});
-    report("a three-node cluster, to ready", seconds(timeOf([] {
-               must({"create", "timed", "--provider", "local", "--yes"});
+    must({"create", "c", "--provider", "local", "--var", "accounting=false", "--yes"});
+    report("a three-node cluster without accounting, to ready", seconds(timeOf([] {
+               must({"create", "timed", "--provider", "local", "--var", "accounting=false", "--yes"});
            })));
     must({"destroy", "timed", "--yes"});
     // The first fetches its packages, if need be.
@@ -127,8 +127,8 @@ void benchLife()
             operation.folder().propose(
                 {{"credentials_version", credentials::nextMarker(operation.cluster.deployment.marker, {})}});
             operation.folder().commit();
-            const tofu::Tofu tofu = operation.tofu();
-            bare << timeOf([&] { tofu.apply(tofu.plan({}, unheard), unheard); });
+            const std::shared_ptr<const tofu::Tofu> tofu = operation.tofu();
+            bare << timeOf([&] { tofu->apply(tofu->plan({}, unheard), unheard); });
         });
     }
     std::sort(ours.begin(), ours.end());
@@ -140,7 +140,8 @@ void benchLife()
 void benchKeys()
 {
     Sandbox box;
-    must({"create", "c", "--provider", "local", "--var", "compute_node_count=32", "--yes"});
+    must({"create", "c", "--provider", "local", "--var", "accounting=false", "--var", "compute_node_count=32",
+          "--yes"});
     const double ours = race({hpcdeckCommand({"rotate", "c", "--what", "admin-key", "--yes"})}, 3)[0];
     // It goes last, as hpcdeck does not have its keys.
     Command peer = preparePeer(box);

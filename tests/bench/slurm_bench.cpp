@@ -190,7 +190,8 @@ void benchSlurm(const QStringList& parts)
 {
     Sandbox box;
     qputenv("HPCDECK_NODE_PACKAGES", "sview,xvfb,xauth,libslurm-dev");
-    must({"create", "host", "--provider", "local", "--var", "compute_node_count=0", "--yes"});
+    must({"create", "host", "--provider", "local", "--var", "accounting=false", "--var",
+          "compute_node_count=0", "--yes"});
     sshConfigFor(box, "host");
     if (parts.contains("fleet") || parts.contains("watch")) {
         benchFleet(box, parts);

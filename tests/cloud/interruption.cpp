@@ -11,8 +11,8 @@ namespace hpcdeck {
 Command createOnOvh()
 {
     return hpcdeckCommand({"create", "c", "--provider", "ovh", "--account", "prod", "--requester", "r",
-                           "--var", "region=GRA11", "--var", "compute_node_count=1", "--yes", "--consent",
-                           "local-state"});
+                           "--var", "region=GRA11", "--var", "compute_node_count=1", "--var",
+                           "accounting=false", "--yes", "--consent", "local-state"});
 }
 
 void requireDestroyLeavesNothing(const OvhStandIn& cloud)
@@ -34,6 +34,7 @@ void addOrderRows()
     add("subnet", "subnet", "ovh_cloud_project_network_private_subnet_v2");
     add("gateway", "gateway", "ovh_cloud_project_gateway");
     add("address", "floating", "ovh_cloud_floating_ip");
+    add("volume", "volume", "ovh_cloud_storage_block_volume");
     add("instance", "instance", "ovh_cloud_project_instance");
 }
 
@@ -63,7 +64,7 @@ void interruptAndRecover(Interruption how)
 
     must({"recover", "c", "--yes"});
     QCOMPARE(asConsumer("c", "srun hostname"), "simpl-compute-1");
-    QCOMPARE(cloud.bill(), QStringList({"floating_ip", "gateway", "instance", "instance"}));
+    QCOMPARE(cloud.bill(), QStringList({"floating_ip", "gateway", "instance", "instance", "volume"}));
     requireDestroyLeavesNothing(cloud);
 }
 

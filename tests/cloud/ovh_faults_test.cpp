@@ -32,7 +32,7 @@ private Q_SLOTS:
         QFETCH(QString, call);
         QFETCH(QString, type);
         cloud().fail({{"call", call}, {"done", true}});
-        VERIFY_HAS(must(createOnOvh(), 1), "about 0.105 EUR an hour, or 76.65 EUR a month");
+        VERIFY_HAS(must(createOnOvh(), 1), "about 0.135 EUR an hour, or 98.55 EUR a month");
         QCOMPARE(statusName("c"), "failed");
         const QJsonValue leftovers = json({"cloud", "leftovers", "prod"}, 3);
         QCOMPARE(each(leftovers, "type"), QStringList(type));
@@ -48,14 +48,33 @@ private Q_SLOTS:
         deleteInConsole("ssh_key");
         QCOMPARE(each(json({"drift", "c"}, 3), "message").count("It was deleted in the cloud"), 2);
 
-        // A head that is made again takes the compute nodes with it.
-        VERIFY_HAS(must({"recover", "c", "--yes"}, 2),
-                   "It deletes 1 compute node (simpl-compute-1). It makes the head and 1 compute node");
-        must({"recover", "c", "--yes", "--consent", "replace-head"});
-        QVERIFY(cloud().idOf("instance", "-compute-1") != node);
+        must({"recover", "c", "--yes"});
+        QCOMPARE(cloud().idOf("instance", "-compute-1"), node);
         QCOMPARE(asConsumer("c", "srun hostname"), "simpl-compute-1");
         deleteInConsole("instance", "-compute-1");
         requireDestroyLeavesNothing(cloud());
+    }
+
+    void onlyADestroyRemovesTheVolume()
+    {
+        must(createOnOvh());
+        const QString volume = cloud().idOf("volume");
+        VERIFY_HAS(must({"change", "c", "--var", "region=SBG5", "--yes", "--consent", "replace-head"}, 2),
+                   "cannot move");
+        must({"tofu", "c", "--", "state", "rm", "module.hpc.ovh_cloud_storage_block_volume.home[0]"});
+        VERIFY_HAS(each(json({"drift", "c"}, 3), "advice").join(' '), "takes it back into the state");
+        must({"recover", "c", "--yes"});
+        QCOMPARE(cloud().idOf("volume"), volume);
+        QCOMPARE(json({"drift", "c"}), QJsonArray());
+
+        // The mark is made, and its answer is lost.
+        cloud().fail({{"call", "PUT .*/volume/"}, {"done", true}, {"status", 400}});
+        must({"destroy", "c", "--keep-home", "--yes", "--consent", "destroy-cloud"}, 1);
+        must({"recover", "c", "--yes", "--consent", "destroy-cloud"});
+        QCOMPARE(cloud().bill(), QStringList("volume"));
+        QCOMPARE(json({"home", "list"})[0]["per_month"], 7.3);
+        must({"home", "delete", "c", "--yes", "--consent", "destroy-cloud"});
+        QCOMPARE(cloud().resources(), QStringList());
     }
 
     void aStopOrStartThatFailsIsFinishedByRecover()
@@ -72,8 +91,8 @@ private Q_SLOTS:
         cloud().steer("faults", QJsonArray());
         must({"recover", "c", "--yes"});
         QCOMPARE(statusName("c"), "stopped");
-        QCOMPARE(cloud().bill(), QStringList({"floating_ip", "gateway"}));
-        QCOMPARE(json({"cost", "c"})[0]["per_hour"], 0.005);
+        QCOMPARE(cloud().bill(), QStringList({"floating_ip", "gateway", "volume"}));
+        QCOMPARE(json({"cost", "c"})[0]["per_hour"], 0.015);
 
         deleteInConsole("instance", "-compute-1");
         VERIFY_HAS(must({"start", "c", "--yes"}, 1), "was deleted while it was stopped");

@@ -29,7 +29,7 @@ class OvhLifeTest : public QObject {
         QStringList words{"create", name,          "--provider", "ovh",       "--account",  m_account,
                           "--yes",  "--requester", name,         "--consent", "local-state"};
         QStringList inputs{"region=" + qEnvironmentVariable("HPCDECK_TEST_REGION", "GRA11"),
-                           "compute_node_count=1"};
+                           "compute_node_count=1", "home_size_gb=10"};
         if (m_cloud) {
             inputs << "image=Debian 13"
                    << "head_flavor=d2-2"
@@ -83,20 +83,53 @@ private Q_SLOTS:
         QCOMPARE(json({"health", name, "--check-nodes"}), QJsonArray());
     }
 
-    void itGrowsAndRunsAnMpiJobOnTwoMachines()
+    void itGainsAGroupAndRunsAnMpiJobOnTwoMachines()
     {
-        must({"change", name, "--var", "compute_node_count=2", "--yes"});
-        requireBill({"floating_ip", "gateway", "instance", "instance", "instance"});
+        const QString group = m_cloud ? R"({count=1,flavor="d2-2"})" : "{count=1}";
+        must({"change", name, "--var", "node_groups={small=" + group + '}', "--var",
+              R"(partitions={main={groups=["compute","small"]}})", "--yes"});
+        requireBill({"floating_ip", "gateway", "instance", "instance", "instance", "volume"});
         QCOMPARE(asConsumer(name, buildRanks() + " && srun findmnt -no FSTYPE /home"), "nfs4");
         const QString job = asConsumer(name, "srun -N2 ./ranks");
-        QVERIFY2(job.startsWith("2 ranks:") && job.contains("-1") && job.contains("-2"), qPrintable(job));
+        QVERIFY2(job.startsWith("2 ranks:") && job.contains("compute-1") && job.contains("small-1"),
+                 qPrintable(job));
     }
 
-    void itGainsAccounting()
+    void aNewHeadHasTheFilesTheQueueAndTheHistory()
     {
-        must({"change", name, "--var", "accounting=true", "--yes"});
         asConsumer(name, "srun -N2 -J counted true");
-        QVERIFY(eventually([] { return json({"history", name, "counted"})[0]["account"] == "main"; }, 60));
+        // It writes to one open file all along.
+        const QString writer =
+            asConsumer(name, "sbatch --parsable --no-requeue -o lines --wrap "
+                             "'i=0; until [ -e /tmp/go ]; do echo $((i += 1)) || exit; sleep 1; done'");
+        const QString held = asConsumer(name, "sbatch --parsable --hold --wrap true");
+        const auto stateOf = [](const QString& job) {
+            return asConsumer(name, "squeue -h -t all -o %T -j " + job);
+        };
+        QVERIFY(eventually([&] { return stateOf(writer) == "RUNNING"; }, 120));
+
+        must({"node", "replace", name, "head", "--yes", "--consent", "replace-head"});
+        QVERIFY(std::exchange(m_head, headInstance()) != headInstance());
+        QCOMPARE(stateOf(writer), "RUNNING");
+        QCOMPARE(stateOf(held), "PENDING");
+        asRoot(name, "touch /tmp/go", asConsumer(name, "squeue -h -o %N -j " + writer));
+        QVERIFY(eventually([&] { return stateOf(writer) == "COMPLETED"; }, 300));
+        asConsumer(name, "scancel " + held + "; seq $(wc -l <lines) | cmp - lines");
+        QCOMPARE(json({"history", name, "counted"})[0]["account"], "main");
+    }
+
+    void itsVolumeGrowsAndItsNodesMountAnExport()
+    {
+        asRoot(
+            name,
+            "mkdir /srv/data; echo shared >/srv/data/file; exportfs -o ro,fsid=9 192.168.100.0/24:/srv/data");
+        must({"change", name, "--var", "home_size_gb=20", "--var",
+              R"(mounts={"/data"="192.168.100.50:/srv/data"})", "--yes"});
+        QCOMPARE(asConsumer(name, "df -BG --output=size /home /var/lib/hpc-system | xargs"),
+                 "1G-blocks 20G 2G");
+        QCOMPARE(asConsumer(name, "srun -N2 cat /data/file"), "shared\nshared");
+        must({"change", name, "--unset", "mounts", "--yes"});
+        QCOMPARE(asConsumer(name, "srun -N2 ls /data"), "");
     }
 
     void itRenewsEverything()
@@ -106,9 +139,9 @@ private Q_SLOTS:
 
     void itShrinks()
     {
-        must({"change", name, "--var", "compute_node_count=1", "--yes"});
+        must({"change", name, "--unset", "node_groups", "--unset", "partitions", "--yes"});
         QCOMPARE(each(json({"nodes", name}), "name"), QStringList("simpl-compute-1"));
-        requireBill({"floating_ip", "gateway", "instance", "instance"});
+        requireBill({"floating_ip", "gateway", "instance", "instance", "volume"});
     }
 
     void itStopsAndStartsWithItsHomeAndItsQueue()
@@ -125,7 +158,7 @@ private Q_SLOTS:
         QVERIFY2(stop.ok() && !stop.err.contains("was not asked"), stop.err);
         VERIFY_HAS(stop.err, "1 running job will be requeued: " + job);
         VERIFY_HAS(stop.err, "The gateway and the floating IP stay billed");
-        requireBill({"floating_ip", "gateway"});
+        requireBill({"floating_ip", "gateway", "volume"});
         QVERIFY(json({"cost", name})[0]["per_hour"].toDouble() < running);
         QCOMPARE(json({"drift", name}), QJsonArray());
 
@@ -136,6 +169,21 @@ private Q_SLOTS:
                  "2 ranks: simpl-compute-1 simpl-compute-1");
         QCOMPARE(headInstance(), m_head);
         VERIFY_HAS(must({"job", "script", name, job}), "sleep 9999");
+    }
+
+    void aNewClusterTakesUpItsHome()
+    {
+        const QString waiting = asConsumer(name, "sbatch --parsable --begin=now+1day --wrap true");
+        must(destroy() << "--keep-home");
+        requireBill({"volume"});
+        QVERIFY(each(json({"home", "list"}), "name").contains(name));
+
+        must({"create", name, "--home-from", name, "--yes", "--consent", "local-state"});
+        requireBill({"floating_ip", "gateway", "instance", "instance", "volume"});
+        QCOMPARE(asConsumer(name, "srun -n2 ./ranks"), "2 ranks: simpl-compute-1 simpl-compute-1");
+        QCOMPARE(asConsumer(name, "squeue -h -o %r -j " + waiting), "JobHeldUser");
+        QCOMPARE(json({"history", name, "counted"})[0]["account"], "main");
+        QCOMPARE(json({"drift", name}), QJsonArray());
     }
 
     void itIsDestroyedAndLeavesNothing()

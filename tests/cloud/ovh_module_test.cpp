@@ -81,7 +81,7 @@ private Q_SLOTS:
         QCOMPARE(m_cloud.resources(),
                  QStringList({"floating_ip simpl-d1", "gateway simpl-d1", "instance simpl-d1-compute-1",
                               "instance simpl-d1-head", "network simpl-d1", "ssh_key simpl-d1",
-                              "subnet simpl-d1"}));
+                              "subnet simpl-d1", "volume simpl-d1-home"}));
         m_cloud.set({{"image_edition", 2}});
         QCOMPARE(planned(), "");
     }
@@ -89,24 +89,28 @@ private Q_SLOTS:
     void aNewPrefixRenamesNoNetworkAndKeepsTheAddress()
     {
         writeScript("GRA11", "name_prefix = \"other\"");
-        QCOMPARE(
-            planned(),
-            "add instance.compute, destroy instance.compute, replace instance.head, replace ssh_key.admin");
+        QCOMPARE(planned(), "add instance.compute, change storage_block_volume.home, destroy "
+                            "instance.compute, replace instance.head, replace ssh_key.admin");
     }
 
-    void aNewRegionReplacesAllThatIsInTheOld()
+    void aNewRegionIsRefusedForItsVolume()
     {
         writeScript("SBG5");
-        QCOMPARE(planned(),
-                 "replace floating_ip.head, replace gateway.cluster, replace instance.compute, replace "
-                 "instance.head, replace network_private.cluster, replace network_private_subnet_v2.cluster");
+        VERIFY_HAS(plainTofu({"plan", "-no-color", machines()}, 1).simplified(),
+                   "is in GRA11, and cannot move");
     }
 
-    void anAddressThatIsMadeAnewTakesTheNodesWithIt()
+    void theVolumeGrowsAndAGroupComesWithNoOtherChange()
+    {
+        writeScript("GRA11", "home_size_gb = 200\nnode_groups = { gpu = { count = 1, flavor = \"l4-90\" } }");
+        QCOMPARE(planned(), "add instance.compute, change storage_block_volume.home");
+    }
+
+    void anAddressThatIsMadeAnewTakesOnlyTheHeadWithIt()
     {
         writeScript("GRA11");
         m_cloud.steer("remove", QJsonObject{{"id", m_cloud.idOf("floating_ip")}});
-        QCOMPARE(planned(), "add floating_ip.head, replace instance.compute, replace instance.head");
+        QCOMPARE(planned(), "add floating_ip.head, replace instance.head");
     }
 };
 

@@ -196,7 +196,8 @@ class RoundsTest : public QObject {
 private Q_SLOTS:
     void initTestCase()
     {
-        must({"create", "c", "--provider", "local", "--var", "compute_node_count=3", "--yes"});
+        must({"create", "c", "--provider", "local", "--var", "accounting=false", "--var",
+              "compute_node_count=3", "--yes"});
         asConsumer("c", "sbatch -J steps -o steps.out --no-requeue -w 'simpl-compute-[1-2]' -N2 "
                         "--wrap 'for step in $(seq 30000); do srun -N2 hostname || exit; sleep 1; done'");
         QVERIFY(eventually([] { return asConsumer("c", "cat steps.out; true").contains(busy); }, 60));

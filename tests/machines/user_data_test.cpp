@@ -12,31 +12,6 @@ namespace hpcdeck {
 class UserDataTest : public QObject {
     Q_OBJECT
 
-    static constexpr auto script = R"(module "hpc" {
-  source               = "./hpc/common"
-  deployment_id        = "d1"
-  cloud_provider       = "ovh"
-  cloud_account        = "prod"
-  requester_unique_id  = "r1"
-  username             = "simpl_user"
-  admin_username       = "simpladmin"
-  credentials_version  = "1"
-  name_prefix          = "simpl"
-  compute_node_count   = 1
-  compute_cpus         = 2
-  compute_memory_mb    = 2048
-  job_limits           = "auto"
-  cluster_cidr         = "192.168.100.0/24"
-  virtual_machines     = true
-  head_instance_id     = "head"
-  compute_instance_ids = { simpl-compute-1 = "compute" }
-  host                 = "127.0.9.1"
-  port                 = 22
-}
-output "user_data" {
-  value     = module.hpc.user_data
-  sensitive = true
-})";
     static constexpr auto node = "simpl-compute-1";
 
     Sandbox m_box;
@@ -51,18 +26,7 @@ output "user_data" {
 private Q_SLOTS:
     void initTestCase()
     {
-        copyFolder(fixture("../../resources/modules/hpc"), m_box.path("root/hpc"));
-        m_box.write("root/main.tf", script);
-        QFile::link(paths::cache() + "/providers",
-                    makePrivateFolder(m_box.path("root/terraform.d")) + "/plugins");
-        plainTofu({"init"});
-        plainTofu({"apply", "-auto-approve", "-target=module.hpc.tls_private_key.admin",
-                   "-target=module.hpc.tls_private_key.host", "-target=module.hpc.random_bytes.munge",
-                   "-target=module.hpc.tls_private_key.renewed_admin",
-                   "-target=module.hpc.tls_private_key.renewed_host",
-                   "-target=module.hpc.random_bytes.renewed_munge"});
-        const QJsonObject userData =
-            parseJsonObject(plainTofu({"output", "-json", "user_data"}), "The output");
+        const QJsonObject userData = userDataOfCloud(m_box.path("root"));
         const auto machine = [&](const QString& role, const QString& name, const QString& flavor, int host) {
             return QJsonObject{{"name", name},
                                {"flavor", flavor},
@@ -72,6 +36,7 @@ private Q_SLOTS:
         };
         QJsonObject head = machine("head", "simpl-head", "d2-2", 50);
         head["public_address"] = "127.0.9.1";
+        head["volume"] = "11111111-2222-3333-4444-555555555555";
         m_cloud.steer("boot", head);
         m_cloud.steer("boot", machine("compute", node, "t0-2", 60));
         plainTofu({"apply", "-auto-approve"});

@@ -35,4 +35,8 @@ private:
     std::optional<Server> m_server;
 };
 
+// Fills the folder with a script that has a cloud's module less its provider, and applies only its keys.
+// Returns the user data of the head and of the group compute.
+QJsonObject userDataOfCloud(const QString& folder);
+
 } // namespace hpcdeck

@@ -78,7 +78,7 @@ void Sandbox::haveCluster(const QStringList& inputs)
     if (cli({"show", "c"}).ok()) {
         return;
     }
-    QStringList arguments{"create", "c", "--provider", "local", "--yes"};
+    QStringList arguments{"create", "c", "--provider", "local", "--var", "accounting=false", "--yes"};
     for (const QString& input : inputs) {
         arguments << "--var" << input;
     }

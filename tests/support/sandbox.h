@@ -20,7 +20,8 @@ public:
         return m_folder.path() + (name.isEmpty() ? QString() : '/' + name);
     }
     QString home() const { return m_home; }
-    // Makes the local cluster "c" with these inputs, unless an earlier suite has left it in the shared home.
+    // Makes the local cluster "c" with these inputs and no accounting, unless an earlier suite has left it in
+    // the shared home.
     void haveCluster(const QStringList& inputs = {});
     QString write(const QString& name, const QByteArray& content) const;
     // Renames the home, with all that runs in it, to another name in the sandbox.

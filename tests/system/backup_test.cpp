@@ -37,7 +37,8 @@ class BackupTest : public QObject {
 private Q_SLOTS:
     void initTestCase()
     {
-        must({"create", "c", "--provider", "local", "--var", "compute_node_count=1", "--yes"});
+        must({"create", "c", "--provider", "local", "--var", "accounting=false", "--var",
+              "compute_node_count=1", "--yes"});
         m_key = m_box.newKey("key");
         must({"user", "add", "c", "sam", "--key", m_key + ".pub", "--yes"});
         asRoot("c", "touch /run/same-boot", "simpl-compute-1");

@@ -129,7 +129,7 @@ private Q_SLOTS:
     {
         VERIFY_HAS(must({"change", "c", "--var", "compute_cpus=0", "--yes"}, 2), "compute_cpus");
         const QString said = must({"change", "c", "--var", "cluster_cidr=10.9.0.0/24", "--yes"}, 2);
-        VERIFY_HAS(said, "/home is lost");
+        VERIFY_HAS(said, "The head node is replaced");
         VERIFY_HAS(said, "--consent replace-head");
         must({"tofu", "c", "--", "plan", "-detailed-exitcode"});
         QCOMPARE(statusName("c"), "ready");
@@ -166,7 +166,7 @@ private Q_SLOTS:
         must({"node", "replace", "c", "simpl-head", "--yes"}, 2);
         must({"node", "replace", "c", "simpl-head", "--yes", "--consent", "replace-head"});
         QVERIFY(headInstance() != head);
-        QCOMPARE(m_box.openSsh("c", m_password, "ls; srun hostname").out, "simpl-compute-1\n");
+        QCOMPARE(m_box.openSsh("c", m_password, "srun cat kept").out, "mine");
     }
 
     void aDestroyNamesTheJobsAndDoesNotWait()

@@ -101,7 +101,8 @@ private Q_SLOTS:
         QVERIFY(eventually([&] { return readText(m_box.path("pg.log")).contains("ready to accept"); }));
         must({"set", "backend.type", "pg"});
         must({"set", "backend.conn_str", "postgres://tofu@127.0.0.1:" + port + "/postgres?sslmode=disable"});
-        must({"create", "c", "--provider", "local", "--var", "compute_node_count=0", "--yes"});
+        must({"create", "c", "--provider", "local", "--var", "accounting=false", "--var",
+              "compute_node_count=0", "--yes"});
         must({"set", "backend.type", ""});
         const QString folder = m_box.cluster("c").deployment.folder;
         QVERIFY(!QFile::exists(folder + "/terraform.tfstate"));

@@ -29,8 +29,8 @@ class CommandsTest : public QObject {
 private Q_SLOTS:
     void initTestCase()
     {
-        must({"create", "one", "--provider", "local", "--requester", "r1", "--var", "compute_node_count=1",
-              "--var", "image=${file(\"x\")} \"{UUID}\n", "--yes"});
+        must({"create", "one", "--provider", "local", "--var", "accounting=false", "--requester", "r1",
+              "--var", "compute_node_count=1", "--var", "image=${file(\"x\")} \"{UUID}\n", "--yes"});
     }
 
     void publishesExactlyTheContract()
@@ -78,13 +78,14 @@ private Q_SLOTS:
                  2),
             "--requester");
         VERIFY_HAS(must({"nodes", "onr"}, 2), "Did you mean one?");
-        QCOMPARE(json({"create", "two", "--provider", "local", "--plan-only"}).toArray().size(), 22);
+        QCOMPARE(json({"create", "two", "--provider", "local", "--plan-only"}).toArray().size(), 29);
         requireNothingWasMade();
     }
 
     void namesWhatIsMissingWithItsRemedy()
     {
-        Command bare = hpcdeckCommand({"create", "two", "--provider", "local", "--yes"});
+        Command bare =
+            hpcdeckCommand({"create", "two", "--provider", "local", "--var", "accounting=false", "--yes"});
         bare.environment.insert("PATH", m_box.path("nothing"));
         bare.environment.insert("XDG_CACHE_HOME", m_box.path("cache"));
         VERIFY_HAS(must(bare, 1), "OpenTofu 1.11 or later is not installed");
@@ -94,11 +95,15 @@ private Q_SLOTS:
         {
             const OwnVault vault(m_box.path("vault"));
             vault.seal();
-            VERIFY_HAS(must({"create", "two", "--provider", "local", "--yes"}, 1), "is sealed.\nUnseal it");
+            VERIFY_HAS(
+                must({"create", "two", "--provider", "local", "--var", "accounting=false", "--yes"}, 1),
+                "is sealed.\nUnseal it");
             // The first cluster remembers its own Vault.
             QCOMPARE(each(json({"nodes", "one"}), "state"), QStringList("IDLE"));
             qputenv("VAULT_ADDR", "http://127.0.0.1:1");
-            VERIFY_HAS(must({"create", "two", "--provider", "local", "--yes"}, 1), "cannot be reached");
+            VERIFY_HAS(
+                must({"create", "two", "--provider", "local", "--var", "accounting=false", "--yes"}, 1),
+                "cannot be reached");
         }
         requireNothingWasMade();
     }
@@ -176,53 +181,15 @@ private Q_SLOTS:
         QCOMPARE(each(json({"log", "one"}), "operation").first(), "tofu");
     }
 
-    // No provider runs here: the common module alone makes the user data, and a node's own cloud-init judges
+    // No provider runs here: the shared module alone makes the user data, and a node's own cloud-init judges
     // it.
     void theCloudsUserDataFitsCloudInitsSchema()
     {
-        const QString folder = m_box.path("cloud");
-        copyFolder(catalog::builtInFolder() + "/hpc/common", folder + "/common");
-        m_box.write("cloud/main.tf", R"(module "c" {
-  source = "./common"
-  deployment_id = "d"
-  cloud_provider = "ovh"
-  cloud_account = "a"
-  requester_unique_id = "r"
-  username = "u"
-  admin_username = "m"
-  credentials_version = "1"
-  name_prefix = "p"
-  compute_node_count = 2
-  compute_cpus = 2
-  compute_memory_mb = 2048
-  job_limits = "auto"
-  compute_instance_ids = {}
-  cluster_cidr = "192.168.100.0/24"
-  virtual_machines = true
-  head_instance_id = "i"
-  host = "127.0.0.1"
-  port = 1
-}
-output "head" {
-  value = "${module.c.user_data.head}hostname: p-head\n"
-  sensitive = true
-}
-output "compute" {
-  value = "${module.c.user_data.compute}hostname: p-compute-1\n"
-  sensitive = true
-})");
-        deploy::DeploymentFolder({.folder = folder}).linkProviders();
-        const auto tofu = [&](const QStringList& arguments) {
-            return must(Command{tofu::tofuProgram(), arguments, folder, tofu::tofuEnvironment()});
-        };
-        tofu({"init"});
-        tofu({"apply", "-auto-approve", "-target=module.c.tls_private_key.host",
-              "-target=module.c.tls_private_key.admin", "-target=module.c.random_bytes.munge",
-              "-target=module.c.tls_private_key.renewed_host",
-              "-target=module.c.tls_private_key.renewed_admin",
-              "-target=module.c.random_bytes.renewed_munge"});
+        const QJsonObject all = userDataOfCloud(m_box.path("cloud"));
         for (const QString role : {"head", "compute"}) {
-            const QString userData = tofu({"output", "-raw", role});
+            const QString userData = all[role].toString() + "hostname: simpl-" + role + '\n';
+            // OpenStack takes 65,535 bytes of it in base64, and each renewed key adds some.
+            QVERIFY(userData.toUtf8().size() < 47'000);
             VERIFY_HAS(userData, "VIRTUAL_MACHINES=true");
             Command check = hpcdeckCommand(
                 {"ssh", "one", "--admin", "--", "cat >u.yaml && cloud-init schema --config-file u.yaml"});

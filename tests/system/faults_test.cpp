@@ -2,6 +2,7 @@
 #include "models/actions/start_task.h"
 #include "models/details/cluster_details.h"
 #include "models/fleet/fleet.h"
+#include "services/slurm/queries/shares.h"
 #include "services/slurm/queries/statistics.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/suites.h"
@@ -241,10 +242,10 @@ private Q_SLOTS:
         QVERIFY(consumers()["seconds"].toDouble() > 0);
         QCOMPARE(consumers().toObject().keys(), QStringList({"count", "seconds", "user"}));
 
-        const slurm::Query* requests = &slurm::queries::requests();
-        const auto isAsked = [&] { return watch()->view()->snapshot->results.contains(requests); };
+        const slurm::Query* shares = &slurm::queries::shares();
+        const auto isAsked = [&] { return watch()->view()->snapshot->results.contains(shares); };
         QVERIFY(!isAsked());
-        m_fleet.value().setShown("c", {requests});
+        m_fleet.value().setShown("c", {shares});
         QVERIFY(eventually(isAsked));
         m_fleet.value().setShown("c");
         QVERIFY(eventually([&] { return !isAsked(); }));

@@ -87,7 +87,8 @@ class HistoryTest : public QObject {
 private Q_SLOTS:
     void initTestCase()
     {
-        must({"create", "c", "--provider", "local", "--var", "compute_node_count=3", "--yes"});
+        must({"create", "c", "--provider", "local", "--var", "accounting=false", "--var",
+              "compute_node_count=3", "--yes"});
     }
 
     // Only a console can see that a run was lost before its job was requeued.

@@ -68,7 +68,8 @@ class KeysTest : public QObject {
 private Q_SLOTS:
     void initTestCase()
     {
-        must({"create", "c", "--provider", "local", "--var", "compute_cpus=4", "--yes"});
+        must({"create", "c", "--provider", "local", "--var", "accounting=false", "--var", "compute_cpus=4",
+              "--yes"});
         m_instances = instances();
     }
 
@@ -151,7 +152,7 @@ private Q_SLOTS:
         submitStepsOnBothNodes();
         // Its sshd stops as the step of the swap begins there, and that step does nothing.
         const QString script =
-            m_box.cluster("c").deployment.folder + "/catalog/hpc/common/access/swap_munge.sh";
+            m_box.cluster("c").deployment.folder + "/catalog/hpc/configure/access/swap_munge.sh";
         const QByteArray original = readFile(script);
         const QByteArray cutOff =
             "swap() { [ $HOSTNAME != simpl-compute-2 ] || { service ssh stop; exit 1; };";
@@ -321,7 +322,7 @@ private Q_SLOTS:
 
     void aRenewalGoesOnBesideAChangeThatHasFailed()
     {
-        const QString script = m_box.cluster("c").deployment.folder + "/catalog/hpc/common/node/setup.sh";
+        const QString script = m_box.cluster("c").deployment.folder + "/catalog/hpc/configure/node/setup.sh";
         writeFile(script, readFile(script).replace("\ngpus=0\n", "\ngpus=0\nfalse\n"));
         must({"recover", "c", "--yes"}, 1);
         const QString old = m_box.password("c");

@@ -47,7 +47,8 @@ private Q_SLOTS:
     // takes on.
     void initTestCase()
     {
-        must({"create", "c", "--provider", "local", "--var", "compute_node_count=3", "--yes"});
+        must({"create", "c", "--provider", "local", "--var", "accounting=false", "--var",
+              "compute_node_count=3", "--yes"});
         const store::Access access = m_box.cluster("c").access;
         const QString key = m_box.newKey("own");
         asRoot("c", "cd ~simpladmin; mkdir -p .ssh; echo " + shellQuote(readText(key)) +

@@ -92,7 +92,7 @@ private Q_SLOTS:
     {
         const QStringList regions{"cloud", "regions", "prod"};
         cloud().fail({{"call", "/region$"}, {"status", 429}, {"times", 2}});
-        QCOMPARE(each(json(regions), "name"), QStringList({"BHS5", "GRA11", "SBG5"}));
+        QCOMPARE(each(json(regions), "name"), QStringList({"BHS5", "EU-WEST-PAR", "GRA11", "SBG5"}));
         cloud().fail({{"call", "/region$"}, {"status", 429}, {"times", 99}});
         VERIFY_HAS(must(regions, 1), "limiting this account's requests");
         cloud().fail({{"call", "/region$"}, {"status", 503}, {"times", 99}});
@@ -118,13 +118,23 @@ private Q_SLOTS:
 
     void whatTheProjectCannotHaveIsRefused()
     {
-        VERIFY_HAS(refusalOf({"region=PARIS"}, 2), "It has: BHS5, GRA11, SBG5.");
+        VERIFY_HAS(refusalOf({"region=PARIS"}, 2), "It has: BHS5, EU-WEST-PAR, GRA11, SBG5.");
         VERIFY_HAS(refusalOf({"region=GRA11", "compute_flavor=b3-9"}, 2), "Did you mean b3-8?");
         // Each flavor's own quota allows this one, and the cores that they share do not.
         VERIFY_HAS(
             refusalOf({"region=GRA11", "head_flavor=l4-90", "compute_flavor=b3-128", "compute_node_count=1"},
                       2),
             "needs 54 more vCPUs, and 34 are left");
+        VERIFY_HAS(refusalOf({"region=EU-WEST-LZ-BRU-A"}, 2), "no region \"EU-WEST-LZ-BRU-A\" for a cluster");
+        VERIFY_HAS(refusalOf({"region=GRA11", "node_groups={gpu={count=2,flavor=\"l4-90\"}}"}, 2),
+                   "needs 50 more vCPUs");
+        VERIFY_HAS(refusalOf({"region=GRA11", "node_groups={gpu={count=1,flavor=\"l4-9\"}}"}, 2),
+                   "Did you mean l4-90?");
+        VERIFY_HAS(refusalOf({"region=GRA11", "home_size_gb=11000"}, 2), "needs 11,000 more GB of volumes");
+        VERIFY_HAS(refusalOf({"region=GRA11", "image=Ubuntu 22.04"}, 2), "Slurm 22.05 or later");
+        VERIFY_HAS(refusalOf({"region=GRA11", "image=Rocky Linux 9"}, 2), "It needs apt");
+        VERIFY_HAS(refusalOf({"region=GRA11", "node_groups={new={count=1,image=\"Debian 13\"}}"}, 2),
+                   "does not suit the head's");
         cloud().set({{"max_gateways", 0}});
         VERIFY_HAS(refusalOf({"region=GRA11"}, 2), "needs 1 more gateways");
         QCOMPARE(cloud().resources(), QStringList());
@@ -146,9 +156,52 @@ private Q_SLOTS:
                                          {"image", "i"},
                                          {"key", "k"},
                                          {"address", "10.0.0.60"}});
-        api->requireRoomFor(inputs, uuid);
-        QCOMPARE(errorOf([&] { api->requireRoomFor(inputs, "another"); }).field(), "compute_node_count");
-        QCOMPARE(api->priceOf(inputs).perHour, 0.05 + 0.8 + 0.003 + 0.002);
+        store::ClusterSpec spec = store::ClusterSpec::ofInputs(inputs);
+        api->requireRoomFor(spec, uuid);
+        QCOMPARE(errorOf([&] { api->requireRoomFor(spec, "another"); }).field(), "compute_node_count");
+    }
+
+    void thePriceHasEachGroupTheDisksTheVolumeAndTheRegionsOwnPlans()
+    {
+        Warnings warnings;
+        const auto api = cloud::requireApi(m_box.services().vault(), "ovh", "prod", warnings);
+        store::ClusterSpec spec{.region = "GRA11",
+                                .head = {"h", "b3-8"},
+                                .groups = {{.flavor = "l4-90", .nodes = {"a", "b"}},
+                                           {.flavor = "gone", .pricePerHour = 3, .nodes = {"c"}}},
+                                .homeSizeGb = 100};
+        const double fixed = 0.003 + 0.002 + 100 * 0.0001;
+        const double disk = 50 * 0.0002;
+        QCOMPARE(api->priceOf(spec, {{"gateway_model", "s"}}).stopped, fixed);
+        QCOMPARE(api->priceOf(spec, {{"gateway_model", "s"}}).running, fixed + 0.05 + disk + 2 * 0.75 + 3);
+        spec.region = "EU-WEST-PAR";
+        QCOMPARE(api->priceOf(spec, {{"gateway_model", "s"}}).running,
+                 fixed + 2 * (0.05 + 2 * 0.75) + disk + 3);
+        QCOMPARE(warnings.texts, QStringList());
+
+        QCOMPARE(api->priceOf(spec, {}).stopped, fixed - 0.003);
+        VERIFY_HAS(warnings.texts.join(' '), "leaves out the ovh_cloud_project_gateway");
+    }
+
+    void aKeptHomeIsListedWithItsPriceAndIsNoLeftover()
+    {
+        cloud().steer("add", QJsonObject{{"kind", "volume"},
+                                         {"name", QString("kept-home lab ") + uuid},
+                                         {"region", "GRA11"},
+                                         {"size", 200},
+                                         {"type", "CLASSIC"}});
+        const QJsonValue home = json({"home", "list"})[0];
+        QVERIFY(home["name"] == "lab" && home["provider"] == "ovh" && home["size_gb"] == 200);
+        QCOMPARE(home["per_month"].toDouble(), 14.6);
+        QCOMPARE(json({"cloud", "leftovers", "prod"}), QJsonArray());
+        VERIFY_HAS(must({"create", "c", "--home-from", "lab", "--var", "region=SBG5", "--yes"}, 2),
+                   "cannot move");
+        VERIFY_HAS(must({"home", "delete", "lab", "--yes"}, 2), "--consent destroy-cloud");
+
+        cloud().fail({{"call", "volume$"}, {"status", 403}});
+        VERIFY_HAS(must({"home", "list"}, 1), "prod could not be asked");
+        must({"home", "delete", "lab", "--yes", "--consent", "destroy-cloud"});
+        QCOMPARE(cloud().resources(), QStringList());
     }
 
     void leftoversGoOnlyOnConsentAndNothingElseDoes()

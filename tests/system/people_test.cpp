@@ -35,7 +35,8 @@ class PeopleTest : public QObject {
 private Q_SLOTS:
     void initTestCase()
     {
-        must({"create", "c", "--provider", "local", "--var", "compute_node_count=1", "--yes"});
+        must({"create", "c", "--provider", "local", "--var", "accounting=false", "--var",
+              "compute_node_count=1", "--yes"});
         m_key = m_box.newKey("ada");
         asRoot("c", "touch /run/same-boot", node);
     }

@@ -62,9 +62,9 @@ private Q_SLOTS:
         const QFETCH(QString, moment);
         const QFETCH(QString, victims);
         const QFETCH(QString, then);
-        Server create(
-            hpcdeckCommand({"create", "c", "--provider", "local", "--var", "compute_node_count=1", "--yes"}),
-            m_box.path("create.log"));
+        Server create(hpcdeckCommand({"create", "c", "--provider", "local", "--var", "accounting=false",
+                                      "--var", "compute_node_count=1", "--yes"}),
+                      m_box.path("create.log"));
         QVERIFY(eventually([&] { return events().contains(moment); }, 600));
         if (victims.contains("tofu")) {
             QCOMPARE(kill(tofuPid(), SIGKILL), 0);
@@ -93,7 +93,8 @@ private Q_SLOTS:
     // No cloud can be reached from here, so the killed run's events are written by hand.
     void aKilledCloudRunIsNeverReportedClean()
     {
-        must({"create", "c", "--provider", "local", "--var", "compute_node_count=0", "--yes"});
+        must({"create", "c", "--provider", "local", "--var", "accounting=false", "--var",
+              "compute_node_count=0", "--yes"});
         writeFile(deploy::runFolderOf("c") + "/apply.jsonl",
                   R"({"type":"apply_start","hook":{"action":"create",)"
                   R"("resource":{"addr":"module.hpc.ovh_cloud_floating_ip.head"}}})");

@@ -47,7 +47,8 @@ private Q_SLOTS:
     void initTestCase()
     {
         takeNewToken();
-        must({"create", "c", "--provider", "local", "--var", "compute_node_count=1", "--yes"});
+        must({"create", "c", "--provider", "local", "--var", "accounting=false", "--var",
+              "compute_node_count=1", "--yes"});
         must({"ssh", "c", "--", "sbatch --no-requeue --wrap 'sleep 9999'"});
         QVERIFY(eventually([] { return jobAndInstances().contains("RUNNING"); }));
         m_untouched = jobAndInstances();
@@ -212,7 +213,8 @@ private Q_SLOTS:
     void oneFailureStopsNoOtherAndDriftIsAWarning()
     {
         for (const QString name : {"broken", "fresh"}) {
-            must({"create", name, "--provider", "local", "--var", "compute_node_count=0", "--yes"});
+            must({"create", name, "--provider", "local", "--var", "accounting=false", "--var",
+                  "compute_node_count=0", "--yes"});
         }
         for (const QString name : {"broken", "c", "fresh"}) {
             must({"set", "--cluster", name, "max_age_days", "30"});

@@ -23,7 +23,8 @@ private Q_SLOTS:
     void initTestCase()
     {
         qputenv("HPCDECK_NODE_PACKAGES", "slurmdbd,mariadb-server");
-        must({"create", "c", "--provider", "local", "--var", "compute_node_count=1", "--yes"});
+        must({"create", "c", "--provider", "local", "--var", "accounting=false", "--var",
+              "compute_node_count=1", "--yes"});
         asRoot("c", R"(set -e
 setsid --wait service mariadb start >/dev/null 2>&1
 mariadb -e "CREATE DATABASE slurm_acct_db; GRANT ALL ON *.* TO slurm@localhost IDENTIFIED VIA unix_socket"

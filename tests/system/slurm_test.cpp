@@ -57,7 +57,7 @@ class SlurmTest : public QObject {
 private Q_SLOTS:
     void initTestCase()
     {
-        must({"create", "c", "--provider", "local", "--yes"});
+        must({"create", "c", "--provider", "local", "--var", "accounting=false", "--yes"});
         const QHash<QString, QString> releases{{"bookworm", "22.05"}, {"trixie", "24.11"}, {"forky", "26."}};
         VERIFY_HAS(asConsumer("c", "scontrol --version"),
                    releases[qEnvironmentVariable("HPCDECK_NODE_RELEASE", "bookworm")]);

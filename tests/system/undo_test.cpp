@@ -108,7 +108,8 @@ END)sh");
 private Q_SLOTS:
     void initTestCase()
     {
-        must({"create", "c", "--provider", "local", "--var", "compute_node_count=3", "--yes"});
+        must({"create", "c", "--provider", "local", "--var", "accounting=false", "--var",
+              "compute_node_count=3", "--yes"});
         // So that a time which is taken for the wrong zone shows.
         asRoot("c", "echo JST-9 >/etc/timezone; ln -sf /usr/share/zoneinfo/Asia/Tokyo /etc/localtime; "
                     "scontrol create PartitionName=other Nodes=ALL DefaultTime=10");

@@ -53,7 +53,7 @@ private Q_SLOTS:
         const QJsonValue plan = json({"upgrade", "lab", "--plan-only"});
         VERIFY_HAS(each(plan, "title").join('\n'), "Settings of simpl-compute-1, applied over SSH");
         QVERIFY(!each(plan, "action").contains("replace") && !each(plan, "action").contains("destroy"));
-        QVERIFY(!QFile::exists(moduleFile("common/setup.tf")));
+        QVERIFY(!QFile::exists(moduleFile("configure/setup.tf")));
         QCOMPARE(json({"drift", "lab"}), QJsonArray());
     }
 
@@ -98,7 +98,7 @@ private Q_SLOTS:
 
     void anEditOfANodeScriptRunsItAgainAndShowsWhyItFails()
     {
-        const QString script = moduleFile("common/node/setup.sh");
+        const QString script = moduleFile("configure/node/setup.sh");
         const QByteArray sound = readFile(script);
         writeFile(script, QByteArray(sound).replace("\ngpus=0\n", "\ngpus=0\nls /fixed\n"));
         const QString said = must({"recover", "lab", "--yes"}, 1);
@@ -109,6 +109,41 @@ private Q_SLOTS:
         asRoot("lab", "touch /fixed", "simpl-compute-1");
         must({"recover", "lab", "--yes"});
         QCOMPARE(boots(), m_boots);
+    }
+
+    void itsHeadIsNotReplacedWhileHomeIsOnIt()
+    {
+        VERIFY_HAS(must({"node", "replace", "lab", "head", "--yes", "--consent", "replace-head"}, 2),
+                   "upgrade lab --move-home");
+        VERIFY_HAS(must({"destroy", "lab", "--keep-home", "--yes"}, 2), "upgrade lab --move-home");
+        QCOMPARE(boots(), m_boots);
+    }
+
+    void theMoveWaitsForJobsAndSurvivesKills()
+    {
+        m_job = asConsumer(
+            "lab", "rm go; sbatch --parsable --no-requeue --wrap 'until [ -e go ]; do sleep 0.2; done'");
+        QVERIFY(eventually([&] { return jobState() == "RUNNING"; }));
+        const QString waiting = asConsumer("lab", "sbatch --parsable --hold --wrap true");
+        const auto killWhen = [&](const QStringList& command, const QString& condition) {
+            Server running(hpcdeckCommand(command), m_box.path("move.log"));
+            asRoot("lab", "timeout 150 sh -c 'until " + condition +
+                              "; do sleep 0.01; done'; pkill -KILL -f '^bash /etc/hpc/setup.sh'");
+            waitUntil(
+                "it fails", [&] { return running.exitCode() == 1; }, 120);
+        };
+        killWhen({"upgrade", "lab", "--move-home", "--yes"}, "sinfo -h -o %T | grep -q draining");
+        QCOMPARE(jobState(), "RUNNING");
+        asConsumer("lab", "touch go");
+        killWhen({"recover", "lab", "--yes"}, "[ -e /home/.hpc/moving ]");
+        must({"recover", "lab", "--yes"});
+        QCOMPARE(jobState(), "COMPLETED");
+        QCOMPARE(json({"health", "lab"}), QJsonArray());
+        QCOMPARE(boots(), m_boots);
+
+        must({"node", "replace", "lab", "head", "--yes", "--consent", "replace-head"});
+        QCOMPARE(asConsumer("lab", "squeue -h -o %i"), waiting);
+        QCOMPARE(option("MaxArraySize"), "77");
     }
 
     void itStillBootsAfterAStop()

@@ -67,7 +67,8 @@ class WatchTest : public QObject {
 private Q_SLOTS:
     void initTestCase()
     {
-        must({"create", "c", "--provider", "local", "--var", "compute_node_count=2", "--yes"});
+        must({"create", "c", "--provider", "local", "--var", "accounting=false", "--var",
+              "compute_node_count=2", "--yes"});
         const QString url = m_webhook.address() + "/hooks/T0-very-secret-token";
         VERIFY_HAS(must({"set", "alert_url", url}, 2), "is a secret");
         Command set = hpcdeckCommand({"set", "alert_url"});

@@ -43,7 +43,7 @@ private Q_SLOTS:
         m_box.reset();
     }
 
-    void theWindowListsFlavorsAndFillsInTheirCpus()
+    void theWindowListsFlavorsAndHasARowForEachGroup()
     {
         const ThreadWatch watch;
         WindowDriver driver(services());
@@ -65,6 +65,16 @@ private Q_SLOTS:
                      .section("  ·  ", 1)
                      .section(", quota", 0, 0),
                  "22 vCPUs, 90 GiB, 1 GPU, 0.750 EUR an hour");
+
+        driver.type("node_groups add key", "gpu");
+        driver.find<QPushButton>("node_groups add")->click();
+        driver.type("node_groups.gpu.count", "2");
+        choose("node_groups.gpu.flavor", "t0-2");
+        driver.awaitText("node_groups.gpu note", "Each t0-2: 2 vCPUs, 2 GiB, 1 GPU, 0.040 EUR an hour");
+        driver.type("partitions add key", "short");
+        driver.find<QPushButton>("partitions add")->click();
+        driver.type("partitions.short.groups", "compute, gpi");
+        QVERIFY(eventually([&] { return driver.allText().contains("There is no group gpi"); }));
         QCOMPARE(watch.callsOnUiThread(), QStringList());
     }
 
@@ -101,7 +111,7 @@ private Q_SLOTS:
         FormDriver driver(services());
         start(driver);
         QVERIFY(becomesAList(driver, "region"));
-        QCOMPARE(driver.row("region").choices, QStringList({"BHS5", "GRA11", "SBG5"}));
+        QCOMPARE(driver.row("region").choices, QStringList({"BHS5", "EU-WEST-PAR", "GRA11", "SBG5"}));
         VERIFY_HAS(driver.row("image").help, "Choose a region");
         driver.type("region", "PARIS");
         QVERIFY(eventually([&] { return driver.problem("region").contains("has no region \"PARIS\""); }));

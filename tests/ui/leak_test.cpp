@@ -103,7 +103,8 @@ private Q_SLOTS:
         qputenv("TF_LOG", "trace");
         qputenv("TF_LOG_PATH", QFile::encodeName(m_box.path("trace.log")));
         qputenv("QT_LOGGING_RULES", "*.debug=true");
-        watch({"create", "c", "--provider", "local", "--var", "compute_node_count=1", "--yes"});
+        watch({"create", "c", "--provider", "local", "--var", "accounting=false", "--var",
+               "compute_node_count=1", "--yes"});
         noteSecrets();
         const Cluster cluster = m_box.cluster("c");
         for (const QStringList& arguments : QList<QStringList>{{"vault", "ls", "-rl", "secret"},

@@ -57,7 +57,7 @@ class ThreeStepsTest : public QObject {
 private Q_SLOTS:
     void initTestCase()
     {
-        must({"create", "lab", "--provider", "local", "--yes"});
+        must({"create", "lab", "--provider", "local", "--var", "accounting=false", "--yes"});
         asRoot("lab", "bash -c " + shellQuote(readText(fixture("../support/busy_cluster.sh"))) + " head 4");
         m_box.services().store.add({.name = "site", .provider = "attached"});
         QVERIFY(eventually([] { return json({"jobs", "lab", "ensemble"})[0]["reason"] == "Resources"; }, 90));

@@ -172,13 +172,13 @@ private Q_SLOTS:
             return problemsIn(findings).join(", ");
         };
         QCOMPARE(problems({}), "down n[1-2], controller slurmctld");
-        QCOMPARE(problems({.operation = "change", .nodes = {"n2"}}), "down n1, controller slurmctld");
-        QCOMPARE(problems({.operation = "change", .nodes = {"head"}}), "");
-        QCOMPARE(problems({.operation = "rotate", .credentials = {"password"}}), problems({}));
-        QCOMPARE(problems({.operation = "rotate", .credentials = {"munge"}}), "down n[1-2]");
+        QCOMPARE(problems({.work = Work::Change, .nodes = {"n2"}}), "down n1, controller slurmctld");
+        QCOMPARE(problems({.work = Work::Change, .nodes = {"head"}}), "");
+        QCOMPARE(problems({.work = Work::Rotate, .credentials = {"password"}}), problems({}));
+        QCOMPARE(problems({.work = Work::Rotate, .credentials = {"munge"}}), "down n[1-2]");
         QCOMPARE(problems({}, false, true), problems({}));
-        QCOMPARE(problems({.operation = "create", .failure = "No quota."}), problems({}));
-        QCOMPARE(problems({.operation = "change", .nodes = {"n2"}}, false),
+        QCOMPARE(problems({.work = Work::Create, .failure = "No quota."}), problems({}));
+        QCOMPARE(problems({.work = Work::Change, .nodes = {"n2"}}, false),
                  "down n[1-2], drained n3, controller slurmctld");
     }
 

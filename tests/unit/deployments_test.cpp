@@ -1,5 +1,6 @@
 #include "services/catalog/catalog.h"
 #include "services/catalog/provider_names.h"
+#include "services/cloud/provider.h"
 #include "services/cluster/kind.h"
 #include "services/core/files.h"
 #include "services/core/paths.h"
@@ -77,7 +78,7 @@ private Q_SLOTS:
 
     void theResourcesNameOnlyRegisteredProviders()
     {
-        QStringList named = catalog::hpcProviders() << catalog::providerWithoutCloud();
+        QStringList named = catalog::hpcProviders().mid(1);
         for (const QJsonValue type : readJsonObject(":/providers.json").value("resource_types").toArray()) {
             named << type["provider"].toString();
         }
@@ -144,7 +145,7 @@ private Q_SLOTS:
         const QFETCH(QJsonObject, evidence);
         const QFETCH(QString, headName);
         const QFETCH(bool, networkCounts);
-        const store::Deployment deployment{.marker = "7", .head = headName, .computeNodes = {"n1"}};
+        const store::Deployment deployment{.marker = "7", .spec = store::specWithOneGroup(headName, {"n1"})};
         const QJsonObject state =
             stateOf({resource("acme_server.front", {{"id", "i-1"}, {"name", "front-1"}}),
                      resource("acme_server.worker[\"n1\"]", {{"id", "i-2"}}, "n1"),

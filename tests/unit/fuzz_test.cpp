@@ -79,7 +79,7 @@ private Q_SLOTS:
     {
         fuzz("\nRemote Procedure Call statistics by user\n\troot (   0) count:7  ave_time:134  "
              "total_time:940\n\n",
-             [](const QByteArray& text) { slurm::queries::parseRequests({text}); });
+             [](const QByteArray& text) { slurm::queries::parseStatistics(text); });
     }
 
     void runsOfJobs()

@@ -80,7 +80,7 @@ private Q_SLOTS:
 
     void aQueryThatFindingsDoNotNeedFailsAlone()
     {
-        const slurm::Query& requests = slurm::queries::requests();
+        const slurm::Query& requests = slurm::queries::statistics();
         VERIFY_HAS(failing(requests, "sdiag: not found")->failureOf(requests).value().why(), "not found");
         VERIFY_HAS(snapshotOf({{&requests, "Something else\n"}})->failureOf(requests).value().why(),
                    "no requests by user");
@@ -97,7 +97,7 @@ private Q_SLOTS:
                                   "total_time:12000000000000\n\n"
                                   "Pending RPC statistics\n\tNo pending RPCs\n";
         const tables::SharedTable table =
-            tableCalled("requests", snapshotOf({{&slurm::queries::requests(), report}}));
+            tableCalled("requests", snapshotOf({{&slurm::queries::statistics(), report}}));
         QCOMPARE(table->rowCount(), 2);
         QCOMPARE(table->json(0), QJsonObject({{"user", "root"}, {"count", 7}, {"seconds", 0.00094}}));
         QCOMPARE(table->json(1),

@@ -105,7 +105,9 @@ private Q_SLOTS:
         names.sort();
         QCOMPARE(local.inputs.size(), names.size() + 2);
         // The inputs beyond the contract's have defaults.
-        for (const char* added : {"accounting", "job_limits", "key_versions", "users"}) {
+        for (const char* added :
+             {"accounting", "job_limits", "key_versions", "users", "node_groups", "node_addresses",
+              "partitions", "packages", "setup_script", "mounts", "home_size_gb", "move_home"}) {
             QVERIFY(names.removeOne(added));
             QVERIFY(!ovh.requireInput(added).required);
         }
@@ -131,10 +133,10 @@ private Q_SLOTS:
 
     void ovhFitsItsProvidersSchema()
     {
-        // The schema is an extract, which lacks this one data source. cloud.ovh_module runs it.
+        // The schema is an extract, which lacks these two types. cloud.ovh_module runs them.
         const QStringList found = departuresFromOvh(module("ovh").first().outline);
-        QCOMPARE(found.size(), 2);
-        QCOMPARE(found, found.filter("ovh_cloud_floating_ips"));
+        QCOMPARE(found.filter(" is no type").size(), 2);
+        QCOMPARE(found, found.filter(QRegularExpression("ovh_cloud_(floating_ips|storage_block_volume)")));
         QCOMPARE(departuresFromOvh(catalog::hcl::parse("resource \"ovh_cloud_floating_ip\" \"a\" {\n id = "
                                                        "ovh_cloud_floating_ip.b.ip\n disk {}\n}",
                                                        "f"))

@@ -23,6 +23,7 @@ class Order:
     user_data: str
     public_address: str | None = None
     vendor_data: str = ""
+    volume: str | None = None
 
     def with_prefix(self, address: object) -> str:
         return f"{address}/{ipaddress.ip_network(self.cidr).prefixlen}"
@@ -46,6 +47,7 @@ class Records:
     def create(self, order: Order) -> None: ...
     def power_on(self, order: Order) -> None: ...
     def power_off(self, order: Order) -> None: ...
+    def attach(self, order: Order, volume: str, size_gb: int) -> None: ...
     def end(self) -> None: ...
 
     def delete(self, order: Order) -> None:
@@ -144,14 +146,35 @@ class Virtual(Records):
             ("-nic", f"tap,ifname={self.port(order)},script=no,downscript=no,model=virtio-net-pci,mac={mac}"),
             *[("-device", "pci-testdev")] * gpus,
         ]
+        if order.volume:
+            options += zip(("-drive", "-device"), self.volume_options(order.volume))
         command = ["qemu-system-x86_64", *(word for option in options for word in option)]
         self.running[order.id] = subprocess.Popen(
             command, cwd=self.folder / order.id, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
         )
 
+    def volume_options(self, volume: str) -> tuple[str, str]:
+        """As OpenStack does, it gives the disk the start of the volume's id as its serial number."""
+        drive = f"if=none,id=volume,file=../{volume}.raw,format=raw,cache=unsafe"
+        return drive, f"virtio-blk-pci,drive=volume,addr=0x10,serial={volume[:20]}"
+
+    def attach(self, order: Order, volume: str, size_gb: int) -> None:
+        """Where it is attached already, it grows."""
+        disk = self.folder / f"{volume}.raw"
+        disk.touch()
+        os.truncate(disk, size_gb << 30)
+        drive, device = self.volume_options(volume)
+        orders = f"block_resize volume {size_gb}G" if order.volume else f"drive_add 0 {drive}\ndevice_add {device}"
+        order.volume = volume
+        if (machine := self.running.get(order.id)) and machine.stdin:
+            machine.stdin.write(f"{orders}\n".encode())
+            machine.stdin.flush()
+
     def power_off(self, order: Order) -> None:
         """As OpenStack does: the power button, and the plug if that takes too long."""
-        machine = self.running.pop(order.id)
+        machine = self.running.pop(order.id, None)
+        if machine is None:
+            return
         try:
             machine.communicate(b"system_powerdown\n", timeout=180)
         except subprocess.TimeoutExpired:

@@ -1,6 +1,13 @@
 """What the stand-in has on offer. The shapes are OVH's; the prices are made up."""
 
-REGIONS = {"GRA11": ("GRA", "FR"), "SBG5": ("SBG", "FR"), "BHS5": ("BHS", "CA")}
+REGIONS = {
+    "GRA11": ("GRA", "FR"),
+    "SBG5": ("SBG", "FR"),
+    "BHS5": ("BHS", "CA"),
+    "EU-WEST-PAR": ("PAR", "FR"),
+    "EU-WEST-LZ-BRU-A": ("BRU", "BE"),
+}
+REGION_TYPES = {"EU-WEST-PAR": "region-3-az", "EU-WEST-LZ-BRU-A": "localzone"}
 # It has object storage, and no instances.
 STORAGE_REGION = "GRA"
 
@@ -13,9 +20,20 @@ FLAVORS = {
     # OVH has no such flavor. It is one with a GPU that is small enough to emulate.
     "t0-2": (2, 2, 1, 0.04),
 }
-IMAGES = {"Ubuntu 24.04": "linux", "Debian 13": "linux", "Windows Server 2025 Standard (Desktop)": "windows"}
+IMAGES = {
+    "Ubuntu 24.04": "linux",
+    "Debian 13": "linux",
+    "Windows Server 2025 Standard (Desktop)": "windows",
+    "Ubuntu 22.04": "linux",
+    "Rocky Linux 9": "linux",
+}
 GATEWAY_PRICES = {"s": 0.003, "m": 0.01, "l": 0.05}
 FLOATING_IP_PRICE = 0.002
+# For each GB. A b3 flavor's disk is billed apart from it.
+VOLUME_PRICE = 0.0001
+DISK_PRICE = 0.0002
+# What the plans of a region with three zones cost, as a multiple.
+THREE_ZONES = 2
 
 
 def flavor_id(region: str, name: str) -> str:
@@ -27,7 +45,7 @@ def region(name: str) -> dict:
     services = ["instance", "network", "image"] if name in REGIONS else ["storage"]
     return {
         "name": name,
-        "type": "region",
+        "type": REGION_TYPES.get(name, "region"),
         "status": "UP",
         "datacenterLocation": location,
         "countryCode": country.lower(),
@@ -84,6 +102,11 @@ def catalog() -> dict:
     addons = [addon("floatingip.floatingip.hour.consumption", FLOATING_IP_PRICE, {})]
     for model, price in GATEWAY_PRICES.items():
         addons.append(addon(f"gateway.{model}.hour.consumption", price, {}))
+    addons.append(addon("volume.high-speed-gen2.consumption", VOLUME_PRICE, {}))
+    addons.append(addon("local-disk.hour.consumption", DISK_PRICE, {}))
     for name, (_, _, gpus, price) in FLAVORS.items():
-        addons.append(addon(f"{name}.consumption", price, {"gpu": {"number": gpus}} if gpus else {}))
+        technical = {"gpu": {"number": gpus}} if gpus else {}
+        disk = [{"name": "local-storage", "addons": ["local-disk.hour.consumption"]}] if name.startswith("b3-") else []
+        addons.append(addon(f"{name}.consumption", price, technical) | {"addonFamilies": disk})
+        addons.append(addon(f"{name}.consumption.3AZ", price * THREE_ZONES, technical) | {"addonFamilies": disk})
     return {"locale": {"currencyCode": "EUR", "subsidiary": "FR"}, "addons": addons}

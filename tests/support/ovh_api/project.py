@@ -11,7 +11,7 @@ from pathlib import Path
 import machines
 import offers
 
-BILLED = ("instance", "gateway", "floating_ip")
+BILLED = ("instance", "gateway", "floating_ip", "volume")
 
 
 class Refusal(Exception):
@@ -58,6 +58,7 @@ class Project:
             "max_ram": 420 * 1024,
             "max_floating_ips": 2,
             "max_gateways": 2,
+            "max_gigabytes": 10000,
         }
         self.resources: dict[str, Resource] = {}
         self.operations: dict[str, tuple[str, Resource, float]] = {}
@@ -118,6 +119,9 @@ class Project:
                 self.operate(resource, self.machines.delete, "DELETING", "DELETED")
         return resource
 
+    def holder_of(self, volume: Resource) -> Resource | None:
+        return next((instance for instance in self.all("instance") if volume.id in instance.holds), None)
+
     def delete_in_console(self, resource_id: str) -> None:
         resource = self.resources[resource_id]
         resource.gone_at = 0
@@ -155,6 +159,12 @@ class Project:
                 "usedCores": sum(size[0] for size in sizes),
                 "usedInstances": len(sizes),
                 "usedRAM": sum(size[1] for size in sizes) * 1024,
+            },
+            "volume": {
+                "maxGigabytes": self.settings["max_gigabytes"],
+                "usedGigabytes": sum(volume.facts["size"] for volume in self.all("volume", region)),
+                "maxVolumeCount": 100,
+                "volumeCount": len(self.all("volume", region)),
             },
             "network": {
                 "maxFloatingIPs": self.settings["max_floating_ips"],

@@ -11,6 +11,7 @@ PROJECT_ID = "0123456789abcdef0123456789abcdef"
 V1 = "/1.0/cloud/project/{project}"
 REGION = V1 + "/region/{}"
 FLOATING = "/v2/publicCloud/project/{project}/publicIp/floating"
+VOLUMES = "/v2/publicCloud/project/{project}/storage/block/volume"
 
 ROUTES: list[tuple[str, re.Pattern, Callable]] = []
 
@@ -333,15 +334,15 @@ def create_instance(project, given, region):
     return project.begin("instance#create", instance)
 
 
-def require_power(instance: Resource, action: str, allowed: str) -> Resource:
-    if instance.power != allowed:
+def require_power(instance: Resource, action: str, *allowed: str) -> Resource:
+    if instance.power not in allowed:
         raise Refusal(409, f"Cannot '{action}' instance {instance.id} while it is in vm_state {instance.power.lower()}")
     return instance
 
 
 @route("POST", V1 + "/instance/{}/shelve")
 def shelve_instance(project, given, instance):
-    running = require_power(project.find("instance", instance), "shelve", "ACTIVE")
+    running = require_power(project.find("instance", instance), "shelve", "ACTIVE", "SHUTOFF")
     project.operate(running, project.machines.power_off, "SHELVING", "SHELVED_OFFLOADED")
 
 
@@ -349,6 +350,18 @@ def shelve_instance(project, given, instance):
 def unshelve_instance(project, given, instance):
     shelved = require_power(project.find("instance", instance), "unshelve", "SHELVED_OFFLOADED")
     project.operate(shelved, project.machines.power_on, "UNSHELVING", "ACTIVE")
+
+
+@route("POST", V1 + "/instance/{}/stop")
+def stop_instance(project, given, instance):
+    running = require_power(project.find("instance", instance), "stop", "ACTIVE")
+    project.operate(running, project.machines.power_off, "POWERING_OFF", "SHUTOFF")
+
+
+@route("POST", V1 + "/instance/{}/start")
+def start_instance(project, given, instance):
+    stopped = require_power(project.find("instance", instance), "start", "SHUTOFF")
+    project.operate(stopped, project.machines.power_on, "POWERING_ON", "ACTIVE")
 
 
 @route("GET", V1 + "/instance")
@@ -369,3 +382,97 @@ def get_instance_in_region(project, given, region, instance):
 @route("DELETE", V1 + "/instance/{}")
 def delete_instance(project, given, instance):
     project.delete("instance", instance)
+
+
+# Volumes. The provider makes them in version 2 of the API, and only version 1 attaches them.
+
+
+def volume_json(volume: Resource) -> dict:
+    wanted = {
+        "name": volume.name,
+        "size": volume.facts["size"],
+        "volumeType": volume.facts["type"],
+        "location": {"region": volume.region},
+        "encryption": {"enabled": False},
+    }
+    return {
+        "id": volume.id,
+        "checksum": f"{volume.name} {volume.facts['size']}",
+        "createdAt": "2026-01-01T00:00:00Z",
+        "updatedAt": "2026-01-01T00:00:00Z",
+        "resourceStatus": volume.status("CREATING", "READY", "DELETING"),
+        "targetSpec": wanted,
+        "currentState": wanted | {"bootable": False, "status": "AVAILABLE"},
+    }
+
+
+def require_gigabytes(project: Project, region: str, more: int) -> None:
+    quota = project.quota(region)["volume"]
+    if quota["usedGigabytes"] + more > quota["maxGigabytes"]:
+        raise Refusal(400, "Quota exceeded for resources: gigabytes")
+
+
+@route("POST", VOLUMES)
+def create_volume(project, given):
+    wanted = given["targetSpec"]
+    region = require_region(wanted["location"]["region"])
+    require_gigabytes(project, region, wanted["size"])
+    facts = {"size": wanted["size"], "type": wanted["volumeType"]}
+    return volume_json(project.add("volume", wanted["name"], region, facts, []))
+
+
+@route("GET", VOLUMES)
+def list_volumes(project, given):
+    return [volume_json(volume) for volume in project.all("volume")]
+
+
+@route("GET", VOLUMES + "/{}")
+def get_volume(project, given, volume):
+    return volume_json(project.find("volume", volume))
+
+
+@route("PUT", VOLUMES + "/{}")
+def update_volume(project, given, volume_id):
+    volume = project.find("volume", volume_id)
+    if given["checksum"] != volume_json(volume)["checksum"]:
+        raise Refusal(409, "The checksum does not match")
+    size = given["targetSpec"]["size"]
+    if size < volume.facts["size"]:
+        raise Refusal(400, "New size must be greater than current size")
+    require_gigabytes(project, volume.region, size - volume.facts["size"])
+    volume.name, volume.facts["size"] = given["targetSpec"]["name"], size
+    if holder := project.holder_of(volume):
+        project.hypervisor.submit(project.machines.attach, holder.order, volume.id, size)
+    return volume_json(volume)
+
+
+@route("DELETE", VOLUMES + "/{}")
+def delete_volume(project, given, volume):
+    return volume_json(project.delete("volume", volume))
+
+
+@route("GET", V1 + "/volume/{}")
+def get_attachment(project, given, volume_id):
+    volume = project.find("volume", volume_id)
+    holder = project.holder_of(volume)
+    status = volume.status("creating", "in-use" if holder else "available", "deleting")
+    return {"id": volume.id, "name": volume.name, "status": status, "attachedTo": [holder.id] if holder else []}
+
+
+@route("POST", V1 + "/volume/{}/attach")
+def attach_volume(project, given, volume_id):
+    volume = project.find("volume", volume_id)
+    instance = require_power(project.find("instance", given["instanceId"]), "attach_volume", "ACTIVE", "SHUTOFF")
+    if project.holder_of(volume) or instance.region != volume.region:
+        raise Refusal(400, f"Invalid volume: {volume.id} is in use, or in another region")
+    instance.holds.append(volume.id)
+    project.hypervisor.submit(project.machines.attach, instance.order, volume.id, volume.facts["size"])
+
+
+@route("POST", V1 + "/volume/{}/detach")
+def detach_volume(project, given, volume_id):
+    instance = project.find("instance", given["instanceId"])
+    if volume_id not in instance.holds:
+        raise Refusal(404, f"Instance {instance.id} is not attached to volume {volume_id}")
+    instance.holds.remove(volume_id)
+    instance.order.volume = None

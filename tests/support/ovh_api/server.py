@@ -8,7 +8,7 @@ Tests steer it under /stand-in, with no signature:
   POST /stand-in/add         {kind, name, region, ...}, as if ordered in OVH's console
   POST /stand-in/remove      {id}, as if deleted there
   POST /stand-in/machines    {kind, folder}: what runs the instances from now on; see machines.py
-  POST /stand-in/boot        {name, flavor, address, cidr, user_data, public_address}: an instance, without the API
+  POST /stand-in/boot        {name, flavor, address, cidr, user_data, public_address, volume}: an instance, without the API
   POST /stand-in/end         ends all machines
 """
 
@@ -74,6 +74,8 @@ class Cloud:
             facts = {"flavor": given["flavor"], "address": given["address"]}
             instance = self.project.add("instance", given["name"], "GRA11", facts, [])
             self.project.boot(instance, given["cidr"], given["user_data"], given.get("public_address"))
+            if "volume" in given:
+                self.project.hypervisor.submit(self.project.machines.attach, instance.order, given["volume"], 10)
         elif what == "end":
             self.project.hypervisor.submit(self.project.machines.end).result()
         return self.calls if what == "calls" else self.project.report()

@@ -45,10 +45,10 @@ locals {
     })
   }
 
-  # A cloud takes only so much user data, so a node gets the scripts that it runs and no others.
+  # A cloud takes only so much user data, so a node gets only the scripts of its role.
   scripts = {
-    for role, own in { head = ["controller", "accounting", "enrol", "drain", "home", "hold_queue"], compute = ["rejoin"] } : role => {
-      for name in concat(["setup", var.virtual_machines ? "machine" : "supervisor"], own, role == "head" && var.virtual_machines ? ["volume"] : []) :
+    for role, own in { head = ["controller", "accounting", "enrol", "drain", "home", "volume", "hold_queue"], compute = ["rejoin"] } : role => {
+      for name in concat(["setup", "machine", "supervisor"], own) :
       "/etc/hpc/${name}.sh" => file("${path.module}/node/${name}.sh")
     }
   }

@@ -20,8 +20,8 @@ variable "node_groups" {
   nullable = false
 
   validation {
-    condition     = length(local.bad_group_names) == 0
-    error_message = "A group cannot be called ${join(" or ", local.bad_group_names)}. Use up to 20 lower-case letters, digits or inner hyphens, starting with a letter. The names compute, head, main, all and default are taken."
+    condition     = alltrue([for name in keys(var.node_groups) : can(regex(local.group_name, name)) && !contains(local.taken_names, name)])
+    error_message = "A group cannot be called ${join(" or ", [for name in keys(var.node_groups) : jsonencode(name) if !can(regex(local.group_name, name)) || contains(local.taken_names, name)])}. Use up to 20 lower-case letters, digits or inner hyphens, starting with a letter. These are taken: ${join(", ", local.taken_names)}."
   }
 
   validation {
@@ -30,7 +30,7 @@ variable "node_groups" {
   }
 
   validation {
-    condition     = length(var.node_groups) == 0 || local.node_total <= local.most_nodes
+    condition     = length(var.node_groups) == 0 || try(var.compute_node_count + sum(values(var.node_groups)[*].count) <= local.most_nodes, true)
     error_message = "All groups together can have ${local.most_nodes} nodes."
   }
 
@@ -94,8 +94,8 @@ variable "partitions" {
   nullable = false
 
   validation {
-    condition     = length(local.bad_partition_names) == 0
-    error_message = "A partition cannot be called ${join(" or ", local.bad_partition_names)}. Use up to 40 letters, digits, hyphens or underscores, starting with a letter, and not default."
+    condition     = alltrue([for name in keys(var.partitions) : can(regex(local.partition_name, name)) && lower(name) != "default"])
+    error_message = "A partition cannot be called ${join(" or ", [for name in keys(var.partitions) : jsonencode(name) if !can(regex(local.partition_name, name)) || lower(name) == "default"])}. Use up to 40 letters, digits, hyphens or underscores, starting with a letter, and not default."
   }
 
   validation {
@@ -104,18 +104,21 @@ variable "partitions" {
   }
 
   validation {
-    condition     = length(setsubtract(local.named_groups, local.group_names)) == 0
-    error_message = "There is no group ${join(" or ", setsubtract(local.named_groups, local.group_names))}. There are: ${join(", ", local.group_names)}."
+    condition     = length(setsubtract(compact(flatten(values(var.partitions)[*].groups)), local.group_names)) == 0
+    error_message = "There is no group ${join(" or ", setsubtract(compact(flatten(values(var.partitions)[*].groups)), local.group_names))}. There are: ${join(", ", local.group_names)}."
   }
 
   validation {
-    condition     = length(local.homeless_groups) == 0
-    error_message = "The group ${join(" and ", local.homeless_groups)} is in no partition, and the name of its own is taken. Add it to one."
+    condition = alltrue([
+      for name in setsubtract(local.group_names, compact(flatten(values(var.partitions)[*].groups))) :
+      !contains(keys(var.partitions), name == "compute" ? "main" : name)
+    ])
+    error_message = "A group is in no partition, and the name of its own is taken: main for compute, and else the group's. Add the group to a partition."
   }
 
   validation {
-    condition     = length(local.default_partitions) <= 1
-    error_message = "Only one partition can be the default, and ${join(" and ", local.default_partitions)} are."
+    condition     = length([for name, partition in var.partitions : name if partition.default]) <= 1
+    error_message = "Only one partition can be the default, and ${join(" and ", [for name, partition in var.partitions : name if partition.default])} are."
   }
 
   validation {
@@ -180,22 +183,11 @@ variable "mounts" {
 }
 
 locals {
-  package_name = "^[a-z0-9][a-z0-9.+-]*[a-z0-9+]$"
-  node_total   = sum(concat([var.compute_node_count], [for group in var.node_groups : try(coalesce(group.count, 0), 0)]))
+  package_name   = "^[a-z0-9][a-z0-9.+-]*[a-z0-9+]$"
+  group_name     = "^[a-z]([a-z0-9-]{0,18}[a-z0-9])?$"
+  partition_name = "^[A-Za-z][A-Za-z0-9_-]{0,39}$"
+  taken_names    = ["compute", "head", "main", "all", "default"]
 
-  group_names  = concat(["compute"], keys(var.node_groups))
-  named_groups = compact(flatten([for partition in var.partitions : partition.groups == null ? [] : partition.groups]))
-
-  bad_group_names = [
-    for name in keys(var.node_groups) : jsonencode(name)
-    if !can(regex("^[a-z]([a-z0-9-]{0,18}[a-z0-9])?$", name)) || contains(["compute", "head", "main", "all", "default"], name)
-  ]
-  bad_partition_names = [
-    for name in keys(var.partitions) : jsonencode(name) if !can(regex("^[A-Za-z][A-Za-z0-9_-]{0,39}$", name)) || lower(name) == "default"
-  ]
-  homeless_groups = [
-    for name in setsubtract(local.group_names, local.named_groups) : name
-    if contains(keys(var.partitions), name == "compute" ? "main" : name)
-  ]
-  default_partitions = [for name, partition in var.partitions : name if partition.default]
+  group_names = concat(["compute"], keys(var.node_groups))
+  node_total  = sum(concat([var.compute_node_count], [for group in var.node_groups : coalesce(group.count, 0)]))
 }
