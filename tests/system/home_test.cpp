@@ -102,7 +102,7 @@ private Q_SLOTS:
                  "hershershers");
         QVERIFY(hasInHistory("d", "first"));
         QCOMPARE(stateOf("d", m_waiting), "PENDING JobHeldUser");
-        VERIFY_HAS(stateOf("d", running), QRegularExpression("^(PENDING|REQUEUE_HOLD) .*[Hh]eld"));
+        QCOMPARE(stateOf("d", running), "PENDING JobHeldUser");
         asConsumer("d", "touch again; scontrol release " + running + "; scontrol update job " + running +
                             " StartTime=now");
         QVERIFY(eventually([&] { return stateOf("d", running).startsWith("COMPLETED"); }, 150));

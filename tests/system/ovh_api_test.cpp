@@ -65,6 +65,7 @@ private Q_SLOTS:
         }
         cloud().addAccount("wrong", {"OVH_ENDPOINT=ovh-ue"});
         VERIFY_HAS(must({"account", "check", "wrong"}, 2), "Did you mean ovh-eu?");
+        must({"account", "remove", "wrong", "--yes"});
         cloud().set({{"expired", true}});
         VERIFY_HAS(problemsOf("prod"), "has expired");
     }

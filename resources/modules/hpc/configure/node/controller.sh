@@ -8,6 +8,7 @@ source /etc/hpc/accounting.sh
 
 # An empty value removes the option.
 set_option() {
+  ! grep -qxF "$1=$2" $conf || return 0
   sed -i "/^$1=/Id" $conf
   [ -z "$2" ] || echo "$1=$2" >>$conf
 }
@@ -48,12 +49,18 @@ name_the_head() {
   fi
 }
 
+# Afresh, unless this very run has started it with the same settings.
+start_controller() {
+  [ "${started_with:-}" = "$(<$conf)" ] || enable_service slurmctld
+  started_with=$(<$conf)
+}
+
 # The jobs of the head before it may be running.
 take_over() {
   [ ! -e /etc/hpc/accounting ] || start_accounting
   is_own_home || bash /etc/hpc/hold_queue.sh
   mark_home_as_own
-  enable_service slurmctld
+  start_controller
 }
 
 if is_first_head; then
@@ -65,7 +72,7 @@ elif is_new; then
 elif ! pgrep -x slurmctld >/dev/null; then
   # As after a move to the volume.
   [ ! -e /etc/hpc/accounting ] || start_accounting
-  enable_service slurmctld
+  start_controller
 fi
 
 if wants_limits && ! has_limits; then
@@ -110,7 +117,7 @@ else
 fi
 
 mark_home_as_own
-enable_service slurmctld
+start_controller
 
 if [ -e /etc/hpc/accounting ]; then
   timeout 300 bash /etc/hpc/enrol.sh

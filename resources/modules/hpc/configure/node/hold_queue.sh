@@ -15,15 +15,25 @@ timeout 300 sh -c 'until squeue >/dev/null 2>&1; do sleep 0.2; done'
 
 nodes() { scontrol --oneliner show nodes | sed -n 's/^NodeName=\([^ ]*\) .*/\1/p' | paste -sd,; }
 
-# An array's waiting tasks go by the array's id. A job that may not be requeued ends with its node.
-squeue --all --noheader --states=PENDING --format='%i %r' | sed -e '/ JobHeld/d' -e 's/\(_\[.*\| .*\)//' | sort -u |
-  xargs -r -n 1 scontrol uhold || true
-squeue --all --noheader --states=RUNNING,SUSPENDED --format=%i | xargs -r -n 1 scontrol requeuehold || true
-scontrol --oneliner show reservations | sed -n 's/^\(ReservationName=[^ ]*\) .*/\1/p' | xargs -r -n 1 scontrol delete || true
+await() {
+  local deadline=$((SECONDS + 120))
+  until "$1"; do
+    [ $SECONDS -lt $deadline ] || { echo "Slurm does not let go of the old cluster's nodes $(nodes)." && exit 1; }
+    sleep 0.5
+  done
+}
 
-deadline=$((SECONDS + 120))
-while [ -n "$(nodes)" ]; do
-  [ $SECONDS -lt $deadline ] || { echo "Slurm does not let go of the old cluster's nodes $(nodes)." && exit 1; }
-  scontrol update NodeName="$(nodes)" State=DOWN Reason="of the old cluster" || true
-  scontrol delete NodeName="$(nodes)" || sleep 1
-done
+# That requeues the jobs which ran there, unless they forbid it.
+set_nodes_down() {
+  [ -z "$(nodes)" ] || scontrol update NodeName="$(nodes)" State=DOWN Reason="of the old cluster"
+  [ -z "$(squeue --all --noheader --states=RUNNING,SUSPENDED,CONFIGURING,COMPLETING)" ]
+}
+
+delete_nodes() { [ -z "$(nodes)" ] || scontrol delete NodeName="$(nodes)"; }
+
+await set_nodes_down
+# An array's waiting tasks go by the array's id.
+squeue --all --noheader --states=PENDING --format='%i %r' | sed -e '/ JobHeld/d' -e 's/\(_\[.*\| .*\)//' | sort -u |
+  xargs -r -n 1 scontrol uhold
+scontrol --oneliner show reservations | sed -n 's/^\(ReservationName=[^ ]*\) .*/\1/p' | xargs -r -n 1 scontrol delete
+await delete_nodes
