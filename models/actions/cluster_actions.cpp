@@ -31,6 +31,11 @@ tasks::Task* copyWithHead(fleet::Fleet& fleet, const QString& cluster)
     return copyFiles(fleet, cluster, {"head"});
 }
 
+tasks::Task* replaceHead(fleet::Fleet& fleet, const QString& cluster)
+{
+    return replaceNode(fleet, cluster, "head");
+}
+
 tasks::Task* renewEverything(fleet::Fleet& fleet, const QString& cluster)
 {
     return renewCredential(fleet, cluster, "all");
@@ -62,6 +67,7 @@ const QList<ClusterAction>& clusterActions()
         {"shell", "Open a shell on the head", Ability::LogIn, Shell},
         {"change", "Change…", Ability::Change, ChangeForm, {}, true},
         {"upgrade", "Upgrade its module…", Ability::Upgrade, Nothing, plainly(upgrade)},
+        {"newhead", "Replace the head…", Ability::KeepHome, Nothing, plainly(replaceHead)},
         {"movehome", "Move /home to a volume…", Ability::MoveHome, Nothing, plainly(moveHome)},
         {"copy", "New cluster like this…", Ability::Change, CopyForm},
         {"drift", "Look for drift", Ability::Change, Nothing, plainly(findDrift)},

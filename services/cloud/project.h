@@ -26,8 +26,10 @@ public:
     store::ListPrice priceOf(const store::ClusterSpec& spec, const QJsonObject& inputs);
     Price priceOfVolume(const QString& region, int sizeGb);
 
-    // Throws where the project cannot have that cluster, given what the deployment has in it already.
-    void requireRoomFor(const store::ClusterSpec& spec, const QString& deploymentId);
+    // Throws where the project cannot have that cluster, given what the deployment has in it already, and
+    // the kept home that it takes up.
+    void requireRoomFor(const store::ClusterSpec& spec, const QString& deploymentId,
+                        const QString& keptHomeId = {});
     // A free value for each input that no two clusters may share, and whose value is taken.
     QJsonObject freeValuesFor(const QJsonObject& inputs);
 

@@ -26,7 +26,8 @@ QString inputBehind(const QString& measure, const store::ClusterSpec& spec)
 
 } // namespace
 
-void Project::requireRoomFor(const store::ClusterSpec& spec, const QString& deploymentId)
+void Project::requireRoomFor(const store::ClusterSpec& spec, const QString& deploymentId,
+                             const QString& keptHomeId)
 {
     m_adapter->requireUsable();
     requireRegion(spec.region);
@@ -38,7 +39,8 @@ void Project::requireRoomFor(const store::ClusterSpec& spec, const QString& depl
     }
     bool runsRetiredFlavor = false;
     for (const Resource& held : m_adapter->resources()) {
-        if (held.region != spec.region || !held.name.contains(deploymentId)) {
+        const bool isTakenUp = !keptHomeId.isEmpty() && held.name.contains(keptHomeId);
+        if (held.region != spec.region || (!held.name.contains(deploymentId) && !isTakenUp)) {
             continue;
         }
         demand[m_cloud.type(held.type).quota] -= 1;

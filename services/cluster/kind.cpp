@@ -23,7 +23,7 @@ bool recordAllows(const Cluster& cluster, Ability ability)
     case Ability::ReplaceNodes: return !deployment.spec.computeNodes().isEmpty();
     case Ability::ManageAccess: return Manifest(deployment).hasAccessStep();
     case Ability::KeepPartitions: return Manifest(deployment).keepsPartitions();
-    case Ability::KeepHome: return deployment.spec.hasVolume();
+    case Ability::KeepHome: return deployment.isHomeOnVolume();
     case Ability::MoveHome:
     case Ability::Upgrade:
     case Ability::Stop:
@@ -58,7 +58,7 @@ public:
         const bool hasPower = !deployment.nodesFolder.isEmpty() || cloudWithAdapterOf(cluster) != nullptr;
         switch (ability) {
         case Ability::Upgrade: return deployment.moduleFolder == "catalog/hpc/" + cluster.provider;
-        case Ability::MoveHome: return can(cluster, Ability::Upgrade) && !deployment.spec.hasVolume();
+        case Ability::MoveHome: return can(cluster, Ability::Upgrade) && !deployment.isHomeOnVolume();
         case Ability::Stop: return hasPower && !deployment.stopped;
         case Ability::Start: return deployment.stopped;
         default: return recordAllows(cluster, ability);

@@ -72,7 +72,8 @@ QString checkCloudOrder(const CloudOrder& order, const store::ClusterSpec& befor
     progress.step("Checking the account and its quota");
     try {
         project->requireRoomFor(order.spec,
-                                order.inputs["deployment_id"].toString(cluster.deployment.resourceId));
+                                order.inputs["deployment_id"].toString(cluster.deployment.resourceId),
+                                cluster.deployment.homeFrom);
     } catch (const Error& error) {
         // Keys that are enough for OpenTofu may not be allowed to read the quota.
         if (error.topic() != Error::Topic::Permission) {

@@ -130,6 +130,9 @@ private:
                 isLocal ? local::LocalNodes(m_cluster).system() : m_cluster.deployment.spec.head.image;
             cloud::requireCanFollow(image, imageKeptWith(kept, m_operation.vault()));
         }
+        m_cluster.deployment.isMovingHome = m_what.work != Work::Create &&
+                                            m_cluster.deployment.spec.hasVolume() &&
+                                            !m_before.deployment.isHomeOnVolume();
         requireOwnEntries(m_operation);
         requireVolumeStays(m_plan.changes, m_before, m_cluster);
         requireKnownPackages(m_before, m_operation);
@@ -144,10 +147,14 @@ private:
             }
             m_outcome = outcomeOf(m_losses, m_plan.changes, m_before.deployment, m_cluster.deployment);
         }
+        if (m_losses.head && m_cluster.deployment.isMovingHome && m_what.replace.isEmpty()) {
+            throw Error::input(
+                "This is refused: its plan replaces the head before /home has moved to the volume.", {},
+                "Nothing has changed. Finish `hpcdeck upgrade " + m_before.name + " --move-home` first.");
+        }
         m_warnings = warningsFor(m_losses, m_review.busyNodes, m_operation, m_before);
         m_doubts = doubtsAboutApplying(m_json, m_before);
-        const bool hadVolume = m_before.deployment.spec.hasVolume() && m_what.work != Work::Create &&
-                               m_what.work != Work::Upgrade;
+        const bool hadVolume = m_before.deployment.isHomeOnVolume() && m_what.work != Work::Create;
         if (hadVolume && m_doubts.isEmpty() && makesVolume(m_plan.changes, m_cluster) &&
             !cluster::isLocal(m_cluster)) {
             m_doubts << "Its volume with /home cannot be found.";
@@ -195,7 +202,7 @@ private:
             requireOwnEntries(m_operation);
         }
         // Without a volume, the queue goes with the head.
-        const bool losesQueue = m_losses.head && !m_before.deployment.spec.hasVolume();
+        const bool losesQueue = m_losses.head && !m_before.deployment.isHomeOnVolume();
         const QStringList leaving = losesQueue ? QStringList() : m_losses.nodes;
         emptyNodes(leaving, reasonOfRemoval, m_review.busyNodes, m_before, m_operation);
         m_what.nodes = m_losses.nodes + m_awaited;

@@ -36,7 +36,7 @@ Losses Losses::in(const QList<Change>& changes, const QJsonValue& before, const 
 QStringList warningsFor(const Losses& losses, const QString& busyNodes, const Operation& operation,
                         const Cluster& before)
 {
-    if (losses.head && !before.deployment.spec.hasVolume()) {
+    if (losses.head && !before.deployment.isHomeOnVolume()) {
         QString warning = "The head node is replaced. Everything in /home is lost, and so is the job queue.";
         if (cluster::can(before, cluster::Ability::MoveHome)) {
             warning += " `hpcdeck upgrade " + before.name + " --move-home` first puts them on a volume.";

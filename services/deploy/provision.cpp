@@ -166,6 +166,7 @@ void provision(Operation& operation, const tofu::Plan& plan, const QStringList& 
     learnOutputs(operation, applyKeepingAWayIn(operation, plan));
     pinNodeAddresses(operation);
     cluster.pending.replace.clear();
+    cluster.deployment.isMovingHome = false;
     if (const QString kept = std::exchange(cluster.deployment.homeFrom, {}); !kept.isEmpty()) {
         forgetKeptHome(kept, operation.vault());
     }

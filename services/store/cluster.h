@@ -44,8 +44,9 @@ struct Deployment {
                            // known, by address.
     bool stopped = false;  // On purpose.
     ListPrice price;
-    QJsonObject reservations; // Those that nodes were taken out of, as they were, until they have them back.
-    QString homeFrom;         // The id of the kept home that it is taking up, until it has.
+    QJsonObject reservations;  // Those that nodes were taken out of, as they were, until they have them back.
+    QString homeFrom;          // The id of the kept home that it is taking up, until it has.
+    bool isMovingHome = false; // It has a volume, and /home may still be on the head's disk.
 
     // What the last plan showed.
     QString resourceId; // The script's deployment_id, which is `id` unless its author chose another.
@@ -57,6 +58,8 @@ struct Deployment {
     QStringList resources;
     QJsonObject users; // These two are the inputs of those names.
     QJsonObject keyVersions;
+
+    bool isHomeOnVolume() const { return spec.hasVolume() && !isMovingHome; }
 
     void fields(auto& field)
     {
@@ -78,6 +81,7 @@ struct Deployment {
         field("price", price);
         field("reservations", reservations);
         field("home_from", homeFrom);
+        field("moving_home", isMovingHome);
         field("resource_id", resourceId);
         field("nodes_folder", nodesFolder);
         field("marker", marker);

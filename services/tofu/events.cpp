@@ -13,7 +13,9 @@ void addChange(const QJsonValue& change, QList<Change>& changes)
                                                         {"replace", Change::Action::Replace},
                                                         {"delete", Change::Action::Destroy}};
     const QString address = change["resource"]["addr"].toString();
-    if (const QString action = change["action"].toString(); action != "noop" && action != "read") {
+    // One that only gets a new address stays as it is.
+    if (const QString action = change["action"].toString();
+        !QStringList{"noop", "read", "move"}.contains(action)) {
         changes << Change{address, actions.value(action, Change::Action::Change), address};
     }
 }

@@ -141,6 +141,12 @@ void replaceNode(const QString& name, const QString& node, const QString& busyNo
         }
         if (addresses == nodes.head) {
             requireHomeOffHead(operation);
+            // The module takes the queue to be on the volume, and would keep nodes that a new head does not
+            // know.
+            for (const QString& other :
+                 deployment.isMovingHome ? deployment.spec.computeNodes() : QStringList()) {
+                what.replace << nodes.addressesOf(other, deployment);
+            }
         }
         what.replace << addresses;
         deploy::converge(operation, what, {.title = "Replace " + node + '?', .busyNodes = busyNodes});

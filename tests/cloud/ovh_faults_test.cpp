@@ -77,6 +77,15 @@ private Q_SLOTS:
         QCOMPARE(cloud().resources(), QStringList());
     }
 
+    void aVolumeThatWasDeletedIsNotQuietlyMadeAgain()
+    {
+        must(createOnOvh());
+        deleteInConsole("instance", "-head");
+        deleteInConsole("volume");
+        VERIFY_HAS(must({"recover", "c", "--yes"}, 2), "Its volume with /home cannot be found");
+        requireDestroyLeavesNothing(cloud());
+    }
+
     void aStopOrStartThatFailsIsFinishedByRecover()
     {
         must(createOnOvh());

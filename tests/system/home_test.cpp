@@ -59,6 +59,7 @@ private Q_SLOTS:
         QVERIFY(eventually([&] { return stateOf("c", writer) == "RUNNING None"; }));
         m_waiting = asConsumer("c", "sbatch --parsable --begin=now+1day -J later --wrap true");
         must({"partition", "set", "c", "main", "max_nodes=5", "--yes"});
+        must({"rotate", "c", "--what", "all", "--yes"});
         const QString head = headInstance();
         const QString node = asRoot("c", "stat -c %y /proc/1", "simpl-compute-1");
 

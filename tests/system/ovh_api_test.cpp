@@ -197,6 +197,11 @@ private Q_SLOTS:
         QCOMPARE(json({"cloud", "leftovers", "prod"}), QJsonArray());
         VERIFY_HAS(must({"create", "c", "--home-from", "lab", "--var", "region=SBG5", "--yes"}, 2),
                    "cannot move");
+        cloud().set({{"max_gigabytes", 250}});
+        VERIFY_HAS(must({"create", "c", "--home-from", "lab", "--requester", "r", "--var", "home_size_gb=300",
+                         "--yes"},
+                        2),
+                   "needs 100 more GB of volumes, and 50 are left");
         VERIFY_HAS(must({"home", "delete", "lab", "--yes"}, 2), "--consent destroy-cloud");
 
         cloud().fail({{"call", "volume$"}, {"status", 403}});

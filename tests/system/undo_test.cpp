@@ -143,7 +143,8 @@ private Q_SLOTS:
         VERIFY_HAS(must({"job", "cancel", "c", m_running, "--dry-run"}), "It cannot be undone");
         const QString limit = must({"partition", "set", "c", "main", "max_time=35", "--dry-run"});
         VERIFY_HAS(limit, "1 waiting job could not start");
-        VERIFY_HAS(limit, "forgets this when it restarts");
+        VERIFY_HAS(limit, "partitions.sh keep main MaxTime");
+QVERIFY(!limit.contains("forgets this when it restarts"));
         QCOMPARE(
             json({"reservation", "create", "c", "soon", "start=10m", "duration=1h", "--dry-run"})["jobs"],
             QJsonArray({m_running}));

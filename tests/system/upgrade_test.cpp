@@ -53,6 +53,7 @@ private Q_SLOTS:
         const QJsonValue plan = json({"upgrade", "lab", "--plan-only"});
         VERIFY_HAS(each(plan, "title").join('\n'), "Settings of simpl-compute-1, applied over SSH");
         QVERIFY(!each(plan, "action").contains("replace") && !each(plan, "action").contains("destroy"));
+        QVERIFY(!each(plan, "title").contains("Munge key"));
         QVERIFY(!QFile::exists(moduleFile("configure/setup.tf")));
         QCOMPARE(json({"drift", "lab"}), QJsonArray());
     }
@@ -134,6 +135,7 @@ private Q_SLOTS:
         };
         killWhen({"upgrade", "lab", "--move-home", "--yes"}, "sinfo -h -o %T | grep -q draining");
         QCOMPARE(jobState(), "RUNNING");
+        itsHeadIsNotReplacedWhileHomeIsOnIt();
         asConsumer("lab", "touch go");
         killWhen({"recover", "lab", "--yes"}, "[ -e /home/.hpc/moving ]");
         must({"recover", "lab", "--yes"});

@@ -36,6 +36,7 @@ private:
     QString project() const;
     QString projectV2() const;
     QString floatingIps() const { return projectV2() + "/publicIp/floating"; }
+    QString volumes() const { return projectV2() + "/storage/block/volume"; }
     QString instancePath(const QString& id) const;
     void requireProject();
     void requireVrack();

@@ -41,7 +41,7 @@ QList<Resource> OvhAdapter::resources()
         return items;
     };
     take(instanceType, project() + "/instance");
-    take(volumeType, projectV2() + "/storage/block/volume");
+    take(volumeType, volumes());
     take(floatingIpType, floatingIps());
     take(sshKeyType, project() + "/sshkey");
 
@@ -65,13 +65,15 @@ QList<Resource> OvhAdapter::resources()
 // For every other type, OVH's provider notices by itself.
 bool OvhAdapter::isGone(const QString& type, const QString& id)
 {
-    if (type != instanceType && type != sshKeyType) {
+    const QHash<QString, QString> folders{{instanceType, project() + "/instance/"},
+                                          {sshKeyType, project() + "/sshkey/"},
+                                          {volumeType, volumes() + '/'}};
+    if (!folders.contains(type)) {
         return false;
     }
     // A project that is not found must not pass for an empty one.
     requireProject();
-    const QString folder = type == instanceType ? "/instance/" : "/sshkey/";
-    return m_client.find(project() + folder + QUrl::toPercentEncoding(id)).isUndefined();
+    return m_client.find(folders[type] + QUrl::toPercentEncoding(id)).isUndefined();
 }
 
 void OvhAdapter::renameVolume(const Resource& volume, const QString& name)

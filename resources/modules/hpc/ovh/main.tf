@@ -65,11 +65,11 @@ resource "terraform_data" "place" {
   }
 }
 
-# Without a volume, a new head has a new /home, and knows no node that registered with the old one.
+# A controller that starts with no state knows no node that registered with the one before it.
 resource "terraform_data" "home_holder" {
   for_each = toset([module.configure.has_volume ? "volume" : "head"])
 
-  input = each.key == "head" ? ovh_cloud_project_instance.head.id : ""
+  input = each.key == "head" ? ovh_cloud_project_instance.head.id : one(ovh_cloud_storage_block_volume.home[*].id)
 }
 
 resource "terraform_data" "head_identity" {
