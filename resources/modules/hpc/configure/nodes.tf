@@ -46,9 +46,10 @@ locals {
   }
 
   # A cloud takes only so much user data, so a node gets only the scripts of its role.
+  # The head's copy of rejoin.sh tells hpcdeck that the nodes come back from a reboot by themselves.
   scripts = {
-    for role, own in { head = ["controller", "accounting", "enrol", "drain", "home", "volume", "hold_queue"], compute = ["rejoin"] } : role => {
-      for name in concat(["setup", "machine", "supervisor"], own) :
+    for role, own in { head = ["controller", "accounting", "enrol", "drain", "home", "volume", "hold_queue"], compute = [] } : role => {
+      for name in concat(["setup", "machine", "supervisor", "rejoin"], own) :
       "/etc/hpc/${name}.sh" => file("${path.module}/node/${name}.sh")
     }
   }
