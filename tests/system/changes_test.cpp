@@ -146,7 +146,7 @@ private Q_SLOTS:
                    QRegularExpression("NodeCnt=1 .* Flags= "));
         must({"reservation", "delete", "c", "one", "--yes"});
         asRoot("c", "test ! -e /old-disk", "simpl-compute-1");
-        QCOMPARE(must({"ssh", "c", "--", "srun cat kept"}), "mine");
+        QCOMPARE(must({"ssh", "c", "--", "srun -t 1 cat kept"}), "mine");
     }
 
     void afterARebootItIsStoppedAndRecoversWithItsHome()
@@ -157,7 +157,7 @@ private Q_SLOTS:
         VERIFY_HAS(must({"nodes", "c"}, 1), "hpcdeck recover c");
         must({"recover", "c", "--yes"});
         QCOMPARE(statusName("c"), "ready");
-        QCOMPARE(m_box.openSsh("c", m_password, "srun cat kept").out, "mine");
+        QCOMPARE(m_box.openSsh("c", m_password, "srun -t 1 cat kept").out, "mine");
     }
 
     void aRecreatedHeadGetsThePasswordAgain()
@@ -166,7 +166,7 @@ private Q_SLOTS:
         must({"node", "replace", "c", "simpl-head", "--yes"}, 2);
         must({"node", "replace", "c", "simpl-head", "--yes", "--consent", "replace-head"});
         QVERIFY(headInstance() != head);
-        QCOMPARE(m_box.openSsh("c", m_password, "srun cat kept").out, "mine");
+        QCOMPARE(m_box.openSsh("c", m_password, "srun -t 1 cat kept").out, "mine");
     }
 
     void aDestroyNamesTheJobsAndDoesNotWait()

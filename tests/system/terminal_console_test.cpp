@@ -125,8 +125,8 @@ private Q_SLOTS:
     void theViewsOfATabFollowEachOther()
     {
         press("\t", "There is no reservation");
-        press("\t", "no accounts here");
-        press("\t", "no QOS or accounts here");
+        press("\t", "5 associations");
+        press("\t", "normal");
         press("\t", "Last cycle");
         press("\t", "REQUESTS");
         press("/simpl_user\r", "1 of");

@@ -63,9 +63,7 @@ private Q_SLOTS:
                                                    {"cluster_cidr", "nonsense"},
                                                    {"cluster_cidr", "::/24"},
                                                    {"name_prefix", "A_b"},
-                                                   {"requester_unique_id", "../x"},
-                                                   {"gateway_model", "huge"},
-                                                   {"vlan_id", 9000}}) {
+                                                   {"requester_unique_id", "../x"}}) {
             QCOMPARE(faultyInputs({{input, value}}), QStringList(input));
         }
     }

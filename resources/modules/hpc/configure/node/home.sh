@@ -69,18 +69,28 @@ keep_on_volume() {
     # A package's account has another uid on another image.
     chown -R --reference="$folder" "$kept"
   fi
-  [ "$1" != queue ] || give_up_controllers_disk
   rm -rf "$folder.old"
   [ ! -d "$folder" ] || mv "$folder" "$folder.old"
   ln -s "$kept" "$folder"
   rm -rf "$folder.old"
 }
 
+# The queue is first copied to the folder that its disk hides, so that it is there after a power cut too.
 give_up_controllers_disk() {
-  mountpoint -q /var/lib/slurm/slurmctld || return 0
-  sed -i '\|^/var/lib/slurm/slurmctld.img |d' /etc/fstab
-  umount /var/lib/slurm/slurmctld
-  rm /var/lib/slurm/slurmctld.img
+  local state=/var/lib/slurm/slurmctld hidden=/run/hpc-hidden
+  [ -e $state.img ] || return 0
+  if mountpoint -q $state; then
+    mkdir -p $hidden
+    mountpoint -q $hidden || mount --bind /var/lib/slurm $hidden
+    find $hidden/slurmctld -mindepth 1 -delete
+    cp -a $state/. $hidden/slurmctld
+    umount $hidden
+    sync --file-system /var/lib/slurm
+  fi
+  sed -i "\|^$state.img |d" /etc/fstab && sync /etc/fstab
+  ! mountpoint -q $state || umount $state
+  systemctl daemon-reload
+  rm $state.img
 }
 
 stop_daemons() {
@@ -116,6 +126,7 @@ take_volume() {
   keep_on_volume slurm /etc/slurm
   [ ! -x /usr/sbin/mariadbd ] || keep_on_volume database "$(database_folder)"
   [ "$VIRTUAL_MACHINES" = false ] || keep_on_volume nfs /var/lib/nfs/nfsdcld
+  give_up_controllers_disk
   keep_on_volume queue /var/lib/slurm/slurmctld
   for uid in 2000 2001; do mkhomedir_helper "$(id -un $uid)" 0027; done
   is_new || mark_home_as_own

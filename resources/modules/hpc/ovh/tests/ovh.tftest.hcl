@@ -46,6 +46,15 @@ run "refuses_an_unknown_flavor" {
   expect_failures = [terraform_data.checks]
 }
 
+run "refuses_a_vlan_and_a_gateway_that_cannot_be" {
+  command = plan
+  variables {
+    vlan_id       = 9000
+    gateway_model = "huge"
+  }
+  expect_failures = [var.vlan_id, var.gateway_model]
+}
+
 run "refuses_an_unknown_image" {
   command = plan
   variables {
