@@ -1,6 +1,7 @@
 #include "services/slurm/health.h"
 
 #include "services/core/text.h"
+#include "services/slurm/cloud_refusal.h"
 #include "services/slurm/host_list.h"
 #include "services/slurm/queries/essential.h"
 #include "services/slurm/waiting.h"
@@ -24,6 +25,9 @@ QString causeOf(const QString& reason)
 
 QString adviceForReason(const QString& reason)
 {
+    if (const std::optional<CloudRefusal> refusal = cloudRefusalIn(reason)) {
+        return refusal->advice;
+    }
     static const QList<std::pair<QString, QString>> known{
         {"kill task failed",
          "A process could not be killed, most often as it hangs on a file system. Reboot the nodes."},
@@ -59,7 +63,8 @@ std::optional<Finding> faultOf(const Node& node)
     }
     const bool silent =
         node.has("NOT_RESPONDING") || node.state == u"UNKNOWN" || node.reason == u"Not responding";
-    if (node.condition == Condition::Down && silent) {
+    // A node that the cloud has not started cannot answer.
+    if (node.condition == Condition::Down && silent && !cloudRefusalIn(node.reason)) {
         const bool hasOwnReason = !node.reason.isEmpty() && node.reason != u"Not responding";
         return Finding{Severity::Critical,
                        {},

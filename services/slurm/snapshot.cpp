@@ -2,6 +2,7 @@
 
 #include "services/core/error.h"
 #include "services/core/text.h"
+#include "services/slurm/cloud_refusal.h"
 #include "services/slurm/host_list.h"
 #include "services/slurm/queries/essential.h"
 #include "services/slurm/queries/privacy.h"
@@ -12,12 +13,28 @@
 namespace hpcdeck::slurm {
 namespace {
 
+// Of the first cause, as a partition's nodes are mostly of one type.
+QString sentenceAboutRefused(const QList<const Node*>& nodes)
+{
+    std::optional<CloudRefusal> first;
+    QStringList names;
+    for (const Node* node : nodes) {
+        const std::optional<CloudRefusal> refusal = cloudRefusalIn(node->reason);
+        first = first ? first : refusal;
+        if (refusal && first && refusal->cause == first->cause) {
+            names << node->name;
+        }
+    }
+    return first ? first->sentenceAbout(briefHostList(names)) : QString();
+}
+
 void addUpNodes(const QList<Node>& nodes, const QHash<QString, Partition*>& named, Usage& usage)
 {
     struct Members {
         int nodes = 0;
         qint64 cpus = 0;
         std::string_view lastStart;
+        QList<const Node*> down;
     };
     QHash<Partition*, Members> seen;
     for (const Node& node : nodes) {
@@ -35,6 +52,9 @@ void addUpNodes(const QList<Node>& nodes, const QHash<QString, Partition*>& name
                 ++members.nodes;
                 members.cpus += node.cpus;
                 members.lastStart = std::max(members.lastStart, viewOf(node.slurmdStarted));
+                if (node.condition == Condition::Down) {
+                    members.down << &node;
+                }
             }
         }
     }
@@ -44,6 +64,7 @@ void addUpNodes(const QList<Node>& nodes, const QHash<QString, Partition*>& name
             it.key()->cpus = static_cast<int>(std::min<qint64>(it->cpus, INT_MAX));
         }
         it.key()->lastJoined = slurmTime(it->lastStart);
+        it.key()->cloudRefusal = sentenceAboutRefused(it->down);
     }
 }
 

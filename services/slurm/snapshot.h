@@ -82,6 +82,7 @@ struct Partition {
     qint64 gpus = 0;
     qint64 gpusAllocated = 0;
     int nodesOutOfService = 0;
+    QString cloudRefusal; // A sentence, where its cloud has refused to start nodes.
     QDateTime lastJoined; // When a slurmd of it last started.
     qint64 pendingJobs = 0;
     qint64 pendingCpus = 0;

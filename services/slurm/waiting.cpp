@@ -102,6 +102,18 @@ QString sizeRuleOf(const Partition* partition, int nodes)
     return "which its partition does not allow";
 }
 
+// After a blank. Empty where no node of the job's partitions is refused.
+QString cloudRefusalFor(const Job& job, const Snapshot& snapshot)
+{
+    for (const QString& name : job.partition.split(',')) {
+        const Partition* partition = snapshot.partition(name);
+        if (partition != nullptr && !partition->cloudRefusal.isEmpty()) {
+            return ' ' + partition->cloudRefusal;
+        }
+    }
+    return {};
+}
+
 // For some reasons squeue prints a sentence in place of the word.
 QString wordFor(const QString& reason)
 {
@@ -146,7 +158,7 @@ Waiting whyWaiting(const Job& job, const Snapshot& snapshot)
     if (job.reason.startsWith("ReqNodeNotAvail") || job.reason.startsWith("Nodes required for job")) {
         return {job.reason.contains("maintenance")
                     ? "It would not end before a maintenance reservation starts."
-                    : "Nodes that it needs are down, drained or reserved."};
+                    : "Nodes that it needs are down, drained or reserved." + cloudRefusalFor(job, snapshot)};
     }
     if (job.reason.contains("requeued held") || job.reason.contains("requeued in held")) {
         return {"It was requeued on hold, and waits until someone releases it."};
@@ -154,6 +166,9 @@ Waiting whyWaiting(const Job& job, const Snapshot& snapshot)
     Waiting waiting = plainReasons().value(wordFor(job.reason));
     if (waiting.text.isEmpty()) {
         waiting = accountingLimit(job.reason).value_or(Waiting{"Slurm says: " + job.reason + '.'});
+    }
+    if (job.reason == u"Resources" || job.reason == u"NodeDown") {
+        waiting.text += cloudRefusalFor(job, snapshot);
     }
     if (job.start.isValid() && job.start > snapshot.clusterTime && !waiting.isHopeless) {
         waiting.text +=

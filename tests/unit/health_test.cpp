@@ -105,6 +105,52 @@ private Q_SLOTS:
         QVERIFY(isHopeless("PartitionNodeLimit", "10:59:00", "TotalNodes=4 TotalCPUs=32 MinNodes=2"));
     }
 
+    void aCloudsRefusalIsToldToTheJobAndTheOperator_data()
+    {
+        QTest::addColumn<QString>("reason");
+        QTest::addColumn<QString>("told");
+        QTest::addColumn<QString>("advice");
+        QTest::newRow("AWS, capacity") << "(Code:InsufficientInstanceCapacity)Failure when resuming nodes"
+                                       << "has no capacity for n[1-2] (InsufficientInstanceCapacity)."
+                                       << "no free machine";
+        QTest::newRow("AWS, quota")
+            << "(Code:VcpuLimitExceeded)Temporarily disabling node due to insufficient capacity"
+            << "has no quota left for n[1-2] (VcpuLimitExceeded)."
+            << "quota is used up";
+        QTest::newRow("AWS, too many requests") << "(Code:RequestLimitExceeded)Failure when resuming nodes"
+                                                << "has refused the order for n[1-2] (RequestLimitExceeded)."
+                                                << "ResumeProgram";
+        QTest::newRow("Google, capacity") << "GCP Error: ZONE_RESOURCE_POOL_EXHAUSTED: The zone is full"
+                                          << "has no capacity for n[1-2] (ZONE_RESOURCE_POOL_EXHAUSTED)."
+                                          << "no free machine";
+        QTest::newRow("Google, quota") << "GCP Error: Quota 'C2_CPUS' exceeded. Limit: 8.0"
+                                       << "has no quota left for n[1-2]."
+                                       << "quota is used up";
+        QTest::newRow("an operator's own") << "no capacity in the rack"
+                                           << "down, drained or reserved."
+                                           << "cannot reach slurmd";
+    }
+
+    void aCloudsRefusalIsToldToTheJobAndTheOperator()
+    {
+        QFETCH(QString, reason);
+        QFETCH(QString, told);
+        QFETCH(QString, advice);
+        const QByteArrayList down{"State=DOWN+CLOUD+POWERED_DOWN+NOT_RESPONDING",
+                                  "Reason=" + reason.toUtf8()};
+        const slurm::SharedSnapshot snapshot =
+            snapshotOf(nodeText("n1", down) + nodeText("n2", down) + nodeText("n3"),
+                       jobText("1", "PENDING", "ReqNodeNotAvail") + jobText("2", "PENDING", "JobHeldUser"),
+                       "PartitionName=main State=UP\n");
+        const QString why = slurm::whyWaiting(snapshot->jobs[0], *snapshot).text;
+        QVERIFY2(why.endsWith(told), qPrintable(why));
+        QVERIFY(!slurm::whyWaiting(snapshot->jobs[1], *snapshot).text.contains("cloud"));
+        const QList<Finding> findings = slurm::diagnose(*snapshot);
+        const auto ofNodes = std::ranges::find(findings, "n[1-2]", &Finding::subject);
+        QVERIFY(ofNodes != findings.end());
+        VERIFY_HAS(ofNodes->advice, advice);
+    }
+
     void explainsWhyAJobWaits()
     {
         const auto why = [](const QByteArray& reason) {

@@ -74,6 +74,17 @@ QString groupOf(const slurm::Node& node)
     return {};
 }
 
+QLatin1String powerOf(const slurm::Node& node)
+{
+    if (node.has("POWERING_UP")) {
+        return QLatin1String("starting");
+    }
+    if (node.has("POWERING_DOWN")) {
+        return QLatin1String("stopping");
+    }
+    return QLatin1String(node.has("POWERED_DOWN") || node.state == u"FUTURE" ? "off" : "on");
+}
+
 QJsonObject nodeJson(const slurm::Node& node)
 {
     using Key = QLatin1String;
@@ -91,6 +102,7 @@ QJsonObject nodeJson(const slurm::Node& node)
     json.insert(Key("memory_mb"), orNull(node.memoryMb));
     json.insert(Key("name"), node.name);
     json.insert(Key("partitions"), QJsonArray::fromStringList(node.partitions));
+    json.insert(Key("power"), powerOf(node));
     json.insert(Key("reason"), orNull(node.reason));
     json.insert(Key("reason_at"), node.reasonAt.isValid() ? orNull(node.reasonAt) : QJsonValue());
     json.insert(Key("reason_by"), orNull(node.reasonBy));
