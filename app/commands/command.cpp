@@ -30,7 +30,7 @@ bool isRequired(const QString& names)
 QStringList consentNames()
 {
     return {"replace-head",     "destroy-cloud", "local-state",  "strays-deleted", "forget-missing",
-            "delete-leftovers", "cancel-jobs",   "show-secrets", "clear-state"};
+            "delete-leftovers", "cancel-jobs",   "show-secrets", "clear-state",    "wipe-disks"};
 }
 
 void addVerboseFlag(CLI::App& command)

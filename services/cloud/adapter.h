@@ -108,8 +108,9 @@ public:
     // Its power.
 
     virtual Instance instance(const QString& id) = 0;
-    virtual void switchOn(const Instance& instance) = 0;
-    virtual void switchOff(const Instance& instance) = 0;
+    // These two return false where the cloud is still busy with the instance, and has not taken the order.
+    virtual bool switchOn(const Instance& instance) = 0;
+    virtual bool switchOff(const Instance& instance) = 0;
 };
 
 } // namespace hpcdeck::cloud

@@ -6,6 +6,12 @@
 
 namespace hpcdeck::cloud {
 
+// The instances that an order to stop or start has not moved.
+struct Switched {
+    QStringList deleted; // Their ids.
+    QStringList stuck;   // A sentence about each.
+};
+
 // One account's project in any cloud that has an adapter. Its parts are in offers.cpp, quota.cpp,
 // inventory.cpp and power.cpp. Each call may wait for the network. One thread uses it.
 class Project {
@@ -42,9 +48,10 @@ public:
     void remove(const QList<Resource>& resources);
     void renameVolume(const Resource& volume, const QString& name);
 
-    // These take the ids of instances, wait until all are in that state, and return those that do not exist.
-    QStringList stopInstances(const QStringList& ids) { return bringInstancesTo(Instance::Power::Off, ids); }
-    QStringList startInstances(const QStringList& ids) { return bringInstancesTo(Instance::Power::On, ids); }
+    // Waits until each is on or off, or cannot be. An order that has no effect is given again after
+    // `patience`, which doubles each time.
+    Switched bringInstancesTo(Instance::Power goal, QStringList ids,
+                              std::chrono::milliseconds patience = std::chrono::seconds(10));
 
 private:
     void requireRegion(const QString& region);
@@ -52,7 +59,6 @@ private:
     Flavor flavorOf(const store::NodeGroup& group, const store::ClusterSpec& spec);
     Price requirePrice(const std::optional<Price>& price, const QString& what) const;
     void await(const QString& what, const std::function<bool()>& isDone) const;
-    QStringList bringInstancesTo(Instance::Power goal, QStringList ids);
 
     const Cloud& m_cloud;
     std::unique_ptr<Adapter> m_adapter;

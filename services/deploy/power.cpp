@@ -9,6 +9,7 @@
 #include "services/deploy/provision.h"
 #include "services/deploy/readiness.h"
 #include "services/deploy/running_jobs.h"
+#include "services/slurm/host_list.h"
 
 namespace hpcdeck::deploy {
 namespace {
@@ -130,6 +131,61 @@ void awaitDatabase(const Operation& operation)
     }
 }
 
+void requireConsentToWipe(const cloud::Cloud& cloud, const Operation& operation)
+{
+    const QRegularExpression wiped(QRegularExpression::anchoredPattern(cloud.flavorsWipedByStop));
+    const auto isWiped = [&](const store::NodeGroup& group) {
+        return !group.flavor.isEmpty() && group.flavor.contains(wiped);
+    };
+    const store::ClusterSpec spec = CloudOrder::of(operation.cluster).spec;
+    QStringList nodes = isWiped(spec.head) ? QStringList(spec.head.name) : QStringList();
+    for (const store::NodeGroup& group : spec.groups) {
+        if (isWiped(group)) {
+            nodes << group.nodes;
+        }
+    }
+    if (!nodes.isEmpty()) {
+        operation.progress.require(
+            {.kind = Question::Kind::Consent,
+             .title = "Wipe the local disks of " + slurm::briefHostList(nodes) + '?',
+             .detail = cloud.title +
+                       " wipes the NVMe disks of that flavor at a stop. /home and the system disk are kept.",
+             .consent = "wipe-disks"});
+    }
+}
+
+// One that cannot be stopped keeps no other running.
+void stopInstances(const Instances& instances, const Operation& operation)
+{
+    using enum cloud::Instance::Power;
+    // They need the head's /home to shut down.
+    operation.progress.step("Stopping " + counted(instances.computeNodes.size(), "compute node"));
+    QStringList stuck = instances.api->bringInstancesTo(Off, instances.computeNodes).stuck;
+    operation.progress.step("Stopping the head");
+    stuck << instances.api->bringInstancesTo(Off, instances.head).stuck;
+    if (!stuck.isEmpty()) {
+        throw Error(counted(stuck.size(), "instance") + " could not be stopped, and may still be billed.",
+                    stuck.join(' ') + " All others are stopped.",
+                    "Repair or delete it in the cloud's console, and run `hpcdeck stop " +
+                        operation.cluster.name + "` again.");
+    }
+}
+
+// False where one of them has been deleted.
+bool startInstances(const Instances& instances, const Operation& operation)
+{
+    operation.progress.step("Starting the instances");
+    const cloud::Switched switched =
+        instances.api->bringInstancesTo(cloud::Instance::Power::On, instances.head + instances.computeNodes);
+    if (!switched.stuck.isEmpty()) {
+        const QString name = operation.cluster.name;
+        throw Error(counted(switched.stuck.size(), "instance") + " did not start.",
+                    switched.stuck.join(' ') + " All others run, and are billed.",
+                    "Run `hpcdeck start " + name + "` again later, or `hpcdeck stop " + name + "`.");
+    }
+    return switched.deleted.isEmpty() && !instances.head.isEmpty();
+}
+
 } // namespace
 
 void reviewStop(Operation& operation, const QString& busyNodes)
@@ -138,7 +194,8 @@ void reviewStop(Operation& operation, const QString& busyNodes)
     QStringList detail{"The head and " +
                        counted(cluster.deployment.spec.computeNodes().size(), "compute node") +
                        " stop, and nobody can log in. /home and the queue are kept."};
-    if (const std::unique_ptr<cloud::Project> api = apiOf(operation)) {
+    const std::unique_ptr<cloud::Project> api = apiOf(operation);
+    if (api) {
         detail << api->cloud().billedWhileStopped;
     }
     if (const store::ListPrice& price = cluster.deployment.price; !price.currency.isEmpty()) {
@@ -147,6 +204,9 @@ void reviewStop(Operation& operation, const QString& busyNodes)
     const QStringList warnings = warningOfRunningJobs(cluster, {}, fateOfJobs(busyNodes), operation);
     operation.progress.require(
         {.title = "Stop " + cluster.name + '?', .detail = detail.join('\n'), .warnings = warnings});
+    if (api) {
+        requireConsentToWipe(api->cloud(), operation);
+    }
 }
 
 void stopNodes(Operation& operation, const QString& busyNodes)
@@ -167,11 +227,7 @@ void stopNodes(Operation& operation, const QString& busyNodes)
     cluster.deployment.stopped = true;
     operation.save();
     if (instances.api) {
-        // They need the head's /home to shut down.
-        operation.progress.step("Stopping " + counted(instances.computeNodes.size(), "compute node"));
-        instances.api->stopInstances(instances.computeNodes);
-        operation.progress.step("Stopping the head");
-        instances.api->stopInstances(instances.head);
+        stopInstances(instances, operation);
     }
     local::LocalNodes(cluster).stop(operation.progress);
     operation.finish();
@@ -183,12 +239,8 @@ bool startWhatWasStopped(Operation& operation)
     const Instances instances = instancesOf(operation);
     cluster.deployment.stopped = false;
     operation.begin({Work::Start});
-    if (instances.api) {
-        operation.progress.step("Starting the instances");
-        const QStringList deleted = instances.api->startInstances(instances.head + instances.computeNodes);
-        if (!deleted.isEmpty() || instances.head.isEmpty()) {
-            return false;
-        }
+    if (instances.api && !startInstances(instances, operation)) {
+        return false;
     }
     local::LocalNodes(cluster).start(operation.progress);
     if (!local::LocalNodes(cluster).lostParts().isEmpty()) {

@@ -28,7 +28,10 @@ Cost costOf(const Cluster& cluster, Services& services, Progress& progress)
         const store::ListPrice price = project->priceOf(order.spec, order.inputs);
         const Cluster priced =
             services.store.update(cluster.name, [&](Cluster& stored) { stored.deployment.price = price; });
-        const QString note = priced.deployment.stopped ? "It is stopped. Its snapshots are not counted." : "";
+        QString note = priced.deployment.stopped ? "It is stopped. Its snapshots are not counted." : "";
+        if (priced.pending.work == Work::Stop) {
+            note = "Its stop is unfinished, so all its instances are counted.";
+        }
         return {cluster.name, lastKnownPrice(priced), note};
     } catch (const Error& error) {
         progress.throwIfCancelled();
@@ -42,7 +45,8 @@ std::optional<cloud::Price> lastKnownPrice(const Cluster& cluster)
     if (price.currency.isEmpty()) {
         return std::nullopt;
     }
-    return cloud::Price{cluster.deployment.stopped ? price.stopped : price.running, price.currency};
+    const bool isStopped = cluster.deployment.stopped && cluster.pending.work != Work::Stop;
+    return cloud::Price{isStopped ? price.stopped : price.running, price.currency};
 }
 
 QList<cloud::Price> totalsOf(const QList<cloud::Price>& prices)

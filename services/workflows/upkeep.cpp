@@ -74,7 +74,9 @@ bool Upkeep::attempt(const Cluster& cluster, const QString& kind, const QString&
                      const std::function<void(Progress&)>& work)
 {
     const bool isWaiting = m_failures.contains(kind) && !m_failures[kind].retry.hasExpired();
-    if (isWaiting || cluster.pending || cluster::statusOf(cluster) == cluster::Status::Busy) {
+    const bool finishesStop = kind == "stop-failed" && cluster.pending.work == Work::Stop;
+    if (isWaiting || (cluster.pending && !finishesStop) ||
+        cluster::statusOf(cluster) == cluster::Status::Busy) {
         return false;
     }
     static std::counting_semaphore<> turns(3);
@@ -100,7 +102,8 @@ bool Upkeep::stopIfExpired(const Cluster& cluster)
 {
     const QDateTime now = QDateTime::currentDateTimeUtc();
     const QDateTime expiry = cluster.expiry();
-    if (!expiry.isValid() || expiry > now || !cluster::can(cluster, cluster::Ability::Stop)) {
+    const bool canStop = cluster::can(cluster, cluster::Ability::Stop) || cluster.pending.work == Work::Stop;
+    if (!expiry.isValid() || expiry > now || !canStop) {
         m_failures.remove("stop-failed");
         if (cluster.preferences.isDrainedForExpiry) {
             attempt(cluster, "resume-failed", "Resuming its nodes, as it no longer expires", false,

@@ -16,6 +16,19 @@ class OvhFaultsTest : public QObject {
         cloud().steer("remove", QJsonObject{{"id", cloud().idOf(kind, nameEnd)}});
     }
 
+    void expire()
+    {
+        m_box.value().services().store.update(
+            "c", [](Cluster& cluster) { cluster.preferences.expires = "2020-01-01T00:00:00Z"; });
+    }
+
+    // All that the watch says.
+    static QString lookOnce()
+    {
+        const Output output = cli({"watch", "--once"});
+        return output.out + output.err;
+    }
+
 private Q_SLOTS:
     void init() { m_cloud.emplace(m_box.emplace(), "light").addAccount("prod"); }
 
@@ -83,6 +96,37 @@ private Q_SLOTS:
         deleteInConsole("instance", "-head");
         deleteInConsole("volume");
         VERIFY_HAS(must({"recover", "c", "--yes"}, 2), "Its volume with /home cannot be found");
+        requireDestroyLeavesNothing(cloud());
+    }
+
+    void anExpiryStopsWhatItCanAndIsTriedAgain()
+    {
+        must(createOnOvh());
+        const QString node = cloud().idOf("instance", "-compute-1");
+        cloud().steer("status", QJsonObject{{"id", node}, {"status", "ERROR"}});
+        expire();
+        VERIFY_HAS(lookOnce(), "-compute-1 has the status ERROR");
+        QCOMPARE(cloud().bill(), QStringList({"floating_ip", "gateway", "instance", "volume"}));
+        QCOMPARE(json({"cost", "c"})[0]["per_hour"], 0.135);
+
+        cloud().steer("status", QJsonObject{{"id", node}, {"status", "ACTIVE"}});
+        VERIFY_HAS(lookOnce(), "has expired, and is stopped");
+        QCOMPARE(cloud().bill(), QStringList({"floating_ip", "gateway", "volume"}));
+        requireDestroyLeavesNothing(cloud());
+    }
+
+    void localDisksAreWipedOnlyOnConsent()
+    {
+        Command create = createOnOvh();
+        create.arguments << "--var"
+                         << "compute_flavor=t1-180";
+        must(create);
+        VERIFY_HAS(must({"stop", "c", "--yes"}, 2), "--consent wipe-disks");
+        expire();
+        VERIFY_HAS(lookOnce(), "Stopping it at its expiry has failed");
+        QVERIFY(!cloud().wasCalled("/shelve$"));
+        must({"stop", "c", "--yes", "--consent", "wipe-disks"});
+        QCOMPARE(cloud().bill(), QStringList({"floating_ip", "gateway", "volume"}));
         requireDestroyLeavesNothing(cloud());
     }
 

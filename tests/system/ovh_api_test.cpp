@@ -37,6 +37,27 @@ class OvhApiTest : public QObject {
         return must(words, exitCode);
     }
 
+    QString addInstance(const QString& name, const QString& status)
+    {
+        cloud().steer("add", QJsonObject{{"kind", "instance"},
+                                         {"name", name},
+                                         {"region", "GRA11"},
+                                         {"flavor", "b3-8"},
+                                         {"image", "i"},
+                                         {"key", "k"},
+                                         {"address", "10.0.0.60"}});
+        QString id = cloud().idOf("instance", name);
+        cloud().steer("status", QJsonObject{{"id", id}, {"status", status}});
+        return id;
+    }
+
+    cloud::Switched bringTo(cloud::Instance::Power goal, const QStringList& ids)
+    {
+        Progress unheard;
+        return cloud::requireApi(m_box.services().vault(), "ovh", "prod", unheard)
+            ->bringInstancesTo(goal, ids, std::chrono::milliseconds(10));
+    }
+
 private Q_SLOTS:
     void init()
     {
@@ -208,6 +229,30 @@ private Q_SLOTS:
         VERIFY_HAS(must({"home", "list"}, 1), "prod could not be asked");
         must({"home", "delete", "lab", "--yes", "--consent", "destroy-cloud"});
         QCOMPARE(cloud().resources(), QStringList());
+    }
+
+    void anInstanceInErrorKeepsNoOtherRunning()
+    {
+        const QStringList ids{addInstance("broken", "ERROR"), addInstance("sound", "ACTIVE"), "gone"};
+        const cloud::Switched switched = bringTo(cloud::Instance::Power::Off, ids);
+        QCOMPARE(switched.stuck, QStringList("broken has the status ERROR."));
+        QCOMPARE(switched.deleted, QStringList("gone"));
+        QCOMPARE(cloud().bill(), QStringList("instance"));
+    }
+
+    void aStartThatIsRefusedOrDroppedIsOrderedAgain()
+    {
+        using enum cloud::Instance::Power;
+        const QString id = addInstance("node", "SHELVED_OFFLOADED");
+        cloud().fail({{"call", "/unshelve$"}, {"status", 409}, {"times", 9}});
+        cloud().set({{"starts_without_host", 2}});
+        QCOMPARE(bringTo(On, {id}).stuck, QStringList());
+        QCOMPARE(cloud().bill(), QStringList("instance"));
+
+        QCOMPARE(bringTo(Off, {id}).stuck, QStringList());
+        cloud().set({{"starts_without_host", 99}});
+        VERIFY_HAS(bringTo(On, {id}).stuck.join(' '), "no capacity");
+        QCOMPARE(cloud().bill(), QStringList());
     }
 
     void leftoversGoOnlyOnConsentAndNothingElseDoes()

@@ -28,8 +28,8 @@ public:
     void renameVolume(const Resource& volume, const QString& name) override;
 
     Instance instance(const QString& id) override;
-    void switchOn(const Instance& instance) override;
-    void switchOff(const Instance& instance) override;
+    bool switchOn(const Instance& instance) override;
+    bool switchOff(const Instance& instance) override;
 
 private:
     // The paths of the project in the two versions of the API.

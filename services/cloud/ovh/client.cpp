@@ -240,12 +240,13 @@ QJsonValue OvhClient::getPublic(const QString& path)
     return reply.body;
 }
 
-void OvhClient::order(const QString& path)
+bool OvhClient::order(const QString& path)
 {
     const Reply reply = send({"POST", urlOf(path)});
     if (reply.status >= 300 && reply.status != 409) {
         throw refusal("POST", path, reply);
     }
+    return reply.status != 409;
 }
 
 void OvhClient::put(const QString& path, const QJsonObject& body)

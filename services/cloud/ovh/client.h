@@ -25,8 +25,8 @@ public:
     // Every page of it.
     QJsonArray list(const QString& path);
     QJsonValue getPublic(const QString& path);
-    // A POST with no body, which asks for a change of state. One that is under way already is no error.
-    void order(const QString& path);
+    // A POST with no body, which asks for a change of state. False where another change is under way.
+    bool order(const QString& path);
     void put(const QString& path, const QJsonObject& body);
     // What is gone already is no error.
     void remove(const QString& path);

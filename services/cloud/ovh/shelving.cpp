@@ -23,16 +23,16 @@ Instance OvhAdapter::instance(const QString& id)
     return {id, found["name"].toString(), status, powers.value(status, Changing)};
 }
 
-void OvhAdapter::switchOn(const Instance& instance)
+bool OvhAdapter::switchOn(const Instance& instance)
 {
-    m_client.order(instancePath(instance.id) +
-                   (instance.power == Instance::Power::Off ? "/unshelve" : "/start"));
+    return m_client.order(instancePath(instance.id) +
+                          (instance.power == Instance::Power::Off ? "/unshelve" : "/start"));
 }
 
 // An instance that is merely shut off is billed in full.
-void OvhAdapter::switchOff(const Instance& instance)
+bool OvhAdapter::switchOff(const Instance& instance)
 {
-    m_client.order(instancePath(instance.id) + "/shelve");
+    return m_client.order(instancePath(instance.id) + "/shelve");
 }
 
 } // namespace hpcdeck::cloud

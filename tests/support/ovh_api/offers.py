@@ -17,6 +17,7 @@ FLAVORS = {
     "b3-8": (2, 8, 0, 0.05),
     "b3-128": (32, 128, 0, 0.8),
     "l4-90": (22, 90, 1, 0.75),
+    "t1-180": (32, 180, 4, 2.8),
     # OVH has no such flavor. It is one with a GPU that is small enough to emulate.
     "t0-2": (2, 2, 1, 0.04),
 }

@@ -51,6 +51,7 @@ class Project:
         self.settings = {
             "seconds": 1.0,  # That it takes to build or delete anything.
             "vrack": True,
+            "starts_without_host": 0,  # So many orders to unshelve are taken, and then find no free host.
             "image_edition": 1,
             "vendor_data": "",  # A script that virtual machines run before their user data's commands.
             "max_cores": 34,

@@ -349,6 +349,9 @@ def shelve_instance(project, given, instance):
 @route("POST", V1 + "/instance/{}/unshelve")
 def unshelve_instance(project, given, instance):
     shelved = require_power(project.find("instance", instance), "unshelve", "SHELVED_OFFLOADED")
+    if project.settings["starts_without_host"] > 0:
+        project.settings["starts_without_host"] -= 1
+        return
     project.operate(shelved, project.machines.power_on, "UNSHELVING", "ACTIVE")
 
 

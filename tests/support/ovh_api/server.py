@@ -7,6 +7,7 @@ Tests steer it under /stand-in, with no signature:
   POST /stand-in/faults      a list of {call, status, times, done, stall}; see Fault
   POST /stand-in/add         {kind, name, region, ...}, as if ordered in OVH's console
   POST /stand-in/remove      {id}, as if deleted there
+  POST /stand-in/status      {id, status}: what becomes of an instance, such as ERROR when its host fails
   POST /stand-in/machines    {kind, folder}: what runs the instances from now on; see machines.py
   POST /stand-in/boot        {name, flavor, address, cidr, user_data, public_address, volume}: an instance, without the API
   POST /stand-in/end         ends all machines
@@ -68,6 +69,8 @@ class Cloud:
             self.project.add(given.pop("kind"), given.pop("name"), given.pop("region"), given, []).ready_at = 0
         elif what == "remove":
             self.project.delete_in_console(given["id"])
+        elif what == "status":
+            self.project.resources[given["id"]].power = given["status"]
         elif what == "machines":
             self.project.machines = machines.KINDS[given["kind"]](Path(given["folder"]))
         elif what == "boot":
