@@ -73,9 +73,9 @@ private Q_SLOTS:
 
     void aCopyThatDiffersIsNotUsed()
     {
-        asRoot(
-            "c",
-            R"(printf '#!/bin/sh\n/bin/cp "$@" && rm -f /run/hpc-volume/*/data/link\n' | install /dev/stdin /usr/local/bin/cp)");
+        asRoot("c",
+               R"(printf '#!/bin/sh\n/bin/cp "$@" && rm -f /run/hpc-volume/*/data/link\n' |
+install /dev/stdin /usr/local/bin/cp)");
         VERIFY_HAS(must({"upgrade", "c", "--move-home", "--yes"}, 1), "The copy of /home differs");
         asRoot("c", "rm /usr/local/bin/cp");
         QCOMPARE(files(), m_files);

@@ -66,9 +66,9 @@ private Q_SLOTS:
     void aThirdGroupMovesNoNodeAndSharesAPartition()
     {
         const QString boot = bootOf("simpl-gpu-1");
-        change(
-            {R"(node_groups={gpu={count=1,cpus=4,memory_mb=4000,features=["l4"]},big={count=1}})",
-             R"(partitions={main={groups=["compute"],max_time="2d"},short={groups=["compute","big"],max_time="1h"}})"});
+        change({R"(node_groups={gpu={count=1,cpus=4,memory_mb=4000,features=["l4"]},big={count=1}})",
+                R"(partitions={main={groups=["compute"],max_time="2d"},)"
+                R"(short={groups=["compute","big"],max_time="1h"}})"});
         QCOMPARE(partitions(), "gpu infinite simpl-gpu-1;main* 2-00:00:00 simpl-compute-1;short 1:00:00 "
                                "simpl-big-1,simpl-compute-1");
         QCOMPARE(bootOf("simpl-gpu-1"), boot);

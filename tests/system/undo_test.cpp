@@ -144,7 +144,7 @@ private Q_SLOTS:
         const QString limit = must({"partition", "set", "c", "main", "max_time=35", "--dry-run"});
         VERIFY_HAS(limit, "1 waiting job could not start");
         VERIFY_HAS(limit, "partitions.sh keep main MaxTime");
-QVERIFY(!limit.contains("forgets this when it restarts"));
+        QVERIFY(!limit.contains("forgets this when it restarts"));
         QCOMPARE(
             json({"reservation", "create", "c", "soon", "start=10m", "duration=1h", "--dry-run"})["jobs"],
             QJsonArray({m_running}));

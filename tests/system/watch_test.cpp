@@ -243,8 +243,8 @@ private Q_SLOTS:
     void whatEndsAClusterIsFoundOnTheHead()
     {
         asRoot("c", "mkdir /run/own; mount --bind /home/.hpc /run/own; "
-"mount -t tmpfs -o size=2g,nr_inodes=150 tmpfs /home; cd /home; touch $(seq 100); "
-"mkdir .hpc; mount --bind /run/own .hpc");
+                    "mount -t tmpfs -o size=2g,nr_inodes=150 tmpfs /home; cd /home; touch $(seq 100); "
+                    "mkdir .hpc; mount --bind /run/own .hpc");
         QCOMPARE(problems(), QStringList("home-inodes"));
         asRoot("c", "mount -o remount,size=10m,nr_inodes=1m /home");
         QCOMPARE(problems(), QStringList("home-full"));

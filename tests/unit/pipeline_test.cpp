@@ -25,7 +25,8 @@ public:
   "mode": "managed", "change": {"after": {"input": {"version": %1, "deployment_id": "d",
     "spec": {"head": {"name": "h"}, "home_size_gb": %2, "groups": [{"name": "gpu", "nodes": ["g1"]}]},
     "node_addresses": {"g1": 254},
-    "addresses": {"head": "acme_server.front", "nodes": "acme_server.worker", "volume": "acme_disk.data"}}}}}],
+    "addresses": {"head": "acme_server.front", "nodes": "acme_server.worker",
+                  "volume": "acme_disk.data"}}}}}],
 "prior_state": {"values": {"root_module": {"resources": [
   {"address": "module.c.acme_server.front", "mode": "managed"},
   {"address": "module.c.acme_network.net", "mode": "managed"}]}}}})";
