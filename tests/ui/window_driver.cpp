@@ -9,6 +9,7 @@
 #include <QListWidget>
 #include <QMenu>
 #include <QPlainTextEdit>
+#include <QScrollArea>
 #include <QTabBar>
 #include <QTextEdit>
 
@@ -99,8 +100,13 @@ void WindowDriver::await(const std::function<bool()>& condition, const QString& 
     if (const QString folder = qEnvironmentVariable("HPCDECK_SCREENSHOTS"); !folder.isEmpty()) {
         static int count = 0;
         QTest::qWait(100);
-        m_window.grab().save(
-            QString("%1/%2.png").arg(makePrivateFolder(folder)).arg(++count, 3, 10, QChar('0')));
+        const QString stem = QString("%1/%2").arg(makePrivateFolder(folder)).arg(++count, 3, 10, QChar('0'));
+        m_window.grab().save(stem + ".png");
+        for (const QScrollArea* area : m_window.findChildren<QScrollArea*>()) {
+            if (area->isVisible() && area->widget() != nullptr && area->widget()->height() > area->height()) {
+                area->widget()->grab().save(stem + "-whole.png");
+            }
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 #include "services/core/yaml.h"
 
 #include <QDir>
+#include <QJsonArray>
 
 namespace hpcdeck::cloud {
 namespace {
