@@ -40,11 +40,11 @@ class OvhModuleTest : public QObject {
     static QString machines() { return "-target=module.hpc.ovh_cloud_project_instance.compute"; }
 
     // What a plan does in the cloud, each as "ACTION TYPE.NAME".
-    QString planned()
+    QString planned(const QStringList& targets = {machines()})
     {
         QStringList changes;
         for (const Change& change :
-             tofu::TofuEvents::of(plainTofu({"plan", "-json", machines()}).toUtf8()).changes) {
+             tofu::TofuEvents::of(plainTofu(QStringList{"plan", "-json"} + targets).toUtf8()).changes) {
             if (change.address.startsWith("module.hpc.ovh_")) {
                 changes << change.verb() + ' ' +
                                change.address.section('.', 2)
@@ -106,11 +106,53 @@ private Q_SLOTS:
         QCOMPARE(planned(), "add instance.compute, change storage_block_volume.home");
     }
 
+    void aNewFlavorOrImageReplacesTheMachinesThatHaveIt()
+    {
+        writeScript("GRA11", "head_flavor = \"d2-2\"");
+        QCOMPARE(planned(), "replace instance.head");
+        writeScript("GRA11", "compute_flavor = \"l4-90\"");
+        QCOMPARE(planned(), "replace instance.compute");
+        writeScript("GRA11", "image = \"Debian 13\"");
+        QCOMPARE(planned(), "replace instance.compute, replace instance.head");
+    }
+
+    void onlyANewVolumeIsAttachedAnew()
+    {
+        const QString attachment = "-target=module.hpc.terraform_data.attachment";
+        writeScript("GRA11");
+        plainTofu({"apply", "-auto-approve", attachment});
+        writeScript("GRA11", "home_size_gb = 200");
+        plainTofu({"apply", "-auto-approve", attachment, machines(),
+                   "-target=module.hpc.ovh_cloud_storage_block_volume.home"});
+        QVERIFY(!m_cloud.wasCalled("/detach$"));
+        QCOMPARE(planned(), "");
+
+        m_cloud.steer("remove", QJsonObject{{"id", m_cloud.idOf("volume")}});
+        QCOMPARE(planned(), "add storage_block_volume.home, replace instance.compute");
+        plainTofu({"apply", "-auto-approve", attachment, machines()});
+        QVERIFY(m_cloud.wasCalled(m_cloud.idOf("volume") + "/attach$"));
+    }
+
     void anAddressThatIsMadeAnewTakesOnlyTheHeadWithIt()
     {
-        writeScript("GRA11");
         m_cloud.steer("remove", QJsonObject{{"id", m_cloud.idOf("floating_ip")}});
         QCOMPARE(planned(), "add floating_ip.head, replace instance.head");
+    }
+
+    void theStateOfTheLastReleaseKeepsItsMachines()
+    {
+        plainTofu({"destroy", "-auto-approve"});
+        QVERIFY(QDir(m_box.path("root/hpc")).removeRecursively());
+        must(Command{"tar", {"--no-same-owner", "-xzf", fixture("hpc-0188c91.tar.gz")}, m_box.path("root")});
+        writeScript("GRA11");
+        plainTofu({"init"});
+        plainTofu({"apply", "-auto-approve", machines()});
+
+        QVERIFY(QDir(m_box.path("root/hpc")).removeRecursively());
+        copyFolder(fixture("../../resources/modules/hpc"), m_box.path("root/hpc"));
+        plainTofu({"init"});
+        const QString changes = planned({});
+        QVERIFY2(!changes.contains("instance"), qPrintable(changes));
     }
 };
 

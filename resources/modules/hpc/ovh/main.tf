@@ -35,7 +35,7 @@ module "configure" {
   flavor_sizes         = { for name, size in terraform_data.group_size : name => size.input }
   head_instance_id     = ovh_cloud_project_instance.head.id
   compute_instance_ids = { for name, node in ovh_cloud_project_instance.compute : name => node.id }
-  volume_id            = one(ovh_cloud_storage_block_volume.home[*].id)
+  volume_id            = one(terraform_data.volume_id[*].input)
   package_folders      = {}
   host                 = local.host
   port                 = local.port
@@ -69,7 +69,7 @@ resource "terraform_data" "place" {
 resource "terraform_data" "home_holder" {
   for_each = toset([module.configure.has_volume ? "volume" : "head"])
 
-  input = each.key == "head" ? ovh_cloud_project_instance.head.id : one(ovh_cloud_storage_block_volume.home[*].id)
+  input = each.key == "head" ? ovh_cloud_project_instance.head.id : one(terraform_data.volume_id[*].input)
 }
 
 resource "terraform_data" "head_identity" {
@@ -79,7 +79,7 @@ resource "terraform_data" "head_identity" {
 resource "terraform_data" "node_identity" {
   for_each = module.design.nodes
 
-  input = module.configure.identity[each.value.group]
+  input = [module.configure.identity[each.value.group], local.image_id_of[each.value.group]]
 }
 
 resource "ovh_cloud_project_network_private" "cluster" {
@@ -188,8 +188,9 @@ resource "ovh_cloud_project_instance" "head" {
 
   lifecycle {
     # A larger gateway is a new one, and must not take the head with it. User data is for first boot only.
-    ignore_changes       = [network, user_data]
-    replace_triggered_by = [terraform_data.place, terraform_data.head_identity]
+    ignore_changes = [network, user_data]
+    # The provider plans a new flavor or image as an update, which it then cannot apply.
+    replace_triggered_by = [terraform_data.place, terraform_data.head_identity, terraform_data.head_order, terraform_data.image]
   }
 }
 
@@ -229,6 +230,6 @@ resource "ovh_cloud_project_instance" "compute" {
 
   lifecycle {
     ignore_changes       = [user_data]
-    replace_triggered_by = [terraform_data.node_identity[each.key], terraform_data.home_holder]
+    replace_triggered_by = [terraform_data.node_identity[each.key], terraform_data.home_holder, terraform_data.compute_order[each.key]]
   }
 }

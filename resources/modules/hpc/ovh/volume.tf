@@ -33,13 +33,26 @@ resource "ovh_cloud_storage_block_volume" "home" {
   }
 }
 
+# The provider plans a volume's id as unknown at any update, which would detach it and replace the nodes.
+# Its zone is unknown only where the volume is made anew.
+resource "terraform_data" "volume_id" {
+  count = module.configure.has_volume ? 1 : 0
+
+  input            = ovh_cloud_storage_block_volume.home[0].id
+  triggers_replace = [ovh_cloud_storage_block_volume.home[0].availability_zone]
+
+  lifecycle {
+    ignore_changes = [input]
+  }
+}
+
 # The instance that takes user data cannot name a volume, so this goes through the API.
 resource "terraform_data" "attachment" {
   count = module.configure.has_volume ? 1 : 0
 
   triggers_replace = {
     PROJECT  = local.project
-    VOLUME   = ovh_cloud_storage_block_volume.home[0].id
+    VOLUME   = terraform_data.volume_id[0].input
     INSTANCE = ovh_cloud_project_instance.head.id
   }
 
