@@ -34,6 +34,10 @@ QStringList absentOf(const QStringList& nodes, const slurm::Snapshot& snapshot)
     return absent;
 }
 
+// Running jobs outlive it. A slurmd that is held back stays so.
+constexpr auto restartSlurmdScript =
+    "! pgrep -x slurmd || sudo -n setsid --wait service slurmd restart </dev/null";
+
 // One operation's wait.
 class Wait {
 public:
@@ -86,6 +90,7 @@ private:
         bringNodesUpToDate();
         const slurm::SharedSnapshot snapshot = m_slurm->snapshot(progress, {&slurm::queries::nodes()});
         const QStringList missing = absentOf(m_awaited, *snapshot);
+        remindOfForgottenNodes(missing, *snapshot);
         const QString advice = "`hpcdeck health " + m_cluster.name + " --check-nodes` looks for the cause.";
         if (!missing.isEmpty() && m_deadline.hasExpired()) {
             throw Error(QString("After %1, %2 not registered with Slurm: %3.")
@@ -102,6 +107,38 @@ private:
             progress.warn(slurm::briefHostList(others) + " does not respond in Slurm. " + advice);
         }
         return missing.isEmpty();
+    }
+
+    // A controller that is killed forgets the nodes that have just joined, and a slurmd registers only as it
+    // starts.
+    void remindOfForgottenNodes(const QStringList& missing, const slurm::Snapshot& snapshot)
+    {
+        if (!m_reminder) {
+            m_reminder.emplace(std::chrono::seconds(20));
+        }
+        if (!m_reminder->hasExpired() || !cluster::can(m_cluster, cluster::Ability::LogInAsAdmin)) {
+            return;
+        }
+        m_reminder->setRemainingTime(std::chrono::minutes(5));
+        for (const QString& node : missing) {
+            if (snapshot.node(node) == nullptr) {
+                restartSlurmd(node);
+            }
+        }
+    }
+
+    void restartSlurmd(const QString& node)
+    {
+        Progress& progress = m_operation.progress;
+        try {
+            ssh::Route route = cluster::routeTo(m_cluster, cluster::Role::Admin, m_operation.services);
+            route << cluster::nodeBehind(route.last(), m_cluster, node);
+            ssh::Keyring keyring(m_cluster.access.hostKeys);
+            ssh::Connection(route, keyring, progress).run(restartSlurmdScript, progress);
+        } catch (const Error& error) {
+            progress.throwIfCancelled();
+            progress.warn(node + " cannot be reached yet. " + error.sentence());
+        }
     }
 
     // A stop leaves them drained, and so does a wait for jobs that was killed.
@@ -132,6 +169,7 @@ private:
     Timeout m_timeout;
     QDeadlineTimer m_deadline;
     std::optional<slurm::Slurm> m_slurm;
+    std::optional<QDeadlineTimer> m_reminder; // It starts once the controller answers.
     bool m_mayBeBehind = true;
     QStringList m_tried;
 };

@@ -82,6 +82,15 @@ private Q_SLOTS:
                         readText(m_box.path("bob.pub")).section(' ', 1, 1) + " /etc/ssh/retired_keys");
     }
 
+    void aNodeThatACrashedControllerHasForgottenRegistersAgain()
+    {
+        asRoot("c", "service slurmctld stop; while pgrep -x slurmctld; do sleep 0.1; done; "
+                    "rm /var/lib/slurm/slurmctld/node_state*");
+        crash(m_box.cluster("c"), "nodes/simpl-head");
+        must({"recover", "c", "--yes"});
+        QCOMPARE(asConsumer("c", "srun hostname"), "simpl-compute-1");
+    }
+
     void aNewClusterTakesUpTheKeptHomeWithItsQueueHeld()
     {
         const QString running = asConsumer("c", "sbatch --parsable --wrap '[ -e again ] || sleep 9999'");
