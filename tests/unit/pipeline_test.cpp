@@ -86,7 +86,12 @@ private Q_SLOTS:
                             .deployment = deployment,
                             .vault = services.vault().settings()});
         Answers yes;
-        change(yes, {{"size", 1}});
+        const auto create = [&](deploy::Operation& operation) {
+            operation.useTofu(m_tofu);
+            operation.propose({{"size", 1}});
+            deploy::converge(operation, {Work::Create}, {.title = "Create?"});
+        };
+        deploy::Operation::run({.cluster = "c", .operation = "create"}, services, yes, create);
         m_tofu->applies = 0;
     }
 
