@@ -157,7 +157,17 @@ private Q_SLOTS:
         VERIFY_HAS(must({"nodes", "c"}, 1), "hpcdeck recover c");
         must({"recover", "c", "--yes"});
         QCOMPARE(statusName("c"), "ready");
-        QCOMPARE(m_box.openSsh("c", m_password, "srun -t 1 cat kept").out, "mine");
+        const Output job = m_box.openSsh("c", m_password, "srun -t 1 cat kept");
+        QVERIFY2(job.out == "mine", job.err);
+    }
+
+    // Slurm ends the jobs of a node that seems to have booted since its last word.
+    void aNodeSaysThatItBootedBeforeItsSlurmdStarted()
+    {
+        const QString record = asRoot("c", "SLURM_TIME_FORMAT=%s scontrol show node simpl-compute-1");
+        const auto times = QRegularExpression(R"(BootTime=(\d+) SlurmdStartTime=(\d+))").match(record);
+        const qint64 seconds = times.captured(2).toLongLong() - times.captured(1).toLongLong();
+        QVERIFY2(seconds > 0 && seconds < 300, qPrintable(record));
     }
 
     void aRecreatedHeadGetsThePasswordAgain()

@@ -82,6 +82,18 @@ resource "terraform_data" "network" {
   depends_on = [terraform_data.volume]
 }
 
+resource "terraform_data" "launcher" {
+  triggers_replace = [for name in fileset("${path.module}/launcher", "*") : filesha256("${path.module}/launcher/${name}")]
+
+  provisioner "local-exec" {
+    interpreter = ["bash", "${path.module}/launcher/cluster", "up"]
+    command     = "launcher"
+    environment = { CLUSTER_DIR = local.cluster_dir }
+  }
+
+  depends_on = [terraform_data.network]
+}
+
 resource "terraform_data" "ssh_forward" {
   input            = { dir = local.cluster_dir, port = local.port }
   triggers_replace = [terraform_data.network.id, local.port]

@@ -26,16 +26,6 @@ tend_reserve() {
   fi
 }
 
-# Such a node registers in the very second of its boot. A controller that starts again with no later word from it may
-# take that boot for a new one, when the node's own rejoin.sh has long ended.
-resume_misjudged_nodes() {
-  local nodes
-  [ -n "$(find /var/lib/slurm/slurmctld.pid -mmin -1 2>/dev/null)" ] || return 0
-  nodes=$(timeout 2 sinfo --noheader --Node --states=down --format='%N %E' |
-    sed -n 's/ Node unexpectedly rebooted$//p' | sort -u | paste -sd,)
-  [ -z "$nodes" ] || scontrol update NodeName="$nodes" State=RESUME
-}
-
 watch() {
   if [ "$ROLE" = compute ]; then
     bash /etc/hpc/rejoin.sh &
@@ -48,7 +38,6 @@ watch() {
       tend_reserve
       revive slurmctld /var/lib/slurm/slurmctld.pid
       [ ! -e /etc/hpc/accounting ] || revive slurmdbd /var/lib/slurm/slurmdbd.pid
-      resume_misjudged_nodes
     else
       revive slurmd /run/slurmd.pid
     fi

@@ -59,7 +59,7 @@ check_machine() {
     printf 'node tools\tmissing\tSome programs are not installed.\tRun: sudo apt-get install %s\n' "${missing[*]}"
   fi
 
-  if unshare --user --map-root-user --net --mount --pid --fork --mount-proc true 2>/dev/null; then
+  if unshare --user --map-root-user --net --mount --pid --time --fork --mount-proc true 2>/dev/null; then
     printf 'user namespaces\tok\tallowed\n'
   else
     printf 'user namespaces\tmissing\tThis user may not create user namespaces.\t%s\n' \
