@@ -39,6 +39,7 @@ endfunction()
 
 set(seconds 1500)
 hpcdeck_suites(unit terminal)
+add_test(NAME unit.ledger COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/unit/ledger_test.py")
 hpcdeck_suites(threads)
 hpcdeck_suites(system)
 # These boot virtual machines.
@@ -114,7 +115,7 @@ endfunction()
 
 foreach(release trixie forky)
   hpcdeck_on_release(long_tests month ${release})
-  foreach(suite slurm faults work changes keys people undo maintenance history groups home)
+  foreach(suite slurm faults work changes keys people undo maintenance history groups home elastic elastic_faults)
     hpcdeck_on_release(system_tests ${suite} ${release})
   endforeach()
 endforeach()

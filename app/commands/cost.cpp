@@ -20,8 +20,8 @@ void sayTotals(const QList<monitor::Cost>& costs)
 
 void addCost(const Subcommand& root)
 {
-    const Subcommand command =
-        root.add("cost", "Estimate what clusters cost, from list prices before tax", "cost --all");
+    const Subcommand command = root.add(
+        "cost", "Estimate what clusters cost and have spent, from list prices before tax", "cost --all");
     const QString& name = command.cluster(false);
     const bool& all = command.flag("--all", "Every cluster");
     command.reports().runs([&](Context& context) {

@@ -5,6 +5,7 @@
 #include "services/core/text.h"
 #include "services/jobs/output_file.h"
 #include "services/jobs/script.h"
+#include "services/slurm/queries/head.h"
 
 namespace hpcdeck::commands {
 namespace {
@@ -43,12 +44,25 @@ QString pageAsText(const details::JobDetails& page)
     return lines.join('\n') + '\n';
 }
 
+// As much of the cluster as tells why the job waits, and what it costs.
+slurm::SharedSnapshot snapshotFor(const jobs::JobRecord& jobRecord, const jobs::Reader& reader,
+                                  cluster::LateLogin& login)
+{
+    const QString state = jobRecord.queued ? jobRecord.queued->run.state : QString();
+    slurm::Queries queries =
+        state == u"PENDING" || state == u"CONFIGURING" ? slurm::queries::essential() : slurm::Queries();
+    if (reader.cluster.deployment.spec.isElastic() && !jobRecord.controller.failure) {
+        queries = (queries.isEmpty() ? slurm::Queries{&slurm::queries::nodes()} : queries)
+                  << &slurm::queries::head();
+    }
+    return queries.isEmpty() ? std::make_shared<slurm::Snapshot>()
+                             : login.slurm(reader.progress).snapshot(reader.progress, queries);
+}
+
 int showPage(const jobs::JobRecord& jobRecord, const jobs::Reader& reader, cluster::LateLogin& login,
              Context& context)
 {
-    const bool waits = jobRecord.queued && jobRecord.queued->run.state == u"PENDING";
-    const slurm::SharedSnapshot snapshot =
-        waits ? login.slurm(reader.progress).snapshot(reader.progress) : std::make_shared<slurm::Snapshot>();
+    const slurm::SharedSnapshot snapshot = snapshotFor(jobRecord, reader, login);
     if (context.json) {
         context.print(details::jsonOf(jobRecord, *snapshot));
     } else {

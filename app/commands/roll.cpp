@@ -39,6 +39,7 @@ void addRoll(const Subcommand& root)
         command.number("--max-failures", "Stop once this many nodes have failed; 1 by default", 1, 100'000);
     const int& timeout = command.seconds(
         "--timeout", "The time for a node's command, reboot or check; 30m by default", 1, 604'800);
+    const bool& leavesOff = command.flag("--no-wake", "Skip elastic nodes that are off");
     const bool& resume = command.flag("--resume", "Go on with one that was paused or cut short");
     const bool& pause =
         command.flag("--pause", "Have the one that is under way finish the nodes in hand, and stop");
@@ -47,7 +48,7 @@ void addRoll(const Subcommand& root)
     command.reports().asks().runs([&](Context& context) -> int {
         Services& services = context.services();
         const bool hasOptions =
-            batch + failures + timeout > 0 || !(run + check).isEmpty() || reboot || isDryRun;
+            batch + failures + timeout > 0 || !(run + check).isEmpty() || reboot || leavesOff || isDryRun;
         if (int(resume) + int(pause) + int(abort) + int(!nodes.isEmpty()) != 1 ||
             (nodes.isEmpty() && hasOptions)) {
             throw Error::input("Name the nodes, or give just one of --resume, --pause and --abort.", {},
@@ -72,6 +73,7 @@ void addRoll(const Subcommand& root)
                          .reboot = reboot,
                          .check = check,
                          .maxFailures = std::max(failures, 1),
+                         .wakes = !leavesOff,
                          .waiting = nodes};
         roll.timeoutSeconds = timeout > 0 ? timeout : roll.timeoutSeconds;
         if (isDryRun) {

@@ -31,11 +31,13 @@ void addRun(const Subcommand& root)
     const int& fanOut = command.number("--fanout", "How many nodes at once; 32 by default", 1, 256);
     const int& timeout =
         command.seconds("--timeout", "The time that each node gets; 60s by default", 1, 86'400);
+    const bool& leavesOff = command.flag("--no-wake", "Leave elastic nodes that are off as they are");
     const QStringList& words = command.rest("A command, joined by blanks for /bin/sh on each node");
     command.reports().asks().runs([&](Context& context) {
         maintenance::RunRequest request{name, maintenance::nodesIn(nodes), words.join(' ')};
         request.limits.fanOut = fanOut > 0 ? fanOut : request.limits.fanOut;
         request.limits.time = timeout > 0 ? std::chrono::seconds(timeout) : request.limits.time;
+        request.wakes = !leavesOff;
         Console::catchSignals();
         const QList<maintenance::LikeAnswers> groups =
             maintenance::runOnNodes(request, context.services(), context.console);

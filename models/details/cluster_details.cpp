@@ -1,6 +1,8 @@
 #include "models/details/cluster_details.h"
 
 #include "services/core/text.h"
+#include "services/deploy/cloud_order.h"
+#include "services/slurm/queries/head.h"
 
 namespace hpcdeck::details {
 namespace {
@@ -35,6 +37,23 @@ Figure serviceFigure(const QList<slurm::Node>& nodes)
             shareOf(good, nodes.size())};
 }
 
+Figure spendingFigure(const slurm::queries::PowerSaving& month)
+{
+    const auto money = [&](double amount) { return deploy::moneyText(amount, month.currency); };
+    Figure figure{"Spent this month", money(month.spent)};
+    figure.applies = month.budget || month.spent + month.saved > 0;
+    if (month.budget) {
+        figure.notes << "of " + money(*month.budget);
+        figure.share = std::min(month.spent / *month.budget, 1.0);
+    }
+    if (month.forecast) {
+        figure.notes << "heading for " + money(*month.forecast);
+    }
+    figure.notes << money(month.saved) + " saved";
+    figure.link = {.title = "Show the nodes that are on and off", .view = "nodes"};
+    return figure;
+}
+
 } // namespace
 
 QList<Figure> figuresOf(const slurm::Snapshot& snapshot)
@@ -52,7 +71,8 @@ QList<Figure> figuresOf(const slurm::Snapshot& snapshot)
     if (snapshot.isPartial(slurm::queries::jobs())) {
         jobs.notes << "yours only";
     }
-    return {nodes, cpus, gpus, jobs};
+    return {nodes, cpus, gpus, jobs,
+            spendingFigure(slurm::queries::powerSavingIn(snapshot).value_or(slurm::queries::PowerSaving()))};
 }
 
 tables::Link gpuUsersOf(const QString& cluster)

@@ -2,9 +2,12 @@
 
 #include "models/tables/run_cells.h"
 #include "services/core/text.h"
+#include "services/deploy/cloud_order.h"
+#include "services/jobs/elastic.h"
 #include "services/jobs/history.h"
 #include "services/jobs/story.h"
 #include "services/jobs/wait.h"
+#include "services/slurm/queries/head.h"
 #include "services/slurm/values.h"
 
 #include <QJsonArray>
@@ -37,6 +40,9 @@ QString storyOfRun(const jobs::JobRecord& jobRecord, const slurm::Run& run, cons
     QString story = jobRecord.queued && run.state == u"PENDING"
                         ? jobs::reasonInWords(*jobRecord.queued, snapshot)
                         : jobs::storyOf(run, canceller);
+    if (jobRecord.queued && jobRecord.queued->run.state == u"CONFIGURING") {
+        story = jobs::storyOfStart(jobRecord.queued->run, snapshot);
+    }
 
     static const QStringList requeuing{"NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "REQUEUED", "CLUSTER_STOPPED"};
     const slurm::Run* before = nullptr;
@@ -93,7 +99,15 @@ Timeline timelineOfRun(const slurm::Run& run, qint64 now)
     return timeline;
 }
 
-DetailSection useOfRun(const slurm::Run& run)
+QString costInWords(const slurm::Run& run, const slurm::Snapshot& snapshot)
+{
+    const std::optional<double> cost = jobs::costOf(run, snapshot);
+    const auto power = slurm::queries::powerSavingIn(snapshot);
+    return cost && power ? deploy::moneyText(*cost, power->currency) + (run.hasEnded() ? "" : " so far")
+                         : QString();
+}
+
+DetailSection useOfRun(const slurm::Run& run, const slurm::Snapshot& snapshot)
 {
     const auto withShare = [](std::optional<double> share) {
         return " (" + tables::percentCell(share).text + ')';
@@ -120,7 +134,8 @@ DetailSection useOfRun(const slurm::Run& run)
             {{"CPUs", cpus},
              {"Memory", memory},
              {"GPUs", run.gpus > 0 ? grouped(run.gpus) : QString()},
-             {"Time", time}}};
+             {"Time", time},
+             {"Cost", costInWords(run, snapshot)}}};
 }
 
 DetailSection stepsOfRun(const slurm::Run& run, qint64 now)
@@ -205,7 +220,7 @@ JobDetails detailsOfRun(const jobs::JobRecord& jobRecord, const slurm::Run& run,
     if (jobRecord.queued && run.state == u"PENDING") {
         details.sections << waitOf(*jobRecord.queued, jobRecord.controller, snapshot);
     }
-    details.sections << useOfRun(run) << stepsOfRun(run, now) << otherRunsOf(jobRecord, run)
+    details.sections << useOfRun(run, snapshot) << stepsOfRun(run, now) << otherRunsOf(jobRecord, run)
                      << factsOfRun(run);
     return details;
 }
@@ -321,6 +336,7 @@ QJsonObject jsonOf(const jobs::JobRecord& jobRecord, const slurm::Snapshot& snap
     QJsonObject json = tables::runJson(run);
     json["story"] = details.story;
     json["hints"] = QJsonArray::fromStringList(details.hints);
+    json["cost"] = orNull(jobRecord.run ? jobs::costOf(run, snapshot) : std::nullopt);
     json["steps"] = steps;
     json["other_runs"] = others;
     json["tasks_by_state"] = counts;

@@ -111,9 +111,12 @@ QString costOf(const QList<Summary>& clusters)
     for (const Summary& summary : clusters) {
         prices << monitor::lastKnownPrice(summary.cluster).value_or(cloud::Price());
     }
+    const bool isLeast = std::ranges::any_of(
+        clusters, [](const Summary& one) { return one.cluster.deployment.spec.isElastic(); });
     QStringList totals;
     for (const cloud::Price& total : monitor::totalsOf(prices)) {
-        totals << "about " + deploy::moneyText(total.perMonth(), total.currency) + " a month";
+        totals << (isLeast ? "from " : "about ") + deploy::moneyText(total.perMonth(), total.currency) +
+                      " a month";
     }
     return totals.join(" and ");
 }

@@ -25,6 +25,17 @@ vault::Vault& vaultFor(Services& services, const std::optional<Cluster>& changed
 
 } // namespace
 
+namespace {
+
+// There the form proposes nodes that run only while jobs need them.
+bool canBeElasticInCloud(const catalog::Module& module)
+{
+    return module.name == "hpc" && module.input("compute_always_on") != nullptr &&
+           !local::runsNodesOf(module);
+}
+
+} // namespace
+
 ClusterForm::ClusterForm(Services& services, QObject* parent)
     : QObject(parent), m_services(services), m_cloud(services)
 {
@@ -163,6 +174,9 @@ void ClusterForm::take(const FormStart& start)
     m_basics = {name, module.provider, module.name, draft.script, draft.account};
     m_tree = InputTree(module, m_original);
     m_tree.restoreTexts(draft.texts);
+    if (!m_changing && draft.values.isEmpty() && draft.script.isEmpty() && canBeElasticInCloud(module)) {
+        m_tree.take({{"compute_always_on", 0}});
+    }
     m_prerequisitesMet = false;
     m_loaded = true;
     setScript(draft.script);
@@ -314,6 +328,9 @@ QString ClusterForm::add(const FormRow& row, const QString& key)
 {
     try {
         QString id = m_tree.add(row, key);
+        if (row.id == "node_groups" && canBeElasticInCloud(m_tree.module())) {
+            m_tree.setValue({row.id, key.trimmed(), "always_on"}, 0);
+        }
         edited();
         return id;
     } catch (const Error& error) {

@@ -114,19 +114,47 @@ SharedTable homesTable(const QList<deploy::KeptHome>& homes)
 SharedTable costsTable(const QList<monitor::Cost>& costs)
 {
     using Row = monitor::Cost;
-    const auto json = [](const Row& row) {
+    using Month = slurm::queries::PowerSaving;
+    const auto ofMonth = [](const Row& row, auto Month::*amount) {
+        return row.month ? std::optional<double>((*row.month).*amount) : std::nullopt;
+    };
+    const auto inCurrency = [](const Row& row, std::optional<double> amount) {
+        return amount && row.price ? std::optional(Price{*amount, row.price->currency}) : std::nullopt;
+    };
+    const auto json = [=](const Row& row) {
+        const auto money = [&](std::optional<double> amount) {
+            return moneyJson(inCurrency(row, amount), 1);
+        };
         return QJsonObject{{"name", row.cluster},
                            {"per_hour", moneyJson(row.price, 1)},
                            {"per_month", moneyJson(row.price, Price::hoursPerMonth)},
+                           {"per_hour_max", money(row.perHourMax)},
+                           {"spent_this_month", money(ofMonth(row, &Month::spent))},
+                           {"saved_this_month", money(ofMonth(row, &Month::saved))},
+                           {"forecast", money(ofMonth(row, &Month::forecast))},
+                           {"node_hours", orNull(ofMonth(row, &Month::nodeHours))},
+                           {"budget", money(row.budget)},
                            {"currency", currencyJson(row.price)},
                            {"note", orNull(row.note)}};
     };
-    const QList<RowTable<Row>::Column> columns{
+    QList<RowTable<Row>::Column> columns{
         {"Cluster", [](const Row& row) { return Cell{row.cluster}; }},
         {"Per hour", [](const Row& row) { return moneyCell(row.price, 1); }},
         {"Per month", [](const Row& row) { return moneyCell(row.price, Price::hoursPerMonth); }},
-        {"Note", [](const Row& row) { return Cell{row.note}; }},
     };
+    const auto addAmount = [&](const char* title,
+                               const std::function<std::optional<double>(const Row&)>& amountOf) {
+        if (std::ranges::any_of(costs, [&](const Row& row) { return amountOf(row).has_value(); })) {
+            columns << RowTable<Row>::Column{
+                title, [=](const Row& row) { return moneyCell(inCurrency(row, amountOf(row)), 1); }};
+        }
+    };
+    addAmount("Most per hour", [](const Row& row) { return row.month ? row.perHourMax : std::nullopt; });
+    addAmount("Spent", [=](const Row& row) { return ofMonth(row, &Month::spent); });
+    addAmount("Forecast", [=](const Row& row) { return ofMonth(row, &Month::forecast); });
+    addAmount("Budget", [](const Row& row) { return row.budget; });
+    addAmount("Saved", [=](const Row& row) { return ofMonth(row, &Month::saved); });
+    columns << RowTable<Row>::Column{"Note", [](const Row& row) { return Cell{row.note}; }};
     return makeTable(costs, {[](const Row& row) { return row.cluster; }, columns, json});
 }
 

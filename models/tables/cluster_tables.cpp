@@ -55,7 +55,8 @@ Cell queueCell(const Summary& row)
 Cell costCell(const Summary& row)
 {
     const std::optional<cloud::Price> price = monitor::lastKnownPrice(row.cluster);
-    return price ? Cell{deploy::moneyText(price->perMonth(), price->currency), price->perMonth()}
+    const QString from = row.cluster.deployment.spec.isElastic() ? "from " : "";
+    return price ? Cell{from + deploy::moneyText(price->perMonth(), price->currency), price->perMonth()}
                  : Cell::none();
 }
 

@@ -31,6 +31,7 @@ struct Flavor {
     int available = 0; // How many more the quota allows.
     std::optional<int> gpus;
     std::optional<Price> price;
+    int diskGb = 0;
 };
 
 // Something that exists in the account's project.
@@ -77,6 +78,8 @@ public:
     virtual QList<Finding> check() = 0;
     // Throws where no cluster can be made and destroyed with it.
     virtual void requireUsable() = 0;
+    // Throws where it may not make and revoke the credential with which a head switches its nodes.
+    virtual void requireCanMakeCredential() = 0;
 
     // Its catalog.
 
@@ -108,6 +111,7 @@ public:
     // Its power.
 
     virtual Instance instance(const QString& id) = 0;
+    virtual QList<Instance> instances() = 0;
     // These two return false where the cloud is still busy with the instance, and has not taken the order.
     virtual bool switchOn(const Instance& instance) = 0;
     virtual bool switchOff(const Instance& instance) = 0;

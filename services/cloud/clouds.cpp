@@ -35,6 +35,7 @@ Cloud Cloud::describedByModule(const QString& name)
     fromJson(json["project_input"], cloud.projectInput);
     fromJson(json["unique_inputs"], cloud.uniqueInputs);
     fromJson(json["billed_while_stopped"], cloud.billedWhileStopped);
+    fromJson(json["price_of_disk_while_off"], cloud.priceOfDiskWhileOff);
     fromJson(json["flavors_wiped_by_stop"], cloud.flavorsWipedByStop);
     fromJson(json["resource_types"], cloud.resourceTypes);
     return cloud;

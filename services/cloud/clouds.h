@@ -53,6 +53,7 @@ struct Cloud {
     QString projectInput;     // The input that may name another project than the account.
     QStringList uniqueInputs; // Those that a copy of a cluster must not take over.
     QString billedWhileStopped;
+    QString priceOfDiskWhileOff;       // The catalog's code for one GB.
     QString flavorsWipedByStop;        // A pattern for those whose local disks lose their data at a stop.
     QList<ResourceType> resourceTypes; // Each can be deleted once those before it are gone.
 

@@ -99,42 +99,46 @@ Price Project::priceOfVolume(const QString& region, int sizeGb)
     return price;
 }
 
-store::ListPrice Project::priceOf(const store::ClusterSpec& spec, const QJsonObject& inputs)
+PriceList Project::pricesFor(const store::ClusterSpec& spec, const QJsonObject& inputs)
 {
     static const QRegularExpression placeholder(R"(\{(\w+)\})");
-    store::ListPrice total;
-    const auto add = [&](const Price& price, double& sum, qsizetype count = 1) {
-        sum += price.perHour * static_cast<double>(count);
-        total.currency = price.currency;
+    PriceList prices;
+    const auto perHour = [&](const Price& price) {
+        prices.currency = price.currency;
+        return price.perHour;
     };
     for (const ResourceType& type : m_cloud.resourceTypes) {
         const QString input = placeholder.match(type.price).captured(1);
         if (type.role == "volume" && spec.hasVolume()) {
-            add(priceOfVolume(spec.region, spec.homeSizeGb), total.stopped);
+            prices.fixed += perHour(priceOfVolume(spec.region, spec.homeSizeGb));
         } else if (!input.isEmpty() && !inputs[input].isString()) {
             m_progress.warn("The cost leaves out the " + type.type + ", as the input " + input +
                             " is not known.");
         } else if (type.role.isEmpty() && !type.price.isEmpty()) {
             const QString code = QString(type.price).replace(placeholder, inputs[input].toString());
-            add(requirePrice(m_adapter->priceOf(spec.region, code), code), total.stopped);
+            prices.fixed += perHour(requirePrice(m_adapter->priceOf(spec.region, code), code));
         }
     }
 
-    total.running = total.stopped;
-    const auto addMachines = [&](const store::NodeGroup& group, qsizetype count) {
-        if (group.pricePerHour > 0) {
-            add({group.pricePerHour, total.currency}, total.running, count);
-        } else if (count > 0) {
+    const auto addFlavor = [&](const store::NodeGroup& group) {
+        if (group.pricePerHour <= 0) {
             Flavor flavor = flavorOf(group, spec);
             m_adapter->addGpusAndPrice(spec.region, flavor);
-            add(requirePrice(flavor.price, flavor.name), total.running, count);
+            prices.flavors[group.flavor].on = perHour(requirePrice(flavor.price, flavor.name));
+        }
+        // How full the disk is cannot be known here, so all of it counts.
+        if (group.elastic > 0) {
+            const Price ofGb = m_adapter->priceOf(spec.region, m_cloud.priceOfDiskWhileOff).value_or(Price());
+            prices.flavors[group.flavor].off = ofGb.perHour * flavorOf(group, spec).diskGb;
         }
     };
-    addMachines(spec.head, 1);
+    addFlavor(spec.head);
     for (const store::NodeGroup& group : spec.groups) {
-        addMachines(group, group.nodes.size());
+        if (!group.nodes.isEmpty()) {
+            addFlavor(group);
+        }
     }
-    return total;
+    return prices;
 }
 
 } // namespace hpcdeck::cloud

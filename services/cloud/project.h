@@ -2,6 +2,7 @@
 
 #include "services/cloud/adapter.h"
 #include "services/cloud/clouds.h"
+#include "services/cloud/price_list.h"
 #include "services/store/cluster.h"
 
 namespace hpcdeck::cloud {
@@ -29,13 +30,15 @@ public:
     // Those that a cluster can run on.
     QStringList images(const QString& region);
     // Some codes in cloud.json take a size from the `inputs`.
-    store::ListPrice priceOf(const store::ClusterSpec& spec, const QJsonObject& inputs);
+    PriceList pricesFor(const store::ClusterSpec& spec, const QJsonObject& inputs);
     Price priceOfVolume(const QString& region, int sizeGb);
 
     // Throws where the project cannot have that cluster, given what the deployment has in it already, and
     // the kept home that it takes up.
     void requireRoomFor(const store::ClusterSpec& spec, const QString& deploymentId,
                         const QString& keptHomeId = {});
+    // Throws where the account may not make the credential with which a head switches its nodes.
+    void requireCanMakeCredential() { m_adapter->requireCanMakeCredential(); }
     // A free value for each input that no two clusters may share, and whose value is taken.
     QJsonObject freeValuesFor(const QJsonObject& inputs);
 
@@ -48,6 +51,7 @@ public:
     void remove(const QList<Resource>& resources);
     void renameVolume(const Resource& volume, const QString& name);
 
+    QList<Instance> instances() { return m_adapter->instances(); }
     // Waits until each is on or off, or cannot be. An order that has no effect is given again after
     // `patience`, which doubles each time.
     Switched bringInstancesTo(Instance::Power goal, QStringList ids,

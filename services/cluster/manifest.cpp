@@ -106,9 +106,18 @@ QString Manifest::localPart(const QString& part) const
     return m_call + "terraform_data." + names.value(part, "compute[\"" + part + "\"]");
 }
 
+QStringList Manifest::headsCredential() const
+{
+    QStringList addresses;
+    for (const QJsonValue relative : m_deployment.manifest["addresses"]["credential"].toArray()) {
+        addresses << m_call + relative.toString();
+    }
+    return addresses;
+}
+
 QStringList Manifest::accessTargets() const
 {
-    return m_deployment.entryAddresses +
+    return m_deployment.entryAddresses + headsCredential() +
            QStringList{accessStep(), m_configure + ".vault_kv_secret_v2.person"};
 }
 
@@ -117,7 +126,8 @@ bool Manifest::isOfAccess(const QString& address) const
     static const QRegularExpression ofAccess(
         R"(\A\.(\w+\.(renewed_\w+|person|consumer)|vault_kv_secret_v2\.admin)"
         R"(|terraform_data\.(access|head_credentials|renewal_time|set_password))(\[.*\])?\z)");
-    return address.startsWith(m_configure) && address.mid(m_configure.size()).contains(ofAccess);
+    return headsCredential().contains(address.section('[', 0, 0)) ||
+           (address.startsWith(m_configure) && address.mid(m_configure.size()).contains(ofAccess));
 }
 
 QString Manifest::adminKey(int version) const

@@ -44,6 +44,8 @@ public:
 private:
     // The address that the manifest gives for that; empty where there is none.
     QString given(const char* what) const;
+    // The resources that let the head switch its nodes. They are renewed with the admin's key.
+    QStringList headsCredential() const;
 
     const store::Deployment& m_deployment;
     QString m_call;

@@ -134,6 +134,13 @@ std::pair<Cluster, Status> withStatus(Cluster cluster, const store::Store& store
     return {cluster, status};
 }
 
+Error mustRecoverFirst(const Cluster& cluster)
+{
+    return {cluster.name + " has an unfinished " + cluster.pending.title() + '.',
+            {},
+            "Run `hpcdeck recover " + cluster.name + "` first."};
+}
+
 void requireNotStopped(const Cluster& cluster)
 {
     if (cluster.deployment.stopped) {

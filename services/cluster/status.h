@@ -18,6 +18,8 @@ Status statusOf(const store::PendingOperation& unfinished);
 
 // Throws where it was stopped on purpose.
 void requireNotStopped(const Cluster& cluster);
+// For work that cannot go on beside its pending operation.
+Error mustRecoverFirst(const Cluster& cluster);
 
 // What the record alone shows to be wrong: an unfinished operation, a cluster that has stopped by itself, an
 // overdue credential, an expiry date that is near.

@@ -51,6 +51,17 @@ Output ThroughHead::run(const QString& node, const QByteArray& script)
     return connect(node)->run(script, m_progress);
 }
 
+QStringList ThroughHead::sleepingNodes()
+{
+    QStringList nodes = m_cluster.deployment.spec.elasticNodes();
+    if (!nodes.isEmpty()) {
+        const Output listed = run(nameOfHead(m_cluster), "ls /var/lib/hpc-system/power/asleep");
+        const QStringList asleep = QString::fromUtf8(listed.out).split('\n');
+        nodes.removeIf([&](const QString& node) { return !asleep.contains(node); });
+    }
+    return nodes;
+}
+
 QString nameOfHead(const Cluster& cluster)
 {
     return cluster.deployment.spec.head.name.isEmpty() ? "head" : cluster.deployment.spec.head.name;

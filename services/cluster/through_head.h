@@ -20,6 +20,8 @@ public:
     std::unique_ptr<ssh::Connection> connect(const QString& node);
     std::unique_ptr<ssh::Connection> connect(const ssh::Endpoint& endpoint);
     Output run(const QString& node, const QByteArray& script);
+    // The elastic nodes that take no login now: they are off, or have not caught up since their boot.
+    QStringList sleepingNodes();
 
     // The results of `work` for each node, in their order. Several are at work at once.
     template <typename Work>

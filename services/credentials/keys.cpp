@@ -13,7 +13,8 @@ namespace {
 
 // A server that is stopped still has its port open, so this waits for its greeting.
 constexpr auto silentBusyNodesScript = R"sh(
-for list in $(timeout 12 squeue --all --noheader --states=RUNNING,SUSPENDED --format=%N | sort -u); do
+jobs=$(timeout 12 squeue --all --noheader --states=RUNNING,SUSPENDED --format='%T %N')
+for list in $(echo "$jobs" | awk '$1 != "CONFIGURING" { print $2 }' | sort -u); do
   scontrol show hostnames "$list"
 done | sort -u | xargs -r -n 1 -P 200 sh -c \
   'timeout 8 bash -c "read -r _ </dev/tcp/$0/22" 2>/dev/null || echo "@silent $0"'
@@ -135,7 +136,8 @@ void proveOldKeysRefused(deploy::Operation& operation, const store::PendingOpera
     }
 
     QStringList nodes = cluster.deployment.spec.allNodes();
-    nodes.removeIf([&](const QString& node) { return behind.contains(node); });
+    const QStringList away = behind + through.sleepingNodes();
+    nodes.removeIf([&](const QString& node) { return away.contains(node); });
     enum class Proof { Given, OldKeyWorks, NoAnswer };
     const QList<Proof> proofs = through.map(nodes, [&](const QString& node) {
         ssh::Endpoint login =

@@ -25,8 +25,7 @@ void changePeople(const QString& verb, const PersonRequest& request, Services& s
         deploy::requireAccessStep(cluster);
         cluster::requireNotStopped(cluster);
         if (cluster.pending.isAnyOf({Work::Rotate, Work::Destroy, Work::Stop})) {
-            throw Error(cluster.name + " has an unfinished " + cluster.pending.title() + '.', {},
-                        "Run `hpcdeck recover " + cluster.name + "` first.");
+            throw cluster::mustRecoverFirst(cluster);
         }
         deploy::requireVaultAndHead(operation);
         QJsonObject users = deploy::accessInput(operation, "users");

@@ -30,8 +30,7 @@ void requireRenewable(const Cluster& cluster, const QStringList& what)
     const bool needsWholeApply = !cluster::can(cluster, cluster::Ability::ProveRenewal);
     const bool hasNoHead = left == Work::Destroy || left == Work::Stop || cluster.access.host.isEmpty();
     if (cluster.pending && left != Work::Rotate && (needsWholeApply || hasNoHead)) {
-        throw Error(cluster.name + " has an unfinished " + cluster.pending.title() + '.', {},
-                    "Run `hpcdeck recover " + cluster.name + "` first.");
+        throw cluster::mustRecoverFirst(cluster);
     }
 }
 
@@ -41,6 +40,11 @@ void review(const store::PendingOperation& pending, const deploy::Operation& ope
                                operation.cluster.name + '?',
                       .detail = "No node is replaced, and no job is lost.\n" +
                                 effectsOf(pending.credentials, pending.revoke)};
+    const Cluster& cluster = operation.cluster;
+    if (pending.credentials.contains("admin-key") && cluster.deployment.spec.isElastic() &&
+        !cluster::isLocal(cluster)) {
+        question.detail += "\nThe credential with which the head switches its nodes is renewed too.";
+    }
     if (pending.credentials.contains("munge")) {
         question.warnings = deploy::warningOfRunningJobs(operation.cluster, {}, "will pause", operation);
     }

@@ -3,8 +3,35 @@
 #include "services/cloud/accounts.h"
 #include "services/cloud/images.h"
 #include "services/cluster/kind.h"
+#include "services/slurm/host_list.h"
 
 namespace hpcdeck::deploy {
+namespace {
+
+QString costInWords(const store::ListPrice& price, const store::ClusterSpec& spec,
+                    const store::ClusterSpec& before)
+{
+    if (!spec.isElastic()) {
+        return "the cluster then costs about " + priceText({price.running, price.currency}) + '.';
+    }
+    const auto money = [&](double amount) { return moneyText(amount, price.currency); };
+    const double month = cloud::Price::hoursPerMonth;
+    QString text = "a month then costs from " + money(price.idle * month) + " with no job, to " +
+                   money(price.running * month) + " with every node on.";
+    if (spec.budget > 0) {
+        text += " Past " + money(spec.budget) + ", no further job gets an elastic node.";
+    }
+    const auto isNew = [&](const QString& node) { return !before.hasComputeNode(node); };
+    if (std::ranges::any_of(spec.elasticNodes(), isNew)) {
+        text +=
+            "\nEach new node is made and booted once, and goes off when it has been idle. With all on, an "
+            "hour costs " +
+            money(price.running) + '.';
+    }
+    return text;
+}
+
+} // namespace
 
 bool hasCloudInputs(const catalog::Module& module)
 {
@@ -58,6 +85,11 @@ QString checkCloudOrder(const CloudOrder& order, const store::ClusterSpec& befor
 {
     Progress& progress = operation.progress;
     const Cluster& cluster = operation.cluster;
+    if (cluster::isLocal(cluster)) {
+        const store::ListPrice given = cloud::PriceList().totalFor(order.spec);
+        return given.running > 0 ? "At the prices that you gave, " + costInWords(given, order.spec, before)
+                                 : "";
+    }
     if (cluster::cloudWithAdapterOf(cluster) == nullptr || order.spec.region.isEmpty()) {
         return {};
     }
@@ -81,15 +113,48 @@ QString checkCloudOrder(const CloudOrder& order, const store::ClusterSpec& befor
         }
         progress.warn("The quota was not checked. " + error.sentence());
     }
+    if (order.spec.isElastic() && !before.isElastic()) {
+        project->requireCanMakeCredential();
+    }
     store::ListPrice& price = operation.cluster.deployment.price;
     price = {};
     try {
-        price = project->priceOf(order.spec, order.inputs);
-        return "At list prices, before tax, the cluster then costs about " +
-               priceText({price.running, price.currency}) + '.';
+        const cloud::PriceList prices = project->pricesFor(order.spec, order.inputs);
+        price = prices.totalFor(order.spec);
+        // The head counts the spending by them.
+        if (order.isFromInputs && (order.spec.isElastic() || order.spec.budget > 0)) {
+            operation.folder().propose({{"prices", prices.asInput()}});
+        }
+        return "At list prices, before tax, " + costInWords(price, order.spec, before);
     } catch (const Error& error) {
         progress.throwIfCancelled();
         return "Its cost is not known. " + error.cause();
+    }
+}
+
+void requireConsentToWipe(const QStringList& nodes, const Operation& operation)
+{
+    const cloud::Cloud* cloud = cluster::cloudWithAdapterOf(operation.cluster);
+    if (cloud == nullptr || nodes.isEmpty()) {
+        return;
+    }
+    const QRegularExpression pattern(QRegularExpression::anchoredPattern(cloud->flavorsWipedByStop));
+    store::ClusterSpec spec = CloudOrder::of(operation.cluster).spec;
+    spec.head.nodes = {spec.head.name};
+    QStringList wiped;
+    for (const store::NodeGroup& group : spec.groups << spec.head) {
+        if (!group.flavor.isEmpty() && group.flavor.contains(pattern)) {
+            wiped << group.nodes;
+        }
+    }
+    wiped.removeIf([&](const QString& node) { return !nodes.contains(node); });
+    if (!wiped.isEmpty()) {
+        operation.progress.require(
+            {.kind = Question::Kind::Consent,
+             .title = "Wipe the local disks of " + slurm::briefHostList(wiped) + '?',
+             .detail = cloud->title + " wipes the NVMe disks of that flavor each time it is switched off. "
+                                      "/home and the system disk are kept.",
+             .consent = "wipe-disks"});
     }
 }
 

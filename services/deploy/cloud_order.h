@@ -21,9 +21,13 @@ struct CloudOrder {
     static CloudOrder of(const Cluster& cluster);
 };
 
-// Throws where the account cannot have that cluster, and notes its price in the record. Returns a sentence on
-// that for the review, which is empty where no cloud bills it. `before` is the spec that it has now.
+// Throws where the account cannot have that cluster, notes its price in the record, and proposes the input
+// `prices` where the head needs it. Returns a sentence on that for the review, which is empty where no cloud
+// bills it. `before` is the spec that it has now.
 QString checkCloudOrder(const CloudOrder& order, const store::ClusterSpec& before, Operation& operation);
+
+// For those of the nodes whose flavor loses its local disks when it is switched off.
+void requireConsentToWipe(const QStringList& nodes, const Operation& operation);
 
 // "0.155 EUR".
 QString moneyText(double amount, const QString& currency);

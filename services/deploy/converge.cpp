@@ -182,6 +182,12 @@ private:
         if (m_isNew) {
             requireConsentToOrphanRisk(m_operation);
         }
+        const QStringList elasticBefore = m_before.deployment.spec.elasticNodes();
+        QStringList newlyElastic = m_cluster.deployment.spec.elasticNodes();
+        newlyElastic.removeIf([&](const QString& node) {
+            return elasticBefore.contains(node) && !m_losses.nodes.contains(node);
+        });
+        requireConsentToWipe(newlyElastic, m_operation);
         requireConsentDespite(m_doubts, "Going on makes everything again.", m_operation);
         if (m_losses.head) {
             m_progress.require({.kind = Question::Kind::Consent,
@@ -261,8 +267,7 @@ private:
 store::PendingOperation changeOf(const Cluster& cluster, Work work)
 {
     if (cluster.pending.isAnyOf({Work::Rotate, Work::Destroy, Work::Stop, Work::Start})) {
-        throw Error(cluster.name + " has an unfinished " + cluster.pending.title() + '.', {},
-                    "Run `hpcdeck recover " + cluster.name + "` first.");
+        throw cluster::mustRecoverFirst(cluster);
     }
     store::PendingOperation earlier;
     fromJson(cluster.pending.earlier, earlier);

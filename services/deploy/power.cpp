@@ -9,7 +9,6 @@
 #include "services/deploy/provision.h"
 #include "services/deploy/readiness.h"
 #include "services/deploy/running_jobs.h"
-#include "services/slurm/host_list.h"
 
 namespace hpcdeck::deploy {
 namespace {
@@ -19,8 +18,9 @@ namespace {
 //
 // Slurm 24.11 keeps the reason of a node that was resumed, and keeps it again when it sets the node down for
 // rebooting. Such a node would pass for one that was set down by hand, so it gets a reason that rejoin.sh
-// knows.
+// knows. The first line keeps hpc-power from counting the time until the start.
 constexpr auto stopControllerScript = R"sh(
+[ ! -d /var/lib/hpc-system/power ] || sudo -n touch /var/lib/hpc-system/power/stopped
 sinfo -ahN -o '%N %T %E' | awk '$2 ~ /^(idle|mixed|allocated|completing)/ && $3 != "none" { print $1 }' |
   sort -u | xargs -I NAME sudo -n scontrol update NodeName=NAME Reason=Resumed
 sudo -n service slurmctld stop && timeout 60 sh -c 'while pgrep -x slurmctld; do sleep 0.1; done'
@@ -35,7 +35,8 @@ constexpr auto awaitDatabaseScript =
 struct Instances {
     std::unique_ptr<cloud::Project> api;
     QStringList head;
-    QStringList computeNodes;
+    QStringList alwaysOn;
+    QStringList elastic;
 };
 
 // Null where its nodes are in no cloud.
@@ -65,6 +66,7 @@ Instances instancesOf(Operation& operation)
     const store::Deployment& deployment = operation.cluster.deployment;
     const QJsonObject state = operation.tofu()->inspectState(operation.progress);
     const NodeResources nodes = NodeResources::in(state, deployment);
+    const QStringList elastic = deployment.spec.elasticNodes();
     for (const QJsonValue& resource : resourcesInState(state)) {
         const QString address = resource["address"].toString();
         const QString id = resource["values"]["id"].toString();
@@ -74,7 +76,7 @@ Instances instancesOf(Operation& operation)
         if (nodes.head.contains(address)) {
             instances.head << id;
         } else if (nodes.computeNodes.contains(address)) {
-            instances.computeNodes << id;
+            (elastic.contains(nodes.computeNodes[address]) ? instances.elastic : instances.alwaysOn) << id;
         }
     }
     return instances;
@@ -118,6 +120,18 @@ void startController(const Operation& operation)
     }
 }
 
+// Until then Slurm takes the elastic nodes that the stop has switched off for on.
+void awaitPowerSaving(const Operation& operation)
+{
+    if (!operation.cluster.deployment.spec.isElastic()) {
+        return;
+    }
+    const Output output = operation.runOnHead("sudo -n hpc-power settle", std::chrono::minutes(6));
+    if (!output.ok()) {
+        operation.progress.warn("The elastic nodes may not start. " + output.complaint());
+    }
+}
+
 // MariaDB may take longer to start than all the rest. Jobs run without it.
 void awaitDatabase(const Operation& operation)
 {
@@ -131,36 +145,14 @@ void awaitDatabase(const Operation& operation)
     }
 }
 
-void requireConsentToWipe(const cloud::Cloud& cloud, const Operation& operation)
-{
-    const QRegularExpression wiped(QRegularExpression::anchoredPattern(cloud.flavorsWipedByStop));
-    const auto isWiped = [&](const store::NodeGroup& group) {
-        return !group.flavor.isEmpty() && group.flavor.contains(wiped);
-    };
-    const store::ClusterSpec spec = CloudOrder::of(operation.cluster).spec;
-    QStringList nodes = isWiped(spec.head) ? QStringList(spec.head.name) : QStringList();
-    for (const store::NodeGroup& group : spec.groups) {
-        if (isWiped(group)) {
-            nodes << group.nodes;
-        }
-    }
-    if (!nodes.isEmpty()) {
-        operation.progress.require(
-            {.kind = Question::Kind::Consent,
-             .title = "Wipe the local disks of " + slurm::briefHostList(nodes) + '?',
-             .detail = cloud.title +
-                       " wipes the NVMe disks of that flavor at a stop. /home and the system disk are kept.",
-             .consent = "wipe-disks"});
-    }
-}
-
 // One that cannot be stopped keeps no other running.
 void stopInstances(const Instances& instances, const Operation& operation)
 {
     using enum cloud::Instance::Power;
     // They need the head's /home to shut down.
-    operation.progress.step("Stopping " + counted(instances.computeNodes.size(), "compute node"));
-    QStringList stuck = instances.api->bringInstancesTo(Off, instances.computeNodes).stuck;
+    const QStringList computeNodes = instances.alwaysOn + instances.elastic;
+    operation.progress.step("Stopping " + counted(computeNodes.size(), "compute node"));
+    QStringList stuck = instances.api->bringInstancesTo(Off, computeNodes).stuck;
     operation.progress.step("Stopping the head");
     stuck << instances.api->bringInstancesTo(Off, instances.head).stuck;
     if (!stuck.isEmpty()) {
@@ -171,12 +163,12 @@ void stopInstances(const Instances& instances, const Operation& operation)
     }
 }
 
-// False where one of them has been deleted.
+// False where one of them has been deleted. The head starts an elastic node when a job needs it.
 bool startInstances(const Instances& instances, const Operation& operation)
 {
     operation.progress.step("Starting the instances");
     const cloud::Switched switched =
-        instances.api->bringInstancesTo(cloud::Instance::Power::On, instances.head + instances.computeNodes);
+        instances.api->bringInstancesTo(cloud::Instance::Power::On, instances.head + instances.alwaysOn);
     if (!switched.stuck.isEmpty()) {
         const QString name = operation.cluster.name;
         throw Error(counted(switched.stuck.size(), "instance") + " did not start.",
@@ -204,9 +196,11 @@ void reviewStop(Operation& operation, const QString& busyNodes)
     const QStringList warnings = warningOfRunningJobs(cluster, {}, fateOfJobs(busyNodes), operation);
     operation.progress.require(
         {.title = "Stop " + cluster.name + '?', .detail = detail.join('\n'), .warnings = warnings});
-    if (api) {
-        requireConsentToWipe(api->cloud(), operation);
-    }
+    // That of the elastic nodes was given when they became so.
+    const QStringList elastic = cluster.deployment.spec.elasticNodes();
+    QStringList alwaysOn = cluster.deployment.spec.allNodes();
+    alwaysOn.removeIf([&](const QString& node) { return elastic.contains(node); });
+    requireConsentToWipe(alwaysOn, operation);
 }
 
 void stopNodes(Operation& operation, const QString& busyNodes)
@@ -247,6 +241,7 @@ bool startWhatWasStopped(Operation& operation)
         return false;
     }
     startController(operation);
+    awaitPowerSaving(operation);
     awaitDatabase(operation);
     return true;
 }

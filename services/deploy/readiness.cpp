@@ -3,6 +3,7 @@
 #include "services/cluster/kind.h"
 #include "services/cluster/login.h"
 #include "services/cluster/manifest.h"
+#include "services/cluster/through_head.h"
 #include "services/core/text.h"
 #include "services/deploy/access.h"
 #include "services/deploy/busy_nodes.h"
@@ -22,7 +23,8 @@ QStringList rejoiningNodes(const QStringList& expected, const slurm::Snapshot& s
     rejoining.removeIf([&](const QString& name) {
         const slurm::Node* node = snapshot.node(name);
         // Slurm 24.11 keeps the reason of a node that was resumed.
-        return node == nullptr || node->state != u"DOWN" || !reasons.contains(node->reason);
+        return node == nullptr || node->isAsleep() || node->state != u"DOWN" ||
+               !reasons.contains(node->reason);
     });
     return rejoining;
 }
@@ -131,10 +133,7 @@ private:
     {
         Progress& progress = m_operation.progress;
         try {
-            ssh::Route route = cluster::routeTo(m_cluster, cluster::Role::Admin, m_operation.services);
-            route << cluster::nodeBehind(route.last(), m_cluster, node);
-            ssh::Keyring keyring(m_cluster.access.hostKeys);
-            ssh::Connection(route, keyring, progress).run(restartSlurmdScript, progress);
+            cluster::ThroughHead(m_cluster, m_operation.services, progress).run(node, restartSlurmdScript);
         } catch (const Error& error) {
             progress.throwIfCancelled();
             progress.warn(node + " cannot be reached yet. " + error.sentence());
@@ -180,7 +179,8 @@ QStringList unregisteredNodes(const QStringList& expected, const slurm::Snapshot
 {
     QStringList missing = expected;
     missing.removeIf([&](const QString& name) {
-        return snapshot.node(name) != nullptr && snapshot.node(name)->isRegistered();
+        const slurm::Node* node = snapshot.node(name);
+        return node != nullptr && (node->isRegistered() || node->isAsleep());
     });
     return missing;
 }

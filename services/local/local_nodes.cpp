@@ -44,7 +44,8 @@ QStringList LocalNodes::stoppedNodes() const
 {
     QStringList nodes = m_deployment.spec.allNodes();
     nodes.removeIf([this](const QString& node) {
-        return m_deployment.nodesFolder.isEmpty() || isRunning("nodes/" + node);
+        return m_deployment.nodesFolder.isEmpty() || isRunning("nodes/" + node) ||
+               QFile::exists(m_deployment.nodesFolder + "/nodes/" + node + "/off");
     });
     return nodes;
 }

@@ -14,6 +14,7 @@ public:
 
     // Nobody can get in: the network, the SSH port or the head is not running.
     bool isStopped() const;
+    // Not those that the head has switched off.
     QStringList stoppedNodes() const;
     // Why its nodes may be running where `sweepAll` would not find them; empty where there is no doubt.
     QString orphanWarning() const;

@@ -138,7 +138,11 @@ void NodeSteps::failIfLate(const slurm::Node& node, NodeTurn& turn) const
 {
     constexpr qint64 timeToRespond = 120;
     const qint64 seconds = turn.phaseBegan.secsTo(QDateTime::currentDateTimeUtc());
-    if (turn.phase == "rebooting" && seconds > m_roll.timeoutSeconds) {
+    const bool isLateToWake =
+        node.isAsleep() && turn.began.secsTo(QDateTime::currentDateTimeUtc()) > m_roll.timeoutSeconds;
+    if (turn.phase != "returning" && isLateToWake) {
+        turn.fail("it was powered down, and not up after " + duration(m_roll.timeoutSeconds));
+    } else if (turn.phase == "rebooting" && seconds > m_roll.timeoutSeconds) {
         turn.fail("it was not back after " + duration(m_roll.timeoutSeconds));
     } else if (turn.phase == "checking" && seconds > m_roll.timeoutSeconds) {
         turn.fail("its check had not ended after " + duration(m_roll.timeoutSeconds));
@@ -155,7 +159,7 @@ bool NodeSteps::hold(const slurm::Node& node, NodeTurn& turn, const slurm::Snaps
     if (!isOut && !slurm::wouldLoseJobsByDrain(node)) {
         change(node, {{"DRAIN", turn.othersReason.isEmpty() ? slurm::rollsReason : turn.othersReason}}, now);
     }
-    const bool isHeld = isOut && isEmpty(node, now) && !slurm::isToReboot(node);
+    const bool isHeld = isOut && isEmpty(node, now) && !slurm::isToReboot(node) && !node.isAsleep();
     // The wait for jobs does not count against the step's time.
     if (isHeld != turn.phaseBegan.isValid()) {
         turn.phaseBegan = isHeld ? QDateTime::currentDateTimeUtc() : QDateTime();

@@ -66,7 +66,10 @@ RollPlan planWith(const Cluster& cluster, store::Roll& roll, NodeShells& shells,
     const bool slurmReboots =
         !slurm::queries::valueOf("RebootProgram", now->rows(slurm::queries::config())).isEmpty();
     const bool needsLogin = !roll.command.isEmpty() || (roll.reboot && !slurmReboots);
-    if (needsLogin || !roll.check.isEmpty()) {
+    const QStringList sleeping = sleepingOf(nodes, cluster, *now);
+    // An elastic node takes the admin's key once it is up.
+    roll.hasLogin = !sleeping.isEmpty();
+    if (!roll.hasLogin && (needsLogin || !roll.check.isEmpty())) {
         QStringList tried = nodes;
         std::stable_partition(tried.begin(), tried.end(),
                               [&](const QString& node) { return now->node(node)->isRegistered(); });
@@ -85,6 +88,9 @@ RollPlan planWith(const Cluster& cluster, store::Roll& roll, NodeShells& shells,
                              " No job is ended, and a node that someone else drains stays drained.\n" +
                              plan.impact.sentences.value(0),
                    .command = roll.command};
+    if (roll.wakes && !sleeping.isEmpty()) {
+        offerToWake(sleeping, plan.review);
+    }
     return plan;
 }
 
@@ -153,7 +159,7 @@ QList<RolledNode> startRoll(const QString& cluster, const store::Roll& roll, Ser
         review.warnings << "It takes the place of one that has stopped, and had " + forgotten.left(200) +
                                " to go.";
     }
-    progress.require(review);
+    stored.roll.wakes &= progress.choose(review) != leaveAsleep;
     services.store.update(cluster, [&](Cluster& record) { record.roll = stored.roll; });
     QStringList detail{roll.waiting.left(200),
                        roll.command.isEmpty() ? QString() : workflows::journalNameOf(roll.command),

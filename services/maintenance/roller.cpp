@@ -26,15 +26,17 @@ QHash<QString, QDateTime> whenEmpty(const slurm::Snapshot& now)
 }
 
 // Empty where it can be rolled.
-QString whySkipped(const slurm::Node* node)
+QString whySkipped(const slurm::Node* node, bool canBeWoken)
 {
     if (node == nullptr) {
         return "Slurm does not have it";
     }
     const slurm::Condition condition = node->condition;
-    const bool isAway = condition == slurm::Condition::Down || condition == slurm::Condition::PoweredDown ||
-                        condition == slurm::Condition::PoweringUp ||
-                        condition == slurm::Condition::Rebooting || node->state == u"FUTURE";
+    if (node->isAsleep() && condition != slurm::Condition::Down) {
+        return canBeWoken ? "" : node->has("POWERING_UP") ? "it is powering up" : "it is powered down";
+    }
+    const bool isAway = condition == slurm::Condition::Down || condition == slurm::Condition::Rebooting ||
+                        node->state == u"FUTURE";
     return isAway ? "it is " + slurm::nameOf(condition) : QString();
 }
 
@@ -48,6 +50,7 @@ QString pauseFileOf(const QString& cluster)
 Roller::Roller(Cluster cluster, NodeShells& shells, Services& services, Progress& progress)
     : m_cluster(std::move(cluster)), m_roll(m_cluster.roll), m_shells(shells), m_services(services),
       m_progress(progress), m_steps(m_cluster, shells, m_unhurried),
+      m_awake(m_cluster, shells, std::chrono::seconds(m_roll.timeoutSeconds)),
       m_waiting(slurm::hostsIn(m_roll.waiting)), m_done(slurm::hostsIn(m_roll.done))
 {
 }
@@ -119,6 +122,7 @@ bool Roller::takeStep()
     if (!isStopping()) {
         takeNextNodes(*now);
     }
+    m_awake.keep(m_roll.working.keys());
     const QStringList ready = advanceNodes(*now);
     report(*now);
     runCommand(ready);
@@ -138,7 +142,8 @@ void Roller::takeNextNodes(const slurm::Snapshot& now)
     while (m_roll.working.size() < m_roll.batch && !m_waiting.isEmpty()) {
         const QString name = m_waiting.takeFirst();
         const slurm::Node* node = now.node(name);
-        if (const QString why = whySkipped(node); !why.isEmpty()) {
+        const bool canBeWoken = m_roll.wakes && m_cluster.deployment.spec.elasticNodes().contains(name);
+        if (const QString why = whySkipped(node, canBeWoken); !why.isEmpty()) {
             m_roll.skipped[name] = why;
             m_progress.warn(name + " is skipped: " + why + '.');
             continue;

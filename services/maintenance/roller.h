@@ -1,5 +1,6 @@
 #pragma once
 
+#include "services/maintenance/kept_awake.h"
 #include "services/maintenance/node_turn.h"
 
 namespace hpcdeck::maintenance {
@@ -35,6 +36,7 @@ private:
     Progress& m_progress;
     Progress m_unhurried; // A step is seen to its end.
     NodeSteps m_steps;
+    KeptAwake m_awake;
     QStringList m_waiting;
     QStringList m_done;
     int m_failures = 0;

@@ -1,6 +1,9 @@
 #include "services/maintenance/run.h"
 
 #include "services/core/text.h"
+#include "services/maintenance/kept_awake.h"
+#include "services/slurm/actions/node_states.h"
+#include "services/slurm/cloud_refusal.h"
 #include "services/slurm/host_list.h"
 #include "services/workflows/act.h"
 #include "services/workflows/shell.h"
@@ -8,6 +11,84 @@
 #include <QRegularExpression>
 
 namespace hpcdeck::maintenance {
+namespace {
+
+// Returns why each of those that is still off is so.
+QMap<QString, QString> awaitAwake(const QStringList& nodes, KeptAwake& awake, const Cluster& cluster,
+                                  NodeShells& shells, Progress& progress)
+{
+    const QDeadlineTimer deadline(std::chrono::minutes(20));
+    QMap<QString, QString> causes;
+    for (QStringList left = nodes; !left.isEmpty();) {
+        awake.keep(nodes);
+        const slurm::SharedSnapshot now = shells.slurm().snapshot(progress, {&slurm::queries::nodes()});
+        left = sleepingOf(left, cluster, *now);
+        left.removeIf([&](const QString& name) {
+            const slurm::Node& node = *now->node(name);
+            const QString hold = slurm::isTakenOut(node) ? slurm::powerHoldIn(node.reason) : QString();
+            // The budget keeps jobs from it, and no operator.
+            const bool isRefused = hold.contains("next try") || hold.contains("halted");
+            if (isRefused || deadline.hasExpired()) {
+                causes[name] = isRefused ? "It is off: " + hold + '.' : "It has not started in 20 minutes.";
+            }
+            return causes.contains(name);
+        });
+        progress.pause(std::chrono::milliseconds(left.isEmpty() ? 0 : 500));
+    }
+    return causes;
+}
+
+// Returns why each of those that stay off does so.
+QMap<QString, QString> wake(const RunRequest& request, KeptAwake& awake, const Cluster& cluster,
+                            NodeShells& shells, Progress& progress)
+{
+    const QStringList sleeping =
+        sleepingOf(request.nodes, cluster, *shells.slurm().snapshot(progress, {&slurm::queries::nodes()}));
+    Question offer{.title = "Wake " + counted(sleeping.size(), "node") + " for the command?"};
+    offerToWake(sleeping, offer);
+    QMap<QString, QString> causes;
+    QStringList wanted = request.nodes;
+    if (!sleeping.isEmpty() && (!request.wakes || progress.choose(offer) == leaveAsleep)) {
+        for (const QString& node : sleeping) {
+            causes[node] = "It is off.";
+            wanted.removeAll(node);
+        }
+    } else if (!sleeping.isEmpty()) {
+        progress.step("Waking " + slurm::briefHostList(sleeping));
+    }
+    causes.insert(awaitAwake(wanted, awake, cluster, shells, progress));
+    return causes;
+}
+
+QList<NodeAnswer> answersTo(const RunRequest& request, const Cluster& cluster, Services& services,
+                            Progress& progress)
+{
+    NodeShells shells(cluster, services, progress);
+    const qsizetype turns = request.nodes.size() / request.limits.fanOut + 1;
+    KeptAwake awake(cluster, shells, request.limits.time * turns);
+    const QStringList elastic = cluster.deployment.spec.elasticNodes();
+    QMap<QString, QString> off;
+    if (std::ranges::any_of(request.nodes, [&](const QString& node) { return elastic.contains(node); })) {
+        try {
+            off = wake(request, awake, cluster, shells, progress);
+        } catch (const Error& error) {
+            // Then nothing switches the nodes, and the command may be the cure.
+            if (error.topic() != Error::Topic::Controller) {
+                throw;
+            }
+        }
+    }
+    QStringList on = request.nodes;
+    on.removeIf([&](const QString& node) { return off.contains(node); });
+    QList<NodeAnswer> answers =
+        on.isEmpty() ? QList<NodeAnswer>() : shells.run(on, request.command, request.limits);
+    for (auto it = off.cbegin(); it != off.cend(); ++it) {
+        answers << NodeAnswer{.node = it.key(), .output = it.value().toUtf8()};
+    }
+    return answers;
+}
+
+} // namespace
 
 QList<LikeAnswers> folded(const QList<NodeAnswer>& answers)
 {
@@ -73,8 +154,7 @@ QList<LikeAnswers> runOnNodes(const RunRequest& request, Services& services, Pro
     QList<LikeAnswers> groups;
     try {
         services.journal.act({.cluster = cluster.name, .operation = "run", .detail = detail}, [&] {
-            groups = folded(
-                NodeShells(cluster, services, progress).run(request.nodes, request.command, request.limits));
+            groups = folded(answersTo(request, cluster, services, progress));
             const auto hasFailed = [](const LikeAnswers& group) { return !group.answer.ok(); };
             if (std::any_of(groups.begin(), groups.end(), hasFailed)) {
                 throw Error("It did not succeed on every node.", {}, {});

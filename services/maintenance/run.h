@@ -20,6 +20,7 @@ struct RunRequest {
     QStringList nodes;
     QString command;
     RunLimits limits;
+    bool wakes = true; // Elastic nodes that are off, once the operator has agreed.
 };
 
 // The journal gets the name of its first program, and none of its arguments.

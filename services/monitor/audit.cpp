@@ -5,6 +5,7 @@
 #include "services/credentials/people.h"
 #include "services/deploy/access.h"
 #include "services/monitor/node_checks.h"
+#include "services/slurm/health.h"
 #include "services/ssh/host_keys.h"
 
 namespace hpcdeck::monitor {
@@ -241,7 +242,9 @@ QList<Finding> audit(const Cluster& cluster, Services& services, Progress& progr
     }
     cluster::ThroughHead through(cluster, services, progress);
     const QString head = cluster::nameOfHead(cluster);
-    const QStringList nodes = QStringList(head) + cluster.deployment.spec.computeNodes();
+    const QStringList asleep = through.sleepingNodes();
+    QStringList nodes = QStringList(head) + cluster.deployment.spec.computeNodes();
+    nodes.removeIf([&](const QString& node) { return asleep.contains(node); });
     progress.step("Looking at the accounts of " + counted(nodes.size(), "node"));
     const QString adminKey = ssh::fingerprintOfPrivateKey(*through.head().privateKey);
     QList<Finding> logins;
@@ -259,6 +262,13 @@ QList<Finding> audit(const Cluster& cluster, Services& services, Progress& progr
         }
     });
     QList<Finding> findings = groupedByNodes(nodes, ofEach) + logins;
+    if (!asleep.isEmpty()) {
+        findings << slurm::aboutNodes(
+            {.message = "off, and not looked at",
+             .advice = "They fetch their keys and users as they boot. Power them up to audit them.",
+             .kind = "off"},
+            asleep);
+    }
     for (Finding& finding : findings) {
         finding.cluster = cluster.name;
         // The head is no node of Slurm's, and nothing in its tables would help.
@@ -271,8 +281,11 @@ QString verdictOfAudit(const QList<Finding>& findings)
 {
     const qsizetype problems =
         std::count_if(findings.begin(), findings.end(), std::mem_fn(&Finding::isProblem));
-    return problems == 0 ? "Accounts, keys, sudo rights and passwords are as they were set, on every node."
-                         : "The audit has found " + counted(problems, "problem") + '.';
+    const bool hasSkipped = std::ranges::find(findings, "off", &Finding::kind) != findings.end();
+    return problems == 0
+               ? QString("Accounts, keys, sudo rights and passwords are as they were set, on every node") +
+                     (hasSkipped ? " that is on." : ".")
+               : "The audit has found " + counted(problems, "problem") + '.';
 }
 
 } // namespace hpcdeck::monitor

@@ -7,6 +7,7 @@
 #include "services/monitor/node_checks.h"
 #include "services/monitor/outbox.h"
 #include "services/monitor/own_effects.h"
+#include "services/monitor/power_findings.h"
 #include "services/monitor/scheduler_findings.h"
 #include "services/slurm/health.h"
 #include "services/slurm/queries/head.h"
@@ -66,7 +67,8 @@ QList<Finding> findingsIn(const slurm::Snapshot& snapshot, const store::Counts& 
                                        "unregistered"},
                                       missing);
     }
-    findings << findingsOnHead(snapshot, cluster, services.history) << findingsOnToken(cluster, services);
+    findings << findingsOnHead(snapshot, cluster, services.history) << findingsOnToken(cluster, services)
+             << findingsOnPowerSaving(snapshot, cluster);
     findings = jobs.findingsIn(snapshot) + findings;
     for (const slurm::queries::Statistics& statistics : snapshot.rows(slurm::queries::statistics())) {
         findings << findingsOnScheduler(statistics, earlier);
@@ -110,6 +112,7 @@ QList<Finding> checkUp(const Cluster& cluster, bool fromInside, Services& servic
             findings << findingOf(error, cluster);
         }
         progress.throwIfCancelled();
+        findings << findingsOnBill(snapshot.get(), cluster, services, progress);
         holdBackOwnEffects(findings, cluster, status == cluster::Status::Busy);
         applyAcknowledgements(findings, services.store.cluster(cluster.name));
         services.lastSeen.setHealth(cluster.name, store::Health::of(findings));

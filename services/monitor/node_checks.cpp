@@ -76,18 +76,14 @@ Checked runCheck(ssh::Connection& connection, const QString& daemon, const QStri
 }
 
 // The deployment's compute nodes and those that Slurm knows, but for any that are powered down.
-QStringList nodesToCheck(const Cluster& cluster, const slurm::Snapshot* snapshot)
+QStringList nodesToCheck(const Cluster& cluster, const slurm::Snapshot* snapshot, QStringList asleep)
 {
     QStringList names = cluster.deployment.spec.computeNodes();
-    if (snapshot == nullptr) {
-        return names;
-    }
-    for (const slurm::Node& node : snapshot->nodes) {
-        if (node.condition != slurm::Condition::PoweredDown) {
-            names << node.name;
-        }
+    for (const slurm::Node& node : snapshot != nullptr ? snapshot->nodes : QList<slurm::Node>()) {
+        (node.isAsleep() || node.condition == slurm::Condition::PoweredDown ? asleep : names) << node.name;
     }
     names.removeDuplicates();
+    names.removeIf([&](const QString& name) { return asleep.contains(name); });
     return names;
 }
 
@@ -153,12 +149,12 @@ QList<Finding> readNodeCheck(const QByteArray& answer, qint64 skew)
 QList<Finding> checkNodes(const Cluster& cluster, const slurm::Snapshot* snapshot, Services& services,
                           Progress& progress)
 {
-    const QStringList nodes = nodesToCheck(cluster, snapshot);
     const auto gpusOf = [snapshot](const QString& name) {
         const slurm::Node* node = snapshot != nullptr ? snapshot->node(name) : nullptr;
         return node != nullptr ? node->gpus.value_or(0) : 0;
     };
     cluster::ThroughHead through(cluster, services, progress);
+    const QStringList nodes = nodesToCheck(cluster, snapshot, through.sleepingNodes());
     progress.step("Checking " + counted(nodes.size() + 1, "node") + " from the inside");
     const Checked head = runCheck(*through.connect(through.head()), "slurmctld", {}, 0, progress);
     const auto check = [&](const QString& node) -> QList<Finding> {

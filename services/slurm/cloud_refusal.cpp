@@ -36,4 +36,10 @@ std::optional<CloudRefusal> cloudRefusalIn(const QString& reason)
                         "The cloud did not start the nodes. The ResumeProgram's log has its whole answer."};
 }
 
+QString powerHoldIn(const QString& reason)
+{
+    constexpr QStringView mark = u"Power saving: ";
+    return reason.startsWith(mark) ? reason.sliced(mark.size()) : QString();
+}
+
 } // namespace hpcdeck::slurm

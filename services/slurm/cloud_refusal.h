@@ -17,5 +17,8 @@ struct CloudRefusal {
 };
 
 std::optional<CloudRefusal> cloudRefusalIn(const QString& reason);
+// Why the head of an hpc cluster keeps a node from jobs, such as "the budget is spent". Empty for any other
+// reason.
+QString powerHoldIn(const QString& reason);
 
 } // namespace hpcdeck::slurm

@@ -46,10 +46,40 @@ QString adviceForReason(const QString& reason)
     return found != known.end() ? found->second : "Once the cause is fixed, resume the nodes.";
 }
 
+Finding findingOfHold(const QString& hold)
+{
+    const QString log =
+        "/var/lib/hpc-system/power/logs on the head has the log of each node's last failed start. ";
+    if (hold.startsWith("starts are halted")) {
+        return {Severity::Critical, {}, hold, log + "Once the cause is fixed, resume one of them.", {},
+                "starts-halted"};
+    }
+    if (hold.startsWith("no ")) {
+        return {Severity::Warning,
+                {},
+                hold,
+                "Jobs take another group of their partition meanwhile. A resume tries again at once. If it "
+                "lasts, "
+                "add a group of another flavor, or ask the cloud for more.",
+                {},
+                "no-capacity"};
+    }
+    if (hold.startsWith("it did not start")) {
+        return {Severity::Warning, {}, hold, log + "They return to service by themselves.", {},
+                "start-failed"};
+    }
+    // The budget is a finding of its own.
+    return {.message = hold, .advice = "They return to service by themselves.", .kind = "kept-off"};
+}
+
 std::optional<Finding> faultOf(const Node& node)
 {
     if (!node.isBad() || awaitsPowerDown(node)) {
         return std::nullopt;
+    }
+    if (const QString hold = powerHoldIn(node.reason);
+        !hold.isEmpty() && (node.isAsleep() || !node.has("NOT_RESPONDING"))) {
+        return findingOfHold(hold);
     }
     const QString reason = node.reason.isEmpty() ? "no reason given" : node.reason;
     if (node.has("INVALID_REG")) {
@@ -270,7 +300,7 @@ void findMixedVersions(const Snapshot& snapshot, QList<Finding>& findings)
 {
     std::map<QString, QStringList> byVersion;
     for (const Node& node : snapshot.nodes) {
-        if (!node.version.isEmpty() && node.condition != Condition::PoweredDown) {
+        if (!node.version.isEmpty() && node.condition != Condition::PoweredDown && !node.isAsleep()) {
             byVersion[node.version] << node.name;
         }
     }

@@ -28,6 +28,18 @@ QString sentenceAboutRefused(const QList<const Node*>& nodes)
     return first ? first->sentenceAbout(briefHostList(names)) : QString();
 }
 
+QString sentenceAboutHeld(const QList<const Node*>& nodes)
+{
+    QStringList holds;
+    for (const Node* node : nodes) {
+        holds << powerHoldIn(node->reason);
+    }
+    holds.removeAll(QString());
+    holds.removeDuplicates();
+    return holds.isEmpty() ? QString()
+                           : "Nodes of its partition are kept off: " + holds.mid(0, 3).join("; ") + '.';
+}
+
 void addUpNodes(const QList<Node>& nodes, const QHash<QString, Partition*>& named, Usage& usage)
 {
     struct Members {
@@ -35,6 +47,7 @@ void addUpNodes(const QList<Node>& nodes, const QHash<QString, Partition*>& name
         qint64 cpus = 0;
         std::string_view lastStart;
         QList<const Node*> down;
+        QList<const Node*> out;
     };
     QHash<Partition*, Members> seen;
     for (const Node& node : nodes) {
@@ -55,6 +68,9 @@ void addUpNodes(const QList<Node>& nodes, const QHash<QString, Partition*>& name
                 if (node.condition == Condition::Down) {
                     members.down << &node;
                 }
+                if (node.isBad()) {
+                    members.out << &node;
+                }
             }
         }
     }
@@ -64,7 +80,8 @@ void addUpNodes(const QList<Node>& nodes, const QHash<QString, Partition*>& name
             it.key()->cpus = static_cast<int>(std::min<qint64>(it->cpus, INT_MAX));
         }
         it.key()->lastJoined = slurmTime(it->lastStart);
-        it.key()->cloudRefusal = sentenceAboutRefused(it->down);
+        const QString held = sentenceAboutHeld(it->out);
+        it.key()->cloudRefusal = held.isEmpty() ? sentenceAboutRefused(it->down) : held;
     }
 }
 
@@ -99,6 +116,17 @@ bool Node::isRegistered() const
 {
     return state != u"UNKNOWN" && state != u"FUTURE" && !has("NOT_RESPONDING") && !has("INVALID_REG") &&
            !version.isEmpty();
+}
+
+QString Node::group() const
+{
+    constexpr QStringView prefix = u"group_";
+    for (const QStringView feature : QStringView(features).tokenize(u',')) {
+        if (feature.startsWith(prefix)) {
+            return feature.sliced(prefix.size()).toString();
+        }
+    }
+    return {};
 }
 
 QStringList Job::nodeNames() const

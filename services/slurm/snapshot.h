@@ -61,6 +61,10 @@ struct Node {
     QString fullState() const { return (QStringList(state) + flags).join('+'); }
     // Its slurmd has reported to the controller and is heard from.
     bool isRegistered() const;
+    // Power saving has it off, or on its way off or on.
+    bool isAsleep() const { return has("POWERED_DOWN") || has("POWERING_DOWN") || has("POWERING_UP"); }
+    // That of the hpc module, whose nodes have the feature group_NAME. Empty for any other.
+    QString group() const;
 };
 
 struct Partition {
@@ -82,7 +86,7 @@ struct Partition {
     qint64 gpus = 0;
     qint64 gpusAllocated = 0;
     int nodesOutOfService = 0;
-    QString cloudRefusal; // A sentence, where its cloud has refused to start nodes.
+    QString cloudRefusal; // A sentence, where its cloud or its budget keeps nodes off.
     QDateTime lastJoined; // When a slurmd of it last started.
     qint64 pendingJobs = 0;
     qint64 pendingCpus = 0;

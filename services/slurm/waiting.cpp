@@ -81,7 +81,8 @@ std::optional<Waiting> outdatedMisfit(const Job& job, const Snapshot& snapshot)
         }
         // Slurm also says this while too many of the partition's nodes are out.
         if (job.reason == u"PartitionNodeLimit") {
-            return Waiting{"It asks for " + counted(job.nodes, "node") + ", and too few are in service."};
+            return Waiting{"It asks for " + counted(job.nodes, "node") + ", and too few are in service." +
+                           (partition->cloudRefusal.isEmpty() ? "" : ' ' + partition->cloudRefusal)};
         }
     }
     return std::nullopt;
@@ -167,7 +168,7 @@ Waiting whyWaiting(const Job& job, const Snapshot& snapshot)
     if (waiting.text.isEmpty()) {
         waiting = accountingLimit(job.reason).value_or(Waiting{"Slurm says: " + job.reason + '.'});
     }
-    if (job.reason == u"Resources" || job.reason == u"NodeDown") {
+    if (QStringList{"Resources", "NodeDown", "Priority", ""}.contains(job.reason)) {
         waiting.text += cloudRefusalFor(job, snapshot);
     }
     if (job.start.isValid() && job.start > snapshot.clusterTime && !waiting.isHopeless) {

@@ -16,12 +16,14 @@ struct ListPrice {
     double running = 0;
     double stopped = 0;
     QString currency; // Empty where it is not known.
+    double idle = 0;  // With the elastic nodes off.
 
     void fields(auto& field)
     {
         field("running", running);
         field("stopped", stopped);
         field("currency", currency);
+        field("idle", idle);
     }
 };
 

@@ -13,7 +13,9 @@ struct NodeGroup {
     QStringList packages;
     double pricePerHour = 0; // Of one node, where the operator has given it.
     QStringList nodes;
+    int elastic = 0; // So many of the last nodes run only while jobs need them.
 
+    QStringList elasticNodes() const { return nodes.mid(nodes.size() - elastic); }
     void fields(auto& field)
     {
         field("name", name);
@@ -22,6 +24,7 @@ struct NodeGroup {
         field("packages", packages);
         field("price_per_hour", pricePerHour);
         field("nodes", nodes);
+        field("elastic", elastic);
     }
 };
 
@@ -31,12 +34,15 @@ struct ClusterSpec {
     NodeGroup head;
     QList<NodeGroup> groups;
     int homeSizeGb = 0; // 0 where /home is on the head's disk.
+    double budget = 0;  // For a month; 0 where it has none.
 
     // As far as it is needed before a plan: for the quota and the price. `inputs` has the module's defaults
     // too.
     static ClusterSpec ofInputs(const QJsonObject& inputs);
 
     QStringList computeNodes() const;
+    QStringList elasticNodes() const;
+    bool isElastic() const;
     // The head first.
     QStringList allNodes() const { return QStringList(head.name) + computeNodes(); }
     bool hasComputeNode(const QString& name) const;
@@ -48,6 +54,7 @@ struct ClusterSpec {
         field("head", head);
         field("groups", groups);
         field("home_size_gb", homeSizeGb);
+        field("budget", budget);
     }
 };
 

@@ -14,6 +14,7 @@ struct Roll {
     int maxFailures = 1;
     int timeoutSeconds = 1800; // For each of the command, the reboot and the check.
     bool hasLogin = false;     // On the nodes.
+    bool wakes = true;         // Elastic nodes that are off, each at its turn.
 
     QString waiting; // A host list, as is `done`.
     QString done;
@@ -33,6 +34,7 @@ struct Roll {
         field("max_failures", maxFailures);
         field("timeout", timeoutSeconds);
         field("has_login", hasLogin);
+        field("wakes", wakes);
         field("waiting", waiting);
         field("done", done);
         field("working", working);

@@ -1,6 +1,7 @@
 #include "services/workflows/power.h"
 
 #include "services/cluster/kind.h"
+#include "services/cluster/status.h"
 #include "services/deploy/busy_nodes.h"
 #include "services/deploy/power.h"
 
@@ -17,8 +18,7 @@ void requirePowerSwitch(const Cluster& cluster)
                            "Use the cloud's own console.");
     }
     if (cluster.pending && !cluster.pending.isAnyOf({Work::Stop, Work::Start})) {
-        throw Error(cluster.name + " has an unfinished " + cluster.pending.title() + '.', {},
-                    "Run `hpcdeck recover " + cluster.name + "` first.");
+        throw cluster::mustRecoverFirst(cluster);
     }
 }
 

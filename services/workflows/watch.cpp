@@ -9,6 +9,7 @@
 #include "services/monitor/checkup.h"
 #include "services/monitor/outbox.h"
 #include "services/monitor/own_effects.h"
+#include "services/monitor/power_findings.h"
 #include "services/monitor/refresher.h"
 #include "services/slurm/queries/head.h"
 #include "services/workflows/finish_renewal.h"
@@ -145,7 +146,7 @@ private:
         } catch (const Error& error) {
             failure = error;
             if (!isVaultDown || error.topic() == Error::Topic::Controller) {
-                findings << monitor::findingOf(error, before);
+                findings << monitor::findingOf(error, before) << billFindings(nullptr, before);
             }
         }
         // An operation may have begun or ended meanwhile.
@@ -184,7 +185,19 @@ private:
         const QList<slurm::queries::Head> heads = view->snapshot->rows(slurm::queries::head());
         m_mayBeBehind = !heads.value(0).outdatedNodes.isEmpty() ||
                         cluster.deployment.keyVersions["oldest_admin_key"].isDouble();
-        return view->findings;
+        return view->findings + billFindings(view->snapshot.get(), cluster);
+    }
+
+    // The cloud is asked every five minutes, and at each look while it differs or Slurm has come or gone.
+    QList<Finding> billFindings(const slurm::Snapshot* snapshot, const Cluster& cluster)
+    {
+        const bool hasSlurm = snapshot != nullptr;
+        if (std::exchange(m_hadSlurm, hasSlurm) == hasSlurm && !m_nextComparison.hasExpired()) {
+            return {};
+        }
+        QList<Finding> findings = monitor::findingsOnBill(snapshot, cluster, m_services, m_log);
+        m_nextComparison.setRemainingTime(std::chrono::minutes(findings.isEmpty() ? 5 : 0));
+        return findings;
     }
 
     // Slurm also marks a node so when it is resumed, until that has answered its first ping.
@@ -240,6 +253,8 @@ private:
     QList<Finding> m_upkeepFailures;
     std::optional<Error> m_refusal;
     QDeadlineTimer m_nextLogin;
+    QDeadlineTimer m_nextComparison;
+    bool m_hadSlurm = true;
 
     // These are for `tend`.
     Upkeep m_upkeep;

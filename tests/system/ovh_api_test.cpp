@@ -194,14 +194,15 @@ private Q_SLOTS:
                                 .homeSizeGb = 100};
         const double fixed = 0.003 + 0.002 + 100 * 0.0001;
         const double disk = 50 * 0.0002;
-        QCOMPARE(api->priceOf(spec, {{"gateway_model", "s"}}).stopped, fixed);
-        QCOMPARE(api->priceOf(spec, {{"gateway_model", "s"}}).running, fixed + 0.05 + disk + 2 * 0.75 + 3);
+        QCOMPARE(api->pricesFor(spec, {{"gateway_model", "s"}}).totalFor(spec).stopped, fixed);
+        QCOMPARE(api->pricesFor(spec, {{"gateway_model", "s"}}).totalFor(spec).running,
+                 fixed + 0.05 + disk + 2 * 0.75 + 3);
         spec.region = "EU-WEST-PAR";
-        QCOMPARE(api->priceOf(spec, {{"gateway_model", "s"}}).running,
+        QCOMPARE(api->pricesFor(spec, {{"gateway_model", "s"}}).totalFor(spec).running,
                  fixed + 2 * (0.05 + 2 * 0.75) + disk + 3);
         QCOMPARE(warnings.texts, QStringList());
 
-        QCOMPARE(api->priceOf(spec, {}).stopped, fixed - 0.003);
+        QCOMPARE(api->pricesFor(spec, {}).totalFor(spec).stopped, fixed - 0.003);
         VERIFY_HAS(warnings.texts.join(' '), "leaves out the ovh_cloud_project_gateway");
     }
 

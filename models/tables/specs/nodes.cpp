@@ -62,18 +62,6 @@ Cell memoryCell(const slurm::Node& node)
     return cell;
 }
 
-// A node of the hpc module has the feature group_NAME.
-QString groupOf(const slurm::Node& node)
-{
-    constexpr QStringView prefix = u"group_";
-    for (const QStringView feature : QStringView(node.features).tokenize(u',')) {
-        if (feature.startsWith(prefix)) {
-            return feature.sliced(prefix.size()).toString();
-        }
-    }
-    return {};
-}
-
 QLatin1String powerOf(const slurm::Node& node)
 {
     if (node.has("POWERING_UP")) {
@@ -96,7 +84,7 @@ QJsonObject nodeJson(const slurm::Node& node)
     json.insert(Key("flags"), QJsonArray::fromStringList(node.flags));
     json.insert(Key("gpus"), orNull(node.gpus));
     json.insert(Key("gpus_allocated"), orNull(node.gpusAllocated));
-    json.insert(Key("group"), orNull(groupOf(node)));
+    json.insert(Key("group"), orNull(node.group()));
     json.insert(Key("load"), orNull(node.load));
     json.insert(Key("memory_allocated_mb"), orNull(node.memoryAllocatedMb));
     json.insert(Key("memory_mb"), orNull(node.memoryMb));
@@ -126,7 +114,7 @@ QList<NodeTable::Column> nodeColumns()
         {"Load", load},
         {"Memory", memoryCell},
         {"GPUs", [](const Node& node) { return Cell::share(node.gpusAllocated, node.gpus); }},
-        {"Group", [](const Node& node) { return Cell{groupOf(node)}; }, Appears::OnRequest},
+        {"Group", [](const Node& node) { return Cell{node.group()}; }, Appears::OnRequest},
         {"Features", [](const Node& node) { return Cell{node.features}; }, Appears::OnRequest},
         {"Version", [](const Node& node) { return Cell{node.version}; }, Appears::OnRequest},
         {"Comment", [](const Node& node) { return Cell{node.comment}; }, Appears::OnRequest},
@@ -199,7 +187,7 @@ SharedTable nodesTable(const slurm::SharedSnapshot& snapshot)
             .facets = {{"node", [](const Node& node) { return QStringList(node.name); }},
                        {"state", states},
                        {"partition", &Node::partitions},
-                       {"group", [](const Node& node) { return QStringList(groupOf(node)); }},
+                       {"group", [](const Node& node) { return QStringList(node.group()); }},
                        {"feature", [](const Node& node) { return node.features.split(','); }},
                        {"reason", [](const Node& node) { return QStringList(node.reason); }},
                        {"user", [users](const Node& node) { return users->on(node.name); }}},

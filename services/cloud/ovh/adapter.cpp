@@ -75,6 +75,32 @@ void OvhAdapter::requireRights()
     }
 }
 
+// What an OAuth client may do, OVH tells only by refusing. The module makes the credential before any
+// machine.
+void OvhAdapter::requireCanMakeCredential()
+{
+    if (!m_client.hasApplicationKey()) {
+        return;
+    }
+    const QJsonArray rules = m_client.get("/auth/currentCredential")["rules"].toArray();
+    QStringList lacking;
+    for (const QString folder : {"/me/api/oauth2/client", "/iam/policy"}) {
+        for (const QString method : {"GET", "POST", "DELETE"}) {
+            if (!isGranted(rules, method, method == "POST" ? folder : folder + "/any")) {
+                lacking << method + ' ' + folder;
+            }
+        }
+    }
+    if (!lacking.isEmpty()) {
+        throw Error::input(
+            "The account may not make the credential with which the head switches elastic nodes.",
+            "Its keys lack " + lacking.join(", ") + '.',
+            "Make keys that also have GET, POST and DELETE on /me/api/oauth2/client* and "
+            "/iam/policy*, or keep all nodes always on.",
+            "account");
+    }
+}
+
 QList<Finding> OvhAdapter::check()
 {
     QList<Finding> findings;
@@ -101,6 +127,11 @@ QList<Finding> OvhAdapter::check()
         m_client.list(floatingIps());
     });
     attempt("vrack", "attached", [this] { requireVrack(); });
+    // A cluster whose nodes are always on does without.
+    if (m_client.hasApplicationKey() && !attempt("elastic nodes", "the head's credential can be made",
+                                                 [this] { requireCanMakeCredential(); })) {
+        findings.last().severity = Severity::Info;
+    }
 
     if (const qint64 offset = m_client.clockOffset(); std::abs(offset) > 60) {
         const QString message =

@@ -12,6 +12,7 @@ public:
 
     QList<Finding> check() override;
     void requireUsable() override;
+    void requireCanMakeCredential() override;
     QList<Limit> limits(const QString& region) override;
     QMap<QString, QList<int>> takenNumbers() override;
 
@@ -28,6 +29,7 @@ public:
     void renameVolume(const Resource& volume, const QString& name) override;
 
     Instance instance(const QString& id) override;
+    QList<Instance> instances() override;
     bool switchOn(const Instance& instance) override;
     bool switchOff(const Instance& instance) override;
 

@@ -72,6 +72,7 @@ QList<Flavor> OvhAdapter::flavors(const QString& region)
     for (const QJsonObject& raw : rawFlavors(region)) {
         all << Flavor{raw["name"].toString(), raw["id"].toString(), raw["vcpus"].toInt(), memoryMbOf(raw),
                       raw["available"].toBool() ? raw["quota"].toInt() : 0};
+        all.last().diskGb = raw["disk"].toInt();
     }
     return all;
 }
@@ -103,17 +104,18 @@ std::optional<Price> OvhAdapter::priceOf(const QString& region, const QString& c
 
 void OvhAdapter::addGpusAndPrice(const QString& region, Flavor& flavor)
 {
-    for (const QJsonObject& raw : rawFlavors(region)) {
-        const QString code = raw["planCodes"]["hourly"].toString();
-        const QJsonObject own = raw["id"] == flavor.id ? plan(region, code) : QJsonObject();
-        if (own.isEmpty()) {
-            continue;
-        }
-        flavor.gpus = own["blobs"]["technical"]["gpu"]["number"].toInt();
-        flavor.price = priceOf(region, code);
-        if (const std::optional<Price> disk = priceOf(region, diskPlanOf(own)); disk && flavor.price) {
-            flavor.price->perHour += disk->perHour * raw["disk"].toInt();
-        }
+    const QList<QJsonObject> all = rawFlavors(region);
+    const auto raw =
+        std::ranges::find_if(all, [&](const QJsonObject& one) { return one["id"] == flavor.id; });
+    const QString code = raw == all.end() ? QString() : raw->value("planCodes")["hourly"].toString();
+    const QJsonObject own = plan(region, code);
+    if (own.isEmpty()) {
+        return;
+    }
+    flavor.gpus = own["blobs"]["technical"]["gpu"]["number"].toInt();
+    flavor.price = priceOf(region, code);
+    if (const std::optional<Price> disk = priceOf(region, diskPlanOf(own)); disk && flavor.price) {
+        flavor.price->perHour += disk->perHour * flavor.diskGb;
     }
 }
 

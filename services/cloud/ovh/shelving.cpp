@@ -1,6 +1,21 @@
 #include "services/cloud/ovh/adapter.h"
 
+#include <QJsonArray>
+
 namespace hpcdeck::cloud {
+namespace {
+
+Instance instanceOf(const QJsonValue& raw)
+{
+    using enum Instance::Power;
+    static const QHash<QString, Instance::Power> powers{
+        {"ACTIVE", On},        {"SHUTOFF", Halted}, {"STOPPED", Halted},        {"PAUSED", Halted},
+        {"SUSPENDED", Halted}, {"SHELVED", Off},    {"SHELVED_OFFLOADED", Off}, {"ERROR", Failed}};
+    const QString status = raw["status"].toString();
+    return {raw["id"].toString(), raw["name"].toString(), status, powers.value(status, Changing)};
+}
+
+} // namespace
 
 QString OvhAdapter::instancePath(const QString& id) const
 {
@@ -9,18 +24,22 @@ QString OvhAdapter::instancePath(const QString& id) const
 
 Instance OvhAdapter::instance(const QString& id)
 {
-    using enum Instance::Power;
-    static const QHash<QString, Instance::Power> powers{
-        {"ACTIVE", On},        {"SHUTOFF", Halted}, {"STOPPED", Halted},        {"PAUSED", Halted},
-        {"SUSPENDED", Halted}, {"SHELVED", Off},    {"SHELVED_OFFLOADED", Off}, {"ERROR", Failed}};
     const QJsonValue found = m_client.find(instancePath(id));
     if (found.isUndefined()) {
         // A project that is not found must not pass for an empty one.
         requireProject();
         return {id};
     }
-    const QString status = found["status"].toString();
-    return {id, found["name"].toString(), status, powers.value(status, Changing)};
+    return instanceOf(found);
+}
+
+QList<Instance> OvhAdapter::instances()
+{
+    QList<Instance> all;
+    for (const QJsonValue raw : m_client.list(project() + "/instance")) {
+        all << instanceOf(raw);
+    }
+    return all;
 }
 
 bool OvhAdapter::switchOn(const Instance& instance)

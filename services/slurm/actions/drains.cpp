@@ -2,6 +2,7 @@
 
 #include "services/core/text.h"
 #include "services/slurm/actions/node_states.h"
+#include "services/slurm/cloud_refusal.h"
 #include "services/slurm/records.h"
 
 #include <QCryptographicHash>
@@ -102,7 +103,7 @@ bool isOutForAWhile(const Node& node)
     // The last is controller.sh's.
     const QString reason = reasonAsGiven(node.reason);
     return isResumedByReboot(node) || reason.endsWith(" by hpcdeck") || reason == rollsReason ||
-           reason == "job settings are being changed";
+           !powerHoldIn(reason).isEmpty() || reason == "job settings are being changed";
 }
 
 bool wouldLoseJobsByDrain(const Node& node)

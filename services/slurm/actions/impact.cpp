@@ -3,6 +3,7 @@
 #include "services/core/moment.h"
 #include "services/core/text.h"
 #include "services/slurm/actions/drains.h"
+#include "services/slurm/actions/node_power.h"
 #include "services/slurm/host_list.h"
 #include "services/slurm/queries/essential.h"
 #include "services/slurm/queries/privacy.h"
@@ -262,8 +263,8 @@ Queries queriesForImpact(const ActionSet& set)
     if (&set == &jobActions()) {
         return {&queries::jobs(), &queries::privacy()};
     }
-    const Query* own =
-        &set == &reservationActions() ? static_cast<const Query*>(&reservedJobs()) : &selfResumingNodes();
+    const Queries own = &set == &reservationActions() ? Queries{&reservedJobs()}
+                                                      : Queries{&selfResumingNodes(), &nodesKeptOn()};
     return queries::essential() << &queries::privacy() << &pinnedJobs() << own;
 }
 

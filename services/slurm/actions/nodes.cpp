@@ -1,6 +1,7 @@
 #include "services/core/error.h"
 #include "services/slurm/actions/action.h"
 #include "services/slurm/actions/drains.h"
+#include "services/slurm/actions/node_power.h"
 #include "services/slurm/actions/node_states.h"
 #include "services/slurm/host_list.h"
 
@@ -308,7 +309,7 @@ const ActionSet& nodeActions()
         .isFlag = true};
     static const ActionSet set{
         .noun = "node",
-        .summary = "Drain, down, resume, reboot, reserve or replace nodes",
+        .summary = "Drain, down, resume, reboot, reserve, power or replace nodes",
         .targets = ActionSet::Targets::HostList,
         .argument = "HOSTLIST",
         .argumentHelp = "The nodes, such as n[01-04]",
@@ -345,6 +346,16 @@ const ActionSet& nodeActions()
                              .isLimit = true},
                             {"name", "Name", "The reservation's name"}},
                  .make = reserveNodes,
+                 .isRare = true},
+                {.verb = "power-up",
+                 .summary = "Start nodes that power saving has switched off",
+                 .key = "+",
+                 .make = powerUpNodes,
+                 .isRare = true},
+                {.verb = "power-down",
+                 .summary = "Have power saving switch nodes off as soon as they are empty",
+                 .key = "-",
+                 .make = powerDownNodes,
                  .isRare = true},
             },
         .read = readNodes,

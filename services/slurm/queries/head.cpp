@@ -2,6 +2,8 @@
 
 #include "services/core/error.h"
 
+#include <QJsonDocument>
+#include <QJsonObject>
 #include <QRegularExpression>
 
 namespace hpcdeck::slurm::queries {
@@ -14,6 +16,7 @@ disk() { stat -f -c "disk $1 %S %b %f %a %c %d" "$2"; }
 disk home /home || exit
 sed 's/^/revision /' /var/lib/hpcdeck/revision 2>/dev/null
 ls /etc/hpc/behind 2>/dev/null | sed 's/^/behind /'
+[ ! -e /etc/hpc/power/config.json ] || echo "power $(date +%s) $(cat /run/hpc-power/status.json 2>/dev/null)"
 [ -n "$state" ] && disk state "$state" || exit 0
 sudo -n -u slurm sh -c 'cd "$0" && echo >hpcdeck.probe; rm -f hpcdeck.probe' "$state" 2>&1 |
   sed -n '/^sudo:/d; s/.*: /fault /p'
@@ -24,9 +27,38 @@ most=$(scontrol show config | sed -n 's/^MaxJobCount *= //p')
 echo "$(squeue -a -h -r -t all -o %i | wc -l) ${most:-0}"
 )sh";
 
+// Without a status, it has been silent since 1970.
+PowerSaving parsePowerSaving(const QJsonObject& status, qint64 now)
+{
+    const auto amount = [&](const char* key) {
+        return status[key].isDouble() ? std::optional(status[key].toDouble()) : std::nullopt;
+    };
+    const qint64 at = status["at"].toInteger();
+    PowerSaving power{.silentFor = now - at,
+                      .cloudSilentFor = at - status["heard_cloud_at"].toInteger(),
+                      .cloudFault = status["cloud_fault"].toString(),
+                      .currency = status["currency"].toString(),
+                      .budget = amount("budget"),
+                      .spent = status["spent"].toDouble(),
+                      .saved = status["saved"].toDouble(),
+                      .forecast = amount("forecast"),
+                      .nodeHours = status["node_hours"].toDouble(),
+                      .perHour = amount("per_hour")};
+    const QJsonObject troubles = status["troubles"].toObject();
+    for (const QString& node : troubles.keys()) {
+        power.troubles[node] = troubles[node].toString();
+    }
+    const QJsonObject groups = status["groups"].toObject();
+    for (const QString& name : groups.keys()) {
+        power.groups[name] = {groups[name]["per_hour"].toDouble(), groups[name]["start_seconds"].toInt()};
+    }
+    return power;
+}
+
 //     disk home 4096 1265554 1186448 1169000 327680 298114
 //     revision 12
 //     behind simpl-compute-2
+//     power 1798757905 {"at": 1798757903, …}
 //     fault No space left on device
 QList<Head> parseHead(const Reply& reply)
 {
@@ -43,6 +75,9 @@ QList<Head> parseHead(const Reply& reply)
             head.revision = line.section(' ', 1).toLongLong();
         } else if (line.startsWith("behind ")) {
             head.outdatedNodes << line.section(' ', 1);
+        } else if (line.startsWith("power ")) {
+            const QJsonObject status = QJsonDocument::fromJson(line.section(' ', 2).toUtf8()).object();
+            head.power = parsePowerSaving(status, line.section(' ', 1, 1).toUInt());
         } else if (line.startsWith("fault ") && head.stateFault.isEmpty()) {
             head.stateFault = line.section(' ', 1);
         }
@@ -78,6 +113,11 @@ const QueryOf<JobRoom>& jobRoom()
                                          .pace = std::chrono::minutes(3)},
                                         parseJobRoom);
     return query;
+}
+
+std::optional<PowerSaving> powerSavingIn(const Snapshot& snapshot)
+{
+    return snapshot.rows(head()).value(0).power;
 }
 
 } // namespace hpcdeck::slurm::queries

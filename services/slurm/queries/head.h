@@ -1,6 +1,8 @@
 #pragma once
 
-#include "services/slurm/query.h"
+#include "services/slurm/snapshot.h"
+
+#include <QMap>
 
 namespace hpcdeck::slurm::queries {
 
@@ -14,11 +16,33 @@ struct Disk {
     qint64 freeInodes = 0;
 };
 
+// What hpc-power has last said. Amounts are for this month of UTC.
+struct PowerSaving {
+    struct Group {
+        double perHour = 0;
+        int startSeconds = 0; // 0 before the first start.
+    };
+
+    qint64 silentFor = 0;      // Seconds since it said so.
+    qint64 cloudSilentFor = 0; // And, by then, since the cloud had answered it.
+    QString cloudFault;
+    QMap<QString, QString> troubles; // By node.
+    QString currency;
+    std::optional<double> budget;
+    double spent = 0;
+    double saved = 0;
+    std::optional<double> forecast;
+    double nodeHours = 0;
+    std::optional<double> perHour; // Now.
+    QHash<QString, Group> groups;
+};
+
 struct Head {
     QList<Disk> disks;
-    QStringList outdatedNodes; // They have missed a change of keys or users.
-    QString stateFault;        // Why the controller could not write down a new job.
-    qint64 revision = 0;       // Of the deployment's folder that was last applied.
+    QStringList outdatedNodes;        // They have missed a change of keys or users.
+    QString stateFault;               // Why the controller could not write down a new job.
+    qint64 revision = 0;              // Of the deployment's folder that was last applied.
+    std::optional<PowerSaving> power; // Where it has elastic nodes.
 };
 
 // The jobs that the controller remembers, and the most that it will.
@@ -29,5 +53,7 @@ struct JobRoom {
 
 const QueryOf<Head>& head();
 const QueryOf<JobRoom>& jobRoom();
+// Empty where the head was not asked, or has no elastic nodes.
+std::optional<PowerSaving> powerSavingIn(const Snapshot& snapshot);
 
 } // namespace hpcdeck::slurm::queries

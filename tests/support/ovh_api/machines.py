@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import offers
+from internet import Internet
 
 HERE = Path(__file__).resolve().parent
 LAUNCHER = HERE / "../../../resources/modules/hpc/local/launcher/cluster"
@@ -43,12 +44,24 @@ class Records:
     def __init__(self, folder: Path):
         self.folder = folder
         self.forwards: dict[str, subprocess.Popen] = {}
+        self.internet: Internet | None = None
 
     def create(self, order: Order) -> None: ...
     def power_on(self, order: Order) -> None: ...
     def power_off(self, order: Order) -> None: ...
     def attach(self, order: Order, volume: str, size_gb: int) -> None: ...
-    def end(self) -> None: ...
+
+    def end(self) -> None:
+        if self.internet:
+            self.internet.end()
+
+    def with_way_out(self, order: Order, user_data: str, enter: list[str]) -> str:
+        """Only a head calls the API."""
+        if not order.public_address:
+            return user_data
+        if self.internet is None:
+            self.internet = Internet(self.folder.with_name("internet"), order.gateway().split("/")[0], enter)
+        return self.internet.add_to(user_data)
 
     def delete(self, order: Order) -> None:
         if forward := self.forwards.pop(order.id, None):
@@ -75,6 +88,8 @@ class Light(Records):
     def create(self, order: Order) -> None:
         user_data = order.user_data.replace("VIRTUAL_MACHINES=true", "VIRTUAL_MACHINES=false")
         self.launch("up", "network", ADDRESS=order.gateway())
+        network = (self.folder / "network/pid").read_text().strip()
+        user_data = self.with_way_out(order, user_data, ["nsenter", "-t", network, "-U", "-n", "--preserve-credentials"])
         self.launch("up", "--no-wait", self.name(order), ADDRESS=order.address, USER_DATA=user_data)
         if order.public_address:
             self.launch("up", "forward", PORT=self.PORT, ADDRESS=order.address)
@@ -91,6 +106,7 @@ class Light(Records):
         self.launch("down", self.name(order))
 
     def end(self) -> None:
+        super().end()
         self.launch("down", "all")
 
 
@@ -113,15 +129,15 @@ class Virtual(Records):
         card = f"{{match: {{name: 'e*'}}, addresses: [{order.with_prefix(order.address)}]}}"
         (seed / "network-config").write_text(f"{{version: 2, ethernets: {{card: {card}}}}}\n")
         (seed / "meta-data").write_text(f"instance-id: {order.id}\n")
-        (seed / "user-data").write_text(order.user_data)
+        (seed / "user-data").write_text(self.with_way_out(order, order.user_data, []))
         (seed / "vendor-data").write_text(order.vendor_data)
         run("genisoimage", "-quiet", "-o", seed.with_suffix(".iso"), "-V", "cidata", "-J", "-r", seed)
 
     def create(self, order: Order) -> None:
+        run("ip", "address", "replace", order.gateway(), "dev", "vrack")
         self.write_seed(order)
         disk = self.folder / order.id / "disk.qcow2"
         run("qemu-img", "create", "-q", "-f", "qcow2", "-b", self.image / "disk.raw", "-F", "raw", disk)
-        run("ip", "address", "replace", order.gateway(), "dev", "vrack")
         run("ip", "tuntap", "add", self.port(order), "mode", "tap")
         run("ip", "link", "set", self.port(order), "master", "vrack", "up")
         self.power_on(order)

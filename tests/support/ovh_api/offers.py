@@ -33,6 +33,7 @@ FLOATING_IP_PRICE = 0.002
 # For each GB. A b3 flavor's disk is billed apart from it.
 VOLUME_PRICE = 0.0001
 DISK_PRICE = 0.0002
+SNAPSHOT_PRICE = 0.00002
 # What the plans of a region with three zones cost, as a multiple.
 THREE_ZONES = 2
 
@@ -105,6 +106,7 @@ def catalog() -> dict:
         addons.append(addon(f"gateway.{model}.hour.consumption", price, {}))
     addons.append(addon("volume.high-speed-gen2.consumption", VOLUME_PRICE, {}))
     addons.append(addon("local-disk.hour.consumption", DISK_PRICE, {}))
+    addons.append(addon("snapshot.consumption", SNAPSHOT_PRICE, {}))
     for name, (_, _, gpus, price) in FLAVORS.items():
         technical = {"gpu": {"number": gpus}} if gpus else {}
         disk = [{"name": "local-storage", "addons": ["local-disk.hour.consumption"]}] if name.startswith("b3-") else []

@@ -35,6 +35,17 @@ class Resource:
     # Of an instance.
     order: machines.Order | None = None
     power: str = "ACTIVE"
+    created: float = field(default_factory=time.time)
+    seconds_off: float = 0
+    off_since: float | None = None
+
+    def set_power(self, power: str) -> None:
+        self.seconds_off += time.time() - self.off_since if self.off_since else 0
+        self.power = power
+        self.off_since = None if self.is_billed() else time.time()
+
+    def seconds_billed(self) -> float:
+        return (self.off_since or time.time()) - self.created - self.seconds_off
 
     def status(self, building: str, ready: str, deleting: str) -> str:
         if self.gone_at is not None:
@@ -52,6 +63,7 @@ class Project:
             "seconds": 1.0,  # That it takes to build or delete anything.
             "vrack": True,
             "starts_without_host": 0,  # So many orders to unshelve are taken, and then find no free host.
+            "flavors_without_host": [],  # The same becomes of every order for one of these.
             "image_edition": 1,
             "vendor_data": "",  # A script that virtual machines run before their user data's commands.
             "max_cores": 34,
@@ -72,12 +84,12 @@ class Project:
         def carry_out() -> None:
             try:
                 work(instance.order)
-                instance.power = after
+                instance.set_power(after)
             except Exception:
                 traceback.print_exc()
-                instance.power = "ERROR"
+                instance.set_power("ERROR")
 
-        instance.power = during
+        instance.set_power(during)
         self.hypervisor.submit(carry_out)
 
     def boot(self, instance: Resource, cidr: str, user_data: str, public_address: str | None) -> None:
@@ -190,6 +202,8 @@ class Project:
 
     def report(self) -> list[dict]:
         return [
-            {"kind": one.kind, "id": one.id, "name": one.name, "billed": one.is_billed()} | one.facts
+            {"kind": one.kind, "id": one.id, "name": one.name, "billed": one.is_billed()}
+            | {"status": one.power, "seconds_billed": one.seconds_billed()}
+            | one.facts
             for one in self.all()
         ]

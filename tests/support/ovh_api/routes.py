@@ -3,6 +3,7 @@
 import re
 import uuid
 from collections.abc import Callable
+from datetime import UTC, datetime
 
 import offers
 from project import Project, Refusal, Resource
@@ -298,6 +299,7 @@ def instance_json(instance: Resource) -> dict:
         "region": instance.region,
         "status": instance.status("BUILD", instance.power, "DELETING"),
         "flavorId": offers.flavor_id(instance.region, instance.facts["flavor"]),
+        "created": datetime.fromtimestamp(instance.created, UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         "flavorName": instance.facts["flavor"],
         "imageId": instance.facts["image"],
         "sshKey": instance.facts["key"],
@@ -349,6 +351,8 @@ def shelve_instance(project, given, instance):
 @route("POST", V1 + "/instance/{}/unshelve")
 def unshelve_instance(project, given, instance):
     shelved = require_power(project.find("instance", instance), "unshelve", "SHELVED_OFFLOADED")
+    if shelved.facts["flavor"] in project.settings["flavors_without_host"]:
+        return
     if project.settings["starts_without_host"] > 0:
         project.settings["starts_without_host"] -= 1
         return

@@ -8,6 +8,7 @@ Tests steer it under /stand-in, with no signature:
   POST /stand-in/add         {kind, name, region, ...}, as if ordered in OVH's console
   POST /stand-in/remove      {id}, as if deleted there
   POST /stand-in/status      {id, status}: what becomes of an instance, such as ERROR when its host fails
+  POST /stand-in/crash       {id}: its machine ends, and the instance is SHUTOFF
   POST /stand-in/machines    {kind, folder}: what runs the instances from now on; see machines.py
   POST /stand-in/boot        {name, flavor, address, cidr, user_data, public_address, volume}: an instance, without the API
   POST /stand-in/end         ends all machines
@@ -24,6 +25,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+import iam
 import machines
 import offers
 import routes
@@ -70,7 +72,9 @@ class Cloud:
         elif what == "remove":
             self.project.delete_in_console(given["id"])
         elif what == "status":
-            self.project.resources[given["id"]].power = given["status"]
+            self.project.resources[given["id"]].set_power(given["status"])
+        elif what == "crash" and (instance := self.project.resources[given["id"]]).power == "ACTIVE":
+            self.project.operate(instance, self.project.machines.power_off, "ACTIVE", "SHUTOFF")
         elif what == "machines":
             self.project.machines = machines.KINDS[given["kind"]](Path(given["folder"]))
         elif what == "boot":
@@ -110,6 +114,12 @@ class Cloud:
             return self.now()
         if path == "/1.0/order/catalog/public/cloud":
             return offers.catalog()
+        if path == "/auth/oauth2/token":
+            return iam.give_token(self.project, dict(parse_qsl(body)))
+        given = json.loads(body) if body else dict(parse_qsl(urlsplit(url).query))
+        if headers["Authorization"]:
+            iam.authorise(self.project, headers["Authorization"].removeprefix("Bearer "), method, path)
+            return routes.answer(self.project, method, path, given)
         self.authenticate(method, url, body, headers)
         if path == "/1.0/auth/details":
             return {"account": "xx1111-ovh", "method": "account", "user": None, "roles": []}
@@ -118,7 +128,8 @@ class Cloud:
         self.authorise(method, path)
         if path == "/1.0/me":
             return {"nichandle": "xx1111-ovh", "ovhSubsidiary": "FR"}
-        given = json.loads(body) if body else dict(parse_qsl(urlsplit(url).query))
+        if path.startswith((iam.CLIENTS, iam.POLICIES)):
+            return iam.answer(self.project, method, path, given)
         return routes.answer(self.project, method, path, given)
 
     def answer(self, method: str, url: str, body: str, headers) -> object:

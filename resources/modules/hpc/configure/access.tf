@@ -32,6 +32,7 @@ locals {
         "next_host_key"     = keys.newest.private_key_openssh
         "next_host_key.pub" = keys.newest.public_key_openssh
       } : {},
+      local.pull_keys[role],
     )
   }
 
@@ -39,6 +40,7 @@ locals {
     {
       "head.sh"   = local.access_scripts["head.sh"]
       "munge.sh"  = local.access_scripts["munge.sh"]
+      "nodes.sh"  = local.access_scripts["nodes.sh"]
       "logins.sh" = local.access_scripts["logins.sh"]
       "nodes"     = join("", [for name in keys(var.nodes) : "${name}\n"])
       "hosts"     = local.hosts
@@ -48,12 +50,20 @@ locals {
       "consumer"     = "${var.username} ${sha256(random_password.consumer.bcrypt_hash)}\n"
       "login/in_use" = local.admin_key.private_key_openssh
       "newest_key"   = local.admin_keys[local.versions.admin_key].private_key_openssh
+      "credential"   = var.switch_credential
     },
     { for version, key in local.retired_admin_keys : "login/retired_${version}" => key.private_key_openssh },
     { for name, user in var.users : "keys/${name}" => "${user.public_key}\n" if user.public_key != null },
     { for name, password in random_password.person : "hashes/${name}" => password.bcrypt_hash },
     [for role, files in local.role_bundles : { for name, text in files : "${role}/${name}" => text }]...
   )
+
+  # A folder in memory, so that the admin's key reaches no disk there. It is a mount of its own, as /run runs no scripts.
+  memory_folder_script = [
+    "set -e",
+    "sudo mkdir -p /run/hpc-admin",
+    "mountpoint -q /run/hpc-admin || sudo mount -t tmpfs -o mode=0700,uid=$(id -u) tmpfs /run/hpc-admin",
+  ]
 
   # A line for each file: its name, and its content in base64.
   bundle = join("", concat(
@@ -91,6 +101,8 @@ resource "terraform_data" "access" {
       local.host_keys.compute.newest.public_key_openssh,
       local.munge_key,
       [for password in random_password.person : password.bcrypt_hash],
+      local.pull_keys,
+      var.switch_credential,
     ])),
   ]
 
@@ -106,13 +118,8 @@ resource "terraform_data" "access" {
     script_path = local.script_path
   }
 
-  # A folder in memory, so that the admin's key reaches no disk there. It is a mount of its own, as /run runs no scripts.
   provisioner "remote-exec" {
-    inline = [
-      "set -e",
-      "sudo mkdir -p /run/hpc-admin",
-      "mountpoint -q /run/hpc-admin || sudo mount -t tmpfs -o mode=0700,uid=$(id -u) tmpfs /run/hpc-admin",
-    ]
+    inline = local.memory_folder_script
   }
 
   # Not the provisioner "file", which writes its content to a temporary file on this machine.
@@ -125,7 +132,10 @@ resource "terraform_data" "access" {
   }
 
   provisioner "remote-exec" {
-    inline = [local.access_scripts["unpack.sh"]]
+    inline = [
+      "script=head.sh log=/var/log/hpc-access.log lines=8 failure='Keys and users were not set.'",
+      local.access_scripts["unpack.sh"],
+    ]
   }
 
   # An old key is removed only once Vault has the new one.

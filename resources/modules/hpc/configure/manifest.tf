@@ -10,6 +10,7 @@ resource "terraform_data" "manifest" {
       region       = var.cluster.region
       head         = { name = var.head.name, flavor = var.head.flavor, image = var.head.image, packages = var.head.packages }
       home_size_gb = local.has_volume ? var.cluster.home_size_gb : 0
+      budget       = var.power.budget
       groups = [
         for name in concat(["compute"], sort(setsubtract(keys(var.groups), ["compute"]))) : {
           name           = name
@@ -18,6 +19,7 @@ resource "terraform_data" "manifest" {
           price_per_hour = var.groups[name].price_per_hour
           packages       = var.groups[name].packages
           nodes          = var.groups[name].nodes
+          elastic        = length(var.groups[name].nodes) - var.groups[name].always_on
         }
       ]
     }

@@ -47,10 +47,14 @@ locals {
 
   # A cloud takes only so much user data, so a node gets only the scripts of its role.
   # The head's copy of rejoin.sh tells hpcdeck that the nodes come back from a reboot by themselves.
+  own_scripts = {
+    head    = ["controller.sh", "accounting.sh", "enrol.sh", "drain.sh", "home.sh", "volume.sh", "hold_queue.sh"]
+    compute = ["pull.py", "elastic.sh"]
+  }
   scripts = {
-    for role, own in { head = ["controller", "accounting", "enrol", "drain", "home", "volume", "hold_queue"], compute = [] } : role => {
-      for name in concat(["setup", "machine", "supervisor", "rejoin"], own) :
-      "/etc/hpc/${name}.sh" => file("${path.module}/node/${name}.sh")
+    for role, own in local.own_scripts : role => {
+      for name in concat(["setup.sh", "machine.sh", "supervisor.sh", "rejoin.sh"], own) :
+      "/etc/hpc/${name}" => file("${path.module}/node/${name}")
     }
   }
 
@@ -79,10 +83,10 @@ locals {
     },
   )
 
-  # Their slurmd waits for the step over SSH, which brings their software and follows their partitions.
+  # Their slurmd waits for the step over SSH, which brings their software, and follows their partitions and the power saving.
   held_groups = [
     for name, group in var.groups : name
-    if name != "compute" || length(group.packages) + length(group.scripts) + length(var.cluster.mounts) > 0
+    if name != "compute" || var.power.is_elastic || length(group.packages) + length(group.scripts) + length(var.cluster.mounts) > 0
   ]
 
   # All that a running node cannot be told again. A change of it replaces the node. The keys are the first ones.
@@ -136,6 +140,7 @@ locals {
       write_files = concat(
         [for path, content in local.public_files[name] : { path = path, content = content, permissions = "0644" }],
         [{ path = "/etc/hpc/munge.key", content = local.munge_key, encoding = "b64", permissions = "0400" }],
+        role == "head" ? [] : [for file in ["own.pem", "peer.pem"] : { path = "/etc/hpc/pull/${file}", content = local.pull_keys.compute[file], permissions = "0600" } if var.power.is_elastic],
       )
       bootcmd = [["install", "-d", "-m", "0700", "-o", "2000", "/var/lib/hpc-admin"]]
       runcmd  = [["bash", "/etc/hpc/setup.sh"]]

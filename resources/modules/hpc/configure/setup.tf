@@ -44,7 +44,11 @@ resource "terraform_data" "head_setup" {
 resource "terraform_data" "compute_setup" {
   for_each = var.nodes
 
-  triggers_replace = [var.compute_instance_ids[each.key], local.group_versions[each.value.group], local.software_version[each.value.group]]
+  # An elastic node may be off later on, and gets what changes from the head.
+  triggers_replace = concat(
+    [var.compute_instance_ids[each.key]],
+    each.value.is_elastic ? [] : [local.group_versions[each.value.group], local.software_version[each.value.group]],
+  )
 
   connection {
     type             = "ssh"
@@ -65,9 +69,10 @@ resource "terraform_data" "compute_setup" {
       local.update_script[each.value.group],
       ["echo ${base64encode(local.accounts_script)} | base64 -d | sudo bash || exit"],
       local.software_script[each.value.group],
+      ["sudo bash /etc/hpc/elastic.sh ${each.value.is_elastic ? "on" : "off"}"],
     )
   }
 
   # A compute node fetches Slurm's configuration from the head.
-  depends_on = [terraform_data.head_setup, terraform_data.partitions]
+  depends_on = [terraform_data.head_setup, terraform_data.partitions, terraform_data.power]
 }

@@ -15,7 +15,7 @@ locals {
   software_script = {
     for name, script in local.software : name => [
       "echo ${base64encode(script)} | base64 -d | sudo install -m 0600 /dev/stdin /etc/hpc/software.sh",
-      "sudo flock --close /run/hpc-setup.lock bash /etc/hpc/software.sh ${local.software_version[name]} ${lookup(var.package_folders, name, "")}",
+      "sudo flock --close /run/hpc-setup.lock bash /etc/hpc/software.sh ${local.software_version[name]} ${lookup(var.package_folders, name, "")} || exit",
     ]
   }
 }

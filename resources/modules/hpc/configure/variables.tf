@@ -71,6 +71,7 @@ variable "groups" {
     packages       = list(string)
     scripts        = list(string)
     nodes          = list(string)
+    always_on      = number
     cpus           = number
     memory_mb      = number
   }))
@@ -78,7 +79,7 @@ variable "groups" {
 
 variable "nodes" {
   description = "The design's compute nodes."
-  type        = map(object({ group = string, host = number, address = string }))
+  type        = map(object({ group = string, host = number, address = string, is_elastic = bool }))
 }
 
 variable "partitions" {
@@ -99,6 +100,30 @@ variable "cluster" {
   })
 }
 
+variable "power" {
+  description = "The design's power."
+  type = object({
+    is_elastic   = bool
+    idle_minutes = number
+    budget       = number
+    currency     = string
+    fixed_price  = number
+    head_price   = number
+    group_prices = map(object({ on = number, off = number }))
+  })
+}
+
+variable "switch_program" {
+  description = "The provider's switch.py, with which the head switches its machines on and off."
+  type        = string
+}
+
+variable "switch_credential" {
+  description = "What that program logs in with. It is empty where no node is elastic."
+  type        = string
+  sensitive   = true
+}
+
 variable "flavor_sizes" {
   description = "What each group's flavor has. The memory is in MiB, and null where it is as much as the head's."
   type        = map(object({ cpus = number, memory_mb = number }))
@@ -115,8 +140,8 @@ variable "volume_id" {
 }
 
 variable "addresses" {
-  description = "The provider's resources that are the head, the compute nodes and the volume, for the manifest."
-  type        = object({ head = string, nodes = string, volume = string })
+  description = "The provider's resources that are the head, the compute nodes, the volume and the head's credential, for the manifest."
+  type        = object({ head = string, nodes = string, volume = string, credential = optional(list(string), []) })
 }
 
 variable "package_folders" {

@@ -5,6 +5,7 @@ locals {
     {
       compute = {
         count          = var.compute_node_count
+        always_on      = coalesce(var.compute_always_on, var.compute_node_count)
         flavor         = var.compute_flavor
         image          = var.image
         cpus           = var.compute_cpus
@@ -18,6 +19,7 @@ locals {
     {
       for name, group in var.node_groups : name => {
         count          = group.count
+        always_on      = coalesce(group.always_on, group.count)
         flavor         = coalesce(group.flavor, var.compute_flavor)
         image          = coalesce(group.image, var.image)
         cpus           = group.cpus
@@ -63,7 +65,12 @@ locals {
 
   nodes = merge([
     for group, names in local.members : {
-      for name in names : name => { group = group, host = local.hosts[name], address = try(cidrhost(var.cluster_cidr, local.hosts[name]), "") }
+      for index, name in names : name => {
+        group      = group
+        host       = local.hosts[name]
+        address    = try(cidrhost(var.cluster_cidr, local.hosts[name]), "")
+        is_elastic = index >= local.groups[group].always_on
+      }
     }
   ]...)
 }

@@ -16,7 +16,7 @@ output "groups" {
 }
 
 output "nodes" {
-  description = "The group and the private address of each compute node, by host name."
+  description = "The group and the private address of each compute node, and whether it may be off, by host name."
   value       = local.nodes
 
   precondition {
@@ -40,5 +40,28 @@ output "cluster" {
     node_room    = min(1000, local.last_host - local.first_host + 1)
     mounts       = var.mounts
     home_size_gb = var.home_size_gb
+  }
+}
+
+output "power" {
+  description = "When nodes are switched off, and what an hour of each costs."
+  value = {
+    is_elastic   = anytrue(values(local.nodes)[*].is_elastic)
+    idle_minutes = var.idle_minutes
+    budget       = var.monthly_budget
+    currency     = var.prices.currency
+    fixed_price  = var.prices.fixed
+    head_price   = local.head_price
+    group_prices = local.group_prices
+  }
+
+  precondition {
+    condition     = var.monthly_budget == null || local.has_prices
+    error_message = "monthly_budget: No price is known for ${var.is_billed ? "every machine. Let hpcdeck read the cloud's catalog, or give them in the input prices" : "any node. Give a group a price_per_hour"}, or leave the budget out."
+  }
+
+  precondition {
+    condition     = coalesce(var.monthly_budget, local.monthly_floor) >= local.monthly_floor
+    error_message = "monthly_budget: It is below the ${trimspace(format("%.2f %s", local.monthly_floor, var.prices.currency))} that a month costs with no job at all. Raise it, or keep fewer nodes always on."
   }
 }

@@ -44,6 +44,7 @@ variable "node_groups" {
   description = "The other groups."
   type = map(object({
     count          = number
+    always_on      = number
     flavor         = string
     image          = string
     cpus           = number
@@ -89,4 +90,29 @@ variable "mounts" {
 variable "home_size_gb" {
   description = "The size of the volume."
   type        = number
+}
+
+variable "compute_always_on" {
+  description = "How many nodes of the group compute are always on. Null is all."
+  type        = number
+}
+
+variable "idle_minutes" {
+  description = "How long any other node may be idle."
+  type        = number
+}
+
+variable "monthly_budget" {
+  description = "The most to spend in a month. Null is no limit."
+  type        = number
+}
+
+variable "prices" {
+  description = "What an hour costs."
+  type        = object({ currency = string, fixed = number, flavors = map(object({ on = number, off = number })) })
+}
+
+variable "is_billed" {
+  description = "Whether the provider is a cloud, where no machine is free."
+  type        = bool
 }

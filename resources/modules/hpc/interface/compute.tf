@@ -69,8 +69,13 @@ variable "node_groups" {
   }
 
   validation {
-    condition     = alltrue([for group in var.node_groups : group.always_on == null || group.always_on == group.count])
-    error_message = "All nodes of a group are always on. Leave always_on out."
+    condition     = alltrue([for group in var.node_groups : group.always_on == null ? true : group.always_on >= 0 && floor(group.always_on) == group.always_on])
+    error_message = "A group's always_on is a whole number from 0."
+  }
+
+  validation {
+    condition     = alltrue([for group in var.node_groups : try(group.always_on <= group.count, true)])
+    error_message = "The always_on of ${join(" and ", [for name, group in var.node_groups : name if try(group.always_on > group.count, false)])} is above its count. Lower it, or raise the count."
   }
 }
 

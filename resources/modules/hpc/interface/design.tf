@@ -18,6 +18,11 @@ module "design" {
   setup_script       = var.setup_script
   mounts             = var.mounts
   home_size_gb       = var.home_size_gb
+  compute_always_on  = var.compute_always_on
+  idle_minutes       = var.idle_minutes
+  monthly_budget     = var.monthly_budget
+  prices             = var.prices
+  is_billed          = local.is_billed
 }
 
 moved {

@@ -19,6 +19,7 @@ module "configure" {
   nodes      = module.design.nodes
   partitions = module.design.partitions
   cluster    = module.design.cluster
+  power      = module.design.power
 
   deployment_id       = var.deployment_id
   cloud_provider      = "local"
@@ -37,6 +38,8 @@ module "configure" {
   flavor_sizes         = { for name in keys(module.design.groups) : name => { cpus = 2, memory_mb = null } }
   head_instance_id     = terraform_data.head_boot.output
   compute_instance_ids = { for name, node in terraform_data.compute : name => node.id }
+  switch_program       = file("${path.module}/switch.py")
+  switch_credential    = join("", terraform_data.switch[*].id)
   volume_id            = null
   package_folders      = { for name, set in local.package_set_of : name => "/home/.packages/${terraform_data.packages[set].output}" }
   host                 = local.host
@@ -92,6 +95,20 @@ resource "terraform_data" "launcher" {
   }
 
   depends_on = [terraform_data.network]
+}
+
+resource "terraform_data" "switch" {
+  count = module.design.power.is_elastic ? 1 : 0
+
+  triggers_replace = terraform_data.network.id
+
+  provisioner "local-exec" {
+    interpreter = ["bash", "${path.module}/launcher/cluster", "up"]
+    command     = "switch"
+    environment = { CLUSTER_DIR = local.cluster_dir }
+  }
+
+  depends_on = [terraform_data.launcher]
 }
 
 resource "terraform_data" "ssh_forward" {
@@ -206,7 +223,12 @@ resource "terraform_data" "compute" {
   provisioner "local-exec" {
     interpreter = ["bash", "${path.module}/launcher/cluster", "up"]
     command     = each.key
-    environment = { CLUSTER_DIR = local.cluster_dir, ADDRESS = each.value.address, USER_DATA = module.configure.user_data[each.value.group] }
+    environment = {
+      CLUSTER_DIR = local.cluster_dir
+      ADDRESS     = each.value.address
+      USER_DATA   = module.configure.user_data[each.value.group]
+      INSTANCE    = self.id
+    }
   }
 
   provisioner "local-exec" {

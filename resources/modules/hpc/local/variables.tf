@@ -37,4 +37,5 @@ locals {
   # Every node runs on this one machine.
   most_nodes = 32
   most_cpus  = 64
+  is_billed  = false
 }

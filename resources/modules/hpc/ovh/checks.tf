@@ -111,6 +111,9 @@ resource "terraform_data" "group_size" {
 }
 
 resource "terraform_data" "checks" {
+  # An account that may not make the head's credential is found out before anything is billed.
+  depends_on = [ovh_iam_policy.head]
+
   lifecycle {
     precondition {
       condition     = terraform_data.image.input != null

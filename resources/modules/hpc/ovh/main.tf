@@ -17,6 +17,7 @@ module "configure" {
   nodes      = module.design.nodes
   partitions = module.design.partitions
   cluster    = module.design.cluster
+  power      = module.design.power
 
   deployment_id       = var.deployment_id
   cloud_provider      = "ovh"
@@ -35,6 +36,8 @@ module "configure" {
   flavor_sizes         = { for name, size in terraform_data.group_size : name => size.input }
   head_instance_id     = ovh_cloud_project_instance.head.id
   compute_instance_ids = { for name, node in ovh_cloud_project_instance.compute : name => node.id }
+  switch_program       = file("${path.module}/switch.py")
+  switch_credential    = join("", local.switch_credentials)
   volume_id            = one(terraform_data.volume_id[*].input)
   package_folders      = {}
   host                 = local.host
@@ -43,6 +46,8 @@ module "configure" {
     head   = "ovh_cloud_project_instance.head"
     nodes  = "ovh_cloud_project_instance.compute"
     volume = "ovh_cloud_storage_block_volume.home[0]"
+
+    credential = ["terraform_data.credential_version", "ovh_me_api_oauth2_client.head", "ovh_iam_policy.head"]
   }
 }
 

@@ -36,4 +36,5 @@ variable "gateway_model" {
 locals {
   most_nodes = 1000
   most_cpus  = 1024
+  is_billed  = true
 }

@@ -10,15 +10,15 @@ is_munge_changing() { [ -e $paused ] || ! cmp -s head/munge.key /etc/munge/munge
 has_controller() { pgrep -x slurmctld >/dev/null; }
 
 # An array's task goes by its own id, as the array's would mean all of them. A heterogeneous job goes as a whole.
-jobs_that_are() { squeue --all --noheader --states="$1" --format=%i | sed 's/+.*//' | sort -u; }
+jobs_that_are() { squeue --all --noheader --states="$1" --format='%T %i' | sed -n "s/^$1 \([^+]*\).*/\1/p" | sort -u; }
 
 nodes_with_jobs() {
   squeue --all --noheader --states=RUNNING,SUSPENDED,CONFIGURING --format=%N | sort -u |
     xargs -r -n 1 scontrol show hostnames | sort -u
 }
 
-# Those on the standard input that have dropped out.
-not_reached() { grep -vxFf <(printf '%s\n' "${reached[@]}") || true; }
+# Those on the standard input that have dropped out. One that is asleep gets the key as it boots.
+not_reached() { awake | grep -vxFf <(printf '%s\n' "${reached[@]}") || true; }
 
 # A node that keeps the old key is given up by the controller, and its jobs end.
 require_busy_nodes_reached() {
@@ -68,6 +68,20 @@ close_partitions() {
   done
 }
 
+# Slurm launches a job within 30 s of the boot of its last node, and that would fail while keys differ.
+has_job_to_launch() {
+  local nodes
+  for nodes in $(squeue --all --noheader --states=CONFIGURING --format=%N | sort -u); do
+    grep -qxFf <(sleeping_nodes) <(scontrol show hostnames "$nodes") || return 0
+  done
+  return 1
+}
+
+await_launches() {
+  local deadline=$((SECONDS + 90))
+  while has_job_to_launch && [ $SECONDS -lt $deadline ]; do sleep 1; done
+}
+
 # A job that is still starting cannot be suspended yet.
 suspend_jobs() {
   local jobs deadline=$((SECONDS + 60))
@@ -109,6 +123,7 @@ change_munge_key() {
     touch $paused
     trap '[ ! -e $paused ] || restore_work || true; rm -rf "$PWD"' EXIT
     close_partitions
+    await_launches
     suspend_jobs
     # The first round may start tasks on other nodes, which the second stops.
     keep_nodes_that run swap_munge.sh settle

@@ -29,7 +29,14 @@ prove_next_host_key() {
 }
 
 bash accounts.sh
-cmp -s admin_keys "/etc/ssh/admin_keys/$ADMIN" || put 0644 admin_keys "/etc/ssh/admin_keys/$ADMIN"
+# On an elastic node that is a link into /run, and pull.py notes what it has last fetched.
+rm -f /etc/hpc/pull/access.digest
+cmp -s admin_keys "/etc/ssh/admin_keys/$ADMIN" || put 0644 admin_keys "$(realpath "/etc/ssh/admin_keys/$ADMIN")"
+if [ -e own.pem ]; then
+  mkdir -p /etc/hpc/pull
+  put 0600 own.pem /etc/hpc/pull/own.pem
+  put 0600 peer.pem /etc/hpc/pull/peer.pem
+fi
 
 # sshd shows its first key, and tells of the second. So OpenSSH's clients learn that before it is used.
 put_host_key host_key /etc/ssh/ssh_host_ed25519_key

@@ -1,8 +1,8 @@
 #!/bin/sh
-# Unpacks what access.tf has sent, and runs head.sh in a session of its own: a lost link never cuts that short.
+# Unpacks the bundle that a step has sent, and runs its script in a session of its own: a lost link never cuts that short.
+# The step puts `script`, `log`, and for a `failure` how many `lines` of that log to show, before it.
 set -eu
 umask 077
-log=/var/log/hpc-access.log
 work=$(mktemp -d -p /run/hpc-admin)
 
 while read -r name content; do
@@ -11,7 +11,7 @@ while read -r name content; do
 done </run/hpc-admin/bundle
 rm /run/hpc-admin/bundle /run/hpc-admin/send.sh
 
-if ! sudo setsid --fork --wait sh -c "exec bash $work/head.sh </dev/null >>$log 2>&1"; then
-  { echo "Keys and users were not set. The end of $log on $(hostname):" && sudo tail -n 8 $log; } | sed 's/^/hpc-log: /'
+if ! sudo setsid --fork --wait sh -c "exec bash $work/${script:?} </dev/null >>${log:?} 2>&1"; then
+  { echo "${failure:?} The end of $log on $(hostname):" && sudo tail -n "${lines:?}" "$log"; } | sed 's/^\(hpc-log: \)*/hpc-log: /'
   exit 1
 fi

@@ -58,7 +58,11 @@ start_controller() {
 # The jobs of the head before it may be running.
 take_over() {
   [ ! -e /etc/hpc/accounting ] || start_accounting
-  is_own_home || bash /etc/hpc/hold_queue.sh
+  if ! is_own_home; then
+    rm -rf "${system:?}/power"
+    sed -i -E '/^(Suspend|Resume)[a-z]*=/Id' $conf
+    bash /etc/hpc/hold_queue.sh
+  fi
   mark_home_as_own
   start_controller
 }

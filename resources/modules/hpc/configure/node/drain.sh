@@ -4,10 +4,10 @@
 nodes_with_reason() { sinfo --noheader --Node --format='%N %E' | sed -n "s/ $1\$//p" | sort -u | paste -sd,; }
 
 # A node that is out of service keeps its own reason, and stays out.
-# On Slurm 24.11 one in service may have a reason too.
+# On Slurm 24.11 one in service may have a reason too. A drain would end the jobs of one that is powering up.
 drain_nodes() {
   local nodes
-  nodes=$(sinfo --noheader --Node --format='%N %T' | awk '$2 !~ /^(down|drain|fail|inval|future|reboot)/ { print $1 }' |
+  nodes=$(sinfo --noheader --Node --format='%N %T' | awk '$2 !~ /^(down|drain|fail|inval|future|reboot|(alloc|mix).*[#~])/ { print $1 }' |
     sort -u | paste -sd,)
   [ -z "$nodes" ] || scontrol update NodeName="$nodes" State=DRAIN Reason="$DRAIN_REASON"
 }

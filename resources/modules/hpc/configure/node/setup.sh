@@ -2,6 +2,7 @@
 # Makes a node the head or a compute node. cloud-init runs it at first boot, and the module runs it again
 # over SSH after a failure, or when its settings change. Running jobs outlive it.
 # With the argument `release`, it starts the slurmd of a node that has waited for its software.
+# With `enable_service` or `disable_service` and a name, it does only that.
 set -euo pipefail
 trap 'touch /etc/hpc/failed' ERR
 set -o errtrace
@@ -100,11 +101,10 @@ set_up_home() {
   ! is_first_head || chmod 0750 "$(getent passwd 2000 | cut -d: -f6)" "$(getent passwd 2001 | cut -d: -f6)"
 }
 
-if [ "${1:-}" = release ]; then
-  enable_service slurmd
-  rm /etc/hpc/held
-  exit
-fi
+case ${1:-} in
+release) enable_service slurmd; rm /etc/hpc/held; exit ;;
+*able_service) "$@"; exit ;;
+esac
 
 if [ "$ROLE" = head ]; then
   # shellcheck source=/dev/null
@@ -141,7 +141,7 @@ elif [ ! -e /etc/hpc/held ]; then
   sed -i -E "s/^NODE_CONF=\"(Feature=[^ ]* )?/NODE_CONF=\"Feature=$FEATURES /" /etc/default/slurmd
   enable_service slurmd
   # Where the controller is slow to answer, the copy that starts with slurmd goes on waiting.
-  timeout 60 bash /etc/hpc/rejoin.sh || true
+  [[ -e /etc/hpc/elastic && ! -e /run/hpc-caught-up ]] || timeout 60 bash /etc/hpc/rejoin.sh || true
 fi
 
 if [ "$VIRTUAL_MACHINES" = false ]; then

@@ -28,6 +28,7 @@ tend_reserve() {
 
 watch() {
   if [ "$ROLE" = compute ]; then
+    [[ ! -e /etc/hpc/elastic || -e /run/hpc-caught-up ]] || python3 -I /etc/hpc/pull.py boot &
     bash /etc/hpc/rejoin.sh &
   elif [ -e /etc/hpc/accounting ]; then
     bash /etc/hpc/enrol.sh &
@@ -36,10 +37,12 @@ watch() {
     revive munge /run/munge/munged.pid
     if [ "$ROLE" = head ]; then
       tend_reserve
+      revive hpc-power /run/hpc-power.pid
       revive slurmctld /var/lib/slurm/slurmctld.pid
       [ ! -e /etc/hpc/accounting ] || revive slurmdbd /var/lib/slurm/slurmdbd.pid
     else
       revive slurmd /run/slurmd.pid
+      [[ ! -e /etc/hpc/elastic || $((++round % 5)) != 0 ]] || bash /etc/hpc/elastic.sh leave_if_lost
     fi
     sleep 2
   done

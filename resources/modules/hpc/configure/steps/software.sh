@@ -67,7 +67,8 @@ set_up_software() {
   run_scripts
 }
 
-is_scheduled() { [ "$ROLE" = compute ] && [ ! -e /etc/hpc/held ]; }
+is_catching_up() { [ -e /etc/hpc/elastic ] && [ ! -e /run/hpc-caught-up ]; }
+is_scheduled() { [ "$ROLE" = compute ] && [ ! -e /etc/hpc/held ] && ! is_catching_up; }
 state_and_reason() { sinfo --noheader --Node --nodes="$node" --format='%T %E' | head -n 1; }
 
 # A node that is out of service keeps its own reason.

@@ -1,0 +1,28 @@
+#include "services/cloud/price_list.h"
+
+namespace hpcdeck::cloud {
+
+store::ListPrice PriceList::totalFor(const store::ClusterSpec& spec) const
+{
+    const double withHead = fixed + flavors.value(spec.head.flavor).on;
+    store::ListPrice total{.running = withHead, .stopped = fixed, .currency = currency, .idle = withHead};
+    for (const store::NodeGroup& group : spec.groups) {
+        const OfMachine listed = flavors.value(group.flavor);
+        const double on = group.pricePerHour > 0 ? group.pricePerHour : listed.on;
+        const auto count = static_cast<double>(group.nodes.size());
+        total.running += on * count;
+        total.idle += on * (count - group.elastic) + listed.off * group.elastic;
+    }
+    return total;
+}
+
+QJsonObject PriceList::asInput() const
+{
+    QJsonObject ofFlavors;
+    for (auto it = flavors.cbegin(); it != flavors.cend(); ++it) {
+        ofFlavors[it.key()] = QJsonObject{{"on", it->on}, {"off", it->off}};
+    }
+    return {{"currency", currency}, {"fixed", fixed}, {"flavors", ofFlavors}};
+}
+
+} // namespace hpcdeck::cloud
