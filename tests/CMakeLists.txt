@@ -49,7 +49,7 @@ hpcdeck_suites(machines)
 set_tests_properties(machines.user_data PROPERTIES RUN_SERIAL ON)
 # These need OVH's provider, and run only as `./run test cloud`.
 set(launcher "${CMAKE_CURRENT_SOURCE_DIR}/cloud/with_provider.sh")
-set(seconds 3600)
+set(seconds 5400)
 hpcdeck_suites(cloud)
 set_tests_properties(cloud.ovh_life cloud.ovh_upgrade PROPERTIES RUN_SERIAL ON)
 unset(launcher)

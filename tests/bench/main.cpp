@@ -1,3 +1,4 @@
+#include "elastic_bench.h"
 #include "form_bench.h"
 #include "history_bench.h"
 #include "maintenance_bench.h"
@@ -21,16 +22,20 @@ int main(int argc, char** argv)
     const QCoreApplication application(argc, argv);
     const QStringList all{"life",  "keys",   "run",      "impact", "watch",    "history",
                           "vault", "form",   "commands", "window", "terminal", "sview",
-                          "load",  "memory", "scale",    "jobs",   "fleet"};
+                          "load",  "memory", "scale",    "jobs",   "fleet",    "elastic"};
     QStringList parts = argc > 1 ? QCoreApplication::arguments().sliced(1) : all;
-    if (std::any_of(parts.begin(), parts.end(), [&](const QString& part) { return !all.contains(part); })) {
+    // ./run gives it a network of its own.
+    const QString machine = "elastic-machine";
+    if (std::ranges::any_of(parts,
+                            [&](const QString& part) { return !all.contains(part) && part != machine; })) {
         qWarning("The parts are: %s", qPrintable(all.join(' ')));
         return 2;
     }
     try {
         const QList<std::pair<QString, void (*)()>> apart{
-            {"life", benchLife},       {"keys", benchKeys},   {"run", benchRun},  {"impact", benchImpact},
-            {"history", benchHistory}, {"vault", benchVault}, {"form", benchForm}};
+            {"life", benchLife},     {"keys", benchKeys},       {"run", benchRun},
+            {"impact", benchImpact}, {"history", benchHistory}, {"vault", benchVault},
+            {"form", benchForm},     {"elastic", benchElastic}, {machine, benchElasticMachine}};
         for (const auto& [name, bench] : apart) {
             if (parts.removeAll(name) > 0) {
                 bench();

@@ -1,3 +1,4 @@
+#include "tests/support/elastic.h"
 #include "tests/support/ovh_stand_in.h"
 #include "tests/support/suites.h"
 
@@ -132,14 +133,36 @@ private Q_SLOTS:
         QCOMPARE(asConsumer(name, "srun -N2 ls /data"), "");
     }
 
+    void itsNodesBecomeElastic()
+    {
+        const QString group = m_cloud ? R"({count=1,always_on=0,flavor="d2-2"})" : "{count=1,always_on=0}";
+        changeInputs(name, {"compute_always_on=0", "node_groups={small=" + group + '}', "idle_minutes=0.5"});
+        awaitPower(name, "off off", 1200);
+        requireBill({"floating_ip", "gateway", "instance", "volume"});
+        QCOMPARE(json({"drift", name}), QJsonArray());
+    }
+
     void itRenewsEverything()
     {
         QCOMPARE(each(json({"rotate", name, "--what", "all", "--yes"}), "version"), QStringList(4, "2"));
     }
 
+    void anMpiJobWakesBothMachinesWhichGoOffAgain()
+    {
+        changeInputs(name, {"setup_script=touch /changed"});
+        const QString job = submitJob(name, "-N2", "srun ls /changed && srun ./ranks >woken");
+        awaitJobState(name, job, "COMPLETED", 1200);
+        VERIFY_HAS(asConsumer(name, "cat woken"), "2 ranks:");
+        QCOMPARE(json({"drift", name}), QJsonArray());
+        awaitPower(name, "off off", 1200);
+        requireBill({"floating_ip", "gateway", "instance", "volume"});
+        QCOMPARE(kindsOfProblems(name), QStringList());
+    }
+
     void itShrinks()
     {
-        must({"change", name, "--unset", "node_groups", "--unset", "partitions", "--yes"});
+        must({"change", name, "--unset", "node_groups", "--unset", "partitions", "--unset",
+              "compute_always_on", "--yes"});
         QCOMPARE(each(json({"nodes", name}), "name"), QStringList("simpl-compute-1"));
         requireBill({"floating_ip", "gateway", "instance", "instance", "volume"});
     }

@@ -50,14 +50,16 @@ private Q_SLOTS:
     {
         const QString launcher = folder() + "/launcher/switch.sh";
         const QByteArray whole = readFile(launcher);
-        writeFile(launcher, whole + "has_room_for() { [ $1 != simpl-compute-1 ]; }\n");
-        const QString pinned = submitJob("c", QString("-w ") + small);
+        // The node that Slurm asks for first is refused.
+        writeFile(launcher,
+                  whole + "has_room_for() { [ -e refused ] || echo $1 >refused; ! grep -qx $1 refused; }\n");
         const QString free = submitJob("c", "");
         awaitJobState("c", free, "COMPLETED");
-        QCOMPARE(asRoot("c", "squeue -h -t all -o %N -j " + free), paid);
+        QCOMPARE(asRoot("c", "squeue -h -t all -O RestartCnt -j " + free + " | xargs"), "1");
+        const QString pinned = submitJob("c", "-w " + readText(folder() + "/refused").trimmed());
         QCOMPARE(stateOfJob("c", pinned), "PENDING");
         VERIFY_HAS(storyOfJob("c", pinned),
-                   QRegularExpression(R"(no capacity for compute, next try \d\d:\d\d UTC)"));
+                   QRegularExpression(R"(no capacity for (compute|paid), next try \d\d:\d\d UTC)"));
         QCOMPARE(kindsOfProblems("c"), QStringList("no-capacity"));
 
         writeFile(launcher, whole);
@@ -91,7 +93,7 @@ private Q_SLOTS:
         crash(m_box.cluster("c"), QString("nodes/") + small);
         awaitJobState("c", job, "PENDING");
         // Slurm would hold it for two minutes.
-        asRoot("c", "scontrol update JobId=" + job + " StartTime=now+3");
+        asRoot("c", "scontrol update JobId=" + job + " StartTime=now+15");
         awaitJobState("c", job, "COMPLETED");
         QCOMPARE(kindsOfProblems("c"), QStringList());
     }

@@ -67,7 +67,7 @@ private Q_SLOTS:
 
     void aSoundAccountPassesAndItsKeysShowNowhere()
     {
-        QCOMPARE(each(json({"account", "check", "prod"}), "severity"), QStringList(4, "ok"));
+        QCOMPARE(each(json({"account", "check", "prod"}), "severity"), QStringList(5, "ok"));
         const Output verbose = cli({"--verbose", "cloud", "flavors", "prod", "--region", "GRA11"});
         VERIFY_HAS(verbose.err, "/flavor");
         QVERIFY(!(verbose.out + verbose.err).contains("stand-in-"));
@@ -102,6 +102,18 @@ private Q_SLOTS:
         QCOMPARE(problemsOf("prod"), "rights: The account's keys lack a right.");
         VERIFY_HAS(refusalOf({"region=GRA11"}, 1), "may not DELETE");
         QCOMPARE(json({"list"}).toArray().size(), 0);
+    }
+
+    void anAccountThatCannotMakeTheHeadsCredentialIsNamedBeforeAnythingIsOrdered()
+    {
+        QJsonArray rules{QJsonObject{{"method", "GET"}, {"path", "/*"}}};
+        for (const char* method : {"POST", "PUT", "DELETE"}) {
+            rules << QJsonObject{{"method", method}, {"path", "/cloud/*"}};
+        }
+        cloud().set({{"rules", rules}});
+        VERIFY_HAS(must({"account", "check", "prod"}), "may not make the credential");
+        VERIFY_HAS(refusalOf({"region=GRA11", "compute_always_on=0"}, 2), "lack POST /me/api/oauth2/client");
+        QCOMPARE(cloud().resources(), QStringList());
     }
 
     void aClockThatIsOffIsAllowedForAndSaid()

@@ -66,9 +66,12 @@ private Q_SLOTS:
                      .section(", quota", 0, 0),
                  "22 vCPUs, 90 GiB, 1 GPU, 0.750 EUR an hour");
 
+        driver.awaitText("compute_always_on", "0");
+
         driver.type("node_groups add key", "gpu");
         driver.find<QPushButton>("node_groups add")->click();
         driver.type("node_groups.gpu.count", "2");
+        driver.awaitText("node_groups.gpu.always_on", "0");
         choose("node_groups.gpu.flavor", "t0-2");
         driver.awaitText("node_groups.gpu note", "Each t0-2: 2 vCPUs, 2 GiB, 1 GPU, 0.040 EUR an hour");
         driver.type("partitions add key", "short");

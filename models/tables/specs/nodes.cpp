@@ -40,7 +40,8 @@ Cell nodeStateCell(const slurm::Node& node)
     QString text = slurm::nameOf(node.condition);
     for (const QString& flag : node.flags) {
         const QString words = flag.toLower().replace('_', ' ');
-        if (!implied.contains(flag) && words != slurm::nameOf(node.condition)) {
+        const bool isExpected = flag == u"NOT_RESPONDING" && node.isAsleep();
+        if (!implied.contains(flag) && !isExpected && words != slurm::nameOf(node.condition)) {
             text += ", " + words;
         }
     }

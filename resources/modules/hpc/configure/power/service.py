@@ -11,12 +11,15 @@ from state import State
 
 BUDGET_SPENT = MARK + "the budget is spent"
 LOST = MARK + "it has stopped answering"
+# Slurm tries for ten seconds to tell a node that a run has ended. Should that reach the job's next run, it hangs.
+SECONDS_OF_STRAY_KILL = 15
 
 
 class Service:
     def __init__(self, state: State) -> None:
         self.state = state
         self.requeued: dict[str, float] = {}
+        self.silent_since: dict[str, float] = {}
 
     def take_down(self, node: SlurmNode, reason: str, changes: Changes) -> None:
         """Slurm requeues its jobs, and powers it down. A reason of the operator's stays."""
@@ -34,7 +37,7 @@ class Service:
         """Slurm holds a requeued job for two minutes, for its processes to end. These had none."""
         for job, since in list(self.requeued.items()):
             waited = time.time() - since
-            if waited < 3:
+            if waited < SECONDS_OF_STRAY_KILL:
                 continue
             try:
                 is_pending = slurm.run("squeue", "--noheader", f"--jobs={job}", "--format=%T").strip() == "PENDING"
@@ -43,7 +46,7 @@ class Service:
             except SlurmError as error:
                 logging.info("%s", error)
                 is_pending = True
-            if is_pending or waited > 30:
+            if is_pending or waited > 60:
                 del self.requeued[job]
 
     def notice_resume(self, node: Node, seen: SlurmNode) -> None:
@@ -81,3 +84,17 @@ class Service:
         elif seen.has("POWERING_DOWN") and is_machine_off:
             # Slurm would wait for SuspendTimeout.
             changes.add(seen, RESUME)
+        else:
+            self.clear_silence(seen, changes)
+
+    def clear_silence(self, node: SlurmNode, changes: Changes) -> None:
+        """A resume marks a node that is off as not responding.
+
+        Once Slurm has read its configuration again, it gives such a node no job. Only powering down clears the mark.
+        """
+        if not {"POWERED_DOWN", "NOT_RESPONDING"} <= node.flags or node.has_jobs or node.has("POWER_UP", "POWER_DOWN"):
+            self.silent_since.pop(node.name, None)
+        # The jobs that have waited for the resume go first.
+        elif time.time() - self.silent_since.setdefault(node.name, time.time()) > 5:
+            del self.silent_since[node.name]
+            changes.add(node, ("POWER_DOWN", ""))

@@ -27,11 +27,8 @@ has_room_for() { [ "$(awk '/^MemAvailable/ { print $2 }' /proc/meminfo)" -gt $((
 
 is_compute_node() { [[ $1 =~ ^[a-z0-9-]+$ ]] && [ -s "nodes/$1/address" ] && ! grep -qwF "$(<"nodes/$1/address")" forward/route; }
 
-serve() {
-  local request node
-  cd "$CLUSTER_DIR" || exit
-  read -r request node
-  exec 2>&1
+answer() {
+  local request=$1 node=$2
   if [ "$request" = status ]; then
     describe_nodes
   elif ! is_compute_node "$node"; then
@@ -47,4 +44,13 @@ serve() {
     echo full
   fi
   echo ok
+}
+
+# socat drops the last words of a program that fails, so this never does.
+serve() {
+  local request node
+  cd "$CLUSTER_DIR" || exit
+  read -r request node
+  answer "$request" "$node" 2>&1 &
+  wait $! || true
 }
