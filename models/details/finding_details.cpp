@@ -22,7 +22,7 @@ QList<Link> remediesForNodes(const Finding& finding)
 {
     const QString filter = "node:" + finding.subject;
     QList<Link> links{{.title = "Show nodes", .view = "nodes", .filter = filter}};
-    if (finding.kind == "drained" || finding.kind == "down") {
+    if (QStringList{"drained", "down", "starts-halted", "no-capacity"}.contains(finding.kind)) {
         links << Link{.title = "Resume…",
                       .view = "nodes",
                       .filter = filter,
@@ -45,7 +45,8 @@ QList<Link> remediesForNodes(const Finding& finding)
 
 QList<Link> remediesByKind(const Finding& finding)
 {
-    if (QStringList{"interrupted", "failed", "stopped", "behind"}.contains(finding.kind)) {
+    if (QStringList{"interrupted", "failed", "stopped", "behind", "not-in-cloud", "not-in-state"}.contains(
+            finding.kind)) {
         return {{.title = "Recover", .action = "recover"}};
     }
     if (finding.kind == "overdue" || finding.isFixedByRenewal) {

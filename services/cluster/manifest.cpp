@@ -109,7 +109,7 @@ QString Manifest::localPart(const QString& part) const
 QStringList Manifest::headsCredential() const
 {
     QStringList addresses;
-    for (const QJsonValue relative : m_deployment.manifest["addresses"]["credential"].toArray()) {
+    for (const QJsonValue relative : m_deployment.manifest["addresses"]["switch"].toArray()) {
         addresses << m_call + relative.toString();
     }
     return addresses;

@@ -101,7 +101,7 @@ private Q_SLOTS:
         callFromHead("POST", "instance/" + m_cloud.idOf("instance", "-tiny-1") + "/unshelve");
         QVERIFY(eventually([] { return kindsOfProblems("c") == QStringList("billed"); }));
         asRoot("c", "service slurmctld stop");
-        VERIFY_HAS(must({"watch", "--once"}), "on and billed, with no head to switch them off");
+        VERIFY_HAS(cli({"watch", "--once"}).err, "on and billed, with no head to switch them off");
 
         asRoot("c", "setsid service slurmctld start; setsid service hpc-power start");
         QVERIFY(eventually([this] { return instancesBilled() == 1; }, 120));

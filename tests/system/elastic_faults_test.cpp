@@ -115,7 +115,7 @@ private Q_SLOTS:
         QCOMPARE(kindsOfProblems("c"), QStringList("budget-nearly-spent"));
         changeInputs("c", {"monthly_budget=80000"});
         QCOMPARE(kindsOfProblems("c"), QStringList("budget-spent"));
-        VERIFY_HAS(must({"watch", "--once"}), "budget is spent");
+        VERIFY_HAS(cli({"watch", "--once"}).err, "budget is spent");
 
         const QString beside = submitJob("c", QString("-n1 --mem=10 -w ") + paid);
         const QString other = submitJob("c", "--no-requeue");

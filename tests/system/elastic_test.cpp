@@ -199,6 +199,16 @@ private Q_SLOTS:
         QVERIFY(eventually([] { return conditionsOf("c") == QStringList(2, "powered down"); }));
     }
 
+    void aNodeThatIsOffCanBeReplaced()
+    {
+        awaitPower("c", "off off");
+        must({"node", "replace", "c", first, "--yes"});
+        awaitPower("c", "off off");
+        QCOMPARE(asConsumer("c", QString("timeout 90 srun -w ") + first +
+                                     " sh -c 'ls /changed /rolled 2>/dev/null' || true"),
+                 "/changed");
+    }
+
     void aStopAndAStartLeaveThemOff()
     {
         awaitPower("c", "off off");

@@ -107,7 +107,8 @@ private Q_SLOTS:
         // The inputs beyond the contract's have defaults.
         for (const char* added :
              {"accounting", "job_limits", "key_versions", "users", "node_groups", "node_addresses",
-              "partitions", "packages", "setup_script", "mounts", "home_size_gb", "move_home"}) {
+              "partitions", "packages", "setup_script", "mounts", "home_size_gb", "move_home",
+              "compute_always_on", "idle_minutes", "monthly_budget", "prices"}) {
             QVERIFY(names.removeOne(added));
             QVERIFY(!ovh.requireInput(added).required);
         }
@@ -133,10 +134,11 @@ private Q_SLOTS:
 
     void ovhFitsItsProvidersSchema()
     {
-        // The schema is an extract, which lacks these two types. cloud.ovh_module runs them.
+        // The schema is an extract, which lacks these types. The cloud's suites run them.
         const QStringList found = departuresFromOvh(module("ovh").first().outline);
-        QCOMPARE(found.filter(" is no type").size(), 2);
-        QCOMPARE(found, found.filter(QRegularExpression("ovh_cloud_(floating_ips|storage_block_volume)")));
+        QCOMPARE(found.filter(" is no type").size(), 4);
+        QCOMPARE(found, found.filter(QRegularExpression(
+                            "floating_ips|storage_block_volume|oauth2_client|iam_policy")));
         QCOMPARE(departuresFromOvh(catalog::hcl::parse("resource \"ovh_cloud_floating_ip\" \"a\" {\n id = "
                                                        "ovh_cloud_floating_ip.b.ip\n disk {}\n}",
                                                        "f"))

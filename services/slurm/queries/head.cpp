@@ -33,9 +33,10 @@ PowerSaving parsePowerSaving(const QJsonObject& status, qint64 now)
     const auto amount = [&](const char* key) {
         return status[key].isDouble() ? std::optional(status[key].toDouble()) : std::nullopt;
     };
-    const qint64 at = status["at"].toInteger();
+    const auto time = [&](const char* key) { return std::max<qint64>(status[key].toInteger(), 0); };
+    const qint64 at = time("at");
     PowerSaving power{.silentFor = now - at,
-                      .cloudSilentFor = at - status["heard_cloud_at"].toInteger(),
+                      .cloudSilentFor = at - time("heard_cloud_at"),
                       .cloudFault = status["cloud_fault"].toString(),
                       .currency = status["currency"].toString(),
                       .budget = amount("budget"),

@@ -141,7 +141,7 @@ variable "volume_id" {
 
 variable "addresses" {
   description = "The provider's resources that are the head, the compute nodes, the volume and the head's credential, for the manifest."
-  type        = object({ head = string, nodes = string, volume = string, credential = optional(list(string), []) })
+  type        = object({ head = string, nodes = string, volume = string, switch = optional(list(string), []) })
 }
 
 variable "package_folders" {

@@ -1,7 +1,7 @@
 # The inputs of elastic nodes and of the budget. Every provider's module links to this file.
 
 variable "compute_always_on" {
-  description = "How many nodes of the group compute are always on. The others run only while jobs need them. By default all are on."
+  description = "How many compute nodes are always on. The others run only while jobs need them. Unset, all are on."
   type        = number
   default     = null
 
@@ -29,7 +29,7 @@ variable "idle_minutes" {
 }
 
 variable "monthly_budget" {
-  description = "The most to spend in a month of UTC, in the cloud's currency. Past it, no further job gets a node that is not always on."
+  description = "In the cloud's currency. Once a month has cost this much, only the nodes that are always on get new jobs."
   type        = number
   default     = null
 

@@ -47,7 +47,7 @@ module "configure" {
     nodes  = "ovh_cloud_project_instance.compute"
     volume = "ovh_cloud_storage_block_volume.home[0]"
 
-    credential = ["terraform_data.credential_version", "ovh_me_api_oauth2_client.head", "ovh_iam_policy.head"]
+    switch = ["terraform_data.credential_version", "ovh_me_api_oauth2_client.head", "ovh_iam_policy.head"]
   }
 }
 

@@ -61,7 +61,7 @@ keep_for_sleeping_nodes() {
 take_credential() {
   install -m 0600 credential $private/credential.new
   if [ -e $private/credential ] && [ -e /etc/hpc/power/config.json ] && ! cmp -s credential $private/credential; then
-    /usr/local/sbin/hpc-power check $private/credential.new
+    /usr/sbin/hpc-power check $private/credential.new
   fi
   mv $private/credential.new $private/credential
 }

@@ -44,7 +44,6 @@ on() {
     cp -p "$accepted" $until_reboot
     ln -sfn $until_reboot "$accepted"
   fi
-  sync
 }
 
 off() {

@@ -39,14 +39,17 @@ def write(path: str, content: bytes, mode: int = 0o600) -> None:
     os.replace(path + ".new", path)
 
 
+def setting(name: str) -> str:
+    return dict(line.split("=", 1) for line in read("/etc/hpc/settings").splitlines())[name]
+
+
 def ask_once(request: dict[str, str]) -> Any:
-    settings = dict(line.split("=", 1) for line in read("/etc/hpc/settings").splitlines())
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname = False
     context.verify_flags |= ANY_TIME
     context.load_cert_chain(f"{OWN}/own.pem")
     context.load_verify_locations(f"{OWN}/peer.pem")
-    with context.wrap_socket(socket.create_connection((settings["HEAD_ADDRESS"], PORT), timeout=10)) as head:
+    with context.wrap_socket(socket.create_connection((setting("HEAD_ADDRESS"), PORT), timeout=10)) as head:
         # The head answers only once a renewal that is under way has ended.
         head.settimeout(300)
         head.sendall(json.dumps(request).encode() + b"\n")
@@ -83,8 +86,9 @@ def take(answer: Any) -> None:
     finally:
         for name in os.listdir(WORK):
             os.remove(f"{WORK}/{name}")
-    # The node may lose its power at any time, and the digest must not get to the disk before the rest.
-    subprocess.run(["sync", "--file-system", OWN], check=True)
+    # A machine may lose its power at any time, and the digest must not get to its disk before the rest.
+    if setting("VIRTUAL_MACHINES") == "true":
+        subprocess.run(["sync", "--file-system", OWN], check=True)
     write(f"{OWN}/{answer['kind']}.digest", answer["digest"].encode())
 
 

@@ -11,7 +11,7 @@ umask 022
 source settings && source nodes.sh && source /etc/hpc/settings && source /etc/hpc/drain.sh
 program=/etc/hpc/power
 private=/etc/hpc/power-private
-command=/usr/local/sbin/hpc-power
+command=/usr/sbin/hpc-power
 
 put() { install -D -m "$1" "$2" "$3.new" && mv "$3.new" "$3"; }
 
