@@ -328,8 +328,8 @@ QString ClusterForm::add(const FormRow& row, const QString& key)
 {
     try {
         QString id = m_tree.add(row, key);
-        if (row.id == "node_groups" && canBeElasticInCloud(m_tree.module())) {
-            m_tree.setValue({row.id, key.trimmed(), "always_on"}, 0);
+        if (row.path == catalog::Path{"node_groups"} && canBeElasticInCloud(m_tree.module())) {
+            m_tree.setValue(row.path + catalog::Path{key.trimmed(), "always_on"}, 0);
         }
         edited();
         return id;

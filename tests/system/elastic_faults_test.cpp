@@ -124,7 +124,7 @@ private Q_SLOTS:
         awaitJobState("c", running, "COMPLETED");
         const QJsonValue page = json({"job", "show", "c", running});
         // It had one of the node's two CPUs.
-        QCOMPARE(page["cost"].toDouble(), page["elapsed"].toDouble() / 2);
+        QCOMPARE(page["cost"].toDouble(), page["elapsed_seconds"].toDouble() / 2);
         awaitPower("c", "off off");
         QCOMPARE(stateOfJob("c", beside) + stateOfJob("c", other), "PENDINGPENDING");
 

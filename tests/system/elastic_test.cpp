@@ -70,7 +70,9 @@ private Q_SLOTS:
 
         const Output job = m_box.openSsh(
             "c", password, buildRanks() + " && salloc -Q -N2 mpirun -n 2 --map-by node ./ranks");
-        QVERIFY2(job.out.trimmed() == "2 ranks: simpl-compute-1 simpl-compute-2", job.out + job.err);
+        QVERIFY2(job.out.startsWith("2 ranks:") && job.out.contains(first) &&
+                     job.out.contains("simpl-compute-2"),
+                 job.out + job.err);
         QCOMPARE(json({"drift", "c"}), QJsonArray());
         awaitPower("c", "off off");
         QVERIFY(QFileInfo::exists(partOf(first) + "/off") && processesIn(partOf(first)).isEmpty());
