@@ -65,6 +65,8 @@ private Q_SLOTS:
         QCOMPARE(json({"health", "c", "--check-nodes"}), QJsonArray());
         QCOMPARE(json({"drift", "c"}), QJsonArray());
         QCOMPARE(statusName("c"), "ready");
+        // The head's way to hpcdeck does not depend on which nodes are on.
+        VERIFY_HAS(asRoot("c", "ip neighbour show 192.168.100.1"), "02:01:00:00:00:01");
         const QString password = m_box.password("c");
         must({"vault", "stop"});
 
