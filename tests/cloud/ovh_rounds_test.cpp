@@ -74,6 +74,16 @@ class OvhRoundsTest : public QObject {
         }
     }
 
+    // What Slurm and the job itself said of each job up to that round that did not finish.
+    static QString unfinishedJobs(int lastRound)
+    {
+        return asRoot("c", QString(R"(for round in $(seq %1 | grep -vxFf <(ls /home/done)); do
+  sacct -nPD -S now-1days --name "r$round" -o JobName,State,ExitCode,NodeList,Start,End
+  cat "/home/done/$round.out"
+done 2>&1 || true)")
+                               .arg(lastRound));
+    }
+
     double secondsBilled() const
     {
         double seconds = 0;
@@ -104,20 +114,23 @@ private Q_SLOTS:
 
         for (int round = 1; round <= rounds; ++round) {
             const QString size = QStringList{"-n1", "-n1", "-n2", "-N2"}[m_random.bounded(4)];
-            submitJob("c", size,
+            submitJob("c", QString("%1 -J r%2 -o /home/done/%2.out").arg(size).arg(round),
                       QString("srun sleep %1 && touch /home/done/%2").arg(m_random.bounded(5)).arg(round));
             causeFault();
             // So that the nodes go off, and must be started again.
             if (round % 16 == 0) {
                 waitUntil(
                     "the queue is empty", [] { return jobsInQueue() == 0; }, 1200);
+                const QString unfinished = unfinishedJobs(round);
+                QVERIFY2(unfinished.isEmpty(), qPrintable(unfinished));
                 waitUntil(
                     "a node is off", [] { return powerOfNodes("c").count("off") >= 3; }, 300);
             }
         }
         waitUntil(
             "the last job has ended", [] { return jobsInQueue() == 0; }, 1200);
-        QCOMPARE(asRoot("c", "seq 200 | grep -vxFf <(ls /home/done) | xargs"), "");
+        const QString unfinished = unfinishedJobs(rounds);
+        QVERIFY2(unfinished.isEmpty(), qPrintable(unfinished));
         QVERIFY(eventually([this] { return m_cloud.bill().count("instance") == 1; }, 900));
 
         // The run may have crossed the end of a month.

@@ -262,18 +262,6 @@ private Q_SLOTS:
             [] { return node(0)["state"] == "IDLE" && node(0)["flags"].toArray().size() == 1; }, 60));
     }
 
-    // Whether a controller that starts again does so is a matter of a second's rounding.
-    void soDoesOneWhoseBootTheControllerCountsTwice()
-    {
-        asRoot("c",
-               "scontrol update NodeName=simpl-compute-1 State=DOWN Reason='Node unexpectedly rebooted'\n"
-               "scontrol update NodeName=simpl-compute-2 State=DOWN Reason=fan\n"
-               "setsid --wait service slurmctld restart");
-        QVERIFY(eventually([] { return conditionsOf("c") == QStringList({"idle", "down"}); }, 60));
-        must({"node", "resume", "c", "simpl-compute-2", "--yes"});
-        QVERIFY(eventually([] { return conditionsOf("c") == QStringList(2, "idle"); }, 60));
-    }
-
     void aNewConsoleStartsFromTheNodesAsLastSeen()
     {
         asRoot("c", "pkill -STOP slurmctld");

@@ -140,10 +140,9 @@ private Q_SLOTS:
 
     void disks()
     {
-        fuzz(
-            "disk home 4096 1265554 1186448 1169000 327680 298114\nbehind n1\nfault Permission denied\n"
-            R"(power 99 {"at": 98, "budget": 5.5, "troubles": {"n1": "x"}, "groups": {"g": {"per_hour": 1}}})",
-            [](const QByteArray& text) { slurm::queries::head().parse({text}); });
+        fuzz("disk home 4096 1265554 1186448 1169000 327680 298114\nbehind n1\nfault Permission denied\n"
+             R"(power 99 {"at": 9, "budget": 5, "troubles": {"n1": "x"}, "groups": {"g": {"per_hour": 1}}})",
+             [](const QByteArray& text) { slurm::queries::head().parse({text}); });
     }
 
     void audits()

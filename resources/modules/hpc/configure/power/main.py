@@ -86,12 +86,9 @@ def settle() -> None:
 
 
 def keep(name: str, seconds: str, *nodes: str) -> None:
-    lease = LEASES / Path(name).name
+    write_whole(LEASES / Path(name).name, json.dumps({"until": time.time() + float(seconds), "nodes": nodes}))
     if nodes:
-        write_whole(lease, json.dumps({"until": time.time() + float(seconds), "nodes": nodes}))
         settle()
-    else:
-        lease.unlink(missing_ok=True)
 
 
 def check(credential: str) -> None:

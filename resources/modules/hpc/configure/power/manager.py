@@ -28,11 +28,18 @@ LEASES = RUN / "leases"
 STOPPED = LASTING / "stopped"
 NUDGE_PROGRAM = "/etc/slurm/hpc-nudge"
 SECONDS_TO_STOP = 600
+MOST_QUICK_PASSES = 10
 
 
 def leased_nodes() -> set[str]:
-    leases = [json.loads(file.read_text()) for file in LEASES.glob("[!.]*")]
-    return {name for lease in leases if lease["until"] > time.time() for name in lease["nodes"]}
+    names: set[str] = set()
+    for file in LEASES.glob("[!.]*"):
+        lease = json.loads(file.read_text())
+        if lease["until"] > time.time():
+            names.update(lease["nodes"])
+        else:
+            file.unlink()
+    return names
 
 
 class Manager:
@@ -46,6 +53,7 @@ class Manager:
         self.machines: dict[str, Machine] = {}
         self.began = time.time()
         self.last_pass = time.time()
+        self.busy_passes = 0
         self.asked_cloud = 0.0
         self.heard_cloud = 0.0
         self.cloud_fault = ""
@@ -75,7 +83,9 @@ class Manager:
             self.publish(0)
             return 2
         self.publish(0 if has_acted else began)
-        if has_acted:
+        self.busy_passes = self.busy_passes + 1 if has_acted else 0
+        # A step that Slurm refuses each time must not become a flood of calls.
+        if 0 < self.busy_passes <= MOST_QUICK_PASSES:
             return 0.25
         is_awaited = time.time() - self.began < 1800 and any(node.name not in nodes for node in self.config.nodes)
         return self.config.seconds(2, 1) if is_moving or is_awaited or self.service.requeued else 5
