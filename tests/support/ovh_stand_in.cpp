@@ -118,9 +118,10 @@ output "user_data" {
     };
     plainTofu({"init"});
     QStringList apply{"apply", "-auto-approve"};
-    for (const QString name : {"tls_private_key.admin", "tls_private_key.host", "random_bytes.munge",
-                               "tls_private_key.renewed_admin", "tls_private_key.renewed_host",
-                               "random_bytes.renewed_munge", "terraform_data.origin"}) {
+    for (const QString name :
+         {"tls_private_key.admin", "tls_private_key.host", "random_bytes.munge",
+          "tls_private_key.renewed_admin", "tls_private_key.renewed_host", "random_bytes.renewed_munge",
+          "terraform_data.origin", "tls_self_signed_cert.pull"}) {
         apply << "-target=module.hpc.module.configure." + name;
     }
     plainTofu(apply);

@@ -78,7 +78,7 @@ private Q_SLOTS:
                  2),
             "--requester");
         VERIFY_HAS(must({"nodes", "onr"}, 2), "Did you mean one?");
-        QCOMPARE(json({"create", "two", "--provider", "local", "--plan-only"}).toArray().size(), 29);
+        QCOMPARE(json({"create", "two", "--provider", "local", "--plan-only"}).toArray().size(), 31);
         requireNothingWasMade();
     }
 

@@ -142,8 +142,11 @@ private Q_SLOTS:
     void aDrainSurvivesEveryPowerCycle()
     {
         awaitPower("c", "off off");
-        must({"node", "drain", "c", first, "--reason", "bad DIMM", "--yes"});
-        powerUpFirst();
+        // Both fall between two of the head's looks at Slurm.
+        asRoot("c",
+               QString("n=NodeName=") + first +
+                   "; scontrol update $n State=DRAIN Reason='bad DIMM'; scontrol update $n State=POWER_UP");
+        awaitPower("c", "on off");
         QVERIFY(eventually([] { return drainOfFirst() == "bad DIMM"; }));
         awaitPower("c", "off off");
         QCOMPARE(drainOfFirst(), "bad DIMM");

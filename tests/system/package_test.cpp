@@ -105,7 +105,8 @@ source $1; words=($2 health ''); CURRENT=3; _hpcdeck)";
                 must(words + QStringList("--help")).section("Subcommands:\n", 1).section("\n\n", 0, 0);
             QStringList names;
             for (const QRegularExpressionMatch& match :
-                 QRegularExpression(R"(^  (\w+))", QRegularExpression::MultilineOption).globalMatch(listed)) {
+                 QRegularExpression(R"(^  ([\w-]+))", QRegularExpression::MultilineOption)
+                     .globalMatch(listed)) {
                 names << (words + QStringList(match.captured(1))).join(' ');
             }
             return names;

@@ -27,6 +27,14 @@ def cleared_drain(node: SlurmNode, noted: Drain | None, state: State, last_look:
     return node.given_reason if (bool(noted) if logged is None else logged) else ""
 
 
+def dropped_reason(node: SlurmNode, noted: Drain | None) -> str:
+    """A node may be drained and powered up between two looks. Then only the controller's log has the reason."""
+    if noted:
+        return noted["reason"]
+    reasons = [reason for reason in slurm.logged_reasons(node.name) if is_operators(reason)]
+    return reasons[-1] if reasons and slurm.was_last_drained(node.name) else ""
+
+
 def keep_drain(node: SlurmNode, state: State, last_look: float, changes: Changes) -> None:
     noted = state.drains.get(node.name)
     if not node.has("DRAIN"):
@@ -35,8 +43,9 @@ def keep_drain(node: SlurmNode, state: State, last_look: float, changes: Changes
             changes.add(node, ("DRAIN", reason))
         else:
             state.drains.pop(node.name, None)
-    elif noted and not node.reason:
-        changes.add(node, ("", noted["reason"]))
+    elif not node.reason and (reason := dropped_reason(node, noted)):
+        state.drains[node.name] = noted or {"reason": reason, "was_on": not node.is_off}
+        changes.add(node, ("", reason))
     elif not is_operators(node.given_reason):
         state.drains.pop(node.name, None)
     # With POWER_DOWN it may be the drain of POWER_DOWN_ASAP, which is meant to go.

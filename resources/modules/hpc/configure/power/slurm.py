@@ -114,17 +114,25 @@ class Changes:
                     logging.warning("%s", error)
 
 
-def was_last_drained(name: str) -> bool | None:
-    """Whether the last state that someone gave the node is a drain. None where the controller's log does not tell."""
+def end_of_log() -> str:
     try:
         with LOG.open("rb") as file:
             file.seek(max(0, LOG.stat().st_size - (1 << 20)))
-            text = file.read().decode(errors="replace")
+            return file.read().decode(errors="replace")
     except OSError:
-        return None
+        return ""
+
+
+def logged_reasons(name: str) -> list[str]:
+    """The reasons that the node was given, oldest first."""
+    return re.findall(rf"update_node: node {re.escape(name)} reason set to: (.*)", end_of_log())
+
+
+def was_last_drained(name: str) -> bool | None:
+    """Whether the last state that someone gave the node is a drain. None where the controller's log does not tell."""
     # POWER_DOWN_ASAP logs a drain too, and then that it powers the node down.
     own = re.escape(name)
-    text = re.sub(rf"drain_nodes: node {own} state set to DRAIN\n(?=.*powering down node {own}\n)", "", text)
+    text = re.sub(rf"drain_nodes: node {own} state set to DRAIN\n(?=.*powering down node {own}\n)", "", end_of_log())
     states = re.findall(rf"node {own} state set to (\w+)", text)
     return states[-1].startswith("DRAIN") if states else None
 
