@@ -21,10 +21,8 @@ class GroupsTest : public QObject {
         return must(words, exitCode);
     }
     static QString partitions() { return asConsumer("c", "sinfo -h -o '%P %l %N' | sort | paste -sd';'"); }
-    static QString bootOf(const QString& node)
-    {
-        return asRoot("c", "stat -c %y /proc/1 /run/slurmd.pid", node);
-    }
+    // Not slurmd's start: since Slurm 23.11 it starts itself again whenever it reads its configuration.
+    static QString bootOf(const QString& node) { return asRoot("c", "stat -c %y /run/booted", node); }
     static QString addressOf(const QString& node)
     {
         return asRoot("c", "getent hosts " + node, "simpl-compute-1").section(' ', 0, 0);
