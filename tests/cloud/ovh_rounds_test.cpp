@@ -74,11 +74,11 @@ class OvhRoundsTest : public QObject {
         }
     }
 
-    // What Slurm and the job itself said of each job up to that round that did not finish.
+    // The output of each job up to that round that did not finish.
     static QString unfinishedJobs(int lastRound)
     {
         return asRoot("c", QString(R"(for round in $(seq %1 | grep -vxFf <(ls /home/done)); do
-  sacct -nPD -S now-1days --name "r$round" -o JobName,State,ExitCode,NodeList,Start,End
+  echo "Round $round:"
   cat "/home/done/$round.out"
 done 2>&1 || true)")
                                .arg(lastRound));

@@ -46,6 +46,21 @@ private Q_SLOTS:
                  qPrintable(spread));
     }
 
+    void aJobStartsStepsAfterTheControllerHasRestarted()
+    {
+        const QString launcher = qgetenv("HPCDECK_NODE_RELEASE") == "forky" ? "mpirun" : "srun";
+        asConsumer("c", QString(R"(echo 'until [ -e restarted ]; do sleep 0.2; done; %1 ./ranks' >later.sh
+sbatch -N2 -o batch.out --wrap 'sh later.sh'
+setsid -f salloc -Q -N2 sh later.sh >allocation.out 2>&1 </dev/null)")
+                            .arg(launcher));
+        QVERIFY(jobsBecome({"RUNNING", "RUNNING"}));
+        asRoot("c", "service slurmctld restart");
+        asConsumer("c", "touch restarted");
+        QVERIFY(jobsBecome({}));
+        VERIFY_HAS(asConsumer("c", "cat batch.out"), "2 ranks:");
+        VERIFY_HAS(asConsumer("c", "cat allocation.out"), "2 ranks:");
+    }
+
     void memoryIsScheduledWithADefaultForEachCpu()
     {
         const int memory = node(0)["memory_mb"].toInt();

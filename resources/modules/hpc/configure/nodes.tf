@@ -53,7 +53,7 @@ locals {
   }
   scripts = {
     for role, own in local.own_scripts : role => {
-      for name in concat(["setup.sh", "machine.sh", "supervisor.sh", "rejoin.sh"], own) :
+      for name in concat(["setup.sh", "machine.sh", "supervisor.sh", "rejoin.sh", "addresses.sh"], own) :
       "/etc/hpc/${name}" => file("${path.module}/node/${name}")
     }
   }

@@ -9,6 +9,7 @@ touch $ours
 { printf %s "${hosts?}" | sed 's/$/ # hpc/' && grep -v ' # hpc$' /etc/hosts; } >/etc/hosts.new
 chmod 0644 /etc/hosts.new
 mv /etc/hosts.new /etc/hosts
+[ ! -e /etc/hpc/addresses.sh ] || bash /etc/hpc/addresses.sh
 
 while read -r account; do
   if [[ " ${accounts?} " != *" $account "* ]] && id "${account%:*}" >/dev/null 2>&1; then

@@ -131,10 +131,15 @@ mpi_settings=/etc/openmpi/openmpi-mca-params.conf
 if [ "$ROLE" = head ]; then
   ! is_new || shorten_login_delay
   set_up_home
+elif is_new; then
+  describe_node >/etc/default/slurmd
+fi
+bash /etc/hpc/addresses.sh
+
+if [ "$ROLE" = head ]; then
   # shellcheck source=/dev/null
   source /etc/hpc/controller.sh
 elif is_new; then
-  describe_node >/etc/default/slurmd
   # Its package has enabled it.
   if [ ! -e /etc/hpc/held ]; then enable_service slurmd; else disable_service slurmd; fi
 elif [ ! -e /etc/hpc/held ]; then
