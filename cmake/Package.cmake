@@ -46,9 +46,9 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(CPACK_DEBIAN_TERMINAL_PACKAGE_NAME hpcdeck)
 set(CPACK_DEBIAN_TERMINAL_DESCRIPTION "The commands and the terminal console. \
 OpenTofu and Vault are not in Debian:\n`hpcdeck setup` installs them for one user.")
-set(CPACK_DEBIAN_TERMINAL_PACKAGE_DEPENDS "libqt6sql6-sqlite, openssh-client, ca-certificates, gpg")
+set(CPACK_DEBIAN_TERMINAL_PACKAGE_DEPENDS "libqt6sql6-sqlite, openssh-client, ca-certificates, gpg, curl")
 set(CPACK_DEBIAN_TERMINAL_PACKAGE_RECOMMENDS
-  "git, mmdebstrap, debian-archive-keyring, uidmap, iproute2, socat, curl")
+  "git, mmdebstrap, debian-archive-keyring, uidmap, iproute2, socat")
 set(CPACK_DEBIAN_TERMINAL_PACKAGE_SUGGESTS hpcdeck-gui)
 set(CPACK_DEBIAN_GUI_PACKAGE_NAME hpcdeck-gui)
 set(CPACK_DEBIAN_GUI_DESCRIPTION "The desktop window.")

@@ -14,7 +14,7 @@ packaging_packages=(dpkg-dev file)
 # shellcheck disable=SC2034
 test_packages=(
   procps dbus-daemon dbus-bin gnome-keyring openssl postgresql man-db zsh python3 tmux
-  qemu-system-x86 qemu-utils genisoimage e2fsprogs
+  qemu-system-x86 qemu-utils genisoimage e2fsprogs awscli
   "${packaging_packages[@]}"
 )
 
@@ -55,4 +55,20 @@ set_up() {
     give_up "FTXUI 6 is missing. Put micromamba, mamba or conda on PATH and run this again," \
       "or install it under /usr or /usr/local."
   mirror_providers
+}
+
+# moto, and the providers of AWS and OpenStack, where `tofu init` finds them. They have a folder of their own, as they
+# bring a Python.
+install_clouds_for_tests() {
+  local tools=$cache/test-tools registry folder version=3.4.0 name=terraform-provider-openstack
+  [ -x "$tools/bin/moto_server" ] || install_from_conda_forge 'moto=5.1' flask flask-cors 'terraform-provider-aws=6.46' ||
+    give_up "The tests need moto and AWS's provider from conda-forge. Put micromamba, mamba or conda on PATH."
+  mirror_providers
+
+  registry=$(dirname "$(compgen -G "$cache/providers/*/hashicorp" | head -n 1)")
+  folder=$registry/$name/openstack/$version/linux_$(dpkg --print-architecture)
+  [ ! -x "$folder/$name" ] || return 0
+  command -v go >/dev/null || install_from_conda_forge go-nocgo
+  echo "Building OpenStack's provider" >&2
+  PATH=$PATH:$tools/bin CGO_ENABLED=0 GOBIN=$folder go install "github.com/$name/$name/v3@v$version"
 }

@@ -11,6 +11,8 @@ target_compile_definitions(test_support PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_
 
 # One program per folder. Each file NAME_test.cpp in it holds one suite, which CTest runs as FOLDER.NAME.
 # Those that read ../shared are named shared_*, and are registered only where it exists.
+# Those that match `registered_elsewhere` are left to hpcdeck_on_cloud.
+set(registered_elsewhere "^(contract_.*|aws|aws_machines|openstack)$")
 function(hpcdeck_suites folder)
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp" "${folder}/*.h")
   file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${folder}")
@@ -29,7 +31,7 @@ function(hpcdeck_suites folder)
         COMMAND perl -0777 -pe [[s/\bR"(\w*)\(.*?\)\1"/""/gs]] "${source}" > "${stem}.plain"
         COMMAND Qt6::moc -i "${stem}.plain" -o "${stem}.moc")
       target_sources(${folder}_tests PRIVATE "${stem}.moc")
-      if(EXISTS "${shared}/data" OR NOT suite MATCHES "^shared_")
+      if(NOT suite MATCHES "${registered_elsewhere}" AND (EXISTS "${shared}/data" OR NOT suite MATCHES "^shared_"))
         add_test(NAME ${folder}.${suite} COMMAND ${launcher} $<TARGET_FILE:${folder}_tests> ${suite})
         set_tests_properties(${folder}.${suite} PROPERTIES TIMEOUT ${seconds})
       endif()
@@ -51,7 +53,31 @@ set_tests_properties(machines.user_data PROPERTIES RUN_SERIAL ON)
 set(launcher "${CMAKE_CURRENT_SOURCE_DIR}/cloud/with_provider.sh")
 set(seconds 5400)
 hpcdeck_suites(cloud)
-set_tests_properties(cloud.ovh_life cloud.ovh_upgrade PROPERTIES RUN_SERIAL ON)
+set_tests_properties(cloud.ovh_upgrade PROPERTIES RUN_SERIAL ON)
+
+# Registers a suite of the folder cloud for one cloud, on light or virtual machines. More arguments choose its tests.
+function(hpcdeck_on_cloud name suite cloud machines)
+  if(NOT cloud STREQUAL ovh)
+    set(launcher "${CMAKE_CURRENT_SOURCE_DIR}/support/isolated.sh")
+  endif()
+  add_test(NAME ${name} COMMAND ${launcher} $<TARGET_FILE:cloud_tests> ${suite} ${ARGN})
+  set_tests_properties(${name} PROPERTIES
+    TIMEOUT ${seconds} ENVIRONMENT "HPCDECK_TEST_CLOUD=${cloud};HPCDECK_TEST_MACHINES=${machines}")
+  if(machines STREQUAL virtual)
+    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+  endif()
+endfunction()
+
+hpcdeck_on_cloud(cloud.ovh_life contract_life ovh virtual)
+hpcdeck_on_cloud(cloud.ovh_interruptions contract_interruptions ovh light)
+foreach(cloud aws openstack)
+  hpcdeck_on_cloud(contract.${cloud} ${cloud} ${cloud} light)
+  hpcdeck_on_cloud(contract.${cloud}_life contract_life ${cloud} light)
+  hpcdeck_on_cloud(long.${cloud}_example contract_example ${cloud} light)
+  hpcdeck_on_cloud(long.${cloud}_interruptions contract_interruptions ${cloud} light)
+  hpcdeck_on_cloud(long.${cloud}_life contract_life ${cloud} virtual)
+endforeach()
+hpcdeck_on_cloud(long.aws_machines aws_machines aws virtual)
 unset(launcher)
 set(seconds 1500)
 hpcdeck_suites(long)

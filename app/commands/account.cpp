@@ -5,11 +5,31 @@
 #include "services/cloud/provider.h"
 #include "services/workflows/accounts.h"
 
+#include <QRegularExpression>
+
 namespace hpcdeck::commands {
 namespace {
 
+// A new account that is given no login takes the one in the environment, if that is whole.
+void completeFromEnvironment(vault::SecretValues& values, const cloud::Cloud& cloud)
+{
+    vault::SecretValues found;
+    for (const cloud::AccountField& field : cloud.fields) {
+        for (const QString& variable : QStringList(field.variable) + field.otherNames) {
+            const QString value = qEnvironmentVariable(qPrintable(variable));
+            if (!value.isEmpty() && variable.contains(QRegularExpression(cloud.variables))) {
+                found.try_emplace(field.variable, QString(value));
+            }
+        }
+    }
+    if (cloud::lackedBy(found, cloud).isEmpty()) {
+        Console::say("The login is taken from the environment.");
+        values.merge(found);
+    }
+}
+
 vault::SecretValues accountValues(const cloud::Cloud& cloud, const QString& name, const QString& file,
-                                  const QStringList& assignments)
+                                  const QStringList& assignments, vault::Vault& vault)
 {
     vault::SecretValues values;
     QStringList plain;
@@ -32,8 +52,13 @@ vault::SecretValues accountValues(const cloud::Cloud& cloud, const QString& name
         values[variable] = Secret(assignment.section('=', 1));
     }
 
+    const bool isNew = !vault.metadata(cloud::accountReference(cloud.name, name));
+    if (isNew && file.isEmpty() && !cloud::lackedBy(values, cloud).isEmpty()) {
+        completeFromEnvironment(values, cloud);
+    }
+
     // An openrc, for one, leaves the password to be asked for.
-    const bool asksAll = file.isEmpty() && assignments.isEmpty();
+    const bool asksAll = file.isEmpty() && values.empty();
     const QStringList lacked = file.isEmpty() ? QStringList() : cloud::lackedBy(values, cloud);
     if (!Console::hasTerminal() || (!asksAll && lacked.isEmpty())) {
         return values;
@@ -76,7 +101,8 @@ void addAccount(const Subcommand& root)
     add.runs([&](Context& context) {
         Services& services = context.services();
         workflows::saveAccount(
-            provider, name, accountValues(cloud::cloudCalled(provider), name, file, assignments), services);
+            provider, name,
+            accountValues(cloud::cloudCalled(provider), name, file, assignments, services.vault()), services);
         Console::say("The account " + name + " is in " + services.vault().settings().title() + '.');
         return Done;
     });

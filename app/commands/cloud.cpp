@@ -10,14 +10,15 @@ namespace {
 struct AccountFlags {
     explicit AccountFlags(const Subcommand& command)
         : name(command.text("ACCOUNT", "The account")),
-          provider(command.text("--provider", cloud::cloudNames().first() + " by default",
-                                cloud::cloudNames().first()))
+          provider(command.text("--provider", "Where accounts of several clouds have that name"))
     {
     }
 
     std::unique_ptr<cloud::Project> open(Context& context) const
     {
-        return cloud::requireApi(context.services().vault(), provider, name, context.console);
+        vault::Vault& vault = context.services().vault();
+        const QString cloud = provider.isEmpty() ? cloud::providerOfAccount(vault, name) : provider;
+        return cloud::requireApi(vault, cloud, name, context.console);
     }
 
     const QString& name;

@@ -41,7 +41,9 @@ QString flavorNote(const cloud::Flavor& flavor)
     if (flavor.price) {
         parts << deploy::moneyText(flavor.price->perHour, flavor.price->currency) + " an hour";
     }
-    parts << (flavor.available > 0 ? "quota for " + grouped(flavor.available) : "no quota left");
+    if (const std::optional<int> left = flavor.available) {
+        parts << (*left > 0 ? "quota for " + grouped(*left) : "no quota left");
+    }
     return parts.join(", ");
 }
 
@@ -62,6 +64,13 @@ CloudLists::Lists CloudLists::read(const Place& place, const QJsonObject& defaul
     if (std::any_of(lists.regions.begin(), lists.regions.end(), isChosen)) {
         lists.flavors = api->flavors(place.region);
         lists.images = api->images(place.region);
+        lists.choices = api->choices(place.region);
+        const QJsonObject usual = api->defaults(place.region);
+        for (const QString& input : usual.keys()) {
+            if (!usual[input].isNull()) {
+                lists.freeValues[input] = usual[input];
+            }
+        }
     }
     return lists;
 }
@@ -126,6 +135,9 @@ QList<std::pair<QString, QString>> CloudLists::offersFor(const QString& input) c
             offers.emplace_back(image, QString());
         }
     }
+    for (const cloud::Choice& choice : m_lists.choices.value(input)) {
+        offers.emplace_back(choice.name, choice.note);
+    }
     return offers;
 }
 
@@ -157,7 +169,9 @@ QString CloudLists::noteOnGroup(const QString& name, const InputTree& tree) cons
 
 void CloudLists::offerAsList(FormRow& row) const
 {
-    if (!listedInputs().contains(listedInputOf(row)) || row.kind != FormRow::Kind::Text) {
+    const bool isListed =
+        listedInputs().contains(listedInputOf(row)) || !m_lists.choices.value(row.id).isEmpty();
+    if (!isListed || row.kind != FormRow::Kind::Text) {
         return;
     }
     for (const auto& [name, note] : offersFor(listedInputOf(row))) {

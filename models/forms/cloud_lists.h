@@ -48,6 +48,7 @@ private:
         Place place;
         QList<cloud::Region> regions;
         QList<cloud::Flavor> flavors;
+        QMap<QString, QList<cloud::Choice>> choices;
         QStringList images;
         QJsonObject freeValues;
         QString failure;

@@ -44,7 +44,7 @@ SharedTable flavorsTable(const QList<cloud::Flavor>& flavors)
                            {"vcpus", row.vcpus},
                            {"memory_mb", row.memoryMb},
                            {"gpus", orNull(row.gpus)},
-                           {"available", row.available},
+                           {"available", orNull(row.available)},
                            {"price_per_hour", moneyJson(row.price, 1)},
                            {"currency", currencyJson(row.price)}};
     };

@@ -27,6 +27,8 @@ QStringList hpcProviders()
     providers.removeIf([](const QString& name) {
         return name == providerWithoutCloud() || descriptionOfProvider(name).isEmpty();
     });
+    std::ranges::sort(providers, {},
+                      [](const QString& name) { return descriptionOfProvider(name).value("order").toInt(); });
     return QStringList(providerWithoutCloud()) + providers;
 }
 
@@ -47,7 +49,7 @@ QStringList providersOfResources(const QStringList& types)
     for (const QJsonValue known : std::as_const(prefixes)) {
         const QString prefix = known["prefix"].toString();
         const auto isIts = [&](const QString& type) { return type.startsWith(prefix); };
-        if (std::any_of(types.begin(), types.end(), isIts)) {
+        if (!prefix.isEmpty() && std::any_of(types.begin(), types.end(), isIts)) {
             providers << known["provider"].toString();
         }
     }

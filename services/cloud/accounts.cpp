@@ -89,13 +89,23 @@ Account findAccount(vault::Vault& vault, const QString& provider, const QString&
     return accountOf(*entry);
 }
 
+QString providerOfAccount(vault::Vault& vault, const QString& name)
+{
+    QStringList providers = cloudNames();
+    providers.removeIf([&](const QString& provider) {
+        const std::optional<vault::VaultEntry> entry = vault.metadata(accountReference(provider, name));
+        return !entry || entry->deleted;
+    });
+    return providers.size() == 1 ? providers.first() : cloudNames().first();
+}
+
 vault::SecretValues completeAccount(vault::SecretValues values, vault::SecretValues before,
                                     const Cloud& cloud)
 {
     std::erase_if(values, [](const auto& pair) { return pair.second.isEmpty(); });
     // A whole new login takes the place of the old one, of whatever kind.
     if (lacking(values, nearestLogin(values, cloud)).isEmpty()) {
-        for (const QStringList& login : cloud.logins) {
+        for (const QStringList& login : cloud.logins + QList<QStringList>{cloud.partsOfLogin}) {
             std::erase_if(before, [&](const auto& pair) { return login.contains(pair.first); });
         }
     }
@@ -131,7 +141,8 @@ std::unique_ptr<Project> openAccount(vault::Vault& vault, const QString& provide
     if (inputs[cloud.projectInput].isString()) {
         values[cloud.projectFields.first()] = Secret(inputs[cloud.projectInput].toString());
     }
-    std::unique_ptr<Adapter> adapter = providerCalled(provider).openAdapter(std::move(values), progress);
+    std::unique_ptr<Adapter> adapter =
+        providerCalled(provider).openAdapter(std::move(values), inputs["region"].toString(), progress);
     return adapter ? std::make_unique<Project>(cloud, std::move(adapter), progress) : nullptr;
 }
 
@@ -151,6 +162,9 @@ void exportAccounts(vault::Vault& vault, const QStringList& clouds, const QStrin
                     QProcessEnvironment& environment)
 {
     for (const Cloud& cloud : knownClouds()) {
+        if (cloud.sharesVariables && !clouds.contains(cloud.name)) {
+            continue;
+        }
         for (const QString& variable : environment.keys().filter(QRegularExpression(cloud.variables))) {
             environment.remove(variable);
         }

@@ -25,6 +25,8 @@ QString accountReference(const QString& provider, const QString& name);
 QList<Account> listAccounts(vault::Vault& vault);
 // Throws where there is none.
 Account findAccount(vault::Vault& vault, const QString& provider, const QString& name);
+// That of the one account of that name. Where there is none, or several, it is the usual one.
+QString providerOfAccount(vault::Vault& vault, const QString& name);
 // The fields that these values still need to be an account.
 QStringList lackedBy(const vault::SecretValues& values, const Cloud& cloud);
 // Lays `values` over what an account held before. Throws unless the result is complete.
@@ -34,14 +36,14 @@ vault::SecretValues completeAccount(vault::SecretValues values, vault::SecretVal
 QJsonObject settingsIn(const vault::SecretValues& values, const Cloud& cloud);
 
 // Null where hpcdeck does not speak that provider's API. Throws where there is no such account. A
-// deployment's `inputs` may name another project than the account.
+// deployment's `inputs` name its region, and may name another project than the account.
 std::unique_ptr<Project> openAccount(vault::Vault& vault, const QString& provider, const QString& name,
                                      Progress& progress, const QJsonObject& inputs = {});
 // The same, and it throws where that is null.
 std::unique_ptr<Project> requireApi(vault::Vault& vault, const QString& provider, const QString& name,
                                     Progress& progress);
 
-// Removes every cloud's variables from the environment, and sets those of the accounts of that name.
+// Removes the clouds' variables from the environment, and sets those of the accounts of that name.
 void exportAccounts(vault::Vault& vault, const QStringList& clouds, const QString& name,
                     QProcessEnvironment& environment);
 

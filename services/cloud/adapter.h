@@ -2,6 +2,7 @@
 
 #include "services/core/finding.h"
 
+#include <QJsonObject>
 #include <QMap>
 
 #include <optional>
@@ -23,28 +24,6 @@ struct Price {
     double perMonth() const { return perHour * hoursPerMonth; }
 };
 
-struct Flavor {
-    QString name;
-    QString id;
-    int vcpus = 0;
-    qint64 memoryMb = 0;
-    int available = 0; // How many more the quota allows.
-    std::optional<int> gpus;
-    std::optional<Price> price;
-    int diskGb = 0;
-};
-
-// Something that exists in the account's project.
-struct Resource {
-    QString type; // As OpenTofu calls it.
-    QString name;
-    QString id;   // As in OpenTofu's state.
-    QString path; // By which the API knows it.
-    QString region;
-    QString flavorId; // Of an instance.
-    int sizeGb = 0;   // Of a volume.
-};
-
 // One line of a region's quota.
 struct Limit {
     // What every cloud counts. Its cloud.json names the rest.
@@ -56,6 +35,38 @@ struct Limit {
     QString measure;
     qint64 most = -1; // Negative where there is no limit.
     qint64 used = 0;
+};
+
+struct Flavor {
+    QString name;
+    QString id;
+    int vcpus = 0;
+    qint64 memoryMb = 0;
+    std::optional<int> available; // How many more the quota allows, where it has a limit.
+    std::optional<int> gpus;
+    std::optional<Price> price;
+    int diskGb = 0; // 0 where it boots from a volume.
+    // The measures of the quota that count its vCPUs.
+    QString vcpuMeasure = Limit::vcpus;
+    QString spotMeasure = Limit::vcpus;
+};
+
+// A value that an input may have.
+struct Choice {
+    QString name;
+    QString note;
+};
+
+// Something that exists in the account's project.
+struct Resource {
+    QString type; // As OpenTofu calls it.
+    QString name;
+    QString id;   // As in OpenTofu's state.
+    QString path; // By which the API knows it.
+    QString region;
+    QString flavorId; // Of an instance.
+    int sizeGb = 0;   // Of a volume, or of the one that an instance boots from.
+    bool isSpot = false;
 };
 
 struct Instance {
@@ -79,31 +90,36 @@ public:
     // Throws where no cluster can be made and destroyed with it.
     virtual void requireUsable() = 0;
     // Throws where it may not make and revoke the credential with which a head switches its nodes.
-    virtual void requireCanMakeCredential() = 0;
+    virtual void requireCanMakeCredential() {}
 
     // Its catalog.
 
     // Those in which a cluster can be made.
     virtual QList<Region> regions() = 0;
-    // Without their GPUs and prices, which may take other rights.
+    // Without what may take other rights: their prices, and in some clouds their GPUs.
     virtual QList<Flavor> flavors(const QString& region) = 0;
-    virtual void addGpusAndPrice(const QString& region, Flavor& flavor) = 0;
+    virtual void addGpusAndPrices(const QString& /*region*/, QList<Flavor>& /*flavors*/) {}
     virtual QStringList images(const QString& region) = 0;
     // Of a code that its cloud.json names; for a volume, of one GB.
-    virtual std::optional<Price> priceOf(const QString& region, const QString& code) = 0;
+    virtual std::optional<Price> priceOf(const QString& /*region*/, const QString& /*code*/) { return {}; }
+    // For each of its own inputs that names something in the project.
+    virtual QMap<QString, QList<Choice>> choices(const QString& /*region*/) { return {}; }
+    // For the inputs whose default depends on the project. Null where the operator has to choose.
+    virtual QJsonObject defaults(const QString& /*region*/) { return {}; }
 
     // Its quota.
 
-    virtual QList<Limit> limits(const QString& /*region*/) { return {}; }
+    // It may leave out the measures that are not wanted.
+    virtual QList<Limit> limits(const QString& region, const QStringList& wanted) = 0;
     // The numbers that are taken, for each input that no two clusters may share.
     virtual QMap<QString, QList<int>> takenNumbers() { return {}; }
 
-    // Its inventory, of the types in its cloud.json.
+    // Its inventory, of the types in its cloud.json. It may be of the one region that it was opened for.
 
     virtual QList<Resource> resources() = 0;
     // Whether the cloud itself says that there is no such thing. It is asked of types whose absence stops
     // every plan.
-    virtual bool isGone(const QString& type, const QString& id) = 0;
+    virtual bool isGone(const QString& /*type*/, const QString& /*id*/) { return false; }
     virtual bool exists(const Resource& resource) = 0;
     virtual void remove(const Resource& resource) = 0;
     virtual void renameVolume(const Resource& volume, const QString& name) = 0;

@@ -7,6 +7,8 @@
 #include "services/core/record.h"
 #include "services/core/text.h"
 
+#include <QRegularExpression>
+
 namespace hpcdeck::cloud {
 
 const AccountField* Cloud::field(const QString& fieldName) const
@@ -37,8 +39,36 @@ Cloud Cloud::describedByModule(const QString& name)
     fromJson(json["billed_while_stopped"], cloud.billedWhileStopped);
     fromJson(json["price_of_disk_while_off"], cloud.priceOfDiskWhileOff);
     fromJson(json["flavors_wiped_by_stop"], cloud.flavorsWipedByStop);
+    fromJson(json["parts_of_login"], cloud.partsOfLogin);
+    fromJson(json["shares_variables"], cloud.sharesVariables);
+    fromJson(json["has_no_prices"], cloud.hasNoPrices);
+    fromJson(json["revokes_credential_first"], cloud.revokesCredentialFirst);
+    fromJson(json["root_disk_gb"], cloud.rootDiskGb);
+    fromJson(json["advice"], cloud.advice);
     fromJson(json["resource_types"], cloud.resourceTypes);
     return cloud;
+}
+
+bool Cloud::hasSeveralLogins(const vault::SecretValues& values) const
+{
+    const auto isGiven = [&](const QString& variable) { return values.contains(variable); };
+    const auto isBegun = [&](const QStringList& login) { return std::ranges::any_of(login, isGiven); };
+    return std::ranges::count_if(logins, isBegun) > 1;
+}
+
+QString Cloud::adviceOn(const QString& failure) const
+{
+    for (const QString& pattern : advice.keys()) {
+        if (failure.contains(QRegularExpression(pattern))) {
+            return advice[pattern].toString();
+        }
+    }
+    return {};
+}
+
+QString valueIn(const vault::SecretValues& account, const QString& variable)
+{
+    return account.contains(variable) ? QString::fromUtf8(account.at(variable).reveal()) : QString();
 }
 
 ResourceType Cloud::type(const QString& typeName) const

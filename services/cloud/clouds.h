@@ -26,7 +26,7 @@ struct ResourceType {
     QString role;     // "instance" or "volume". Of any other, a cluster has one.
     QString quota;    // The measure that counts it.
     QString price;    // Its code in the catalog, in which {INPUT} stands for that input.
-    QString importId; // What goes before its id for `tofu import`; empty where it cannot be imported.
+    QString importId; // For `tofu import`, with {id} for its id; empty where it cannot be imported.
 
     void fields(auto& field)
     {
@@ -49,21 +49,33 @@ struct Cloud {
     QString variables;         // A pattern for every variable by which OpenTofu could find another account.
 
     // The rest is for a cloud of the hpc module, whose cloud.json tells it.
+    QStringList partsOfLogin;     // Fields that go with a login, and that it need not have.
+    bool sharesVariables = false; // A state's backend may read them, also for a cluster elsewhere.
     QString providerSource;
     QString projectInput;     // The input that may name another project than the account.
     QStringList uniqueInputs; // Those that a copy of a cluster must not take over.
     QString billedWhileStopped;
-    QString priceOfDiskWhileOff;       // The catalog's code for one GB.
-    QString flavorsWipedByStop;        // A pattern for those whose local disks lose their data at a stop.
-    QList<ResourceType> resourceTypes; // Each can be deleted once those before it are gone.
+    QString priceOfDiskWhileOff; // The catalog's code for one GB.
+    QString flavorsWipedByStop;  // A pattern for those whose local disks lose their data at a stop.
+    bool hasNoPrices = false;
+    bool revokesCredentialFirst = false; // The head's goes at the start of the apply that ends its use.
+    int rootDiskGb = 0;                  // Of the volume that an instance with no disk boots from.
+    QJsonObject advice;                  // By a pattern for what OpenTofu says when an apply fails.
+    QList<ResourceType> resourceTypes;   // Each can be deleted once those before it are gone.
 
     static Cloud describedByModule(const QString& name);
     bool hasAdapter() const { return !resourceTypes.isEmpty(); }
+    bool hasSeveralLogins(const vault::SecretValues& values) const;
+    // Empty where it has none.
+    QString adviceOn(const QString& failure) const;
     // Empty where it has no such type.
     ResourceType type(const QString& typeName) const;
     // By its variable or another of its names; null where there is none.
     const AccountField* field(const QString& fieldName) const;
 };
+
+// Empty where the account lacks that field.
+QString valueIn(const vault::SecretValues& account, const QString& variable);
 
 // Of the providers that have accounts. The first is the one that an account is for, unless another is named.
 const QList<Cloud>& knownClouds();

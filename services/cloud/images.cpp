@@ -7,18 +7,6 @@
 namespace hpcdeck::cloud {
 namespace {
 
-// "Debian 13" or "Ubuntu 24.04"; empty for any other family.
-QString systemOf(const QString& image)
-{
-    static const QRegularExpression system(R"((debian)[ _-]*(\d+)|(ubuntu)[ _-]*(\d+\.\d+))",
-                                           QRegularExpression::CaseInsensitiveOption);
-    const QRegularExpressionMatch match = system.match(image);
-    if (!match.hasMatch()) {
-        return {};
-    }
-    return match.hasCaptured(1) ? "Debian " + match.captured(2) : "Ubuntu " + match.captured(4);
-}
-
 // Empty where it is not known.
 QString slurmOf(const QString& image)
 {
@@ -66,6 +54,17 @@ void requireSuitsHead(const store::NodeGroup& group, const QString& headImage)
 }
 
 } // namespace
+
+QString systemOf(const QString& image)
+{
+    static const QRegularExpression system(R"((debian)[ _-]*(\d+)|(ubuntu)[ _-]*(\d+\.\d+))",
+                                           QRegularExpression::CaseInsensitiveOption);
+    const QRegularExpressionMatch match = system.match(image);
+    if (!match.hasMatch()) {
+        return {};
+    }
+    return match.hasCaptured(1) ? "Debian " + match.captured(2) : "Ubuntu " + match.captured(4);
+}
 
 bool canRunCluster(const QString& image)
 {

@@ -5,6 +5,9 @@
 // Which images suit a cluster, by the system that their names tell.
 namespace hpcdeck::cloud {
 
+// "Debian 13" or "Ubuntu 24.04"; empty for any other family.
+QString systemOf(const QString& image);
+
 // Whether it has apt, and a Slurm whose nodes can register themselves.
 bool canRunCluster(const QString& image);
 // Throws for an image that cannot, or whose Slurm does not suit the head's or the volume's. What `before` has

@@ -45,14 +45,16 @@ QList<Flavor> Project::flavors(const QString& region)
 {
     requireRegion(region);
     QList<Flavor> all = m_adapter->flavors(region);
-    try {
-        for (Flavor& flavor : all) {
-            m_adapter->addGpusAndPrice(region, flavor);
+    const auto attempt = [this](const QString& warning, const std::function<void()>& add) {
+        try {
+            add();
+        } catch (const Error& error) {
+            m_progress.throwIfCancelled();
+            m_progress.warn(warning + ' ' + error.sentence());
         }
-    } catch (const Error& error) {
-        m_progress.throwIfCancelled();
-        m_progress.warn("Prices and GPUs are not known. " + error.sentence());
-    }
+    };
+    attempt("Prices and GPUs are not known.", [&] { m_adapter->addGpusAndPrices(region, all); });
+    attempt("The quota is not known.", [&] { addQuotaLeft(region, all); });
     sortByName(all);
     return all;
 }
@@ -65,6 +67,47 @@ QStringList Project::images(const QString& region)
     names.removeDuplicates();
     names.sort();
     return names;
+}
+
+QJsonObject Project::missingValuesOf(const QJsonObject& inputs)
+{
+    const QString region = inputs["region"].toString();
+    requireRegion(region);
+    const QMap<QString, QList<Choice>> offered = choices(region);
+    const auto listOf = [&](const QString& input) {
+        const QStringList names = namesIn(offered[input]);
+        return names.isEmpty()
+                   ? "The project has none in " + region + ". Ask the cloud's administrators for one."
+                   : "Choose one of: " + names.join(", ") + '.';
+    };
+    for (const QString& input : offered.keys()) {
+        const QString value = inputs[input].toString();
+        if (!value.isEmpty() && !namesIn(offered[input]).contains(value)) {
+            throw Error::input(region + " has no " + input + " \"" + value.left(40) + "\" for a cluster.", {},
+                               listOf(input), input);
+        }
+    }
+
+    QJsonObject missing;
+    const QJsonObject usual = defaults(region);
+    for (const QString& input : usual.keys()) {
+        if (inputs[input].isNull() && usual[input].isNull()) {
+            throw Error::input("The input " + input + " has no default in this project.", {},
+                               offered.contains(input) ? listOf(input) : "Give it a value.", input);
+        }
+        if (inputs[input].isNull()) {
+            missing[input] = usual[input];
+        }
+    }
+    return missing;
+}
+
+int Project::bootVolumeGb(const store::NodeGroup& group, const Flavor& flavor) const
+{
+    if (m_cloud.rootDiskGb > 0 && group.diskGb > 0) {
+        return group.diskGb;
+    }
+    return flavor.diskGb == 0 ? m_cloud.rootDiskGb : 0;
 }
 
 Flavor Project::flavorOf(const store::NodeGroup& group, const store::ClusterSpec& spec)
@@ -102,6 +145,9 @@ Price Project::priceOfVolume(const QString& region, int sizeGb)
 PriceList Project::pricesFor(const store::ClusterSpec& spec, const QJsonObject& inputs)
 {
     static const QRegularExpression placeholder(R"(\{(\w+)\})");
+    if (m_cloud.hasNoPrices) {
+        return PriceList::ofInput(inputs["prices"].toObject());
+    }
     PriceList prices;
     const auto perHour = [&](const Price& price) {
         prices.currency = price.currency;
@@ -120,22 +166,25 @@ PriceList Project::pricesFor(const store::ClusterSpec& spec, const QJsonObject& 
         }
     }
 
-    const auto addFlavor = [&](const store::NodeGroup& group) {
+    const auto addMachines = [&](const store::NodeGroup& group, qsizetype count) {
+        QList<Flavor> one{flavorOf(group, spec)};
         if (group.pricePerHour <= 0) {
-            Flavor flavor = flavorOf(group, spec);
-            m_adapter->addGpusAndPrice(spec.region, flavor);
-            prices.flavors[group.flavor].on = perHour(requirePrice(flavor.price, flavor.name));
+            m_adapter->addGpusAndPrices(spec.region, one);
+            prices.flavors[group.flavor].on = perHour(requirePrice(one.first().price, group.flavor));
+        }
+        if (const int size = bootVolumeGb(group, one.first()); size > 0) {
+            prices.fixed += perHour(priceOfVolume(spec.region, size * static_cast<int>(count)));
         }
         // How full the disk is cannot be known here, so all of it counts.
-        if (group.elastic > 0) {
+        if (group.elastic > 0 && !m_cloud.priceOfDiskWhileOff.isEmpty()) {
             const Price ofGb = m_adapter->priceOf(spec.region, m_cloud.priceOfDiskWhileOff).value_or(Price());
-            prices.flavors[group.flavor].off = ofGb.perHour * flavorOf(group, spec).diskGb;
+            prices.flavors[group.flavor].off = ofGb.perHour * one.first().diskGb;
         }
     };
-    addFlavor(spec.head);
+    addMachines(spec.head, 1);
     for (const store::NodeGroup& group : spec.groups) {
         if (!group.nodes.isEmpty()) {
-            addFlavor(group);
+            addMachines(group, group.nodes.size());
         }
     }
     return prices;

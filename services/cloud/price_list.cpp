@@ -16,6 +16,16 @@ store::ListPrice PriceList::totalFor(const store::ClusterSpec& spec) const
     return total;
 }
 
+PriceList PriceList::ofInput(const QJsonObject& input)
+{
+    PriceList prices{input["currency"].toString(), input["fixed"].toDouble()};
+    for (const QString& name : input["flavors"].toObject().keys()) {
+        const QJsonValue given = input["flavors"][name];
+        prices.flavors[name] = {given["on"].toDouble(), given["off"].toDouble()};
+    }
+    return prices;
+}
+
 QJsonObject PriceList::asInput() const
 {
     QJsonObject ofFlavors;

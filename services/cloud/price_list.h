@@ -12,12 +12,13 @@ struct PriceList {
     };
 
     QString currency;
-    double fixed = 0; // Of all that is no machine.
+    double fixed = 0; // Of all that is no machine, and of the volumes that machines boot from.
     QMap<QString, OfMachine> flavors;
 
     // A group's own price goes before its flavor's.
     store::ListPrice totalFor(const store::ClusterSpec& spec) const;
     // As the module's input `prices`.
+    static PriceList ofInput(const QJsonObject& input);
     QJsonObject asInput() const;
 };
 

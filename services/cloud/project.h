@@ -29,6 +29,12 @@ public:
     QList<Flavor> flavors(const QString& region);
     // Those that a cluster can run on.
     QStringList images(const QString& region);
+    QMap<QString, QList<Choice>> choices(const QString& region) { return m_adapter->choices(region); }
+    // Null where the operator has to choose.
+    QJsonObject defaults(const QString& region) { return m_adapter->defaults(region); }
+    // A value for each input that is null and needs one. Throws where the project has no default for it, or
+    // lacks what an input names.
+    QJsonObject missingValuesOf(const QJsonObject& inputs);
     // Some codes in cloud.json take a size from the `inputs`.
     PriceList pricesFor(const store::ClusterSpec& spec, const QJsonObject& inputs);
     Price priceOfVolume(const QString& region, int sizeGb);
@@ -37,6 +43,7 @@ public:
     // the kept home that it takes up.
     void requireRoomFor(const store::ClusterSpec& spec, const QString& deploymentId,
                         const QString& keptHomeId = {});
+    void requireUsable() { m_adapter->requireUsable(); }
     // Throws where the account may not make the credential with which a head switches its nodes.
     void requireCanMakeCredential() { m_adapter->requireCanMakeCredential(); }
     // A free value for each input that no two clusters may share, and whose value is taken.
@@ -61,6 +68,9 @@ private:
     void requireRegion(const QString& region);
     // Throws, on the input that names it, where the region has none of that name.
     Flavor flavorOf(const store::NodeGroup& group, const store::ClusterSpec& spec);
+    // 0 where it has its flavor's disk.
+    int bootVolumeGb(const store::NodeGroup& group, const Flavor& flavor) const;
+    void addQuotaLeft(const QString& region, QList<Flavor>& flavors);
     Price requirePrice(const std::optional<Price>& price, const QString& what) const;
     void await(const QString& what, const std::function<bool()>& isDone) const;
 

@@ -24,12 +24,24 @@ public:
     // Called once an account's fields are in the environment, under their own names.
     virtual void completeEnvironment(QProcessEnvironment& /*environment*/) const {}
 
-    // Null where hpcdeck does not speak its API.
-    virtual std::unique_ptr<Adapter> openAdapter(vault::SecretValues&& /*account*/,
+    // Null where hpcdeck does not speak its API. The region is empty where all are meant.
+    virtual std::unique_ptr<Adapter> openAdapter(vault::SecretValues&& /*account*/, const QString& /*region*/,
                                                  Progress& /*progress*/) const
     {
         return nullptr;
     }
+};
+
+// One that has an hpc module, whose cloud.json describes it.
+class ModuleProvider : public Provider {
+public:
+    explicit ModuleProvider(const QString& name) : m_cloud(Cloud::describedByModule(name)) {}
+
+    QString name() const override { return m_cloud.name; }
+    const Cloud* cloud() const override { return &m_cloud; }
+
+private:
+    Cloud m_cloud;
 };
 
 // The registry, in the order in which they are offered.

@@ -9,16 +9,21 @@ namespace {
 // How much more a cluster takes, by the measures of the quota. All flavors share them.
 using Demand = QHash<QString, qint64>;
 
-void addInstances(Demand& demand, const Flavor& flavor, qint64 count)
+void addInstances(Demand& demand, const Flavor& flavor, bool isSpot, qint64 count)
 {
     demand[Limit::instances] += count;
-    demand[Limit::vcpus] += count * flavor.vcpus;
+    demand[isSpot ? flavor.spotMeasure : flavor.vcpuMeasure] += count * flavor.vcpus;
     demand[Limit::memory] += count * flavor.memoryMb;
+}
+
+qint64 leftOf(const Limit& limit)
+{
+    return std::max<qint64>(limit.most - limit.used, 0);
 }
 
 QString inputBehind(const QString& measure, const store::ClusterSpec& spec)
 {
-    if (QStringList{Limit::instances, Limit::vcpus, Limit::memory}.contains(measure)) {
+    if (measure == Limit::instances || measure == Limit::memory || measure.contains(Limit::vcpus)) {
         return spec.groups.size() > 1 ? "node_groups" : "compute_node_count";
     }
     return measure == Limit::volumeSize ? "home_size_gb" : "region";
@@ -26,10 +31,33 @@ QString inputBehind(const QString& measure, const store::ClusterSpec& spec)
 
 } // namespace
 
+void Project::addQuotaLeft(const QString& region, QList<Flavor>& flavors)
+{
+    Demand ofAll;
+    for (const Flavor& flavor : std::as_const(flavors)) {
+        if (!flavor.available) {
+            addInstances(ofAll, flavor, false, 1);
+        }
+    }
+    if (ofAll.isEmpty()) {
+        return;
+    }
+    const QList<Limit> limits = m_adapter->limits(region, ofAll.keys());
+    for (Flavor& flavor : flavors) {
+        Demand ofOne;
+        addInstances(ofOne, flavor, false, 1);
+        for (const Limit& limit : limits) {
+            if (limit.most >= 0 && ofOne.value(limit.measure) > 0) {
+                const auto fits = static_cast<int>(leftOf(limit) / ofOne[limit.measure]);
+                flavor.available = std::min(flavor.available.value_or(fits), fits);
+            }
+        }
+    }
+}
+
 void Project::requireRoomFor(const store::ClusterSpec& spec, const QString& deploymentId,
                              const QString& keptHomeId)
 {
-    m_adapter->requireUsable();
     requireRegion(spec.region);
     const QList<Flavor> offered = m_adapter->flavors(spec.region);
 
@@ -37,6 +65,7 @@ void Project::requireRoomFor(const store::ClusterSpec& spec, const QString& depl
     for (const ResourceType& type : m_cloud.resourceTypes) {
         demand[type.quota] += type.role != "volume" || spec.hasVolume() ? 1 : 0;
     }
+    const QString volumes = std::ranges::find(m_cloud.resourceTypes, "volume", &ResourceType::role)->quota;
     bool runsRetiredFlavor = false;
     for (const Resource& held : m_adapter->resources()) {
         const bool isTakenUp = !keptHomeId.isEmpty() && held.name.contains(keptHomeId);
@@ -45,9 +74,10 @@ void Project::requireRoomFor(const store::ClusterSpec& spec, const QString& depl
         }
         demand[m_cloud.type(held.type).quota] -= 1;
         demand[Limit::volumeSize] -= held.sizeGb;
+        demand[volumes] -= held.sizeGb > 0 && !isVolume(held) ? 1 : 0;
         if (const auto flavor = std::ranges::find(offered, held.flavorId, &Flavor::id);
             flavor != offered.end()) {
-            addInstances(demand, *flavor, -1);
+            addInstances(demand, *flavor, held.isSpot, -1);
         } else if (!held.flavorId.isEmpty()) {
             runsRetiredFlavor = true;
         }
@@ -56,7 +86,11 @@ void Project::requireRoomFor(const store::ClusterSpec& spec, const QString& depl
     const auto addMachines = [&](const store::NodeGroup& group, qint64 count) {
         const bool isOffered = std::ranges::find(offered, group.flavor, &Flavor::name) != offered.end();
         if (count > 0 && (isOffered || !runsRetiredFlavor)) {
-            addInstances(demand, flavorOf(group, spec), count);
+            const Flavor flavor = flavorOf(group, spec);
+            addInstances(demand, flavor, group.isSpot, count);
+            const int bootGb = bootVolumeGb(group, flavor);
+            demand[Limit::volumeSize] += count * bootGb;
+            demand[volumes] += bootGb > 0 ? count : 0;
         }
     };
     addMachines(spec.head, 1);
@@ -64,9 +98,9 @@ void Project::requireRoomFor(const store::ClusterSpec& spec, const QString& depl
         addMachines(group, group.nodes.size());
     }
 
-    for (const Limit& limit : m_adapter->limits(spec.region)) {
+    for (const Limit& limit : m_adapter->limits(spec.region, demand.keys())) {
         const qint64 needed = demand.value(limit.measure);
-        const qint64 left = std::max<qint64>(limit.most - limit.used, 0);
+        const qint64 left = leftOf(limit);
         if (limit.most >= 0 && needed > left) {
             throw Error::input("The project's quota in " + spec.region + " is too small.",
                                QString("The cluster needs %1 more %2, and %3 are left.")

@@ -11,12 +11,17 @@ namespace hpcdeck::cloud {
 
 const QList<const Provider*>& allProviders()
 {
-    static const QList<const Provider*> providers{
+    static const QList<const Provider*> providers = [] {
+        QList<const Provider*> all{
 #define ADAPTER(name) &name(),
 #include "adapters.inc"
+#include "services/catalog/provider_names.h"
 #undef ADAPTER
-        &openstack(), &google(), &azure(), &kubernetes(), &cloudflare(),
-    };
+        };
+        std::ranges::sort(all, {},
+                          [](const Provider* one) { return catalog::hpcProviders().indexOf(one->name()); });
+        return all << &google() << &azure() << &kubernetes() << &cloudflare();
+    }();
     return providers;
 }
 

@@ -31,6 +31,29 @@ QString costInWords(const store::ListPrice& price, const store::ClusterSpec& spe
     return text;
 }
 
+QString givenCostInWords(const store::ListPrice& given, const store::ClusterSpec& spec,
+                         const store::ClusterSpec& before)
+{
+    return given.running > 0 ? "At the prices that you gave, " + costInWords(given, spec, before) : "";
+}
+
+// A cluster that runs keeps the flavors that its module has chosen.
+void proposeMissingValues(cloud::Project& project, const CloudOrder& order, const store::ClusterSpec& before,
+                          const Operation& operation)
+{
+    QJsonObject missing = project.missingValuesOf(order.inputs);
+    const QJsonObject running{{"head_flavor", before.head.flavor},
+                              {"compute_flavor", before.groups.value(0).flavor}};
+    for (const QString& input : missing.keys()) {
+        if (!running[input].toString().isEmpty()) {
+            missing[input] = running[input];
+        }
+    }
+    if (!missing.isEmpty()) {
+        operation.folder().propose(missing);
+    }
+}
+
 } // namespace
 
 bool hasCloudInputs(const catalog::Module& module)
@@ -38,6 +61,16 @@ bool hasCloudInputs(const catalog::Module& module)
     const QStringList names{"deployment_id", "region",         "image",
                             "head_flavor",   "compute_flavor", "compute_node_count"};
     return std::ranges::all_of(names, [&](const QString& name) { return module.input(name) != nullptr; });
+}
+
+std::unique_ptr<cloud::Project> openProject(const Cluster& cluster, Services& services, Progress& progress)
+{
+    QJsonObject values = DeploymentFolder(cluster.deployment).values();
+    if (!cluster.deployment.spec.region.isEmpty()) {
+        values["region"] = cluster.deployment.spec.region;
+    }
+    return cloud::openAccount(services.vault(cluster), cluster.provider, cluster.deployment.account, progress,
+                              values);
 }
 
 std::unique_ptr<cloud::Project> projectOf(const Cluster& cluster, Services& services, Progress& progress)
@@ -49,11 +82,10 @@ std::unique_ptr<cloud::Project> projectOf(const Cluster& cluster, Services& serv
     }
     bool complete = false;
     const QJsonObject values = folder.values(&complete);
-    if (!complete && !values.contains(cloud->projectInput)) {
+    if (!complete && !cloud->projectInput.isEmpty() && !values.contains(cloud->projectInput)) {
         return nullptr;
     }
-    return cloud::openAccount(services.vault(cluster), cloud->name, cluster.deployment.account, progress,
-                              values);
+    return openProject(cluster, services, progress);
 }
 
 CloudOrder CloudOrder::of(const Cluster& cluster)
@@ -81,14 +113,12 @@ CloudOrder CloudOrder::of(const Cluster& cluster)
     return order;
 }
 
-QString checkCloudOrder(const CloudOrder& order, const store::ClusterSpec& before, Operation& operation)
+QString checkCloudOrder(CloudOrder order, const store::ClusterSpec& before, Operation& operation)
 {
     Progress& progress = operation.progress;
     const Cluster& cluster = operation.cluster;
     if (cluster::isLocal(cluster)) {
-        const store::ListPrice given = cloud::PriceList().totalFor(order.spec);
-        return given.running > 0 ? "At the prices that you gave, " + costInWords(given, order.spec, before)
-                                 : "";
+        return givenCostInWords(cloud::PriceList().totalFor(order.spec), order.spec, before);
     }
     if (cluster::cloudWithAdapterOf(cluster) == nullptr || order.spec.region.isEmpty()) {
         return {};
@@ -102,6 +132,11 @@ QString checkCloudOrder(const CloudOrder& order, const store::ClusterSpec& befor
         return {};
     }
     progress.step("Checking the account and its quota");
+    project->requireUsable();
+    if (order.isFromInputs) {
+        proposeMissingValues(*project, order, before, operation);
+        order = CloudOrder::of(cluster);
+    }
     try {
         project->requireRoomFor(order.spec,
                                 order.inputs["deployment_id"].toString(cluster.deployment.resourceId),
@@ -121,6 +156,9 @@ QString checkCloudOrder(const CloudOrder& order, const store::ClusterSpec& befor
     try {
         const cloud::PriceList prices = project->pricesFor(order.spec, order.inputs);
         price = prices.totalFor(order.spec);
+        if (project->cloud().hasNoPrices) {
+            return givenCostInWords(price, order.spec, before);
+        }
         // The head counts the spending by them.
         if (order.isFromInputs && (order.spec.isElastic() || order.spec.budget > 0)) {
             operation.folder().propose({{"prices", prices.asInput()}});

@@ -8,6 +8,8 @@ namespace hpcdeck::deploy {
 // Whether it orders its machines by the inputs of the contract.
 bool hasCloudInputs(const catalog::Module& module);
 
+// Throws without an account.
+std::unique_ptr<cloud::Project> openProject(const Cluster& cluster, Services& services, Progress& progress);
 // Null without an account or an adapter, and where a script may compute which project it is.
 std::unique_ptr<cloud::Project> projectOf(const Cluster& cluster, Services& services, Progress& progress);
 
@@ -21,10 +23,10 @@ struct CloudOrder {
     static CloudOrder of(const Cluster& cluster);
 };
 
-// Throws where the account cannot have that cluster, notes its price in the record, and proposes the input
-// `prices` where the head needs it. Returns a sentence on that for the review, which is empty where no cloud
-// bills it. `before` is the spec that it has now.
-QString checkCloudOrder(const CloudOrder& order, const store::ClusterSpec& before, Operation& operation);
+// Throws where the account cannot have that cluster, notes its price in the record, and proposes the inputs
+// that the project decides, and `prices` where the head needs it. Returns a sentence on that for the review,
+// which is empty where no cloud bills it. `before` is the spec that it has now.
+QString checkCloudOrder(CloudOrder order, const store::ClusterSpec& before, Operation& operation);
 
 // For those of the nodes whose flavor loses its local disks when it is switched off.
 void requireConsentToWipe(const QStringList& nodes, const Operation& operation);

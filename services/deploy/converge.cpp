@@ -13,6 +13,7 @@
 #include "services/deploy/missing.h"
 #include "services/deploy/packages.h"
 #include "services/deploy/plan_facts.h"
+#include "services/deploy/power.h"
 #include "services/deploy/provision.h"
 #include "services/deploy/readiness.h"
 #include "services/deploy/revision.h"
@@ -182,10 +183,9 @@ private:
         if (m_isNew) {
             requireConsentToOrphanRisk(m_operation);
         }
-        const QStringList elasticBefore = m_before.deployment.spec.elasticNodes();
         QStringList newlyElastic = m_cluster.deployment.spec.elasticNodes();
         newlyElastic.removeIf([&](const QString& node) {
-            return elasticBefore.contains(node) && !m_losses.nodes.contains(node);
+            return m_before.deployment.spec.isElastic(node) && !m_losses.nodes.contains(node);
         });
         requireConsentToWipe(newlyElastic, m_operation);
         requireConsentDespite(m_doubts, "Going on makes everything again.", m_operation);
@@ -211,6 +211,7 @@ private:
         const bool losesQueue = m_losses.head && !m_before.deployment.isHomeOnVolume();
         const QStringList leaving = losesQueue ? QStringList() : m_losses.nodes;
         emptyNodes(leaving, reasonOfRemoval, m_review.busyNodes, m_before, m_operation);
+        wakeWhileHeadCan(m_before, m_operation);
         m_what.nodes = m_losses.nodes + m_awaited;
         m_operation.begin(m_what);
         takeLocalHome();

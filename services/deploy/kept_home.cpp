@@ -85,7 +85,9 @@ QList<KeptHome> homesAt(KeptHome home, vault::Vault& vault, Progress& progress)
         home.id = mark.captured(2);
         home.volume = resource;
         try {
-            home.price = project->priceOfVolume(resource.region, resource.sizeGb);
+            if (!project->cloud().hasNoPrices) {
+                home.price = project->priceOfVolume(resource.region, resource.sizeGb);
+            }
         } catch (const Error& error) {
             progress.throwIfCancelled();
             progress.warn("What the home of " + home.name + " costs is not known. " + error.cause());

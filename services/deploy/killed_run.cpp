@@ -10,12 +10,12 @@ namespace {
 // What `tofu import` takes for it; empty where its type cannot be imported.
 QString importIdOf(const QString& type, const QString& id)
 {
-    const cloud::Cloud* cloud = cloud::providerCalled(catalog::providersOfResources({type}).value(0)).cloud();
-    if (cloud == nullptr || !cloud->hasAdapter()) {
-        return id;
+    for (const cloud::Cloud& cloud : cloud::knownClouds()) {
+        if (cloud::ResourceType known = cloud.type(type); !known.type.isEmpty()) {
+            return known.importId.replace("{id}", id);
+        }
     }
-    const QString parents = cloud->type(type).importId;
-    return parents.isEmpty() ? QString() : parents + id;
+    return id;
 }
 
 } // namespace

@@ -32,6 +32,12 @@ constexpr auto startControllerScript = "pgrep -x slurmctld || sudo -n service sl
 constexpr auto awaitDatabaseScript =
     "timeout 300 sh -c 'until sacctmgr show cluster >/dev/null 2>&1; do sleep 1; done'";
 
+constexpr auto wakeScript = R"sh(
+[ -e /usr/sbin/hpc-power ] || exit 0
+sudo -n hpc-power keep always-on 7200 %1 && cd /var/lib/hpc-system/power/asleep &&
+  timeout 1200 sh -c 'for node; do while [ -e "$node" ]; do sleep 1; done; done' sh %1
+)sh";
+
 struct Instances {
     std::unique_ptr<cloud::Project> api;
     QStringList head;
@@ -51,8 +57,7 @@ std::unique_ptr<cloud::Project> apiOf(const Operation& operation)
                            "Its instances are stopped and started through the cloud's API.",
                            "Detach it, and adopt it again with `hpcdeck adopt --account`.");
     }
-    return cloud::openAccount(operation.vault(), cluster.provider, cluster.deployment.account,
-                              operation.progress, operation.folder().values());
+    return openProject(cluster, operation.services, operation.progress);
 }
 
 Instances instancesOf(Operation& operation)
@@ -66,7 +71,6 @@ Instances instancesOf(Operation& operation)
     const store::Deployment& deployment = operation.cluster.deployment;
     const QJsonObject state = operation.tofu()->inspectState(operation.progress);
     const NodeResources nodes = NodeResources::in(state, deployment);
-    const QStringList elastic = deployment.spec.elasticNodes();
     for (const QJsonValue& resource : resourcesInState(state)) {
         const QString address = resource["address"].toString();
         const QString id = resource["values"]["id"].toString();
@@ -76,7 +80,8 @@ Instances instancesOf(Operation& operation)
         if (nodes.head.contains(address)) {
             instances.head << id;
         } else if (nodes.computeNodes.contains(address)) {
-            (elastic.contains(nodes.computeNodes[address]) ? instances.elastic : instances.alwaysOn) << id;
+            (deployment.spec.isElastic(nodes.computeNodes[address]) ? instances.elastic : instances.alwaysOn)
+                << id;
         }
     }
     return instances;
@@ -180,6 +185,25 @@ bool startInstances(const Instances& instances, const Operation& operation)
 
 } // namespace
 
+void wakeWhileHeadCan(const Cluster& before, const Operation& operation)
+{
+    const cloud::Cloud* cloud = cluster::cloudWithAdapterOf(before);
+    const store::ClusterSpec& spec = operation.cluster.deployment.spec;
+    QStringList nodes = before.deployment.spec.elasticNodes();
+    nodes.removeIf([&](const QString& node) { return !spec.hasComputeNode(node); });
+    if (cloud == nullptr || !cloud->revokesCredentialFirst || spec.isElastic() || nodes.isEmpty() ||
+        before.access.host.isEmpty()) {
+        return;
+    }
+    operation.progress.step("Waking " + counted(nodes.size(), "node"));
+    const Output output =
+        operation.runOnHead(QString(wakeScript).arg(shellCommand(nodes)).toUtf8(), std::chrono::minutes(30));
+    if (!output.ok()) {
+        throw Error("Not all nodes have started, so they stay elastic.", output.complaint(),
+                    "`hpcdeck health " + before.name + "` tells why. Then try again.");
+    }
+}
+
 void reviewStop(Operation& operation, const QString& busyNodes)
 {
     const Cluster& cluster = operation.cluster;
@@ -191,15 +215,16 @@ void reviewStop(Operation& operation, const QString& busyNodes)
         detail << api->cloud().billedWhileStopped;
     }
     if (const store::ListPrice& price = cluster.deployment.price; !price.currency.isEmpty()) {
-        detail << "Without snapshots, that is about " + priceText({price.stopped, price.currency}) + '.';
+        const bool billsSnapshots = api && !api->cloud().priceOfDiskWhileOff.isEmpty();
+        detail << (billsSnapshots ? "Without snapshots, that is about " : "That is about ") +
+                      priceText({price.stopped, price.currency}) + '.';
     }
     const QStringList warnings = warningOfRunningJobs(cluster, {}, fateOfJobs(busyNodes), operation);
     operation.progress.require(
         {.title = "Stop " + cluster.name + '?', .detail = detail.join('\n'), .warnings = warnings});
     // That of the elastic nodes was given when they became so.
-    const QStringList elastic = cluster.deployment.spec.elasticNodes();
     QStringList alwaysOn = cluster.deployment.spec.allNodes();
-    alwaysOn.removeIf([&](const QString& node) { return elastic.contains(node); });
+    alwaysOn.removeIf([&](const QString& node) { return cluster.deployment.spec.isElastic(node); });
     requireConsentToWipe(alwaysOn, operation);
 }
 

@@ -5,6 +5,10 @@
 // Stopping a cluster on purpose, and starting it again. Its disks and its queue stay. Both can be repeated.
 namespace hpcdeck::deploy {
 
+// Before the apply that makes the last elastic nodes always on, in a cloud that takes the head's credential
+// away first.
+void wakeWhileHeadCan(const Cluster& before, const Operation& operation);
+
 // Names the running jobs, and what stays billed.
 void reviewStop(Operation& operation, const QString& busyNodes);
 // Deals with the jobs first, as `emptyNodes` does.

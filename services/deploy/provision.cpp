@@ -1,5 +1,6 @@
 #include "services/deploy/provision.h"
 
+#include "services/cloud/clouds.h"
 #include "services/cluster/credential.h"
 #include "services/cluster/kind.h"
 #include "services/cluster/login.h"
@@ -80,6 +81,11 @@ QJsonObject applyKeepingAWayIn(Operation& operation, const tofu::Plan& plan)
     } catch (const Error& error) {
         Cluster& cluster = operation.cluster;
         pinNodeAddresses(operation);
+        const cloud::Cloud* cloud = cluster::cloudWithAdapterOf(cluster);
+        const QString advice = cloud != nullptr ? cloud->adviceOn(error.why()) : QString();
+        if (!advice.isEmpty()) {
+            throw Error(error.summary(), error.why(), advice + ' ' + error.advice(), error.kind());
+        }
         if (error.topic() != Error::Topic::NodeSetUp) {
             throw;
         }

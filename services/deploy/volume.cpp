@@ -46,9 +46,11 @@ VolumeImport::VolumeImport(const QString& id, const Operation& operation) : m_fo
     const QString own =
         cloud::findAccount(operation.vault(), cloud.name, cluster.deployment.account).project();
     const QString project = m_folder.values().value(cloud.projectInput).toString(own);
-    QString parents = std::ranges::find(cloud.resourceTypes, "volume", &cloud::ResourceType::role)->importId;
-    const QJsonObject import{{"to", cluster::Manifest(cluster.deployment).volume()},
-                             {"id", parents.replace("PROJECT", project) + id}};
+    QString importId = std::ranges::find(cloud.resourceTypes, "volume", &cloud::ResourceType::role)->importId;
+    importId.replace("PROJECT", project)
+        .replace("REGION", cluster.deployment.spec.region)
+        .replace("{id}", id);
+    const QJsonObject import{{"to", cluster::Manifest(cluster.deployment).volume()}, {"id", importId}};
     m_folder.writeObject(importFile, {{"import", QJsonArray{import}}});
     // The block needs its provider named in the root. As an override, that merges with what a script names.
     const QJsonObject providers{

@@ -44,9 +44,9 @@ void KeptAwake::keep(QStringList nodes)
 
 QStringList sleepingOf(QStringList nodes, const Cluster& cluster, const slurm::Snapshot& now)
 {
-    const QStringList elastic = cluster.deployment.spec.elasticNodes();
     nodes.removeIf([&](const QString& name) {
-        return !elastic.contains(name) || now.node(name) == nullptr || !now.node(name)->isAsleep();
+        return !cluster.deployment.spec.isElastic(name) || now.node(name) == nullptr ||
+               !now.node(name)->isAsleep();
     });
     return nodes;
 }

@@ -142,7 +142,7 @@ void Roller::takeNextNodes(const slurm::Snapshot& now)
     while (m_roll.working.size() < m_roll.batch && !m_waiting.isEmpty()) {
         const QString name = m_waiting.takeFirst();
         const slurm::Node* node = now.node(name);
-        const bool canBeWoken = m_roll.wakes && m_cluster.deployment.spec.elasticNodes().contains(name);
+        const bool canBeWoken = m_roll.wakes && m_cluster.deployment.spec.isElastic(name);
         if (const QString why = whySkipped(node, canBeWoken); !why.isEmpty()) {
             m_roll.skipped[name] = why;
             m_progress.warn(name + " is skipped: " + why + '.');

@@ -66,9 +66,9 @@ QList<NodeAnswer> answersTo(const RunRequest& request, const Cluster& cluster, S
     NodeShells shells(cluster, services, progress);
     const qsizetype turns = request.nodes.size() / request.limits.fanOut + 1;
     KeptAwake awake(cluster, shells, request.limits.time * turns);
-    const QStringList elastic = cluster.deployment.spec.elasticNodes();
     QMap<QString, QString> off;
-    if (std::ranges::any_of(request.nodes, [&](const QString& node) { return elastic.contains(node); })) {
+    if (std::ranges::any_of(request.nodes,
+                            [&](const QString& node) { return cluster.deployment.spec.isElastic(node); })) {
         try {
             off = wake(request, awake, cluster, shells, progress);
         } catch (const Error& error) {

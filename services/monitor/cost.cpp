@@ -45,7 +45,9 @@ Cost costAt(const store::ListPrice& price, const Cluster& cluster, Services& ser
         cost.price = {price.running, price.currency};
         cost.note = "Its stop is unfinished, so all its instances are counted.";
     } else if (deployment.stopped) {
-        cost.note = cluster::isLocal(cluster) ? "" : "It is stopped. Its snapshots are not counted.";
+        const cloud::Cloud* cloud = cluster::cloudWithAdapterOf(cluster);
+        const bool billsSnapshots = cloud != nullptr && !cloud->priceOfDiskWhileOff.isEmpty();
+        cost.note = billsSnapshots ? "It is stopped. Its snapshots are not counted." : "";
     } else if (deployment.spec.isElastic()) {
         addWhatHeadHasCounted(cost, cluster, services, progress);
     }
@@ -70,6 +72,10 @@ Cost costOf(const Cluster& cluster, Services& services, Progress& progress)
                     .note = "Prices are known only for the hpc module, with an account."};
         }
         const store::ListPrice price = project->pricesFor(order.spec, order.inputs).totalFor(order.spec);
+        if (price.running == 0) {
+            return {.cluster = cluster.name,
+                    .note = "Its cloud has no price list. Give a group a price_per_hour."};
+        }
         const Cluster priced =
             services.store.update(cluster.name, [&](Cluster& stored) { stored.deployment.price = price; });
         return costAt(price, priced, services, progress);

@@ -91,7 +91,6 @@ QList<Finding> compareWithInstances(const QList<cloud::Instance>& instances, con
     const store::ClusterSpec& spec = cluster.deployment.spec;
     // The instance of PREFIX-gpu-2 is called PREFIX-ID-gpu-2.
     const QString id = cluster.deployment.resourceId + '-';
-    const QStringList elastic = spec.elasticNodes();
     QStringList missing = spec.allNodes();
     QStringList unlisted;
     QStringList billed;
@@ -104,8 +103,7 @@ QList<Finding> compareWithInstances(const QList<cloud::Instance>& instances, con
         const bool isNeeded = node != nullptr && (!node->has("POWERED_DOWN") || node->cpusAllocated > 0);
         if (!missing.removeOne(name)) {
             unlisted << instance.name;
-        } else if (elastic.contains(name) && !isNeeded && instance.power != Off &&
-                   instance.power != Changing) {
+        } else if (spec.isElastic(name) && !isNeeded && instance.power != Off && instance.power != Changing) {
             billed << name;
         }
     }

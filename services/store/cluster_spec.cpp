@@ -16,7 +16,9 @@ ClusterSpec ClusterSpec::ofInputs(const QJsonObject& inputs)
         NodeGroup group{.name = name,
                         .flavor = given["flavor"].toString(inputs["compute_flavor"].toString()),
                         .image = given["image"].toString(image),
-                        .pricePerHour = given["price_per_hour"].toVariant().toDouble()};
+                        .pricePerHour = given["price_per_hour"].toVariant().toDouble(),
+                        .diskGb = given["disk_gb"].toVariant().toInt(),
+                        .isSpot = given["spot"].toVariant().toBool()};
         for (int number = 1; number <= given["count"].toVariant().toInt(); ++number) {
             group.nodes << prefix + name + '-' + QString::number(number);
         }
@@ -55,6 +57,13 @@ QStringList ClusterSpec::elasticNodes() const
 bool ClusterSpec::isElastic() const
 {
     return std::ranges::any_of(groups, [](const NodeGroup& group) { return group.elastic > 0; });
+}
+
+bool ClusterSpec::isElastic(const QString& node) const
+{
+    return std::ranges::any_of(groups, [&](const NodeGroup& group) {
+        return group.nodes.indexOf(node, group.nodes.size() - group.elastic) >= 0;
+    });
 }
 
 bool ClusterSpec::hasComputeNode(const QString& name) const

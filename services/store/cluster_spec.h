@@ -14,6 +14,8 @@ struct NodeGroup {
     double pricePerHour = 0; // Of one node, where the operator has given it.
     QStringList nodes;
     int elastic = 0; // So many of the last nodes run only while jobs need them.
+    int diskGb = 0;  // Where the operator has given it.
+    bool isSpot = false;
 
     QStringList elasticNodes() const { return nodes.mid(nodes.size() - elastic); }
     void fields(auto& field)
@@ -25,6 +27,8 @@ struct NodeGroup {
         field("price_per_hour", pricePerHour);
         field("nodes", nodes);
         field("elastic", elastic);
+        field("disk_gb", diskGb);
+        field("spot", isSpot);
     }
 };
 
@@ -43,6 +47,7 @@ struct ClusterSpec {
     QStringList computeNodes() const;
     QStringList elasticNodes() const;
     bool isElastic() const;
+    bool isElastic(const QString& node) const;
     // The head first.
     QStringList allNodes() const { return QStringList(head.name) + computeNodes(); }
     bool hasComputeNode(const QString& name) const;

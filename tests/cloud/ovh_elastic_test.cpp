@@ -1,6 +1,6 @@
-#include "interruption.h"
 #include "services/core/text.h"
 #include "tests/support/elastic.h"
+#include "tests/support/ovh_stand_in.h"
 #include "tests/support/suites.h"
 
 namespace hpcdeck {
@@ -13,13 +13,9 @@ class OvhElasticTest : public QObject {
     Sandbox m_box;
     OvhStandIn m_cloud{m_box, "light"};
 
-    static Command create(const QStringList& inputs)
+    Command create(const QStringList& inputs) const
     {
-        Command command = createOnOvh();
-        for (const QString& input : inputs + QStringList{"compute_always_on=0", "idle_minutes=0.1"}) {
-            command.arguments << "--var" << input;
-        }
-        return command;
+        return m_cloud.create(inputs + QStringList{"compute_always_on=0", "idle_minutes=0.1"});
     }
     // What OVH answers the head, as "STATUS TEXT".
     static QString callFromHead(const QString& method, const QString& path,

@@ -1,4 +1,5 @@
-#include "interruption.h"
+#include "services/core/files.h"
+#include "tests/support/ovh_stand_in.h"
 #include "tests/support/suites.h"
 
 namespace hpcdeck {
@@ -38,14 +39,23 @@ private Q_SLOTS:
         m_box.reset();
     }
 
-    void anOrderWhoseAnswerIsLostIsDestroyedWithoutARecovery_data() { addOrderRows(); }
+    void anOrderWhoseAnswerIsLostIsDestroyedWithoutARecovery_data()
+    {
+        QTest::addColumn<QString>("call");
+        QTest::addColumn<QString>("type");
+        const QJsonObject orders =
+            readJsonObject(fixture("../support/clouds/ovh/stand-in.json")).value("orders").toObject();
+        for (const QString& type : orders.keys()) {
+            QTest::newRow(qPrintable(type)) << orders[type].toString() << type;
+        }
+    }
 
     void anOrderWhoseAnswerIsLostIsDestroyedWithoutARecovery()
     {
         QFETCH(QString, call);
         QFETCH(QString, type);
         cloud().fail({{"call", call}, {"done", true}});
-        VERIFY_HAS(must(createOnOvh(), 1), "about 0.135 EUR an hour, or 98.55 EUR a month");
+        VERIFY_HAS(must(cloud().create(), 1), "about 0.135 EUR an hour, or 98.55 EUR a month");
         QCOMPARE(statusName("c"), "failed");
         const QJsonValue leftovers = json({"cloud", "leftovers", "prod"}, 3);
         QCOMPARE(each(leftovers, "type"), QStringList(type));
@@ -55,7 +65,7 @@ private Q_SLOTS:
 
     void whatIsDeletedInTheConsoleBlocksNothing()
     {
-        must(createOnOvh());
+        must(cloud().create());
         const QString node = cloud().idOf("instance", "-compute-1");
         deleteInConsole("instance", "-head");
         deleteInConsole("ssh_key");
@@ -70,7 +80,7 @@ private Q_SLOTS:
 
     void onlyADestroyRemovesTheVolume()
     {
-        must(createOnOvh());
+        must(cloud().create());
         const QString volume = cloud().idOf("volume");
         VERIFY_HAS(must({"change", "c", "--var", "region=SBG5", "--yes", "--consent", "replace-head"}, 2),
                    "cannot move");
@@ -92,7 +102,7 @@ private Q_SLOTS:
 
     void aVolumeThatWasDeletedIsNotQuietlyMadeAgain()
     {
-        must(createOnOvh());
+        must(cloud().create());
         deleteInConsole("instance", "-head");
         deleteInConsole("volume");
         VERIFY_HAS(must({"recover", "c", "--yes"}, 2), "Its volume with /home cannot be found");
@@ -101,7 +111,7 @@ private Q_SLOTS:
 
     void anExpiryStopsWhatItCanAndIsTriedAgain()
     {
-        must(createOnOvh());
+        must(cloud().create());
         const QString node = cloud().idOf("instance", "-compute-1");
         cloud().steer("status", QJsonObject{{"id", node}, {"status", "ERROR"}});
         expire();
@@ -117,7 +127,7 @@ private Q_SLOTS:
 
     void localDisksAreWipedOnlyOnConsent()
     {
-        Command create = createOnOvh();
+        Command create = cloud().create();
         create.arguments << "--var"
                          << "compute_flavor=t1-180";
         must(create);
@@ -132,7 +142,7 @@ private Q_SLOTS:
 
     void aStopOrStartThatFailsIsFinishedByRecover()
     {
-        must(createOnOvh());
+        must(cloud().create());
         cloud().fail({{"call", "POST .*/shelve$"}, {"times", 99}});
         VERIFY_HAS(must({"stop", "c", "--yes"}, 1), "OVH's API is failing");
         QCOMPARE(each(json({"health", "c"}, 3), "message"), QStringList("Its stop failed"));

@@ -1,5 +1,5 @@
-#include "interruption.h"
 #include "tests/support/elastic.h"
+#include "tests/support/ovh_stand_in.h"
 #include "tests/support/suites.h"
 
 #include <QRandomGenerator>
@@ -99,14 +99,9 @@ private Q_SLOTS:
     void everyJobFinishesAndEveryHourIsCounted()
     {
         m_cloud.addAccount("prod");
-        Command create = createOnOvh();
-        create.arguments.replaceInStrings("compute_node_count=1", "compute_node_count=3");
-        for (const char* input : {"compute_always_on=0", "idle_minutes=0.1",
-                                  R"(node_groups={b={count=3,always_on=0,flavor="t0-2"}})",
-                                  R"(partitions={main={groups=["compute","b"]}})"}) {
-            create.arguments << "--var" << input;
-        }
-        must(create);
+        must(m_cloud.create({"compute_node_count=3", "compute_always_on=0", "idle_minutes=0.1",
+                             R"(node_groups={b={count=3,always_on=0,flavor="t0-2"}})",
+                             R"(partitions={main={groups=["compute","b"]}})"}));
         // A requeued job waits for that long, which is two minutes by default.
         asRoot("c", "echo AuthInfo=cred_expire=30 >>/etc/slurm/slurm.conf; setsid service slurmctld restart; "
                     "install -d "

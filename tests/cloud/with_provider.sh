@@ -1,12 +1,8 @@
 #!/bin/bash
-# Runs a suite with OVH's provider from wherever `tofu init` finds it, isolated unless it is for a real account.
+# Runs a suite with OVH's provider from wherever `tofu init` finds it.
 set -euo pipefail
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/hpcdeck
 export PATH=$PATH:$cache/tools/bin
-
-if [ -n "${HPCDECK_TEST_ACCOUNT:-}" ] && [ "${2:-}" = ovh_life ]; then
-  exec "$@"
-fi
 
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT

@@ -8,9 +8,15 @@ launcher=$here/../../resources/modules/hpc/local/launcher
 # shellcheck source=resources/modules/hpc/local/launcher/namespace.sh
 source "$launcher/namespace.sh"
 
+# But for a cluster's life on a real account.
+if [ -n "${HPCDECK_TEST_ACCOUNT:-}" ] && [ "${2:-}" = contract_life ]; then
+  exec "$@"
+fi
+
 # These download.
 bash "$launcher/cluster" image
-bash "$here/ovh_api/vm_image.sh" >/dev/null
+[ "${HPCDECK_TEST_MACHINES:-virtual}" != virtual ] || bash "$here/clouds/vm_image.sh" >/dev/null
+[ "${HPCDECK_TEST_CLOUD:-}" != openstack ] || bash "$here/clouds/openstack/image.sh" >/dev/null
 
 # shellcheck disable=SC2016
 as_cluster_root unshare --net --pid --fork --kill-child --mount-proc bash -c 'ip link set lo up && "$@"; exit' bash "$@"

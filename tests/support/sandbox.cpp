@@ -6,6 +6,7 @@
 #include "services/local/local_nodes.h"
 #include "services/vault/embedded.h"
 #include "tests/support/suites.h"
+#include <QRegularExpression>
 
 #include <QCoreApplication>
 #include <QDir>
@@ -41,8 +42,8 @@ Sandbox::Sandbox()
       m_home(sharedHome().isEmpty() ? path("home") : sharedHome())
 {
     for (const QString& name : QProcessEnvironment::systemEnvironment().keys()) {
-        if (name.startsWith("VAULT_") || name.startsWith("OVH_") || name == "SSH_AUTH_SOCK" ||
-            name == "DBUS_SESSION_BUS_ADDRESS") {
+        if (name.contains(
+                QRegularExpression("^(VAULT_|OVH_|AWS_|OS_|SSH_AUTH_SOCK$|DBUS_SESSION_BUS_ADDRESS$)"))) {
             qunsetenv(qPrintable(name));
         }
     }

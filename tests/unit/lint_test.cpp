@@ -88,7 +88,7 @@ private Q_SLOTS:
 
     void ourOwnModulesPass()
     {
-        for (const char* folder : {"local", "ovh", "design", "configure"}) {
+        for (const char* folder : {"local", "ovh", "aws", "openstack", "design", "configure"}) {
             QCOMPARE(json({"module", "lint", catalog::builtInFolder() + "/hpc/" + folder}), QJsonArray());
         }
     }

@@ -9,6 +9,5 @@ const Provider& azure();
 const Provider& cloudflare();
 const Provider& google();
 const Provider& kubernetes();
-const Provider& openstack();
 
 } // namespace hpcdeck::cloud

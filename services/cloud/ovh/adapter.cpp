@@ -1,5 +1,6 @@
 #include "services/cloud/ovh/adapter.h"
 
+#include "services/cloud/checklist.h"
 #include "services/core/text.h"
 
 #include <QJsonArray>
@@ -103,47 +104,48 @@ void OvhAdapter::requireCanMakeCredential()
 
 QList<Finding> OvhAdapter::check()
 {
-    QList<Finding> findings;
-    const auto attempt = [&](const QString& subject, const QString& fine, const std::function<void()>& test) {
-        try {
-            test();
-            findings << Finding{
-                .severity = Severity::Ok, .subject = subject, .message = fine, .kind = subject};
-            return true;
-        } catch (const Error& error) {
-            m_progress.throwIfCancelled();
-            findings << Finding{Severity::Critical, subject,     error.summary(),
-                                error.advice(),     error.why(), subject};
-            return false;
-        }
+    Checklist list(m_progress);
+    const auto keys = [this] {
+        m_client.get("/auth/details");
+        return "accepted";
+    };
+    const auto itsProject = [this] {
+        requireProject();
+        return m_client.projectId();
     };
     // Each of these needs the one before.
-    if (!attempt("keys", "accepted", [this] { m_client.get("/auth/details"); }) ||
-        !attempt("project", m_client.projectId(), [this] { requireProject(); })) {
-        return findings;
+    if (!list.check("keys", keys) || !list.check("project", itsProject)) {
+        return list.findings;
     }
-    attempt("rights", "enough to create and destroy a cluster", [this] {
+    list.check("rights", [this] {
         requireRights();
         m_client.list(floatingIps());
+        return "enough to create and destroy a cluster";
     });
-    attempt("vrack", "attached", [this] { requireVrack(); });
+    list.check("vrack", [this] {
+        requireVrack();
+        return "attached";
+    });
+    const auto credential = [this] {
+        requireCanMakeCredential();
+        return "the head's credential can be made";
+    };
     // A cluster whose nodes are always on does without.
-    if (m_client.hasApplicationKey() && !attempt("elastic nodes", "the head's credential can be made",
-                                                 [this] { requireCanMakeCredential(); })) {
-        findings.last().severity = Severity::Info;
+    if (m_client.hasApplicationKey()) {
+        list.check("elastic nodes", credential, Severity::Info);
     }
 
     if (const qint64 offset = m_client.clockOffset(); std::abs(offset) > 60) {
         const QString message =
             "This machine's clock is " + duration(std::abs(offset)) + (offset > 0 ? " behind" : " ahead");
-        findings << Finding{
+        list.findings << Finding{
             .severity = Severity::Info,
             .subject = "clock",
             .message = message,
             .advice = "Requests allow for it, but the journal's times are off. Set up time synchronisation.",
             .kind = "clock"};
     }
-    return findings;
+    return list.findings;
 }
 
 void OvhAdapter::requireUsable()
@@ -153,7 +155,7 @@ void OvhAdapter::requireUsable()
     requireVrack();
 }
 
-QList<Limit> OvhAdapter::limits(const QString& region)
+QList<Limit> OvhAdapter::limits(const QString& region, const QStringList& /*wanted*/)
 {
     const QJsonValue quota = m_client.get(project() + "/region/" + region + "/quota");
     const auto limit = [&](const char* measure, const char* part, const char* most, const char* used) {

@@ -13,12 +13,12 @@ public:
     QList<Finding> check() override;
     void requireUsable() override;
     void requireCanMakeCredential() override;
-    QList<Limit> limits(const QString& region) override;
+    QList<Limit> limits(const QString& region, const QStringList& wanted) override;
     QMap<QString, QList<int>> takenNumbers() override;
 
     QList<Region> regions() override;
     QList<Flavor> flavors(const QString& region) override;
-    void addGpusAndPrice(const QString& region, Flavor& flavor) override;
+    void addGpusAndPrices(const QString& region, QList<Flavor>& flavors) override;
     QStringList images(const QString& region) override;
     std::optional<Price> priceOf(const QString& region, const QString& code) override;
 
@@ -40,6 +40,7 @@ private:
     QString floatingIps() const { return projectV2() + "/publicIp/floating"; }
     QString volumes() const { return projectV2() + "/storage/block/volume"; }
     QString instancePath(const QString& id) const;
+    void addGpusAndPrice(const QString& region, Flavor& flavor);
     void requireProject();
     void requireVrack();
     void requireRights();

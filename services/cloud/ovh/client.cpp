@@ -55,11 +55,6 @@ OvhClient::OvhClient(vault::SecretValues account, const Progress& progress)
 {
 }
 
-QString OvhClient::setting(const QString& name) const
-{
-    return m_account.contains(name) ? QString::fromUtf8(m_account.at(name).reveal()) : QString();
-}
-
 QUrl OvhClient::urlOf(const QString& path) const
 {
     QString base = m_endpoint;

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "services/cloud/clouds.h"
 #include "services/core/http.h"
 #include "services/core/progress.h"
-#include "services/vault/vault.h"
 
 namespace hpcdeck::cloud {
 
@@ -38,7 +38,7 @@ private:
         QByteArray nextPage;
     };
 
-    QString setting(const QString& name) const;
+    QString setting(const QString& name) const { return valueIn(m_account, name); }
     QUrl urlOf(const QString& path) const;
     void sign(http::Request& request);
     Secret accessToken();

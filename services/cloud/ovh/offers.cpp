@@ -119,6 +119,13 @@ void OvhAdapter::addGpusAndPrice(const QString& region, Flavor& flavor)
     }
 }
 
+void OvhAdapter::addGpusAndPrices(const QString& region, QList<Flavor>& flavors)
+{
+    for (Flavor& flavor : flavors) {
+        addGpusAndPrice(region, flavor);
+    }
+}
+
 QStringList OvhAdapter::images(const QString& region)
 {
     QStringList names;

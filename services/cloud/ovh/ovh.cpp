@@ -4,15 +4,9 @@
 namespace hpcdeck::cloud {
 namespace {
 
-class Ovh : public Provider {
+class Ovh : public ModuleProvider {
 public:
-    QString name() const override { return "ovh"; }
-
-    const Cloud* cloud() const override
-    {
-        static const Cloud account = Cloud::describedByModule(name());
-        return &account;
-    }
+    Ovh() : ModuleProvider("ovh") {}
 
     // ovh.conf keeps one section per endpoint, and names the one to use under [default].
     vault::SecretValues readAccount(const AccountFile& file) const override
@@ -39,11 +33,7 @@ public:
 
     void checkAccount(const vault::SecretValues& values) const override
     {
-        const auto isGiven = [&](const QString& variable) { return values.contains(variable); };
-        const auto isBegun = [&](const QStringList& login) {
-            return std::any_of(login.begin(), login.end(), isGiven);
-        };
-        if (std::all_of(cloud()->logins.begin(), cloud()->logins.end(), isBegun)) {
+        if (cloud()->hasSeveralLogins(values)) {
             throw Error::input("The account has both an application key and an OAuth client.",
                                "OVH's provider takes one or the other.", "Give one of them.");
         }
@@ -59,7 +49,8 @@ public:
         environment.insert("OVH_ENDPOINT", ovhEndpointUrl(environment.value("OVH_ENDPOINT")));
     }
 
-    std::unique_ptr<Adapter> openAdapter(vault::SecretValues&& account, Progress& progress) const override
+    std::unique_ptr<Adapter> openAdapter(vault::SecretValues&& account, const QString& /*region*/,
+                                         Progress& progress) const override
     {
         return std::make_unique<OvhAdapter>(std::move(account), progress);
     }

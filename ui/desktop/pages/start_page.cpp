@@ -29,9 +29,15 @@ StartPage::StartPage(fleet::Fleet& fleet, const QString& notice)
     way("A cluster you have",
         "Watch any Slurm cluster that you can reach with ssh. Nothing is installed on it.",
         button("Attach a cluster", [this] { openLink(this, {.view = "attach"}); }));
+    QStringList clouds;
+    for (const cloud::Cloud& cloud : cloud::knownClouds()) {
+        if (cloud.hasAdapter()) {
+            clouds << cloud.title;
+        }
+    }
     way("In a cloud",
-        "Plan, review and create one on " + cloud::knownClouds().first().title +
-            ", OpenStack, Google Cloud or Azure, or from your own module.",
+        "Plan, review and create one on " + clouds.join(", ") +
+            ", Google Cloud or Azure, or from your own module.",
         button("Create in a cloud",
                [this] { openLink(this, {.view = "new", .argument = cloud::cloudNames().first()}); }));
     m_obstacleCard->hide();

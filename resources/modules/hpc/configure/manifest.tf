@@ -17,6 +17,8 @@ resource "terraform_data" "manifest" {
           flavor         = var.groups[name].flavor
           image          = var.groups[name].image
           price_per_hour = var.groups[name].price_per_hour
+          disk_gb        = var.groups[name].disk_gb
+          spot           = var.groups[name].spot
           packages       = var.groups[name].packages
           nodes          = var.groups[name].nodes
           elastic        = length(var.groups[name].nodes) - var.groups[name].always_on

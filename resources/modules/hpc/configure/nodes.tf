@@ -52,10 +52,10 @@ locals {
     compute = ["pull.py", "elastic.sh"]
   }
   scripts = {
-    for role, own in local.own_scripts : role => {
+    for role, own in local.own_scripts : role => merge({ "/etc/hpc/provider.sh" = var.provider_script }, {
       for name in concat(["setup.sh", "machine.sh", "supervisor.sh", "rejoin.sh", "addresses.sh"], own) :
       "/etc/hpc/${name}" => file("${path.module}/node/${name}")
-    }
+    })
   }
 
   head_files = merge(local.scripts.head, {

@@ -18,7 +18,7 @@ locals {
         price_on   = var.power.group_prices[node.group].on
         price_off  = var.power.group_prices[node.group].off
         group      = node.group
-        flavor     = var.virtual_machines ? var.groups[node.group].flavor : node.group
+        flavor     = var.virtual_machines ? "${var.groups[node.group].flavor}${var.groups[node.group].spot ? " spot" : ""}" : node.group
         address    = node.address
         is_elastic = node.is_elastic
         version    = "${local.group_versions[node.group]} ${local.software_version[node.group]}"

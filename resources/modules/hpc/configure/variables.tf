@@ -67,6 +67,8 @@ variable "groups" {
     flavor         = string
     image          = string
     price_per_hour = number
+    disk_gb        = number
+    spot           = bool
     features       = list(string)
     packages       = list(string)
     scripts        = list(string)
@@ -122,6 +124,12 @@ variable "switch_credential" {
   description = "What that program logs in with. It is empty where no node is elastic."
   type        = string
   sensitive   = true
+}
+
+variable "provider_script" {
+  description = "What the provider adds to the set-up of each whole machine. It runs first, and must be repeatable."
+  type        = string
+  default     = ""
 }
 
 variable "flavor_sizes" {

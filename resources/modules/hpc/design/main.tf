@@ -11,6 +11,8 @@ locals {
         cpus           = var.compute_cpus
         memory_mb      = null
         price_per_hour = null
+        disk_gb        = null
+        spot           = false
         features       = ["group_compute"]
         packages       = sort(distinct(var.packages))
         scripts        = compact([var.setup_script])
@@ -25,6 +27,8 @@ locals {
         cpus           = group.cpus
         memory_mb      = group.memory_mb
         price_per_hour = group.price_per_hour
+        disk_gb        = group.disk_gb
+        spot           = group.spot
         features       = distinct(concat(["group_${name}"], group.features))
         packages       = sort(distinct(concat(var.packages, group.packages)))
         scripts        = compact([var.setup_script, group.setup_script])

@@ -15,6 +15,14 @@ output "groups" {
   value       = { for name, group in local.groups : name => merge(group, { nodes = local.members[name] }) }
 }
 
+output "kinds" {
+  description = "The machine of the head, and of each group."
+  value = merge(
+    { head = { flavor = var.head_flavor, image = var.image, disk_gb = null, spot = false } },
+    { for name, group in local.groups : name => { for key in ["flavor", "image", "disk_gb", "spot"] : key => group[key] } },
+  )
+}
+
 output "nodes" {
   description = "The group and the private address of each compute node, and whether it may be off, by host name."
   value       = local.nodes
@@ -57,7 +65,7 @@ output "power" {
 
   precondition {
     condition     = var.monthly_budget == null || local.has_prices
-    error_message = "monthly_budget: No price is known for ${var.is_billed ? "every machine. Let hpcdeck read the cloud's catalog, or give them in the input prices" : "any node. Give a group a price_per_hour"}, or leave the budget out."
+    error_message = "monthly_budget: No price is known for ${var.has_catalog ? "every machine. Let hpcdeck read the cloud's catalog, or give them in the input prices" : "any node. Give a group a price_per_hour"}, or leave the budget out."
   }
 
   precondition {

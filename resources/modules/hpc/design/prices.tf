@@ -11,7 +11,7 @@ locals {
 
   free_groups = [for name, group in local.groups : name if group.count > 0 && local.group_prices[name].on == 0]
   has_prices = (
-    var.is_billed ? local.head_price > 0 && length(local.free_groups) == 0 : anytrue([for price in local.group_prices : price.on > 0])
+    var.has_catalog ? local.head_price > 0 && length(local.free_groups) == 0 : anytrue([for price in local.group_prices : price.on > 0])
   )
 
   # With no job at all.

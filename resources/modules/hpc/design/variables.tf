@@ -112,7 +112,7 @@ variable "prices" {
   type        = object({ currency = string, fixed = number, flavors = map(object({ on = number, off = number })) })
 }
 
-variable "is_billed" {
-  description = "Whether the provider is a cloud, where no machine is free."
+variable "has_catalog" {
+  description = "Whether the provider has a price for every machine."
   type        = bool
 }

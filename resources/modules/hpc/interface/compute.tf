@@ -47,6 +47,11 @@ variable "node_groups" {
   }
 
   validation {
+    condition     = alltrue([for group in var.node_groups : group.disk_gb == null ? true : group.disk_gb >= 10 && floor(group.disk_gb) == group.disk_gb])
+    error_message = "A group's disk_gb is a whole number from 10."
+  }
+
+  validation {
     condition     = alltrue([for group in var.node_groups : coalesce(group.price_per_hour, 0) >= 0])
     error_message = "A group's price_per_hour cannot be negative."
   }

@@ -7,8 +7,8 @@ module "design" {
   cluster_cidr       = var.cluster_cidr
   region             = var.region
   image              = var.image
-  head_flavor        = var.head_flavor
-  compute_flavor     = var.compute_flavor
+  head_flavor        = coalesce(var.head_flavor, local.default_flavor)
+  compute_flavor     = coalesce(var.compute_flavor, local.default_flavor)
   compute_node_count = var.compute_node_count
   compute_cpus       = var.compute_cpus
   node_groups        = var.node_groups
@@ -22,7 +22,7 @@ module "design" {
   idle_minutes       = var.idle_minutes
   monthly_budget     = var.monthly_budget
   prices             = var.prices
-  is_billed          = local.is_billed
+  has_catalog        = local.has_catalog
 }
 
 moved {

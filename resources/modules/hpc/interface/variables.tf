@@ -173,30 +173,6 @@ variable "compute_node_count" {
   }
 }
 
-variable "head_flavor" {
-  description = "The instance flavor of the head node, by name."
-  type        = string
-  default     = "b3-8"
-  nullable    = false
-
-  validation {
-    condition     = trimspace(var.head_flavor) != ""
-    error_message = "Name a flavor, such as b3-8."
-  }
-}
-
-variable "compute_flavor" {
-  description = "The instance flavor of the compute nodes, by name."
-  type        = string
-  default     = "b3-8"
-  nullable    = false
-
-  validation {
-    condition     = trimspace(var.compute_flavor) != ""
-    error_message = "Name a flavor, such as b3-8."
-  }
-}
-
 variable "compute_cpus" {
   description = "The CPUs that Slurm may schedule on each compute node."
   type        = number

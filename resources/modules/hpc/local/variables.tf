@@ -4,6 +4,30 @@ variable "region" {
   default     = null
 }
 
+variable "head_flavor" {
+  description = "The instance flavor of the head node, by name."
+  type        = string
+  default     = "b3-8"
+  nullable    = false
+
+  validation {
+    condition     = trimspace(var.head_flavor) != ""
+    error_message = "Name a flavor, such as b3-8."
+  }
+}
+
+variable "compute_flavor" {
+  description = "The instance flavor of the compute nodes, by name."
+  type        = string
+  default     = "b3-8"
+  nullable    = false
+
+  validation {
+    condition     = trimspace(var.compute_flavor) != ""
+    error_message = "Name a flavor, such as b3-8."
+  }
+}
+
 variable "vlan_id" {
   description = "Accepted so that one script serves every provider."
   type        = number
@@ -35,7 +59,9 @@ variable "nodes_dir" {
 
 locals {
   # Every node runs on this one machine.
-  most_nodes = 32
-  most_cpus  = 64
-  is_billed  = false
+  most_nodes  = 32
+  most_cpus   = 64
+  has_catalog = false
+
+  default_flavor = null
 }

@@ -1,54 +1,24 @@
 # A Slurm cluster on OVHcloud: private-only instances behind a gateway, and one floating IP for the head.
 
 locals {
-  name = "${var.name_prefix}-${var.deployment_id}"
-  host = ovh_cloud_floating_ip.head.id
-  port = 22
-
-  # The subnet, the gateway and the instances know the network by its id in the region's OpenStack.
-  network_id = ovh_cloud_project_network_private.cluster.regions_openstack_ids[var.region]
-}
-
-module "configure" {
-  source = "../configure"
-
-  head       = module.design.head
-  groups     = module.design.groups
-  nodes      = module.design.nodes
-  partitions = module.design.partitions
-  cluster    = module.design.cluster
-  power      = module.design.power
-
-  deployment_id       = var.deployment_id
-  cloud_provider      = "ovh"
-  cloud_account       = var.cloud_account
-  requester_unique_id = var.requester_unique_id
-  username            = var.username
-  admin_username      = var.admin_username
-  credentials_version = var.credentials_version
-  key_versions        = var.key_versions
-  users               = var.users
-  job_limits          = var.job_limits
-  accounting          = var.accounting
-  move_home           = var.move_home
-
-  virtual_machines     = true
-  flavor_sizes         = { for name, size in terraform_data.group_size : name => size.input }
+  cloud_provider       = "ovh"
+  host                 = ovh_cloud_floating_ip.head.id
   head_instance_id     = ovh_cloud_project_instance.head.id
   compute_instance_ids = { for name, node in ovh_cloud_project_instance.compute : name => node.id }
-  switch_program       = file("${path.module}/switch.py")
+  volume_serial        = one(terraform_data.volume_id[*].input)
+  flavor_sizes         = { for name, size in terraform_data.group_size : name => size.input }
   switch_credential    = join("", local.switch_credentials)
-  volume_id            = one(terraform_data.volume_id[*].input)
-  package_folders      = {}
-  host                 = local.host
-  port                 = local.port
+  provider_script      = ""
+
   addresses = {
     head   = "ovh_cloud_project_instance.head"
     nodes  = "ovh_cloud_project_instance.compute"
     volume = "ovh_cloud_storage_block_volume.home[0]"
-
     switch = ["terraform_data.credential_version", "ovh_me_api_oauth2_client.head", "ovh_iam_policy.head"]
   }
+
+  # The subnet, the gateway and the instances know the network by its id in the region's OpenStack.
+  network_id = ovh_cloud_project_network_private.cluster.regions_openstack_ids[var.region]
 }
 
 resource "ovh_cloud_project_ssh_key" "admin" {
@@ -203,7 +173,7 @@ resource "ovh_cloud_project_instance" "compute" {
   for_each = module.design.nodes
 
   service_name   = local.project
-  name           = "${local.name}-${trimprefix(each.key, "${var.name_prefix}-")}"
+  name           = local.instance_names[each.key]
   region         = var.region
   billing_period = "hourly"
   user_data      = "${module.configure.user_data[each.value.group]}hostname: ${each.key}\n"

@@ -9,6 +9,30 @@ variable "region" {
   }
 }
 
+variable "head_flavor" {
+  description = "The instance flavor of the head node, by name."
+  type        = string
+  default     = "b3-8"
+  nullable    = false
+
+  validation {
+    condition     = trimspace(var.head_flavor) != ""
+    error_message = "Name a flavor, such as b3-8."
+  }
+}
+
+variable "compute_flavor" {
+  description = "The instance flavor of the compute nodes, by name."
+  type        = string
+  default     = "b3-8"
+  nullable    = false
+
+  validation {
+    condition     = trimspace(var.compute_flavor) != ""
+    error_message = "Name a flavor, such as b3-8."
+  }
+}
+
 variable "vlan_id" {
   description = "The VLAN of the private network. No other network of the project may hold it."
   type        = number
@@ -34,7 +58,9 @@ variable "gateway_model" {
 }
 
 locals {
-  most_nodes = 1000
-  most_cpus  = 1024
-  is_billed  = true
+  most_nodes  = 1000
+  most_cpus   = 1024
+  has_catalog = true
+
+  default_flavor = null
 }

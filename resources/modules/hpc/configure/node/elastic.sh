@@ -54,14 +54,14 @@ off() {
   rm $mark
 }
 
-# For where a shutdown ends the bill. supervisor.sh calls it.
+# It is called every few seconds where a shutdown ends the bill.
 leave_if_lost() {
   local seen=/run/hpc-head-seen
   [ -e $seen ] || touch $seen
   [ -n "$(find $seen -mmin +1)" ] || return 0
   if timeout 5 scontrol ping | grep -q ' is UP'; then
     touch $seen
-  elif [ -n "$(find $seen -mmin +30)" ] && ! pgrep -x slurmstepd; then
+  elif [ -n "$(find $seen -mmin +30)" ] && ! pgrep -f '^slurmstepd: \['; then
     poweroff
   fi
 }

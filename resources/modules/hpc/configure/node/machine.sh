@@ -20,7 +20,7 @@ install_packages() {
     without_starting apt-get -o DPkg::Lock::Timeout=120 -o Dpkg::Options::=--force-confold install -y --no-install-recommends "$@"
 }
 
-# Instances have no security group, and the metadata service hands the munge key to anyone who asks.
+# An instance may have no security group, and the metadata service hands the munge key to anyone who asks.
 # This comes first, so that no daemon is ever open to the outside.
 raise_firewall() {
   command -v nft >/dev/null || retry install_packages nftables
@@ -41,6 +41,7 @@ table inet hpc {
     ip6 daddr fe80::a9fe:a9fe meta skuid != 0 reject
   }
 }
+include "/etc/hpc/*.nft"
 END
   enable_service nftables
 }
@@ -188,7 +189,8 @@ ExecStart=/bin/bash /etc/hpc/rejoin.sh
 END
 }
 
-packages=(munge slurm-client openmpi-bin libopenmpi-dev gcc libc6-dev)
+packages=(curl munge slurm-client openmpi-bin libopenmpi-dev gcc libc6-dev)
+bash /etc/hpc/provider.sh
 exempt_from_upgrades
 if is_new; then
   raise_firewall

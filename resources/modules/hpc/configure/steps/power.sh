@@ -57,7 +57,8 @@ install_program() {
 
 take_config() {
   put 0644 config.json $program/config.json
-  $command check $private/credential
+  # A cloud may revoke it before this step, once no node is elastic.
+  if [ -d program ] || [ -n "$(sleeping_nodes)" ]; then $command check $private/credential; fi
   bash /etc/hpc/setup.sh enable_service hpc-power
   $command wake-always-on
 }

@@ -1,7 +1,7 @@
 #!/bin/bash
 # The one root file system that every local node starts from, kept in the user's cache.
 
-image_packages=slurmctld,slurmd,slurm-client,munge,openssh-server,sudo,cloud-init,iproute2,procps,less,nano,mount
+image_packages=slurmctld,slurmd,slurm-client,munge,openssh-server,sudo,cloud-init,iproute2,procps,less,nano,mount,curl
 image_packages+=,openmpi-bin,libopenmpi-dev,gcc,libc6-dev
 # More Debian packages, separated by commas, make an image of their own.
 image_packages+=${HPCDECK_NODE_PACKAGES:+,$HPCDECK_NODE_PACKAGES}

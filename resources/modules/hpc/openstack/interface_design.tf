@@ -1,0 +1,1 @@
+../interface/design.tf

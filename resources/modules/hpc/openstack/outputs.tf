@@ -1,0 +1,1 @@
+../interface/outputs.tf
