@@ -19,7 +19,7 @@ class AwsTest : public QObject {
 
     QString addInConsole(const QJsonObject& call, const QString& prefix) const
     {
-        return QRegularExpression(prefix + "-\\w+")
+        return QRegularExpression(prefix + "-[0-9a-f]{8,}")
             .match(m_cloud.steer("add", call)[0].toString())
             .captured();
     }
@@ -71,6 +71,8 @@ private Q_SLOTS:
                     "credentials",
                     "[lab]\naws_access_key_id = AKIASTANDIN\naws_secret_access_key = stand-in-secret/key+1\n")
                 .toUtf8());
+        // Debian's CLI goes before an older one from pip.
+        qputenv("PATH", "/usr/bin:" + qgetenv("PATH"));
         const auto checkProfile = [this](const QString& profile, int exitCode) {
             must({"account", "add", "p", "--provider", "aws", "--set", "AWS_PROFILE=" + profile, "--set",
                   m_cloud.variables().first()});

@@ -120,7 +120,7 @@ private Q_SLOTS:
         }
         m_head = headInstance();
         m_deploymentId = json({"show", name})["deployment_id"].toString();
-        QCOMPARE(json({"health", name, "--check-nodes"}), QJsonArray());
+        QCOMPARE(kindsOfProblems(name, {"--check-nodes"}), QStringList());
     }
 
     void itGainsAGroupAndRunsAnMpiJobOnTwoMachines()
@@ -241,7 +241,7 @@ private Q_SLOTS:
         QCOMPARE(json({"drift", name}), QJsonArray());
 
         must({"start", name, "--yes"});
-        QCOMPARE(json({"health", name, "--check-nodes"}), QJsonArray());
+        QCOMPARE(kindsOfProblems(name, {"--check-nodes"}), QStringList());
         VERIFY_HAS(asConsumer(name, "scontrol show job " + job), "Restarts=1");
         QCOMPARE(asConsumer(name, "scancel --me; srun -n2 ./ranks"),
                  "2 ranks: simpl-compute-1 simpl-compute-1");

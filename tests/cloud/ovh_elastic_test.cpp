@@ -50,7 +50,7 @@ private Q_SLOTS:
     {
         QCOMPARE(instancesBilled(), 1);
         QCOMPARE(json({"drift", "c"}), QJsonArray());
-        QCOMPARE(json({"health", "c"}), QJsonArray());
+        QCOMPARE(kindsOfProblems("c"), QStringList());
         const QJsonValue cost = json({"cost", "c"})[0];
         QCOMPARE(cost["per_hour"].toDouble(), 0.077);
         QCOMPARE(cost["per_hour_max"].toDouble(), 0.145);

@@ -49,11 +49,13 @@ QString storyOfJob(const QString& cluster, const QString& job)
     return json({"job", "show", cluster, job})["story"].toString();
 }
 
-QStringList kindsOfProblems(const QString& cluster)
+QStringList kindsOfProblems(const QString& cluster, const QStringList& options)
 {
-    QStringList kinds;
-    for (const QJsonValue finding : QJsonDocument::fromJson(cli({"health", cluster, "--json"}).out).array()) {
-        if (finding["severity"] != "info") {
+    const Output health = cli(QStringList{"health", cluster, "--json"} + options);
+    QStringList kinds(health.out.startsWith('[') ? 0 : 1, health.err);
+    for (const QJsonValue finding : QJsonDocument::fromJson(health.out).array()) {
+        // A stand-in's light node has the load of this whole machine.
+        if (finding["severity"] != "info" && finding["kind"] != "high-load") {
             kinds << finding["kind"].toString();
         }
     }

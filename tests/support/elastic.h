@@ -16,8 +16,8 @@ void awaitJobState(const QString& cluster, const QString& job, const QString& wa
 QString submitJob(const QString& cluster, const QString& options, const QString& script = "true");
 QString stateOfJob(const QString& cluster, const QString& job);
 QString storyOfJob(const QString& cluster, const QString& job);
-// The kind of each finding that is a problem, sorted.
-QStringList kindsOfProblems(const QString& cluster);
+// The kind of each finding that is a problem, sorted; or what `health` says where it fails.
+QStringList kindsOfProblems(const QString& cluster, const QStringList& options = {});
 QString changeInputs(const QString& cluster, const QStringList& assignments, int exitCode = 0);
 
 } // namespace hpcdeck

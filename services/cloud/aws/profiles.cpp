@@ -115,9 +115,10 @@ vault::SecretValues keysOfAwsProfile(const QString& profile, const Progress& pro
     command.environment.insert("AWS_EC2_METADATA_DISABLED", "true");
     const Output output = run(command, progress, std::chrono::minutes(2));
     if (!output.ok()) {
-        throw Error("The profile " + profile + " gives no keys.",
-                    QString::fromUtf8(output.err).trimmed().left(300),
-                    "For SSO, run `aws sso login --profile " + profile + "`.", Error::Kind::Denied);
+        throw Error(
+            "The profile " + profile + " gives no keys.", QString::fromUtf8(output.err).trimmed().left(300),
+            "For SSO, run `aws sso login --profile " + profile + "`. The AWS CLI must be 2.9 or later.",
+            Error::Kind::Denied);
     }
     return AccountFile{cloud, "The AWS CLI's answer", QString::fromUtf8(output.out)}.fields();
 }

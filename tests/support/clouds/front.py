@@ -58,6 +58,8 @@ class Fault:
 def handler_for(answer: Callable[[Request], Reply]) -> type[BaseHTTPRequestHandler]:
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
+        # A busy Go client may drop the connection between an answer's head and its body, and ask again.
+        wbufsize = 1 << 16
 
         def respond(self) -> None:
             body = self.rfile.read(int(self.headers["Content-Length"] or 0))

@@ -45,6 +45,8 @@ variable "node_groups" {
   type = map(object({
     count          = number
     always_on      = number
+    disk_gb        = number
+    spot           = bool
     flavor         = string
     image          = string
     cpus           = number

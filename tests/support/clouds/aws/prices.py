@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from typing import Any
 
 from calls import Call, Refusal
@@ -31,6 +32,7 @@ def product(attributes: dict[str, str], unit: str, price: float) -> dict[str, An
     return {"product": {"attributes": attributes}, "terms": terms}
 
 
+@cache
 def products(service: str) -> list[dict[str, Any]]:
     if service == "AmazonVPC":
         return [product({"group": "AmazonVPC"}, "Hrs", 0.05), product({"group": "VPCPublicIPv4Address"}, "Hrs", 0.005)]

@@ -68,6 +68,7 @@ class Aws(Front):
         self.ec2 = ec2_backends[ACCOUNT][REGION]
         self.lock = threading.RLock()
         self.replies_by_token: dict[tuple[str, str], Reply] = {}
+        self.catalog: dict[tuple[str, str], Reply] = {}
         self.placement_groups: dict[str, dict[str, Any]] = {}
         self.spot_requests: dict[str, dict[str, Any]] = {}
         self.orders: dict[str, Order] = {}
@@ -116,8 +117,15 @@ class Aws(Front):
     def ask_moto(self, call: Call) -> Reply:
         headers = {name: call.request.headers[name] for name in ("Authorization", "Content-Type")}
         arguments = {name: value for name, value in call.arguments.items() if name not in ("MaxResults", "NextToken")}
-        answer = self.moto.post("/", headers=headers, data=urlencode(arguments))
-        return Reply(answer.status_code, answer.data, dict(answer.headers))
+        form = urlencode(arguments)
+        if (call.region, form) in self.catalog:
+            return self.catalog[call.region, form]
+        answer = self.moto.post("/", headers=headers, data=form)
+        reply = Reply(answer.status_code, answer.data, dict(answer.headers))
+        # They take moto a second, and never change.
+        if call.action.startswith("DescribeInstanceType"):
+            self.catalog[call.region, form] = reply
+        return reply
 
     def answer_for_moto(self, call: Call) -> Reply | None:
         given = call.arguments

@@ -55,10 +55,12 @@ install_program() {
   if [ -d /run/systemd/system ]; then add_systemd_unit; else add_init_script; fi
 }
 
+has_sleeping_node() { grep -qFf <(sleeping_nodes | sed 's/.*/"&"/') config.json; }
+
 take_config() {
   put 0644 config.json $program/config.json
   # A cloud may revoke it before this step, once no node is elastic.
-  if [ -d program ] || [ -n "$(sleeping_nodes)" ]; then $command check $private/credential; fi
+  if [ -d program ] || has_sleeping_node; then $command check $private/credential; fi
   bash /etc/hpc/setup.sh enable_service hpc-power
   $command wake-always-on
 }

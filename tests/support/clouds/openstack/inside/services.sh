@@ -74,6 +74,7 @@ start_database() {
   mariadbd --no-defaults --user=root --datadir=$HOME/db --socket=$HOME/db.sock --bind-address=127.0.0.1 --skip-grant-tables \
     --innodb-flush-log-at-trx-commit=0 --debug-no-sync --innodb-flush-method=nosync --innodb-log-file-size=8M \
     --character-set-server=utf8 >>log/database 2>&1 &
+  database_process=$!
   await sql 'select 1'
 }
 
@@ -130,8 +131,8 @@ if [ "$1" = prepare ]; then
   start_others
   nova-manage cell_v2 discover_hosts
   python3 /mnt/seed.py offers
-  pkill -x mariadbd
-  await test ! -e db.sock
+  kill "$database_process"
+  wait "$database_process"
   rm log/*
 else
   start_database
