@@ -91,7 +91,7 @@ private Q_SLOTS:
                                            "iam:PassRole"}}});
         const QString lacked = "lacks ec2:RevokeSecurityGroupIngress, ec2:TerminateInstances, iam:PassRole";
         VERIFY_HAS(each(json({"account", "check", "prod"}, 3), "message").join(' '), lacked);
-        VERIFY_HAS(must(m_cloud.create(), 1), lacked);
+        VERIFY_HAS(must(m_cloud.create(), 2), lacked);
         QCOMPARE(m_cloud.resources(), QStringList());
     }
 

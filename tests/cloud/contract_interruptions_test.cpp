@@ -48,12 +48,13 @@ class ContractInterruptionsTest : public QObject {
         waitUntil(
             "an order comes", [&] { return (isReached = hasNewOrder()) || running.exitCode(); }, 900);
         QVERIFY2(isReached || hasNewOrder(),
-                 qPrintable("It ended before " + m_awaited.join(", ") + ".\n" + readText(log)));
+                 qPrintable("It ended before " + m_awaited.join(", ") + ".\n" + readText(log).right(900)));
         if (signal == SIGKILL) {
             QCOMPARE(kill(readText(deploy::runFolderOf("c") + "/apply.pid").toInt(), SIGKILL), 0);
         } else if (signal == SIGINT) {
             running.signalAll(SIGINT);
-            QVERIFY(eventually([&] { return readFile(log).contains("Stopping OpenTofu"); }));
+            QVERIFY2(eventually([&] { return readFile(log).contains("Stopping OpenTofu"); }, 60),
+                     qPrintable(readText(log).right(900)));
         }
         // A provider cannot call a request back, and would wait minutes for its answer.
         waitUntil(

@@ -78,8 +78,10 @@ QStringList AwsAdapter::lackedRights()
         }
         for (const QJsonValue result :
              m_client.list("iam", {}, "SimulatePrincipalPolicy", "EvaluationResults", arguments)) {
-            // A right that hangs on a condition, such as MFA, cannot be judged here.
-            if (result["EvalDecision"] != "allowed" && !result["MissingContextValues"].isArray()) {
+            // The simulator cannot judge a condition, such as MFA, nor most of an organisation's policies.
+            const bool isInDoubt = result["MissingContextValues"].isArray() ||
+                                   result["OrganizationsDecisionDetail"]["AllowedByOrganizations"] == "false";
+            if (result["EvalDecision"] != "allowed" && !isInDoubt) {
                 lacked << result["EvalActionName"].toString();
             }
         }
@@ -104,8 +106,13 @@ void AwsAdapter::requireUsable()
     lacked.removeIf(
         [](const QString& right) { return right.contains(QRegularExpression("^(pricing|servicequotas):")); });
     if (!lacked.isEmpty()) {
-        throw Error("The account lacks rights that a cluster needs.", "It lacks " + lacked.join(", ") + '.',
-                    "Give it the policy in the manual's page on AWS.", Error::Kind::Refused);
+        m_progress.require(
+            {.kind = Question::Kind::Consent,
+             .title = "Go on, though the account lacks " + lacked.join(", ") + '?',
+             .detail =
+                 "Give it the policy in the manual's page on AWS. Go on only if it has those rights for "
+                 "certain resources, which IAM's simulator takes for a lack.",
+             .consent = "missing-rights"});
     }
 }
 

@@ -13,7 +13,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 ADDRESS = "198.51.100.1"
-SEND_SOCKET = "import socket, sys; made = socket.socket(); socket.send_fds(socket.socket(fileno=0), [b'.'], [made.fileno()])"
+SEND_SOCKET = (
+    "import socket, sys; made = socket.socket(); socket.send_fds(socket.socket(fileno=0), [b'.'], [made.fileno()])"
+)
 
 
 @dataclass
@@ -45,7 +47,18 @@ class Internet:
         """It writes ca.pem too."""
         self.folder.mkdir(parents=True, exist_ok=True)
         names = ",".join([f"IP:{ADDRESS}", *(f"DNS:{host}" for host in self.hosts)])
-        request = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-days", "2"]
+        request = [
+            "openssl",
+            "req",
+            "-x509",
+            "-newkey",
+            "ec",
+            "-pkeyopt",
+            "ec_paramgen_curve:P-256",
+            "-nodes",
+            "-days",
+            "2",
+        ]
         for options in (
             "-subj /CN=stand-in-ca -keyout ca.key -out ca.pem -addext keyUsage=keyCertSign",
             f"-subj /CN=stand-in -keyout api.key -out api.pem -CA ca.pem -CAkey ca.key -addext subjectAltName={names}"

@@ -65,7 +65,9 @@ class Records:
     def forward(self, order: Order, address: str, target: str) -> None:
         Records.delete(self, order)
         run("ip", "address", "replace", f"{address}/32", "dev", "lo")
-        self.forwards[order.id] = subprocess.Popen(["socat", f"TCP-LISTEN:22,bind={address},fork,reuseaddr", f"TCP:{target}"])
+        self.forwards[order.id] = subprocess.Popen(
+            ["socat", f"TCP-LISTEN:22,bind={address},fork,reuseaddr", f"TCP:{target}"]
+        )
 
 
 class Light(Records):

@@ -65,7 +65,9 @@ class Switch:
         """The second try is for a token that has run out, or a credential that was just renewed."""
         for _ in range(2):
             login = json.loads(self.credential.read_text())
-            status, answer, _token = transfer(login, f"{login['compute'].rstrip('/')}/{path}", body, self.token_for(login))
+            status, answer, _token = transfer(
+                login, f"{login['compute'].rstrip('/')}/{path}", body, self.token_for(login)
+            )
             if status != 401:
                 break
             with self.lock:

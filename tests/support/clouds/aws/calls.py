@@ -33,7 +33,9 @@ class Call:
         self.signature = found.groupdict() if found else dict.fromkeys(SIGNATURE.groupindex, "")
         self.service, self.region = self.signature["service"], self.signature["region"]
         self.is_json = "X-Amz-Target" in request.headers
-        self.arguments: dict[str, Any] = json.loads(request.body) if self.is_json else dict(parse_qsl(request.body.decode()))
+        self.arguments: dict[str, Any] = (
+            json.loads(request.body) if self.is_json else dict(parse_qsl(request.body.decode()))
+        )
         self.action: str = request.headers["X-Amz-Target"].split(".")[-1] if self.is_json else self.arguments["Action"]
 
     @property
@@ -50,7 +52,11 @@ class Call:
         if self.is_json:
             return Reply.of_json({"__type": refusal.code, "Message": refusal.message}, refusal.status)
         error = as_xml({"Error": {"Code": refusal.code, "Message": refusal.message}}, "")
-        text = f"<Response><Errors>{error}</Errors></Response>" if self.service == "ec2" else f"<ErrorResponse>{error}</ErrorResponse>"
+        text = (
+            f"<Response><Errors>{error}</Errors></Response>"
+            if self.service == "ec2"
+            else f"<ErrorResponse>{error}</ErrorResponse>"
+        )
         return Reply(refusal.status, text.encode())
 
 

@@ -59,7 +59,9 @@ class Iam:
         if key is None or key.token != (headers["X-Amz-Security-Token"] or ""):
             raise Refusal("AuthFailure" if is_ec2 else "InvalidClientTokenId", status=401 if is_ec2 else 403)
         signed = {name: headers[name] for name in call.signature["headers"].split(";")}
-        copy = AWSRequest(call.request.method, f"https://{headers['Host']}{call.request.path}", signed, call.request.body)
+        copy = AWSRequest(
+            call.request.method, f"https://{headers['Host']}{call.request.path}", signed, call.request.body
+        )
         copy.context["timestamp"] = headers["X-Amz-Date"]
         signer = SigV4Auth(Credentials(call.signature["key"], key.secret), call.service, call.region)
         canonical = signer.canonical_request(copy)
@@ -120,9 +122,14 @@ class Iam:
             raise Refusal("NoSuchEntity", status=404)
         policy, resource = self.policy_of(Key("")), call.arguments.get("ResourceArns.member.1", "*")
         results = [
-            {"EvalActionName": one, "EvalDecision": "allowed" if is_allowed(policy, one, resource, {}) else "implicitDeny"}
+            {
+                "EvalActionName": one,
+                "EvalDecision": "allowed" if is_allowed(policy, one, resource, {}) else "implicitDeny",
+            }
             for one in call.values("ActionNames.member")
         ]
         first = int(call.arguments.get("Marker", 0))
         page = {"EvaluationResults": results[first : first + 20], "IsTruncated": len(results) > first + 20}
-        return xml_reply(call, {"SimulatePrincipalPolicyResult": page | ({"Marker": first + 20} if page["IsTruncated"] else {})})
+        return xml_reply(
+            call, {"SimulatePrincipalPolicyResult": page | ({"Marker": first + 20} if page["IsTruncated"] else {})}
+        )

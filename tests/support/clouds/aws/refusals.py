@@ -34,18 +34,27 @@ def check_launch(call: Call, settings: dict[str, Any], placement_groups: dict[st
     facts = INSTANCE_TYPES[flavor]
     subnet = call.ec2.get_subnet(given.get("SubnetId") or given["NetworkInterface.1.SubnetId"])
     offers = INSTANCE_TYPE_OFFERINGS["availability-zone"][call.region]
-    require(any((one["InstanceType"], one["Location"]) == (flavor, subnet.availability_zone) for one in offers), "Unsupported")
+    require(
+        any((one["InstanceType"], one["Location"]) == (flavor, subnet.availability_zone) for one in offers),
+        "Unsupported",
+    )
     image = call.ec2.describe_images(ami_ids=[given["ImageId"]])[0]
-    require(image.architecture in facts["ProcessorInfo"]["SupportedArchitectures"], "InvalidParameterValue", "Architecture")
+    require(
+        image.architecture in facts["ProcessorInfo"]["SupportedArchitectures"], "InvalidParameterValue", "Architecture"
+    )
     size = len(base64.b64decode(given.get("UserData", "")))
     require(size <= 16384, "InvalidParameterValue", f"User data is limited to 16384 bytes, and has {size}.")
     address = given.get("PrivateIpAddress") or given.get("NetworkInterface.1.PrivateIpAddress")
-    require(all((one.subnet_id, one.private_ip) != (subnet.id, address) for one in living(call)), "InvalidIPAddress.InUse")
+    require(
+        all((one.subnet_id, one.private_ip) != (subnet.id, address) for one in living(call)), "InvalidIPAddress.InUse"
+    )
     if group := given.get("Placement.GroupName"):
         require(group in placement_groups, "InvalidPlacementGroup.Unknown")
         require("cluster" in facts["PlacementGroupInfo"]["SupportedStrategies"], "InvalidParameterCombination")
     if given.get("InstanceMarketOptions.SpotOptions.InstanceInterruptionBehavior") == "stop":
-        require(given["InstanceMarketOptions.SpotOptions.SpotInstanceType"] == "persistent", "InvalidParameterCombination")
+        require(
+            given["InstanceMarketOptions.SpotOptions.SpotInstanceType"] == "persistent", "InvalidParameterCombination"
+        )
     require_room(call, flavor, "InstanceMarketOptions.MarketType" in given, settings)
 
 
@@ -69,12 +78,16 @@ def check(call: Call, settings: dict[str, Any], placement_groups: dict[str, Any]
         case "StartInstances" | "StopInstances":
             check_power(call, settings)
         case "AllocateAddress":
-            require(len(ec2.addresses) < (prices.DEFAULTS | settings["quotas"])[prices.ADDRESSES], "AddressLimitExceeded")
+            require(
+                len(ec2.addresses) < (prices.DEFAULTS | settings["quotas"])[prices.ADDRESSES], "AddressLimitExceeded"
+            )
         case "AssociateAddress":
             require(all(one.vpc_id in gateways for one in call.instances()), "Gateway.NotAttached")
             require(all(one.state != "pending" for one in call.instances()), "IncorrectInstanceState")
         case "ReleaseAddress":
-            held = [one for one in ec2.addresses if one.allocation_id == given.get("AllocationId") and one.association_id]
+            held = [
+                one for one in ec2.addresses if one.allocation_id == given.get("AllocationId") and one.association_id
+            ]
             require(not held, "InvalidIPAddress.InUse")
         case "AttachVolume":
             zone = ec2.get_volume(given["VolumeId"]).zone.name

@@ -79,7 +79,9 @@ class Aws(Front):
         return Call(request).action
 
     def failure(self, request: Request, status: int) -> Reply:
-        throttled = Refusal("RequestLimitExceeded", status=503) if Call(request).service == "ec2" else Refusal("Throttling")
+        throttled = (
+            Refusal("RequestLimitExceeded", status=503) if Call(request).service == "ec2" else Refusal("Throttling")
+        )
         return Call(request).refusal(throttled if status == 429 else Refusal("InternalError", status=status))
 
     def serve(self, request: Request) -> Reply:
@@ -179,6 +181,7 @@ class Aws(Front):
             self.spot_requests[instance.spot_instance_request_id] = {
                 "spotInstanceRequestId": instance.spot_instance_request_id,
                 "state": "active",
+                "status": {"code": "fulfilled"},
                 "type": given.get(options + "SpotInstanceType", "one-time"),
                 "instanceInterruptionBehavior": given.get(options + "InstanceInterruptionBehavior", "terminate"),
             }
@@ -286,7 +289,9 @@ class Aws(Front):
         with self.lock:
             if what == "add":
                 headers = Message()
-                headers["Authorization"] = f"AWS4-HMAC-SHA256 Credential=A/1/{REGION}/ec2/aws4_request, SignedHeaders=host, Signature=0"
+                headers["Authorization"] = (
+                    f"AWS4-HMAC-SHA256 Credential=A/1/{REGION}/ec2/aws4_request, SignedHeaders=host, Signature=0"
+                )
                 headers["Content-Type"] = "application/x-www-form-urlencoded"
                 body = urlencode(given | {"Version": "2016-11-15"}).encode()
                 return [self.carry_out(Call(Request("POST", "/", headers, body, ""))).body.decode()]

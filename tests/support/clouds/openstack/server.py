@@ -31,6 +31,12 @@ NETWORK_KINDS = {
 }
 
 
+def has_storage() -> bool:
+    """Cinder's scheduler hears of it some time after both have started."""
+    admin = login_of("admin")
+    return bool(admin.call("GET", "volumev3", f"/v3/{admin.project}/scheduler-stats/get_pools")["pools"])
+
+
 class OpenStack(Front):
     def __init__(self) -> None:
         super().__init__({})
@@ -44,7 +50,7 @@ class OpenStack(Front):
         script = Path(__file__).with_name("image.sh")
         command = ["unshare", "--mount", "--pid", "--fork", "--kill-child", "bash", str(script), "run", str(copy)]
         services = subprocess.Popen(command, env=os.environ | {"STAND_IN_PORT": sys.argv[1]})
-        while not (copy / "disk/srv/cloud/ready").exists():
+        while not (copy / "disk/srv/cloud/ready").exists() or not has_storage():
             if services.poll() is not None:
                 raise RuntimeError("OpenStack did not start.")
             time.sleep(0.5)
@@ -107,7 +113,17 @@ class OpenStack(Front):
         flavor = lab.call("GET", "compute", "/v2.1/flavors")["flavors"][0]["id"]
         image = lab.call("GET", "image", "/v2/images?name=Rocky-9")["images"][0]["id"]
         network = lab.call("GET", "network", "/v2.0/networks?router:external=false")["networks"][0]["id"]
-        return [lab.add("compute", "/v2.1", "server", name="other", flavorRef=flavor, imageRef=image, networks=[{"uuid": network}])]
+        return [
+            lab.add(
+                "compute",
+                "/v2.1",
+                "server",
+                name="other",
+                flavorRef=flavor,
+                imageRef=image,
+                networks=[{"uuid": network}],
+            )
+        ]
 
     def steer(self, what: str, given: Any) -> object:
         if what == "hypervisor":
@@ -125,7 +141,9 @@ class OpenStack(Front):
     def report(self) -> list[dict[str, Any]]:
         lab = login_of("lab")
         servers: list[Any] = []
-        while page := lab.call("GET", "compute", "/v2.1/servers/detail" + (f"?marker={servers[-1]['id']}" if servers else ""))["servers"]:
+        while page := lab.call(
+            "GET", "compute", "/v2.1/servers/detail" + (f"?marker={servers[-1]['id']}" if servers else "")
+        )["servers"]:
             servers += page
         volumes = lab.call("GET", "volumev3", f"/v3/{lab.project}/volumes/detail")["volumes"]
         made = {
@@ -133,7 +151,9 @@ class OpenStack(Front):
             "volume": [one for one in volumes if one["bootable"] != "true"],
             "disk": [one for one in volumes if one["bootable"] == "true"],
             "image": lab.call("GET", "image", f"/v2/images?owner={lab.project}")["images"],
-            "credential": lab.call("GET", "identity", f"/v3/users/{lab.user}/application_credentials")["application_credentials"],
+            "credential": lab.call("GET", "identity", f"/v3/users/{lab.user}/application_credentials")[
+                "application_credentials"
+            ],
         }
         for kind, path in NETWORK_KINDS.items():
             made[kind] = lab.call("GET", "network", f"/v2.0/{path}?project_id={lab.project}")[path.replace("-", "_")]

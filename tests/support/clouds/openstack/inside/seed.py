@@ -24,14 +24,18 @@ class Login:
         self.token = ""
         named = {"name": name, "domain": {"id": "default"}}
         identity = {"methods": ["password"], "password": {"user": named | {"password": name}}}
-        answer = self.call("POST", "identity", "/v3/auth/tokens", {"auth": {"identity": identity, "scope": {"project": named}}})
+        answer = self.call(
+            "POST", "identity", "/v3/auth/tokens", {"auth": {"identity": identity, "scope": {"project": named}}}
+        )
         self.user, self.project = answer["token"]["user"]["id"], answer["token"]["project"]["id"]
 
     def call(self, method: str, service: str, path: str, body: object = None) -> Any:
         connection = http.client.HTTPConnection("127.0.0.1", SERVICES[service][0])
         kind = "application/octet-stream" if isinstance(body, bytes) else "application/json"
         data = body if isinstance(body, bytes) or body is None else json.dumps(body)
-        connection.request(method, path, data, {"Content-Type": kind} | ({"X-Auth-Token": self.token} if self.token else {}))
+        connection.request(
+            method, path, data, {"Content-Type": kind} | ({"X-Auth-Token": self.token} if self.token else {})
+        )
         reply = connection.getresponse()
         text = reply.read()
         connection.close()
@@ -54,7 +58,9 @@ def add_catalog(admin: Login) -> None:
             places["internal"] = "http://127.0.0.1"
         for interface, host in places.items():
             url = f"{host}:{port}{path}"
-            admin.add("identity", "/v3", "endpoint", service_id=service, interface=interface, region_id="RegionOne", url=url)
+            admin.add(
+                "identity", "/v3", "endpoint", service_id=service, interface=interface, region_id="RegionOne", url=url
+            )
     roles = {role["name"]: role["id"] for role in admin.call("GET", "identity", "/v3/roles")["roles"]}
     for name, role in (("lab", "member"), ("guest", "reader")):
         project = admin.add("identity", "/v3", "project", name=name, domain_id="default")
@@ -73,7 +79,16 @@ def add_offers(admin: Login) -> None:
         admin.call("PUT", "image", f"/v2/images/{image}/file", bytes(1 << 16))
     network = admin.add("network", "/v2.0", "network", name="public", **{"router:external": True})
     pool = [{"start": "203.0.113.10", "end": "203.0.113.19"}]
-    admin.add("network", "/v2.0", "subnet", network_id=network, cidr="203.0.113.0/24", ip_version=4, enable_dhcp=False, allocation_pools=pool)
+    admin.add(
+        "network",
+        "/v2.0",
+        "subnet",
+        network_id=network,
+        cidr="203.0.113.0/24",
+        ip_version=4,
+        enable_dhcp=False,
+        allocation_pools=pool,
+    )
 
 
 if __name__ == "__main__":

@@ -50,22 +50,22 @@ END
 }
 
 configure_all() {
-  printf '%s\n' [identity] password_hash_rounds=4 [cache] enabled=true backend=dogpile.cache.memory | configure keystone identity
-  printf '%s\n' bind_host=127.0.0.1 workers=0 [paste_deploy] flavor=keystone \
-    [glance_store] stores=file default_store=file filesystem_store_datadir=$HOME/images | configure glance image glance-api
-  printf '%s\n' [placement_database] connection=$database/placement | configure placement placement
+  printf '%s\n' '[identity]' password_hash_rounds=4 '[cache]' enabled=true backend=dogpile.cache.memory | configure keystone identity
+  printf '%s\n' bind_host=127.0.0.1 workers=0 '[paste_deploy]' flavor=keystone \
+    '[glance_store]' stores=file default_store=file filesystem_store_datadir=$HOME/images | configure glance image glance-api
+  printf '%s\n' '[placement_database]' connection=$database/placement | configure placement placement
   # Its lists have two entries a page.
   printf '%s\n' compute_driver=stand_in.Hypervisor enabled_apis=osapi_compute osapi_compute_listen=127.0.0.1 \
-    osapi_compute_workers=1 block_device_allocate_retries_interval=1 [api] max_limit=2 [api_database] connection=$database/nova_api \
-    [conductor] workers=1 [scheduler] workers=1 [vnc] enabled=false [glance] valid_interfaces=internal \
-    [cinder] catalog_info=volumev3::internalURL [placement] "$login" [neutron] "$login" | configure nova compute
+    osapi_compute_workers=1 block_device_allocate_retries_interval=1 '[api]' max_limit=2 '[api_database]' connection=$database/nova_api \
+    '[conductor]' workers=1 '[scheduler]' workers=1 '[vnc]' enabled=false '[glance]' valid_interfaces=internal \
+    '[cinder]' catalog_info=volumev3::internalURL '[placement]' "$login" '[neutron]' "$login" | configure nova compute
   printf '%s\n' core_plugin=ml2 service_plugins=router bind_host=127.0.0.1 api_workers=0 rpc_workers=0 \
     rpc_state_report_workers=0 dhcp_agent_notification=false router_auto_schedule=false notify_nova_on_port_status_changes=false \
-    [nova] "$login" endpoint_type=internal [ml2] type_drivers=local tenant_network_types=local mechanism_drivers=stand_in \
+    '[nova]' "$login" endpoint_type=internal '[ml2]' type_drivers=local tenant_network_types=local mechanism_drivers=stand_in \
     extension_drivers=port_security | configure neutron network
   printf '%s\n' osapi_volume_listen=127.0.0.1 osapi_volume_workers=1 enabled_backends=records \
-    glance_api_servers=http://127.0.0.1:9292 [nova] "$login" interface=internal \
-    [records] volume_driver=storage.Records | configure cinder volumev3
+    glance_api_servers=http://127.0.0.1:9292 '[nova]' "$login" interface=internal \
+    '[records]' volume_driver=storage.Records | configure cinder volumev3
   ln -s /mnt/hypervisor.py /usr/lib/python3/dist-packages/nova/virt/stand_in.py
   echo 127.0.0.1 localhost >/etc/hosts
 }

@@ -20,5 +20,10 @@ class Records(driver.VolumeDriver):
         return {"driver_volume_type": "iscsi", "data": {"volume": volume.id}}
 
     def get_volume_stats(self, refresh: bool = False) -> dict[str, Any]:
-        names = {"volume_backend_name": "records", "vendor_name": "none", "driver_version": "1", "storage_protocol": "iSCSI"}
+        names = {
+            "volume_backend_name": "records",
+            "vendor_name": "none",
+            "driver_version": "1",
+            "storage_protocol": "iSCSI",
+        }
         return {**names, "total_capacity_gb": 100000, "free_capacity_gb": 100000, "reserved_percentage": 0}
