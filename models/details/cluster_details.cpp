@@ -49,7 +49,7 @@ Figure spendingFigure(const slurm::queries::PowerSaving& month)
     if (month.forecast) {
         figure.notes << "heading for " + money(*month.forecast);
     }
-    figure.notes << money(month.saved) + " saved";
+    figure.notes << "saved " + money(month.saved);
     figure.link = {.title = "Show the nodes that are on and off", .view = "nodes"};
     return figure;
 }

@@ -27,6 +27,10 @@ void applyHpcHints(Module& module)
 {
     QJsonArray hints = hpcHints()["inputs"].toArray();
     for (const QJsonValue hint : descriptionOfProvider(module.provider).value("inputs").toArray()) {
+        const auto isSame = [&](const QJsonValue& usual) { return usual["name"] == hint["name"]; };
+        if (const auto usual = std::find_if(hints.begin(), hints.end(), isSame); usual != hints.end()) {
+            hints.erase(usual);
+        }
         hints << hint;
     }
     applyHints(hints, module);

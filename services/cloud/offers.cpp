@@ -56,6 +56,11 @@ QList<Flavor> Project::flavors(const QString& region)
     attempt("Prices and GPUs are not known.", [&] { m_adapter->addGpusAndPrices(region, all); });
     attempt("The quota is not known.", [&] { addQuotaLeft(region, all); });
     sortByName(all);
+    // The sizes of one family, such as m1.small and m1.large, go from small to large.
+    std::ranges::stable_sort(all, [](const Flavor& a, const Flavor& b) {
+        const int order = compareNaturally(a.name.section('.', 0, 0), b.name.section('.', 0, 0));
+        return order != 0 ? order < 0 : a.vcpus < b.vcpus;
+    });
     return all;
 }
 

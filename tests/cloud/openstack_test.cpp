@@ -1,6 +1,7 @@
 #include "services/core/files.h"
 #include "tests/support/cloud_stand_in.h"
 #include "tests/support/elastic.h"
+#include "tests/support/forms.h"
 #include "tests/support/suites.h"
 
 namespace hpcdeck {
@@ -84,11 +85,25 @@ private Q_SLOTS:
         m_cloud.fail({{"call", "flavors"}, {"status", 429}, {"times", 2}});
         const QJsonValue flavors = json({"cloud", "flavors", "prod", "--region", "RegionOne"});
         QCOMPARE(each(flavors, "name"),
-                 QStringList({"g1.large", "m1.large", "m1.medium", "m1.small", "v1.small"}));
+                 QStringList({"g1.large", "m1.small", "m1.medium", "m1.large", "v1.small"}));
         QCOMPARE(each(flavors, "gpus"), QStringList({"2", "0", "0", "0", "0"}));
         // Nova's usual quota is 10 instances, 20 vCPUs and 50 GiB.
-        QCOMPARE(each(flavors, "available"), QStringList({"3", "5", "6", "10", "10"}));
+        QCOMPARE(each(flavors, "available"), QStringList({"3", "10", "6", "5", "10"}));
         QCOMPARE(QJsonValue(json({"cloud", "images", "prod", "--region", "RegionOne"})).toArray().size(), 4);
+    }
+
+    void theWizardProposesWhatDependsOnTheSite()
+    {
+        FormDriver driver(m_box.services());
+        driver.form.startNew("openstack");
+        driver.form.setAccount("prod");
+        driver.settle();
+        driver.type("region", "RegionOne");
+        QVERIFY(eventually([&] { return driver.row("head_flavor").text == "m1.medium"; }, 60));
+        QCOMPARE(driver.row("external_network").choices, QStringList("public"));
+        QCOMPARE(driver.row("external_network").text, "public");
+        QCOMPARE(driver.problem("image"), "");
+        QVERIFY(!driver.ids(forms::FormRow::Kind::Text).contains("project_id"));
     }
 
     void badInputIsNamedBeforeAnythingIsMade()

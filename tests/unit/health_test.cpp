@@ -38,6 +38,12 @@ private Q_SLOTS:
         VERIFY_HAS(findings[1].evidence, "set by root");
     }
 
+    void aNodeThatIsOffHasNoLoad()
+    {
+        QCOMPARE(snapshotOf(nodeText("n1", {"State=IDLE", "CPULoad=3"}))->node("n1")->load, 3.0);
+        QVERIFY(!snapshotOf(nodeText("n1", {"State=IDLE+POWERED_DOWN", "CPULoad=3"}))->node("n1")->load);
+    }
+
     void findsEachKind()
     {
         const auto kindWith = [](const QByteArrayList& lines, const QByteArray& jobs = {},

@@ -18,6 +18,10 @@ Tone jobTone(const slurm::Job& job, const slurm::Snapshot& snapshot)
     if (job.isPending()) {
         return slurm::whyWaiting(job, snapshot).isHopeless ? Tone::Bad : Tone::Muted;
     }
+    // It waits for its nodes to start.
+    if (job.state == u"CONFIGURING") {
+        return Tone::Muted;
+    }
     return job.state == u"RUNNING" ? Tone::Busy : Tone::Warning;
 }
 
@@ -71,6 +75,9 @@ QList<JobTable::Column> jobColumns(const slurm::SharedSnapshot& snapshot)
         return seconds ? Cell{job.timeLimit, *seconds} : Cell{"none", 1e12};
     };
     const auto whereOrWhy = [snapshot](const Job& job) {
+        if (job.state == u"CONFIGURING") {
+            return Cell{"starting " + job.nodeList};
+        }
         return Cell{job.isPending() ? slurm::whyWaiting(job, *snapshot).text : job.nodeList};
     };
     return {

@@ -161,7 +161,7 @@ void AwsAdapter::release(const Resource& resource)
         order("DetachInternetGateway", {{"InternetGatewayId", resource.id}, {"VpcId", resource.path}});
     } else if (resource.type == "aws_iam_instance_profile") {
         order("RemoveRoleFromInstanceProfile",
-              {{"InstanceProfileName", resource.id}, {"RoleName", resource.id}});
+              {{"InstanceProfileName", resource.id}, {"RoleName", resource.id.section('-', 0, -2)}});
     } else if (resource.type == "aws_iam_role") {
         order("DeleteRolePolicy", {{"RoleName", resource.id}, {"PolicyName", "switch-nodes"}});
     }

@@ -116,6 +116,10 @@ public:
         }
         countCpus(node);
         countGpus(node);
+        // Slurm keeps the last load of a node that is off.
+        if (node.isAsleep()) {
+            node.load.reset();
+        }
         return node;
     }
 

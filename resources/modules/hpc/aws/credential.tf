@@ -42,8 +42,9 @@ resource "aws_iam_role_policy" "head" {
   })
 }
 
+# Its name is its id, which must differ from the role's.
 resource "aws_iam_instance_profile" "head" {
-  name = var.deployment_id
+  name = "${var.deployment_id}-head"
   path = "/hpc/"
   role = aws_iam_role.head.name
   tags = local.tags

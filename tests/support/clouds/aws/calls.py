@@ -36,7 +36,9 @@ class Call:
         self.arguments: dict[str, Any] = (
             json.loads(request.body) if self.is_json else dict(parse_qsl(request.body.decode()))
         )
-        self.action: str = request.headers["X-Amz-Target"].split(".")[-1] if self.is_json else self.arguments["Action"]
+        self.action: str = (
+            request.headers["X-Amz-Target"].split(".")[-1] if self.is_json else self.arguments.get("Action", "")
+        )
 
     @property
     def ec2(self) -> Any:

@@ -116,6 +116,9 @@ class Iam:
     def answer(self, call: Call) -> Reply | None:
         if call.action == "GetCallerIdentity":
             return xml_reply(call, {"GetCallerIdentityResult": {"Arn": USER, "Account": ACCOUNT, "UserId": "AIDA1"}})
+        profile = self.backend.instance_profiles.get(call.arguments.get("InstanceProfileName"))
+        if call.action == "RemoveRoleFromInstanceProfile" and not (profile and profile.roles):
+            raise Refusal("NoSuchEntity", status=404)
         if call.action != "SimulatePrincipalPolicy":
             return None
         if call.arguments["PolicySourceArn"] != USER:
