@@ -172,18 +172,21 @@ PriceList Project::pricesFor(const store::ClusterSpec& spec, const QJsonObject& 
     }
 
     const auto addMachines = [&](const store::NodeGroup& group, qsizetype count) {
-        QList<Flavor> one{flavorOf(group, spec)};
+        // A flavor that is retired needs a price of the operator's.
+        QList<Flavor> one = m_adapter->flavors(spec.region);
+        one.removeIf([&](const Flavor& flavor) { return flavor.name != group.flavor; });
         if (group.pricePerHour <= 0) {
+            one = {flavorOf(group, spec)};
             m_adapter->addGpusAndPrices(spec.region, one);
             prices.flavors[group.flavor].on = perHour(requirePrice(one.first().price, group.flavor));
         }
-        if (const int size = bootVolumeGb(group, one.first()); size > 0) {
+        if (const int size = bootVolumeGb(group, one.value(0)); size > 0) {
             prices.fixed += perHour(priceOfVolume(spec.region, size * static_cast<int>(count)));
         }
         // How full the disk is cannot be known here, so all of it counts.
         if (group.elastic > 0 && !m_cloud.priceOfDiskWhileOff.isEmpty()) {
             const Price ofGb = m_adapter->priceOf(spec.region, m_cloud.priceOfDiskWhileOff).value_or(Price());
-            prices.flavors[group.flavor].off = ofGb.perHour * one.first().diskGb;
+            prices.flavors[group.flavor].off = ofGb.perHour * one.value(0).diskGb;
         }
     };
     addMachines(spec.head, 1);

@@ -132,12 +132,12 @@ QString checkCloudOrder(CloudOrder order, const store::ClusterSpec& before, Oper
         return {};
     }
     progress.step("Checking the account and its quota");
-    project->requireUsable();
-    if (order.isFromInputs) {
-        proposeMissingValues(*project, order, before, operation);
-        order = CloudOrder::of(cluster);
-    }
     try {
+        project->requireUsable();
+        if (order.isFromInputs) {
+            proposeMissingValues(*project, order, before, operation);
+            order = CloudOrder::of(cluster);
+        }
         project->requireRoomFor(order.spec,
                                 order.inputs["deployment_id"].toString(cluster.deployment.resourceId),
                                 cluster.deployment.homeFrom);

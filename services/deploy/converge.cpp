@@ -207,11 +207,11 @@ private:
             // The review may have taken hours.
             requireOwnEntries(m_operation);
         }
+        wakeWhileHeadCan(m_before, m_operation);
         // Without a volume, the queue goes with the head.
         const bool losesQueue = m_losses.head && !m_before.deployment.isHomeOnVolume();
         const QStringList leaving = losesQueue ? QStringList() : m_losses.nodes;
         emptyNodes(leaving, reasonOfRemoval, m_review.busyNodes, m_before, m_operation);
-        wakeWhileHeadCan(m_before, m_operation);
         m_what.nodes = m_losses.nodes + m_awaited;
         m_operation.begin(m_what);
         takeLocalHome();
