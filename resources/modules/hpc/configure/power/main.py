@@ -81,7 +81,7 @@ def settle() -> None:
     wait_until(
         lambda: STATUS.exists() and json.loads(STATUS.read_text())["settled_at"] > asked,
         300,
-        lambda: f"hpc-power does not get its work done. Read {LOG} on the head.",
+        lambda: f"hpc-power does not get its work done. {LOG} on the head ends: {Path(LOG).read_text()[-300:]}",
     )
 
 

@@ -156,4 +156,9 @@ def set_options(options: dict[str, str]) -> None:
             return
         except SlurmError:
             logging.info("This Slurm reads SuspendExcNodes only with the rest of slurm.conf.")
-    run("scontrol", "reconfigure")
+    try:
+        run("scontrol", "reconfigure")
+    except SlurmError as error:
+        # A slow controller has the order all the same, and would be given it again without end.
+        if "timed out" not in str(error):
+            raise
