@@ -1,6 +1,7 @@
 #include "services/deploy/operation.h"
 
 #include "services/backup/standing.h"
+#include "services/catalog/provider_names.h"
 #include "services/catalog/root.h"
 #include "services/catalog/secrecy.h"
 #include "services/cloud/accounts.h"
@@ -219,6 +220,12 @@ std::shared_ptr<const tofu::Tofu> Operation::tofu()
     if (!deployment.account.isEmpty()) {
         const QStringList clouds = cluster::kindOf(cluster).clouds(cluster);
         cloud::exportAccounts(vault(), clouds, deployment.account, environment);
+    }
+    // An import looks in the provider's own region.
+    const QString regionVariable =
+        catalog::descriptionOfProvider(cluster.provider).value("region_variable").toString();
+    if (!regionVariable.isEmpty() && !deployment.spec.region.isEmpty()) {
+        environment.insert(regionVariable, deployment.spec.region);
     }
     if (deployment.encrypted) {
         exportPassphrase(environment);

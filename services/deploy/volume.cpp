@@ -21,7 +21,9 @@ bool doesToVolume(Change::Action action, const QList<Change>& changes, const Clu
 
 void requireVolumeStays(const QList<Change>& changes, const Cluster& before, const Cluster& after)
 {
+    // A new cluster may be importing a kept one.
     if (doesToVolume(Change::Action::Replace, changes, before) ||
+        doesToVolume(Change::Action::Replace, changes, after) ||
         doesToVolume(Change::Action::Destroy, changes, before)) {
         throw Error::input("This is refused: its plan would delete the volume with /home.", {},
                            "Nothing has changed. Leave the inputs that say where it is as they were. Only "

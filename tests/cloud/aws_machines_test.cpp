@@ -34,9 +34,9 @@ private Q_SLOTS:
         awaitJobState("c", "1", "RUNNING", 900);
         QCOMPARE(asRoot("c", "for _ in 1 2 3; do curl -fsS 198.51.100.1/peer; echo; done | uniq", spotNode),
                  "192.168.100.50");
-        const QString through =
-            "ip route add %1 via 192.168.100.%2 metric 1; curl -sm 9 -o /dev/null -w '%{http_code}' %1/peer; "
-            "ip route del %1 metric 1";
+        const QString through = "ip route add %1 via 192.168.100.%2 metric 1; curl -sm 9 -o /dev/null -w "
+                                "'%{http_code}' %1/peer || true; "
+                                "ip route del %1 metric 1";
         QCOMPARE(asRoot("c", through.arg("198.51.100.1", "1"), spotNode), "000");
         QCOMPARE(asRoot("c", through.arg("169.254.169.254", "1"), spotNode), "401");
         // That would be the head's role.

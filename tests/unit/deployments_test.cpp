@@ -7,6 +7,7 @@
 #include "services/deploy/losses.h"
 #include "services/deploy/node_resources.h"
 #include "services/deploy/plan_facts.h"
+#include "services/deploy/volume.h"
 #include "services/store/places.h"
 #include "services/tofu/address.h"
 #include "services/workflows/shell.h"
@@ -74,6 +75,19 @@ private Q_SLOTS:
         QVERIFY(!cluster::kindOf(cluster).isBilled(cluster));
         cluster.deployment.resources << "module.main.google_compute_instance.a[0]";
         QVERIFY(cluster::kindOf(cluster).isBilled(cluster));
+    }
+
+    void aPlanThatWouldReplaceAKeptHomeIsRefused()
+    {
+        Cluster planned;
+        planned.deployment.moduleCall = "hpc";
+        planned.deployment.spec.homeSizeGb = 10;
+        planned.deployment.manifest = {{"addresses", QJsonObject{{"volume", "disk.home"}}}};
+        const auto check = [&](Change::Action action) {
+            deploy::requireVolumeStays({{"module.hpc.disk.home", action}}, Cluster(), planned);
+        };
+        check(Change::Action::Add);
+        VERIFY_HAS(errorOf([&] { check(Change::Action::Replace); }).text(), "would delete the volume");
     }
 
     void theResourcesNameOnlyRegisteredProviders()
