@@ -21,10 +21,14 @@ bool doesToVolume(Change::Action action, const QList<Change>& changes, const Clu
 
 void requireVolumeStays(const QList<Change>& changes, const Cluster& before, const Cluster& after)
 {
+    // One that a first create has only begun is empty, and OpenTofu makes it again.
+    const bool isEmpty = before.pending.work == Work::Create && before.access.host.isEmpty() &&
+                         after.deployment.homeFrom.isEmpty();
     // A new cluster may be importing a kept one.
-    if (doesToVolume(Change::Action::Replace, changes, before) ||
-        doesToVolume(Change::Action::Replace, changes, after) ||
-        doesToVolume(Change::Action::Destroy, changes, before)) {
+    const bool isDeleted = doesToVolume(Change::Action::Replace, changes, before) ||
+                           doesToVolume(Change::Action::Destroy, changes, before) ||
+                           doesToVolume(Change::Action::Replace, changes, after);
+    if (isDeleted && !isEmpty) {
         throw Error::input("This is refused: its plan would delete the volume with /home.", {},
                            "Nothing has changed. Leave the inputs that say where it is as they were. Only "
                            "`hpcdeck destroy` deletes it.");

@@ -77,7 +77,7 @@ private Q_SLOTS:
         QVERIFY(cluster::kindOf(cluster).isBilled(cluster));
     }
 
-    void aPlanThatWouldReplaceAKeptHomeIsRefused()
+    void onlyAnEmptyVolumeMayBeReplaced()
     {
         Cluster planned;
         planned.deployment.moduleCall = "hpc";
@@ -88,6 +88,15 @@ private Q_SLOTS:
         };
         check(Change::Action::Add);
         VERIFY_HAS(errorOf([&] { check(Change::Action::Replace); }).text(), "would delete the volume");
+
+        // An empty one, whose making was stopped.
+        planned.pending.work = Work::Create;
+        const auto recover = [&] {
+            deploy::requireVolumeStays({{"module.hpc.disk.home", Change::Action::Replace}}, planned, planned);
+        };
+        QVERIFY(succeeds(recover));
+        planned.deployment.homeFrom = "kept";
+        QVERIFY(!succeeds(recover));
     }
 
     void theResourcesNameOnlyRegisteredProviders()

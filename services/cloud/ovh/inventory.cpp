@@ -28,11 +28,34 @@ Resource resourceOf(const QString& type, const QString& folder, const QJsonValue
             .sizeGb = ordered["size"].toInt()};
 }
 
+// They belong to the account, and to no project. Keys that may not list them have made none.
+QList<Resource> credentialsOf(OvhClient& client)
+{
+    const QString clients = "/me/api/oauth2/client";
+    const QString policies = "/v2/iam/policy";
+    QList<Resource> all;
+    try {
+        for (const QJsonValue id : client.list(clients)) {
+            const QString path = clients + '/' + QUrl::toPercentEncoding(id.toString());
+            all << Resource{"ovh_me_api_oauth2_client", client.find(path)["name"].toString(), id.toString(),
+                            path};
+        }
+        for (const QJsonValue policy : client.list(policies)) {
+            all << resourceOf("ovh_iam_policy", policies, policy);
+        }
+    } catch (const Error& error) {
+        if (error.topic() != Error::Topic::Permission) {
+            throw;
+        }
+    }
+    return all;
+}
+
 } // namespace
 
 QList<Resource> OvhAdapter::resources()
 {
-    QList<Resource> all;
+    QList<Resource> all = credentialsOf(m_client);
     const auto take = [&](const QString& type, const QString& path) {
         const QJsonArray items = m_client.list(path);
         for (const QJsonValue item : items) {

@@ -32,6 +32,10 @@ def answer(project: Project, method, path, given):
     folder, _, own_id = path.rpartition("/")
     if method == "POST":
         return create_client(project, given) if path == CLIENTS else create_policy(project, given)
+    if path == CLIENTS:
+        return [client.id for client in project.all("oauth_client")]
+    if path == POLICIES:
+        return [policy.facts["order"] for policy in project.all("iam_policy")]
     kind = "oauth_client" if folder == CLIENTS else "iam_policy"
     resource = project.find(kind, own_id)
     if method == "DELETE":
