@@ -79,7 +79,7 @@ private Q_SLOTS:
                                              {"hpcdeck rotate --yes lab l", "lab"},
                                              {"hpcdeck create ", ""},
                                              {"hpcdeck create a --pl", "--plan-only"},
-                                             {"hpcdeck create a --provider ", "local ovh"},
+                                             {"hpcdeck create a --provider ", "local ovh aws openstack"},
                                              {"hpcdeck module inputs m", "magic-castle"},
                                              {"hpcdeck ssh lab -- ", ""}}) {
             QCOMPARE(completedInBash(line), expected);
