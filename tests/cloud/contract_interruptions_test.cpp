@@ -44,11 +44,17 @@ class ContractInterruptionsTest : public QObject {
     {
         const QString log = m_box.path("run.log");
         Server running(command, log);
-        bool isReached = false;
+        // An order of the run before it may still come in.
+        const auto isReached = [&] { return hasNewOrder() && readFile(log).contains("Applying"); };
+        const qsizetype awaited = m_awaited.size();
         waitUntil(
-            "an order comes", [&] { return (isReached = hasNewOrder()) || running.exitCode(); }, 900);
-        QVERIFY2(isReached || hasNewOrder(),
-                 qPrintable("It ended before " + m_awaited.join(", ") + ".\n" + readText(log).right(900)));
+            "an order comes", [&] { return isReached() || running.exitCode(); }, 900);
+        if (running.exitCode()) {
+            hasNewOrder();
+            QVERIFY2(m_awaited.size() < awaited, qPrintable("It ended before " + m_awaited.join(", ") +
+                                                            ".\n" + readText(log).right(900)));
+            return;
+        }
         if (signal == SIGKILL) {
             QCOMPARE(kill(readText(deploy::runFolderOf("c") + "/apply.pid").toInt(), SIGKILL), 0);
         } else if (signal == SIGINT) {
