@@ -7,7 +7,7 @@ source resources/scripts/tools.sh
 product_packages=(
   g++ cmake ninja-build ccache pkg-config git ca-certificates
   qt6-base-dev qt6-svg-dev libqt6sql6-sqlite qt6-qpa-plugins libgl-dev qtkeychain-qt6-dev
-  libssh-dev libcli11-dev libyaml-cpp-dev fonts-dejavu-core
+  libssh-dev libssl-dev libcli11-dev libyaml-cpp-dev fonts-dejavu-core
   openssh-client mmdebstrap debian-archive-keyring uidmap iproute2 socat gpg curl
 )
 packaging_packages=(dpkg-dev file)
@@ -57,12 +57,16 @@ set_up() {
   mirror_providers
 }
 
-# moto, and the providers of AWS and OpenStack, where `tofu init` finds them. They have a folder of their own, as they
-# bring a Python.
+# moto, Kubernetes, and the clouds' providers where `tofu init` finds them. They have a folder of their own, as they
+# bring a Python. Arguments are further packages of conda-forge.
 install_clouds_for_tests() {
   local tools=$cache/test-tools registry folder version=3.4.0 name=terraform-provider-openstack
-  [ -x "$tools/bin/moto_server" ] || install_from_conda_forge 'moto=5.1' flask flask-cors 'terraform-provider-aws=6.46' ||
-    give_up "The tests need moto and AWS's provider from conda-forge. Put micromamba, mamba or conda on PATH."
+  local packages=('moto=5.1' flask flask-cors etcd kubernetes-{server,client}'=1.34')
+  packages+=(terraform-provider-{'aws=6.46','azurerm=3.62.1','google=7.33','helm=2.17','kubernetes=2.38'})
+  packages+=(terraform-provider-{archive,external,http,kubectl,local,null,time} "$@")
+  [ "$(cat "$tools/wanted" 2>/dev/null)" = "${packages[*]}" ] || install_from_conda_forge "${packages[@]}" ||
+    give_up "The tests need moto, Kubernetes and providers from conda-forge. Put micromamba, mamba or conda on PATH."
+  echo "${packages[*]}" >"$tools/wanted"
   mirror_providers
 
   registry=$(dirname "$(compgen -G "$cache/providers/*/hashicorp" | head -n 1)")

@@ -12,7 +12,7 @@ target_compile_definitions(test_support PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_
 # One program per folder. Each file NAME_test.cpp in it holds one suite, which CTest runs as FOLDER.NAME.
 # Those that read ../shared are named shared_*, and are registered only where it exists.
 # Those that match `registered_elsewhere` are left to hpcdeck_on_cloud.
-set(registered_elsewhere "^(contract_.*|aws|aws_machines|openstack)$")
+set(registered_elsewhere "^(contract_.*|entry_.*|real_.*|aws|aws_machines|openstack)$")
 function(hpcdeck_suites folder)
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp" "${folder}/*.h")
   file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${folder}")
@@ -80,6 +80,12 @@ endforeach()
 hpcdeck_on_cloud(contract.aws_account aws aws light
   wrongKeysAreNamedAndNotShown eachMissingRightIsNamed theListsArePagedToTheirEndThroughThrottling)
 hpcdeck_on_cloud(long.aws_machines aws_machines aws virtual)
+hpcdeck_on_cloud(contract.entry_google entry_google google records)
+hpcdeck_on_cloud(contract.entry_kubernetes entry_kubernetes azure records)
+# These need other people's modules, in the folder that HPCDECK_TEST_SOURCES names.
+hpcdeck_on_cloud(cloud.hpcc real_hpcc azure records)
+hpcdeck_on_cloud(cloud.magic_castle real_magic_castle openstack light)
+hpcdeck_on_cloud(cloud.toolkit real_toolkit google records)
 unset(launcher)
 set(seconds 1500)
 hpcdeck_suites(long)

@@ -29,9 +29,9 @@ bool isRequired(const QString& names)
 
 QStringList consentNames()
 {
-    return {"replace-head",   "destroy-cloud",    "local-state",   "strays-deleted",
-            "forget-missing", "delete-leftovers", "cancel-jobs",   "show-secrets",
-            "clear-state",    "wipe-disks",       "missing-rights"};
+    return {"replace-head",   "destroy-cloud",    "local-state",    "strays-deleted",
+            "forget-missing", "delete-leftovers", "cancel-jobs",    "show-secrets",
+            "clear-state",    "wipe-disks",       "missing-rights", "lose-data"};
 }
 
 void addVerboseFlag(CLI::App& command)

@@ -52,7 +52,8 @@ void addCreate(const Subcommand& root)
             context.print(tables::changesTable(plan));
             return Done;
         }
-        Console::say(name + " is ready, after " + duration(context.console.elapsedSeconds()) + '.');
+        Console::say(workflows::createdNote(services.store.cluster(name)) + ", after " +
+                     duration(context.console.elapsedSeconds()) + '.');
         context.print(describeCluster(services.store.cluster(name), false));
         return Done;
     };

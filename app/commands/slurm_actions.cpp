@@ -1,9 +1,11 @@
 #include "app/commands/command.h"
 #include "models/tables/columns.h"
+#include "models/tables/record_tables.h"
 #include "services/cluster/login.h"
 #include "services/core/text.h"
 #include "services/slurm/host_list.h"
 #include "services/workflows/act.h"
+#include "services/workflows/pool.h"
 
 namespace hpcdeck::commands {
 namespace {
@@ -130,6 +132,11 @@ void addAction(const Subcommand& group, const slurm::ActionSet& set, const slurm
         }
         const Cluster cluster = context.services().store.cluster(name);
         workflows::requireSound(request, cluster);
+        if (workflows::switchesPool(request, cluster)) {
+            context.print(tables::changesTable(
+                workflows::switchPool(request, cluster, isDryRun, context.services(), context.console)));
+            return int(Done);
+        }
         slurm::Slurm slurm = cluster::connectTo(cluster, context.services(), context.console);
         return carryOut(workflows::propose(request, slurm, context.console), cluster, slurm, isDryRun,
                         context);

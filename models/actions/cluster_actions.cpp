@@ -2,6 +2,7 @@
 
 #include "models/actions/access_tasks.h"
 #include "models/actions/alert_tasks.h"
+#include "models/actions/entry_tasks.h"
 #include "models/actions/home_tasks.h"
 #include "models/actions/maintenance_tasks.h"
 
@@ -53,9 +54,11 @@ const QList<ClusterAction>& clusterActions()
          plainly(renewAndRevoke)},
         {"rotate", "Renew the password and all keys…", Ability::ManageAccess, Nothing,
          plainly(renewEverything)},
+        {"secret", "Renew a secret…", Ability::RenewSecrets, Nothing, plainly(renewSecret)},
         {"adduser", "Add a user…", Ability::ManageAccess, Nothing, plainly(addUser)},
         {"check", "Check the nodes from the inside", Ability::LogInAsAdmin, Nothing, plainly(checkNodes),
          true},
+        {"setuplog", "Show the log of its set-up", Ability::ShowSetUp, Nothing, plainly(showSetUp)},
         {"audit", "See who can get in", Ability::LogInAsAdmin, Nothing, plainly(audit)},
         {"undo", "Undo the last action…", Ability::Watch, Nothing, plainly(undoLast), true},
         {"pause", "Pause the rolling maintenance", Ability::PauseRoll, Nothing, plainly(pauseRoll)},
@@ -112,6 +115,9 @@ tasks::Task* startAboutFinding(fleet::Fleet& fleet, const QString& cluster, cons
     }
     if (link.action == "unacknowledge") {
         return withdrawAcknowledgement(fleet, cluster, link.argument, link.targets);
+    }
+    if (link.action == "component log") {
+        return showLogOfComponent(fleet, cluster, link.argument);
     }
     if (link.action == "restart") {
         return restart(fleet, cluster, link.argument, link.targets);

@@ -8,6 +8,7 @@
 #include "services/maintenance/run.h"
 #include "services/slurm/host_list.h"
 #include "services/workflows/act.h"
+#include "services/workflows/pool.h"
 
 #include <QDir>
 
@@ -81,11 +82,18 @@ tasks::Task* act(fleet::Fleet& fleet, const QString& name, const slurm::ActionSe
 {
     const workflows::ActionRequest request{
         &set, spec.verb, spec.makesTarget ? QStringList(values["name"].trimmed()) : targets, values};
+    const QString title = spec.label() + ' ' + set.describe(request.targets);
+    if (workflows::switchesPool(request, fleet.summary(name).value_or(fleet::Summary()).cluster)) {
+        return operate(fleet, name, title, [name, request, title](Services& services, Progress& progress) {
+            workflows::switchPool(request, services.store.cluster(name), false, services, progress);
+            return Result{title + ": done."};
+        });
+    }
     // The action is made inside the task, so that what is wrong with it shows there.
     const auto propose = [request](const Cluster&, slurm::Slurm& slurm, Services&, Progress& progress) {
         return workflows::propose(request, slurm, progress);
     };
-    return proposeAndAct(fleet, name, spec.label() + ' ' + set.describe(request.targets), propose);
+    return proposeAndAct(fleet, name, title, propose);
 }
 
 tasks::Task* undo(fleet::Fleet& fleet, const QString& name, qint64 entry)

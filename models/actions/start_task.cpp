@@ -41,7 +41,7 @@ tasks::Task* create(fleet::Fleet& fleet, const workflows::CreateRequest& request
                    [request, draft](Services& services, Progress& progress) {
                        workflows::create(request, services, progress);
                        deploy::discardDraft(services, draft);
-                       return Result{request.name + " is ready."};
+                       return Result{workflows::createdNote(services.store.cluster(request.name)) + '.'};
                    });
 }
 
@@ -128,7 +128,7 @@ tasks::Task* start(fleet::Fleet& fleet, const QString& name, Agreement agreement
                    [name, agreement](Services& services, Progress& progress) {
                        if (agreement == Agreement::ToAsk) {
                            progress.require({.title = "Start " + name + '?',
-                                             .detail = "Its nodes boot, and its queue goes on."});
+                                             .detail = "It runs again, and goes on with its queue."});
                        }
                        workflows::start(name, services, progress);
                        return Result{name + " is ready."};

@@ -120,7 +120,9 @@ QString ageOf(const fleet::Watch* watch)
 QString stalenessOf(const fleet::Summary& summary, const fleet::Watch* watch)
 {
     if (summary.isResting()) {
-        return "It is stopped. /home and the queue are kept until you start it.";
+        return summary.can(cluster::Ability::ListComponents)
+                   ? "It is stopped. Its data is kept until you start it."
+                   : "It is stopped. /home and the queue are kept until you start it.";
     }
     const auto isSilence = [](const Finding& finding) {
         return finding.kind == "unreachable" || finding.kind == "controller";
@@ -134,6 +136,9 @@ QString stalenessOf(const fleet::Summary& summary, const fleet::Watch* watch)
     const std::optional<Error>& failure = watch->failure();
     if (!failure) {
         return {};
+    }
+    if (summary.cluster.isSettingUp() && !watch->hasGivenUp()) {
+        return "It is setting itself up. Its views fill once Slurm answers.";
     }
     QStringList sentences;
     if (const monitor::SharedView& view = watch->view()) {

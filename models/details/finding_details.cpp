@@ -49,6 +49,19 @@ QList<Link> remediesByKind(const Finding& finding)
             finding.kind)) {
         return {{.title = "Recover", .action = "recover"}};
     }
+    if (finding.kind.startsWith("release-")) {
+        return {{.title = "Recover", .action = "recover"}};
+    }
+    if (finding.kind == "setting-up") {
+        return {{.title = "Show the log", .action = "setuplog"}};
+    }
+    if (finding.kind == "exposed") {
+        return {{.title = "Change…", .action = "change"}};
+    }
+    if (finding.kind.startsWith("pod-")) {
+        return {{.title = "Show the component", .view = "components", .key = finding.subject},
+                {.title = "Show its log", .action = "component log", .argument = finding.subject}};
+    }
     if (finding.kind == "overdue" || finding.isFixedByRenewal) {
         return {{.title = "Renew", .action = "renew"}};
     }

@@ -33,6 +33,14 @@ bool isSameJob(const slurm::Run& one, const slurm::Run& other)
     return one.user == other.user && one.name == other.name;
 }
 
+QString causeOfRequeue(const slurm::Run& last)
+{
+    const QHash<QString, QString> causes{{"NODE_FAIL", ", as its last run lost a node, of " + last.nodeList},
+                                         {"CLUSTER_STOPPED", ", as the cluster was stopped"},
+                                         {"REQUEUED", ""}};
+    return causes.value(last.state, ", as its last run ended as " + jobs::stateInWords(last.state));
+}
+
 QString storyOfRun(const jobs::JobRecord& jobRecord, const slurm::Run& run, const slurm::Snapshot& snapshot)
 {
     const QString canceller =
@@ -54,10 +62,7 @@ QString storyOfRun(const jobs::JobRecord& jobRecord, const slurm::Run& run, cons
         }
     }
     if (before != nullptr) {
-        const QString cause = before->state == u"NODE_FAIL" ? "lost a node, of " + before->nodeList
-                                                            : "ended as " + jobs::stateInWords(before->state);
-        story += before->state == u"CLUSTER_STOPPED" ? " It was requeued, as the cluster was stopped."
-                                                     : " It was requeued, as its last run " + cause + '.';
+        story += " It was requeued" + causeOfRequeue(*before) + '.';
     } else if (jobRecord.queued && jobRecord.queued->restarts > 0) {
         story += " It has been requeued " + counted(jobRecord.queued->restarts, "time") + '.';
     }

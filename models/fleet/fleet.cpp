@@ -14,11 +14,13 @@ Fleet::Fleet(Services& services, QObject* parent)
 {
     connect(&m_clusters, &ClusterList::loaded, this, [this] {
         m_watches.follow(m_clusters.all());
+        m_kubernetes.follow(m_clusters.all());
         dismissOvercomeFailures();
         m_renewals.follow(m_clusters.all());
         Q_EMIT changed();
     });
     connect(&m_watches, &Watches::changed, this, &Fleet::changed);
+    connect(&m_kubernetes, &KubernetesWatches::changed, this, &Fleet::changed);
     connect(&m_watches, &Watches::notice, this, [this](const QString& title, const QString& text) {
         const auto isTold = [&services = m_services] {
             return monitor::Outbox::reachesSomeone(services.store);
@@ -38,6 +40,7 @@ Fleet::Fleet(Services& services, QObject* parent)
 Fleet::~Fleet()
 {
     m_watches.stopAll();
+    m_kubernetes.stopAll();
     tasks::waitingPool()->waitForDone();
     // A form that has just gone may still be writing its draft and secrets.
     tasks::serialPool()->waitForDone();
@@ -75,6 +78,10 @@ Summary Fleet::withLiveState(Summary summary) const
             summary.usage = view->snapshot->usage;
             summary.nodes = view->snapshot->nodes.size();
         }
+    }
+    if (const std::optional<QList<Finding>> inKubernetes = m_kubernetes.findingsOf(summary.cluster.name)) {
+        findings << *inKubernetes;
+        summary.isSeenInKubernetes = true;
     }
     monitor::holdBackOwnEffects(findings, summary.cluster, summary.status == cluster::Status::Busy);
     summary.findings = findings + summary.findings;
@@ -114,6 +121,7 @@ void Fleet::refreshNow(const QString& name) const
     if (const std::shared_ptr<Watch> live = watch(name)) {
         live->refreshNow();
     }
+    m_kubernetes.refreshNow(name);
 }
 
 void Fleet::leaveUnattended()

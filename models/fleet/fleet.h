@@ -2,6 +2,7 @@
 
 #include "models/fleet/cluster_list.h"
 #include "models/fleet/interrupted_renewals.h"
+#include "models/fleet/kubernetes_watches.h"
 #include "models/fleet/watches.h"
 #include "models/tables/table_memory.h"
 #include "models/tasks/task_queue.h"
@@ -62,6 +63,7 @@ private:
     Services& m_services;
     ClusterList m_clusters;
     Watches m_watches;
+    KubernetesWatches m_kubernetes{m_services};
     tables::TableMemory m_tableMemory;
     QSet<QString> m_unfinished; // The clusters that were last seen failed or interrupted.
     // After those, so that the tasks end before what they use.

@@ -22,13 +22,16 @@ qsizetype Summary::problems() const
 
 bool Summary::isHealthy() const
 {
-    return status == Status::Ready && !needsAnswer && problems() == 0 && usage;
+    return status == Status::Ready && !needsAnswer && problems() == 0 && (usage || isSeenInKubernetes);
 }
 
 Cell Summary::statusCell() const
 {
     if (isResting()) {
         return Cell::state(nameOf(status), Tone::Muted);
+    }
+    if (status == Status::Ready && cluster.isSettingUp()) {
+        return Cell::state("setting up", Tone::Busy);
     }
     switch (status) {
     case Status::Ready: return Cell::state(nameOf(status), Tone::Good);
@@ -55,7 +58,10 @@ Cell Summary::health() const
     if (problems() > 0) {
         return Cell::state(counted(problems(), "problem"), tables::toneOf(findings.first().severity));
     }
-    if (!can(cluster::Ability::Watch)) {
+    if (cluster.isSettingUp()) {
+        return statusCell();
+    }
+    if (!can(cluster::Ability::Watch) && !can(cluster::Ability::ListComponents)) {
         return Cell::state("deployed", Tone::Good);
     }
     return Cell::state("connecting", Tone::Muted);
@@ -88,6 +94,7 @@ QJsonObject Summary::json() const
     return {{"name", cluster.name},
             {"provider", cluster.provider},
             {"status", cluster::nameOf(status)},
+            {"setting_up", cluster.isSettingUp()},
             {"stopped_on_purpose", cluster.deployment.stopped},
             {"credentials_ref", orNull(cluster.credentialsRef)},
             {"renewed", orNull(cluster.renewed)},

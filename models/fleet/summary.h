@@ -18,6 +18,7 @@ struct Summary {
     qsizetype nodes = 0;
     bool needsAnswer = false;
     std::optional<store::Health> lastHealth; // For `list`, which asks no cluster.
+    bool isSeenInKubernetes = false;
 
     bool can(cluster::Ability ability) const { return cluster::can(cluster, ability); }
     bool isRenewalDue() const { return can(cluster::Ability::Renew) && cluster.isRenewalDue(); }
@@ -25,7 +26,7 @@ struct Summary {
     bool isResting() const { return status == cluster::Status::Stopped && cluster.deployment.stopped; }
     bool takesActions() const { return cluster.preferences.actions != "off"; }
     qsizetype problems() const;
-    // Slurm has answered, and nothing is wrong.
+    // Slurm or Kubernetes has answered, and nothing is wrong.
     bool isHealthy() const;
     tables::Cell statusCell() const;
     // "healthy", "2 problems", "busy"…

@@ -3,6 +3,7 @@
 #include "models/tasks/background.h"
 #include "services/cluster/login.h"
 #include "services/core/log.h"
+#include "services/monitor/entry_findings.h"
 
 namespace hpcdeck::fleet {
 namespace {
@@ -183,8 +184,11 @@ bool Watch::idle(std::chrono::milliseconds longest, const RefreshRequest& reques
 void Watch::warn(const QString& text)
 {
     const ssh::Shell* shell = m_refresher.shell();
-    if (shell != nullptr && shell->isSilent()) {
+    if (shell != nullptr && text == ssh::goneSilent(shell->connection().endpoint())) {
         publish(Error(text, {}, "Check the network."));
+        // The next refresh takes that back.
+        const std::scoped_lock lock(m_mutex);
+        m_request.now = true;
     }
 }
 
@@ -224,7 +228,10 @@ void Watch::takeTurn(const RefreshRequest& request)
             publish(last);
         }
     } catch (const Error& error) {
-        fail(error, request.cluster);
+        // That Slurm is missing is final for any other cluster.
+        const bool passes = monitor::isDueToSetUp(error, request.cluster);
+        fail(passes ? Error(error.summary(), error.why(), error.advice()).about(error.topic()) : error,
+             request.cluster);
     }
     m_record.took = std::chrono::duration_cast<std::chrono::milliseconds>(m_record.ended - started);
 }

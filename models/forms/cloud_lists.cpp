@@ -2,6 +2,7 @@
 
 #include "models/forms/abandonable.h"
 #include "models/tasks/background.h"
+#include "services/catalog/traits.h"
 #include "services/cloud/accounts.h"
 #include "services/cloud/provider.h"
 #include "services/core/text.h"
@@ -33,11 +34,7 @@ QString valueOrDefault(const catalog::Module& module, const QJsonObject& values,
 
 QString flavorNote(const cloud::Flavor& flavor)
 {
-    QStringList parts{counted(flavor.vcpus, "vCPU"),
-                      QString::number(static_cast<double>(flavor.memoryMb) / 1024, 'g', 4) + " GiB"};
-    if (const int gpus = flavor.gpus.value_or(0); gpus > 0) {
-        parts << counted(gpus, "GPU");
-    }
+    QStringList parts{flavor.sizeInWords()};
     if (flavor.price) {
         parts << deploy::moneyText(flavor.price->perHour, flavor.price->currency) + " an hour";
     }
@@ -47,11 +44,48 @@ QString flavorNote(const cloud::Flavor& flavor)
     return parts.join(", ");
 }
 
+void turnIntoChoice(FormRow& row)
+{
+    row.kind = FormRow::Kind::Choice;
+    row.verbs.removeAll(Verb::AsLines);
+    if (!row.text.isEmpty() && !row.choices.contains(row.text)) {
+        row.choices << row.text;
+        row.notes << "not on offer";
+    }
+}
+
 } // namespace
+
+// An account may be allowed one list, and not another.
+CloudLists::Lists CloudLists::readForEntry(const Place& place, vault::Vault& vault, Progress& progress)
+{
+    Lists lists{place};
+    const auto api = cloud::openPlace(vault, place.provider, place.account, place.chosen, progress);
+    for (const QString& pattern : api ? place.entry["lists"].toObject().keys() : QStringList()) {
+        const QString kind = catalog::ListedInput::at(pattern, place.entry).kind;
+        try {
+            if (!lists.choices.contains(kind)) {
+                lists.choices[kind] = api->adapter().list(kind, place.chosen);
+            }
+        } catch (const Error& error) {
+            if (error.topic() != Error::Topic::Permission) {
+                throw;
+            }
+            lists.failure = error.sentence();
+        }
+        if (place.entry["pins"][pattern].isString() && lists.choices.value(kind).size() == 1) {
+            lists.freeValues[pattern] = lists.choices[kind].first().name;
+        }
+    }
+    return lists;
+}
 
 CloudLists::Lists CloudLists::read(const Place& place, const QJsonObject& defaults, vault::Vault& vault,
                                    Progress& progress)
 {
+    if (!place.entry.isEmpty()) {
+        return readForEntry(place, vault, progress);
+    }
     Lists lists{place};
     const QJsonObject inputs{{cloud::cloudCalled(place.provider).projectInput, place.project}};
     const auto api = cloud::openAccount(vault, place.provider, place.account, progress, inputs);
@@ -86,12 +120,19 @@ void CloudLists::follow(const InputTree& tree, const QString& account, const std
 {
     const catalog::Module& module = tree.module();
     const cloud::Cloud* cloud = cloud::providerCalled(module.provider).cloud();
-    if (account.isEmpty() || cloud == nullptr || !deploy::hasCloudInputs(module)) {
+    const bool isOfEntry = module.entry.contains("lists");
+    if (account.isEmpty() || cloud == nullptr || (!isOfEntry && !deploy::hasCloudInputs(module))) {
         forget();
         return;
     }
-    const Place place{module.provider, account, tree.values()[cloud->projectInput],
-                      valueOrDefault(module, tree.values(), "region")};
+    Place place{module.provider, account};
+    if (isOfEntry) {
+        place.entry = catalog::traitsIn(module.entry);
+        place.chosen = catalog::placeIn(catalog::leavesOf(tree.values()), module.entry);
+    } else {
+        place.project = tree.values()[cloud->projectInput];
+        place.region = valueOrDefault(module, tree.values(), "region");
+    }
     if (std::exchange(m_wanted, place) == place) {
         return;
     }
@@ -167,8 +208,29 @@ QString CloudLists::noteOnGroup(const QString& name, const InputTree& tree) cons
                                            : "Each " + chosen + ": " + flavorNote(*flavor);
 }
 
+void CloudLists::offerListOfEntry(FormRow& row) const
+{
+    const QString kind = catalog::ListedInput::at(row.id, m_wanted.entry).kind;
+    if (kind.isEmpty() || row.kind != FormRow::Kind::Text) {
+        return;
+    }
+    for (const cloud::Choice& choice : m_lists.choices.value(kind)) {
+        row.choices << choice.name;
+        row.notes << choice.note;
+    }
+    if (!row.choices.isEmpty()) {
+        turnIntoChoice(row);
+    } else if (!m_lists.failure.isEmpty()) {
+        row.help += " The cloud's list could not be read. " + m_lists.failure;
+    }
+}
+
 void CloudLists::offerAsList(FormRow& row) const
 {
+    if (!m_wanted.entry.isEmpty()) {
+        offerListOfEntry(row);
+        return;
+    }
     const bool isListed =
         listedInputs().contains(listedInputOf(row)) || !m_lists.choices.value(row.id).isEmpty();
     if (!isListed || row.kind != FormRow::Kind::Text) {
@@ -187,12 +249,7 @@ void CloudLists::offerAsList(FormRow& row) const
         }
         return;
     }
-    row.kind = FormRow::Kind::Choice;
-    row.verbs.removeAll(Verb::AsLines);
-    if (!row.text.isEmpty() && !row.choices.contains(row.text)) {
-        row.choices << row.text;
-        row.notes << "not on offer";
-    }
+    turnIntoChoice(row);
 }
 
 QList<catalog::Problem> CloudLists::faultsOf(const InputTree& tree,

@@ -40,6 +40,8 @@ private:
         QString account;
         QJsonValue project;
         QString region;
+        QJsonObject chosen; // For a catalog entry: its project, region and zone.
+        QJsonObject entry;
 
         bool operator==(const Place&) const = default;
     };
@@ -48,7 +50,7 @@ private:
         Place place;
         QList<cloud::Region> regions;
         QList<cloud::Flavor> flavors;
-        QMap<QString, QList<cloud::Choice>> choices;
+        QMap<QString, QList<cloud::Choice>> choices; // By input, or for a catalog entry by kind.
         QStringList images;
         QJsonObject freeValues;
         QString failure;
@@ -56,7 +58,9 @@ private:
 
     static Lists read(const Place& place, const QJsonObject& defaults, vault::Vault& vault,
                       Progress& progress);
+    static Lists readForEntry(const Place& place, vault::Vault& vault, Progress& progress);
     void offerAsList(FormRow& row) const;
+    void offerListOfEntry(FormRow& row) const;
     QString noteOnGroup(const QString& name, const InputTree& tree) const;
     // By name, each with what is worth knowing about it. Empty for any other input.
     QList<std::pair<QString, QString>> offersFor(const QString& input) const;

@@ -42,6 +42,13 @@ ClusterForm::ClusterForm(Services& services, QObject* parent)
     m_pause.setSingleShot(true);
     m_pause.setInterval(150);
     m_pause.callOnTimeout(this, &ClusterForm::check);
+    m_ticker.callOnTimeout(this, [this] {
+        if (m_loaded || !m_checking) {
+            m_ticker.stop();
+            return;
+        }
+        Q_EMIT changed();
+    });
     connect(&m_cloud, &CloudLists::arrived, this, &ClusterForm::takeCloudLists);
 }
 
@@ -131,8 +138,11 @@ void ClusterForm::load(const std::function<FormStart(Progress&)>& read)
             Q_EMIT rebuilt();
         });
     }
-    const auto work = [read, abandoned = m_abandoned] {
-        Abandonable progress(abandoned);
+    m_loading = std::make_shared<LoadingStep>();
+    // The step is drawn with its age, while nothing else changes.
+    m_ticker.start(std::chrono::seconds(1));
+    const auto work = [read, abandoned = m_abandoned, loading = m_loading] {
+        Abandonable progress(abandoned, loading);
         // First, as it may add an offer.
         const FormStart start = read(progress);
         return std::pair(start, catalog::items());
@@ -285,7 +295,7 @@ void ClusterForm::takeCloudLists()
     }
     if (const QJsonObject proposals = m_cloud.proposalsFor(m_tree); !m_changing && !proposals.isEmpty()) {
         m_tree.take(proposals);
-        m_news = "The default " + proposals.keys().join(" and ") + " is taken, so a free one is filled in.";
+        m_news = "Filled in to suit the project: " + proposals.keys().join(", ") + '.';
     }
     edited();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/fleet/fleet.h"
+#include "models/forms/abandonable.h"
 #include "models/forms/cloud_lists.h"
 #include "models/forms/form_check.h"
 #include "models/forms/form_start.h"
@@ -42,6 +43,8 @@ public:
     void setAccount(const QString& account);
     void setScript(const QString& path);
     bool isLoaded() const { return m_loaded; }
+    // What is being done until it is, such as fetching the module.
+    QString loadingNote() const { return m_loading->text(); }
     bool takesScript() const { return m_loaded && !m_tree.module().hasGeneratedRoot(); }
     // The clouds whose accounts it needs, and the names that have one in each.
     QStringList clouds() const;
@@ -118,6 +121,8 @@ private:
     QList<catalog::Problem> m_faults;
     QString m_news;
     QTimer m_pause;
+    QTimer m_ticker;
+    std::shared_ptr<LoadingStep> m_loading = std::make_shared<LoadingStep>();
     std::shared_ptr<std::atomic_bool> m_abandoned = std::make_shared<std::atomic_bool>();
     int m_edits = 0;
     bool m_changing = false;

@@ -14,6 +14,7 @@ SharedTable catalogTable(const QList<catalog::CatalogItem>& offers)
         return QJsonObject{{"name", name(row)},
                            {"title", row.title},
                            {"description", row.description},
+                           {"needs", QJsonArray::fromStringList(row.needs)},
                            {"added", row.added},
                            {"source", orNull(row.source.text())},
                            {"ref", orNull(row.source.ref)},

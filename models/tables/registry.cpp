@@ -51,8 +51,8 @@ const ViewSpec* viewCalled(const QString& name)
 
 QString titleOf(Group group)
 {
-    static const QStringList titles{"Overview",    "Nodes",    "Jobs", "Scheduling",
-                                    "Credentials", "Activity", "Setup"};
+    static const QStringList titles{"Overview",   "Nodes",       "Components", "Jobs",
+                                    "Scheduling", "Credentials", "Activity",   "Setup"};
     return titles[static_cast<int>(group)];
 }
 

@@ -6,6 +6,7 @@
 // declares the table, in a file of its own under specs/.
 #define HPCDECK_TABLES(TABLE)                                                                                \
     TABLE(nodesSpec)                                                                                         \
+    TABLE(componentsSpec)                                                                                    \
     TABLE(jobsSpec)                                                                                          \
     TABLE(historySpec)                                                                                       \
     TABLE(usageSpec)                                                                                         \

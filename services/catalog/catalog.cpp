@@ -2,6 +2,7 @@
 
 #include "services/catalog/entry.h"
 #include "services/catalog/provider_names.h"
+#include "services/catalog/traits.h"
 #include "services/core/error.h"
 #include "services/core/files.h"
 #include "services/core/paths.h"
@@ -9,8 +10,7 @@
 #include "services/core/text.h"
 #include "services/store/store.h"
 
-#include <QCryptographicHash>
-#include <QDirIterator>
+#include <QDir>
 #include <QRegularExpression>
 #include <QTemporaryDir>
 
@@ -46,28 +46,9 @@ QJsonObject hpcTitles()
     return QJsonObject::fromVariantMap(titles);
 }
 
-QString digestOfBuiltIns()
-{
-    QStringList files;
-    for (QDirIterator it(":/modules", QDir::Files, QDirIterator::Subdirectories); it.hasNext();) {
-        files << it.next();
-    }
-    files.sort();
-    QCryptographicHash hash(QCryptographicHash::Sha256);
-    for (const QString& file : files) {
-        hash.addData(file.toUtf8() + readFile(file));
-    }
-    return hash.result().toHex().left(16);
-}
-
 QString addedFolder()
 {
     return paths::data() + "/catalog";
-}
-
-QString readyFile(const QString& name)
-{
-    return ":/catalog/" + name + ".json";
 }
 
 CatalogItem itemOf(const QString& name, const QJsonObject& entry, bool added)
@@ -75,6 +56,7 @@ CatalogItem itemOf(const QString& name, const QJsonObject& entry, bool added)
     CatalogItem item{.module = name, .title = entry["title"].toString(name), .added = added};
     fromJson(entry["source"], item.source);
     item.description = entry["description"].toString("Your module, from " + item.source.text());
+    item.needs = needsOf(entry);
     return item;
 }
 
@@ -99,12 +81,30 @@ Module hpcFor(const QString& provider)
     return module;
 }
 
+// Its URL is not the operator's to correct.
+QString fetchReadyEntry(CatalogItem item, Progress& progress)
+{
+    try {
+        return item.source.fetch(progress);
+    } catch (const Error& error) {
+        if (error.kind() != Error::Kind::Input) {
+            throw;
+        }
+        throw Error::input(
+            item.title + " could not be fetched.", error.cause(),
+            "It is fetched once. Check the network, or set HTTPS_PROXY. To take it from a mirror, run "
+            "`git config --global url.MIRROR.insteadOf " +
+                item.source.url + "`.",
+            "module");
+    }
+}
+
 Module moduleCalled(const QString& text, Progress& progress)
 {
     const bool isName = text.contains(QRegularExpression(R"(\A[\w-]+\z)"));
-    if (isName && QFile::exists(readyFile(text))) {
-        const QJsonObject entry = readJsonObject(readyFile(text));
-        return readEntry(text, entry, itemOf(text, entry, false).source.fetch(progress));
+    if (const QJsonObject entry = isName ? readyEntry(text) : QJsonObject(); !entry.isEmpty()) {
+        const QString fetched = fetchReadyEntry(itemOf(text, entry, false), progress);
+        return readEntry(text, entry, withOverlay(fetched, entry, ":/catalog"));
     }
     if (isName && QFileInfo::exists(addedFolder() + '/' + text)) {
         return readCopy(text, addedFolder() + '/' + text);
@@ -127,7 +127,7 @@ Module moduleCalled(const QString& text, Progress& progress)
 
 QString builtInFolder()
 {
-    static const QString digest = digestOfBuiltIns();
+    static const QString digest = digestOfFolder(":/modules");
     QString folder = makePrivateFolder(paths::cache() + "/modules") + '/' + digest;
     if (!QFileInfo::exists(folder)) {
         // It appears whole or not at all. Where another process wins the race, its copy is the same.
@@ -223,7 +223,7 @@ Module add(const QString& name, const Source& source, bool replace, Progress& pr
 {
     store::requireSoundName(name, "module");
     const QString folder = makePrivateFolder(addedFolder()) + '/' + name;
-    const bool isOurs = name == "hpc" || hpcProviders().contains(name) || QFile::exists(readyFile(name));
+    const bool isOurs = name == "hpc" || hpcProviders().contains(name) || !readyEntry(name).isEmpty();
     const QString taken = "The catalog has a module \"" + name + "\" already.";
     if (isOurs) {
         throw Error::input(taken, {}, "Choose another name.", "module");

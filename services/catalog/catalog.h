@@ -14,7 +14,13 @@ struct CatalogItem {
     QString description;
     Source source; // Empty for hpc.
     bool added = false;
+    QStringList needs;
 
+    // Its description and its needs.
+    QString summary() const
+    {
+        return needs.isEmpty() ? description : description + "\nIt needs " + needs.join("; ") + '.';
+    }
     // The provider's name for hpc, and the module's for any other.
     QString key() const { return module == "hpc" ? provider : module; }
 };

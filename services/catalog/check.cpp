@@ -44,7 +44,12 @@ bool mentions(const QString& text, const QString& name)
     return false;
 }
 
-// Cluster Toolkit keeps some rules in metadata.yaml. Those on one plain value are put in OpenTofu's words.
+QString validationBlock(const QString& condition, const QString& message)
+{
+    return "validation {\ncondition = " + condition + "\nerror_message = " + hcl::literal(message) + "\n}";
+}
+
+// Some modules keep rules in metadata.yaml. Those on one plain value are put in OpenTofu's words.
 QStringList rulesInMetadata(const Part& part, const Input& input)
 {
     QStringList rules;
@@ -68,8 +73,19 @@ QStringList rulesInMetadata(const Part& part, const Input& input)
         }
         const QString message =
             validator["error_message"].toString("The module's metadata.yaml refuses this value.");
-        rules << QString("validation {\ncondition = %1 == null ? true : %2\nerror_message = %3\n}")
-                     .arg(self, condition, hcl::literal(message));
+        rules << validationBlock(self + " == null ? true : " + condition, message);
+    }
+    return rules;
+}
+
+QStringList rulesInEntry(const Module& module, const QString& input)
+{
+    QStringList rules;
+    for (const QJsonValue rule : module.entry["rules"].toArray()) {
+        if (rule["input"] == input) {
+            rules << validationBlock(rule["condition"].toVariant().toStringList().join(' '),
+                                     rule["message"].toString());
+        }
     }
     return rules;
 }
@@ -216,7 +232,7 @@ private:
             for (const hcl::Block& rule : block.blocksOf("validation")) {
                 declaration.rules << rule.text;
             }
-            declaration.rules << rulesInMetadata(part, input);
+            declaration.rules << rulesInMetadata(part, input) << rulesInEntry(m_module, asked);
             for (QString& rule : declaration.rules) {
                 rule = prefixed(rule, prefix);
             }

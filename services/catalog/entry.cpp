@@ -1,6 +1,7 @@
 #include "services/catalog/entry.h"
 
 #include "services/catalog/provider_names.h"
+#include "services/catalog/traits.h"
 #include "services/core/error.h"
 #include "services/core/files.h"
 #include "services/core/record.h"
@@ -225,6 +226,11 @@ void applyHints(const QJsonArray& hints, Module& module)
             input.supplied = true;
             input.required = false;
         }
+        const QJsonObject members = hint["set"].toObject();
+        for (const QString& path : members.keys()) {
+            input.defaultValue = withValueAt(input.defaultValue, path.split('.'), members[path]);
+            input.supplied = true;
+        }
         if (hint["page"].isString()) {
             ordered << input;
             module.inputs.erase(known);
@@ -286,6 +292,19 @@ Module readEntry(const QString& name, QJsonObject entry, const QString& base)
     return module;
 }
 
+QString withOverlay(const QString& fetched, const QJsonObject& entry, const QString& beside)
+{
+    const QString overlay = entry["overlay"].toString();
+    if (overlay.isEmpty()) {
+        return fetched;
+    }
+    if (overlay.contains(QRegularExpression(R"([^\w-])")) || !QFileInfo(beside + '/' + overlay).isDir()) {
+        throw Error::input("The entry's overlay \"" + overlay.left(60) + "\" is no folder beside its file.",
+                           {}, "Correct its " + QString(entryFile) + '.', "module");
+    }
+    return laidOver(fetched, beside + '/' + overlay);
+}
+
 Module readSource(const QString& name, Source source, Progress& progress)
 {
     const QFileInfo place(source.fetch(progress));
@@ -299,7 +318,7 @@ Module readSource(const QString& name, Source source, Progress& progress)
     if (entry["source"].toObject().contains("git") && !entry["copied"].toBool()) {
         source = {};
         fromJson(entry["source"], source);
-        base = source.fetch(progress);
+        base = withOverlay(source.fetch(progress), entry, base);
     }
     entry["source"] = toJson(source);
     return readEntry(name, entry, base);
@@ -319,7 +338,15 @@ void copyModule(const Module& module, const QString& to)
 
 Module readCopy(const QString& name, const QString& folder)
 {
-    return readEntry(name, readJsonObject(folder + '/' + entryFile), folder);
+    QJsonObject entry = readJsonObject(folder + '/' + entryFile);
+    const bool isOfReadyEntry = entry.value("source")["commit"] == readyEntry(name).value("source")["commit"];
+    if (isOfReadyEntry && traitsIn(entry).isEmpty()) {
+        const QJsonObject traits = traitsOfOlderCopy(name);
+        for (const QString& key : traits.keys()) {
+            entry[key] = traits[key];
+        }
+    }
+    return readEntry(name, entry, folder);
 }
 
 } // namespace hpcdeck::catalog

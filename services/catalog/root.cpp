@@ -54,8 +54,9 @@ QString callOf(const Part& part, const Module& module, const QJsonObject& values
         const QString asked = part.askedAs[input.name];
         const QStringList feeders = module.feedersOf(part, input.name, values);
         if (values.contains(asked)) {
-            arguments.emplace_back(input.name,
-                                   argumentFor(asked, module.requireInput(asked).type, values[asked]));
+            const QString value = argumentFor(asked, module.requireInput(asked).type, values[asked]);
+            QString wrapped = module.entry["wraps"][asked].toString("{VALUE}");
+            arguments.emplace_back(input.name, wrapped.replace("{VALUE}", value));
         } else if (!feeders.isEmpty() && input.type.kind == Type::Kind::List) {
             // A list gathers from all that feed it, and anything else takes the first.
             arguments.emplace_back(input.name, "flatten([module." + feeders.join(", module.") + "])");

@@ -199,6 +199,7 @@ QString Source::fetch(Progress& progress)
         const QTemporaryDir scratch(checkoutsFolder() + "/new-XXXXXX");
         commit = checkOut(*this, scratch.path(), progress);
         QDir().rename(scratch.path(), checkoutsFolder() + '/' + commit);
+        progress.step("Reading the module");
     }
     const QString checkout = checkoutsFolder() + '/' + commit;
     QString path = QFileInfo(checkout + '/' + folder).canonicalFilePath();
@@ -210,6 +211,24 @@ QString Source::fetch(Progress& progress)
             "module");
     }
     return path;
+}
+
+QString laidOver(const QString& fetched, const QString& overlay)
+{
+    const QString checkouts = checkoutsFolder() + '/';
+    const QString commit = fetched.sliced(checkouts.size()).section('/', 0, 0);
+    const QString inside = fetched.sliced(checkouts.size() + commit.size());
+    const QString both = checkouts + commit + '+' + digestOfFolder(overlay);
+    if (!QFileInfo::exists(both)) {
+        // It appears whole or not at all. Its files are links, which writing replaces.
+        const QTemporaryDir scratch(checkouts + "new-XXXXXX");
+        if (const Output linked = run({"cp", {"-alT", checkouts + commit, scratch.path()}}); !linked.ok()) {
+            throw Error("Cannot write in " + checkouts + '.', linked.complaint(), "Check the free space.");
+        }
+        copyFolder(overlay, scratch.path() + inside);
+        QDir().rename(scratch.path(), both);
+    }
+    return both + inside;
 }
 
 QStringList neededFolders(const QStringList& folders)

@@ -32,6 +32,9 @@ struct Source {
     }
 };
 
+// A folder that holds what was fetched, with the files of `overlay` laid over it.
+QString laidOver(const QString& fetched, const QString& overlay);
+
 // These folders, and all that they reach by relative paths, as absolute paths of which none lies in another.
 // Throws where that leads out of a fetched repository.
 QStringList neededFolders(const QStringList& folders);

@@ -143,7 +143,22 @@ std::unique_ptr<Project> openAccount(vault::Vault& vault, const QString& provide
     }
     std::unique_ptr<Adapter> adapter =
         providerCalled(provider).openAdapter(std::move(values), inputs["region"].toString(), progress);
-    return adapter ? std::make_unique<Project>(cloud, std::move(adapter), progress) : nullptr;
+    if (!adapter) {
+        return nullptr;
+    }
+    return std::make_unique<Project>(cloud, std::move(adapter), inputs["region"].toString(), progress);
+}
+
+std::unique_ptr<Project> openPlace(vault::Vault& vault, const QString& provider, const QString& name,
+                                   const QJsonObject& place, Progress& progress)
+{
+    const Cloud& cloud = cloudCalled(provider);
+    const QJsonValue ownRegion = findAccount(vault, provider, name).settings.value(cloud.regionVariable);
+    QJsonObject inputs{{"region", place["region"].toString(ownRegion.toString())}};
+    if (!cloud.projectInput.isEmpty()) {
+        inputs.insert(cloud.projectInput, place["project"]);
+    }
+    return openAccount(vault, provider, name, progress, inputs);
 }
 
 std::unique_ptr<Project> requireApi(vault::Vault& vault, const QString& provider, const QString& name,

@@ -39,7 +39,10 @@ QJsonObject settingsIn(const vault::SecretValues& values, const Cloud& cloud);
 // deployment's `inputs` name its region, and may name another project than the account.
 std::unique_ptr<Project> openAccount(vault::Vault& vault, const QString& provider, const QString& name,
                                      Progress& progress, const QJsonObject& inputs = {});
-// The same, and it throws where that is null.
+// The one that a catalog entry's modules use: in the chosen `place`, or else in the account's own region.
+std::unique_ptr<Project> openPlace(vault::Vault& vault, const QString& provider, const QString& name,
+                                   const QJsonObject& place, Progress& progress);
+// The same as `openAccount`, and it throws where that is null.
 std::unique_ptr<Project> requireApi(vault::Vault& vault, const QString& provider, const QString& name,
                                     Progress& progress);
 

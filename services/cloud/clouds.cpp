@@ -35,6 +35,7 @@ Cloud Cloud::describedByModule(const QString& name)
     fromJson(json["variables"], cloud.variables);
     fromJson(json["provider_source"], cloud.providerSource);
     fromJson(json["project_input"], cloud.projectInput);
+    fromJson(json["region_variable"], cloud.regionVariable);
     fromJson(json["unique_inputs"], cloud.uniqueInputs);
     fromJson(json["billed_while_stopped"], cloud.billedWhileStopped);
     fromJson(json["price_of_disk_while_off"], cloud.priceOfDiskWhileOff);

@@ -27,6 +27,9 @@ struct ResourceType {
     QString quota;    // The measure that counts it.
     QString price;    // Its code in the catalog, in which {INPUT} stands for that input.
     QString importId; // For `tofu import`, with {id} for its id; empty where it cannot be imported.
+    // The paths in a plan's values that tell its flavor, and the GB of the volume that it is or boots from.
+    QString flavorAt;
+    QString sizeAt;
 
     void fields(auto& field)
     {
@@ -35,6 +38,8 @@ struct ResourceType {
         field("quota", quota);
         field("price", price);
         field("import_id", importId);
+        field("flavor_at", flavorAt);
+        field("size_at", sizeAt);
     }
 };
 
@@ -48,11 +53,12 @@ struct Cloud {
     QStringList projectFields; // The first of these that is set says where its clusters go.
     QString variables;         // A pattern for every variable by which OpenTofu could find another account.
 
-    // The rest is for a cloud of the hpc module, whose cloud.json tells it.
+    // The rest is mainly for a cloud of the hpc module, whose cloud.json tells it.
     QStringList partsOfLogin;     // Fields that go with a login, and that it need not have.
     bool sharesVariables = false; // A state's backend may read them, also for a cluster elsewhere.
     QString providerSource;
     QString projectInput;     // The input that may name another project than the account.
+    QString regionVariable;   // Where its provider looks, unless it is told a region.
     QStringList uniqueInputs; // Those that a copy of a cluster must not take over.
     QString billedWhileStopped;
     QString priceOfDiskWhileOff; // The catalog's code for one GB.
@@ -64,7 +70,7 @@ struct Cloud {
     QList<ResourceType> resourceTypes;   // Each can be deleted once those before it are gone.
 
     static Cloud describedByModule(const QString& name);
-    bool hasAdapter() const { return !resourceTypes.isEmpty(); }
+    bool hasModule() const { return !providerSource.isEmpty(); }
     bool hasSeveralLogins(const vault::SecretValues& values) const;
     // Empty where it has none.
     QString adviceOn(const QString& failure) const;

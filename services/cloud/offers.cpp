@@ -26,6 +26,16 @@ QStringList namesIn(const auto& items)
 
 } // namespace
 
+QString Flavor::sizeInWords() const
+{
+    QStringList parts{counted(vcpus, "vCPU"),
+                      QString::number(static_cast<double>(memoryMb) / 1024, 'g', 4) + " GiB"};
+    if (gpus.value_or(0) > 0) {
+        parts << counted(gpus.value_or(0), "GPU");
+    }
+    return parts.join(", ");
+}
+
 QList<Region> Project::regions()
 {
     QList<Region> all = m_adapter->regions();

@@ -17,13 +17,15 @@ struct Switched {
 // inventory.cpp and power.cpp. Each call may wait for the network. One thread uses it.
 class Project {
 public:
-    Project(const Cloud& cloud, std::unique_ptr<Adapter> adapter, Progress& progress)
-        : m_cloud(cloud), m_adapter(std::move(adapter)), m_progress(progress)
+    Project(const Cloud& cloud, std::unique_ptr<Adapter> adapter, QString region, Progress& progress)
+        : m_cloud(cloud), m_adapter(std::move(adapter)), m_region(std::move(region)), m_progress(progress)
     {
     }
 
     const Cloud& cloud() const { return m_cloud; }
     QList<Finding> check() { return m_adapter->check(); }
+    // For what a catalog entry asks, to which this adds nothing.
+    Adapter& adapter() { return *m_adapter; }
 
     QList<Region> regions();
     QList<Flavor> flavors(const QString& region);
@@ -43,6 +45,8 @@ public:
     // the kept home that it takes up.
     void requireRoomFor(const store::ClusterSpec& spec, const QString& deploymentId,
                         const QString& keptHomeId = {});
+    // The same for what a plan adds, in a cloud whose cloud.json says how to read that.
+    void requireRoomFor(const QJsonArray& resourceChanges);
     void requireUsable() { m_adapter->requireUsable(); }
     // Throws where the account may not make the credential with which a head switches its nodes.
     void requireCanMakeCredential() { m_adapter->requireCanMakeCredential(); }
@@ -76,6 +80,7 @@ private:
 
     const Cloud& m_cloud;
     std::unique_ptr<Adapter> m_adapter;
+    QString m_region; // That it was opened for; empty for all.
     Progress& m_progress;
 };
 

@@ -1,7 +1,9 @@
 // Project: whether there is room for a cluster.
 
+#include "services/catalog/type.h"
 #include "services/cloud/project.h"
 #include "services/core/text.h"
+#include <QJsonArray>
 
 namespace hpcdeck::cloud {
 namespace {
@@ -27,6 +29,22 @@ QString inputBehind(const QString& measure, const store::ClusterSpec& spec)
         return spec.groups.size() > 1 ? "node_groups" : "compute_node_count";
     }
     return measure == Limit::volumeSize ? "home_size_gb" : "region";
+}
+
+void requireWithin(const QList<Limit>& limits, const Demand& demand, const Cloud& cloud,
+                   const store::ClusterSpec& spec)
+{
+    for (const Limit& limit : limits) {
+        const qint64 needed = demand.value(limit.measure);
+        const qint64 left = leftOf(limit);
+        if (limit.most >= 0 && needed > left) {
+            throw Error::input("The project's quota in " + spec.region + " is too small.",
+                               QString("The cluster needs %1 more %2, and %3 are left.")
+                                   .arg(grouped(needed), limit.measure, grouped(left)),
+                               "Ask for less, or raise the quota in the console of " + cloud.title + '.',
+                               inputBehind(limit.measure, spec));
+        }
+    }
 }
 
 } // namespace
@@ -98,17 +116,39 @@ void Project::requireRoomFor(const store::ClusterSpec& spec, const QString& depl
         addMachines(group, group.nodes.size());
     }
 
-    for (const Limit& limit : m_adapter->limits(spec.region, demand.keys())) {
-        const qint64 needed = demand.value(limit.measure);
-        const qint64 left = leftOf(limit);
-        if (limit.most >= 0 && needed > left) {
-            throw Error::input("The project's quota in " + spec.region + " is too small.",
-                               QString("The cluster needs %1 more %2, and %3 are left.")
-                                   .arg(grouped(needed), limit.measure, grouped(left)),
-                               "Ask for less, or raise the quota in the console of " + m_cloud.title + '.',
-                               inputBehind(limit.measure, spec));
+    requireWithin(m_adapter->limits(spec.region, demand.keys()), demand, m_cloud, spec);
+}
+
+void Project::requireRoomFor(const QJsonArray& resourceChanges)
+{
+    const auto volumeType = std::ranges::find(m_cloud.resourceTypes, "volume", &ResourceType::role);
+    if (volumeType == m_cloud.resourceTypes.end() || volumeType->sizeAt.isEmpty()) {
+        return;
+    }
+    const QString place = m_region.isEmpty() ? regions().value(0).name : m_region;
+    const QList<Flavor> offered = m_adapter->flavors(place);
+    Demand demand;
+    const auto add = [&](const ResourceType& type, const QJsonValue& values, qint64 count) {
+        if (!values.isObject()) {
+            return;
+        }
+        const qint64 sizeGb = catalog::valueAt(values, type.sizeAt.split('.')).toInteger();
+        demand[type.quota] += count;
+        demand[Limit::volumeSize] += count * sizeGb;
+        demand[volumeType->quota] += type.role == "instance" && sizeGb > 0 ? count : 0;
+        const auto flavor = std::ranges::find(offered, values[type.flavorAt].toString(), &Flavor::name);
+        if (flavor != offered.end()) {
+            addInstances(demand, *flavor, false, count);
+        }
+    };
+    for (const QJsonValue change : resourceChanges) {
+        const ResourceType type = m_cloud.type(change["type"].toString());
+        if (change["mode"] == "managed" && !type.type.isEmpty()) {
+            add(type, change["change"]["before"], -1);
+            add(type, change["change"]["after"], 1);
         }
     }
+    requireWithin(m_adapter->limits(place, demand.keys()), demand, m_cloud, {.region = place});
 }
 
 QJsonObject Project::freeValuesFor(const QJsonObject& inputs)

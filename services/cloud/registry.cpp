@@ -1,6 +1,6 @@
 #include "services/cloud/provider.h"
 
-#include "services/cloud/account_only/account_only.h"
+#include "services/cloud/others/others.h"
 
 namespace hpcdeck::cloud {
 

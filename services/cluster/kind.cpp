@@ -1,5 +1,6 @@
 #include "services/cluster/kind.h"
 
+#include "services/catalog/traits.h"
 #include "services/cloud/provider.h"
 #include "services/cluster/manifest.h"
 #include "services/core/lock.h"
@@ -28,6 +29,10 @@ bool recordAllows(const Cluster& cluster, Ability ability)
     case Ability::Upgrade:
     case Ability::Stop:
     case Ability::Start:
+    case Ability::ListComponents:
+    case Ability::SwitchPool:
+    case Ability::ShowSetUp:
+    case Ability::RenewSecrets:
     case Ability::ListResources: return false;
     case Ability::PauseRoll: return cluster.roll && Lock::isHeld(store::rollLockOf(cluster.name));
     case Ability::ResumeRoll: return cluster.roll && !Lock::isHeld(store::rollLockOf(cluster.name));
@@ -86,9 +91,20 @@ class MadeByOtherModule : public Kind {
 public:
     bool can(const Cluster& cluster, Ability ability) const override
     {
+        const store::Deployment& deployment = cluster.deployment;
+        const QJsonObject traits = traitsOf(cluster);
+        const bool isInKubernetes = traits.contains("kubernetes");
         switch (ability) {
         case Ability::Watch:
-        case Ability::LogIn: return cluster.hasWayIn() || cluster.pending.work == Work::Create;
+        case Ability::LogIn:
+            return cluster.hasWayIn() || (cluster.pending.work == Work::Create && !isInKubernetes);
+        case Ability::HandOver: return !deployment.logins.isEmpty();
+        case Ability::Stop: return isInKubernetes && !deployment.stopped;
+        case Ability::Start: return deployment.stopped;
+        case Ability::ListComponents: return isInKubernetes;
+        case Ability::SwitchPool: return !poolOf(cluster).isEmpty();
+        case Ability::ShowSetUp: return traits.contains("set_up") && cluster.hasWayIn();
+        case Ability::RenewSecrets: return traits.contains("renewals");
         case Ability::ProveRenewal: return false;
         case Ability::ListResources: return true;
         default: return recordAllows(cluster, ability);
@@ -141,12 +157,24 @@ bool isLocal(const Cluster& cluster)
 const cloud::Cloud* cloudWithAdapterOf(const Cluster& cluster)
 {
     const cloud::Cloud* cloud = cloud::providerCalled(kindOf(cluster).provider(cluster)).cloud();
-    return cloud != nullptr && cloud->hasAdapter() ? cloud : nullptr;
+    return cloud != nullptr && cloud->hasModule() ? cloud : nullptr;
 }
 
 bool can(const Cluster& cluster, Ability ability)
 {
     return kindOf(cluster).can(cluster, ability);
+}
+
+QJsonObject traitsOf(const Cluster& cluster)
+{
+    const store::Deployment& deployment = cluster.deployment;
+    const bool mayBeOlder = deployment.generatedRoot && deployment.traits.isEmpty();
+    return mayBeOlder ? catalog::traitsOfOlderCopy(deployment.module) : deployment.traits;
+}
+
+QJsonObject poolOf(const Cluster& cluster)
+{
+    return cluster.deployment.outputs[traitsOf(cluster).value("pool")["output"].toString()].toObject();
 }
 
 QStringList originOf(const Cluster& cluster)

@@ -25,6 +25,10 @@ enum class Ability {
     Start,          // It was stopped on purpose.
     ReplaceNodes,   // Its deployment names its nodes.
     ListResources,  // Its resources say more of it than its nodes do.
+    ListComponents, // It runs in Kubernetes.
+    SwitchPool,     // Some of its nodes exist only while an input names them, and hpcdeck keeps that input.
+    ShowSetUp,      // Its nodes set themselves up after the apply, and keep a log of that.
+    RenewSecrets,   // Its entry says how to renew some of its secrets.
     PauseRoll,      // A rolling maintenance is under way.
     ResumeRoll,     // One is paused, or was cut short.
     Detach,         // It can be forgotten and left running.
@@ -57,6 +61,11 @@ bool isLocal(const Cluster& cluster);
 // The cloud of its hpc module, where hpcdeck speaks that cloud's API; else null.
 const cloud::Cloud* cloudWithAdapterOf(const Cluster& cluster);
 bool can(const Cluster& cluster, Ability ability);
+
+// What its catalog entry declares about it. Empty for one that is made to the hpc contract, or attached.
+QJsonObject traitsOf(const Cluster& cluster);
+// For each node of its pool, whether it is on.
+QJsonObject poolOf(const Cluster& cluster);
 
 // What it is made from, for a heading: its provider, "attached", or a module and its cloud.
 QStringList originOf(const Cluster& cluster);

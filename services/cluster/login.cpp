@@ -31,7 +31,9 @@ void requireReachable(const Cluster& cluster)
 {
     if (!can(cluster, Ability::LogIn)) {
         throw Error::input(cluster.name + " has no Slurm.", "Its catalog entry names no way in by SSH.",
-                           "`hpcdeck show " + cluster.name + "` has its resources and outputs.");
+                           can(cluster, Ability::ListComponents)
+                               ? "`hpcdeck components " + cluster.name + "` shows what runs."
+                               : "`hpcdeck show " + cluster.name + "` has its resources and outputs.");
     }
     requireNotStopped(cluster);
     const Status status = statusOf(cluster);

@@ -160,8 +160,7 @@ QList<Finding> standingFindings(const Cluster& cluster, Status status)
                             cluster.name,
                             "Its " + operation + " was interrupted",
                             recover + " finishes it." + (finishesItself ? unasked : ""),
-                            operation == "renewal" ? "The password in Vault may not be the one on the head."
-                                                   : "",
+                            finishesItself ? "The password in Vault may not be the one on the head." : "",
                             "interrupted"};
     } else if (status == Status::Failed) {
         findings << Finding{Severity::Critical,

@@ -48,7 +48,8 @@ std::unique_ptr<ssh::Connection> ThroughHead::connect(const ssh::Endpoint& endpo
 
 Output ThroughHead::run(const QString& node, const QByteArray& script)
 {
-    return connect(node)->run(script, m_progress);
+    Quiet quiet(m_progress);
+    return connect(node)->run(script, quiet);
 }
 
 QStringList ThroughHead::sleepingNodes()

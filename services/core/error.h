@@ -22,6 +22,7 @@ public:
     enum class Topic {
         Other,
         TofuProvider, // OpenTofu cannot install one of its providers.
+        NoSlurm,      // The login works, and finds none of Slurm's commands.
         Controller,   // Slurm's controller is down, or does not answer.
         Accounting,   // So is its accounting database.
         NodeSetUp,    // A node answers SSH, and its set-up has failed.

@@ -1,6 +1,7 @@
 #include "services/core/files.h"
 
 #include "services/core/error.h"
+#include <QCryptographicHash>
 
 #include <QDir>
 #include <QJsonDocument>
@@ -112,6 +113,16 @@ void walkFolder(const QString& folder, const QStringList& except,
             walkFolder(entry.filePath(), except, visit);
         }
     }
+}
+
+QString digestOfFolder(const QString& folder)
+{
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    walkFolder(folder, {}, [&](const QFileInfo& entry) {
+        hash.addData(entry.filePath().mid(folder.size()).toUtf8() + '\0');
+        hash.addData(entry.isDir() ? QByteArray() : readFile(entry.filePath()));
+    });
+    return hash.result().toHex().left(16);
 }
 
 void copyFolder(const QString& from, const QString& to, const QStringList& except)

@@ -31,6 +31,8 @@ QJsonObject readJsonObject(const QString& path);
 // links. Entries that match a wildcard in `except` are left out at any depth.
 void walkFolder(const QString& folder, const QStringList& except,
                 const std::function<void(const QFileInfo&)>& visit);
+// A short name for the names and contents of its files.
+QString digestOfFolder(const QString& folder);
 // Copies what `walkFolder` visits.
 void copyFolder(const QString& from, const QString& to, const QStringList& except = {});
 

@@ -113,6 +113,16 @@ std::optional<int> reap(int pid, int options)
     return exitCode;
 }
 
+Descriptor fileInMemory(const QByteArray& text, const Command& reader)
+{
+    Descriptor file(memfd_create("input", MFD_CLOEXEC));
+    if (pwrite(file.get(), text.constData(), static_cast<size_t>(text.size()), 0) != text.size()) {
+        throw Error("Cannot pass input to " + reader.program + '.', qt_error_string(),
+                    "Check the free memory.");
+    }
+    return file;
+}
+
 struct Pipe {
     Pipe()
     {
@@ -152,15 +162,13 @@ Output run(const Command& command, const Progress& progress, std::chrono::second
 {
     Pipe out;
     Pipe err;
-    const Descriptor input(memfd_create("input", MFD_CLOEXEC));
-    const QByteArray& text = command.input;
-    if (pwrite(input.get(), text.constData(), static_cast<size_t>(text.size()), 0) != text.size()) {
-        throw Error("Cannot pass input to " + command.program + '.', qt_error_string(),
-                    "Check the free memory.");
-    }
-    Detached child(
-        command,
-        {{STDIN_FILENO, input.get()}, {STDOUT_FILENO, out.writer.get()}, {STDERR_FILENO, err.writer.get()}});
+    const Descriptor input = fileInMemory(command.input, command);
+    const Descriptor privateFile =
+        command.privateFile.isEmpty() ? Descriptor() : fileInMemory(command.privateFile, command);
+    Detached child(command, {{STDIN_FILENO, input.get()},
+                             {STDOUT_FILENO, out.writer.get()},
+                             {STDERR_FILENO, err.writer.get()},
+                             {3, privateFile.get()}});
     out.writer = Descriptor();
     err.writer = Descriptor();
     const auto endIfLeftRunning = qScopeGuard([&] { child.signalAll(SIGTERM); });

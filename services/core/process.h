@@ -13,7 +13,9 @@ struct Command {
     QStringList arguments;
     QString folder;
     QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-    QByteArray input; // For `run`, which keeps it off the disk.
+    // These two are for `run`, which keeps them off the disk. The program finds the second at /dev/fd/3.
+    QByteArray input;
+    QByteArray privateFile;
 };
 
 struct Output {

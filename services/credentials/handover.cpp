@@ -21,7 +21,8 @@ void requireConsumerEntry(const Cluster& cluster)
     }
     if (!cluster::can(cluster, cluster::Ability::HandOver)) {
         throw Error::input(cluster.name + " has no consumer's entry in Vault.", {},
-                           "Only a cluster deployed to the hpc contract can be handed over.");
+                           "Only a cluster of the hpc contract, or of a catalog entry that names its "
+                           "accounts, can be handed over.");
     }
 }
 
@@ -98,6 +99,13 @@ void handOverSecret(const Cluster& cluster, HandoverSecret which, Services& serv
                     const std::function<void(Secret)>& deliver)
 {
     requireConsumerEntry(cluster);
+    const auto hasOnlyKey = [&](const store::Login& login) {
+        return login.reference == cluster.credentialsRef && !login.hasPassword;
+    };
+    if (which == HandoverSecret::Password && std::ranges::any_of(cluster.deployment.logins, hasOnlyKey)) {
+        throw Error::input(cluster.access.user + " logs in with a key, and has no password.", {},
+                           "Hand over a wrapping token, which yields the key.");
+    }
     if (which == HandoverSecret::Password) {
         progress.require({.title = "Put the password of " + cluster.access.user + " on the clipboard?",
                           .detail = "Any program of yours can read it there, for " +

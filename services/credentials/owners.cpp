@@ -30,7 +30,9 @@ QString Owners::of(const QString& path) const
 {
     for (const QString& part : path.split('/')) {
         const bool isOwnFolder = path.endsWith('/' + part + '/');
-        if (m_byId.contains(part) && (isOwnFolder || path.startsWith(deploy::inputsFolderOf(part)))) {
+        const bool isInOwnFolder =
+            path.startsWith(deploy::inputsFolderOf(part)) || path.startsWith(deploy::loginsFolderOf(part));
+        if (m_byId.contains(part) && (isOwnFolder || isInOwnFolder)) {
             return m_byId[part];
         }
     }

@@ -152,6 +152,20 @@ QStringList jobsOf(const QString& user, const deploy::Operation& operation)
     return ids;
 }
 
+// An empty name is the first one's.
+store::Login loginCalled(const QString& name, const Cluster& cluster)
+{
+    QStringList names;
+    for (const store::Login& login : cluster.deployment.logins) {
+        if (name.isEmpty() || name == login.name || name == login.user) {
+            return login;
+        }
+        names << login.name;
+    }
+    throw Error::input(cluster.name + " has no account \"" + name.left(40) + "\" to hand over.", {},
+                       "It has: " + names.join(", ") + '.', "user");
+}
+
 } // namespace
 
 QList<Person> peopleOf(const Cluster& cluster)
@@ -182,7 +196,12 @@ Person personCalled(const QString& name, const Cluster& cluster)
 
 Cluster asSeenBy(const QString& user, Cluster cluster)
 {
-    if (!user.isEmpty()) {
+    if (!cluster.deployment.logins.isEmpty()) {
+        const store::Login login = loginCalled(user, cluster);
+        cluster.credentialsRef = login.reference;
+        cluster.access.user = login.user;
+        cluster.access.port = cluster.access.port > 0 ? cluster.access.port : 22;
+    } else if (!user.isEmpty()) {
         cluster.credentialsRef = personCalled(user, cluster).reference;
         cluster.access.user = user;
     }

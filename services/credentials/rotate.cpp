@@ -4,6 +4,7 @@
 #include "services/cluster/kind.h"
 #include "services/cluster/status.h"
 #include "services/core/text.h"
+#include "services/credentials/entry_secrets.h"
 #include "services/credentials/keys.h"
 #include "services/credentials/other_modules.h"
 #include "services/credentials/password.h"
@@ -122,6 +123,10 @@ QList<Renewed> rotate(const RotateRequest& request, Services& services, Progress
 void completeRenewal(deploy::Operation& operation)
 {
     const Cluster& cluster = operation.cluster;
+    if (areSecretsOfEntry(cluster.pending.credentials, cluster)) {
+        completeRenewalOfSecrets(operation);
+        return;
+    }
     renew(operation, {.name = cluster.name, .what = cluster::credentialNames(cluster.pending.credentials)});
 }
 

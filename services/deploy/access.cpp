@@ -79,7 +79,7 @@ OutdatedNodes outdatedNodesIn(const Output& answer, const Cluster& cluster)
 
 } // namespace
 
-OutdatedNodes OutdatedNodes::of(const Cluster& cluster, ssh::Connection& head, const Progress& progress)
+OutdatedNodes OutdatedNodes::of(const Cluster& cluster, ssh::Connection& head, Progress& progress)
 {
     return outdatedNodesIn(head.run(outdatedNodesScript, progress), cluster);
 }

@@ -13,7 +13,7 @@ struct OutdatedNodes {
     QStringList answering; // Those whose SSH port is open now.
     bool hasRemovedNodes = false;
 
-    static OutdatedNodes of(const Cluster& cluster, ssh::Connection& head, const Progress& progress);
+    static OutdatedNodes of(const Cluster& cluster, ssh::Connection& head, Progress& progress);
     static OutdatedNodes of(const Operation& operation);
     // Whether `catchUp` would do anything.
     bool isWorthCatchingUp(const Cluster& cluster) const;

@@ -67,7 +67,8 @@ bool mayHaveJobs(const QStringList& nodes, const QString& reason, const Error& f
                  const Cluster& cluster, const Operation& operation)
 {
     if (failure.topic() == Error::Topic::Controller) {
-        return hasJobProcesses(nodes, cluster, operation);
+        return !cluster::can(cluster, cluster::Ability::LogInAsAdmin) ||
+               hasJobProcesses(nodes, cluster, operation);
     }
     // A home whose keys are out of date must still be able to stop the bill.
     const bool isLockedOut = failure.isFinal() && failure.topic() != Error::Topic::Permission;
@@ -141,7 +142,8 @@ void awaitJobsOn(const QStringList& nodes, const QString& reason, std::optional<
     }
 }
 
-// Also after the work was cancelled.
+} // namespace
+
 void endOurDrainsOrWarn(const QStringList& nodes, const Cluster& cluster, const Operation& operation)
 {
     try {
@@ -149,12 +151,14 @@ void endOurDrainsOrWarn(const QStringList& nodes, const Cluster& cluster, const 
         AdminsSlurm admin(cluster, operation.services, toItsEnd);
         endOurDrains(nodes, admin);
     } catch (const Error& error) {
-        operation.progress.warn(slurm::briefHostList(nodes) + " may still be drained. `hpcdeck recover " +
-                                cluster.name + "` resumes them. " + error.cause());
+        const QString command =
+            cluster::kindOf(cluster).answersForNodes()
+                ? "recover " + cluster.name
+                : "node resume " + cluster.name + ' ' + shellQuote(slurm::foldHostList(nodes));
+        operation.progress.warn(slurm::briefHostList(nodes) + " may still be drained. `hpcdeck " + command +
+                                "` resumes them. " + error.cause());
     }
 }
-
-} // namespace
 
 void requireWayWithBusyNodes(const QString& way)
 {

@@ -27,5 +27,7 @@ slurm::SharedSnapshot drainNodes(const QStringList& nodes, const QString& reason
 QStringList nodesWithOurDrain(QStringList nodes, const slurm::Snapshot& snapshot);
 // Resumes those. A node that someone has given another reason stays out.
 void endOurDrains(const QStringList& nodes, AdminsSlurm& admin);
+// The same on a connection of its own, also after the work was cancelled.
+void endOurDrainsOrWarn(const QStringList& nodes, const Cluster& cluster, const Operation& operation);
 
 } // namespace hpcdeck::deploy

@@ -7,10 +7,12 @@
 #include "services/core/record.h"
 #include "services/deploy/busy_nodes.h"
 #include "services/deploy/cloud_order.h"
+#include "services/deploy/imports.h"
 #include "services/deploy/kept_home.h"
 #include "services/deploy/leftovers.h"
 #include "services/deploy/losses.h"
 #include "services/deploy/missing.h"
+#include "services/deploy/needs.h"
 #include "services/deploy/packages.h"
 #include "services/deploy/plan_facts.h"
 #include "services/deploy/power.h"
@@ -59,6 +61,7 @@ public:
             cluster::requireNotStopped(m_before);
         }
         requireNotOlderThanHead(m_operation);
+        requireNeeds(m_operation);
         if (!m_review.planOnly && !m_isNew) {
             agreeWithCloud();
         }
@@ -78,6 +81,7 @@ public:
 private:
     void agreeWithCloud()
     {
+        importWhatWasBegun(m_operation);
         Leftovers leftovers(m_operation);
         leftovers.correctState();
         m_lostVolume = leftovers.spareVolume();
@@ -122,6 +126,7 @@ private:
         if (!order.isFromInputs) {
             m_cost = checkCloudOrder(CloudOrder::of(m_cluster), m_before.deployment.spec, m_operation);
         }
+        requireQuotaFor(m_json, m_operation);
         const bool isLocal = cluster::isLocal(m_cluster);
         if (!isLocal && makesVolume(m_plan.changes, m_cluster)) {
             takeExistingVolume();
@@ -147,6 +152,8 @@ private:
                 m_losses = Losses::in(m_plan.changes, m_json["prior_state"], m_before.deployment);
             }
             m_outcome = outcomeOf(m_losses, m_plan.changes, m_before.deployment, m_cluster.deployment);
+        } else if (m_what.work != Work::Create) {
+            m_losses = Losses::declaredIn(m_plan.changes, m_before);
         }
         if (m_losses.head && m_cluster.deployment.isMovingHome && m_what.replace.isEmpty()) {
             throw Error::input(
@@ -189,6 +196,13 @@ private:
         });
         requireConsentToWipe(newlyElastic, m_operation);
         requireConsentDespite(m_doubts, "Going on makes everything again.", m_operation);
+        if (!m_losses.data.isEmpty()) {
+            m_progress.require({.kind = Question::Kind::Consent,
+                                .title = "Lose data of " + m_before.name + '?',
+                                .detail = m_losses.data.join('\n'),
+                                .consent = "lose-data",
+                                .word = m_before.name});
+        }
         if (m_losses.head) {
             m_progress.require({.kind = Question::Kind::Consent,
                                 .title = "Replace the head of " + m_before.name + '?',
@@ -216,8 +230,21 @@ private:
         m_operation.begin(m_what);
         takeLocalHome();
         startWhatExists();
-        retireNodes(leaving, m_operation, m_before);
+        if (cluster::kindOf(m_before).answersForNodes()) {
+            retireNodes(leaving, m_operation, m_before);
+        }
         provision(m_operation, m_plan, m_awaited);
+        resumeDeclaredNodes();
+    }
+
+    // Another module's Slurm keeps a node that is gone, and our drain keeps jobs off it until it is made
+    // again.
+    void resumeDeclaredNodes()
+    {
+        const QStringList made = declaredNodesMadeBy(m_plan.changes, m_cluster);
+        if (!made.isEmpty() && !m_cluster.isSettingUp() && m_what.work != Work::Create) {
+            endOurDrainsOrWarn(made, m_cluster, m_operation);
+        }
     }
 
     void takeLocalHome()

@@ -285,6 +285,11 @@ QJsonObject DeploymentFolder::inputs() const
     return readObject(valuesFile)[catalog::inputsVariable].toObject();
 }
 
+QJsonObject DeploymentFolder::committedInputs() const
+{
+    return QFile::exists(file(undoFile)) ? readObject(undoFile) : inputs();
+}
+
 QJsonObject DeploymentFolder::values(bool* complete) const
 {
     bool unasked = false;

@@ -57,6 +57,8 @@ public:
     catalog::Module module() const;
     // What is laid over the script's own arguments.
     QJsonObject inputs() const;
+    // The same, without what is only proposed.
+    QJsonObject committedInputs() const;
     // The script's plain arguments, with the inputs over them.
     QJsonObject values(bool* complete = nullptr) const;
 

@@ -2,6 +2,7 @@
 
 #include "services/catalog/entry.h"
 #include "services/catalog/root.h"
+#include "services/catalog/traits.h"
 #include "services/cloud/provider.h"
 #include "services/core/files.h"
 #include "services/deploy/plan_facts.h"
@@ -120,6 +121,9 @@ public:
     {
         cluster.deployment.clouds << module.clouds(inputs);
         cluster.deployment.clouds.removeDuplicates();
+        cluster.deployment.traits = catalog::traitsIn(module.entry);
+        // An entry with no traits is not one from before there were any.
+        cluster.deployment.traits["format"] = 1;
     }
 
     void learnPlan(const QJsonObject& plan, Cluster& cluster) const override

@@ -1,6 +1,7 @@
 #include "services/deploy/killed_run.h"
 
 #include "services/cloud/provider.h"
+#include "services/cluster/kind.h"
 #include "services/core/text.h"
 #include "services/tofu/address.h"
 
@@ -20,11 +21,14 @@ QString importIdOf(const QString& type, const QString& id)
 
 } // namespace
 
-QJsonObject leftoversAmong(const QJsonObject& begun, const QStringList& inState)
+QJsonObject leftoversAmong(const QJsonObject& begun, const QStringList& inState,
+                           const QStringList& importedTypes)
 {
     QJsonObject leftovers;
     for (auto it = begun.begin(); it != begun.end(); ++it) {
-        if (tofu::isInCloud(it.key()) && !inState.contains(it.key())) {
+        const bool matters =
+            tofu::isInCloud(it.key()) || importedTypes.contains(tofu::resourceTypeOf(it.key()));
+        if (matters && !inState.contains(it.key())) {
             leftovers[it.key()] = it.value();
         }
     }
@@ -38,8 +42,9 @@ QString describeLeftover(const Cluster& cluster, const QString& address)
     const QString importId = importIdOf(type, id.isEmpty() ? "ID" : id);
 
     const QString fact = address + (id.isEmpty() ? " may exist." : " exists, as " + id + '.');
-    const QString where =
-        "in the cloud's console, where its name holds " + cluster.deployment.resourceId + '.';
+    const QString hint =
+        cluster.deployment.generatedRoot ? "" : ", where its name holds " + cluster.deployment.resourceId;
+    const QString where = "in the cloud's console" + hint + '.';
     if (importId.isEmpty()) {
         return fact + " Delete it " + where;
     }
@@ -60,8 +65,9 @@ QStringList describeLeftovers(const Cluster& cluster)
 void noteKilledRun(Operation& operation)
 {
     store::Deployment& deployment = operation.cluster.deployment;
+    const QStringList types = cluster::traitsOf(operation.cluster).value("imports").toObject().keys();
     QJsonObject begun =
-        leftoversAmong(tofu::Tofu::lostByKilledApply(runFolderOf(operation.cluster.name)), {});
+        leftoversAmong(tofu::Tofu::lostByKilledApply(runFolderOf(operation.cluster.name)), {}, types);
     for (const QString& address : deployment.leftovers.keys()) {
         begun[address] = deployment.leftovers[address];
     }
@@ -70,7 +76,7 @@ void noteKilledRun(Operation& operation)
     }
     operation.repairState();
     operation.ensureInitialised();
-    deployment.leftovers = leftoversAmong(begun, operation.tofu()->stateAddresses(operation.progress));
+    deployment.leftovers = leftoversAmong(begun, operation.tofu()->stateAddresses(operation.progress), types);
     operation.save();
     tofu::Tofu::forgetLastApply(runFolderOf(operation.cluster.name));
 }

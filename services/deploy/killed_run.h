@@ -6,8 +6,9 @@
 namespace hpcdeck::deploy {
 
 // Of the resources whose creation began, with their ids: those that exist in a cloud and that the state
-// lacks.
-QJsonObject leftoversAmong(const QJsonObject& begun, const QStringList& inState);
+// lacks. Those of the `importedTypes` count wherever they exist.
+QJsonObject leftoversAmong(const QJsonObject& begun, const QStringList& inState,
+                           const QStringList& importedTypes = {});
 // Brings the record's list of them up to date.
 void noteKilledRun(Operation& operation);
 // How to import or delete one of them, and each.

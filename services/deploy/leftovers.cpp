@@ -1,7 +1,9 @@
 #include "services/deploy/leftovers.h"
 
+#include "services/cluster/kind.h"
 #include "services/core/text.h"
 #include "services/deploy/cloud_order.h"
+#include "services/deploy/entry_facts.h"
 #include "services/deploy/kept_home.h"
 #include "services/deploy/killed_run.h"
 #include "services/deploy/node_resources.h"
@@ -59,7 +61,7 @@ QList<cloud::Resource> withoutListed(QList<cloud::Resource> all, const QList<Sta
                                      const QString& deploymentId)
 {
     all.removeIf([&](const cloud::Resource& resource) {
-        const QString owner = deploymentIdIn(resource.name);
+        const QString owner = deploymentIdOf(resource);
         return owner.isEmpty() || owner != deploymentId || hasId(entries, resource.id);
     });
     return all;
@@ -94,6 +96,25 @@ QStringList removeOrphans(QList<StateEntry>& entries, const QList<cloud::Resourc
     return addresses;
 }
 
+// Takes those that the cluster's autoscaler has made out of `resources`.
+QList<cloud::Resource> takeAutoscaled(QList<cloud::Resource>& resources, const Cluster& cluster)
+{
+    const QJsonValue sign = cluster::traitsOf(cluster).value("autoscaled");
+    const auto isAutoscaled = [&](const cloud::Resource& resource) {
+        return resource.type == sign["type"] && resource.labels[sign["label"].toString()] == sign["value"];
+    };
+    QList<cloud::Resource> taken;
+    std::ranges::copy_if(resources, std::back_inserter(taken), isAutoscaled);
+    resources.removeIf(isAutoscaled);
+    return taken;
+}
+
+std::unique_ptr<cloud::Project> projectToAsk(const Operation& operation)
+{
+    const auto open = operation.cluster.deployment.generatedRoot ? markedProjectOf : projectOf;
+    return open(operation.cluster, operation.services, operation.progress);
+}
+
 } // namespace
 
 QString deploymentIdIn(const QString& resourceName)
@@ -102,13 +123,21 @@ QString deploymentIdIn(const QString& resourceName)
     return isNameOfKeptHome(resourceName) ? QString() : uuid.match(resourceName).captured();
 }
 
+QString deploymentIdOf(const cloud::Resource& resource)
+{
+    const QString inName = deploymentIdIn(resource.name);
+    return inName.isEmpty() ? deploymentIdIn(resource.labels["hpcdeck"].toString()) : inName;
+}
+
 QString describe(const cloud::Resource& resource)
 {
     return resource.type + ' ' + resource.name;
 }
 
 Leftovers::Leftovers(Operation& operation)
-    : m_operation(operation), m_project(projectOf(operation.cluster, operation.services, operation.progress))
+    : m_operation(operation), m_project(projectToAsk(operation)),
+      // Only the hpc module's volume can be taken back into the state.
+      m_stateHasVolume(operation.cluster.deployment.generatedRoot)
 {
     if (operation.folder().exists()) {
         noteKilledRun(operation);
@@ -142,11 +171,13 @@ void Leftovers::askCloud()
     }
     m_orphans = removeOrphans(entries, all, m_operation.cluster);
     m_unlisted = withoutListed(all, entries, deployment.resourceId);
+    m_autoscaled = takeAutoscaled(m_unlisted, m_operation.cluster);
 
     // The cloud has now answered for these of the killed run's.
     const bool isIdUnique = deploymentIdIn(deployment.resourceId) == deployment.resourceId;
     for (const QString& address : deployment.leftovers.keys()) {
-        const bool isTheModules = address.startsWith("module." + deployment.moduleCall + '.');
+        const bool isTheModules =
+            deployment.generatedRoot || address.startsWith("module." + deployment.moduleCall + '.');
         const bool isListed = !m_project->cloud().type(tofu::resourceTypeOf(address)).type.isEmpty();
         if (isIdUnique && isTheModules && isListed) {
             deployment.leftovers.remove(address);
@@ -158,7 +189,10 @@ QList<cloud::Resource> Leftovers::unlistedAmong(QList<cloud::Resource> all, Oper
 {
     QList<StateEntry> entries = entriesInState(operation);
     removeOrphans(entries, all, operation.cluster);
-    return withoutListed(std::move(all), entries, operation.cluster.deployment.resourceId);
+    QList<cloud::Resource> unlisted =
+        withoutListed(std::move(all), entries, operation.cluster.deployment.resourceId);
+    takeAutoscaled(unlisted, operation.cluster);
+    return unlisted;
 }
 
 QList<Finding> Leftovers::findings() const
@@ -200,6 +234,12 @@ QString Leftovers::spareVolume()
     return m_spared;
 }
 
+void Leftovers::includeAutoscaledNodes()
+{
+    m_includesAutoscaled = true;
+    m_unlisted << std::exchange(m_autoscaled, {});
+}
+
 void Leftovers::correctState() const
 {
     if (m_vanished.isEmpty() && m_orphans.isEmpty()) {
@@ -239,7 +279,12 @@ void Leftovers::askToDeleteUnlisted() const
 void Leftovers::deleteUnlisted() const
 {
     if (m_project) {
-        QList<cloud::Resource> unlisted = unlistedAmong(m_project->resources(), m_operation);
+        const QList<cloud::Resource> all = m_project->resources();
+        QList<cloud::Resource> unlisted = unlistedAmong(all, m_operation);
+        if (m_includesAutoscaled) {
+            QList<cloud::Resource> own = withoutListed(all, {}, m_operation.cluster.deployment.resourceId);
+            unlisted << takeAutoscaled(own, m_operation.cluster);
+        }
         unlisted.removeIf([this](const cloud::Resource& resource) { return resource.id == m_spared; });
         m_project->remove(unlisted);
     }

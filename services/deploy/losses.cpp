@@ -9,8 +9,53 @@
 #include "services/deploy/running_jobs.h"
 #include "services/slurm/actions/action.h"
 #include "services/slurm/host_list.h"
+#include <QRegularExpression>
 
 namespace hpcdeck::deploy {
+namespace {
+
+// Of the changes that replace a node, or do the `other` to it.
+QStringList declaredNodesIn(const QList<Change>& changes, Change::Action other, const Cluster& cluster)
+{
+    const QRegularExpression node(cluster::traitsOf(cluster).value("nodes").toString());
+    QStringList nodes;
+    for (const Change& change : changes) {
+        if (change.action == Change::Action::Replace || change.action == other) {
+            nodes << node.match(change.address).captured(1);
+        }
+    }
+    nodes.removeAll(QString());
+    return nodes;
+}
+
+} // namespace
+
+Losses Losses::declaredIn(const QList<Change>& changes, const Cluster& cluster)
+{
+    Losses losses;
+    // Until Slurm has first answered, no node has a job.
+    if (!cluster.isSettingUp()) {
+        losses.nodes = declaredNodesIn(changes, Change::Action::Destroy, cluster);
+    }
+    for (const QJsonValue rule : cluster::traitsOf(cluster).value("data").toArray()) {
+        const QRegularExpression address(rule["address"].toString());
+        for (const Change& change : changes) {
+            const bool isLost =
+                change.action == Change::Action::Replace || change.action == Change::Action::Destroy;
+            if (const QRegularExpressionMatch match = address.match(change.address);
+                isLost && match.hasMatch()) {
+                losses.data << rule["loss"].toString().replace("{KEY}", match.captured(1));
+            }
+        }
+    }
+    losses.data.removeDuplicates();
+    return losses;
+}
+
+QStringList declaredNodesMadeBy(const QList<Change>& changes, const Cluster& cluster)
+{
+    return declaredNodesIn(changes, Change::Action::Add, cluster);
+}
 
 Losses Losses::in(const QList<Change>& changes, const QJsonValue& before, const store::Deployment& deployment)
 {
@@ -43,7 +88,7 @@ QStringList warningsFor(const Losses& losses, const QString& busyNodes, const Op
         }
         return QStringList(warning) + warningOfRunningJobs(before, {}, "would be lost", operation);
     }
-    QStringList warnings;
+    QStringList warnings = losses.data;
     if (losses.head) {
         warnings
             << "The head node is replaced. /home, the queue and the accounting database stay on the volume, "

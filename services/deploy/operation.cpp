@@ -1,10 +1,10 @@
 #include "services/deploy/operation.h"
 
 #include "services/backup/standing.h"
-#include "services/catalog/provider_names.h"
 #include "services/catalog/root.h"
 #include "services/catalog/secrecy.h"
 #include "services/cloud/accounts.h"
+#include "services/cloud/provider.h"
 #include "services/cluster/kind.h"
 #include "services/cluster/login.h"
 #include "services/core/files.h"
@@ -13,6 +13,7 @@
 #include "services/core/record.h"
 #include "services/core/text.h"
 #include "services/deploy/layout.h"
+#include "services/deploy/needs.h"
 #include "services/deploy/revision.h"
 #include "services/deploy/secret_inputs.h"
 #include "services/deploy/state_repair.h"
@@ -131,6 +132,7 @@ void Operation::perform(const Steps& work)
     const auto discardPlan = qScopeGuard([this] {
         QFile::remove(runFolderOf(cluster.name) + "/saved.plan");
         scrubEventFiles();
+        m_archives.reset();
         if (!m_stored) {
             QDir(runFolderOf(cluster.name)).removeRecursively();
         }
@@ -222,11 +224,11 @@ std::shared_ptr<const tofu::Tofu> Operation::tofu()
         cloud::exportAccounts(vault(), clouds, deployment.account, environment);
     }
     // An import looks in the provider's own region.
-    const QString regionVariable =
-        catalog::descriptionOfProvider(cluster.provider).value("region_variable").toString();
-    if (!regionVariable.isEmpty() && !deployment.spec.region.isEmpty()) {
-        environment.insert(regionVariable, deployment.spec.region);
+    const cloud::Cloud* cloud = cloud::providerCalled(cluster.provider).cloud();
+    if (cloud != nullptr && !cloud->regionVariable.isEmpty() && !deployment.spec.region.isEmpty()) {
+        environment.insert(cloud->regionVariable, deployment.spec.region);
     }
+    equipPrograms(*this, environment);
     if (deployment.encrypted) {
         exportPassphrase(environment);
     } else if (qEnvironmentVariableIsSet("TF_ENCRYPTION")) {
@@ -348,6 +350,9 @@ void Operation::ensureInitialised()
 {
     if (!layoutOf(cluster.deployment).isInitialised(folder()) || !folder().brokenProviderLinks().isEmpty()) {
         initialise();
+    }
+    if (cluster.deployment.generatedRoot && !m_archives) {
+        m_archives = std::make_unique<ArchivesInMemory>(folder());
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "services/catalog/catalog.h"
+#include "services/deploy/archives.h"
 #include "services/deploy/deployment_folder.h"
 #include "services/slurm/slurm.h"
 #include "services/store/services.h"
@@ -108,6 +109,7 @@ private:
     bool m_passphraseIsNew = false;
     std::unique_ptr<vault::TokenKeeper> m_tokenKeeper;
     std::shared_ptr<const tofu::Tofu> m_fakeTofu;
+    std::unique_ptr<ArchivesInMemory> m_archives;
     Secret m_passphrase;
     vault::SecretValues m_secretInputs;
 };

@@ -2,6 +2,7 @@
 
 #include "services/catalog/root.h"
 #include "services/catalog/secrecy.h"
+#include "services/cluster/kind.h"
 #include "services/core/text.h"
 #include "services/deploy/layout.h"
 #include "services/deploy/secret_inputs.h"
@@ -68,6 +69,38 @@ void learnWayIn(Operation& operation, const QJsonValue& ssh)
     }
 }
 
+// Each gets an entry of its own, so that it can be handed over alone. `listed` names the outputs that hold
+// it.
+void storeLogins(Operation& operation, const QJsonArray& listed, const vault::SecretValues& secrets)
+{
+    Cluster& cluster = operation.cluster;
+    for (const store::Login& login : std::exchange(cluster.deployment.logins, {})) {
+        operation.vault().purge(login.reference);
+    }
+    for (const QJsonValue one : listed) {
+        const QString name = one["name"].toString();
+        const QString user =
+            catalog::valueAt(cluster.deployment.outputs, one["user"].toString().split('.')).toString();
+        const bool hasPassword = one["password"].isString();
+        const auto secret = secrets.find(one[hasPassword ? "password" : "key"].toString());
+        if (user.isEmpty() || secret == secrets.end()) {
+            continue;
+        }
+        const QJsonObject facts{
+            {"username", user},
+            {"host", cluster.access.host},
+            {"port", QString::number(cluster.access.port > 0 ? cluster.access.port : 22)}};
+        vault::SecretValues values;
+        for (const QString& key : facts.keys()) {
+            values[key] = Secret(facts[key].toString());
+        }
+        values[hasPassword ? "password" : "ssh_private_key"] = secret->second.copy();
+        cluster.deployment.logins << store::Login{name, user, loginsFolderOf(cluster.deployment.id) + name,
+                                                  hasPassword};
+        operation.vault().write(cluster.deployment.logins.last().reference, values, facts);
+    }
+}
+
 } // namespace
 
 SortedOutputs sortOutputs(const QJsonObject& outputs, const QStringList& notSecret)
@@ -119,6 +152,7 @@ void learnOutputs(Operation& operation, const QJsonObject& outputs)
     if (module.entry["ssh"].isObject()) {
         learnWayIn(operation, module.entry["ssh"]);
     }
+    storeLogins(operation, cluster::traitsOf(operation.cluster).value("logins").toArray(), sorted.secrets);
 }
 
 } // namespace hpcdeck::deploy

@@ -9,6 +9,7 @@
 #include "services/deploy/provision.h"
 #include "services/deploy/readiness.h"
 #include "services/deploy/running_jobs.h"
+#include "services/deploy/workloads.h"
 
 namespace hpcdeck::deploy {
 namespace {
@@ -207,6 +208,14 @@ void wakeWhileHeadCan(const Cluster& before, const Operation& operation)
 void reviewStop(Operation& operation, const QString& busyNodes)
 {
     const Cluster& cluster = operation.cluster;
+    if (cluster::can(cluster, cluster::Ability::ListComponents)) {
+        operation.progress.require(
+            {.title = "Stop " + cluster.name + '?',
+             .detail = "All its pods stop, and its data is kept. Its storage and addresses stay "
+                       "billed, and so do the machines of Kubernetes, unless they scale down.",
+             .warnings = warningOfKubernetesJobs(busyNodes, operation)});
+        return;
+    }
     QStringList detail{"The head and " +
                        counted(cluster.deployment.spec.computeNodes().size(), "compute node") +
                        " stop, and nobody can log in. /home and the queue are kept."};
@@ -231,6 +240,14 @@ void reviewStop(Operation& operation, const QString& busyNodes)
 void stopNodes(Operation& operation, const QString& busyNodes)
 {
     Cluster& cluster = operation.cluster;
+    if (cluster::can(cluster, cluster::Ability::ListComponents)) {
+        endKubernetesJobs(busyNodes, operation);
+        cluster.deployment.stopped = true;
+        operation.begin({Work::Stop});
+        stopWorkloads(operation);
+        operation.finish();
+        return;
+    }
     const Instances instances = instancesOf(operation);
     if (instances.api && instances.head.isEmpty()) {
         throw Error("The state of " + cluster.name + " has no head, so nothing was stopped.", {},
@@ -255,9 +272,14 @@ void stopNodes(Operation& operation, const QString& busyNodes)
 bool startWhatWasStopped(Operation& operation)
 {
     Cluster& cluster = operation.cluster;
-    const Instances instances = instancesOf(operation);
+    const bool isInKubernetes = cluster::can(cluster, cluster::Ability::ListComponents);
+    const Instances instances = isInKubernetes ? Instances() : instancesOf(operation);
     cluster.deployment.stopped = false;
     operation.begin({Work::Start});
+    if (isInKubernetes) {
+        startWorkloads(operation);
+        return true;
+    }
     if (instances.api && !startInstances(instances, operation)) {
         return false;
     }

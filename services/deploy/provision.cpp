@@ -171,6 +171,10 @@ void provision(Operation& operation, const tofu::Plan& plan, const QStringList& 
     Cluster& cluster = operation.cluster;
     learnOutputs(operation, applyKeepingAWayIn(operation, plan));
     pinNodeAddresses(operation);
+    const int minutesToSetUp = cluster::traitsOf(cluster).value("set_up")["minutes"].toInt();
+    if (cluster.pending.work == Work::Create && minutesToSetUp > 0) {
+        cluster.deployment.settingUpUntil = QDateTime::currentDateTimeUtc().addSecs(minutesToSetUp * 60LL);
+    }
     cluster.pending.replace.clear();
     cluster.deployment.isMovingHome = false;
     if (const QString kept = std::exchange(cluster.deployment.homeFrom, {}); !kept.isEmpty()) {

@@ -23,6 +23,11 @@ QString outputsRefOf(const QString& owner)
     return "secret/hpcdeck/outputs/" + owner;
 }
 
+QString loginsFolderOf(const QString& owner)
+{
+    return outputsRefOf(owner) + '/';
+}
+
 QString newReference(const QString& owner)
 {
     return "vault:" + inputsFolderOf(owner) + QUuid::createUuid().toString(QUuid::Id128).left(12) + "#value";
@@ -100,7 +105,8 @@ NewSecrets::~NewSecrets()
 
 void forgetSecrets(vault::Vault& vault, const QString& owner)
 {
-    for (const vault::VaultEntry& entry : vault.list(inputsFolderOf(owner))) {
+    for (const vault::VaultEntry& entry :
+         vault.list(inputsFolderOf(owner)) + vault.list(loginsFolderOf(owner))) {
         vault.purge(entry.path);
     }
     vault.purge(outputsRefOf(owner));

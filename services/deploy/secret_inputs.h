@@ -12,6 +12,8 @@ namespace hpcdeck::deploy {
 QString inputsFolderOf(const QString& owner);
 // Where a deployment's secret outputs are kept.
 QString outputsRefOf(const QString& owner);
+// Where the accounts that its module has made are kept.
+QString loginsFolderOf(const QString& owner);
 
 // Where one more of the owner's secrets can go.
 QString newReference(const QString& owner);

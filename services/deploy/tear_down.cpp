@@ -4,9 +4,11 @@
 #include "services/cluster/manifest.h"
 #include "services/core/log.h"
 #include "services/deploy/cloud_order.h"
+#include "services/deploy/imports.h"
 #include "services/deploy/kept_home.h"
 #include "services/deploy/leftovers.h"
 #include "services/deploy/missing.h"
+#include "services/deploy/needs.h"
 #include "services/deploy/running_jobs.h"
 #include "services/deploy/secret_inputs.h"
 
@@ -125,7 +127,8 @@ void forgetDeployment(const Operation& operation)
         operation.vault().purge(passphraseRef(deployment));
     }
     // Only now, as a destroy that is run again needs them for as long as it can read the state.
-    if (deployment.encrypted || deployment.hasSecretInputs || !deployment.secretOutputs.isEmpty()) {
+    if (deployment.encrypted || deployment.hasSecretInputs || !deployment.secretOutputs.isEmpty() ||
+        !deployment.logins.isEmpty()) {
         forgetSecrets(operation.vault(), deployment.id);
     }
     if (!deployment.adopted) {
@@ -167,7 +170,13 @@ void tearDown(Operation& operation, bool keepsHome)
         requireHomeToKeep(operation);
     }
     if (mayHaveResources) {
+        if (operation.folder().exists()) {
+            requirePrograms(cluster);
+            pinInputs(operation, true);
+            importWhatWasBegun(operation);
+        }
         leftovers.emplace(operation).correctState();
+        leftovers->includeAutoscaledNodes();
         if (keepsHome) {
             leftovers->spareVolume();
         }

@@ -26,12 +26,13 @@ slurm::Run seenRun(const slurm::Job& job, const QString& state, const QDateTime&
             .wasOnlySeen = true};
 }
 
+// The nodes may have been read a moment before the jobs, when a lost one was not yet down.
 bool hasLostANode(const slurm::Job& job, const slurm::Snapshot& snapshot)
 {
     const QStringList names = job.nodeNames();
     return std::any_of(names.begin(), names.end(), [&](const QString& name) {
         const slurm::Node* node = snapshot.node(name);
-        return node != nullptr && node->state == u"DOWN";
+        return node != nullptr && (node->state == u"DOWN" || node->has("NOT_RESPONDING"));
     });
 }
 

@@ -3,6 +3,7 @@
 #include "services/cluster/kind.h"
 #include "services/core/text.h"
 #include "services/monitor/acknowledge.h"
+#include "services/monitor/entry_findings.h"
 #include "services/monitor/head_findings.h"
 #include "services/monitor/node_checks.h"
 #include "services/monitor/outbox.h"
@@ -73,6 +74,8 @@ QList<Finding> findingsIn(const slurm::Snapshot& snapshot, const store::Counts& 
     for (const slurm::queries::Statistics& statistics : snapshot.rows(slurm::queries::statistics())) {
         findings << findingsOnScheduler(statistics, earlier);
     }
+    noteSetUpIsOver(cluster, services);
+    spareIdlePool(findings, cluster);
     holdBackOwnEffects(findings, cluster, isBusy);
     applyAcknowledgements(findings, migrateAcknowledgements(cluster, findings, snapshot, services));
     return findings;
@@ -80,6 +83,9 @@ QList<Finding> findingsIn(const slurm::Snapshot& snapshot, const store::Counts& 
 
 Finding findingOf(const Error& error, const Cluster& cluster)
 {
+    if (isDueToSetUp(error, cluster)) {
+        return findingOfSetUp(error, cluster);
+    }
     const bool isController = error.topic() == Error::Topic::Controller;
     return {Severity::Critical, isController ? "slurmctld" : cluster.name,  error.summary(), error.advice(),
             error.why(),        isController ? "controller" : "unreachable"};
@@ -90,7 +96,14 @@ QList<Finding> checkUp(const Cluster& cluster, bool fromInside, Services& servic
     const cluster::Status status = cluster::statusOf(cluster);
     QList<Finding> findings;
     const bool isStopped = status == cluster::Status::Stopped || cluster.deployment.stopped;
-    if (!isStopped && !cluster.access.host.isEmpty()) {
+    if (!isStopped && cluster::can(cluster, cluster::Ability::ListComponents)) {
+        try {
+            findings = findingsInKubernetes(cluster, services, progress);
+        } catch (const Error& error) {
+            progress.throwIfCancelled();
+            findings << findingOf(error, cluster);
+        }
+    } else if (!isStopped && !cluster.access.host.isEmpty()) {
         slurm::SharedSnapshot snapshot;
         try {
             slurm::Slurm slurm = cluster::connectTo(cluster, services, progress);

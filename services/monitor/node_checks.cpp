@@ -65,7 +65,7 @@ struct Checked {
 };
 
 Checked runCheck(ssh::Connection& connection, const QString& daemon, const QString& credential, int gpus,
-                 const Progress& progress)
+                 Progress& progress)
 {
     const qint64 asked = QDateTime::currentSecsSinceEpoch();
     const QString settings =

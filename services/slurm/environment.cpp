@@ -71,7 +71,8 @@ void Environment::learn(const QByteArray& answer, const QByteArray& mark)
         throw Error("Slurm's commands were not found on the cluster.",
                     "scontrol is not on the PATH, not even a login shell's, nor in /opt/slurm/bin.",
                     "Name their folder with `attach --slurm-bin DIR`, or in the cluster's setting slurm_bin.",
-                    Error::Kind::Refused);
+                    Error::Kind::Refused)
+            .about(Error::Topic::NoSlurm);
     }
     const Part learned = requirePart(head, mark, "environment");
     const QStringList variables = QString::fromUtf8(learned.out).split('\n', Qt::SkipEmptyParts);

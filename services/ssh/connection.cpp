@@ -61,7 +61,7 @@ bool Connection::isAlive() const
     return !m_transport->isLost();
 }
 
-std::unique_ptr<Channel> Connection::startShell(const Progress& progress)
+std::unique_ptr<Channel> Connection::startShell(Progress& progress)
 {
     return m_transport->start("exec /bin/sh", progress);
 }
@@ -88,7 +88,7 @@ Error Connection::timedOut(std::chrono::seconds limit)
     return lostConnection(m_endpoint, QString("It did not answer within %1 s.").arg(limit.count()));
 }
 
-Output Connection::run(const QByteArray& script, const Progress& progress, std::chrono::seconds limit)
+Output Connection::run(const QByteArray& script, Progress& progress, std::chrono::seconds limit)
 {
     const std::unique_ptr<Channel> shell = startShell(progress);
     // The braces make the shell read all of it before anything in it can read the same input.

@@ -20,10 +20,10 @@ public:
 
     // Runs a script for /bin/sh, whatever the login shell is. It travels as input, so it is in no argument
     // list. Past `limit` the connection is taken for dead.
-    Output run(const QByteArray& script, const Progress& progress = {},
+    Output run(const QByteArray& script, Progress& progress,
                std::chrono::seconds limit = std::chrono::seconds(30));
     // A /bin/sh that reads its commands from the channel.
-    std::unique_ptr<Channel> startShell(const Progress& progress);
+    std::unique_ptr<Channel> startShell(Progress& progress);
     // Waits a moment for more. It throws where the connection is lost while that channel is open, or the
     // channel has said too much.
     void awaitMore(Channel& channel, const Progress& progress);

@@ -92,7 +92,7 @@ bool forwardInput(RemoteCommand& command, size_t room)
 
 int LibraryTransport::interact(const QString& command, bool withTerminal)
 {
-    const Progress none;
+    Progress none;
     RemoteCommand remote(*m_link, none);
     if (remote.exitCode()) {
         throw m_link->lost(remote.err.trimmed());

@@ -85,7 +85,7 @@ QString LibraryTransport::shakeHands(const Endpoint& endpoint, const QString& al
     return QString(ssh_key_type_to_char(ssh_key_type(key))) + ' ' + base64;
 }
 
-std::unique_ptr<Channel> LibraryTransport::start(const QString& command, const Progress& progress)
+std::unique_ptr<Channel> LibraryTransport::start(const QString& command, Progress& progress)
 {
     auto channel = std::make_unique<RemoteCommand>(*m_link, progress);
     channel->start(command, progress);

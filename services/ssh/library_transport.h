@@ -17,7 +17,7 @@ public:
                      Progress& progress);
     ~LibraryTransport() override;
 
-    std::unique_ptr<Channel> start(const QString& command, const Progress& progress) override;
+    std::unique_ptr<Channel> start(const QString& command, Progress& progress) override;
     void serve(std::chrono::milliseconds wait, int alsoWatch) override { m_link->serve(wait, alsoWatch); }
     int interact(const QString& command, bool withTerminal) override;
     bool isLost() override { return m_isCut || ssh_is_connected(m_link->session()) == 0; }

@@ -18,6 +18,7 @@ namespace {
 
 // `await` sets the real limits; libssh's own must not come first.
 constexpr long patientSeconds = 3600;
+constexpr std::chrono::seconds longestAnswer(7);
 
 // Zero, or the errno of the failure.
 int connectWithin(int socket, const addrinfo& address, int seconds, const Progress& progress)
@@ -70,9 +71,12 @@ Link::~Link()
     }
 }
 
-int Link::await(const Progress& progress, int limitSeconds, const std::function<int()>& call) const
+int Link::await(const Progress& progress, int limitSeconds, const std::function<int()>& call,
+                const std::function<void()>& onSilence) const
 {
     const QDeadlineTimer deadline(limitSeconds * 1000LL);
+    const QDeadlineTimer silence(longestAnswer);
+    bool hasTold = !onSilence;
     bool wasCut = false;
     int result = 0;
     {
@@ -83,6 +87,9 @@ int Link::await(const Progress& progress, int limitSeconds, const std::function<
             while (!wasCut && !sleep.wait_for(lock, done, std::chrono::milliseconds(50),
                                               [&] { return done.stop_requested(); })) {
                 wasCut = deadline.hasExpired() || progress.cancelled();
+                if (silence.hasExpired() && !std::exchange(hasTold, true)) {
+                    onSilence();
+                }
             }
             if (wasCut) {
                 cut();
@@ -95,6 +102,12 @@ int Link::await(const Progress& progress, int limitSeconds, const std::function<
         throw lost(QString("It did not answer within %1 s.").arg(limitSeconds));
     }
     return result;
+}
+
+int Link::awaitAnswer(Progress& progress, const std::function<int()>& request) const
+{
+    return await(progress, m_endpoint.connectSeconds, request,
+                 [&] { progress.warn(goneSilent(m_endpoint)); });
 }
 
 // When the server hangs up during a login, libssh 0.10 waits out its whole timeout. So that is made short,
@@ -114,11 +127,10 @@ int Link::awaitLogin(const Progress& progress, int limitSeconds, const std::func
     });
 }
 
-SshChannel Link::openChannel(const Progress& progress) const
+SshChannel Link::openChannel(Progress& progress) const
 {
     SshChannel channel(ssh_channel_new(m_session));
-    if (channel && await(progress, m_endpoint.connectSeconds,
-                         [&] { return ssh_channel_open_session(channel.get()); }) == SSH_OK) {
+    if (channel && awaitAnswer(progress, [&] { return ssh_channel_open_session(channel.get()); }) == SSH_OK) {
         return channel;
     }
     if (ssh_get_error_code(m_session) == SSH_REQUEST_DENIED && ssh_is_connected(m_session) != 0) {

@@ -31,11 +31,15 @@ public:
     qint64 bytesReceived() const { return static_cast<qint64>(m_traffic.in_bytes); }
 
     // Makes a blocking libssh call. Cancelling, or silence past the limit, cuts the link and throws.
-    int await(const Progress& progress, int limitSeconds, const std::function<int()>& call) const;
+    // `onSilence` is called from another thread, once, where the call takes longer than a live link needs.
+    int await(const Progress& progress, int limitSeconds, const std::function<int()>& call,
+              const std::function<void()>& onSilence = {}) const;
+    // The same for a request on an open connection. A link that has gone silent gets a warning.
+    int awaitAnswer(Progress& progress, const std::function<int()>& request) const;
     // The same for one of the ssh_userauth calls.
     int awaitLogin(const Progress& progress, int limitSeconds, const std::function<int()>& step) const;
     // Null where the server refuses it.
-    SshChannel openChannel(const Progress& progress) const;
+    SshChannel openChannel(Progress& progress) const;
     // Passes on what arrives within `wait`, which also ends when `alsoWatch` can be read.
     void serve(std::chrono::milliseconds wait, int alsoWatch) const;
     void cut() const;

@@ -5,7 +5,7 @@
 
 namespace hpcdeck::ssh {
 
-RemoteCommand::RemoteCommand(const Link& link, const Progress& progress)
+RemoteCommand::RemoteCommand(const Link& link, Progress& progress)
     : m_link(link), m_channel(link.openChannel(progress))
 {
     if (!m_channel) {
@@ -45,13 +45,13 @@ RemoteCommand::~RemoteCommand()
     }
 }
 
-void RemoteCommand::start(const QString& command, const Progress& progress)
+void RemoteCommand::start(const QString& command, Progress& progress)
 {
     const auto request = [&] {
         return command.isEmpty() ? ssh_channel_request_shell(channel())
                                  : ssh_channel_request_exec(channel(), command.toUtf8().constData());
     };
-    if (!m_closed && m_link.await(progress, m_link.endpoint().connectSeconds, request) != SSH_OK) {
+    if (!m_closed && m_link.awaitAnswer(progress, request) != SSH_OK) {
         throw m_link.lost();
     }
 }

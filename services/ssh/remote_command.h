@@ -10,7 +10,7 @@ namespace hpcdeck::ssh {
 // One command or shell on a libssh session.
 class RemoteCommand : public Channel {
 public:
-    RemoteCommand(const Link& link, const Progress& progress);
+    RemoteCommand(const Link& link, Progress& progress);
     RemoteCommand(const RemoteCommand&) = delete;
     RemoteCommand& operator=(const RemoteCommand&) = delete;
     ~RemoteCommand() override;
@@ -19,7 +19,7 @@ public:
     ssh_channel channel() const { return m_channel.get(); }
 
     // Starts a login shell where the command is empty.
-    void start(const QString& command, const Progress& progress);
+    void start(const QString& command, Progress& progress);
     void write(QByteArrayView bytes) override;
     void closeInput() override;
     std::optional<int> exitCode() override;

@@ -53,7 +53,7 @@ bool Shell::await(Channel& channel, const std::function<bool()>& isDone, Progres
         m_connection.awaitMore(channel, progress);
         tryLinkAfter(quietWhileWaiting);
         if (isSilent() && !std::exchange(hasWarned, true)) {
-            progress.warn("The link to " + m_connection.endpoint().title() + " has gone silent.");
+            progress.warn(goneSilent(m_connection.endpoint()));
         }
     }
     return true;

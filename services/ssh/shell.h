@@ -25,10 +25,10 @@ public:
     // has been quiet for `quiet`. Throws where it is lost. False where it has gone silent.
     bool idle(std::chrono::milliseconds wait, int alsoWatch, std::chrono::milliseconds quiet);
     Connection& connection() const { return m_connection; }
-    // Whether an echo is overdue.
-    bool isSilent() const;
 
 private:
+    // Whether an echo is overdue.
+    bool isSilent() const;
     void tryLinkAfter(std::chrono::milliseconds quiet);
 
     Connection& m_connection;

@@ -98,7 +98,7 @@ Command SystemTransport::clientFor(const QString& command, bool withTerminal) co
     return {"ssh", arguments};
 }
 
-std::unique_ptr<Channel> SystemTransport::start(const QString& command, const Progress& /*progress*/)
+std::unique_ptr<Channel> SystemTransport::start(const QString& command, Progress& /*progress*/)
 {
     return std::make_unique<Client>(*this, clientFor(command, false));
 }

@@ -11,7 +11,7 @@ class SystemTransport : public Transport {
 public:
     SystemTransport(Endpoint endpoint, Keyring& keyring, Progress& progress);
 
-    std::unique_ptr<Channel> start(const QString& command, const Progress& progress) override;
+    std::unique_ptr<Channel> start(const QString& command, Progress& progress) override;
     void serve(std::chrono::milliseconds wait, int alsoWatch) override;
     int interact(const QString& command, bool withTerminal) override;
     bool isLost() override { return m_isLost || (m_master && m_master->hasEnded()); }

@@ -26,7 +26,7 @@ public:
     virtual ~Transport() = default;
 
     // Where the server allows no further session, the channel ends with 255.
-    virtual std::unique_ptr<Channel> start(const QString& command, const Progress& progress) = 0;
+    virtual std::unique_ptr<Channel> start(const QString& command, Progress& progress) = 0;
     // Takes in what arrives within `wait`, which also ends when `alsoWatch` can be read.
     virtual void serve(std::chrono::milliseconds wait, int alsoWatch) = 0;
     // Joins this process's input and output to a command, or to a login shell where that is empty, and
@@ -40,6 +40,11 @@ public:
     virtual Error lost() const = 0;
     virtual qint64 bytesReceived() const = 0;
 };
+
+inline QString goneSilent(const Endpoint& endpoint)
+{
+    return "The link to " + endpoint.title() + " has gone silent.";
+}
 
 inline Error lostConnection(const Endpoint& endpoint, const QString& why)
 {

@@ -27,6 +27,22 @@ struct ListPrice {
     }
 };
 
+// An account that a catalog entry's module has made, for handing over.
+struct Login {
+    QString name; // As the entry calls it, such as "guests".
+    QString user;
+    QString reference;
+    bool hasPassword = false; // Or else a private key.
+
+    void fields(auto& field)
+    {
+        field("name", name);
+        field("user", user);
+        field("reference", reference);
+        field("has_password", hasPassword);
+    }
+};
+
 // The OpenTofu side of a cluster that hpcdeck provisions.
 struct Deployment {
     QString id;
@@ -49,6 +65,8 @@ struct Deployment {
     QJsonObject reservations;  // Those that nodes were taken out of, as they were, until they have them back.
     QString homeFrom;          // The id of the kept home that it is taking up, until it has.
     bool isMovingHome = false; // It has a volume, and /home may still be on the head's disk.
+    QList<Login> logins;
+    QDateTime settingUpUntil; // Its nodes set themselves up after the apply, and Slurm has not answered yet.
 
     // What the last plan showed.
     QString resourceId; // The script's deployment_id, which is `id` unless its author chose another.
@@ -56,6 +74,7 @@ struct Deployment {
     QString marker;
     ClusterSpec spec;
     QJsonObject manifest; // Only cluster::Manifest reads it.
+    QJsonObject traits;   // Of its catalog entry. Only cluster::traitsOf reads them.
     QStringList entryAddresses;
     QStringList resources;
     QJsonObject users; // These two are the inputs of those names.
@@ -84,11 +103,14 @@ struct Deployment {
         field("reservations", reservations);
         field("home_from", homeFrom);
         field("moving_home", isMovingHome);
+        field("logins", logins);
+        field("setting_up_until", settingUpUntil);
         field("resource_id", resourceId);
         field("nodes_folder", nodesFolder);
         field("marker", marker);
         field("spec", spec);
         field("manifest", manifest);
+        field("traits", traits);
         field("entry_addresses", entryAddresses);
         field("resources", resources);
         field("users", users);
@@ -196,6 +218,11 @@ struct Cluster {
     QString providerInReference() const { return credentialsRef.section('/', 1, 1); }
     QString entryOf(const QString& user) const { return credentialsRef.section('/', 0, -2) + '/' + user; }
     bool hasWayIn() const { return !access.host.isEmpty() || !credentialsRef.isEmpty(); }
+    bool isSettingUp() const
+    {
+        return deployment.settingUpUntil.isValid() &&
+               QDateTime::currentDateTimeUtc() < deployment.settingUpUntil;
+    }
     // Invalid where it has no expiry date.
     QDateTime expiry() const { return QDateTime::fromString(preferences.expires, Qt::ISODate); }
     // Until then an expired cluster waits for its jobs.

@@ -279,6 +279,20 @@ QStringList Tofu::stateAddresses(const Progress& progress) const
     return QString::fromUtf8(lines).split('\n', Qt::SkipEmptyParts);
 }
 
+bool Tofu::import(const QString& address, const QString& id, const Progress& progress) const
+{
+    // Some providers look before they answer, and say it in their own words.
+    static const QRegularExpression isMissing("non-existent remote object|not found|NotFound|Error 404");
+    const Output output =
+        run(commandFor({"import", "-no-color", "-input=false", "-backup=-", address, id}), progress);
+    const QString said = causesInProse(QString::fromUtf8(output.err));
+    if (!output.ok() && !said.contains(isMissing)) {
+        throw Error(address + " could not be taken into the state.", said,
+                    "Correct what it names, and try again.");
+    }
+    return output.ok();
+}
+
 void Tofu::forget(const QStringList& addresses, const Progress& progress) const
 {
     capture(commandFor(QStringList{"state", "rm", "-no-color", "-backup=-"} + addresses), progress);

@@ -18,7 +18,7 @@ QList<Leftover> findCloudLeftovers(cloud::Project& api, Services& services, Prog
     QList<Leftover> leftovers;
     QSet<QString> compared;
     for (const cloud::Resource& resource : all) {
-        const QString id = deploy::deploymentIdIn(resource.name);
+        const QString id = deploy::deploymentIdOf(resource);
         if (id.isEmpty() || compared.contains(id)) {
             continue;
         }

@@ -179,4 +179,9 @@ QList<Change> create(CreateRequest request, catalog::Module module, Services& se
     return changes;
 }
 
+QString createdNote(const Cluster& cluster)
+{
+    return cluster.name + (cluster.isSettingUp() ? " is deployed and setting itself up" : " is ready");
+}
+
 } // namespace hpcdeck::workflows

@@ -30,4 +30,7 @@ QList<Change> create(CreateRequest request, Services& services, Progress& progre
 // fetched again.
 QList<Change> create(CreateRequest request, catalog::Module module, Services& services, Progress& progress);
 
+// "lab is ready", or that it is still setting itself up.
+QString createdNote(const Cluster& cluster);
+
 } // namespace hpcdeck::workflows

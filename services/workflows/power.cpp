@@ -13,8 +13,7 @@ void requirePowerSwitch(const Cluster& cluster)
 {
     if (!cluster::can(cluster, cluster::Ability::Stop) && !cluster::can(cluster, cluster::Ability::Start)) {
         throw Error::input("hpcdeck cannot stop or start " + cluster.name + '.',
-                           "It does so for clusters of the hpc module, on this machine and in the clouds "
-                           "whose API it speaks.",
+                           "It does so for clusters of the hpc module, and for those that run in Kubernetes.",
                            "Use the cloud's own console.");
     }
     if (cluster.pending && !cluster.pending.isAnyOf({Work::Stop, Work::Start})) {

@@ -149,7 +149,8 @@ void Upkeep::renewWhatIsDue(const Cluster& cluster)
 
 bool Upkeep::catchUp(const Cluster& cluster, ssh::Connection& head)
 {
-    const deploy::OutdatedNodes behind = deploy::OutdatedNodes::of(cluster, head, Progress());
+    Progress unheard;
+    const deploy::OutdatedNodes behind = deploy::OutdatedNodes::of(cluster, head, unheard);
     if (!behind.isWorthCatchingUp(cluster)) {
         m_failures.remove("update-failed");
         return false;

@@ -7,6 +7,7 @@
 #include "services/core/text.h"
 #include "services/monitor/acknowledge.h"
 #include "services/monitor/checkup.h"
+#include "services/monitor/entry_findings.h"
 #include "services/monitor/outbox.h"
 #include "services/monitor/own_effects.h"
 #include "services/monitor/power_findings.h"
@@ -173,6 +174,9 @@ private:
     {
         const bool isStopped =
             cluster.deployment.stopped || cluster::statusOf(cluster) == cluster::Status::Stopped;
+        if (!isStopped && cluster::can(cluster, cluster::Ability::ListComponents)) {
+            return monitor::findingsInKubernetes(cluster, m_services, m_log);
+        }
         if (isStopped || cluster.access.host.isEmpty()) {
             m_refresher.disconnect();
             return {};

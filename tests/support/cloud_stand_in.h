@@ -14,6 +14,7 @@ public:
 
     // One of its stand-in.json, which has what the contract's suites need to know of a cloud.
     QJsonValue fact(const char* name) const { return m_facts[name]; }
+    const QString& address() const { return m_address; }
     // What its provider reads from the environment, as NAME=VALUE.
     QStringList variables() const;
     // Gives hpcdeck an account for it, with these lines laid over the right ones.

@@ -18,5 +18,6 @@ bash "$launcher/cluster" image
 [ "${HPCDECK_TEST_MACHINES:-virtual}" != virtual ] || bash "$here/clouds/vm_image.sh" >/dev/null
 [ "${HPCDECK_TEST_CLOUD:-}" != openstack ] || bash "$here/clouds/openstack/image.sh" >/dev/null
 
+export HPCDECK_TEST_ISOLATED=1
 # shellcheck disable=SC2016
 as_cluster_root unshare --net --pid --fork --kill-child --mount-proc bash -c 'ip link set lo up && "$@"; exit' bash "$@"

@@ -292,8 +292,8 @@ install /dev/stdin /usr/local/bin/tar)")
     {
         markBoots();
         const QString restart =
-            "boot() { scontrol show node $(hostname) | grep -o 'BootTime=[^ ]*'; }; old=$(boot); "
-            "sudo setsid -w service slurmd restart; while [ \"$(boot)\" = \"$old\" ]; do sleep 0.2; done";
+            "began() { scontrol show node $(hostname) | grep -o 'SlurmdStartTime=.*'; }; old=$(began); "
+            "sudo setsid -w service slurmd restart; while [ \"$(began)\" = \"$old\" ]; do sleep 0.2; done";
         must({"roll", "c", "simpl-compute-1", "--run", restart, "--reboot", "--check",
               "test ! -e /run/before", "--timeout", "2m", "--yes"});
         QCOMPARE(conditions().first(), "idle");

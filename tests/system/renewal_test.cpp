@@ -34,8 +34,8 @@ class RenewalTest : public QObject {
     static QStringList checked(const QStringList& flags = {}, int exitCode = 3)
     {
         QStringList kinds = each(json(QStringList{"vault", "check"} + flags, exitCode), "kind");
-        // The policy opens nothing under secret/ovh, and the check says so.
-        return kinds.takeLast() == "denied" ? kinds : QStringList("secret/ovh was not noted");
+        // The policy opens none of the three clouds' folders, and the check says so.
+        return kinds.removeAll("denied") == 3 ? kinds : QStringList("the closed folders were not noted");
     }
 
     static void crashPort(const Cluster& cluster)

@@ -1,4 +1,5 @@
 #include "models/fleet/watch.h"
+#include "services/cluster/login.h"
 #include "services/core/files.h"
 #include "services/workflows/attach.h"
 #include "tests/support/sandbox.h"
@@ -225,6 +226,26 @@ private Q_SLOTS:
         VERIFY_HAS(watch.failure().value().summary(), "has gone silent");
         QVERIFY(eventually([&] { return !watch.failure(); }));
         QCOMPARE(logins(), 2);
+    }
+
+    void aLinkThatDiesAsASessionIsOpenedShowsToo()
+    {
+        setUp("", "IdentityFile ~/key");
+        must({"attach", m_name, "site", "-F", config()});
+        struct Thawing : Warnings {
+            void warn(const QString& text) override
+            {
+                Warnings::warn(text);
+                asRoot("c", "pkill -CONT -u guest sshd");
+            }
+        } progress;
+        const Cluster site = m_box.cluster(m_name);
+        cluster::LateLogin login(site, m_box.services());
+        ssh::Connection& connection = login.slurm(progress).connection();
+        asRoot("c", "pkill -STOP -u guest sshd");
+        QCOMPARE(connection.run("echo back", progress).out, "back\n");
+        QCOMPARE(progress.texts.size(), 1);
+        VERIFY_HAS(progress.texts.first(), "has gone silent");
     }
 };
 

@@ -282,6 +282,19 @@ private Q_SLOTS:
         QCOMPARE(endedWith({}, {}), "");
     }
 
+    void aRunHasLostItsNodeThoughThatIsNotYetSeenToBeDown()
+    {
+        const QDateTime start = QDateTime::fromSecsSinceEpoch(now);
+        slurm::Snapshot snapshot{.clusterTime = start.addSecs(9)};
+        snapshot.nodes << slurm::Node{.name = "n1", .state = "MIXED", .flags = {"NOT_RESPONDING"}};
+        snapshot.jobs << slurm::Job{.id = "1", .state = "RUNNING", .submitted = start, .start = start};
+        snapshot.jobs[0].nodeList = "n1";
+        jobs::SeenJobs seen;
+        QVERIFY(seen.endedIn(snapshot).isEmpty());
+        snapshot.jobs[0].state = "PENDING";
+        QCOMPARE(seen.endedIn(snapshot).value(0).state, "NODE_FAIL");
+    }
+
     void useCountsThePartOfARunThatLiesInside()
     {
         const store::Span period{10 * hour, 20 * hour};

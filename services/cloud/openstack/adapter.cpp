@@ -162,6 +162,37 @@ QMap<QString, QList<Choice>> OpenStackAdapter::choices(const QString& region)
     return {{"external_network", networks}};
 }
 
+QList<Choice> OpenStackAdapter::list(const QString& kind, const QJsonObject& /*place*/)
+{
+    const QString region = m_region.isEmpty() ? m_client.regions().value(0) : m_region;
+    QList<Choice> found;
+    if (kind == "flavor") {
+        for (const Flavor& flavor : flavors(region)) {
+            found << Choice{flavor.name, flavor.sizeInWords()};
+        }
+    } else if (kind == "image") {
+        for (const QJsonValue image :
+             m_client.list(m_client.url("image", region, "images?status=active"), "images")) {
+            found << Choice{image["name"].toString()};
+        }
+    } else if (kind == "subnet") {
+        const QString url = m_client.url("network", region, "subnets?ip_version=4&enable_dhcp=true");
+        const QJsonArray external = externalNetworks(region);
+        for (const QJsonValue subnet : m_client.list(url, "subnets")) {
+            const auto isIts = [&](const QJsonValue& network) {
+                return network["id"] == subnet["network_id"];
+            };
+            if (std::none_of(external.begin(), external.end(), isIts)) {
+                found << Choice{subnet["id"].toString(),
+                                (subnet["name"].toString() + ' ' + subnet["cidr"].toString()).trimmed()};
+            }
+        }
+    } else {
+        found = choices(region).value(kind);
+    }
+    return found;
+}
+
 QJsonObject OpenStackAdapter::defaults(const QString& region)
 {
     QList<Flavor> fitting = flavors(region);

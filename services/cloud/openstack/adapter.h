@@ -20,6 +20,7 @@ public:
     QStringList images(const QString& region) override;
     QMap<QString, QList<Choice>> choices(const QString& region) override;
     QJsonObject defaults(const QString& region) override;
+    QList<Choice> list(const QString& kind, const QJsonObject& place) override;
 
     QList<Resource> resources() override;
     bool exists(const Resource& resource) override { return !m_client.find(resource.path).isUndefined(); }

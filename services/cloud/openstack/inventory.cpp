@@ -12,7 +12,10 @@ Resource resourceOf(const QString& type, const QString& folder, const QString& r
 {
     const QString id = item["id"].toString();
     const QString name = item["name"].toString(item["description"].toString());
-    return {type, name, id, folder + '/' + id, region, item["flavor"]["id"].toString(), item["size"].toInt()};
+    Resource resource{
+        type, name, id, folder + '/' + id, region, item["flavor"]["id"].toString(), item["size"].toInt()};
+    resource.labels["hpcdeck"] = item["metadata"]["hpcdeck"].toString(item["description"].toString());
+    return resource;
 }
 
 Instance instanceOf(const QJsonValue& server)

@@ -7,6 +7,7 @@ Tests steer it with a POST to /stand-in/WHAT on loopback:
   release     lets the stalled calls fail
   settings    changes some of the cloud's settings
   machines    {kind, folder}: what runs the instances from now on; see machines.py
+  take-over   makes every host name lead to the stand-in's sites, and their CA the only one that is trusted
   end         ends all machines
   other-node  makes a node of another cluster, and returns its id; with {id}, it deletes that
 """
@@ -61,18 +62,26 @@ def handler_for(answer: Callable[[Request], Reply]) -> type[BaseHTTPRequestHandl
         # A busy Go client may drop the connection between an answer's head and its body, and ask again.
         wbufsize = 1 << 16
 
+        def read_body(self) -> bytes:
+            if self.headers["Transfer-Encoding"] != "chunked":
+                return self.rfile.read(int(self.headers["Content-Length"] or 0))
+            body = b""
+            while size := int(self.rfile.readline(), 16):
+                body += self.rfile.read(size + 2)[:-2]
+            self.rfile.readline()
+            return body
+
         def respond(self) -> None:
-            body = self.rfile.read(int(self.headers["Content-Length"] or 0))
-            reply = answer(Request(self.command, self.path, self.headers, body, self.client_address[0]))
+            reply = answer(Request(self.command, self.path, self.headers, self.read_body(), self.client_address[0]))
             self.send_response(reply.status)
             for name, value in reply.headers.items():
                 if name.lower() not in ("content-length", "transfer-encoding", "connection", "date", "server"):
                     self.send_header(name, value)
             self.send_header("Content-Length", str(len(reply.body)))
             self.end_headers()
-            self.wfile.write(reply.body)
+            self.wfile.write(b"" if self.command == "HEAD" else reply.body)
 
-        do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = respond
+        do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = respond
 
     return Handler
 
@@ -111,6 +120,8 @@ class Front:
         elif what == "machines":
             folder = Path(given["folder"])
             self.machines = machines.KINDS[given["kind"]](folder, self.internet(folder.with_name("internet")))
+        elif what == "take-over":
+            self.machines.internet.take_over()
         elif what == "end":
             self.hypervisor.submit(self.machines.end).result()
         elif what in ("faults", "release"):

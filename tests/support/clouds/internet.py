@@ -1,5 +1,6 @@
 """What a stand-in's machines can reach: a few sites, in the network that has their gateway."""
 
+import os
 import socket
 import ssl
 import subprocess
@@ -32,6 +33,19 @@ def socket_in(enter: list[str]) -> socket.socket:
     with here, there:
         subprocess.run([*enter, sys.executable, "-c", SEND_SOCKET], stdin=there, check=True)
         return socket.socket(fileno=socket.recv_fds(here, 1, 1)[1][0])
+
+
+def answer_every_name() -> None:
+    """A name server. Each name has one IPv4 address, and no other record."""
+    with socket.socket(type=socket.SOCK_DGRAM) as server:
+        server.bind(("127.0.0.1", 53))
+        while True:
+            query, peer = server.recvfrom(512)
+            question = query[12 : query.index(0, 12) + 5]
+            wants_address = question.endswith(b"\0\1\0\1")
+            record = b"\xc0\x0c\0\1\0\1\0\0\0\x3c\0\4" + socket.inet_aton(ADDRESS) if wants_address else b""
+            counts = bytes([0, 1, 0, wants_address, 0, 0, 0, 0])
+            server.sendto(query[:2] + b"\x81\x80" + counts + question + record, peer)
 
 
 class Internet:
@@ -84,6 +98,19 @@ class Internet:
             if site.port != 80:
                 server.socket = self.tls.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
             threading.Thread(target=server.serve_forever, daemon=True).start()
+
+    def take_over(self) -> None:
+        """So a program under test keeps the URLs that it has in earnest."""
+        if "HPCDECK_TEST_ISOLATED" not in os.environ:
+            raise RuntimeError("This mounts over /etc, and is only for the namespaces of isolated.sh.")
+        self.join([])
+        threading.Thread(target=answer_every_name, daemon=True).start()
+        (self.folder / "resolv.conf").write_text("nameserver 127.0.0.1\n")
+        (self.folder / "certs").mkdir()
+        (self.folder / "certs/ca-certificates.crt").write_bytes((self.folder / "ca.pem").read_bytes())
+        subprocess.run(["openssl", "rehash", self.folder / "certs"], check=True)
+        for own, usual in (("resolv.conf", "/etc/resolv.conf"), ("certs", "/etc/ssl/certs")):
+            subprocess.run(["mount", "--bind", self.folder / own, usual], check=True)
 
     def add_to(self, user_data: str, more: str = "") -> str:
         """cloud-init runs the script after the user data's commands, which write /etc/hosts."""

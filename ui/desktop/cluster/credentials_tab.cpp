@@ -1,6 +1,7 @@
 #include "ui/desktop/cluster/credentials_tab.h"
 
 #include "models/actions/access_tasks.h"
+#include "models/actions/entry_tasks.h"
 #include "models/actions/start_task.h"
 #include "models/details/credential_details.h"
 #include "models/tasks/background.h"
@@ -30,8 +31,9 @@ CredentialsTab::CredentialsTab(fleet::Fleet& fleet, const QString& name)
         row({button("Open admin terminal", [&fleet, name] { openTerminal(fleet, name, {"--admin"}); })}));
     m_renewModule = button("Renew the credentials", renew, "primary");
     m_renewModule->setToolTip("Raises the module's credentials_version, and applies it.");
+    m_renewSecret = button("Renew a secret…", [&fleet, name] { actions::renewSecret(fleet, name); });
     m_outputs = makeCard("Secret outputs", "The outputs that the overview hides are kept here.", row({}));
-    QHBoxLayout* own = row({m_none, m_renewModule});
+    QHBoxLayout* own = row({m_none, m_renewModule, m_renewSecret});
     own->setStretch(0, 1);
     setLayout(column({scrolling(box(column(
         {own, m_outputs.frame, m_consumer.frame, m_admin.frame, m_keys, m_audit, makeHandover(), Stretch()},
@@ -92,10 +94,11 @@ void CredentialsTab::present(const fleet::Summary& summary, const monitor::Share
     m_renew->setVisible(provesRenewal);
     m_revoke->setVisible(provesRenewal);
     m_renewModule->setVisible(summary.can(cluster::Ability::Renew) && !provesRenewal);
+    m_renewSecret->setVisible(summary.can(cluster::Ability::RenewSecrets));
     if (!cluster.credentialsRef.isEmpty()) {
         m_none->put({});
     } else if (summary.can(cluster::Ability::LogIn)) {
-        m_none->put("This cluster is reached with your own SSH login, so hpcdeck keeps none for it.");
+        m_none->put("hpcdeck reaches this cluster with your own SSH login.");
     } else {
         m_none->put("Its credentials are its module's own.");
     }
@@ -109,7 +112,7 @@ void CredentialsTab::present(const fleet::Summary& summary, const monitor::Share
     load(cluster, cluster.credentialsRef, m_consumer);
     load(cluster, cluster.adminRef, m_admin);
     load(cluster, cluster.deployment.secretOutputs, m_outputs);
-    if (!cluster.credentialsRef.isEmpty()) {
+    if (!cluster.credentialsRef.isEmpty() || !cluster.deployment.logins.isEmpty()) {
         offerUsersOf(cluster);
         loadHandover();
     }
@@ -119,7 +122,12 @@ void CredentialsTab::offerUsersOf(const Cluster& cluster)
 {
     const QVariant chosen = m_whose->currentData();
     m_whose->clear();
-    m_whose->addItem(cluster.access.user, QString());
+    for (const store::Login& login : cluster.deployment.logins) {
+        m_whose->addItem(login.name, login.name);
+    }
+    if (cluster.deployment.logins.isEmpty()) {
+        m_whose->addItem(cluster.access.user, QString());
+    }
     for (const QString& user : cluster.deployment.users.keys()) {
         m_whose->addItem(user, user);
     }

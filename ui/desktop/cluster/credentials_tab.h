@@ -36,6 +36,7 @@ private:
     EntryCard m_admin;
     EntryCard m_outputs;
     QPushButton* m_renewModule;
+    QPushButton* m_renewSecret;
     Text* m_none;
     Text* m_handover;
     QComboBox* m_whose;

@@ -12,7 +12,7 @@ QString whyThereIsNoRow(const forms::ClusterForm& form)
     if (form.isLoaded()) {
         return "There is no such input.";
     }
-    return form.isChecking() ? "Reading the module…" : "";
+    return form.isChecking() ? form.loadingNote() : QString();
 }
 
 } // namespace

@@ -31,7 +31,7 @@ StartPage::StartPage(fleet::Fleet& fleet, const QString& notice)
         button("Attach a cluster", [this] { openLink(this, {.view = "attach"}); }));
     QStringList clouds;
     for (const cloud::Cloud& cloud : cloud::knownClouds()) {
-        if (cloud.hasAdapter()) {
+        if (cloud.hasModule()) {
             clouds << cloud.title;
         }
     }

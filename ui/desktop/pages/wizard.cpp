@@ -66,7 +66,7 @@ int Wizard::showProblem(const Error& error)
 QString Wizard::obstacle(int step) const
 {
     if (!m_form.isLoaded() && m_form.isChecking()) {
-        return "Reading the module…";
+        return m_form.loadingNote();
     }
     return step == 1 ? m_form.obstacle() : QString();
 }

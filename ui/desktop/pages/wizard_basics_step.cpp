@@ -74,7 +74,7 @@ void WizardBasicsStep::showOffers()
         choice->setObjectName(offer.key());
         m_choices->addButton(choice);
         connect(choice, &QRadioButton::clicked, this, [this, key = offer.key()] { m_form.choose(key); });
-        m_offers->addWidget(card(column({choice, new Text(offer.description, "muted"), Stretch()}, tight)),
+        m_offers->addWidget(card(column({choice, new Text(offer.summary(), "muted"), Stretch()}, tight)),
                             index / across, index % across);
         m_offers->setColumnStretch(index % across, 1);
     }

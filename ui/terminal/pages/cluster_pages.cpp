@@ -6,6 +6,7 @@
 #include "models/tables/record_tables.h"
 #include "services/core/text.h"
 #include "services/credentials/handover.h"
+#include "services/credentials/people.h"
 #include "ui/terminal/deck.h"
 #include "ui/terminal/pages/menu_page.h"
 #include "ui/terminal/pages/table_menus.h"
@@ -158,7 +159,12 @@ Page* makeCredentialsPage(Deck& deck, const QString& cluster)
             }
             sections << keys;
         }
-        if (cluster::can(own, cluster::Ability::HandOver)) {
+        for (const store::Login& login : own.deployment.logins) {
+            const QString text =
+                credentials::handoverOf(credentials::asSeenBy(login.name, own), services).text();
+            sections << details::DetailSection{"To hand over to the " + login.name, {{{}, text.trimmed()}}};
+        }
+        if (cluster::can(own, cluster::Ability::HandOver) && own.deployment.logins.isEmpty()) {
             sections << details::DetailSection{
                 "To hand over", {{{}, credentials::handoverOf(own, services).text().trimmed()}}};
         }
@@ -172,6 +178,10 @@ Page* makeCredentialsPage(Deck& deck, const QString& cluster)
         page->ownBindings.clear();
         if (cluster::can(own, cluster::Ability::Renew)) {
             page->ownBindings << Binding{"R", "renew", [&deck, cluster] { deck.go("renew", cluster); }};
+        }
+        if (cluster::can(own, cluster::Ability::RenewSecrets)) {
+            page->ownBindings << Binding{"S", "renew a secret",
+                                         [&deck, cluster] { deck.go("secret", cluster); }};
         }
         if (cluster::can(own, cluster::Ability::ManageAccess)) {
             page->ownBindings << Binding{"K", "renew keys", [&deck, cluster] { offerKeys(deck, cluster); }};

@@ -50,7 +50,7 @@ QList<forms::FormRow> WizardPage::basicRows() const
                               {.kind = forms::FormRow::Kind::Choice,
                                .id = ":offer",
                                .label = "Module",
-                               .help = offer.description,
+                               .help = offer.summary().simplified(),
                                .text = offer.title}};
     if (!m_form.clouds().isEmpty()) {
         all << forms::FormRow{.kind = forms::FormRow::Kind::Choice,
@@ -79,7 +79,7 @@ QString WizardPage::title() const
 QString WizardPage::note() const
 {
     if (m_form.isChecking()) {
-        return m_form.isLoaded() ? "checking…" : "reading the module…";
+        return m_form.isLoaded() ? QString("checking…") : m_form.loadingNote();
     }
     return m_form.isSound() ? "ready to plan" : m_form.obstacle();
 }

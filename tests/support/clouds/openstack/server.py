@@ -7,6 +7,7 @@ import base64
 import gzip
 import http.client
 import os
+import re
 import subprocess
 import sys
 import time
@@ -16,8 +17,8 @@ from typing import Any
 
 from inside.seed import SERVICES, Login
 
-from front import Front, Reply, Request
-from internet import Internet
+from front import Front, Reply, Request, handler_for
+from internet import Internet, Site
 from machines import Order
 
 login_of = cache(Login)
@@ -37,6 +38,16 @@ def has_storage() -> bool:
     return bool(admin.call("GET", "volumev3", f"/v3/{admin.project}/scheduler-stats/get_pools")["pools"])
 
 
+def for_debian(user_data: str) -> str:
+    """Magic Castle's commands need Red Hat's packages and the internet. Its users, keys and files stay."""
+    name = re.search(r'^fqdn: "([^.]+)', user_data, re.MULTILINE)
+    if name is None:
+        return user_data
+    kept = re.sub(r"^(runcmd|power_state|mounts):.*?(?=^[a-z])", "", user_data, flags=re.MULTILINE | re.DOTALL)
+    start = "mkdir -p /etc/hpc; echo ssh >/etc/hpc/services; service ssh start; touch /etc/hpc/ready"
+    return re.sub(r" +selinux_user: .*\n", "", kept) + f"\nhostname: {name[1]}\nruncmd:\n  - {start}\n"
+
+
 class OpenStack(Front):
     def __init__(self) -> None:
         super().__init__({})
@@ -44,7 +55,10 @@ class OpenStack(Front):
         self.running: set[str] = set()
 
     def internet(self, folder: Path) -> Internet:
-        internet = Internet(folder, [self.site(port) for port, _ in SERVICES.values()], has_private_ca=True)
+        # Magic Castle asks a web site for its own address.
+        own_address = Site(80, handler_for(lambda _: Reply(200, b"192.0.2.7\n")))
+        sites = [own_address, *(self.site(port) for port, _ in SERVICES.values())]
+        internet = Internet(folder, sites, has_private_ca=True)
         internet.join([])
         copy = folder.with_name("openstack")
         script = Path(__file__).with_name("image.sh")
@@ -79,7 +93,7 @@ class OpenStack(Front):
         floating = login_of("lab").call("GET", "network", f"/v2.0/floatingips?port_id={given['port']}")["floatingips"]
         order = Order(
             **{name: given[name] for name in ("id", "vcpus", "memory_mb", "address", "cidr")},
-            user_data=gzip.decompress(base64.b64decode(given["user_data"])).decode(),
+            user_data=for_debian(gzip.decompress(base64.b64decode(given["user_data"])).decode()),
             public_address=floating[0]["floating_ip_address"] if floating else None,
             vendor_data=self.settings["vendor_data"],
         )

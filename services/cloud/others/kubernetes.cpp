@@ -1,7 +1,9 @@
-#include "services/cloud/account_only/account_only.h"
+#include "services/cloud/others/others.h"
 
+#include "services/cloud/checklist.h"
 #include "services/core/files.h"
 #include "services/core/yaml.h"
+#include "services/kubernetes/kubectl.h"
 
 #include <QDir>
 #include <QJsonArray>
@@ -65,6 +67,39 @@ vault::SecretValues readKubeconfig(const AccountFile& file)
     return values;
 }
 
+class KubernetesAdapter : public Adapter {
+public:
+    KubernetesAdapter(vault::SecretValues account, Progress& progress)
+        : m_progress(progress), m_kubectl(std::move(account), "default", progress)
+    {
+    }
+
+    QList<Finding> check() override
+    {
+        Checklist list(m_progress);
+        list.check("login", [this] {
+            requireUsable();
+            return "accepted by " + m_kubectl.server();
+        });
+        return list.findings;
+    }
+
+    void requireUsable() override { m_kubectl.run({"get", "--raw=/api"}); }
+
+    QString failureOf(const QJsonObject& check) override
+    {
+        QStringList words{check["object"].toString()};
+        if (check.contains("selector")) {
+            words << "--selector=" + check["selector"].toString();
+        }
+        return m_kubectl.items(words).isEmpty() ? "`kubectl get " + words.join(' ') + "` finds nothing." : "";
+    }
+
+private:
+    Progress& m_progress;
+    hpcdeck::kubernetes::Kubectl m_kubectl;
+};
+
 class Kubernetes : public Provider {
 public:
     QString name() const override { return "kubernetes"; }
@@ -89,6 +124,12 @@ public:
             .variables = "^(KUBE_|KUBECONFIG$)",
         };
         return &account;
+    }
+
+    std::unique_ptr<Adapter> openAdapter(vault::SecretValues&& account, const QString& /*region*/,
+                                         Progress& progress) const override
+    {
+        return std::make_unique<KubernetesAdapter>(std::move(account), progress);
     }
 
     vault::SecretValues readAccount(const AccountFile& file) const override

@@ -1,4 +1,4 @@
-#include "services/cloud/account_only/account_only.h"
+#include "services/cloud/others/others.h"
 
 namespace hpcdeck::cloud {
 namespace {
