@@ -78,16 +78,19 @@ QStringList rulesInMetadata(const Part& part, const Input& input)
     return rules;
 }
 
-QStringList rulesInEntry(const Module& module, const QString& input)
+// They are those of a variable of their own, as a variable's rule may not use a local that is made from it.
+Declaration rulesInEntry(const Module& module, const QString& input, const QString& prefix)
 {
-    QStringList rules;
+    const QString name = "rules_on_" + input.section('.', -1);
+    Declaration declaration{input, prefix + name, "default = true\n", {}};
     for (const QJsonValue rule : module.entry["rules"].toArray()) {
         if (rule["input"] == input) {
-            rules << validationBlock(rule["condition"].toVariant().toStringList().join(' '),
-                                     rule["message"].toString());
+            const QString condition = rule["condition"].toVariant().toStringList().join(' ');
+            declaration.rules << validationBlock(prefixed("var." + name + " && (" + condition + ')', prefix),
+                                                 rule["message"].toString());
         }
     }
-    return rules;
+    return declaration;
 }
 
 // OpenTofu says that a value does not fit its type, but seldom where. This finds the likely place, and judges
@@ -232,11 +235,14 @@ private:
             for (const hcl::Block& rule : block.blocksOf("validation")) {
                 declaration.rules << rule.text;
             }
-            declaration.rules << rulesInMetadata(part, input) << rulesInEntry(m_module, asked);
+            declaration.rules << rulesInMetadata(part, input);
             for (QString& rule : declaration.rules) {
                 rule = prefixed(rule, prefix);
             }
             own << declaration;
+            if (const Declaration more = rulesInEntry(m_module, asked, prefix); !more.rules.isEmpty()) {
+                own << more;
+            }
         }
         for (const hcl::Block& locals : part.outline.blocksOf("locals")) {
             for (const hcl::Attribute& local : locals.attributes) {

@@ -111,7 +111,7 @@ private:
             id = keptHomeCalled(kept, m_operation.services, m_progress).volume.id;
         }
         if (!id.isEmpty()) {
-            m_import.emplace(id, m_operation);
+            m_import = importVolume(id, m_operation);
             plan();
         }
     }
@@ -279,7 +279,7 @@ private:
     const Review m_review;
 
     QString m_lostVolume;
-    std::optional<VolumeImport> m_import;
+    std::unique_ptr<ImportBlocks> m_import;
     tofu::Plan m_plan;
     QJsonObject m_json;
     QString m_cost;

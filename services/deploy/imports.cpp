@@ -4,6 +4,7 @@
 #include "services/cloud/accounts.h"
 #include "services/cluster/kind.h"
 #include "services/deploy/entry_facts.h"
+#include "services/deploy/import_blocks.h"
 #include "services/deploy/killed_run.h"
 #include "services/deploy/plan_facts.h"
 #include "services/kubernetes/release.h"
@@ -39,31 +40,82 @@ QJsonObject plannedValues(Operation& operation)
     return values;
 }
 
-// Returns whether it has settled any.
-bool importThoseWithAnId(const QJsonObject& planned, Operation& operation)
+// By address, for those whose values fill in a pattern.
+QMap<QString, QString> importIds(const QJsonObject& planned, const Operation& operation)
 {
-    Cluster& cluster = operation.cluster;
-    QJsonObject& leftovers = cluster.deployment.leftovers;
-    const qsizetype before = leftovers.size();
+    const Cluster& cluster = operation.cluster;
+    const QJsonObject& leftovers = cluster.deployment.leftovers;
     const QJsonObject account =
         cloud::findAccount(operation.vault(), cluster.provider, cluster.deployment.account).settings;
+    QMap<QString, QString> ids;
     for (const QString& address : leftovers.keys()) {
         QJsonObject values = planned[address].toObject();
         values["id"] = leftovers.value(address);
         values["account"] = account;
         for (const QString& pattern : idPatternsOf(address, cluster)) {
-            const QString id = catalog::filledIn(pattern, catalog::leavesOf(values)).toString();
-            if (id.isEmpty()) {
-                continue;
+            if (const QString id = catalog::filledIn(pattern, catalog::leavesOf(values)).toString();
+                !id.isEmpty()) {
+                ids[address] = id;
+                break;
             }
-            operation.progress.step("Looking for " + address + ", which the interrupted run began");
-            operation.tofu()->import(address, id, operation.progress);
-            leftovers.remove(address);
-            operation.save();
-            break;
         }
     }
-    return leftovers.size() < before;
+    return ids;
+}
+
+// `tofu import` reads the whole module, and fails where a count depends on what is not made yet. A plan can
+// be held to these resources. It may also finish making them, and must touch nothing else in the cloud.
+void importByPlan(QMap<QString, QString> ids, Operation& operation)
+{
+    Progress unheard;
+    while (!ids.isEmpty()) {
+        const ImportBlocks blocks(operation.folder(), ids);
+        tofu::Plan plan;
+        try {
+            plan = operation.tofu()->plan({.targets = ids.keys()}, unheard);
+        } catch (const Error& error) {
+            const QString said = QString(error.why()).replace("\\\"", "\"");
+            const auto isMissing = [&](QMap<QString, QString>::iterator one) {
+                return said.contains("existing object to \"" + one.key() + '"');
+            };
+            if (ids.removeIf(isMissing) == 0) {
+                throw;
+            }
+            continue;
+        }
+        for (const Change& change : std::as_const(plan.changes)) {
+            if (tofu::isInCloud(change.address) &&
+                !operation.cluster.deployment.leftovers.contains(change.address)) {
+                throw Error("What the interrupted run began could not be taken into the state.",
+                            "That would also change " + change.address + '.',
+                            describeLeftovers(operation.cluster).join('\n'));
+            }
+        }
+        operation.tofu()->apply(plan, unheard);
+        tofu::Tofu::forgetLastApply(runFolderOf(operation.cluster.name));
+        return;
+    }
+}
+
+// Returns whether it has settled any.
+bool importThoseWithAnId(const QJsonObject& planned, Operation& operation)
+{
+    QMap<QString, QString> ids = importIds(planned, operation);
+    const bool hasAny = !ids.isEmpty();
+    while (!ids.isEmpty()) {
+        QStringList settled(ids.firstKey());
+        operation.progress.step("Looking for " + ids.firstKey() + ", which the interrupted run began");
+        if (!operation.tofu()->import(ids.firstKey(), ids.first(), operation.progress)) {
+            importByPlan(ids, operation);
+            settled = ids.keys();
+        }
+        for (const QString& address : std::as_const(settled)) {
+            ids.remove(address);
+            operation.cluster.deployment.leftovers.remove(address);
+        }
+        operation.save();
+    }
+    return hasAny;
 }
 
 // An apply that is merely cancelled can leave it out of the state too.

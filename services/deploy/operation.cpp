@@ -12,12 +12,12 @@
 #include "services/core/paths.h"
 #include "services/core/record.h"
 #include "services/core/text.h"
+#include "services/deploy/import_blocks.h"
 #include "services/deploy/layout.h"
 #include "services/deploy/needs.h"
 #include "services/deploy/revision.h"
 #include "services/deploy/secret_inputs.h"
 #include "services/deploy/state_repair.h"
-#include "services/deploy/volume.h"
 
 #include <QDir>
 #include <QRegularExpression>
@@ -138,7 +138,7 @@ void Operation::perform(const Steps& work)
         }
     });
     folder().withdraw();
-    VolumeImport::clear(folder());
+    ImportBlocks::clear(folder());
     try {
         work(*this);
     } catch (const Error& raw) {

@@ -7,9 +7,6 @@
 namespace hpcdeck::deploy {
 namespace {
 
-constexpr auto importFile = "hpcdeck_import.tf.json";
-constexpr auto importProviderFile = "hpcdeck_import_override.tf.json";
-
 bool doesToVolume(Change::Action action, const QList<Change>& changes, const Cluster& cluster)
 {
     const QString volume = cluster::Manifest(cluster.deployment).volume();
@@ -45,34 +42,19 @@ bool makesVolume(const QList<Change>& changes, const Cluster& cluster)
     return doesToVolume(Change::Action::Add, changes, cluster);
 }
 
-VolumeImport::VolumeImport(const QString& id, const Operation& operation) : m_folder(operation.folder())
+std::unique_ptr<ImportBlocks> importVolume(const QString& id, const Operation& operation)
 {
     const Cluster& cluster = operation.cluster;
     const cloud::Cloud& cloud = cloud::cloudCalled(cluster.provider);
     const QString own =
         cloud::findAccount(operation.vault(), cloud.name, cluster.deployment.account).project();
-    const QString project = m_folder.values().value(cloud.projectInput).toString(own);
+    const QString project = operation.folder().values().value(cloud.projectInput).toString(own);
     QString importId = std::ranges::find(cloud.resourceTypes, "volume", &cloud::ResourceType::role)->importId;
     importId.replace("PROJECT", project)
         .replace("REGION", cluster.deployment.spec.region)
         .replace("{id}", id);
-    const QJsonObject import{{"to", cluster::Manifest(cluster.deployment).volume()}, {"id", importId}};
-    m_folder.writeObject(importFile, {{"import", QJsonArray{import}}});
-    // The block needs its provider named in the root. As an override, that merges with what a script names.
-    const QJsonObject providers{
-        {cloud.providerSource.section('/', -1), QJsonObject{{"source", cloud.providerSource}}}};
-    m_folder.writeObject(importProviderFile, {{"terraform", QJsonObject{{"required_providers", providers}}}});
-}
-
-VolumeImport::~VolumeImport()
-{
-    clear(m_folder);
-}
-
-void VolumeImport::clear(const DeploymentFolder& folder)
-{
-    QFile::remove(folder.file(importFile));
-    QFile::remove(folder.file(importProviderFile));
+    const QMap<QString, QString> ids{{cluster::Manifest(cluster.deployment).volume(), importId}};
+    return std::make_unique<ImportBlocks>(operation.folder(), ids, cloud.providerSource);
 }
 
 } // namespace hpcdeck::deploy

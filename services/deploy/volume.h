@@ -1,5 +1,6 @@
 #pragma once
 
+#include "services/deploy/import_blocks.h"
 #include "services/deploy/operation.h"
 
 // Machines are disposable, and the volume with /home is not.
@@ -11,18 +12,6 @@ void requireVolumeStays(const QList<Change>& changes, const Cluster& before, con
 bool makesVolume(const QList<Change>& changes, const Cluster& cluster);
 
 // While it lives, a plan takes the cloud's volume of that id in place of making one.
-class VolumeImport {
-public:
-    VolumeImport(const QString& id, const Operation& operation);
-    ~VolumeImport();
-    VolumeImport(const VolumeImport&) = delete;
-    VolumeImport& operator=(const VolumeImport&) = delete;
-
-    // Those files of one that was killed.
-    static void clear(const DeploymentFolder& folder);
-
-private:
-    DeploymentFolder m_folder;
-};
+std::unique_ptr<ImportBlocks> importVolume(const QString& id, const Operation& operation);
 
 } // namespace hpcdeck::deploy

@@ -286,11 +286,14 @@ bool Tofu::import(const QString& address, const QString& id, const Progress& pro
     const Output output =
         run(commandFor({"import", "-no-color", "-input=false", "-backup=-", address, id}), progress);
     const QString said = causesInProse(QString::fromUtf8(output.err));
+    if (said.contains("Invalid for_each argument") || said.contains("Invalid count argument")) {
+        return false;
+    }
     if (!output.ok() && !said.contains(isMissing)) {
         throw Error(address + " could not be taken into the state.", said,
                     "Correct what it names, and try again.");
     }
-    return output.ok();
+    return true;
 }
 
 void Tofu::forget(const QStringList& addresses, const Progress& progress) const

@@ -49,7 +49,7 @@ public:
     QStringList stateAddresses(const Progress& progress) const;
     // The whole state as JSON, to be handled as that of `inspect`.
     QJsonObject inspectState(const Progress& progress) const;
-    // Takes what exists into the state. False where there is no such thing.
+    // Takes it into the state, if it exists. False where the module cannot be read whole before more is made.
     bool import(const QString& address, const QString& id, const Progress& progress) const;
     // Takes resources out of the state, and does nothing to them.
     void forget(const QStringList& addresses, const Progress& progress) const;

@@ -56,7 +56,7 @@ private Q_SLOTS:
 
     void whatIsMissingIsNamedBeforeAnythingIsMade()
     {
-        VERIFY_HAS(must(create(), 2), "clean-up is not installed.\nDestroy runs it.");
+        VERIFY_HAS(must(create(), 2), "clean-up is not installed. Destroy runs it.");
         const QString program = m_box.write(
             "bin/clean-up", "#!/bin/sh\n[ \"$CLOUDSDK_AUTH_ACCESS_TOKEN\" = ya29.of-the-stand-in ]\n");
         QFile::setPermissions(program, QFile::ReadOwner | QFile::ExeOwner);

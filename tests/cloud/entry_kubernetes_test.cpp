@@ -1,5 +1,6 @@
 #include "models/fleet/fleet.h"
 #include "services/core/files.h"
+#include "services/core/text.h"
 #include "services/credentials/entry_secrets.h"
 #include "tests/support/entries.h"
 #include "tests/support/suites.h"
@@ -88,8 +89,10 @@ private Q_SLOTS:
         const auto isUpgrading = [this] {
             return inNamespace({"get", "secrets", "-l=status=pending-upgrade", "-o=name"}).contains(".v2");
         };
-        interrupt({"change", "c", "--var", "pool=other", "--yes"}, isUpgrading, SIGINT, m_cloud, m_box);
-        must({"change", "c", "--unset", "pool", "--yes"});
+        // Helm's provider takes no notice of a cancel, and waits until its time is up.
+        interrupt({"change", "c", "--var", "pool=other", "--var", "timeout=10", "--yes"}, isUpgrading, SIGINT,
+                  m_cloud, m_box);
+        must({"change", "c", "--unset", "pool", "--unset", "timeout", "--yes"});
         QCOMPARE(json({"drift", "c"}), QJsonArray());
         QCOMPARE(m_cloud.resources(), QStringList({"namespace platform", "storage_account platformdata"}));
     }
@@ -121,7 +124,9 @@ private Q_SLOTS:
         QVERIFY(eventually([&] { return health() == "1 problem"; }, 60));
         VERIFY_HAS(fleet.summary("c").value_or(fleet::Summary()).findings.first().evidence,
                    "ran out of memory");
-        VERIFY_HAS(must({"watch", "--once"}), "A pod keeps crashing");
+        must({"set", "alert_command", "cat >>" + shellQuote(m_box.path("alerts"))});
+        must({"watch", "--once"});
+        VERIFY_HAS(readText(m_box.path("alerts")), "A pod keeps crashing");
         const QString log = must({"component", "log", "c", "store"});
         VERIFY_HAS(log, "before it last ended\ncannot open");
         QVERIFY(!log.contains('\x1b'));
@@ -182,7 +187,8 @@ spec: {volumeName: lost, accessModes: [ReadWriteMany], resources: {requests: {st
         Answers answers({"second-registry-password"});
         credentials::renewSecrets("c", {"registry-login"}, m_box.services(), answers);
         QCOMPARE(secret("registry"), "second-registry-password");
-        QCOMPARE(each(json({"vault", "ls", "-r", "secret/hpcdeck/inputs"}), "path").size(), 1);
+        const QStringList typed = each(json({"vault", "ls", "-r", "secret/hpcdeck/inputs"}), "path");
+        QVERIFY2(typed.size() == 1, qPrintable(typed.join(' ') + answers.asked.last().title));
         for (const QString& hidden :
              {before, after, QString("registry-password"), QString("the-admins-token")}) {
             QVERIFY(!said.contains(hidden));

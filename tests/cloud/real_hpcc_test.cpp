@@ -46,6 +46,7 @@ private Q_SLOTS:
             qEnvironmentVariable("HPCDECK_TEST_SOURCES") + "/hpcc-systems/HPCC-Platform/helm/hpcc";
         const QJsonObject values{
             {"location", "westeurope"},
+            {"helm_chart_timeout", 90},
             {"resource_group_name", "lab"},
             {"cluster_name", "lab"},
             {"admin_services_storage_account_settings", storage},
@@ -71,6 +72,8 @@ private Q_SLOTS:
         QTest::newRow("login") << QStringList{domain, "authn_htpasswd_filename=users"} << true;
         QTest::newRow("override") << esp("service: {visibility: global}") << false;
         QTest::newRow("override with login") << esp("auth: ldap, service: {visibility: global}") << true;
+        QTest::newRow("file that cannot be read")
+            << QStringList(R"(helm_chart_files_overrides=["x.yaml"])") << false;
         QTest::newRow("override inside") << esp("service: {visibility: local}") << true;
     }
 
@@ -78,7 +81,7 @@ private Q_SLOTS:
     {
         QFETCH(QStringList, inputs);
         QFETCH(bool, isSafe);
-        VERIFY_HAS(check(inputs, isSafe ? 0 : 2), isSafe ? "The values are valid" : "the internet");
+        QCOMPARE(check(inputs, isSafe ? 0 : 2).contains("the internet"), !isSafe);
     }
 
     void itsPrerequisitesAreNamed()

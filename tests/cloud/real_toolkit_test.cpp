@@ -95,7 +95,7 @@ private Q_SLOTS:
         QCOMPARE(made["network_interface"][0]["network_ip"], "10.0.0.200");
         QCOMPARE(made["advanced_machine_features"][0]["threads_per_core"], 2);
         QVERIFY(made["tags"].toArray().contains("ours"));
-        VERIFY_HAS(must({"tofu", "c", "--", "show", "-no-color"}), R"($${not} \"a\" template)");
+        VERIFY_HAS(must({"tofu", "c", "--", "show", "-no-color"}), R"("${not} \"a\" template")");
     }
 
     void aChangeThatLosesSomethingNeedsConsent()

@@ -3,8 +3,10 @@
 #include "services/catalog/entry.h"
 #include "services/catalog/root.h"
 #include "services/catalog/secrecy.h"
+#include "services/catalog/traits.h"
 #include "services/catalog/values.h"
 #include "services/cloud/clouds.h"
+#include "services/cluster/kind.h"
 #include "services/core/files.h"
 #include "services/core/text.h"
 #include "tests/support/sandbox.h"
@@ -280,6 +282,51 @@ variable "disks" {
             }
         }
         QCOMPARE(pinned, QStringList({"slurm-gcp", "magic-castle", "hpcc-aks"}));
+    }
+
+    void aCardSaysWhatItNeedsWithNothingFetched()
+    {
+        QStringList needs;
+        for (const catalog::CatalogItem& offer : catalog::items()) {
+            QVERIFY(offer.added || !offer.description.isEmpty());
+            needs << offer.needs;
+        }
+        for (const char* need : {"gcloud", "kubectl", "cert-manager", "an account for openstack"}) {
+            VERIFY_HAS(needs.join('\n'), need);
+        }
+        QVERIFY(!needs.join(' ').contains('{'));
+    }
+
+    void aFetchThatFailsSaysWhatToDo()
+    {
+        Command command = hpcdeckCommand({"module", "inputs", "magic-castle"});
+        command.environment.insert("XDG_CACHE_HOME", m_box.path("cache"));
+        command.environment.insert("GIT_CONFIG_COUNT", "1");
+        command.environment.insert("GIT_CONFIG_KEY_0", "url.file:///nowhere/.insteadOf");
+        command.environment.insert("GIT_CONFIG_VALUE_0", "https://github.com/");
+        const QString said = must(command, 2);
+        VERIFY_HAS(said, "Magic Castle could not be fetched");
+        VERIFY_HAS(said, "url.MIRROR.insteadOf https://github.com/ComputeCanada/magic_castle.git");
+    }
+
+    void placeholdersAreFilledInFromTheInputs()
+    {
+        const QJsonObject leaves =
+            catalog::leavesOf({{"a", QJsonObject{{"b", QJsonArray{"{c}", 2}}}}, {"c", ""}});
+        const QJsonArray templates{"{a.b.0}/{a.b.1}", "{c|none}", "x{missing}"};
+        QCOMPARE(compactJson(catalog::filledIn(templates, leaves)), R"(["{c}/2","none",null])");
+        QVERIFY(catalog::isSet("a", leaves) && !catalog::isSet("c", leaves));
+    }
+
+    // Its copy has no overlay, so nothing in the cloud bears its id.
+    void aClusterOfAnEarlierReleaseGetsTheTraitsThatHoldForIt()
+    {
+        Cluster older;
+        older.deployment.module = "magic-castle";
+        older.deployment.generatedRoot = true;
+        const QJsonObject traits = cluster::traitsOf(older);
+        QVERIFY(traits.contains("pins") && traits.contains("data"));
+        QVERIFY(!traits.contains("marked"));
     }
 
     void accountsAreReadFromEachCloudsFiles()

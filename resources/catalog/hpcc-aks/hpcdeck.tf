@@ -24,6 +24,7 @@ locals {
     ]
   ])
   hpcdeck_overrides_are_safe = alltrue(concat(
+    [for name in var.helm_chart_files_overrides : startswith(name, "/") && can(file(name))],
     [for values in local.hpcdeck_overrides : !can(values.global.visibilities)],
     [
       for one in local.hpcdeck_overridden_services : anytrue([

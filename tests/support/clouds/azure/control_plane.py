@@ -29,7 +29,7 @@ class ControlPlane:
             "kube-apiserver",
             f"--etcd-servers=http://127.0.0.1:2379 --bind-address={ADDRESS} --advertise-address={ADDRESS}"
             " --tls-cert-file=api.pem --tls-private-key-file=api.key --token-auth-file=tokens.csv"
-            f" --service-account-issuer=https://{HOST} --service-account-key-file=api.key"
+            f" --service-account-issuer=https://{HOST} --service-account-key-file=api.pem"
             " --service-account-signing-key-file=api.key --service-cluster-ip-range=10.0.0.0/16"
             " --authorization-mode=RBAC --kubelet-preferred-address-types=InternalIP"
             " --disable-admission-plugins=TaintNodesByCondition",

@@ -121,7 +121,11 @@ class Azure(Front):
             config = base64.b64encode(json.dumps(self.plane.kubeconfig()).encode()).decode()
             return {"kubeconfigs": [{"name": "clusterUser", "value": config}], "properties": {"kubeConfig": config}}
         pool = {"name": "system", "count": 1, "vmSize": "Standard_D4s_v5", "mode": "System", "osType": "Linux"}
-        properties = {"fqdn": HOST, "kubernetesVersion": "1.34.0", "agentPoolProfiles": [pool], "addonProfiles": {}}
+        pool |= {"type": "VirtualMachineScaleSets", "enableNodePublicIP": False, "enableAutoScaling": False}
+        properties: dict[str, Any] = {"fqdn": HOST, "kubernetesVersion": "1.34.0", "agentPoolProfiles": [pool]}
+        properties |= {"enableRBAC": True, "networkProfile": {"networkPlugin": "azure"}}
+        properties |= {"oidcIssuerProfile": {"enabled": False}, "servicePrincipalProfile": {"clientId": "msi"}}
+        properties |= {part: {} for part in ("addonProfiles", "identityProfile", "securityProfile", "storageProfile")}
         return {"id": path, "name": "lab", "location": "westeurope", "properties": properties}
 
     def serve_resource(self, request: Request, path: str) -> Reply:

@@ -64,7 +64,7 @@ class Google(Front):
         self.stored: dict[str, Any] = {}  # Buckets, their objects and policies, and Filestores.
 
     def internet(self, folder: Path) -> Internet:
-        return Internet(folder, [self.site(443, "*.googleapis.com")])
+        return Internet(folder, [self.site(443, "*.googleapis.com", "compute.mtls.googleapis.com")])
 
     def failure(self, request: Request, status: int) -> Reply:
         return Reply.of_json(RefusalError(status, "backendError", "It has failed.").body, status)
