@@ -15,6 +15,7 @@ find_package(CLI11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libssh REQUIRED IMPORTED_TARGET libssh>=0.10)
 pkg_check_modules(crypto REQUIRED IMPORTED_TARGET libcrypto)
+pkg_check_modules(vterm REQUIRED IMPORTED_TARGET vterm)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 
 add_subdirectory(services)

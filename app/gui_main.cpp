@@ -1,5 +1,6 @@
 #include "services/core/log.h"
 #include "services/core/memory.h"
+#include "services/core/process.h"
 #include "ui/desktop/main_window.h"
 #include "ui/desktop/session/clipboard.h"
 
@@ -43,7 +44,11 @@ int main(int argc, char** argv)
         fleet::Fleet fleet(services);
         desktop::MainWindow window(fleet, parser.positionalArguments().value(0), parser.value(notice));
         window.show();
-        return QApplication::exec();
+        const int exitCode = QApplication::exec();
+        if (exitCode == restartExitCode) {
+            restartProgram();
+        }
+        return exitCode;
     } catch (const Error& error) {
         QMessageBox box(QMessageBox::Critical, "hpcdeck", error.text());
         box.setTextFormat(Qt::PlainText);

@@ -7,7 +7,8 @@ source resources/scripts/tools.sh
 product_packages=(
   g++ cmake ninja-build ccache pkg-config git ca-certificates
   qt6-base-dev qt6-svg-dev libqt6sql6-sqlite qt6-qpa-plugins libgl-dev qtkeychain-qt6-dev
-  libssh-dev libssl-dev libcli11-dev libyaml-cpp-dev fonts-dejavu-core
+  libssh-dev libssl-dev libcli11-dev libyaml-cpp-dev libvterm-dev
+  fonts-dejavu-core fonts-material-design-icons-iconfont
   openssh-client mmdebstrap debian-archive-keyring uidmap iproute2 socat gpg curl
 )
 packaging_packages=(dpkg-dev file)

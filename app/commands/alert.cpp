@@ -1,5 +1,6 @@
 #include "app/commands/command.h"
 
+#include "models/tables/alert_table.h"
 #include "services/monitor/outbox.h"
 
 namespace hpcdeck::commands {
@@ -13,6 +14,12 @@ void addAlert(const Subcommand& root)
     test.reports().runs([](Context& context) {
         const QList<Finding> results = monitor::Outbox(context.services()).test(context.console);
         return context.print(results, {}) == Done ? Done : Failed;
+    });
+
+    const Subcommand history = alert.add("history", "List the last 200 alerts", "alert history");
+    history.reports().runs([](Context& context) {
+        context.print(tables::alertsTable(context.services().store));
+        return Done;
     });
 }
 

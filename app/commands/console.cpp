@@ -198,6 +198,23 @@ bool Console::cancelled() const
     return signalled;
 }
 
+Answer Console::askForValues(const Form& form)
+{
+    if (!form.problem.isEmpty()) {
+        say(form.problem);
+    }
+    Answer answer{true};
+    for (const FormField& field : form.fields) {
+        const std::optional<Secret> typed = readLine(field.label + " [" + field.value + "]:", true);
+        if (!typed) {
+            return {};
+        }
+        const QString text = QString::fromUtf8(typed->reveal()).trimmed();
+        answer.values[field.name] = text.isEmpty() ? field.value : text;
+    }
+    return answer;
+}
+
 Answer Console::ask(const Question& question)
 {
     if (question.kind == Question::Kind::Secret) {
@@ -209,9 +226,8 @@ Answer Console::ask(const Question& question)
     }
 
     showQuestion(question);
-    if (question.kind == Question::Kind::Text) {
-        std::optional<Secret> typed = readLine(">", true);
-        return typed ? Answer{true, std::move(*typed)} : Answer();
+    if (question.kind == Question::Kind::Form) {
+        return askForValues(question.form);
     }
     const bool isConsent = question.kind == Question::Kind::Consent;
     if (isConsent ? consents.contains(question.consent) : yes && question.kind != Question::Kind::HostKey) {

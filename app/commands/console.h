@@ -36,6 +36,7 @@ public:
     QStringList consents;
 
 private:
+    static Answer askForValues(const Form& form);
     QElapsedTimer m_clock;
     QHash<QString, Change> m_changes;
     int m_done = 0;

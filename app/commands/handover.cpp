@@ -23,11 +23,10 @@ void holdOnClipboard(const Secret& secret, const Progress& progress)
 
 void addHandover(const Subcommand& root)
 {
-    const Subcommand command =
-        root.add("handover", "Print what a consumer needs in order to log in, without any secret",
-                 "handover lab --copy-token");
+    const Subcommand command = root.add("handover", "Print what a user needs to log in, without any secret",
+                                        "handover lab --copy-token");
     const QString& name = command.cluster();
-    const QString& user = command.text("--user", "One of `hpcdeck user list`, in place of the consumer");
+    const QString& user = command.text("--user", "One of `hpcdeck user list`, instead of the first user");
     const bool& token = command.flag(
         "--copy-token", "Put a single-use Vault wrapping token on the clipboard, which clears itself");
     const bool& password =

@@ -16,7 +16,7 @@ InputFlags::InputFlags(const Subcommand& command)
 
 QJsonObject InputFlags::gather(catalog::Module module, Progress& progress, const QString& preset) const
 {
-    const QJsonObject presets = module.entry.value("presets").toObject();
+    const QJsonObject presets = module.presets;
     if (!preset.isEmpty() && !presets.contains(preset)) {
         throw Error::input("The module has no preset \"" + preset + "\".", {},
                            presets.isEmpty() ? "Leave --preset out."

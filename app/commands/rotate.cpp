@@ -51,17 +51,15 @@ QList<credentials::Renewal> ofCluster(const QString& name, const QList<credentia
 
 void addRotate(const Subcommand& root)
 {
-    const Subcommand command =
-        root.add("rotate", "Renew the consumer's password or the cluster's keys, and prove it",
-                 "rotate lab --what all");
+    const Subcommand command = root.add(
+        "rotate", "Renew the user's password or the cluster's keys, and prove it", "rotate lab --what all");
     const QStringList& names = command.texts("[NAME]", "The clusters");
     const bool& all = command.flag("--all", "Every cluster that has such a credential");
     const bool& due = command.flag("--due", "Every cluster where one is past its maximum age");
     const QStringList& given =
         command.texts("--what", "password, which is the default, admin-key, host-keys, munge, a secret that "
                                 "the module names, or all. munge pauses the jobs");
-    const bool& revoke =
-        command.flag("--revoke", "Also remove the consumer's SSH keys, and end their logins");
+    const bool& revoke = command.flag("--revoke", "Also remove the user's SSH keys, and end their logins");
     command.reports(false).changes([&](Context& context) {
         if (int(all) + int(due) + int(!names.isEmpty()) != 1) {
             throw Error::input("Name clusters, or give either --all or --due.", {},

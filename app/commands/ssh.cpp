@@ -10,7 +10,7 @@ void addSsh(const Subcommand& root)
         root.add("ssh", "Open a shell, or run a command, with the credentials in Vault",
                  "ssh lab --admin -- sinfo -N");
     const QString& name = command.cluster();
-    const bool& admin = command.flag("--admin", "Log in as the admin, and not as the consumer");
+    const bool& admin = command.flag("--admin", "Log in as the admin, instead of the first user");
     const QString& node = command.text(
         "--node", "Log in on this node, through the head. It uses the admin's login if the cluster has one");
     const bool& terminal = command.flag("-t,--tty", "Allocate a terminal even when a command is given");

@@ -42,7 +42,7 @@ void addUser(const Subcommand& root)
 {
     const Subcommand group =
         root.add("user", "Add, list, suspend or remove a cluster's users", "user add lab ada --key ada.pub");
-    const Subcommand list = group.add("list", "List the users beside the consumer", "user list lab --json");
+    const Subcommand list = group.add("list", "List the users that were added", "user list lab --json");
     const QString& name = list.cluster();
     list.reports().runs([&](Context& context) {
         context.print(tables::peopleTable(context.services().store.cluster(name)));

@@ -1,6 +1,7 @@
 #include "app/commands/command.h"
 
 #include "services/workflows/watch.h"
+#include "services/workflows/watch_service.h"
 
 namespace hpcdeck::commands {
 namespace {
@@ -27,7 +28,14 @@ void addWatch(const Subcommand& root)
     const bool& once = command.flag("--once", "Look once and exit, with 1 if an alert could not be sent");
     const int& interval =
         command.seconds("--interval", "The time between two looks at a cluster; 60s by default", 2, 3600);
+    const bool& installs = command.flag("--install", "Run it from now on as a service of your systemd");
+    const bool& uninstalls = command.flag("--uninstall", "Stop that service, and no longer start it");
     command.runs([&](Context& context) {
+        if (installs || uninstalls) {
+            (installs ? workflows::turnWatchServiceOn : workflows::turnWatchServiceOff)(context.console);
+            Console::say(installs ? "The watch runs as a service." : "The watch service is off.");
+            return Done;
+        }
         Console::catchSignals();
         WatchLog log(context.console);
         workflows::WatchRequest request{once};

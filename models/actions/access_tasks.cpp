@@ -18,20 +18,31 @@ tasks::Task* startRenewal(fleet::Fleet& fleet, const QString& title,
     });
 }
 
-// What is wrong is said, and it is asked again.
-QString askForKey(const QString& user, Progress& progress)
+FormField publicKeyField()
 {
-    for (QString problem;;) {
-        const QString typed = progress.askForText("How does " + user + " log in?",
-                                                  problem + "Paste their public SSH key, or the path of its "
-                                                            "file. Leave it empty for a password in Vault.",
-                                                  "ssh-ed25519 AAAA…");
-        try {
-            return typed.isEmpty() ? typed : credentials::publicKeyFrom(typed);
-        } catch (const Error& error) {
-            problem = error.summary() + '\n';
-        }
+    return {.name = "key",
+            .label = "Public SSH key",
+            .help = "Paste it, or choose its .pub file. Leave it empty to give them a password.",
+            .kind = FormField::Kind::File,
+            .example = "ssh-ed25519 AAAA…"};
+}
+
+QString publicKeyInForm(const FormValues& values)
+{
+    const QString typed = values["key"];
+    try {
+        return typed.isEmpty() ? typed
+                               : credentials::publicKeyFrom(typed.startsWith('~') ? typedPath(typed) : typed);
+    } catch (const Error& error) {
+        throw Error::input(error.summary(), {}, error.advice(), "key");
     }
+}
+
+FormImpact impactOfLogin(const FormValues& values)
+{
+    return {{publicKeyInForm(values).isEmpty()
+                 ? "They log in with a generated password, which is kept in Vault."
+                 : "They log in with that key, and have no password."}};
 }
 
 tasks::Task* changeUser(fleet::Fleet& fleet, const credentials::PersonRequest& request, const QString& doing,
@@ -112,23 +123,38 @@ tasks::Task* audit(fleet::Fleet& fleet, const QString& name)
 
 tasks::Task* addUser(fleet::Fleet& fleet, const QString& name)
 {
-    return operate(fleet, name, "Adding a user", [name](Services& services, Progress& progress) {
-        const QString user =
-            progress.askForText("What is the new user's login name?",
-                                "Lower-case letters, digits, hyphens and underscores.", "ada");
-        credentials::requireUserName(user);
-        credentials::addPerson({name, user, askForKey(user, progress)}, services, progress);
-        return Result{user + " can log in."};
-    });
+    const FormField user{.name = "user",
+                         .label = "Login name",
+                         .help = "Lower-case letters, digits, dots, hyphens and underscores.",
+                         .example = "ada",
+                         .required = true};
+    const auto check = [](const FormValues& values) {
+        try {
+            credentials::requireUserName(values["user"]);
+        } catch (const Error& error) {
+            throw Error::input(error.summary(), error.why(), error.advice(), "user");
+        }
+        return impactOfLogin(values);
+    };
+    return launchForm(
+        fleet, name, {deploymentClaim(name)},
+        {.title = "Add a user", .form = {{user, publicKeyField()}, check}},
+        [name](const Answer& filled, Services& services, Progress& progress) {
+            const QString added = filled.values["user"];
+            credentials::addPerson({name, added, publicKeyInForm(filled.values)}, services, progress);
+            return Result{added + " can log in."};
+        });
 }
 
 tasks::Task* renewUser(fleet::Fleet& fleet, const QString& name, const QString& user)
 {
-    return operate(fleet, name, "Renewing the login of " + user,
-                   [name, user](Services& services, Progress& progress) {
-                       credentials::renewPerson({name, user, askForKey(user, progress)}, services, progress);
-                       return Result{"The login of " + user + " is renewed."};
-                   });
+    return launchForm(
+        fleet, name, {deploymentClaim(name)},
+        {.title = "Renew the login of " + user, .form = {{publicKeyField()}, impactOfLogin}},
+        [name, user](const Answer& filled, Services& services, Progress& progress) {
+            credentials::renewPerson({name, user, publicKeyInForm(filled.values)}, services, progress);
+            return Result{"The login of " + user + " is renewed."};
+        });
 }
 
 tasks::Task* showHandover(fleet::Fleet& fleet, const QString& name, const QString& user)

@@ -15,6 +15,8 @@ tasks::Task* withdrawAcknowledgement(fleet::Fleet& fleet, const QString& name, c
                                      const QStringList& subjects);
 // It asks for the URL, and then sends a test alert.
 tasks::Task* setWebhook(fleet::Fleet& fleet);
+tasks::Task* removeWebhook(fleet::Fleet& fleet);
+tasks::Task* switchWatchService(fleet::Fleet& fleet, bool on);
 tasks::Task* testAlerts(fleet::Fleet& fleet);
 
 } // namespace hpcdeck::actions

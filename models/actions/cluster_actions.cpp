@@ -5,6 +5,7 @@
 #include "models/actions/entry_tasks.h"
 #include "models/actions/home_tasks.h"
 #include "models/actions/maintenance_tasks.h"
+#include "models/actions/slurm_tasks.h"
 
 #include <QCoreApplication>
 
@@ -58,21 +59,22 @@ const QList<ClusterAction>& clusterActions()
         {"adduser", "Add a user…", Ability::ManageAccess, Nothing, plainly(addUser)},
         {"check", "Check the nodes from the inside", Ability::LogInAsAdmin, Nothing, plainly(checkNodes),
          true},
-        {"setuplog", "Show the log of its set-up", Ability::ShowSetUp, Nothing, plainly(showSetUp)},
+        {"setuplog", "Show the set-up log", Ability::ShowSetUp, SetUpLog},
+        {"slurmlog", "Show the slurmctld log", Ability::LogInAsAdmin, ControllerLog},
         {"audit", "See who can get in", Ability::LogInAsAdmin, Nothing, plainly(audit)},
         {"undo", "Undo the last action…", Ability::Watch, Nothing, plainly(undoLast), true},
         {"pause", "Pause the rolling maintenance", Ability::PauseRoll, Nothing, plainly(pauseRoll)},
         {"goon", "Go on with the rolling maintenance…", Ability::ResumeRoll, Nothing, plainly(resumeRoll)},
         {"giveup", "Give up the rolling maintenance…", Ability::ResumeRoll, Nothing, plainly(abortRoll)},
         {"slurmctld", "Restart the controller…", Ability::Watch, Nothing, plainly(restartController)},
-        {"files", "Copy files to or from the head…", Ability::LogIn, Nothing, plainly(copyWithHead), true},
+        {"copy", "Copy files to or from the head…", Ability::LogIn, Nothing, plainly(copyWithHead), true},
         {"admin", "Open a shell as the admin", Ability::LogInAsAdmin, AdminShell},
         {"shell", "Open a shell on the head", Ability::LogIn, Shell},
         {"change", "Change…", Ability::Change, ChangeForm, {}, true},
         {"upgrade", "Upgrade its module…", Ability::Upgrade, Nothing, plainly(upgrade)},
         {"newhead", "Replace the head…", Ability::KeepHome, Nothing, plainly(replaceHead)},
         {"movehome", "Move /home to a volume…", Ability::MoveHome, Nothing, plainly(moveHome)},
-        {"copy", "New cluster like this…", Ability::Change, CopyForm},
+        {"clone", "New cluster like this…", Ability::Change, CopyForm},
         {"drift", "Look for drift", Ability::Change, Nothing, plainly(findDrift)},
         {"recover", "Recover…", Ability::Change, Nothing, recover},
         {"stop", "Stop…", Ability::Stop, Nothing, plainly(stop), true},
@@ -115,9 +117,6 @@ tasks::Task* startAboutFinding(fleet::Fleet& fleet, const QString& cluster, cons
     }
     if (link.action == "unacknowledge") {
         return withdrawAcknowledgement(fleet, cluster, link.argument, link.targets);
-    }
-    if (link.action == "component log") {
-        return showLogOfComponent(fleet, cluster, link.argument);
     }
     if (link.action == "restart") {
         return restart(fleet, cluster, link.argument, link.targets);

@@ -8,7 +8,7 @@ namespace hpcdeck::actions {
 // One thing that can be done to a cluster as a whole. Menus, keys and help are derived from these.
 struct ClusterAction {
     // What a console opens for it, where it starts no task.
-    enum class Opens { Nothing, ChangeForm, CopyForm, Shell, AdminShell };
+    enum class Opens { Nothing, ChangeForm, CopyForm, Shell, AdminShell, SetUpLog, ControllerLog };
 
     QString name; // One word, which is its command in the terminal console.
     QString title;

@@ -16,7 +16,8 @@ QString describeHome(const deploy::KeptHome& home)
     if (home.price && home.price->perHour > 0) {
         text += ", " + deploy::moneyText(home.price->perMonth(), home.price->currency) + " a month";
     }
-    return text;
+    // Two homes may have had one name.
+    return text + " (" + home.volume.id.right(8) + ')';
 }
 
 Result chooseAmongHomes(Services& services, Progress& progress)
@@ -28,23 +29,36 @@ Result chooseAmongHomes(Services& services, Progress& progress)
     }
     QStringList lines;
     std::ranges::transform(homes, std::back_inserter(lines), describeHome);
-    const QString choice =
-        progress.choose({.kind = Question::Kind::Choice,
-                         .title = "Kept homes",
-                         .detail = lines.join('\n'),
-                         .choices = {{"c", "Create a cluster on one"}, {"d", "Delete one"}}});
-    deploy::KeptHome home = homes.first();
-    if (homes.size() > 1) {
-        home = deploy::keptHomeCalled(progress.askForText("Which home?", lines.join('\n'), home.name),
-                                      services, progress);
-    }
-    if (choice == "d") {
+    static const QStringList deeds{"Create a cluster on it", "Delete it"};
+    const QList<FormField> fields{
+        {.name = "home",
+         .label = "Home",
+         .kind = FormField::Kind::Choice,
+         .value = lines.first(),
+         .choices = lines},
+        {.name = "deed",
+         .label = "Action",
+         .kind = FormField::Kind::Choice,
+         .value = deeds.first(),
+         .choices = deeds},
+        {.name = "name", .label = "New cluster's name", .help = "Leave it empty to use the old name."}};
+    const auto check = [&services](const FormValues& values) {
+        if (values["deed"] == deeds.last()) {
+            return FormImpact{{}, {"All files on that home will be deleted."}};
+        }
+        services.store.requireFreeName(values["name"].isEmpty() ? values["home"].section(':', 0, 0)
+                                                                : values["name"]);
+        return FormImpact{
+            {"The new cluster gets the inputs of the old one. You can change them once it is ready."}};
+    };
+    const FormValues values =
+        progress.fillIn({.kind = Question::Kind::Form, .title = "Kept homes", .form = {fields, check}});
+    const deploy::KeptHome home = homes[lines.indexOf(values["home"])];
+    if (values["deed"] == deeds.last()) {
         workflows::deleteHome(home, services, progress);
         return {"The home of " + home.name + " is deleted."};
     }
-    const QString name = progress.askForText(
-        "What should the new cluster be called?",
-        "It gets the inputs that " + home.name + " had. Change them once it is ready.", home.name);
+    const QString name = values["name"].isEmpty() ? home.name : values["name"];
     workflows::create(workflows::requestOnHome({name}, home, services), services, progress);
     return {name + " is ready."};
 }

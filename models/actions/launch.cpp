@@ -1,6 +1,7 @@
 #include "models/actions/launch.h"
 
 #include "services/core/text.h"
+#include <QDir>
 
 namespace hpcdeck::actions {
 
@@ -22,6 +23,24 @@ tasks::Task* operate(fleet::Fleet& fleet, const QString& cluster, const QString&
                      const Workflow& workflow)
 {
     return launch(fleet, cluster, title, {deploymentClaim(cluster)}, workflow);
+}
+
+tasks::Task* launchForm(fleet::Fleet& fleet, const QString& subject, const QStringList& claims, Question form,
+                        const FormWorkflow& workflow)
+{
+    const auto filled = std::make_shared<Answer>();
+    const auto work = [&services = fleet.services(), workflow, filled](Progress& progress) {
+        return workflow(*filled, services, progress);
+    };
+    const auto take = [filled](Answer answer) { *filled = std::move(answer); };
+    form.kind = Question::Kind::Form;
+    return fleet.tasks().add({subject, form.title, claims, work, form, take});
+}
+
+QString typedPath(const QString& text)
+{
+    const bool isInHome = text == "~" || text.startsWith("~/");
+    return isInHome ? QDir::homePath() + text.mid(1) : QDir::home().absoluteFilePath(text);
 }
 
 Result report(const QList<Finding>& findings, const QString& allClear)

@@ -16,6 +16,13 @@ tasks::Task* launch(fleet::Fleet& fleet, const QString& subject, const QString& 
 // For one that needs the cluster's deployment to itself.
 tasks::Task* operate(fleet::Fleet& fleet, const QString& cluster, const QString& title,
                      const Workflow& workflow);
+// One that starts with a form. Its work may be run again, after the operator has corrected that.
+using FormWorkflow = std::function<Result(const Answer& filled, Services&, Progress&)>;
+tasks::Task* launchForm(fleet::Fleet& fleet, const QString& subject, const QStringList& claims, Question form,
+                        const FormWorkflow& workflow);
+// A path as it is typed in a form: from the home folder, unless it is absolute.
+QString typedPath(const QString& text);
+
 // The result of a check.
 Result report(const QList<Finding>& findings, const QString& allClear);
 

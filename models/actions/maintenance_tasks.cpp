@@ -1,184 +1,244 @@
 #include "models/actions/maintenance_tasks.h"
 
 #include "models/actions/launch.h"
+#include "services/core/moment.h"
 #include "services/core/text.h"
 #include "services/maintenance/copy.h"
 #include "services/maintenance/restart.h"
 #include "services/maintenance/roll.h"
 #include "services/maintenance/run.h"
+#include "services/slurm/actions/impact.h"
 #include "services/slurm/host_list.h"
-#include "services/workflows/act.h"
-#include "services/workflows/pool.h"
+#include <QFileInfo>
 
 #include <QDir>
 
 namespace hpcdeck::actions {
 namespace {
 
-using Proposer = std::function<workflows::Proposal(const Cluster&, slurm::Slurm&, Services&, Progress&)>;
+using FieldKind = FormField::Kind;
 
-// It borrows the watch's connection, but not for as long as the review takes.
-tasks::Task* proposeAndAct(fleet::Fleet& fleet, const QString& name, const QString& title,
-                           const Proposer& propose)
+slurm::SharedSnapshot lastSeen(const fleet::Fleet& fleet, const QString& name)
 {
-    const auto work = [=, watch = fleet.watch(name)](Services& services, Progress& progress) {
-        const Cluster cluster = services.store.cluster(name);
-        workflows::requireActions(cluster);
-        if (!watch) {
-            throw Error(name + " is not connected yet.", {}, "Try again once its views are filled.");
-        }
-        const auto borrow = [&](const std::function<void(slurm::Slurm&)>& step) {
-            progress.step("Waiting for the connection");
-            watch->borrow(step, progress);
-        };
-        workflows::Proposal proposal;
-        borrow([&](slurm::Slurm& slurm) { proposal = propose(cluster, slurm, services, progress); });
-        const slurm::Report report = workflows::reviewAndAct(proposal, cluster, borrow, services, progress);
-        if (const std::optional<Error> failure = report.failure()) {
-            failure->raise();
-        }
-        return Result{proposal.action.title + ": done. " + report.text()};
-    };
-    // Their order matters: a resume must not overtake the drain before it.
-    return launch(fleet, name, title, {"actions on " + name}, work);
+    const monitor::SharedView view = fleet.view(name);
+    return view ? view->snapshot : std::make_shared<slurm::Snapshot>();
 }
 
-int askForCount(const QString& title, const QString& detail, Progress& progress)
+FormField nodesField(const QStringList& nodes, const slurm::Snapshot& now)
 {
-    for (QString problem;; problem = "That is no whole number from 1.\n") {
-        const QString typed = progress.askForText(title, problem + detail + " Leave it empty for 1.", "1");
-        if (const int count = typed.isEmpty() ? 1 : typed.toInt(); count > 0) {
-            return count;
-        }
+    FormField field{.name = "nodes",
+                    .label = "Nodes",
+                    .kind = FieldKind::Nodes,
+                    .value = slurm::foldHostList(nodes),
+                    .example = "n[01-04]",
+                    .required = true};
+    for (const slurm::Node& node : now.nodes) {
+        field.choices << node.name;
+    }
+    return field;
+}
+
+// Its errors are about the field of that name.
+auto readField(const QString& name, const FormValues& values, const auto& read)
+{
+    try {
+        return read(values[name]);
+    } catch (const Error& error) {
+        throw Error::input(error.summary(), error.why(), error.advice(), name);
     }
 }
 
-store::Roll askForRoll(const QStringList& nodes, Progress& progress)
+QStringList nodesInForm(const FormValues& values)
 {
-    store::Roll roll{.waiting = slurm::foldHostList(nodes)};
-    roll.command = progress.askForText("Which command should " + slurm::briefHostList(nodes, 40) + " get?",
-                                       "It runs on each node once that is empty. It is stored, so give it no "
-                                       "secret. Leave it empty for none.",
-                                       "sudo apt-get -y upgrade");
-    roll.reboot = progress.choose({.kind = Question::Kind::Choice,
-                                   .title = "Reboot each node?",
-                                   .choices = {{"r", "Reboot"}, {"k", "Keep it running"}}}) == "r";
-    roll.check = progress.askForText("How is a node checked afterwards?",
-                                     "Give a command that must succeed on it. Leave it empty for a test job.",
-                                     "nvidia-smi");
-    if (nodes.size() > 1) {
-        roll.batch =
-            askForCount("How many nodes at a time?", "That many are out of service at once.", progress);
-        roll.maxFailures =
-            askForCount("Stop after how many failures?", "A node that fails stays drained.", progress);
+    return readField("nodes", values, maintenance::nodesIn);
+}
+
+int countInForm(const QString& name, const FormValues& values)
+{
+    if (const int count = values[name].toInt(); count > 0) {
+        return count;
     }
-    return roll;
+    throw Error::input("Give a whole number, 1 or more.", {}, {}, name);
+}
+
+std::chrono::seconds timeLimitInForm(const FormValues& values)
+{
+    const qint64 seconds = secondsInSpan(values["timeout"], "timeout").value_or(0);
+    if (seconds < 1 || seconds > 86'400) {
+        throw Error::input("Give a time of up to a day, such as 90s, 10min or 2h.", {}, {}, "timeout");
+    }
+    return std::chrono::seconds(seconds);
+}
+
+store::Roll rollInForm(const FormValues& values)
+{
+    return {.batch = countInForm("batch", values),
+            .command = values["command"],
+            .reboot = !values["reboot"].isEmpty(),
+            .check = values["check"],
+            .maxFailures = countInForm("failures", values),
+            .timeoutSeconds = static_cast<int>(timeLimitInForm(values).count()),
+            .waiting = slurm::foldHostList(nodesInForm(values))};
+}
+
+Result runCommand(const maintenance::RunRequest& request, Services& services, Progress& progress)
+{
+    const QString where = counted(request.nodes.size(), "node");
+    progress.require({.title = "Run this command on " + slurm::briefHostList(request.nodes, 60) + '?',
+                      .detail = "It starts at once on " + where +
+                                ", beside any running jobs, and is stopped after " +
+                                duration(request.limits.time.count()) + '.',
+                      .command = request.command});
+    progress.step("Waiting for " + where);
+    const QList<maintenance::LikeAnswers> groups = maintenance::runOnNodes(request, services, progress);
+    if (request.nodes.size() > 1) {
+        progress.output("\nNodes with identical output:\n" + maintenance::textOf(groups));
+    }
+    qsizetype failed = 0;
+    QString cause;
+    for (const maintenance::LikeAnswers& group : groups) {
+        if (!group.answer.ok()) {
+            failed += group.nodes.size();
+            cause = slurm::briefHostList(group.nodes) + ": " + group.answer.failure();
+        }
+    }
+    if (failed > 0) {
+        throw Error("The command failed on " + grouped(failed) + " of " + where + '.', cause, {});
+    }
+    return {"The command succeeded on " + where + '.'};
 }
 
 } // namespace
 
-tasks::Task* act(fleet::Fleet& fleet, const QString& name, const slurm::ActionSet& set,
-                 const slurm::ActionSpec& spec, const QStringList& targets, const slurm::ActionValues& values)
-{
-    const workflows::ActionRequest request{
-        &set, spec.verb, spec.makesTarget ? QStringList(values["name"].trimmed()) : targets, values};
-    const QString title = spec.label() + ' ' + set.describe(request.targets);
-    if (workflows::switchesPool(request, fleet.summary(name).value_or(fleet::Summary()).cluster)) {
-        return operate(fleet, name, title, [name, request, title](Services& services, Progress& progress) {
-            workflows::switchPool(request, services.store.cluster(name), false, services, progress);
-            return Result{title + ": done."};
-        });
-    }
-    // The action is made inside the task, so that what is wrong with it shows there.
-    const auto propose = [request](const Cluster&, slurm::Slurm& slurm, Services&, Progress& progress) {
-        return workflows::propose(request, slurm, progress);
-    };
-    return proposeAndAct(fleet, name, title, propose);
-}
-
-tasks::Task* undo(fleet::Fleet& fleet, const QString& name, qint64 entry)
-{
-    return proposeAndAct(
-        fleet, name, "Undo",
-        [entry](const Cluster& cluster, slurm::Slurm& slurm, Services& services, Progress& progress) {
-            return workflows::proposeUndo(cluster, entry, slurm, services, progress);
-        });
-}
-
 tasks::Task* runOnNodes(fleet::Fleet& fleet, const QString& name, const QStringList& nodes)
 {
-    const QString where = slurm::briefHostList(nodes, 40);
-    return launch(fleet, name, "Running a command on " + where, {},
-                  [=](Services& services, Progress& progress) {
-                      const QString command =
-                          progress.askForText("Which command should " + where + " run?",
-                                              "It runs at once, beside any jobs, and each node gets a "
-                                              "minute. Nodes with identical output are grouped.",
-                                              "uname -r");
-                      progress.step("Waiting for " + counted(nodes.size(), "node"));
-                      const QList<maintenance::LikeAnswers> groups =
-                          maintenance::runOnNodes({name, nodes, command}, services, progress);
-                      progress.output(maintenance::textOf(groups));
-                      qsizetype failed = 0;
-                      for (const maintenance::LikeAnswers& group : groups) {
-                          failed += group.answer.ok() ? 0 : group.nodes.size();
-                      }
-                      if (failed > 0) {
-                          throw Error("The command has failed on " + grouped(failed) + " of " +
-                                          counted(nodes.size(), "node") + '.',
-                                      {}, {});
-                      }
-                      return Result{counted(nodes.size(), "node") + " gave " +
-                                    counted(groups.size(), "answer", "different answers") + '.'};
-                  });
+    const QList<FormField> fields{{.name = "command",
+                                   .label = "Command",
+                                   .help = "It is run by /bin/sh, as the account that hpcdeck logs in with.",
+                                   .example = "uname -r",
+                                   .required = true},
+                                  nodesField(nodes, *lastSeen(fleet, name)),
+                                  {.name = "timeout",
+                                   .label = "Time limit",
+                                   .help = "For each node.",
+                                   .value = "1min",
+                                   .required = true}};
+    const auto requestIn = [name](const FormValues& values) {
+        return maintenance::RunRequest{
+            name, nodesInForm(values), values["command"], {.time = timeLimitInForm(values), .streams = true}};
+    };
+    const auto check = [requestIn](const FormValues& values) {
+        return FormImpact{
+            {"It runs on " + counted(requestIn(values).nodes.size(), "node") + ", beside any running jobs."}};
+    };
+    return launchForm(fleet, name, {}, {.title = "Run a command", .form = {fields, check}},
+                      [requestIn](const Answer& filled, Services& services, Progress& progress) {
+                          return runCommand(requestIn(filled.values), services, progress);
+                      });
 }
 
 tasks::Task* copyFiles(fleet::Fleet& fleet, const QString& name, const QStringList& nodes)
 {
-    return launch(fleet, name, "Copying", {}, [=](Services& services, Progress& progress) {
-        const QString where = slurm::briefHostList(nodes, 40);
-        const bool isUpload = progress.choose({.kind = Question::Kind::Choice,
-                                               .title = "Copy to or from " + where + '?',
-                                               .choices = {{"t", "To there"}, {"f", "From there"}}}) == "t";
-        QString here = progress.askForText(isUpload ? "Which file or folder of this machine?"
-                                                    : "Into which folder of this machine?",
-                                           {}, "~/");
-        here = here.startsWith('~') ? here.mid(1).prepend('.') : here;
-        here = QDir::home().absoluteFilePath(here);
-        const QString there = slurm::foldHostList(nodes) + ':' +
-                              progress.askForText(isUpload ? "To which path on " + where + '?'
-                                                           : "Which file or folder of " + where + '?',
-                                                  "A file of that name is overwritten.", "/tmp/");
-        const qint64 bytes =
-            maintenance::copy({name, isUpload ? here : there, isUpload ? there : here}, services, progress);
-        return Result{"Copied " + QLocale::c().formattedDataSize(bytes, 1) + '.'};
-    });
+    static const QStringList ways{"From this machine to the nodes", "From the nodes to this machine"};
+    const QList<FormField> fields{
+        {.name = "way",
+         .label = "Direction",
+         .kind = FieldKind::Choice,
+         .value = ways.first(),
+         .choices = ways},
+        {.name = "here",
+         .label = "On this machine",
+         .help = "A file or a folder.",
+         .kind = FieldKind::File,
+         .example = "~/data",
+         .required = true},
+        {.name = "there", .label = "On the nodes", .example = "/tmp/", .required = true},
+        nodesField(nodes, *lastSeen(fleet, name))};
+    const auto requestIn = [name](const FormValues& values) {
+        const QString here = typedPath(values["here"]);
+        const QString there = slurm::foldHostList(nodesInForm(values)) + ':' + values["there"];
+        const bool isUpload = values["way"] == ways.first();
+        if (isUpload && !QFileInfo::exists(here)) {
+            throw Error::input("There is no such file or folder.", {}, {}, "here");
+        }
+        return maintenance::CopyRequest{name, isUpload ? here : there, isUpload ? there : here};
+    };
+    const auto check = [requestIn](const FormValues& values) {
+        const maintenance::CopyRequest request = requestIn(values);
+        const bool isWhole = !values["here"].isEmpty() && !values["there"].isEmpty();
+        return isWhole ? FormImpact{{request.source + " is copied to " + request.target + '.'},
+                                    {"Files of the same name are overwritten."}}
+                       : FormImpact();
+    };
+    return launchForm(fleet, name, {}, {.title = "Copy files", .verb = "Copy", .form = {fields, check}},
+                      [requestIn](const Answer& filled, Services& services, Progress& progress) {
+                          const qint64 bytes =
+                              maintenance::copy(requestIn(filled.values), services, progress);
+                          return Result{"Copied " + QLocale::c().formattedDataSize(bytes, 1) + '.'};
+                      });
 }
 
 tasks::Task* restart(fleet::Fleet& fleet, const QString& name, const QString& service,
                      const QStringList& nodes)
 {
-    return launch(fleet, name, "Restarting " + (service.isEmpty() ? "a daemon" : service), {},
-                  [=](Services& services, Progress& progress) {
-                      maintenance::RestartRequest request{name, service, nodes};
-                      if (service.isEmpty()) {
-                          const Question which{.kind = Question::Kind::Choice,
-                                               .title =
-                                                   "Restart what on " + slurm::briefHostList(nodes, 40) + '?',
-                                               .choices = {{"s", "slurmd"}, {"m", "munge"}}};
-                          request.service = progress.choose(which) == "m" ? "munge" : "slurmd";
-                      }
-                      maintenance::restart(request, services, progress);
-                      return Result{request.service + " is restarted."};
-                  });
+    const auto restartDaemon = [=](const QString& daemon, Services& services, Progress& progress) {
+        maintenance::restart({name, daemon, nodes}, services, progress);
+        return Result{daemon + " is restarted."};
+    };
+    if (!service.isEmpty()) {
+        return launch(fleet, name, "Restarting " + service, {}, std::bind_front(restartDaemon, service));
+    }
+    const FormField which{.name = "daemon",
+                          .label = "Daemon",
+                          .kind = FieldKind::Choice,
+                          .value = "slurmd",
+                          .choices = {"slurmd", "munge"}};
+    return launchForm(fleet, name, {},
+                      {.title = "Restart a daemon on " + slurm::briefHostList(nodes, 40), .form = {{which}}},
+                      [restartDaemon](const Answer& filled, Services& services, Progress& progress) {
+                          return restartDaemon(filled.values["daemon"], services, progress);
+                      });
 }
 
 tasks::Task* roll(fleet::Fleet& fleet, const QString& name, const QStringList& nodes)
 {
-    return launch(fleet, name, "Rolling maintenance", {}, [=](Services& services, Progress& progress) {
-        return Result{maintenance::outcomeOf(
-            maintenance::startRoll(name, askForRoll(nodes, progress), services, progress), name)};
-    });
+    const slurm::SharedSnapshot now = lastSeen(fleet, name);
+    const QList<FormField> fields{
+        {.name = "command",
+         .label = "Command",
+         .help = "It runs on each node once that is empty. It is stored, so put no secret in it.",
+         .example = "sudo apt-get -y upgrade"},
+        {.name = "reboot", .label = "Reboot each node", .kind = FieldKind::Switch},
+        {.name = "check",
+         .label = "Check",
+         .help = "A command that must succeed afterwards. Without one, a test job is run.",
+         .example = "nvidia-smi"},
+        nodesField(nodes, *now),
+        {.name = "batch", .label = "Nodes at a time", .value = "1", .required = true},
+        {.name = "failures",
+         .label = "Stop after failures",
+         .help = "A node that fails stays drained.",
+         .value = "1",
+         .required = true},
+        {.name = "timeout",
+         .label = "Time limit",
+         .help = "For each command, reboot and check.",
+         .value = "30min",
+         .required = true}};
+    const auto check = [now](const FormValues& values) {
+        const store::Roll planned = rollInForm(values);
+        const QStringList all = nodesInForm(values);
+        const QString pace = "Up to " + grouped(std::min<qsizetype>(planned.batch, all.size())) + " of " +
+                             counted(all.size(), "node") +
+                             " will be out of service at a time. No job is ended.";
+        return FormImpact{QStringList(pace) + slurm::impactOf({.nodes = all}, *now).sentences.mid(0, 1)};
+    };
+    return launchForm(
+        fleet, name, {}, {.title = "Rolling maintenance", .form = {fields, check}},
+        [name](const Answer& filled, Services& services, Progress& progress) {
+            return Result{maintenance::outcomeOf(
+                maintenance::startRoll(name, rollInForm(filled.values), services, progress), name)};
+        });
 }
 
 tasks::Task* resumeRoll(fleet::Fleet& fleet, const QString& name)
@@ -191,9 +251,11 @@ tasks::Task* resumeRoll(fleet::Fleet& fleet, const QString& name)
 
 tasks::Task* pauseRoll(fleet::Fleet& fleet, const QString& name)
 {
-    return launch(fleet, name, "Pausing", {}, [name](Services& services, Progress&) {
+    return launch(fleet, name, "Pausing", {}, [name](Services& services, Progress& progress) {
+        progress.require({.title = "Pause the rolling maintenance of " + name + '?',
+                          .detail = "The nodes that are being worked on are finished first."});
         maintenance::pauseRoll(name, services);
-        return Result{"The roll stops once the nodes in hand are back."};
+        return Result{"The roll will pause when its current nodes are back in service."};
     });
 }
 

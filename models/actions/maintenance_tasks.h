@@ -7,14 +7,7 @@ namespace hpcdeck::actions {
 
 // The tasks that work on a running cluster. Each says what it will do to whom before it does it.
 
-// Older reasons are kept, unless the operator chooses otherwise in the review.
-tasks::Task* act(fleet::Fleet& fleet, const QString& name, const slurm::ActionSet& set,
-                 const slurm::ActionSpec& spec, const QStringList& targets,
-                 const slurm::ActionValues& values);
-// Of that entry of the journal, or with 0 of the last action.
-tasks::Task* undo(fleet::Fleet& fleet, const QString& name, qint64 entry);
-
-// These ask for what they lack.
+// These start with a form.
 tasks::Task* runOnNodes(fleet::Fleet& fleet, const QString& name, const QStringList& nodes);
 tasks::Task* copyFiles(fleet::Fleet& fleet, const QString& name, const QStringList& nodes);
 // With no service it asks for slurmd or munge.

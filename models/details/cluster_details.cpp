@@ -37,6 +37,34 @@ Figure serviceFigure(const QList<slurm::Node>& nodes)
             shareOf(good, nodes.size())};
 }
 
+Figure memoryFigure(const QList<slurm::Node>& nodes)
+{
+    qint64 allocated = 0;
+    qint64 whole = 0;
+    for (const slurm::Node& node : nodes) {
+        allocated += node.memoryAllocatedMb.value_or(0);
+        whole += node.memoryMb.value_or(0);
+    }
+    Figure figure = allocationFigure("Memory allocated", allocated, whole);
+    figure.notes = {megabytes(allocated) + " of " + megabytes(whole)};
+    // Slurm gives a node 1 MB where nobody has told it better.
+    figure.applies = whole > nodes.size();
+    figure.link = {.title = "Who uses the memory", .view = "jobs", .filter = "state:running"};
+    return figure;
+}
+
+Figure diskFigure(const slurm::Snapshot& snapshot)
+{
+    const QList<slurm::queries::Disk> disks = snapshot.rows(slurm::queries::head()).value(0).disks;
+    const auto found = std::ranges::find(disks, "home", &slurm::queries::Disk::use);
+    const slurm::queries::Disk home = found == disks.end() ? slurm::queries::Disk() : *found;
+    Figure figure = allocationFigure("/home used", home.usedMb, home.usedMb + home.freeMb);
+    figure.notes = {megabytes(home.freeMb) + " free"};
+    figure.applies = found != disks.end();
+    figure.link = {.title = "Show the users", .view = "users"};
+    return figure;
+}
+
 Figure spendingFigure(const slurm::queries::PowerSaving& month)
 {
     const auto money = [&](double amount) { return deploy::moneyText(amount, month.currency); };
@@ -71,8 +99,42 @@ QList<Figure> figuresOf(const slurm::Snapshot& snapshot)
     if (snapshot.isPartial(slurm::queries::jobs())) {
         jobs.notes << "yours only";
     }
-    return {nodes, cpus, gpus, jobs,
+    return {nodes,
+            cpus,
+            memoryFigure(snapshot.nodes),
+            gpus,
+            diskFigure(snapshot),
+            jobs,
             spendingFigure(slurm::queries::powerSavingIn(snapshot).value_or(slurm::queries::PowerSaving()))};
+}
+
+QList<Figure> topUsersOf(const slurm::Snapshot& snapshot)
+{
+    struct Use {
+        QString user;
+        qint64 cpus = 0;
+        qint64 gpus = 0;
+        qint64 jobs = 0;
+    };
+    QMap<QString, Use> byUser;
+    for (const slurm::Job& job : snapshot.jobs) {
+        if (job.state == u"RUNNING") {
+            Use& use = byUser[job.user];
+            use = {job.user, use.cpus + job.cpus, use.gpus + job.gpus, use.jobs + 1};
+        }
+    }
+    QList<Use> uses = byUser.values();
+    std::ranges::stable_sort(uses, std::greater(), &Use::cpus);
+    QList<Figure> figures;
+    for (const Use& use : uses.mid(0, mostTopUsers)) {
+        figures << Figure{.title = use.user,
+                          .value = counted(use.cpus, "CPU") +
+                                   (use.gpus > 0 ? ", " + counted(use.gpus, "GPU") : ""),
+                          .notes = {counted(use.jobs, "job")},
+                          .share = shareOf(use.cpus, snapshot.usage.cpus),
+                          .link = {.title = use.user, .view = "jobs", .filter = "user:" + use.user}};
+    }
+    return figures;
 }
 
 tables::Link gpuUsersOf(const QString& cluster)

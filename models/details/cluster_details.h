@@ -15,8 +15,12 @@ struct Figure {
     tables::Link link; // To the rows behind it.
 };
 
-// Nodes in service, CPUs, GPUs and jobs, in that order. That of GPUs applies only where there are some.
+// Nodes in service, CPUs, memory, GPUs, /home, jobs and spending, in that order. Not each applies to every
+// cluster.
 QList<Figure> figuresOf(const slurm::Snapshot& snapshot);
+constexpr qsizetype mostTopUsers = 5;
+// Those whose running jobs hold the most CPUs.
+QList<Figure> topUsersOf(const slurm::Snapshot& snapshot);
 // The running jobs that hold GPUs.
 tables::Link gpuUsersOf(const QString& cluster);
 // "Nothing is wrong", "2 problems".

@@ -60,7 +60,7 @@ QList<Link> remediesByKind(const Finding& finding)
     }
     if (finding.kind.startsWith("pod-")) {
         return {{.title = "Show the component", .view = "components", .key = finding.subject},
-                {.title = "Show its log", .action = "component log", .argument = finding.subject}};
+                {.title = "Show its log", .view = "log", .key = finding.subject}};
     }
     if (finding.kind == "overdue" || finding.isFixedByRenewal) {
         return {{.title = "Renew", .action = "renew"}};
@@ -72,7 +72,7 @@ QList<Link> remediesByKind(const Finding& finding)
         return {{.title = "Restart slurmctld…", .action = "slurmctld"}};
     }
     if (finding.kind == "rolling") {
-        return {{.title = "Pause", .action = "pause"}};
+        return {{.title = "Pause…", .action = "pause"}};
     }
     if (finding.kind == "roll-stopped") {
         return {{.title = "Go on…", .action = "goon"}, {.title = "Give up…", .action = "giveup"}};

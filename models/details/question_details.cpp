@@ -49,7 +49,15 @@ QString verbOf(const Question& question)
     if (question.kind == Question::Kind::Secret) {
         return "Log in";
     }
+    if (question.kind == Question::Kind::Form && question.verb.isEmpty()) {
+        return "Review";
+    }
     return question.verb.isEmpty() ? question.title.section(' ', 0, 0) : question.verb;
+}
+
+QString refusalOf(const Question& question)
+{
+    return verbOf(question).startsWith("Cancel") ? "Do nothing" : "Cancel";
 }
 
 QString outlineOf(const Question& question)
@@ -104,7 +112,7 @@ QString keysOf(const Question& question)
     for (const Choice& choice : question.choices) {
         keys << '[' + choice.key + "] " + choice.title;
     }
-    return keys.join(", ") + ", [n] Cancel";
+    return keys.join(", ") + ", [n] " + refusalOf(question);
 }
 
 } // namespace hpcdeck::details

@@ -7,6 +7,8 @@ namespace hpcdeck::details {
 
 // What the button that agrees says.
 QString verbOf(const Question& question);
+// And the one that declines.
+QString refusalOf(const Question& question);
 // "[y] Drain, [o] Overwrite the reasons, [n] Cancel", for a question that has choices.
 QString keysOf(const Question& question);
 // What will happen, in sentences: the question's own, and then the sum of its plan.

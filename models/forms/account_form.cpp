@@ -23,7 +23,11 @@ QList<FormRow> AccountForm::basicRows() const
                        .label = "Name",
                        .help = "A new name adds an account; an existing one changes it.",
                        .text = m_texts[nameId]};
-    FormRow cloud{.kind = FormRow::Kind::Choice, .id = cloudId, .label = "Cloud", .text = m_texts[cloudId]};
+    FormRow cloud{.kind = FormRow::Kind::Choice,
+                  .id = cloudId,
+                  .label = "Cloud",
+                  .help = cloud::cloudCalled(m_texts[cloudId]).whereToGetKeys,
+                  .text = m_texts[cloudId]};
     for (const cloud::Cloud& known : cloud::knownClouds()) {
         cloud.choices << known.name;
     }
@@ -35,13 +39,13 @@ QList<FormRow> AccountForm::cloudRows() const
     const cloud::Cloud& cloud = cloud::cloudCalled(m_texts[cloudId]);
     QList<FormRow> rows{{.id = fileId,
                          .label = "Import from",
-                         .help = cloud.files + ". What you type below comes first.",
+                         .help = cloud.files + ". Values that you type below override it.",
                          .text = m_texts[fileId]}};
     for (const cloud::AccountField& field : cloud.fields) {
         FormRow row{.kind = field.secret ? FormRow::Kind::Secret : FormRow::Kind::Text,
                     .id = field.variable,
                     .label = field.label,
-                    .help = field.variable,
+                    .help = field.help.isEmpty() ? field.variable : field.help + " (" + field.variable + ')',
                     .text = m_texts[field.variable]};
         if (m_secrets.contains(field.variable)) {
             row.placeholder = "typed";

@@ -33,7 +33,7 @@ QList<FormRow> AttachForm::allRows()
          .help = "As you would give it to ssh: an alias, or me@login.example.org:22."},
         {.id = "vault_ref",
          .label = "Vault reference",
-         .help = "The consumer's entry, such as secret/PROVIDER/ACCOUNT/REQUESTER/USER."},
+         .help = "The user's entry, such as secret/PROVIDER/ACCOUNT/REQUESTER/USER."},
         {.id = "folder", .label = "Folder", .help = "Where tofu apply was run. Its state stays as it is."},
         {.id = "identity_file", .label = "Key file", .help = "Only where ssh would not find it."},
         {.id = "ssh_config", .label = "ssh_config file", .help = "Only where it is not your usual one."},

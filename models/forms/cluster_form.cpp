@@ -3,6 +3,7 @@
 #include "models/actions/start_task.h"
 #include "models/forms/abandonable.h"
 #include "models/forms/form_requests.h"
+#include "models/forms/review_without_account.h"
 #include "models/tasks/background.h"
 #include "services/catalog/values.h"
 #include "services/core/files.h"
@@ -10,6 +11,7 @@
 #include "services/deploy/script.h"
 #include "services/deploy/secret_inputs.h"
 #include "services/local/machine.h"
+#include <QRegularExpression>
 
 #include <QUuid>
 
@@ -269,6 +271,7 @@ void ClusterForm::setName(const QString& name)
 void ClusterForm::setAccount(const QString& account)
 {
     m_basics.account = account;
+    m_problems.remove("account");
     edited();
 }
 
@@ -284,8 +287,28 @@ QList<FormRow> ClusterForm::rows(bool tables) const
     QList<FormRow> all = m_loaded ? m_tree.rows(tables) : QList<FormRow>();
     for (FormRow& row : all) {
         m_cloud.offerIn(row, m_tree);
+        if (row.id == "name_prefix" && !proposedPrefix().isEmpty()) {
+            row.placeholder = proposedPrefix();
+        }
     }
     return all;
+}
+
+QString ClusterForm::proposedPrefix() const
+{
+    static const QRegularExpression hostName("[a-z]([a-z0-9-]{0,30}[a-z0-9])?");
+    const bool takesOne = !m_changing && takesScript() && m_basics.script.isEmpty() &&
+                          m_tree.module().input("name_prefix") != nullptr;
+    return takesOne ? hostName.match(m_basics.name.toLower().replace('_', '-')).captured() : QString();
+}
+
+InputTree ClusterForm::treeWithProposals() const
+{
+    InputTree tree = m_tree;
+    if (!proposedPrefix().isEmpty() && !tree.values().contains("name_prefix")) {
+        tree.take({{"name_prefix", proposedPrefix()}});
+    }
+    return tree;
 }
 
 void ClusterForm::takeCloudLists()
@@ -387,7 +410,7 @@ void ClusterForm::setSearch(const QString& words)
 
 void ClusterForm::applyPreset(const QString& name)
 {
-    const QJsonObject preset = m_tree.module().entry["presets"][name].toObject();
+    const QJsonObject preset = m_tree.module().presets[name].toObject();
     m_tree.take(preset);
     m_news = "The preset " + name + " has set " + preset.keys().join(", ") + '.';
     edited();
@@ -429,7 +452,8 @@ QString ClusterForm::script() const
     if (!takesScript()) {
         return {};
     }
-    return deploy::scriptFor(m_tree.module(), catalog::withoutSecrets(m_tree.module(), m_tree.values()));
+    return deploy::scriptFor(m_tree.module(),
+                             catalog::withoutSecrets(m_tree.module(), treeWithProposals().values()));
 }
 
 QHash<QString, QString> ClusterForm::problemsByRow(const QList<FormRow>& rows) const
@@ -555,9 +579,6 @@ void ClusterForm::finishCheck(const FormCheck& result)
     }
     m_prerequisitesMet = !result.problems.contains("offer");
     m_problems = result.problems;
-    if (!m_changing && !clouds().isEmpty() && m_basics.account.isEmpty()) {
-        m_problems["account"] = "It needs an account for " + clouds().join(" and ") + '.';
-    }
     m_faults = result.faults;
     const auto kept = m_changing ? std::optional(m_original) : std::nullopt;
     for (const catalog::Problem& fault : m_cloud.faultsOf(m_tree, kept)) {
@@ -577,7 +598,10 @@ tasks::Task* ClusterForm::submit(fleet::Fleet& fleet)
         m_secrets->freeze();
         return actions::change(fleet, changeRequest(m_basics.name, m_tree, m_original));
     }
-    return actions::create(fleet, createRequest(m_basics, m_tree), m_offer);
+    if (lacksAccount()) {
+        return reviewWithoutAccount(fleet, m_basics.name, treeWithProposals(), clouds());
+    }
+    return actions::create(fleet, createRequest(m_basics, treeWithProposals()), m_offer);
 }
 
 } // namespace hpcdeck::forms

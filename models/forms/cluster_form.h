@@ -49,6 +49,8 @@ public:
     // The clouds whose accounts it needs, and the names that have one in each.
     QStringList clouds() const;
     QStringList accounts() const;
+    // The form can be filled in all the same.
+    bool lacksAccount() const { return !m_changing && !clouds().isEmpty() && m_basics.account.isEmpty(); }
     void reloadAccounts();
     // One that has just been saved, perhaps with new keys.
     void takeNewAccount(const QString& account);
@@ -64,7 +66,7 @@ public:
     void toggle(const FormRow& row);
     void setSearch(const QString& words);
 
-    QStringList presets() const { return m_tree.module().entry["presets"].toObject().keys(); }
+    QStringList presets() const { return m_tree.module().presets.keys(); }
     void applyPreset(const QString& name);
     // .tfvars or .tfvars.json. Secrets in an imported file go to Vault, and an exported one has references.
     void importValues(const QString& path);
@@ -97,6 +99,9 @@ private:
     void leave();
     void load(const std::function<FormStart(Progress&)>& read);
     void take(const FormStart& start);
+    // The cluster's name, as far as it can start a host's. Empty where the module takes no such prefix.
+    QString proposedPrefix() const;
+    InputTree treeWithProposals() const;
     void takeCloudLists();
     void fail(const QString& field, const Error& error);
     void tell(const QString& news);

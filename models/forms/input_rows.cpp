@@ -62,7 +62,8 @@ FormRow sectionRow(const InputTree& tree, const Section& section, bool isTheOnly
         set += tree.values().contains(input->name) ? 1 : 0;
         isWrong = isWrong || tree.hasProblem(input->name);
     }
-    const bool isMain = section.rank <= Section::Hinted;
+    const bool isFolded = tree.module().foldedPages.contains(section.title);
+    const bool isMain = section.rank <= Section::Hinted && !isFolded;
     FormRow row{.kind = FormRow::Kind::Section, .id = "section " + section.title, .label = section.title};
     row.open = tree.isSearching() || tree.isOpen(row.id, isWrong || isMain || isTheOnlyOptional);
     if (isMain && row.open) {

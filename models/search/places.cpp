@@ -1,4 +1,6 @@
 #include "models/search/places.h"
+#include "models/actions/backup_tasks.h"
+#include "models/actions/home_tasks.h"
 
 namespace hpcdeck::search {
 
@@ -10,10 +12,14 @@ const QList<Place>& generalPlaces()
         {"journal", "Journal", "What was done to all clusters"},
         {"vault", "Vault", "Browse its entries without seeing a value"},
         {"accounts", "Cloud accounts", "Add, test or remove an account"},
-        {"preferences", "Preferences", "The general settings, alerts and their webhook, and Vault"},
+        {"alerts", "Alerts", "Turn the watch on, set a webhook, send a test alert, and see past alerts"},
+        {"preferences", "Preferences", "The general settings, and those of Vault"},
+        {"backup", "Back up…", "Write hpcdeck's records and secrets to one encrypted file", actions::backUp},
+        {"restore", "Restore…", "Restore a backup on a new machine", actions::restore},
         {"new", "New cluster…", "Create a cluster; a module's name may follow"},
         {"attach", "Attach…", "Watch a cluster that exists, or adopt a deployment"},
-        {"homes", "Kept homes…", "Create a cluster on the home of a destroyed one, or delete that home"},
+        {"homes", "Kept homes…", "Create a cluster on the home of a destroyed one, or delete that home",
+         actions::manageKeptHomes},
         {"quit", "Quit", "Work that is under way is finished first"},
     };
     return all;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "models/fleet/fleet.h"
+
 #include <QList>
 #include <QString>
 
@@ -10,6 +12,7 @@ struct Place {
     QString name;
     QString title;
     QString help;
+    tasks::Task* (*start)(fleet::Fleet&) = nullptr; // Where it is a task, and no page.
 };
 
 const QList<Place>& generalPlaces();

@@ -18,6 +18,8 @@ QList<ViewSpec> gatherViews()
     views << ViewSpec{"job",       "What became of one job, its output and its script",
                       Group::Jobs, cluster::Ability::Watch,
                       nullptr,     true};
+    views << ViewSpec{"log", "The end of a log, followed as it grows", Group::Activity, std::nullopt, nullptr,
+                      true};
     std::stable_sort(views.begin(), views.end(),
                      [](const ViewSpec& a, const ViewSpec& b) { return a.group < b.group; });
     return views;
@@ -51,8 +53,8 @@ const ViewSpec* viewCalled(const QString& name)
 
 QString titleOf(Group group)
 {
-    static const QStringList titles{"Overview",   "Nodes",       "Components", "Jobs",
-                                    "Scheduling", "Credentials", "Activity",   "Setup"};
+    static const QStringList titles{"Overview",    "Nodes",  "Components", "Jobs", "Scheduling",
+                                    "Credentials", "People", "Activity",   "Setup"};
     return titles[static_cast<int>(group)];
 }
 

@@ -17,6 +17,11 @@ public:
 
     // The first column names the row, and is always shown.
     bool isShown(const QString& name, const Table& table, int column) const;
+    // Whether the operator has said that it is to be shown, or not.
+    bool isChosen(const QString& name, const QString& title) const
+    {
+        return m_tables[name]["columns"][title].isBool();
+    }
     void setShown(const QString& name, const QString& title, bool shown);
 
     QStringList savedFilters(const QString& name) const;

@@ -20,7 +20,7 @@ class Task;
 namespace hpcdeck::tables {
 
 // A cluster's tabs, in their order.
-enum class Group { Overview, Nodes, Components, Jobs, Scheduling, Credentials, Activity, Setup };
+enum class Group { Overview, Nodes, Components, Jobs, Scheduling, Credentials, People, Activity, Setup };
 
 struct NamedFilter {
     QString title;

@@ -7,13 +7,7 @@ Answer Prompt::ask(const Question& question, const Progress& progress)
     const auto promise = std::make_shared<std::promise<Answer>>();
     std::future<Answer> answered = promise->get_future();
     QMetaObject::invokeMethod(this, [this, question, promise] {
-        if (m_unattended) {
-            promise->set_value({});
-            return;
-        }
-        m_question = question;
-        m_waiting = promise;
-        Q_EMIT changed();
+        open(question, [promise](Answer given) { promise->set_value(std::move(given)); });
     });
     while (answered.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
         if (progress.cancelled()) {
@@ -30,13 +24,29 @@ void Prompt::leaveUnattended()
     answer({});
 }
 
+void Prompt::open(const Question& question, std::function<void(Answer)> done)
+{
+    if (m_unattended) {
+        done({});
+        return;
+    }
+    m_question = question;
+    m_form = question.kind == Question::Kind::Form ? new OpenForm(question.form, this) : nullptr;
+    m_done = std::move(done);
+    Q_EMIT changed();
+}
+
 void Prompt::answer(Answer answer)
 {
-    if (m_waiting) {
-        m_question.reset();
-        std::exchange(m_waiting, nullptr)->set_value(std::move(answer));
-        Q_EMIT changed();
+    if (!m_done) {
+        return;
     }
+    m_question.reset();
+    if (m_form != nullptr) {
+        std::exchange(m_form, nullptr)->deleteLater();
+    }
+    std::exchange(m_done, {})(std::move(answer));
+    Q_EMIT changed();
 }
 
 } // namespace hpcdeck::tasks

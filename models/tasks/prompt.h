@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/tasks/open_form.h"
 #include "services/core/progress.h"
 
 #include <QObject>
@@ -18,6 +19,11 @@ public:
     // For the working thread. It blocks, and declines once `progress` is cancelled.
     Answer ask(const Question& question, const Progress& progress);
 
+    // For the UI thread, which it does not block.
+    void open(const Question& question, std::function<void(Answer)> done);
+
+    // Null unless the question is a form.
+    OpenForm* form() const { return m_form; }
     const std::optional<Question>& question() const { return m_question; }
     void answer(Answer answer);
     // Declines the open question and every later one, as nobody is left to answer.
@@ -29,7 +35,8 @@ Q_SIGNALS:
 private:
     bool m_unattended = false;
     std::optional<Question> m_question;
-    std::shared_ptr<std::promise<Answer>> m_waiting;
+    OpenForm* m_form = nullptr;
+    std::function<void(Answer)> m_done;
 };
 
 } // namespace hpcdeck::tasks

@@ -5,7 +5,7 @@
 
 namespace hpcdeck::tasks {
 
-Task::Task(Spec spec) : m_spec(std::move(spec))
+Task::Task(Spec spec) : m_spec(std::move(spec)), m_hasForm(m_spec.form.has_value())
 {
     m_clock.start();
     connect(&m_prompt, &Prompt::changed, this, [this] {
@@ -15,6 +15,57 @@ Task::Task(Spec spec) : m_spec(std::move(spec))
         m_clock.restart();
         Q_EMIT changed();
     });
+    if (m_hasForm) {
+        openForm();
+    }
+}
+
+void Task::openForm()
+{
+    m_state = State::Filling;
+    m_prompt.open(m_spec.form.value(), [this](Answer answer) {
+        if (!answer.accepted) {
+            QMetaObject::invokeMethod(
+                this, [this] { finish({}, Error::cancelled()); }, Qt::QueuedConnection);
+            return;
+        }
+        for (FormField& field : m_spec.form.value().form.fields) {
+            field.value = answer.values[field.name];
+        }
+        m_spec.takeValues(std::move(answer));
+        m_state = State::Queued;
+        Q_EMIT requeued();
+    });
+}
+
+Answer Task::ask(const Question& question)
+{
+    if (!m_hasForm || question.kind != Question::Kind::Review || question.isTyped()) {
+        return m_prompt.ask(question, *this);
+    }
+    Question withWayBack = question;
+    withWayBack.choices.prepend({"b", "Back"});
+    Answer answer = m_prompt.ask(withWayBack, *this);
+    m_goesBack = answer.choice == "b";
+    answer.accepted = answer.accepted && !m_goesBack;
+    return answer;
+}
+
+void Task::endRun(const Result& result, const std::optional<Error>& error)
+{
+    const bool hasFailed = error && error->kind() != Error::Kind::Cancelled;
+    const bool hasShownNothing = m_resources.isEmpty() && outputLines().isEmpty();
+    const bool goesBack = m_goesBack.exchange(false);
+    if (!m_spec.form || m_cancelled || !hasShownNothing || !(hasFailed || goesBack)) {
+        finish(result, error);
+        return;
+    }
+    Form& form = m_spec.form->form;
+    form.problem = hasFailed ? error->sentence() : QString();
+    form.fieldAtFault = hasFailed ? error->field() : QString();
+    m_warnings.clear();
+    openForm();
+    Q_EMIT requeued();
 }
 
 Task::~Task()
@@ -31,11 +82,11 @@ void Task::start()
     m_state = State::Running;
     m_step = "Starting";
     m_clock.restart();
-    m_thread = std::jthread([this, work = std::exchange(m_spec.work, {})] {
+    m_thread = std::jthread([this, work = m_hasForm ? m_spec.work : std::exchange(m_spec.work, {})] {
         try {
-            QMetaObject::invokeMethod(this, [this, result = work(*this)] { finish(result, std::nullopt); });
+            QMetaObject::invokeMethod(this, [this, result = work(*this)] { endRun(result, std::nullopt); });
         } catch (const Error& error) {
-            QMetaObject::invokeMethod(this, [this, error] { finish({}, error); });
+            QMetaObject::invokeMethod(this, [this, error] { endRun({}, error); });
         }
     });
     Q_EMIT changed();
@@ -49,6 +100,10 @@ void Task::waitFor(const Task& other)
 
 void Task::cancel()
 {
+    if (isFilling()) {
+        m_prompt.answer({});
+        return;
+    }
     if (isQueued()) {
         m_clock.restart();
         finish({}, Error::cancelled());
@@ -68,6 +123,10 @@ bool Task::conflictsWith(const Task& other) const
 void Task::finish(const Result& result, const std::optional<Error>& error)
 {
     m_workedMs += m_clock.elapsed();
+    // They may hold a secret, or a connection.
+    m_spec.work = {};
+    m_spec.takeValues = {};
+    m_spec.form.reset();
     m_result = result;
     m_error = error;
     m_state = State::Done;

@@ -17,7 +17,8 @@ class Task : public QObject, private Progress {
     Q_OBJECT
 
 public:
-    enum class State { Queued, Running, Done, Failed, Cancelled };
+    // While its form is open, a task holds no claim and no thread.
+    enum class State { Filling, Queued, Running, Done, Failed, Cancelled };
 
     struct Result {
         QString message;
@@ -31,6 +32,10 @@ public:
         // What it needs to itself. Tasks that share a claim run one after another.
         QStringList claims;
         Work work;
+        // It is filled in first, and `takeValues` gets its answer. It comes back, with what was typed, where
+        // the work fails before it has shown anything, or the operator goes back from a review.
+        std::optional<Question> form;
+        std::function<void(Answer)> takeValues;
     };
 
     explicit Task(Spec spec);
@@ -50,7 +55,8 @@ public:
     State state() const { return m_state; }
     bool isQueued() const { return m_state == State::Queued; }
     bool isRunning() const { return m_state == State::Running; }
-    bool isFinished() const { return !isQueued() && !isRunning(); }
+    bool isFilling() const { return m_state == State::Filling; }
+    bool isFinished() const { return m_state > State::Running; }
     bool isAsking() const { return m_prompt.question().has_value(); }
     // "Planning…", "Queued behind: Changing lab"; empty once it has finished.
     QString activity() const;
@@ -69,9 +75,14 @@ public:
     const std::optional<Error>& error() const { return m_error; }
     Prompt& prompt() { return m_prompt; }
 
+    // The page that has started it shows its progress and outcome by itself.
+    bool isShownInPlace = false;
+
 Q_SIGNALS:
     void changed();
     void finished();
+    // Its form was sent, or has come back.
+    void requeued();
 
 private:
     struct Resource {
@@ -85,9 +96,11 @@ private:
     void applying(const QList<Change>& changes) override;
     void resource(const ResourceEvent& event) override;
     bool cancelled() const override { return m_cancelled; }
-    Answer ask(const Question& question) override { return m_prompt.ask(question, *this); }
+    Answer ask(const Question& question) override;
 
     void post(const std::function<void()>& update);
+    void openForm();
+    void endRun(const Result& result, const std::optional<Error>& error);
     void finish(const Result& result, const std::optional<Error>& error);
 
     Spec m_spec;
@@ -101,7 +114,9 @@ private:
     Prompt m_prompt;
     QElapsedTimer m_clock;
     qint64 m_workedMs = 0;
+    const bool m_hasForm;
     std::atomic_bool m_cancelled = false;
+    std::atomic_bool m_goesBack = false;
     std::jthread m_thread;
 };
 

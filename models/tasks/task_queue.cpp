@@ -20,11 +20,16 @@ Task* TaskQueue::add(Task::Spec spec)
         task->prompt().leaveUnattended();
     }
     connect(task, &Task::changed, this, [this, task] { Q_EMIT changed(task->subject()); });
+    connect(task, &Task::requeued, this, [this, task] {
+        m_tasks.move(m_tasks.indexOf(task), m_tasks.size() - 1);
+        startWhatCan();
+    });
     connect(task, &Task::finished, this, [this, task] {
         startWhatCan();
         Q_EMIT finished(task);
     });
     startWhatCan();
+    Q_EMIT changed(task->subject());
     return task;
 }
 
@@ -35,7 +40,9 @@ void TaskQueue::startWhatCan()
         if (!(*task)->isQueued()) {
             continue;
         }
-        const auto conflicts = [&](const Task* earlier) { return earlier->conflictsWith(**task); };
+        const auto conflicts = [&](const Task* earlier) {
+            return !earlier->isFilling() && earlier->conflictsWith(**task);
+        };
         const auto blocker = std::find_if(open.begin(), task, conflicts);
         if (blocker == task) {
             (*task)->start();
@@ -53,10 +60,17 @@ void TaskQueue::dismiss(Task* task)
     }
 }
 
-QList<Task*> TaskQueue::on(const QString& subject) const
+QList<Task*> TaskQueue::all() const
 {
     QList<Task*> found = m_tasks;
-    found.removeIf([&](const Task* task) { return task->subject() != subject || task->wasDeclined(); });
+    found.removeIf(std::mem_fn(&Task::wasDeclined));
+    return found;
+}
+
+QList<Task*> TaskQueue::on(const QString& subject) const
+{
+    QList<Task*> found = all();
+    found.removeIf([&](const Task* task) { return task->subject() != subject; });
     return found;
 }
 

@@ -19,6 +19,7 @@ public:
     void dismiss(Task* task);
 
     // Oldest first, without those whose review was declined.
+    QList<Task*> all() const;
     QList<Task*> on(const QString& subject) const;
     QList<Task*> unfinished() const;
     bool isWorking() const { return !unfinished().isEmpty(); }

@@ -34,6 +34,11 @@ void applyHpcHints(Module& module)
         hints << hint;
     }
     applyHints(hints, module);
+
+    QVariantMap presets = hpcHints()["presets"].toObject().toVariantMap();
+    presets.insert(descriptionOfProvider(module.provider).value("presets").toObject().toVariantMap());
+    module.presets = QJsonObject::fromVariantMap(presets);
+    module.foldedPages = hpcHints()["folded"].toVariant().toStringList();
 }
 
 // Those of the providers are all there, as a resource's name tells whose it is.

@@ -289,6 +289,7 @@ Module readEntry(const QString& name, QJsonObject entry, const QString& base)
     module.entry["modules"] = listed;
     module.provider = module.clouds().value(0, providerWithoutCloud());
     applyHints(entry["inputs"].toArray(), module);
+    module.presets = module.entry.value("presets").toObject();
     return module;
 }
 

@@ -55,8 +55,10 @@ struct Module {
     QString root; // The folder that holds all its parts.
     QList<Part> parts;
     QList<Input> inputs;
-    QJsonObject entry;     // Its hpcdeck-entry.json; empty for hpc.
-    QStringList notSecret; // Places whose names look secret, and are not.
+    QJsonObject entry; // Its hpcdeck-entry.json; empty for hpc.
+    QJsonObject presets;
+    QStringList foldedPages; // Their inputs are seldom needed.
+    QStringList notSecret;   // Places whose names look secret, and are not.
 
     // A module to the hpc contract is called by a script. For any other, hpcdeck writes the whole root.
     bool hasGeneratedRoot() const;

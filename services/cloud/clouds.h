@@ -10,10 +10,12 @@ struct AccountField {
     QString label;
     bool secret = false;
     QStringList otherNames; // As files that people have call it.
+    QString help;
 
     void fields(auto& field)
     {
         field("variable", variable);
+        field("help", help);
         field("label", label);
         field("secret", secret);
         field("other_names", otherNames);
@@ -60,6 +62,7 @@ struct Cloud {
     QString projectInput;     // The input that may name another project than the account.
     QString regionVariable;   // Where its provider looks, unless it is told a region.
     QStringList uniqueInputs; // Those that a copy of a cluster must not take over.
+    QString whereToGetKeys;
     QString billedWhileStopped;
     QString priceOfDiskWhileOff; // The catalog's code for one GB.
     QString flavorsWipedByStop;  // A pattern for those whose local disks lose their data at a stop.

@@ -37,7 +37,7 @@ const QList<Credential>& allCredentials()
     using store::Preferences;
     static const QList<Credential> all{
         {"password",
-         "the consumer's password",
+         "the user's password",
          {},
          &Preferences::maxAgeDays,
          "Open logins and running jobs go on."},

@@ -83,8 +83,8 @@ ssh::Route routeTo(const Cluster& cluster, Role role, Services& services)
         return operatorsRoute(cluster);
     }
     if (role == Role::Admin && !can(cluster, Ability::LogInAsAdmin)) {
-        throw Error::input(cluster.name + " has no admin key.",
-                           "It is attached with the consumer's entry alone.", "Log in as the consumer.");
+        throw Error::input(cluster.name + " has no admin key.", "It is attached with only the user's entry.",
+                           "Log in as that user.");
     }
 
     ssh::Endpoint head = headOf(cluster);

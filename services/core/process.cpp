@@ -3,6 +3,7 @@
 #include "services/core/files.h"
 #include "services/core/log.h"
 #include "services/core/paths.h"
+#include <QCoreApplication>
 
 #include <QDeadlineTimer>
 #include <QFile>
@@ -231,6 +232,21 @@ void Detached::signalAll(int signal)
         qCDebug(logs::process) << "sending signal" << signal << "to process" << m_pid;
         kill(-m_pid, signal);
     }
+}
+
+void restartProgram()
+{
+    QByteArrayList words;
+    for (const QString& word : QCoreApplication::arguments()) {
+        words << word.toLocal8Bit();
+    }
+    std::vector<char*> pointers;
+    for (QByteArray& word : words) {
+        pointers.push_back(word.data());
+    }
+    pointers.push_back(nullptr);
+    execv(qPrintable(QCoreApplication::applicationFilePath()), pointers.data());
+    throw Error("hpcdeck could not restart itself.", qt_error_string(), "Start it again.");
 }
 
 QString findProgram(const QString& name)

@@ -57,6 +57,11 @@ private:
     std::optional<int> m_exitCode;
 };
 
+// An event loop that ends with this asks for `restartProgram`.
+constexpr int restartExitCode = 75;
+// Replaces this process by a new start of its program, with the same arguments.
+[[noreturn]] void restartProgram();
+
 // The program's path from PATH, else from the tools that `hpcdeck setup` installed; empty where there is
 // none.
 QString findProgram(const QString& name);

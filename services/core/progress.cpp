@@ -46,17 +46,24 @@ void Progress::pause(std::chrono::milliseconds time) const
     } while (!end.hasExpired());
 }
 
-QString Progress::askForText(const QString& title, const QString& detail, const QString& example)
+FormValues Progress::fillIn(Question question)
 {
-    const Answer answer = ask({.kind = Question::Kind::Text,
-                               .title = title,
-                               .detail = detail,
-                               .verb = "Continue",
-                               .example = example});
-    if (!answer.accepted) {
-        throw Error::cancelled();
+    for (Form& form = question.form;;) {
+        const Answer answer = ask(question);
+        if (!answer.accepted) {
+            throw Error::cancelled();
+        }
+        try {
+            form.check(answer.values);
+            return answer.values;
+        } catch (const Error& error) {
+            form.problem = error.sentence();
+            form.fieldAtFault = error.field();
+            for (FormField& field : form.fields) {
+                field.value = answer.values[field.name];
+            }
+        }
     }
-    return QString::fromUtf8(answer.secret.reveal()).trimmed();
 }
 
 } // namespace hpcdeck

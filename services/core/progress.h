@@ -1,6 +1,7 @@
 #pragma once
 
 #include "services/core/error.h"
+#include "services/core/form.h"
 #include "services/core/secret.h"
 
 #include <QStringList>
@@ -32,6 +33,7 @@ struct ResourceEvent {
 struct Choice {
     QString key; // One letter, but neither y nor n.
     QString title;
+    bool isGrave = false; // It ends jobs, or loses data.
 };
 
 struct Question {
@@ -41,7 +43,7 @@ struct Question {
         HostKey, // An unknown host key, to trust or not.
         Secret,  // A password, passphrase or code.
         Choice,  // One of its choices, or none.
-        Text,    // A line that is no secret, such as a name.
+        Form,    // Values for its form.
     };
 
     Kind kind = Kind::Review;
@@ -53,17 +55,18 @@ struct Question {
     QString consent; // Names a Consent, as the flag that gives it beforehand does.
     QString word;    // What must be typed to agree, where a click is too little.
     QString verb;    // What the button that agrees says, where that is not the title's first word.
-    QString example; // Of a Text.
     QList<Choice> choices;
     bool isGrave = false; // Agreeing to this review ends jobs.
+    Form form;
 
-    bool isTyped() const { return kind == Kind::Secret || kind == Kind::Text || !word.isEmpty(); }
+    bool isTyped() const { return kind == Kind::Secret || !word.isEmpty(); }
 };
 
 struct Answer {
     bool accepted = false;
     Secret secret;  // What was typed.
     QString choice; // Its key. With --yes there is none.
+    FormValues values;
 };
 
 // The line between a blocking service call and whoever waits for it: events out, cancellation and answers in.
@@ -86,8 +89,8 @@ public:
     void require(const Question& question);
     // The same, and returns the key of the choice, if any.
     QString choose(const Question& question);
-    // Asks for a line of text, and throws where the operator gives up.
-    QString askForText(const QString& title, const QString& detail, const QString& example);
+    // Asks for the form's values until its check takes them, and throws where the operator gives up.
+    FormValues fillIn(Question question);
     // Sleeps, and throws as soon as the work is cancelled.
     void pause(std::chrono::milliseconds time) const;
 };

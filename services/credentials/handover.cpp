@@ -20,7 +20,7 @@ void requireConsumerEntry(const Cluster& cluster)
                            {}, "Send them the details.");
     }
     if (!cluster::can(cluster, cluster::Ability::HandOver)) {
-        throw Error::input(cluster.name + " has no consumer's entry in Vault.", {},
+        throw Error::input(cluster.name + " has no user's entry in Vault.", {},
                            "Only a cluster of the hpc contract, or of a catalog entry that names its "
                            "accounts, can be handed over.");
     }
@@ -34,24 +34,30 @@ QString Handover::note() const
     if (server != "localhost" && !QHostAddress(server).isLoopback()) {
         return {};
     }
-    return "This Vault listens only on this machine, so a consumer elsewhere cannot reach it or unwrap a "
+    return "This Vault listens only on this machine, so a user elsewhere cannot reach it or unwrap a "
            "token. "
            "Copy the password and send it through a safe channel, or deploy with a Vault that they can "
            "reach.";
 }
 
+QString Handover::command() const
+{
+    return shellCommand({"ssh", "-p", QString::number(port), user + '@' + host});
+}
+
+QString Handover::summary() const
+{
+    const QString way = "Log in:       " + command() + "\nHost key:     " + fingerprint;
+    if (reference.isEmpty()) {
+        return way + "\nCredentials:  their own SSH key";
+    }
+    return way + "\nVault:        " + vault + "\nCredentials:  " + reference +
+           (note().isEmpty() ? "" : "\n\n" + note());
+}
+
 QString Handover::text() const
 {
-    const QString login = shellCommand({"ssh", "-p", QString::number(port), user + '@' + host});
-    if (reference.isEmpty()) {
-        return "Log in:       " + login + "\nHost key:     " + fingerprint +
-               "\nCredentials:  their own SSH key\n";
-    }
-    const QString caveat = note().isEmpty() ? QString() : note() + "\n\n";
-    return QString(
-               "Log in:       %1\nHost key:     %2\nVault:        %3\nCredentials:  %4\n\n%6A Vault policy "
-               "for that entry alone:\n\n%5")
-        .arg(login, fingerprint, vault, reference, policy, caveat);
+    return summary() + (reference.isEmpty() ? "\n" : "\n\nA Vault policy for that entry alone:\n\n" + policy);
 }
 
 Handover handoverOf(const Cluster& cluster, Services& services)

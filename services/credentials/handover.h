@@ -16,6 +16,9 @@ struct Handover {
 
     // What keeps a consumer on another machine out, and what to do. Empty where nothing is known to.
     QString note() const;
+    QString command() const;
+    // All but the policy.
+    QString summary() const;
     QString text() const;
 };
 

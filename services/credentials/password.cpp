@@ -54,14 +54,14 @@ ssh::Endpoint applyRenewal(deploy::Operation& operation, const tofu::Plan& plan,
 
 void revokeOtherWaysIn(const deploy::Operation& operation)
 {
-    operation.progress.step("Removing the consumer's SSH keys and ending their logins");
+    operation.progress.step("Removing the user's SSH keys and ending their logins");
     const Output output =
         cluster::connectTo(operation.cluster, operation.services, operation.progress)
             .connection()
             .run("user=" + shellQuote(operation.cluster.access.user).toUtf8() + revokeScript,
                  operation.progress);
     if (!output.ok()) {
-        throw Error("The password is renewed, but the consumer's keys and logins were not revoked.",
+        throw Error("The password is renewed, but the user's keys and logins were not revoked.",
                     output.complaint(),
                     "Fix that on the head, then run `hpcdeck recover " + operation.cluster.name + "`.");
     }

@@ -188,8 +188,9 @@ Person personCalled(const QString& name, const Cluster& cluster)
         }
     }
     throw Error::input(cluster.name + " has no user \"" + name.left(40) + "\".",
-                       name == cluster.access.user ? "That is its consumer, whom `hpcdeck rotate` is for."
-                                                   : "",
+                       name == cluster.access.user
+                           ? "That is the cluster's first user. `hpcdeck rotate` renews their password."
+                           : "",
                        didYouMean(name, cluster.deployment.users.keys()) + "`hpcdeck user list " +
                            cluster.name + "` shows them.");
 }

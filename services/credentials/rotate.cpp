@@ -135,7 +135,7 @@ QString effectsOf(const QStringList& what, bool revoke)
     QStringList effects;
     for (const QString& name : what) {
         if (name == "password" && revoke) {
-            effects << "The consumer's SSH keys are removed too, and their logins ended. Batch jobs go on.";
+            effects << "The user's SSH keys are removed too, and their logins ended. Batch jobs go on.";
         } else if (name != "password" || !what.contains("munge")) {
             effects << cluster::credentialCalled(name).effect;
         }

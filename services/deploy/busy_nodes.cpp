@@ -32,7 +32,7 @@ QString askForWay(const QStringList& nodes, const slurm::Snapshot& now, Progress
          .detail =
              impact.sentences.value(0) +
              "\nA job that is requeued starts again from its beginning, and one that forbids that is killed.",
-         .choices = {{"w", "Drain and wait"}, {"r", "Requeue " + jobs}, {"k", "Kill " + jobs}}}));
+         .choices = {{"w", "Drain and wait"}, {"r", "Requeue " + jobs, true}, {"k", "Kill " + jobs, true}}}));
 }
 
 // Jobs go on while the controller is down. A node that does not answer either is taken for dead.
@@ -81,7 +81,7 @@ void requireLeaveToKill(const QStringList& nodes, const Error& failure, Progress
     const QString choice = progress.choose({.kind = Question::Kind::Choice,
                                             .title = problem + " asked to drain them",
                                             .detail = failure.cause(),
-                                            .choices = {{"k", "Kill any jobs"}}});
+                                            .choices = {{"k", "Kill any jobs", true}}});
     if (choice.isEmpty()) {
         throw Error(problem + " asked to drain them.", failure.cause(),
                     "Nothing has changed. Try again once it answers, or add --busy-nodes kill.");

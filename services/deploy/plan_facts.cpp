@@ -102,7 +102,7 @@ void learnEntries(const QJsonObject& plan, Cluster& cluster)
     narrow(candidates, [&](const QString& entry) { return entry.endsWith('/' + user); });
     narrow(candidates, [&](const QString& entry) { return entry == cluster.credentialsRef; });
     if (candidates.size() > 1) {
-        throw Error::input("It is not clear which Vault entry is the consumer's.",
+        throw Error::input("It is not clear which Vault entry is the user's.",
                            "The module writes " + candidates.join(", ") + '.',
                            "Let the script publish the module's output credentials_ref under that name.",
                            "script");

@@ -151,7 +151,7 @@ void learnAccess(Cluster& cluster, vault::Vault& vault)
     if (cluster.access.host.isEmpty()) {
         throw Error("The entry " + cluster.credentialsRef + " does not say where the cluster is.",
                     entry.path.isEmpty() ? "It does not exist." : "It has no key \"host\".",
-                    "Check the path: it should be the consumer's entry.");
+                    "Check the path: it should be the user's entry.");
     }
     // New host keys write the entry again, with the password that it had.
     const QString marker = entry.fact("credentials_version");

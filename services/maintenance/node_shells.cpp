@@ -76,6 +76,29 @@ QList<QStringList> parseAddresses(const slurm::Reply& reply)
     return pairs;
 }
 
+// Passes on the lines of one node that are new, each after the node's name.
+class LineStream {
+public:
+    LineStream(const RunLimits& limits, Progress& progress) : m_isOn(limits.streams), m_progress(progress) {}
+
+    void follow(const NodeAnswer& soFar, bool hasEnded)
+    {
+        const qsizetype end = hasEnded ? soFar.output.size() : soFar.output.lastIndexOf('\n') + 1;
+        if (!m_isOn || !soFar.exitCode || end <= m_passed) {
+            return;
+        }
+        QString text = NodeAnswer{.output = soFar.output.sliced(m_passed, end - m_passed)}.text();
+        text.chop(text.endsWith('\n') ? 1 : 0);
+        m_passed = end;
+        m_progress.output(soFar.node + ": " + printableLines(text).replace('\n', '\n' + soFar.node + ": "));
+    }
+
+private:
+    bool m_isOn;
+    Progress& m_progress;
+    qsizetype m_passed = 0;
+};
+
 // Says how many have answered, where that takes a while.
 class Tally {
 public:
@@ -190,9 +213,13 @@ QList<NodeAnswer> NodeShells::runWithAdminKey(const QStringList& nodes, const QS
         const auto count = qScopeGuard([&] { tally.count(); });
         try {
             const auto connection = through.connect(endpointOf(node, through));
+            LineStream stream(limits, m_progress);
+            const auto follow = [&](const QByteArray& out) { stream.follow(answerOf(node, 0, out), false); };
             const Output output =
-                connection->run(script.toUtf8(), m_progress, limits.time + std::chrono::seconds(5));
-            return answerOf(node, output.exitCode, output.out);
+                connection->run(script.toUtf8(), m_progress, limits.time + std::chrono::seconds(5), follow);
+            const NodeAnswer answer = answerOf(node, output.exitCode, output.out);
+            stream.follow(answer, true);
+            return answer;
         } catch (const Error& error) {
             return {.node = node, .output = error.cause().toUtf8()};
         }
@@ -239,6 +266,7 @@ QList<NodeAnswer> NodeShells::runFromHead(const QStringList& nodes, const QStrin
         if (words.size() == 3 && words[0].startsWith('@')) {
             const QString node = QString::fromUtf8(words[1]);
             answers[node] = answerOf(node, words[0].mid(1).toInt(), QByteArray::fromBase64(words[2]));
+            LineStream(limits, m_progress).follow(answers[node], true);
             deadline.setRemainingTime(longestSilence);
             tally.count();
         }

@@ -24,6 +24,7 @@ struct RunLimits {
 
     int fanOut = 32;
     std::chrono::seconds time{60};
+    bool streams = false; // The progress gets each node's lines as they come.
 };
 
 // Commands on a cluster's nodes. With the admin's key hpcdeck logs in on each, through the head. Elsewhere

@@ -206,16 +206,4 @@ QList<Finding> groupedByNodes(const QStringList& nodes, const QList<QList<Findin
     return findings;
 }
 
-QString slurmdLog(const Cluster& cluster, const QString& node, Services& services, Progress& progress)
-{
-    const QByteArray script = "echo @log; sudo -n tail -n 60 /var/log/slurm/slurmd.log 2>/dev/null || "
-                              "sudo -n journalctl -q -n 60 -u slurmd";
-    const Output output = cluster::ThroughHead(cluster, services, progress).run(node, script);
-    if (!output.ok()) {
-        throw Error("The slurmd log of " + node + " cannot be read.", output.complaint(),
-                    "Open a shell on the node to look for it.");
-    }
-    return QString::fromUtf8(output.out).section("@log\n", 1);
-}
-
 } // namespace hpcdeck::monitor

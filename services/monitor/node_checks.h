@@ -11,9 +11,6 @@ namespace hpcdeck::monitor {
 QList<Finding> checkNodes(const Cluster& cluster, const slurm::Snapshot* snapshot, Services& services,
                           Progress& progress);
 
-// The end of a node's slurmd log.
-QString slurmdLog(const Cluster& cluster, const QString& node, Services& services, Progress& progress);
-
 // The findings in one node's answer to the check. `skew` is how far its clock is from the head's, in seconds.
 QList<Finding> readNodeCheck(const QByteArray& answer, qint64 skew);
 

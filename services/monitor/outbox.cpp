@@ -11,6 +11,8 @@ namespace hpcdeck::monitor {
 namespace {
 
 constexpr auto webhookEntry = "secret/hpcdeck/alerts";
+constexpr auto historySetting = "alert_history";
+constexpr int mostInHistory = 200;
 constexpr int mostWaiting = 1000;
 constexpr std::chrono::seconds longestDelivery(20);
 
@@ -70,6 +72,19 @@ QList<Finding> findingsOnDelivery(const store::Store& store)
         }
     }
     return findings;
+}
+
+QList<PastAlert> pastAlerts(const store::Store& store)
+{
+    QList<PastAlert> alerts;
+    for (const QJsonValue one : store.setting(historySetting).toArray()) {
+        const Alert alert{one["cluster"].toString(), one["kind"].toString(),
+                          one["critical"].toBool() ? Severity::Critical : Severity::Warning,
+                          one["began"].toBool(), one["text"].toString()};
+        alerts << PastAlert{QDateTime::fromSecsSinceEpoch(one["time"].toInteger()), alert,
+                            one["queued"].toBool()};
+    }
+    return alerts;
 }
 
 void Outbox::setWebhook(const Secret& url, Services& services)
@@ -145,6 +160,19 @@ QList<Alert> Outbox::tell(const QString& cluster, const QList<Finding>& findings
 
 void Outbox::queue(const Alert& alert) const
 {
+    QJsonArray history = m_services.store.setting(historySetting).toArray();
+    history.prepend(QJsonObject{{"time", QDateTime::currentSecsSinceEpoch()},
+                                {"cluster", alert.cluster},
+                                {"kind", alert.kind},
+                                {"critical", alert.severity == Severity::Critical},
+                                {"began", alert.hasBegun},
+                                {"text", alert.text.left(500)},
+                                {"queued", hasChannel()}});
+    if (history.size() > mostInHistory) {
+        history.removeLast();
+    }
+    m_services.store.setSetting(historySetting, history);
+
     for (const QString& channel : channels()) {
         // A channel would hear of its own failure only once that is over.
         if (alert.kind != kindOfFailure(channel)) {

@@ -12,6 +12,14 @@ namespace hpcdeck::monitor {
 // One for each channel that did not take the last alert that it was given.
 QList<Finding> findingsOnDelivery(const store::Store& store);
 
+struct PastAlert {
+    QDateTime time;
+    Alert alert;
+    bool hadDestination = false;
+};
+// The last 200 that the watch has raised, newest first.
+QList<PastAlert> pastAlerts(const store::Store& store);
+
 // Alerts on their way to the webhook and the command. They wait in the store, so none is lost with the
 // process.
 class Outbox {

@@ -167,7 +167,8 @@ QList<slurm::Usage> Refresher::lastDayOf(const Cluster& cluster, const QDateTime
     const QDateTime dayAgo = now.addDays(-1);
     QList<slurm::Usage> samples = m_last->history;
     samples.removeIf([&](const slurm::Usage& sample) { return sample.time < dayAgo; });
-    const QDateTime since = samples.isEmpty() ? dayAgo : samples.last().time.addSecs(1);
+    // The last one may have had a peak since.
+    const QDateTime since = samples.isEmpty() ? dayAgo : samples.takeLast().time;
     return samples + m_services.history.usage(cluster.name, since);
 }
 

@@ -115,7 +115,8 @@ QString evidenceOf(const Node& node)
 {
     const QString stamp =
         node.reasonBy.isEmpty() ? QString() : ", set by " + node.reasonBy + " at " + localTime(node.reasonAt);
-    return node.name + " is " + node.fullState() + stamp + '.';
+    const QString silence = node.has("NOT_RESPONDING") ? " and not responding" : "";
+    return node.name + " is " + nameOf(node.condition) + silence + stamp + '.';
 }
 
 std::optional<Finding> strainOf(const Node& node)

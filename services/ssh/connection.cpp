@@ -88,7 +88,8 @@ Error Connection::timedOut(std::chrono::seconds limit)
     return lostConnection(m_endpoint, QString("It did not answer within %1 s.").arg(limit.count()));
 }
 
-Output Connection::run(const QByteArray& script, Progress& progress, std::chrono::seconds limit)
+Output Connection::run(const QByteArray& script, Progress& progress, std::chrono::seconds limit,
+                       const std::function<void(const QByteArray&)>& follow)
 {
     const std::unique_ptr<Channel> shell = startShell(progress);
     // The braces make the shell read all of it before anything in it can read the same input.
@@ -97,6 +98,9 @@ Output Connection::run(const QByteArray& script, Progress& progress, std::chrono
     for (const QDeadlineTimer deadline(limit); !shell->exitCode(); awaitMore(*shell, progress)) {
         if (deadline.hasExpired()) {
             throw timedOut(limit);
+        }
+        if (follow) {
+            follow(shell->out);
         }
     }
     Output output{shell->exitCode().value(), shell->out, shell->err};

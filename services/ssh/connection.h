@@ -21,7 +21,8 @@ public:
     // Runs a script for /bin/sh, whatever the login shell is. It travels as input, so it is in no argument
     // list. Past `limit` the connection is taken for dead.
     Output run(const QByteArray& script, Progress& progress,
-               std::chrono::seconds limit = std::chrono::seconds(30));
+               std::chrono::seconds limit = std::chrono::seconds(30),
+               const std::function<void(const QByteArray& outSoFar)>& follow = {});
     // A /bin/sh that reads its commands from the channel.
     std::unique_ptr<Channel> startShell(Progress& progress);
     // Waits a moment for more. It throws where the connection is lost while that channel is open, or the

@@ -16,7 +16,12 @@ void History::record(const QString& cluster, const slurm::Snapshot& snapshot,
     const bool newStates =
         previous == nullptr || !std::equal(snapshot.nodes.begin(), snapshot.nodes.end(),
                                            previous->nodes.begin(), previous->nodes.end(), sameState);
-    if (!newStates && sampleOf(snapshot) == sampleOf(*previous)) {
+    const auto isBusier = [](const slurm::Usage& now, const slurm::Usage& before) {
+        return now.cpusAllocated > before.cpusAllocated || now.gpusAllocated > before.gpusAllocated ||
+               now.running > before.running || now.pending > before.pending;
+    };
+    if (!newStates && !isBusier(snapshot.usage, previous->usage) &&
+        sampleOf(snapshot) == sampleOf(*previous)) {
         return;
     }
     m_database.transaction([&] {
@@ -34,7 +39,11 @@ void History::record(const QString& cluster, const slurm::Snapshot& snapshot,
 void History::recordUsage(const QString& cluster, const slurm::Usage& usage) const
 {
     const qint64 time = usage.time.toSecsSinceEpoch() / secondsPerSample * secondsPerSample;
-    m_database.query("REPLACE INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+    // A sample has the peak of its minute.
+    m_database.query("INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+                     " cpus = excluded.cpus, cpus_allocated = max(cpus_allocated, excluded.cpus_allocated),"
+                     " gpus = excluded.gpus, gpus_allocated = max(gpus_allocated, excluded.gpus_allocated),"
+                     " running = max(running, excluded.running), pending = max(pending, excluded.pending)",
                      {cluster, time, usage.cpus, usage.cpusAllocated, usage.gpus, usage.gpusAllocated,
                       usage.running, usage.pending});
     m_database.query("DELETE FROM usage WHERE cluster = ? AND time <= ?",

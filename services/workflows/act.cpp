@@ -170,19 +170,18 @@ slurm::Report act(const Proposal& reviewed, const Cluster& cluster, slurm::Slurm
 
 QString askForDefaultTime(const slurm::Impact& impact, Progress& progress)
 {
-    for (QString problem;;) {
-        const QString typed =
-            progress.askForText("Which time limit should a job get that gives none?",
-                                problem + "Slurm ends such a job at that limit. Leave it empty for " +
-                                    impact.suggestedLimit + '.',
-                                impact.suggestedLimit);
-        try {
-            slurm::timeLimitFrom(typed.isEmpty() ? impact.suggestedLimit : typed, "default_time");
-            return typed.isEmpty() ? impact.suggestedLimit : typed;
-        } catch (const Error& error) {
-            problem = error.sentence() + '\n';
-        }
-    }
+    const FormField limit{.name = "default_time",
+                          .label = "Default time limit",
+                          .help = "A job that gives no --time gets this limit, and Slurm ends it then.",
+                          .value = impact.suggestedLimit,
+                          .required = true};
+    const auto check = [](const FormValues& values) {
+        slurm::timeLimitFrom(values["default_time"], "default_time");
+        return FormImpact();
+    };
+    const Question question{
+        .kind = Question::Kind::Form, .title = "Set a default time limit", .form = {{limit}, check}};
+    return progress.fillIn(question).value(limit.name);
 }
 
 // Each is an action with a review of its own.

@@ -28,8 +28,7 @@ void findByReference(const QString& reference, Cluster& cluster, vault::Vault& v
     const QString path = reference.trimmed().split('/', Qt::SkipEmptyParts).join('/');
     if (path.endsWith("/admin")) {
         throw Error::input(path + " is the admin's entry.", "It does not say where the cluster is.",
-                           "Give the consumer's entry beside it: the deployment's credentials_ref.",
-                           "vault_ref");
+                           "Give the user's entry beside it: the deployment's credentials_ref.", "vault_ref");
     }
     cluster.credentialsRef = path;
     deploy::learnAccess(cluster, vault);

@@ -187,8 +187,8 @@ spec: {volumeName: lost, accessModes: [ReadWriteMany], resources: {requests: {st
         Answers answers({"second-registry-password"});
         credentials::renewSecrets("c", {"registry-login"}, m_box.services(), answers);
         QCOMPARE(secret("registry"), "second-registry-password");
-        const QStringList typed = each(json({"vault", "ls", "-r", "secret/hpcdeck/inputs"}), "path");
-        QVERIFY2(typed.size() == 1, qPrintable(typed.join(' ') + answers.asked.last().title));
+        // The user name and the new password.
+        QCOMPARE(json({"vault", "ls", "-r", "secret/hpcdeck/inputs"}).toArray().size(), 2);
         for (const QString& hidden :
              {before, after, QString("registry-password"), QString("the-admins-token")}) {
             QVERIFY(!said.contains(hidden));

@@ -66,7 +66,8 @@ private Q_SLOTS:
         useLocalSources();
         enterWorldOf(m_cloud, m_box);
         m_cloud.addAccount("prod");
-        m_values = m_box.write("c.tfvars", R"(domain = "example.org"
+        m_values = m_box.write("c.tfvars", R"(cluster_name = "mc"
+domain   = "example.org"
 image    = "Rocky-9"
 nb_users = 2
 instances = {
@@ -102,7 +103,7 @@ public_keys = [")" + readFile(m_key + ".pub").trimmed() +
         driver.settle();
         driver.form.applyPreset("dev");
         QVERIFY(eventually([&] { return driver.row("subnet_id").text == m_subnet; }, 120));
-        QCOMPARE(driver.row("os_ext_network").choices, QStringList("public"));
+        QVERIFY(eventually([&] { return driver.row("os_ext_network").choices == QStringList("public"); }));
         QVERIFY(driver.row("image").choices.contains("Rocky-9"));
         QVERIFY(driver.row("instances.node.type").choices.contains("g1.large"));
     }
@@ -149,11 +150,11 @@ public_keys = [")" + readFile(m_key + ".pub").trimmed() +
         VERIFY_HAS(must({"node", "power-up", "c", "login1", "--yes"}, 2), "The pool has node[1-2]");
         must({"node", "power-up", "c", "node2", "--yes"});
         must(change("volumes={nfs={home={size=2},scratch={size=1}}}"));
-        QCOMPARE(m_cloud.resources().filter("instance c-node"), QStringList("instance c-node2"));
+        QCOMPARE(m_cloud.resources().filter("instance mc-node"), QStringList("instance mc-node2"));
         VERIFY_HAS(must(change("volumes={nfs={home={size=2}}}"), 2),
                    "The volume mgmt1-nfs-scratch is deleted");
         must({"node", "power-down", "c", "node2", "--yes"});
-        QCOMPARE(m_cloud.resources().filter("instance c-node"), QStringList());
+        QCOMPARE(m_cloud.resources().filter("instance mc-node"), QStringList());
     }
 
     void destroyLeavesNothing() { requireDestroyLeavesWhatWasThere(); }

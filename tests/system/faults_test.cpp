@@ -1,4 +1,4 @@
-#include "models/actions/maintenance_tasks.h"
+#include "models/actions/slurm_tasks.h"
 #include "models/actions/start_task.h"
 #include "models/details/cluster_details.h"
 #include "models/fleet/fleet.h"
@@ -151,8 +151,7 @@ private Q_SLOTS:
     {
         const slurm::ActionSet& set = slurm::nodeActions();
         const auto reviewDrain = [&](const QString& node) {
-            tasks::Task* task =
-                actions::act(m_fleet.value(), "c", set, set.actions.first(), {node}, {{"reason", "fan"}});
+            tasks::Task* task = actions::act(m_fleet.value(), "c", set, set.actions.first(), {node}, "fan");
             waitUntil("the action asks", [&] { return task->isAsking(); });
             return task;
         };

@@ -60,7 +60,7 @@ private Q_SLOTS:
     {
         QTest::addColumn<QString>("fault");
         QTest::addColumn<QString>("moment");
-        const QStringList moments{"Planning", "Consumer's password: done", "set over SSH: done", "Proving"};
+        const QStringList moments{"Planning", "User's password: done", "set over SSH: done", "Proving"};
         const QList<std::pair<QString, int>> faults{{"hpcdeck killed", 2},   {"tofu killed", 1},
                                                     {"head unreachable", 3}, {"Vault sealed", 2},
                                                     {"token expired", 1},    {"second renewal", 0}};

@@ -1,4 +1,4 @@
-#include "models/actions/maintenance_tasks.h"
+#include "models/actions/slurm_tasks.h"
 #include "models/actions/start_task.h"
 #include "models/fleet/fleet.h"
 #include "tests/support/sandbox.h"
@@ -271,7 +271,7 @@ END)");
         submit("--hold -J '\n\nscontrol: '");
         QVERIFY(eventually([&] { return seen()->jobs.value(0).name == u"\n\nscontrol: "; }));
         const slurm::ActionSet& set = slurm::nodeActions();
-        tasks::Task* task = actions::act(fleet, "c", set, set.actions.first(), {plain}, {{"reason", "fan"}});
+        tasks::Task* task = actions::act(fleet, "c", set, set.actions.first(), {plain}, "fan");
         QVERIFY(eventually([&] { return task->isAsking(); }));
         task->prompt().answer({true});
         QVERIFY(eventually([&] { return task->isFinished() && seen()->node(plain)->has("DRAIN"); }));

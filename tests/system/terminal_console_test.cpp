@@ -75,30 +75,35 @@ private Q_SLOTS:
 
     void aNodeIsDrainedAndResumed()
     {
-        press(":nodes\r", "simpl-compute-1 ● idle");
+        press(":nodes\r", "lab-compute-1 ● idle");
         press("/pute-9\r", "Nothing matches");
-        press("\x1b", "simpl-compute-1 ● idle");
+        press("\x1b", "lab-compute-1 ● idle");
         press("dfan <b>\r", "State=DRAIN");
         press("y", "▲ drained");
         QCOMPARE(each(json({"nodes", "lab"}), "reason"), QStringList("fan <b>"));
         press("1", "Once the cause is fixed");
-        press("\r", "Nodes /node:simpl-compute-1");
-        press("\t", "simpl-compute-1: drained");
+        press("\r", "Nodes /node:lab-compute-1");
+        press("\t", "lab-compute-1: drained");
         press("r", "State=RESUME");
-        press("y", "simpl-compute-1: idle");
+        press("y", "lab-compute-1: idle");
     }
 
     void anActionIsUndoneAndACommandRun()
     {
         press(":undo\r", "Undo? [y/n]");
-        press("y", "simpl-compute-1: drained");
+        press("y", "lab-compute-1: drained");
         QCOMPARE(each(json({"nodes", "lab"}), "reason"), QStringList("fan <b>"));
         press(":undo\r", "Undo “Drain");
-        press("y", "simpl-compute-1: idle");
-        press("!", "Which command should simpl-compute-1 run?");
-        press("echo $((6 * 7))nodes\r", "42nodes");
-        press("", "1 node gave 1 answer");
-        press("\r", "simpl-compute-1: idle");
+        press("y", "lab-compute-1: idle");
+        press("!", "Still needed: Command");
+        press("echo $((6 * 7))nodes\t\x15lab\x0f", "Nodes         lab-compute-1");
+        press("\t\x15soon", "Give a time of up to a day");
+        press("\x15"
+              "90s\r",
+              "[y] Run");
+        press("y", "42nodes");
+        press("", "succeeded on 1 node");
+        press("\r", "lab-compute-1: idle");
     }
 
     void aJobsNameCannotActOnTheTerminal()
@@ -114,7 +119,7 @@ private Q_SLOTS:
     {
         Terminal& console = m_console.value();
         console.type("s");
-        QVERIFY(console.shows("simpl_user@simpl-head"));
+        QVERIFY(console.shows("simpl_user@lab-head"));
         console.type("echo $((6 * 7))x; exit\r");
         QVERIFY(console.shows("42x"));
         QVERIFY(eventually(
@@ -182,7 +187,7 @@ private Q_SLOTS:
         press(":change\r", "Compute nodes 1");
         press("j\r\x15"
               "2\rp",
-              "Compute node simpl-compute-2");
+              "Compute node lab-compute-2");
         press("y", "lab is changed", 200);
         press("\r", "2 of 2");
     }
@@ -218,7 +223,7 @@ private Q_SLOTS:
     {
         Terminal plain({"tui", "lab"}, {"LC_ALL=C", "NO_COLOR=1"});
         plain.press("", "* Nothing is wrong");
-        plain.press("22", "simpl-compute o o");
+        plain.press("22", "lab-compute o o");
         plain.press("?", "Keys of this page");
         QVERIFY(!QString::fromLatin1(plain.output())
                      .contains(QRegularExpression(R"([\x80-\xff]|\x1b\[[\d;]*\b[349][0-8]\b[\d;]*m)")));

@@ -138,7 +138,7 @@ private Q_SLOTS:
         VERIFY_HAS(drain["command"].toString(), "State=DRAIN");
 
         VERIFY_HAS(must({"node", "down", "c", "simpl-compute-1", "--reason", "x", "--dry-run"}),
-                   "Warning: It ends 1 job of 1 user");
+                   "Warning: It ends job ");
         VERIFY_HAS(must({"job", "cancel", "c", m_waiting[2], "--dry-run"}), "It ends 3 jobs");
         VERIFY_HAS(must({"job", "cancel", "c", m_running, "--dry-run"}), "It cannot be undone");
         const QString limit = must({"partition", "set", "c", "main", "max_time=35", "--dry-run"});

@@ -1,4 +1,4 @@
-#include "models/actions/maintenance_tasks.h"
+#include "models/actions/slurm_tasks.h"
 #include "models/actions/start_task.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/suites.h"
@@ -18,7 +18,7 @@ class FleetTest : public QObject {
     static tasks::Task* drain(fleet::Fleet& fleet, const QString& node)
     {
         const slurm::ActionSet& set = slurm::nodeActions();
-        return actions::act(fleet, "slow", set, set.actions.first(), {node}, {{"reason", "fan"}});
+        return actions::act(fleet, "slow", set, set.actions.first(), {node}, "fan");
     }
 
     // Its review needs the connection, for the impact.

@@ -1,11 +1,15 @@
+#include "services/backup/archive.h"
 #include "services/cloud/accounts.h"
+#include "services/core/files.h"
 #include "services/deploy/drafts.h"
 #include "services/deploy/secret_inputs.h"
+#include "services/monitor/outbox.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/servers.h"
 #include "tests/support/suites.h"
 #include "tests/support/thread_watch.h"
 #include "window_driver.h"
+#include <QCheckBox>
 
 #include <QComboBox>
 #include <QTabBar>
@@ -72,16 +76,96 @@ private Q_SLOTS:
         QByteArray status = "404 Not Found";
         const StandIn webhook([&](const QByteArray&) { return StandIn::json(status, "{}"); });
         WindowDriver driver(m_box.services());
-        driver.go(":settings");
-        driver.find<QTabBar>("qt_tabwidget_tabbar")->setCurrentIndex(3);
+        driver.click("alert status");
+        driver.awaitText("alerts headline", "Alerts are off");
         driver.click("Set the webhook…");
-        driver.type("answer", webhook.address() + "/hooks/very-secret");
+        driver.type("url", "hooks.example.org\r");
+        driver.awaitText("form problem", "That is no URL of a webhook");
+        driver.type("url", webhook.address() + "/hooks/very-secret");
         driver.click("Accept");
-        driver.awaitText("task title", "The test alert was not taken");
+        driver.awaitText("task title", "The test alert was not delivered");
         status = "200 OK";
         driver.click("Send a test alert");
-        driver.awaitText("task title", "The test alert was taken");
+        driver.awaitText("task title", "The test alert was delivered");
         QVERIFY(!driver.allText().contains("very-secret"));
+
+        const Lock watching = monitor::Outbox::claim();
+        monitor::Outbox(m_box.services()).queue({"lab", "down", Severity::Critical, true, "<b>n1 is down"});
+        driver.awaitText("alerts headline", "Alerts are on");
+        driver.awaitRows("alerts", "lab\tcritical\t\t<b>n1 is down");
+        QCOMPARE(each(json({"alert", "history"}), "state"), QStringList("began"));
+    }
+
+    // systemd cannot run here. Its stand-in makes the link that `enable` makes.
+    void theSwitchInstallsTheWatchsService()
+    {
+        const QString units = m_box.path("config/systemd/user");
+        const QString systemctl = m_box.write("bin/systemctl", R"(#!/bin/sh
+[ -e "$XDG_CONFIG_HOME/bus" ] || { echo 'Failed to connect to bus: No medium found' >&2; exit 1; }
+cd "$XDG_CONFIG_HOME/systemd/user" || exit 0
+case $2 in
+enable) [ -f "$4" ] && mkdir -p default.target.wants && ln -s "../$4" default.target.wants ;;
+disable) rm "default.target.wants/$4" ;;
+esac)");
+        QFile::setPermissions(systemctl, QFile::ReadOwner | QFile::ExeOwner);
+        QFile::link("/bin/false", m_box.path("bin/loginctl"));
+        qputenv("PATH", m_box.path("bin").toUtf8() + ':' + qgetenv("PATH"));
+        qputenv("XDG_CONFIG_HOME", m_box.path("config").toUtf8());
+
+        WindowDriver driver(m_box.services());
+        driver.go(":alerts");
+        auto* service = driver.find<QCheckBox>("watch service");
+        service->click();
+        driver.awaitText("task title", "systemd did not carry out");
+        QVERIFY(eventually([&] { return !service->isChecked(); }) && !QFile::exists(units));
+        m_box.write("config/bus", "");
+        service->click();
+        driver.awaitText("task title", "runs as a service");
+        VERIFY_HAS(driver.allText(), "will stop when you log out");
+        VERIFY_HAS(readText(units + "/hpcdeck-watch.service.d/hpcdeck.conf"),
+                   "Environment=\"HPCDECK_HOME=" + m_box.home() + '"');
+        must({"watch", "--uninstall"});
+        QVERIFY(eventually([&] { return !service->isChecked(); }));
+    }
+
+    void aBackupIsMadeFromThePalette()
+    {
+        WindowDriver driver(m_box.services());
+        driver.press("Ctrl+K");
+        driver.type("backup\r");
+        driver.type("file", "/nowhere/saved.gpg");
+        driver.awaitText("file note", "You cannot write in the folder /nowhere");
+        driver.type("file", m_box.path("saved.gpg"));
+        driver.type("passphrase", "a long passphrase");
+        driver.type("again", "another");
+        driver.awaitText("again note", "The two differ");
+        driver.type("again", "a long passphrase");
+        driver.click("Accept");
+        driver.awaitText("task title", "The backup is in");
+        QVERIFY(
+            !backup::manifestOf(m_box.path("saved.gpg.latest"), Secret(QByteArray("a long passphrase")), {})
+                 .isEmpty());
+        QVERIFY(!driver.allText().contains("a long passphrase"));
+    }
+
+    void aCloudsWizardIsWalkedWithNoAccount()
+    {
+        WindowDriver driver(m_box.services());
+        driver.press("Ctrl+K");
+        driver.type("new ovh\r");
+        driver.type("name", "Physics_101");
+        driver.click("Next");
+        driver.click("GPU");
+        driver.click("Next");
+        driver.awaitText("outline",
+                         "Billed only while jobs run: 2 compute nodes (b3-8), 2 gpu nodes (l4-90)");
+        driver.awaitText("outline", "createToken");
+        driver.click("Accept");
+        driver.awaitText("OVH_CONSUMER_KEY note", "The third key");
+        driver.click("Not now");
+        driver.click("Next");
+        QCOMPARE(driver.find<QLineEdit>("name_prefix")->placeholderText(), "physics-101");
+        QCOMPARE(driver.find<QLineEdit>("compute_node_count")->text(), "2");
     }
 };
 

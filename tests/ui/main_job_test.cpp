@@ -2,6 +2,10 @@
 #include "tests/support/sandbox.h"
 #include "tests/support/suites.h"
 #include "window_driver.h"
+#include <QListView>
+#include <QMenu>
+#include <QPlainTextEdit>
+#include <QScrollBar>
 
 namespace hpcdeck {
 
@@ -23,6 +27,8 @@ private Q_SLOTS:
         driver().type("name", "lab");
         driver().click("Next");
 
+        QVERIFY(driver().find<QWidget>("compute_node_count") != nullptr && !driver().isShown("cluster_cidr"));
+        driver().type("search", "private network");
         driver().type("cluster_cidr", "10.0.0.0/33");
         driver().awaitText("cluster_cidr note", "Give an IPv4 network");
         QVERIFY(!driver().find<QPushButton>("Next")->isEnabled());
@@ -31,7 +37,7 @@ private Q_SLOTS:
         driver().click("Next");
 
         // Declining the plan leads back to what was typed.
-        driver().awaitRows("plan", "Compute node simpl-compute-2");
+        driver().awaitRows("plan", "Compute node lab-compute-2");
         driver().click("Decline");
         QCOMPARE(driver().find<QLineEdit>("cluster_cidr")->text(), "10.20.0.0/24");
         QCOMPARE(json({"list"}).toArray().size(), 0);
@@ -46,8 +52,8 @@ private Q_SLOTS:
     void twoNodesAreIdle()
     {
         driver().openView("Nodes");
-        driver().awaitRows("nodes", "simpl-compute-2\tidle");
-        driver().awaitRows("nodes", "simpl-compute-1\tidle");
+        driver().awaitRows("nodes", "lab-compute-2\tidle");
+        driver().awaitRows("nodes", "lab-compute-1\tidle");
         driver().openView("Partitions");
         driver().awaitRows("partitions", "main (default)\tup\t2");
         driver().openView("Requests");
@@ -71,7 +77,7 @@ int main() {
 }
 E
 mpicc sum.c -o sum && timeout 120 salloc -N2 -n4 mpirun ./sum | sort -u)");
-        QVERIFY2(ran.out == "simpl-compute-1 6\nsimpl-compute-2 6\n", ran.out + ran.err);
+        QVERIFY2(ran.out == "lab-compute-1 6\nlab-compute-2 6\n", ran.out + ran.err);
     }
 
     void theConsumerCannotLogInOnAComputeNode()
@@ -79,28 +85,28 @@ mpicc sum.c -o sum && timeout 120 salloc -N2 -n4 mpirun ./sum | sort -u)");
         const QString script =
             R"(mkdir -p .ssh; ssh-keygen -q -N '' -t ed25519 -f .ssh/id_ed25519
 cp .ssh/id_ed25519.pub .ssh/authorized_keys
-for host in simpl-head simpl-compute-1; do
+for host in lab-head lab-compute-1; do
   ssh -oBatchMode=yes -oStrictHostKeyChecking=no $host hostname 2>&1 | tail -n 1
 done)";
         QCOMPARE(m_box.openSsh("lab", m_box.password("lab"), script).out.trimmed(),
-                 "simpl-head\nsimpl_user@simpl-compute-1: Permission denied (publickey).");
+                 "lab-head\nsimpl_user@lab-compute-1: Permission denied (publickey).");
     }
 
     void renewingSparesARunningJobAfterVaultWasRestarted()
     {
         const QString old = m_box.password("lab");
-        QVERIFY(m_box.openSsh("lab", old, "sbatch -J long -w simpl-compute-1 --no-requeue --wrap 'sleep 999'")
+        QVERIFY(m_box.openSsh("lab", old, "sbatch -J long -w lab-compute-1 --no-requeue --wrap 'sleep 999'")
                     .ok());
         driver().openView("Jobs");
         driver().awaitRows("jobs", "long\tsimpl_user\trunning");
         must({"vault", "stop"});
 
         driver().openView("Credentials");
-        driver().awaitText("Consumer facts", "Version 1");
+        driver().awaitText("User facts", "Version 1");
         driver().awaitText("handover", "Vault:        http://127.0.0.1:");
         driver().click("Renew");
         driver().awaitText("task title", "Renewed to version 2", 120);
-        driver().awaitText("Consumer facts", "Version 2");
+        driver().awaitText("User facts", "Version 2");
         QVERIFY(!m_box.openSsh("lab", old, "true").ok());
         QCOMPARE(m_box.openSsh("lab", m_box.password("lab"), "squeue -h -o %T").out, "RUNNING\n");
         QVERIFY(!driver().allText().contains(m_box.password("lab")));
@@ -120,20 +126,30 @@ done)";
 
         driver().openView("Users");
         driver().click("Add…");
-        driver().type("answer", "ada");
+        driver().type("user", "Ada L");
+        driver().awaitText("user note", "user name");
+        driver().type("user", "root");
+        driver().type("key", m_box.newKey("ada"));
+        driver().awaitText("key note", "That is a private key");
+        QVERIFY(!driver().find<QPushButton>("Accept")->isEnabled());
+        driver().type("key", m_box.path("ada.pub"));
+        driver().awaitText("impact", "They log in with that key");
         driver().click("Accept");
-        driver().awaitText("outline", "Paste their public SSH key");
-        driver().type("answer", m_box.newKey("ada"));
+
+        // What the task refuses leads back to the form, and so does Back.
+        QVERIFY(eventually([&] { return driver().isShown("form problem"); }, 60));
+        QCOMPARE(driver().find<QLineEdit>("key")->text(), m_box.path("ada.pub"));
+        driver().type("user", "ada");
         driver().click("Accept");
-        driver().awaitText("outline", "That is a private key");
-        driver().type("answer", readText(m_box.path("ada.pub")).trimmed());
+        driver().click("Back");
+        QCOMPARE(driver().find<QLineEdit>("user")->text(), "ada");
         driver().click("Accept");
         driver().awaitText("outline", "They get the uid 2002");
         driver().click("Accept");
         driver().awaitText("task title", "ada can log in", 120);
         driver().awaitRows("users", "ada\t2002\tactive\tkey SHA256:");
 
-        driver().click("credentials view");
+        driver().openView("Credentials");
         driver().click("Audit");
         driver().awaitText("audit verdict", "1 problem");
         VERIFY_HAS(driver().allText(), "a key that hpcdeck did not set opens simpl_user");
@@ -143,17 +159,42 @@ done)";
     void aNodeIsDrainedFromTheMap()
     {
         driver().openView("Nodes");
-        driver().clickNode("simpl-compute-2");
+        driver().clickNode("lab-compute-2");
         driver().click("Drain");
         driver().type("reason", "<b>fan</b>");
-        driver().click("Continue");
-        driver().awaitText(
-            "command", "sudo -n scontrol update NodeName=simpl-compute-2 State=DRAIN 'Reason=<b>fan</b>'");
+        driver().click("Accept");
+        driver().awaitText("command",
+                           "sudo -n scontrol update NodeName=lab-compute-2 State=DRAIN 'Reason=<b>fan</b>'");
         driver().click("Accept");
         driver().awaitRows("nodes", "<b>fan</b>");
-        driver().click("slurmd log");
-        driver().awaitText("node details", "slurmd version");
         driver().awaitText("node details", "<b>fan</b>");
+    }
+
+    void aLogOpensAtItsEndAndIsFollowed()
+    {
+        asRoot("lab", "seq 300 >>/var/log/slurm/slurmd.log", "lab-compute-2");
+        driver().click("slurmd log");
+        driver().awaitText("log text", "slurmd version");
+        asRoot("lab", "printf '<b>later\\033[2J\\n' >>/var/log/slurm/slurmd.log", "lab-compute-2");
+        driver().awaitText("log text", "<b>later\\x1b[2J");
+        const QScrollBar* bar = driver().find<QPlainTextEdit>("log text")->verticalScrollBar();
+        QVERIFY(eventually([bar] { return bar->maximum() > 0 && bar->value() == bar->maximum(); }));
+        driver().click("Go back");
+        QVERIFY(eventually([] { return asRoot("lab", "pgrep -cx tail || true", "lab-compute-2") == "0"; }));
+    }
+
+    void aShellOpensInTheWindow()
+    {
+        driver().click("Open terminal");
+        driver().awaitText("shell", "simpl_user@lab-head");
+        driver().type("sleep 999\r");
+        QVERIFY(eventually(
+            [] { return asRoot("lab", "pgrep -cx sleep -u simpl_user -t pts/0 || true") == "1"; }));
+        driver().press("Ctrl+C");
+        driver().type("sinfo -h -o %P; echo $((6 * 7))nodes\r");
+        driver().awaitText("shell", "main*\n42nodes");
+        driver().type("exit\r");
+        driver().awaitRows("nodes", "<b>fan</b>");
     }
 
     void anActionDuringAnotherWaitsItsTurn()
@@ -162,8 +203,8 @@ done)";
         driver().awaitText("command", "State=RESUME");
         driver().click("Drain");
         driver().type("reason", "again");
-        driver().click("Continue");
-        driver().awaitText("task step", "Queued behind: Resume simpl-compute-2");
+        driver().click("Accept");
+        driver().awaitText("task step", "Queued behind: Resume lab-compute-2");
         driver().click("Accept");
         driver().awaitText("command", "Reason=again");
         driver().click("Accept");
@@ -174,20 +215,33 @@ done)";
 
     void aButtonThatKillsSaysSoAndAnActionIsUndone()
     {
-        driver().clickNode("simpl-compute-1");
+        driver().clickNode("lab-compute-1");
         driver().click("Down");
+        driver().awaitText("impact warnings", "It ends");
         driver().type("reason", "smoke");
-        driver().click("Continue");
-        driver().awaitText("losses", "It ends 1 job of 1 user");
+        driver().click("Accept");
+        driver().awaitText("losses", "It ends job");
         QCOMPARE(driver().find<QPushButton>("Accept")->text(), "Kill 1 job");
+        driver().click("Decline");
+
+        driver().openView("Partitions");
+        driver().clickCell("partitions", "main", "State");
+        driver().click("Set");
+        QCOMPARE(driver().find<QLineEdit>("max_time")->text(), "unlimited");
+        driver().type("max_time", "12h");
+        driver().awaitText("impact", "MaxTime goes from UNLIMITED to 12:00:00");
+        driver().click("Accept");
+        driver().awaitText("command", "PartitionName=main MaxTime=12:00:00;");
         driver().click("Decline");
 
         driver().openView("Reservations");
         driver().click("Create…");
         driver().type("name", "firmware");
+        driver().type("start", "soon");
+        driver().awaitText("start note", "soon");
         driver().type("start", "2d");
         driver().type("duration", "4h");
-        driver().click("Continue");
+        driver().click("Accept");
         driver().click("Accept");
         driver().awaitRows("reservations", "firmware");
         driver().find<QWidget>("timeline");
@@ -200,18 +254,25 @@ done)";
     void aCommandRunsOnANodeAndARollPassesOverIt()
     {
         driver().openView("Nodes");
-        driver().clickNode("simpl-compute-2");
+        driver().clickNode("lab-compute-2");
         driver().pick("Run a command…", "More");
-        driver().type("answer", "echo '<b>'$((6 * 7))");
+        driver().type("command", "echo '<b>'$((6 * 7)); until [ -e /home/go ]; do sleep 0.2; done");
+        driver().click("choose nodes");
+        driver().find<QListView>("picker list")->selectAll();
+        QCOMPARE(driver().find<QLineEdit>("nodes")->text(), "lab-compute-[1-2]");
+        driver().find<QMenu>("context menu")->close();
         driver().click("Accept");
-        driver().awaitText("task output", "<b>42");
+        driver().awaitText("outline", "is stopped after 1 min");
+        driver().click("Accept");
+        driver().awaitText("task output", "lab-compute-2: <b>42");
+        asRoot("lab", "touch /home/go");
+        driver().awaitText("task title", "succeeded on 2 nodes");
 
         driver().pick("Roll…", "More");
-        driver().awaitText("outline", "It runs on each node once that is empty");
-        driver().type("answer", "true");
-        driver().click("Accept");
-        driver().click("Keep it running");
-        driver().awaitText("outline", "Leave it empty for a test job");
+        driver().type("command", "true");
+        driver().type("batch", "0");
+        driver().awaitText("batch note", "1 or more");
+        driver().type("batch", "1");
         driver().click("Accept");
         driver().awaitText("outline", "No job is ended");
         driver().click("Accept");
@@ -225,7 +286,7 @@ done)";
             "sbatch --wait -J '<b>odd' --wrap 'echo \"<i>fine\"; echo Broken; sleep 1; exit 127'; true");
         driver().openView("History");
         driver().awaitRows("history", "<b>odd\tsimpl_user\tfailed");
-        driver().awaitRows("history", "exit code 127, on simpl-compute-");
+        driver().awaitRows("history", "exit code 127, on lab-compute-");
         driver().clickCell("history", json({"history", "lab", "odd"})[0]["run"].toString(), "Job");
         driver().awaitText("job story", "a command that it does not find");
         driver().awaitText("job title", "<b>odd");
@@ -246,7 +307,7 @@ done)";
     void theCheckShowsEachNodeAsItIsDone()
     {
         driver().choose("Check the nodes from the inside");
-        driver().awaitText("task output", "simpl-compute-2: fine");
+        driver().awaitText("task output", "lab-compute-2: fine");
     }
 
     void theWizardChangesIt()
@@ -254,9 +315,9 @@ done)";
         driver().choose("Change…");
         driver().type("compute_node_count", "1");
         driver().click("Next");
-        driver().awaitRows("plan", "destroy\tCompute node simpl-compute-2");
+        driver().awaitRows("plan", "destroy\tCompute node lab-compute-2");
         driver().awaitText("outline", "This plan");
-        driver().awaitText("losses", "Compute node simpl-compute-2");
+        driver().awaitText("losses", "Compute node lab-compute-2");
         driver().click("Accept");
         driver().awaitText("task title", "lab is changed", 200);
         driver().click("Next");

@@ -2,6 +2,7 @@
 
 #include "models/tables/registry.h"
 #include "ui/desktop/cluster/node_map.h"
+#include "ui/desktop/widgets/noted_row.h"
 
 #include <QAbstractItemView>
 #include <QLabel>
@@ -40,12 +41,45 @@ QString wordsOf(const QWidget* widget)
     return document != nullptr ? document->toPlainText() : widget->property("text").toString();
 }
 
+bool isInFormOrQuestion(const QWidget* widget)
+{
+    for (const QWidget* outer = widget->parentWidget(); outer != nullptr; outer = outer->parentWidget()) {
+        if (outer->objectName() == "question" || dynamic_cast<const desktop::NotedRow*>(outer) != nullptr) {
+            return true;
+        }
+    }
+    return false;
+}
+
 } // namespace
+
+QStringList flawsInText(const QWidget* widget, const QString& which)
+{
+    const auto* label = qobject_cast<const QLabel*>(widget);
+    if (label == nullptr && qobject_cast<const QPushButton*>(widget) == nullptr) {
+        return {};
+    }
+    QStringList found;
+    const bool wraps = label != nullptr && label->wordWrap();
+    const bool isCut = wraps ? label->heightForWidth(label->width()) > label->height()
+                             : widget->sizeHint().width() > widget->width();
+    if (isCut || !widget->parentWidget()->rect().contains(widget->geometry())) {
+        found << which + " is cut off: " + wordsOf(widget);
+    }
+    for (const QWidget* other : widget->parentWidget()->findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
+        if (other != widget && other->isVisible() && !other->isWindow() &&
+            other->geometry().intersects(widget->geometry())) {
+            found << which + " overlaps " + other->metaObject()->className() + ": " + wordsOf(widget);
+        }
+    }
+    return found;
+}
 
 WindowDriver::WindowDriver(Services& services, const QString& notice, const QString& cluster)
     : m_fleet(services), m_window(m_fleet, cluster, notice)
 {
-    m_window.resize(m_window.minimumSize());
+    const QStringList size = qEnvironmentVariable("HPCDECK_WINDOW_SIZE").split('x');
+    m_window.resize(m_window.minimumSize().expandedTo({size.first().toInt(), size.last().toInt()}));
     m_window.show();
     m_window.activateWindow();
 }
@@ -76,6 +110,9 @@ QStringList WindowDriver::flaws()
         }
         if (isControl && widget->mapTo(&m_window, widget->rect().topRight()).x() >= m_window.width()) {
             found << which + " reaches out of the window";
+        }
+        if (isInFormOrQuestion(widget)) {
+            found << flawsInText(widget, which);
         }
         if (qobject_cast<QLabel*>(widget) != nullptr && widget->property("role") != "code" &&
             wordsOf(widget).contains('`')) {

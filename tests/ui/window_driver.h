@@ -9,6 +9,9 @@
 
 namespace hpcdeck {
 
+// Whether the text of a label or a button is cut off, or lies over another widget. `which` names it.
+QStringList flawsInText(const QWidget* widget, const QString& which);
+
 // The real window, worked as an operator would. Each step waits for what it needs, and throws with all the
 // window's text if that never comes. The window has its smallest size, and no state that it passes may have a
 // flaw.
@@ -52,7 +55,8 @@ public:
 
 private:
     QWidget* shown(const QString& name);
-    // Controls without a name or outside the window, and backticks.
+    // Controls without a name or outside the window, backticks, and in forms and questions text that is cut
+    // off.
     QStringList flaws();
     void await(const std::function<bool()>& condition, const QString& what, int seconds);
 

@@ -1,9 +1,9 @@
 #include "ui/desktop/main_window.h"
 
-#include "models/actions/home_tasks.h"
 #include "models/search/places.h"
 #include "models/tasks/background.h"
 #include "ui/desktop/cluster/cluster_page.h"
+#include "ui/desktop/pages/alerts_page.h"
 #include "ui/desktop/pages/attach_page.h"
 #include "ui/desktop/pages/fleet_page.h"
 #include "ui/desktop/pages/settings_page.h"
@@ -14,7 +14,9 @@
 #include "ui/desktop/session/layout.h"
 #include "ui/desktop/session/notification.h"
 #include "ui/desktop/session/presence.h"
+#include "ui/desktop/shell/shell_page.h"
 #include "ui/desktop/sidebar.h"
+#include "ui/desktop/tasks/task_tray.h"
 
 #include <QApplication>
 #include <QCloseEvent>
@@ -41,7 +43,10 @@ MainWindow::MainWindow(fleet::Fleet& fleet, QString cluster, QString notice)
     resize(1280, 720);
     restoreGeometry(layoutMemory().value("geometry").toByteArray());
     m_wanted = m_wanted.isEmpty() ? layoutMemory().value("cluster").toString() : m_wanted;
-    setLayout(row({m_sidebar, m_stack}, 0));
+    QVBoxLayout* right = column({m_stack}, 0);
+    setLayout(row({m_sidebar, right}, 0));
+    m_tray = new TaskTray(fleet, *m_stack);
+    right->addWidget(m_tray);
 
     connect(m_sidebar, &Sidebar::chosen, this, &MainWindow::go);
     connect(m_sidebar, &Sidebar::backRequested, this, &MainWindow::goBack);
@@ -111,18 +116,38 @@ void MainWindow::open(const tables::Link& link, actions::Agreement agreement)
     }
 }
 
+void MainWindow::openShell(const QString& cluster, const QStringList& flags)
+{
+    const QString place = QString(":shell %1").arg(++m_shellCount, 6);
+    auto* page = new ShellPage(cluster, flags);
+    m_stack->addWidget(m_pages[place] = page);
+    m_shells[place] = page->windowTitle();
+    m_sidebar->setShells(m_shells);
+    connect(page, &ShellPage::closed, this, [this, page, place, cluster] {
+        m_pages.remove(place);
+        m_shells.remove(place);
+        m_sidebar->setShells(m_shells);
+        if (m_place == place) {
+            showPlace(m_fleet.summary(cluster) ? cluster : Sidebar::fleetPlace);
+        }
+        follow();
+        page->deleteLater();
+    });
+    go(place);
+}
+
 void MainWindow::openGeneralPlace(tables::Link link)
 {
     static const QHash<QString, QString> places{{"vault", Sidebar::vaultPlace},
+                                                {"alerts", Sidebar::alertsPlace},
                                                 {"accounts", Sidebar::settingsPlace},
                                                 {"preferences", Sidebar::settingsPlace}};
     if (link.view == "new") {
         openWizard([&](Wizard& wizard) { wizard.startNew(link.argument); });
     } else if (link.view == "attach") {
         openAttach();
-    } else if (link.view == "homes") {
-        go(Sidebar::fleetPlace);
-        actions::manageKeptHomes(m_fleet);
+    } else if (const auto start = search::generalPlaceCalled(link.view)->start) {
+        start(m_fleet);
     } else if (link.view == "quit") {
         close();
     } else {
@@ -184,6 +209,10 @@ void MainWindow::showPlace(const QString& place)
         m_fleet.setShown({});
     }
     m_stack->setCurrentWidget(pageFor(m_place));
+    if (m_shells.contains(m_place)) {
+        m_stack->currentWidget()->setFocus();
+    }
+    m_tray->setPlace(m_place);
     if (m_place == Sidebar::fleetPlace || !m_place.startsWith(':')) {
         layoutMemory().setValue("cluster", m_place.startsWith(':') ? QString() : m_place);
     }
@@ -204,6 +233,9 @@ QWidget* MainWindow::makePage(const QString& place)
     }
     if (place == Sidebar::fleetPlace) {
         return new FleetPage(m_fleet);
+    }
+    if (place == Sidebar::alertsPlace) {
+        return new AlertsPage(m_fleet);
     }
     if (place == Sidebar::vaultPlace) {
         return new VaultPage(m_fleet);

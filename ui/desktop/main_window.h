@@ -10,6 +10,7 @@ namespace hpcdeck::desktop {
 
 class AttachPage;
 class Sidebar;
+class TaskTray;
 class Wizard;
 
 // The sidebar, and whichever page is chosen in it. A page is built when it is first shown.
@@ -21,6 +22,7 @@ public:
     // A cluster's name, or one of the sidebar's other places.
     void go(const QString& place);
     void open(const tables::Link& link, actions::Agreement agreement) override;
+    void openShell(const QString& cluster, const QStringList& flags) override;
 
 private:
     void follow();
@@ -41,6 +43,9 @@ private:
     fleet::Fleet& m_fleet;
     Sidebar* m_sidebar;
     QStackedWidget* m_stack;
+    TaskTray* m_tray;
+    QMap<QString, QString> m_shells; // The titles of the open terminals, by their places.
+    int m_shellCount = 0;
     QPointer<QWidget> m_palette;
     QHash<QString, QWidget*> m_pages;
     QList<tables::Link> m_trail;

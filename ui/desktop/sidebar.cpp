@@ -1,5 +1,6 @@
 #include "ui/desktop/sidebar.h"
 
+#include "ui/desktop/widgets/icons.h"
 #include "ui/desktop/widgets/links.h"
 #include "ui/desktop/widgets/parts.h"
 
@@ -62,11 +63,27 @@ void Sidebar::showMenu(const QPoint& at)
     }
 }
 
-QListWidgetItem* Sidebar::addPlace(const QString& title, const QString& place)
+void Sidebar::addPlace(const QString& title, const QString& place, const QIcon& icon)
 {
-    auto* item = new QListWidgetItem(title, m_list);
-    item->setData(Qt::UserRole, place);
-    return item;
+    (new QListWidgetItem(icon, title, m_list))->setData(Qt::UserRole, place);
+}
+
+// The clusters' rows stay, with their marks.
+void Sidebar::setShells(const QMap<QString, QString>& shells)
+{
+    const QSignalBlocker quiet(m_list);
+    m_shells = shells;
+    while (m_list->count() > m_names.size() + 1) {
+        delete m_list->item(m_list->count() - 1);
+    }
+    for (const auto& [place, title] : m_shells.asKeyValueRange()) {
+        addPlace(title, place, iconCalled("terminal"));
+    }
+    for (const auto& [title, place] :
+         {std::pair{"Alerts", alertsPlace}, {"Vault", vaultPlace}, {"Settings", settingsPlace}}) {
+        addPlace(title, place, iconFor(title));
+    }
+    markCurrent(m_current);
 }
 
 void Sidebar::setClusters(const QList<fleet::Summary>& clusters)
@@ -80,13 +97,11 @@ void Sidebar::setClusters(const QList<fleet::Summary>& clusters)
     if (std::exchange(m_names, names) != names) {
         const QSignalBlocker quiet(m_list);
         m_list->clear();
-        addPlace("All clusters", fleetPlace);
+        addPlace("All clusters", fleetPlace, iconFor("All clusters"));
         for (const QString& name : names) {
-            addPlace(name, name);
+            addPlace(name, name, {});
         }
-        addPlace("Vault", vaultPlace);
-        addPlace("Settings", settingsPlace);
-        markCurrent(m_current);
+        setShells(m_shells);
     }
     for (int index = 0; index < clusters.size(); ++index) {
         QListWidgetItem* item = m_list->item(index + 1);

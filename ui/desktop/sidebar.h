@@ -15,11 +15,14 @@ class Sidebar : public QFrame {
 public:
     // No cluster can have these names.
     static constexpr auto fleetPlace = ":fleet";
+    static constexpr auto alertsPlace = ":alerts";
     static constexpr auto vaultPlace = ":vault";
     static constexpr auto settingsPlace = ":settings";
 
     Sidebar();
     void setClusters(const QList<fleet::Summary>& clusters);
+    // The titles of the open terminals, by their places.
+    void setShells(const QMap<QString, QString>& shells);
     void markCurrent(const QString& place);
     void setCanGoBack(bool can) { m_back->setEnabled(can); }
 
@@ -30,12 +33,13 @@ Q_SIGNALS:
 
 private:
     void showMenu(const QPoint& at);
-    QListWidgetItem* addPlace(const QString& title, const QString& place);
+    void addPlace(const QString& title, const QString& place, const QIcon& icon);
 
     QListWidget* m_list;
     QToolButton* m_back;
     QList<Cluster> m_clusters;
     QStringList m_names{":none"};
+    QMap<QString, QString> m_shells;
     QString m_current;
 };
 

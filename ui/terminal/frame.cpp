@@ -15,14 +15,29 @@ Element leadingTo(Deck& deck, Element element, const QString& view, const QStrin
     return deck.clicks().onAny(std::move(element), [&deck, view, cluster] { deck.go(view, cluster); });
 }
 
-Element tabLine(Deck& deck, const Cluster& cluster)
+// Where they do not fit, the gaps narrow, and then the longest names are cut.
+Element tabLine(Deck& deck, const Cluster& cluster, int width)
 {
+    const QList<Tab> tabs = tabsOf(cluster);
+    const auto widthWith = [&](int longest, int gap) {
+        int all = 0;
+        for (const Tab& tab : tabs) {
+            all += 3 + std::min(widthOf(tab.name), longest) + gap;
+        }
+        return all;
+    };
+    int longest = 12;
+    const int gap = widthWith(longest, 1) <= width ? 1 : 0;
+    while (longest > 1 && widthWith(longest, gap) > width) {
+        --longest;
+    }
     Elements line;
-    for (const Tab& tab : tabsOf(cluster)) {
+    for (const Tab& tab : tabs) {
         const bool isCurrent = tab.indexOf(deck.currentView()) >= 0;
         const Element number =
             words(QString(" %1 ").arg(line.size() + 1), isCurrent ? Tone::Plain : Tone::Muted);
-        const Element both = ftxui::hbox({number, words(tab.name + ' ')});
+        const Element both = ftxui::hbox(
+            {number, words(fitted(tab.name, std::min(widthOf(tab.name), longest)) + QString(gap, ' '))});
         line.push_back(
             leadingTo(deck, isCurrent ? ftxui::inverted(both) : both, tab.views.first()->name, cluster.name));
     }
@@ -48,7 +63,7 @@ Elements header(Deck& deck, const QString& subject, int width)
     const QString place = fitted(details::placeOf(summary->cluster), std::max(room - ageWidth - 2, 0));
     const Element right = words("  " + place + "  " + fitted(age, ageWidth), Tone::Muted);
     Elements lines{ftxui::hbox({brand, strong(subject + "  "), marked(health), right}),
-                   tabLine(deck, summary->cluster)};
+                   tabLine(deck, summary->cluster, width)};
 
     const QString staleness = prose(details::stalenessOf(*summary, fleet.watch(subject).get()).simplified());
     Elements stale = wrapped(staleness, width - 1, summary->isResting() ? Tone::Muted : Tone::Warning, 1);

@@ -1,12 +1,14 @@
 #include "ui/terminal/places.h"
 
 #include "models/actions/cluster_actions.h"
-#include "models/actions/home_tasks.h"
 #include "models/search/places.h"
+#include "services/maintenance/logs.h"
 #include "ui/terminal/deck.h"
+#include "ui/terminal/pages/alerts_page.h"
 #include "ui/terminal/pages/cluster_pages.h"
 #include "ui/terminal/pages/flat_forms.h"
 #include "ui/terminal/pages/job_page.h"
+#include "ui/terminal/pages/log_page.h"
 #include "ui/terminal/pages/menu_page.h"
 #include "ui/terminal/pages/node_pages.h"
 #include "ui/terminal/pages/vault_pages.h"
@@ -36,6 +38,7 @@ Page* makeViewPage(Deck& deck, const QString& cluster, const tables::ViewSpec& v
         {"nodes", [&] { return new NodesPage(deck, cluster, nodes); }},
         {"map", [&] { return new MapPage(deck, cluster, nodes); }},
         {"job", [&] { return new JobPage(deck, cluster); }},
+        {"log", [&] { return new LogPage(deck, cluster); }},
         {"credentials", [&] { return makeCredentialsPage(deck, cluster); }},
         {"settings", [&] { return new SettingsPage(deck, cluster); }},
     };
@@ -68,6 +71,12 @@ void carryOut(Deck& deck, const QString& cluster, const actions::ClusterAction& 
     case Opens::CopyForm: deck.push(new WizardPage(deck, &forms::ClusterForm::startFrom, cluster)); break;
     case Opens::Shell: deck.onShell(actions::shellWords(cluster, {})); break;
     case Opens::AdminShell: deck.onShell(actions::shellWords(cluster, {"--admin"})); break;
+    case Opens::SetUpLog:
+        deck.visit({.cluster = cluster, .view = "log", .key = maintenance::setUpLog});
+        break;
+    case Opens::ControllerLog:
+        deck.visit({.cluster = cluster, .view = "log", .key = maintenance::controllerLog});
+        break;
     }
 }
 
@@ -100,11 +109,16 @@ QList<Jump> generalJumps()
          },
          false},
         {"attach", {}, [](Deck& deck, const Link&) { deck.push(new AttachingPage(deck)); }, false},
-        {"homes",
-         {},
-         [](Deck& deck, const Link&) { deck.follow(actions::manageKeptHomes(deck.fleet())); },
-         false},
+        viewOf("alerts", {}, [](Deck& deck) { return new AlertsPage(deck); }),
         {"quit", {}, [](Deck& deck, const Link&) { deck.onQuit(); }, false}};
+    for (const search::Place& place : search::generalPlaces()) {
+        if (place.start != nullptr) {
+            jumps << Jump{place.name,
+                          {},
+                          [&place](Deck& deck, const Link&) { deck.follow(place.start(deck.fleet())); },
+                          false};
+        }
+    }
     for (Jump& jump : jumps) {
         jump.title = search::generalPlaceCalled(jump.name)->help;
     }

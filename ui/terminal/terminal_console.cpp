@@ -109,7 +109,12 @@ int runTerminalConsole(Services& services, const QString& cluster, const QString
             [back](int) { back({}); }, [back](const Error& error) { back(error.text()); });
     };
     draw();
-    return loop.exec();
+    const int exitCode = loop.exec();
+    if (exitCode == restartExitCode) {
+        tty.leave();
+        restartProgram();
+    }
+    return exitCode;
 }
 
 } // namespace hpcdeck::terminal

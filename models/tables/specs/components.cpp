@@ -1,5 +1,4 @@
 #include "services/kubernetes/components.h"
-#include "models/actions/entry_tasks.h"
 #include "models/tables/columns.h"
 #include "models/tables/registry.h"
 #include "services/deploy/entry_facts.h"
@@ -49,9 +48,6 @@ TableSpec componentsSpec()
             deploy::kubectlFor(reader.cluster, reader.services, reader.progress);
         return Fetched{componentsTable(kubernetes::Contents::of(kubectl).components())};
     };
-    const auto showLog = [](fleet::Fleet& fleet, const QString& cluster, const QStringList& rows) {
-        return actions::showLogOfComponent(fleet, cluster, rows.first());
-    };
     return {
         .name = "components",
         .noun = "component",
@@ -61,7 +57,7 @@ TableSpec componentsSpec()
         .filterExample = "state:crashing",
         .whenEmpty = "Its namespace runs nothing.",
         .fetch = fetch,
-        .tasks = {{"log", "Show the end of its containers' logs", "L", showLog}},
+        .page = "log",
     };
 }
 

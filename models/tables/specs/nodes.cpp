@@ -2,6 +2,7 @@
 #include "models/details/node_details.h"
 #include "models/tables/registry.h"
 #include "services/core/text.h"
+#include <QRegularExpression>
 
 #include <QJsonArray>
 
@@ -55,10 +56,13 @@ Cell memoryCell(const slurm::Node& node)
         cell.text =
             megabytes(node.memoryAllocatedMb.value_or(0)) + " / " + megabytes(node.memoryMb.value_or(0));
     }
-    // Whole gigabytes, where there are enough, leave more room for the reason.
+    // The unit is said once, which leaves more room for the reason.
     if (cell.fraction && node.memoryMb >= 16 << 10) {
-        const auto whole = [](std::optional<qint64> size) { return (size.value_or(0) + 1023) >> 10; };
-        cell.forPeople = QString("%1 / %2 GiB").arg(whole(node.memoryAllocatedMb)).arg(whole(node.memoryMb));
+        const auto inGb = [](std::optional<qint64> size) {
+            return QString::number(static_cast<double>(size.value_or(0)) / 1024, 'f', 1)
+                .remove(QRegularExpression(R"(\.0$)"));
+        };
+        cell.forPeople = inGb(node.memoryAllocatedMb) + " / " + inGb(node.memoryMb) + " GiB";
     }
     return cell;
 }

@@ -65,12 +65,11 @@ TableSpec usersSpec()
     return {
         .name = "users",
         .noun = "user",
-        .summary = "The people who have an account, beside the consumer",
-        .group = Group::Credentials,
+        .summary = "The users that you have added to the cluster",
+        .group = Group::People,
         .needs = cluster::Ability::ManageAccess,
         .filterExample = "state:suspended",
-        .whenEmpty =
-            "Only the consumer and the admin have an account. Add gives someone else one, on every node.",
+        .whenEmpty = "You have not added a user yet. The first user and the admin are under Credentials.",
         .fromStore = [](const Cluster& cluster, Services&) { return peopleTable(cluster); },
         .tasks = {{"add", "Give someone an account on every node, and a login", "a", add,
                    RowTask::Rows::None},

@@ -1,4 +1,5 @@
 #include "models/actions/maintenance_tasks.h"
+#include "models/actions/slurm_tasks.h"
 #include "models/tables/record_tables.h"
 #include "models/tables/registry.h"
 

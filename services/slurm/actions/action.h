@@ -56,6 +56,7 @@ struct ActionInput {
     bool isOffered = false; // The consoles ask for it, though it is not required.
     bool isFlag = false;    // Its value is "true" or empty.
     bool isLimit = false;   // A length of time, which the review says in words.
+    FormField::Kind kind = FormField::Kind::Text;
 };
 
 // By the inputs' names.
@@ -72,6 +73,8 @@ struct ActionSpec {
     bool takesAssignments = false; // A command also takes its inputs as NAME=VALUE.
     bool makesTarget = false;      // The consoles ask for its name, and need no row.
     bool isRare = false;           // The window has it in a menu, and no button for it.
+    // What its inputs are now, for a form to start from.
+    std::function<ActionValues(const QString& target, const Snapshot& now)> current;
 
     QString label() const;
     QList<ActionInput> requiredInputs() const;

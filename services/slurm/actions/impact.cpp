@@ -189,29 +189,32 @@ QDateTime lastEndOf(const QList<const Job*>& jobs, const QDateTime& now)
 void describeJobs(Impact& impact, const Effect& effect, const QList<const Job*>& jobs, qint64 count,
                   const Snapshot& snapshot)
 {
-    const QString who = counted(count, "job") + " of " + counted(impact.users.size(), "user");
-    const QString which = ": " + briefJobList(jobs) + '.';
+    const QString which =
+        count == 1 ? "job " + briefJobList(jobs) : counted(count, "job") + ": " + briefJobList(jobs);
+    const QString subject = count == 1 ? capitalised(which) : counted(count, "job");
+    const QString ending = count == 1 ? "." : ": " + briefJobList(jobs) + '.';
     if (jobs.isEmpty()) {
         if (!effect.nodes.isEmpty()) {
             impact.sentences << (effect.from.isValid() ? "No running job overlaps it."
                                                        : "No job runs there.");
         }
     } else if (effect.onJobs != Effect::Jobs::GoOn) {
-        impact.warnings << (effect.onJobs == Effect::Jobs::End ? "It ends "
-                                                               : "It starts again from the beginning ") +
-                               who + which;
+        impact.warnings << (effect.onJobs == Effect::Jobs::End ? "It ends " : "It kills and requeues ") +
+                               which + '.';
     } else if (effect.from.isValid()) {
-        impact.warnings << who + " may still be running when it starts" + which;
+        impact.warnings << subject + " may still be running when it starts" + ending;
     } else if (effect.nodes.isEmpty()) {
-        impact.sentences << "It concerns " + who + which;
+        impact.sentences << "It applies to " + which + '.';
     } else {
         const QString when =
             impact.emptyAt.isValid()
-                ? "By their limits the nodes are empty in " +
+                ? "Going by the time limits, the nodes will be empty in " +
                       duration(snapshot.clusterTime.secsTo(impact.emptyAt)) + ", at " +
                       zonedTime(impact.emptyAt) + '.'
-                : QString("Nobody can say when the nodes will be empty, as a job has no time limit.");
-        impact.sentences << who + (count == 1 ? " goes on there" : " go on there") + which + ' ' + when;
+                : QString("A job there has no time limit, so the nodes may stay busy indefinitely.");
+        const QString where = effect.nodes.size() == 1 ? effect.nodes.first() : "those nodes";
+        impact.sentences << subject + (count == 1 ? " is" : " are") + " still running on " + where + ending +
+                                ' ' + when;
     }
 }
 

@@ -139,6 +139,15 @@ ActionSpec editPartitionSpec()
                                    .isOffered = true,
                                    .isLimit = isTime};
     }
+    spec.current = [](const QString& name, const Snapshot& now) {
+        const Partition* partition = now.partition(name);
+        const QJsonObject state = partition != nullptr ? stateOfPartition(*partition) : QJsonObject();
+        ActionValues values;
+        for (const Limit& limit : limits) {
+            values[limit.name] = state[limit.option].toString().toLower().remove("none");
+        }
+        return values;
+    };
     return spec;
 }
 

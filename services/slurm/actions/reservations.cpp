@@ -325,22 +325,50 @@ Action deleteReservation(const QStringList& names, const ActionValues& /*values*
     return action;
 }
 
+ActionValues currentReservation(const QString& name, const Snapshot& now)
+{
+    const auto found = std::ranges::find(now.reservations, name, &Reservation::name);
+    if (found == now.reservations.end()) {
+        return {};
+    }
+    const qint64 minutes = found->start.secsTo(found->end) / 60;
+    return {{"nodes", found->nodeList},
+            {"start", found->start.toLocalTime().toString("yyyy-MM-dd HH:mm")},
+            {"duration",
+             minutes % 60 == 0 ? QString::number(minutes / 60) + 'h' : QString::number(minutes) + "min"},
+            {"users", found->users}};
+}
+
 } // namespace
 
 const ActionSet& reservationActions()
 {
-    static const QList<ActionInput> inputs{
-        {"nodes", "Nodes", "A host list, or all", "n[01-04]", false, true},
-        {"start", "Start", "now, tomorrow 08:00, 2027-03-01 08:00, or 2d from now", "2d", false, true},
-        {.name = "duration",
-         .label = "Duration",
-         .help = "Such as 4h or 2d",
-         .example = "4h",
-         .isOffered = true,
-         .isLimit = true},
-        {"end", "End", "In place of a duration"},
-        {"users", "Users", "Who may use it. With nobody, it is a maintenance window", "ada", false, true},
-        {"accounts", "Accounts", "The accounts that may use it"}};
+    static const QList<ActionInput> inputs{{.name = "nodes",
+                                            .label = "Nodes",
+                                            .help = "A host list, or all",
+                                            .example = "n[01-04]",
+                                            .isOffered = true,
+                                            .kind = FormField::Kind::Nodes},
+                                           {.name = "start",
+                                            .label = "Start",
+                                            .help = "now, tomorrow 08:00, 2027-03-01 08:00, or 2d from now",
+                                            .example = "2d",
+                                            .isOffered = true,
+                                            .kind = FormField::Kind::Time},
+                                           {.name = "duration",
+                                            .label = "Duration",
+                                            .help = "Such as 4h or 2d",
+                                            .example = "4h",
+                                            .isOffered = true,
+                                            .isLimit = true},
+                                           {"end", "End", "In place of a duration"},
+                                           {.name = "users",
+                                            .label = "Users",
+                                            .help = "Who may use it. With nobody, it is a maintenance window",
+                                            .example = "ada",
+                                            .isOffered = true,
+                                            .kind = FormField::Kind::Users},
+                                           {"accounts", "Accounts", "The accounts that may use it"}};
     static const QList<ActionInput> ofNew{{.name = "maintenance",
                                            .label = "Maintenance",
                                            .help = "Make it a maintenance window even so",
@@ -365,7 +393,8 @@ const ActionSet& reservationActions()
                      .key = "E",
                      .inputs = inputs,
                      .make = changeReservation,
-                     .takesAssignments = true},
+                     .takesAssignments = true,
+                     .current = currentReservation},
                     {"delete", "Delete a reservation", "D", {}, deleteReservation}},
         .read = readReservations,
         .restore = restoreReservations,

@@ -1,14 +1,16 @@
 #include "ui/desktop/cluster/cluster_page.h"
 
 #include "models/details/cluster_details.h"
+#include "services/maintenance/logs.h"
 #include "ui/desktop/cluster/credentials_tab.h"
 #include "ui/desktop/cluster/job_tab.h"
+#include "ui/desktop/cluster/log_tab.h"
 #include "ui/desktop/cluster/nodes_tab.h"
 #include "ui/desktop/cluster/overview_tab.h"
 #include "ui/desktop/session/layout.h"
-#include "ui/desktop/session/terminal.h"
+#include "ui/desktop/widgets/icons.h"
+#include "ui/desktop/widgets/links.h"
 #include "ui/desktop/widgets/settings_form.h"
-#include "ui/desktop/widgets/task_panel.h"
 
 #include <QShortcut>
 #include <QTabBar>
@@ -18,7 +20,7 @@ namespace hpcdeck::desktop {
 ClusterPage::ClusterPage(fleet::Fleet& fleet, const QString& name)
     : m_fleet(fleet), m_name(name), m_mark(new Mark), m_health(new Text({}, "", false)),
       m_where(new Text({}, "muted", false)), m_age(new Text({}, "muted", false)), m_stale(new Text),
-      m_login(new QuestionPanel), m_loginCard(card(column({m_login}), "notice")), m_tabs(new QTabWidget)
+      m_tabs(new QTabWidget)
 {
     setObjectName("cluster " + name);
     m_stale->setObjectName("stale");
@@ -36,10 +38,13 @@ ClusterPage::ClusterPage(fleet::Fleet& fleet, const QString& name)
     stale->setStretch(1, 1);
     m_staleCard = card(stale, "alert");
 
-    m_terminal = button("Open terminal", [this] { openTerminal(m_fleet, m_name, {}); });
+    m_terminal = button("Open terminal", [this] { openShell(this, m_name, {}); });
     QPushButton* manage = menuButton("Manage", [this](QMenu& menu) {
         addClusterActions(menu, m_fleet.summary(m_name).value_or(fleet::Summary()).cluster);
     });
+    for (QPushButton* one : {m_terminal, manage}) {
+        one->setIcon(iconFor(one->text()));
+    }
     auto* title = new Text(name, "title", false);
     title->setMaximumWidth(260);
     QHBoxLayout* heading = row({title, m_mark, m_health, m_where, m_age, m_terminal, manage});
@@ -50,8 +55,7 @@ ClusterPage::ClusterPage(fleet::Fleet& fleet, const QString& name)
     m_tabs->tabBar()->setAccessibleName("Views");
     m_tabs->setMinimumHeight(3 * margin);
     m_tabs->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
-    QVBoxLayout* layout =
-        column({heading, m_tabs, m_staleCard, m_loginCard, new TaskPanel(fleet.tasks(), name)});
+    QVBoxLayout* layout = column({heading, m_tabs, m_staleCard});
     layout->setStretchFactor(m_tabs, 1);
     layout->setContentsMargins(margin, apart, margin, apart);
     setLayout(layout);
@@ -62,6 +66,14 @@ ClusterPage::ClusterPage(fleet::Fleet& fleet, const QString& name)
     connect(&fleet, &fleet::Fleet::changed, this, &ClusterPage::present);
 }
 
+void ClusterPage::resizeEvent(QResizeEvent* /*event*/)
+{
+    constexpr int roomForIcons = 940;
+    for (int index = 0; index < m_tabs->count(); ++index) {
+        m_tabs->setTabIcon(index, width() >= roomForIcons ? iconFor(m_tabs->tabText(index)) : QIcon());
+    }
+}
+
 void ClusterPage::carryOut(const actions::ClusterAction& action, actions::Agreement agreement)
 {
     using Opens = actions::ClusterAction::Opens;
@@ -69,8 +81,10 @@ void ClusterPage::carryOut(const actions::ClusterAction& action, actions::Agreem
     case Opens::Nothing: action.start(m_fleet, m_name, agreement); break;
     case Opens::ChangeForm: Q_EMIT changeRequested(); break;
     case Opens::CopyForm: Q_EMIT copyRequested(); break;
-    case Opens::Shell: openTerminal(m_fleet, m_name, {}); break;
-    case Opens::AdminShell: openTerminal(m_fleet, m_name, {"--admin"}); break;
+    case Opens::Shell: openShell(this, m_name, {}); break;
+    case Opens::AdminShell: openShell(this, m_name, {"--admin"}); break;
+    case Opens::SetUpLog: openLink(this, {.view = "log", .key = maintenance::setUpLog}); break;
+    case Opens::ControllerLog: openLink(this, {.view = "log", .key = maintenance::controllerLog}); break;
     }
 }
 
@@ -101,6 +115,7 @@ ViewGroup::Maker ClusterPage::makerOf(const tables::ViewSpec& view)
         // The map lies above the nodes' table, and is no view of its own.
         {"nodes", [this, &view] { return new NodesTab(m_fleet, m_name, *view.table); }},
         {"job", [this] { return new JobTab(m_fleet, m_name); }},
+        {"log", [this] { return new LogTab(m_fleet, m_name); }},
         {"credentials", [this] { return new CredentialsTab(m_fleet, m_name); }},
         {"settings",
          [this] {
@@ -177,8 +192,6 @@ void ClusterPage::present()
     m_where->put("·  " + details::placeOf(summary->cluster));
     showAge();
     m_terminal->setVisible(summary->can(cluster::Ability::LogIn));
-    m_login->follow(watch ? &watch->prompt() : nullptr);
-    m_loginCard->setVisible(summary->needsAnswer);
     m_stale->put(details::stalenessOf(*summary, watch.get()));
     m_staleCard->setVisible(!m_stale->text().isEmpty());
     m_staleMark->setTone(summary->isResting() ? tables::Tone::Muted : tables::Tone::Warning);

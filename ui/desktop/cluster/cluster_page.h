@@ -2,13 +2,13 @@
 
 #include "models/actions/cluster_actions.h"
 #include "ui/desktop/cluster/view_group.h"
-#include "ui/desktop/widgets/question_panel.h"
+#include "ui/desktop/widgets/parts.h"
 
 #include <QTabWidget>
 
 namespace hpcdeck::desktop {
 
-// One cluster: its name and health, its tabs, and below them whatever asks for the operator.
+// One cluster: its name and health, and its tabs.
 class ClusterPage : public QWidget, public Destination {
     Q_OBJECT
 
@@ -34,6 +34,7 @@ private:
     void followChoice();
     void showAge();
     void present();
+    void resizeEvent(QResizeEvent* event) override;
     void showEvent(QShowEvent* /*event*/) override { present(); }
 
     fleet::Fleet& m_fleet;
@@ -47,8 +48,6 @@ private:
     QPushButton* m_retry;
     QPushButton* m_start;
     QFrame* m_staleCard;
-    QuestionPanel* m_login;
-    QFrame* m_loginCard;
     QTabWidget* m_tabs;
     QPushButton* m_terminal;
 };

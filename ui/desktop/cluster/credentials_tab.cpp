@@ -8,7 +8,7 @@
 #include "services/core/text.h"
 #include "services/credentials/people.h"
 #include "ui/desktop/session/clipboard.h"
-#include "ui/desktop/session/terminal.h"
+#include "ui/desktop/widgets/links.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
@@ -17,18 +17,19 @@ namespace hpcdeck::desktop {
 
 CredentialsTab::CredentialsTab(fleet::Fleet& fleet, const QString& name)
     : ClusterTab(fleet, name), m_none(new Text({}, "muted")), m_handover(new Text({}, "code")),
-      m_whose(new QComboBox), m_keys(new KeysCard(fleet, name)), m_audit(new AuditCard(fleet, name))
+      m_policy(new Text({}, "code")), m_whose(new QComboBox), m_keys(new KeysCard(fleet, name)),
+      m_audit(new AuditCard(fleet, name))
 {
     const auto renew = [&fleet, name] { actions::renew(fleet, name, actions::Agreement::Given); };
     m_renew = button("Renew", renew, "primary");
     m_revoke = button("Renew and revoke…", [&fleet, name] { actions::renewAndRevoke(fleet, name); });
     m_renew->setToolTip(
         "Sets a new password, publishes it to Vault, and proves it by logging in. Jobs go on.");
-    m_revoke->setToolTip("Also removes the consumer's SSH keys, and ends their logins.");
-    m_consumer = makeCard("Consumer", "Logs in by password, on the head only.", row({m_revoke, m_renew}));
-    m_admin = makeCard(
-        "Admin", "Logs in by key on every node, with sudo.",
-        row({button("Open admin terminal", [&fleet, name] { openTerminal(fleet, name, {"--admin"}); })}));
+    m_revoke->setToolTip("Also removes the user's SSH keys, and ends their logins.");
+    m_consumer = makeCard("User", "Logs in by password, on the head only.", row({m_revoke, m_renew}));
+    m_admin =
+        makeCard("Admin", "Logs in by key on every node, with sudo.",
+                 row({button("Open admin terminal", [this, name] { openShell(this, name, {"--admin"}); })}));
     m_renewModule = button("Renew the credentials", renew, "primary");
     m_renewModule->setToolTip("Raises the module's credentials_version, and applies it.");
     m_renewSecret = button("Renew a secret…", [&fleet, name] { actions::renewSecret(fleet, name); });
@@ -62,14 +63,25 @@ QFrame* CredentialsTab::makeHandover()
     m_whose->setAccessibleName("Whose login");
     m_whose->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     connect(m_whose, &QComboBox::activated, this, &CredentialsTab::loadHandover);
+    m_policy->setObjectName("handover policy");
+    m_policy->hide();
+    const auto copying = [this](const QString& title, QString (*part)(const credentials::Handover&)) {
+        return button(title, [this, part] { QGuiApplication::clipboard()->setText(part(m_handedOver)); });
+    };
+    QPushButton* login =
+        copying("Copy ssh command", [](const credentials::Handover& all) { return all.command(); });
     QPushButton* details =
-        button("Copy details", [this] { QGuiApplication::clipboard()->setText(m_handover->text()); });
+        copying("Copy details", [](const credentials::Handover& all) { return all.text(); });
+    QPushButton* policy = button("Show the Vault policy", {}, "link");
+    policy->setCheckable(true);
+    connect(policy, &QPushButton::toggled, this,
+            [this](bool isOn) { m_policy->put(isOn ? m_handedOver.policy.trimmed() : QString()); });
     QPushButton* token =
         button("Copy wrapping token", [this] { give(credentials::HandoverSecret::WrappingToken); });
     QPushButton* password = button("Copy password…", [this] { give(credentials::HandoverSecret::Password); });
-    return m_handoverCard = card(column(
-               {row({new Text("Hand over", "heading", false), m_whose, Stretch(), details, token, password}),
-                m_handover}));
+    return m_handoverCard =
+               card(column({row({new Text("Hand over", "heading", false), m_whose, Stretch(), policy}),
+                            m_handover, m_policy, row({login, details, token, password, Stretch()})}));
 }
 
 void CredentialsTab::give(credentials::HandoverSecret which)
@@ -141,11 +153,13 @@ void CredentialsTab::loadHandover()
         this,
         [&services = fleet().services(), cluster = name(), user = m_whose->currentData().toString()] {
             return credentials::handoverOf(credentials::asSeenBy(user, services.store.cluster(cluster)),
-                                           services)
-                .text()
-                .trimmed();
+                                           services);
         },
-        [this](const QString& text) { m_handover->put(text); },
+        [this](const credentials::Handover& handover) {
+            m_handedOver = handover;
+            m_handover->put(handover.summary());
+            m_policy->put(m_policy->text().isEmpty() ? QString() : handover.policy.trimmed());
+        },
         [this](const Error& error) { m_handover->put(error.text()); });
 }
 

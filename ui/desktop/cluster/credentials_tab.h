@@ -39,6 +39,8 @@ private:
     QPushButton* m_renewSecret;
     Text* m_none;
     Text* m_handover;
+    Text* m_policy;
+    credentials::Handover m_handedOver;
     QComboBox* m_whose;
     KeysCard* m_keys;
     AuditCard* m_audit;

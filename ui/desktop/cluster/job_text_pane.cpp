@@ -10,7 +10,7 @@
 namespace hpcdeck::desktop {
 
 JobTextPane::JobTextPane(details::JobText& text)
-    : m_text(text), m_view(new QPlainTextEdit), m_note(new Text({}, "muted", false))
+    : m_text(text), m_view(new LogView("job text", "Output or script")), m_note(new Text({}, "muted", false))
 {
     using Kind = details::JobText::Kind;
     auto* kinds = new QButtonGroup(this);
@@ -42,29 +42,9 @@ JobTextPane::JobTextPane(details::JobText& text)
     connect(new QShortcut(QKeySequence::Find, this), &QShortcut::activated, search,
             qOverload<>(&QWidget::setFocus));
 
-    m_view->setObjectName("job text");
-    m_view->setAccessibleName("Output or script");
-    m_view->setProperty("role", "code");
-    m_view->setReadOnly(true);
-    m_view->setUndoRedoEnabled(false);
-    m_view->setTabChangesFocus(true);
     m_note->setObjectName("job text note");
     setLayout(column({line, m_view, m_note}));
 
-    // Long lines are wrapped only as they come into sight, which moves the end.
-    QScrollBar* bar = m_view->verticalScrollBar();
-    connect(bar, &QScrollBar::actionTriggered, this,
-            [this, bar] { m_staysAtEnd = bar->sliderPosition() == bar->maximum(); });
-    connect(m_view, &QPlainTextEdit::selectionChanged, this,
-            [this] { m_staysAtEnd = m_staysAtEnd && !m_view->textCursor().hasSelection(); });
-    connect(
-        bar, &QScrollBar::rangeChanged, this,
-        [this, bar] {
-            if (m_staysAtEnd) {
-                bar->setValue(bar->maximum());
-            }
-        },
-        Qt::QueuedConnection);
     setFocusProxy(m_view);
 
     connect(&text, &details::JobText::changed, this, &JobTextPane::showText);
@@ -76,30 +56,7 @@ void JobTextPane::showText()
     m_note->putVerbatim(m_text.note());
     m_note->setToolTip(Qt::convertFromPlainText(printable(m_text.note())));
     m_view->setPlaceholderText(prose(printableLines(m_text.absence())));
-    const QString before = std::exchange(m_shown, m_text.text());
-    m_view->viewport()->update();
-    if (before == m_shown) {
-        return;
-    }
-
-    QScrollBar& bar = *m_view->verticalScrollBar();
-    const int position = bar.value();
-    const bool staysAtEnd =
-        (m_staysAtEnd || before.isEmpty()) && m_text.kind() != details::JobText::Kind::Script;
-    // Only what differs is replaced, which keeps a selection and is quick.
-    const qsizetype same =
-        std::mismatch(before.cbegin(), before.cend(), m_shown.cbegin(), m_shown.cend()).first -
-        before.cbegin();
-    if (same == 0) {
-        m_view->setPlainText(m_shown);
-    } else {
-        QTextCursor cursor(m_view->document());
-        cursor.setPosition(static_cast<int>(same));
-        cursor.movePosition(QTextCursor::End, QTextCursor::KeepAnchor);
-        cursor.insertText(m_shown.sliced(same));
-    }
-    bar.setValue(staysAtEnd ? bar.maximum() : position);
-    m_staysAtEnd = staysAtEnd;
+    m_view->showText(m_text.text(), m_text.kind() != details::JobText::Kind::Script);
     markMatches();
 }
 

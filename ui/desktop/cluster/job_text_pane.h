@@ -1,9 +1,8 @@
 #pragma once
 
 #include "models/details/job_text.h"
+#include "ui/desktop/widgets/log_view.h"
 #include "ui/desktop/widgets/parts.h"
-
-#include <QPlainTextEdit>
 
 namespace hpcdeck::desktop {
 
@@ -18,9 +17,7 @@ private:
     void markMatches();
 
     details::JobText& m_text;
-    QString m_shown;
-    bool m_staysAtEnd = false;
-    QPlainTextEdit* m_view;
+    LogView* m_view;
     Text* m_note;
 };
 

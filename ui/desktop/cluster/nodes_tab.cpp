@@ -3,10 +3,9 @@
 #include "models/actions/start_task.h"
 #include "models/tasks/background.h"
 #include "services/core/text.h"
-#include "services/monitor/node_checks.h"
 #include "services/slurm/host_list.h"
 #include "ui/desktop/session/layout.h"
-#include "ui/desktop/session/terminal.h"
+#include "ui/desktop/widgets/links.h"
 
 #include <QComboBox>
 
@@ -63,9 +62,9 @@ QWidget* NodesTab::makeMapCard()
 
 QWidget* NodesTab::makeDetails()
 {
-    m_log = button("slurmd log", [this] { showLog(); });
+    m_log = button("slurmd log", [this] { openLink(this, {.view = "log", .key = m_detailed}); });
     m_replace = button("Replace…", [this] { actions::replaceNode(fleet(), name(), m_detailed); });
-    QPushButton* shell = button("Shell", [this] { openTerminal(fleet(), name(), {"--node", m_detailed}); });
+    QPushButton* shell = button("Shell", [this] { openShell(this, name(), {"--node", m_detailed}); });
     m_details = box(column({m_pane, row({shell, m_log, m_replace, Stretch()})}));
     m_details->hide();
     return m_details;
@@ -100,9 +99,7 @@ void NodesTab::showDetails()
         selected.size() == 1 && live().snapshot() && live().snapshot()->node(selected.first()) != nullptr
             ? selected.first()
             : QString();
-    if (std::exchange(m_detailed, node) != node) {
-        m_logText.clear();
-    }
+    m_detailed = node;
     m_details->setVisible(!node.isEmpty());
     if (node.isEmpty()) {
         return;
@@ -115,29 +112,9 @@ void NodesTab::showDetails()
     tasks::inBackground(this, gather,
                         [this, node, turn = ++m_detailTurn](const QList<details::DetailSection>& sections) {
                             if (turn == m_detailTurn) {
-                                QList<details::DetailSection> shown = sections;
-                                if (!m_logText.isEmpty()) {
-                                    shown.prepend({"End of the slurmd log", {{{}, m_logText}}});
-                                }
-                                m_pane->setDetails(node, shown);
+                                m_pane->setDetails(node, sections);
                             }
                         });
-}
-
-void NodesTab::showLog()
-{
-    const auto show = [this, node = m_detailed](const QString& text) {
-        if (node == m_detailed) {
-            m_logText = text;
-            showDetails();
-        }
-    };
-    const auto fetch = [&services = fleet().services(), cluster = name(), node = m_detailed] {
-        Progress unasked;
-        return monitor::slurmdLog(services.store.cluster(cluster), node, services, unasked).trimmed();
-    };
-    show("Fetching…");
-    tasks::inBackground(this, fetch, show, [show](const Error& error) { show(error.text()); });
 }
 
 } // namespace hpcdeck::desktop

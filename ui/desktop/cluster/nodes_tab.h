@@ -19,7 +19,6 @@ private:
     QWidget* makeDetails();
     void showArranged();
     void showDetails();
-    void showLog();
 
     NodeMap* m_map;
     DetailPane* m_pane;
@@ -29,7 +28,6 @@ private:
     QSplitter* m_split;
     bool m_isSized = false;
     QString m_detailed;
-    QString m_logText;
     int m_detailTurn = 0;
 };
 

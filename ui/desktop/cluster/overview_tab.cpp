@@ -2,14 +2,39 @@
 
 #include "models/actions/start_task.h"
 #include "models/tables/record_tables.h"
+#include "models/tasks/background.h"
+#include <QButtonGroup>
 
 namespace hpcdeck::desktop {
+
+namespace {
+
+// In as few rows as it takes, and those as equally long as can be. The last one fills its row.
+void arrangeEvenly(QList<QWidget*> cards, int mostAcross, QGridLayout& grid)
+{
+    for (int column = 0; column < cards.size(); ++column) {
+        grid.removeWidget(cards[column]);
+        grid.setColumnStretch(column, 0);
+    }
+    cards.removeIf([](const QWidget* card) { return !card->isVisibleTo(card->parentWidget()); });
+    const int count = static_cast<int>(cards.size());
+    const int rows = (count - 1) / std::max(mostAcross, 1) + 1;
+    const int across = (count - 1) / rows + 1;
+    for (int index = 0; index < count; ++index) {
+        const int column = index % across;
+        grid.addWidget(cards[index], index / across, column, 1, index + 1 == count ? across - column : 1);
+        grid.setColumnStretch(column, 1);
+    }
+}
+
+} // namespace
 
 OverviewTab::OverviewTab(fleet::Fleet& fleet, const QString& name)
     : ClusterTab(fleet, name), m_mark(new Mark), m_verdict(new Text({}, "heading")),
       m_check(button("Check the nodes", [&fleet, name] { actions::checkNodes(fleet, name); })),
       m_findings(new FindingList), m_tileGrid(new QGridLayout), m_cpus(new Chart("CPUs")),
-      m_gpus(new Chart("GPUs")), m_jobs(new Chart("Jobs")), m_outputs(new Text({}, "code"))
+      m_gpus(new Chart("GPUs")), m_jobs(new Chart("Jobs")), m_users(new TopUsers),
+      m_outputs(new Text({}, "code"))
 {
     m_verdict->setObjectName("verdict");
     m_outputs->setObjectName("outputs");
@@ -22,15 +47,38 @@ OverviewTab::OverviewTab(fleet::Fleet& fleet, const QString& name)
     for (const details::Figure& figure : details::figuresOf({})) {
         m_tileGrid->addWidget(m_tiles.emplace_back(new StatTile(figure)));
     }
-    QHBoxLayout* charts = row({}, apart - tight);
-    for (Chart* chart : {m_cpus, m_gpus, m_jobs}) {
-        charts->addWidget(card(column({chart})), 1);
+    m_chartGrid->setSpacing(apart - tight);
+    for (QWidget* content : QList<QWidget*>{m_cpus, m_gpus, m_jobs, m_users}) {
+        m_chartGrid->addWidget(card(column({content})));
     }
-    m_usage = box(column({m_tileGrid, charts}, apart - tight));
+    m_usage = box(column({m_tileGrid, makeRanges(), m_chartGrid}, apart - tight));
 
     QFrame* health = card(column({heading, m_findings}, apart - tight));
     QFrame* outputs = card(column({new Text("Outputs", "heading"), m_outputs}));
-    setLayout(column({scrolling(box(column({health, m_usage, outputs, Stretch()}, apart - tight)))}));
+    QVBoxLayout* layout = column({health, m_usage, outputs, Stretch()}, apart - tight);
+    // On a large screen, the charts take the room.
+    layout->setStretchFactor(m_usage, 1000);
+    static_cast<QVBoxLayout*>(m_usage->layout())->setStretchFactor(m_chartGrid, 1);
+    setLayout(column({scrolling(box(layout))}));
+}
+
+QLayout* OverviewTab::makeRanges()
+{
+    auto* ranges = new QButtonGroup(this);
+    QHBoxLayout* line = row({new Text("Use over the last", "muted", false)}, tight);
+    for (const auto& [title, hours] : {std::pair{"hour", 1}, {"6 hours", 6}, {"day", 24}, {"week", 7 * 24}}) {
+        const auto choose = [this, chosen = hours] {
+            m_hours = chosen;
+            showCharts();
+        };
+        QPushButton* range = button(title, choose, "view");
+        range->setCheckable(true);
+        range->setChecked(hours == m_hours);
+        ranges->addButton(range);
+        line->addWidget(range);
+    }
+    line->addStretch(1);
+    return line;
 }
 
 void OverviewTab::present(const fleet::Summary& summary, const monitor::SharedView& view)
@@ -43,26 +91,20 @@ void OverviewTab::present(const fleet::Summary& summary, const monitor::SharedVi
     m_findings->setFindings(summary.findings);
     showOutputs(cluster);
     m_usage->setVisible(view != nullptr);
-    if (view) {
-        showUsage(*view);
+    if (view && std::exchange(m_view, view) != view) {
+        showFigures(*view->snapshot);
+        showCharts();
     }
 }
 
-// In one row, or in two where their figures would be cut.
 void OverviewTab::arrangeTiles()
 {
-    constexpr int narrowestTile = 210;
-    QList<StatTile*> shown = m_tiles;
-    shown.removeIf([this](const StatTile* tile) { return !tile->isVisibleTo(m_usage); });
-    const int count = static_cast<int>(shown.size());
-    const int across = width() >= count * narrowestTile ? count : 2;
-    for (int index = 0; index < m_tiles.size(); ++index) {
-        m_tileGrid->removeWidget(m_tiles[index]);
-        m_tileGrid->setColumnStretch(index, index < across ? 1 : 0);
+    QList<QWidget*> charts;
+    for (const QWidget* content : QList<QWidget*>{m_cpus, m_gpus, m_jobs, m_users}) {
+        charts << content->parentWidget();
     }
-    for (int index = 0; index < count; ++index) {
-        m_tileGrid->addWidget(shown[index], index / across, index % across);
-    }
+    arrangeEvenly({m_tiles.begin(), m_tiles.end()}, width() / 175, *m_tileGrid);
+    arrangeEvenly(charts, std::min(width() / 240, height() > 800 ? 2 : 4), *m_chartGrid);
 }
 
 void OverviewTab::showOutputs(const Cluster& cluster)
@@ -77,27 +119,60 @@ void OverviewTab::showOutputs(const Cluster& cluster)
         lines << outputs->cell(line, 0).text.leftJustified(width + 2) + outputs->cell(line, 1).text.trimmed();
     }
     m_outputs->put(lines.join('\n'));
-    m_outputs->parentWidget()->setVisible(!lines.isEmpty());
+    // A cluster with Slurm has better things to show, and its outputs under Setup.
+    m_outputs->parentWidget()->setVisible(!lines.isEmpty() &&
+                                          !cluster::can(cluster, cluster::Ability::Watch));
 }
 
-void OverviewTab::showUsage(const monitor::View& view)
+void OverviewTab::showFigures(const slurm::Snapshot& snapshot)
 {
-    using slurm::Usage;
-    using tables::Tone;
-    const QList<details::Figure> figures = details::figuresOf(*view.snapshot);
+    bool hasOtherCards = false;
+    const auto setShown = [&](QWidget* card, bool isShown) {
+        hasOtherCards = hasOtherCards || card->isVisibleTo(m_usage) != isShown;
+        card->setVisible(isShown);
+    };
+    const QList<details::Figure> figures = details::figuresOf(snapshot);
     for (qsizetype index = 0; index < m_tiles.size(); ++index) {
         m_tiles[index]->setFigure(figures[index]);
-        if (m_tiles[index]->isVisibleTo(m_usage) != figures[index].applies) {
-            m_tiles[index]->setVisible(figures[index].applies);
-            arrangeTiles();
-        }
+        setShown(m_tiles[index], figures[index].applies);
     }
+    setShown(m_gpus->parentWidget(), snapshot.usage.gpus > 0);
+    m_users->setUsers(details::topUsersOf(snapshot));
+    if (hasOtherCards) {
+        arrangeTiles();
+    }
+}
 
-    const Usage& now = view.snapshot->usage;
-    const QList<Usage> samples = view.history + QList{now};
+// A view has the last day. What came before is read once.
+void OverviewTab::loadWeek()
+{
+    const auto read = [&services = fleet().services(), cluster = name()] {
+        return services.history.usage(cluster, QDateTime::currentDateTimeUtc().addDays(-7));
+    };
+    m_weekAge.setRemainingTime(std::chrono::hours(1));
+    tasks::inBackground(this, read, [this](const QList<slurm::Usage>& samples) {
+        m_week = samples;
+        showCharts();
+    });
+}
+
+void OverviewTab::showCharts()
+{
+    using slurm::Usage;
+    if (m_hours > 24 && m_weekAge.hasExpired()) {
+        loadWeek();
+    }
+    const Usage& now = m_view->snapshot->usage;
+    const QDateTime since = now.time.addSecs(-3600LL * m_hours);
+    const QDateTime startOfDay = m_view->history.value(0, now).time;
+    QList<Usage> samples = m_week;
+    samples.removeIf([&](const Usage& sample) { return sample.time >= startOfDay; });
+    samples << m_view->history << now;
+    samples.removeIf([&](const Usage& sample) { return sample.time < since; });
+
     const auto pointsOf = [&](qint64 Usage::*value) {
         QList<QPointF> points;
-        for (const Usage& sample : samples) {
+        for (const Usage& sample : std::as_const(samples)) {
             points << QPointF(static_cast<double>(sample.time.toSecsSinceEpoch()),
                               static_cast<double>(sample.*value));
         }
@@ -107,9 +182,8 @@ void OverviewTab::showUsage(const monitor::View& view)
                       static_cast<double>(now.cpus));
     m_gpus->setSeries({{.name = "allocated", .points = pointsOf(&Usage::gpusAllocated)}},
                       static_cast<double>(now.gpus));
-    m_gpus->parentWidget()->setVisible(now.gpus > 0);
     m_jobs->setSeries({{.name = "running", .points = pointsOf(&Usage::running)},
-                       {"pending", Tone::Warning, Qt::DotLine, pointsOf(&Usage::pending)}},
+                       {"pending", tables::Tone::Warning, Qt::DotLine, pointsOf(&Usage::pending)}},
                       0);
 }
 

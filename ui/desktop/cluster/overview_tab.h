@@ -1,9 +1,11 @@
 #pragma once
 
 #include "ui/desktop/cluster/cluster_tab.h"
+#include "ui/desktop/cluster/top_users.h"
 #include "ui/desktop/widgets/chart.h"
 #include "ui/desktop/widgets/finding_list.h"
 #include "ui/desktop/widgets/stat_tile.h"
+#include <QDeadlineTimer>
 
 namespace hpcdeck::desktop {
 
@@ -17,7 +19,10 @@ private:
     void resizeEvent(QResizeEvent* /*event*/) override { arrangeTiles(); }
     void arrangeTiles();
     void showOutputs(const Cluster& cluster);
-    void showUsage(const monitor::View& view);
+    QLayout* makeRanges();
+    void showFigures(const slurm::Snapshot& snapshot);
+    void loadWeek();
+    void showCharts();
 
     Mark* m_mark;
     Text* m_verdict;
@@ -28,8 +33,14 @@ private:
     Chart* m_cpus;
     Chart* m_gpus;
     Chart* m_jobs;
+    TopUsers* m_users;
+    QGridLayout* m_chartGrid = new QGridLayout;
     QWidget* m_usage;
     Text* m_outputs;
+    monitor::SharedView m_view;
+    int m_hours = 24;
+    QList<slurm::Usage> m_week;
+    QDeadlineTimer m_weekAge{0};
 };
 
 } // namespace hpcdeck::desktop

@@ -1,6 +1,7 @@
 #include "ui/desktop/cluster/table_tab.h"
 
 #include "models/actions/maintenance_tasks.h"
+#include "models/actions/slurm_tasks.h"
 #include "models/actions/start_task.h"
 #include "services/core/text.h"
 #include "ui/desktop/session/layout.h"
@@ -11,7 +12,7 @@ TableTab::TableTab(fleet::Fleet& fleet, const QString& name, const tables::Table
     : ClusterTab(fleet, name), m_table(new TableView(spec.name, &fleet.tableMemory())),
       m_live(spec, m_table->rows(), fleet.services()),
       m_bar(new TableBar(*m_table, spec.noun, spec.filterExample, spec.readyFilters)),
-      m_inputs(new ActionInputs), m_options(new OptionBar(m_live))
+      m_options(new OptionBar(m_live))
 {
     if (!spec.page.isEmpty()) {
         connect(m_table, &QAbstractItemView::activated, this, [this, &spec](const QModelIndex& index) {
@@ -52,7 +53,7 @@ void TableTab::offer(const QString& label, const QString& help, tables::RowTask:
 
 void TableTab::setBody(QWidget* body)
 {
-    QVBoxLayout* layout = column({m_options, m_bar, m_inputs});
+    QVBoxLayout* layout = column({m_options, m_bar});
     layout->addWidget(body, 1);
     setLayout(layout);
 }
@@ -82,15 +83,7 @@ tables::Link TableTab::location() const
 
 void TableTab::request(const slurm::ActionSpec& action, const QStringList& keys, const QString& reason)
 {
-    const slurm::ActionSet& set = *m_live.spec().actions;
-    const auto start = [this, &set, &action, keys](const slurm::ActionValues& values) {
-        actions::act(fleet(), name(), set, action, keys, values);
-    };
-    if (action.askedInputs().size() <= 1 && !action.inputs.isEmpty() && !reason.isEmpty()) {
-        start({{action.inputs.first().name, reason}});
-    } else {
-        m_inputs->ask(action, action.makesTarget ? "a " + set.noun : set.describe(keys), start);
-    }
+    actions::act(fleet(), name(), *m_live.spec().actions, action, keys, reason);
 }
 
 void TableTab::showPlaceholders()

@@ -2,9 +2,9 @@
 
 #include "models/tables/live_table.h"
 #include "ui/desktop/cluster/cluster_tab.h"
-#include "ui/desktop/widgets/action_inputs.h"
 #include "ui/desktop/widgets/bar_charts.h"
 #include "ui/desktop/widgets/detail_pane.h"
+#include "ui/desktop/widgets/links.h"
 #include "ui/desktop/widgets/option_bar.h"
 #include "ui/desktop/widgets/table_bar.h"
 #include "ui/desktop/widgets/table_view.h"
@@ -36,7 +36,6 @@ private:
     TableView* m_table;
     tables::LiveTable m_live;
     TableBar* m_bar;
-    ActionInputs* m_inputs;
     OptionBar* m_options;
 };
 

@@ -17,7 +17,7 @@ using ViewKind = forms::FormRow::Kind;
 constexpr int labelWidth = 230;
 constexpr int editorWidth = 300;
 constexpr int cellWidth = 140;
-constexpr qsizetype longestHelp = 110;
+constexpr qsizetype longestHelp = 400;
 
 int widthOfCell(forms::FormRow::Width width)
 {

@@ -2,6 +2,7 @@
 
 #include "services/core/text.h"
 #include "ui/desktop/widgets/parts.h"
+#include <QListView>
 
 #include <QComboBox>
 #include <QFontDatabase>
@@ -20,7 +21,7 @@ class SteadyChoice : public QComboBox {
 // Of a drop-down's first item, which leaves the value unset.
 QString titleOfNoChoice(const forms::FormRow& row)
 {
-    if (!row.text.isEmpty() && row.item.isEmpty()) {
+    if (!row.text.isEmpty() && row.item.isEmpty() && !row.choices.contains(row.placeholder)) {
         return "default";
     }
     const QString placeholder = printable(row.placeholder);
@@ -97,6 +98,15 @@ void ValueEditor::present(const forms::FormRow& row, const QString& problem)
     if (m_choice != nullptr) {
         m_choice->setItemText(0, titleOfNoChoice(row));
         m_choice->setCurrentIndex(static_cast<int>(row.choices.indexOf(row.text)) + 1);
+        // The default is offered once: as the first entry, unless it has been chosen outright.
+        auto* list = static_cast<QListView*>(m_choice->view());
+        const bool hasDefault = row.choices.contains(row.placeholder);
+        list->setRowHidden(0, hasDefault && row.text == row.placeholder);
+        for (int index = 0; index < row.choices.size(); ++index) {
+            list->setRowHidden(index + 1, row.choices[index] == row.placeholder &&
+                                              row.text != row.placeholder &&
+                                              row.notes.value(index).isEmpty());
+        }
         setRole(m_choice, "unset", row.text.isEmpty());
     } else if (m_lines != nullptr) {
         const QSignalBlocker quiet(m_lines);

@@ -1,7 +1,7 @@
 #include "ui/desktop/pages/account_editor.h"
 
 #include "models/actions/start_task.h"
-#include "ui/desktop/widgets/task_panel.h"
+#include "ui/desktop/widgets/links.h"
 
 namespace hpcdeck::desktop {
 namespace {
@@ -24,17 +24,16 @@ Field* fieldFor(const forms::FormRow& row)
 
 AccountEditor::AccountEditor(fleet::Fleet& fleet, QPushButton* otherButton)
     : m_fleet(fleet), m_name(fieldFor(m_form.basicRows().at(0))), m_cloud(fieldFor(m_form.basicRows().at(1))),
-      m_ofCloud(column({}))
+      m_ofCloud(column({})), m_outcome(new Text)
 {
     m_cloud->onEdit([this](const QString& cloud) {
         m_form.setText(forms::AccountForm::cloudId, cloud);
         showFieldsOfCloud();
     });
-    auto* task = new TaskPanel(fleet.tasks(), actions::allAccounts);
     QPushButton* saving = button(
         "Save and test", [this] { save(); }, "primary");
     setFocusProxy(m_name);
-    setLayout(column({m_name, m_cloud, m_ofCloud, task, row({otherButton, Stretch(), saving})}));
+    setLayout(column({m_name, m_cloud, m_ofCloud, m_outcome, row({otherButton, Stretch(), saving})}));
     showFieldsOfCloud();
 }
 
@@ -61,6 +60,7 @@ void AccountEditor::showForm()
 
 void AccountEditor::showFieldsOfCloud()
 {
+    m_cloud->setHelp(m_form.basicRows().at(1).help);
     clear(m_ofCloud);
     m_fields.clear();
     for (const forms::FormRow& row : m_form.cloudRows()) {
@@ -75,8 +75,13 @@ void AccountEditor::save()
         m_form.setText(field->name(), field->text());
     }
     tasks::Task* task = m_form.submit(m_fleet);
+    task->isShownInPlace = true;
+    m_outcome->put("Saving and testing the account…");
+    setRole(m_outcome, "role", "muted");
     connect(task, &tasks::Task::finished, this, [this, task, name = m_form.name()] {
         const bool works = task->state() == tasks::Task::State::Done;
+        m_outcome->put(works ? QString() : task->error().value().text());
+        setRole(m_outcome, "role", "problem");
         if (works) {
             startNew(cloud());
         }

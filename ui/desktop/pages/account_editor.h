@@ -32,6 +32,7 @@ private:
     Field* m_name;
     Field* m_cloud;
     QVBoxLayout* m_ofCloud;
+    Text* m_outcome;
     QList<Field*> m_fields;
 };
 

@@ -6,7 +6,7 @@
 #include "models/tables/registry.h"
 #include "services/core/text.h"
 #include "ui/desktop/pages/fleet_table.h"
-#include "ui/desktop/widgets/task_panel.h"
+#include "ui/desktop/widgets/links.h"
 
 #include <QHeaderView>
 #include <QTabBar>
@@ -36,7 +36,7 @@ FleetPage::FleetPage(fleet::Fleet& fleet)
     m_renewDue->setSizePolicy(keepsRoom);
     QHBoxLayout* heading =
         row({new Text("All clusters", "title", false), m_total, Stretch(), m_renewDue}, apart);
-    QVBoxLayout* layout = column({heading, m_tabs, new TaskPanel(fleet.tasks(), actions::wholeFleet)});
+    QVBoxLayout* layout = column({heading, m_tabs});
     layout->setStretchFactor(m_tabs, 1);
     layout->setContentsMargins(margin, apart, margin, apart);
     setLayout(layout);

@@ -100,6 +100,7 @@ void FormPage::startTask()
         disconnect(m_task, nullptr, this, nullptr);
     }
     m_task = submit();
+    m_task->isShownInPlace = true;
     m_running = m_task->subject();
     m_card->setTask(m_task);
     connect(m_task, &tasks::Task::finished, this, &FormPage::finish);

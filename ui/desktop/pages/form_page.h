@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/fleet/fleet.h"
-#include "ui/desktop/widgets/task_card.h"
+#include "ui/desktop/tasks/task_card.h"
 
 #include <QStackedWidget>
 

@@ -1,21 +1,29 @@
 #include "ui/desktop/pages/settings_page.h"
 
-#include "models/actions/alert_tasks.h"
+#include "models/actions/backup_tasks.h"
 #include "ui/desktop/pages/accounts_panel.h"
+#include "ui/desktop/widgets/links.h"
 #include "ui/desktop/widgets/settings_form.h"
-#include "ui/desktop/widgets/task_panel.h"
 
 #include <QTabBar>
 
 namespace hpcdeck::desktop {
 namespace {
 
-QWidget* makeAlertsPanel(fleet::Fleet& fleet)
+QWidget* makeBackupPanel(fleet::Fleet& fleet)
 {
-    auto* form = new SettingsForm(fleet, {}, [](const QString& name) { return name.startsWith("alert_"); });
-    QPushButton* set = button("Set the webhook…", [&fleet] { actions::setWebhook(fleet); });
-    QPushButton* test = button("Send a test alert", [&fleet] { actions::testAlerts(fleet); });
-    return box(column({form, row({set, test, Stretch()}), new TaskPanel(fleet.tasks(), actions::allAlerts)}));
+    const auto way = [](const QString& title, const QString& text, QPushButton* start) {
+        return column({new Text(title, "heading"), new Text(text, "muted"), row({start, Stretch()})});
+    };
+    return box(
+        column({way("Back up",
+                    "If this machine is lost, a backup is what lets you change or destroy your clusters "
+                    "again. It is one encrypted file.",
+                    button(
+                        "Back up…", [&fleet] { actions::backUp(fleet); }, "primary")),
+                way("Restore", "A backup can be restored only where hpcdeck has no clusters or settings yet.",
+                    button("Restore…", [&fleet] { actions::restore(fleet); }))},
+               margin));
 }
 
 } // namespace
@@ -34,7 +42,7 @@ SettingsPage::SettingsPage(fleet::Fleet& fleet) : m_tabs(new QTabWidget)
         }));
     add("Vault", new SettingsForm(fleet, {}, [](const QString& name) { return name.startsWith("vault."); }));
     add("Cloud accounts", new AccountsPanel(fleet));
-    add("Alerts", makeAlertsPanel(fleet));
+    add("Backup", makeBackupPanel(fleet));
     QVBoxLayout* layout = column({new Text("Settings", "title"), m_tabs});
     layout->setContentsMargins(margin, apart, margin, apart);
     setLayout(layout);

@@ -40,11 +40,14 @@ StartPage::StartPage(fleet::Fleet& fleet, const QString& notice)
             ", Google Cloud or Azure, or from your own module.",
         button("Create in a cloud",
                [this] { openLink(this, {.view = "new", .argument = cloud::cloudNames().first()}); }));
+    QPushButton* restore = button(
+        "Moving from another machine? Restore a backup…", [this] { openLink(this, {.view = "restore"}); },
+        "link");
     m_obstacleCard->hide();
     QVBoxLayout* layout =
         column({Stretch(), new Text("Welcome to hpcdeck", "title"),
                 new Text("There is no cluster yet. Here are three ways to get one.", "muted"), ways,
-                m_obstacleCard, Stretch(), Stretch()},
+                row({restore, Stretch()}), m_obstacleCard, Stretch(), Stretch()},
                apart);
     layout->setContentsMargins(2 * margin, margin, 2 * margin, margin);
     setLayout(layout);

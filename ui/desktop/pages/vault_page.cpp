@@ -6,7 +6,7 @@
 #include "models/tasks/background.h"
 #include "services/core/text.h"
 #include "ui/desktop/session/layout.h"
-#include "ui/desktop/widgets/task_panel.h"
+#include "ui/desktop/widgets/links.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
@@ -55,7 +55,6 @@ VaultPage::VaultPage(fleet::Fleet& fleet)
         }
     });
 
-    auto* task = new TaskPanel(fleet.tasks(), actions::wholeVault);
     auto* split = new QSplitter;
     split->addWidget(box(column({m_search, m_tree, m_found})));
     split->addWidget(box(column({m_pane, row({m_copy, m_open, Stretch()})})));
@@ -67,7 +66,7 @@ VaultPage::VaultPage(fleet::Fleet& fleet)
     QVBoxLayout* layout = column(
         {row({new Text("Vault", "title", false), m_which, Stretch(), button("Reload", [this] { reload(); }),
               button("Check", [this] { check(false); }), logins}),
-         split, task},
+         split},
         apart);
     layout->setStretch(1, 1);
     layout->setContentsMargins(margin, apart, margin, apart);

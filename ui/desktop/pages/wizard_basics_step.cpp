@@ -17,7 +17,11 @@ WizardBasicsStep::WizardBasicsStep(forms::ClusterForm& form, fleet::Fleet& fleet
       m_script(new Field("script", "Deployment script",
                          "Your own script, or a folder with one, in place of the next step's inputs.")),
       m_accountRow(column({})),
-      m_newAccount(new AccountEditor(fleet, button("Not now", [this] { m_newAccountCard->hide(); }))),
+      m_newAccount(new AccountEditor(fleet, button("Not now",
+                                                   [this] {
+                                                       m_form.setAccount(m_form.basics().account);
+                                                       m_newAccountCard->hide();
+                                                   }))),
       m_newAccountCard(card(column({new Text("New cloud account", "strong"), m_newAccount}))),
       m_problem(new Text({}, "problem"))
 {
@@ -105,7 +109,10 @@ void WizardBasicsStep::showAccounts()
         m_newAccountCard->hide();
         return;
     }
-    m_account = new Field("account", "Cloud account", "Its secrets are in Vault.",
+    m_account = new Field("account", "Cloud account",
+                          m_form.accounts().isEmpty()
+                              ? "You have none yet. You can fill in the form first, and add one at the end."
+                              : "Its secrets are in Vault.",
                           m_form.accounts().isEmpty() ? QStringList("") : m_form.accounts());
     m_account->setText(m_form.basics().account);
     m_account->onEdit([this](const QString& text) { m_form.setAccount(text); });
@@ -127,6 +134,9 @@ void WizardBasicsStep::showProblems()
     m_script->setProblem(m_form.problem("script"));
     if (m_account != nullptr) {
         m_account->setProblem(m_form.problem("account"));
+        if (m_form.lacksAccount() && !m_form.problem("account").isEmpty() && m_newAccountCard->isHidden()) {
+            askForAccount();
+        }
     }
     m_problem->put((m_form.problem("offer") + ' ' + m_form.problem("")).trimmed());
 }

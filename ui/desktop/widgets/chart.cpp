@@ -13,9 +13,10 @@ namespace {
 constexpr double shortestChartSpan = 600;
 constexpr double longestChartGap = 180;
 
-QString clockAt(double seconds)
+QString clockAt(double seconds, double span)
 {
-    return QDateTime::fromSecsSinceEpoch(static_cast<qint64>(seconds)).toString("HH:mm");
+    return QDateTime::fromSecsSinceEpoch(static_cast<qint64>(seconds))
+        .toString(span > 86'400 ? "ddd HH:mm" : "HH:mm");
 }
 
 } // namespace
@@ -56,7 +57,8 @@ void Chart::describe()
     for (const Series& series : std::as_const(m_series)) {
         values << grouped(qRound64(series.points[focus].y())) + ' ' + series.name;
     }
-    setAccessibleDescription(values.join(", ") + " at " + clockAt(m_series.first().points[focus].x()));
+    setAccessibleDescription(values.join(", ") + " at " +
+                             clockAt(m_series.first().points[focus].x(), m_span));
     update();
 }
 
@@ -100,7 +102,7 @@ void Chart::paintAxes(QPainter& painter) const
         painter.setPen(colourOf(tables::Tone::Muted));
         const QRectF beside(0, y - line / 2.0, area.left() - near + 2, line);
         painter.drawText(beside, Qt::AlignRight | Qt::AlignVCenter, grouped(qRound64(share * m_top)));
-        painter.drawText(below, side, clockAt(m_end - (1 - share) * m_span));
+        painter.drawText(below, side, clockAt(m_end - (1 - share) * m_span, m_span));
     }
 }
 
@@ -109,13 +111,20 @@ void Chart::paintLine(QPainter& painter, const Series& series) const
     const QRectF area = plotArea();
     QPainterPath line;
     double last = 0;
+    std::optional<QPointF> peak; // The highest since the last point that was drawn.
     for (const QPointF& point : series.points) {
         const QPointF at = positionOf(point, area);
         // While nobody watched, nothing is known.
-        if (point.x() - last > longestChartGap) {
-            line.moveTo(at);
-        } else if (at.x() - line.currentPosition().x() >= 1 || &point == &series.points.last()) {
-            line.lineTo(at);
+        const bool isAfterGap = point.x() - last > longestChartGap;
+        const bool isDrawn =
+            isAfterGap || at.x() - line.currentPosition().x() >= 1 || &point == &series.points.last();
+        if (!isDrawn) {
+            peak = !peak || at.y() < peak->y() ? at : peak;
+        } else if (const std::optional<QPointF> between = std::exchange(peak, std::nullopt)) {
+            line.lineTo(*between);
+        }
+        if (isDrawn) {
+            isAfterGap ? line.moveTo(at) : line.lineTo(at);
         }
         last = point.x();
     }
@@ -131,7 +140,7 @@ void Chart::paintLegend(QPainter& painter) const
     const int line = fontMetrics().height();
     painter.setPen(colourOf(tables::Tone::Muted));
     painter.drawText(rect(), Qt::AlignRight,
-                     m_pointer ? "at " + clockAt(m_series.first().points[focus].x()) : "now");
+                     m_pointer ? "at " + clockAt(m_series.first().points[focus].x(), m_span) : "now");
 
     int left = 0;
     const int middle = line + tight + line / 2;

@@ -9,6 +9,15 @@
 
 namespace hpcdeck::desktop {
 
+namespace {
+
+constexpr int widestBeforeLast = 320;
+constexpr int narrowestCut = 110;
+// The last column has the reason or the story. Beyond this it is cut, rather than the others.
+constexpr int roomForLast = 260;
+
+} // namespace
+
 ColumnFit::ColumnFit(QTableView& view, tables::TableModel& model, CellPainter& painter)
     : m_view(view), m_model(model), m_painter(painter)
 {
@@ -59,14 +68,13 @@ void ColumnFit::measure(int row)
 
 int ColumnFit::widthOf(int column, int gap, bool withBars) const
 {
-    constexpr int widestBeforeLast = 320;
     const Need& need = m_needs[column];
     if (need.isSetByHand) {
         return m_view.columnWidth(column);
     }
     const int width = need.width + (need.hasBar && withBars ? CellPainter::barRoom : 0) + gap;
     const bool isCapped = column + 1 < m_needs.size() && gap < margin;
-    return isCapped ? std::min(width, widestBeforeLast) : width;
+    return isCapped ? std::min(width, column == 0 ? widestBeforeLast : m_widest) : width;
 }
 
 void ColumnFit::fit()
@@ -94,9 +102,15 @@ void ColumnFit::fit()
         }
         return spare;
     };
+    m_widest = widestBeforeLast;
     const int gap = spareWith(margin + near, true) >= 0 ? margin + near : apart + tight;
     m_painter.showsBars = spareWith(gap, true) >= 0;
-    const int spare = std::max(spareWith(gap, m_painter.showsBars), 0);
+    const int last = widthOf(columns.last(), gap, m_painter.showsBars);
+    const int mostCutOfLast = std::max(last - roomForLast, 0);
+    while (spareWith(gap, m_painter.showsBars) + mostCutOfLast < 0 && m_widest > narrowestCut) {
+        m_widest -= 10;
+    }
+    const int spare = std::max(spareWith(gap, m_painter.showsBars), std::min(narrowestCut - last, 0));
     for (const int column : columns) {
         const bool takesSpare = column == columns.last() && !m_needs[column].isSetByHand;
         m_view.setColumnWidth(column, widthOf(column, gap, m_painter.showsBars) + (takesSpare ? spare : 0));

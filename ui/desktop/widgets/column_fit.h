@@ -8,7 +8,7 @@
 namespace hpcdeck::desktop {
 
 // Gives a table's columns their widths. A column only grows, so that the table does not jump about. Where
-// room is short, gaps and bars give way before any text does.
+// room is short, gaps and bars give way before any text does, and the last column stays in sight.
 class ColumnFit : public QObject {
 public:
     ColumnFit(QTableView& view, tables::TableModel& model, CellPainter& painter);
@@ -33,6 +33,7 @@ private:
     tables::TableModel& m_model;
     CellPainter& m_painter;
     QList<Need> m_needs;
+    int m_widest = 0; // Of the columns between the first and the last.
     bool m_isFitting = false;
 };
 

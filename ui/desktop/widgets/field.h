@@ -17,6 +17,11 @@ public:
     QString text() const;
     void setText(const QString& text);
     void setPlaceholder(const QString& text);
+    void setHelp(const QString& help)
+    {
+        m_help = help;
+        setProblem({});
+    }
     void setProblem(const QString& problem);
     // Calls back on each edit by the operator, or only when they have finished one.
     void onEdit(const std::function<void(const QString&)>& edited, bool whenFinished = false);

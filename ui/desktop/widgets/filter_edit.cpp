@@ -11,7 +11,7 @@ namespace hpcdeck::desktop {
 FilterEdit::FilterEdit(tables::TableModel& model, const QString& example) : m_model(model)
 {
     setAccessibleName("Filter");
-    setPlaceholderText("Filter: " + example);
+    setPlaceholderText("Type to filter, e.g. " + example);
     setToolTip("Type words, or terms such as state:idle, gpus>0 and n[01-08]. Enter selects all that match.");
     setClearButtonEnabled(true);
     setCompleter(new QCompleter(&m_completions, this));

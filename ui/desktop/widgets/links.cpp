@@ -15,6 +15,13 @@ void openLink(const QWidget* from, const tables::Link& link, actions::Agreement 
     }
 }
 
+void openShell(const QWidget* from, const QString& cluster, const QStringList& flags)
+{
+    if (auto* opener = dynamic_cast<LinkOpener*>(from->window())) {
+        opener->openShell(cluster, flags);
+    }
+}
+
 QAction* addItem(QMenu& menu, const QString& text, const std::function<void()>& chosen)
 {
     const QString fitted = menu.fontMetrics().elidedText(printable(text.left(200)), Qt::ElideRight, 420);

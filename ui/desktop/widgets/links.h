@@ -12,6 +12,7 @@ class LinkOpener {
 public:
     virtual ~LinkOpener() = default;
     virtual void open(const tables::Link& link, actions::Agreement agreement) = 0;
+    virtual void openShell(const QString& cluster, const QStringList& flags) = 0;
 };
 
 // A page that a link can lead into, and that Back can return to.
@@ -26,6 +27,9 @@ public:
 // In the window that holds the widget.
 void openLink(const QWidget* from, const tables::Link& link,
               actions::Agreement agreement = actions::Agreement::ToAsk);
+
+// A terminal with `hpcdeck ssh CLUSTER` and these flags.
+void openShell(const QWidget* from, const QString& cluster, const QStringList& flags);
 
 // The text may be a cluster's: it is shown as it is.
 QAction* addItem(QMenu& menu, const QString& text, const std::function<void()>& chosen);

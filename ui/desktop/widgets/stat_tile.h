@@ -2,6 +2,7 @@
 
 #include "models/details/cluster_details.h"
 #include "ui/desktop/widgets/parts.h"
+#include <QProgressBar>
 
 namespace hpcdeck::desktop {
 
@@ -14,6 +15,7 @@ public:
 private:
     Text* m_value;
     Text* m_note;
+    QProgressBar* m_share;
 };
 
 } // namespace hpcdeck::desktop

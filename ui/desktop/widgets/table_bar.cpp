@@ -1,6 +1,7 @@
 #include "ui/desktop/widgets/table_bar.h"
 
 #include "services/core/text.h"
+#include "ui/desktop/widgets/icons.h"
 #include "ui/desktop/widgets/links.h"
 
 #include <QFileDialog>
@@ -35,6 +36,16 @@ TableBar::TableBar(TableView& table, const QString& noun, const QString& example
     setLayout(column({line, m_doubt, m_caveat}));
     connect(&m_model, &tables::TableModel::arranged, this, &TableBar::updateState);
     connect(&m_model, &tables::TableModel::selectionChanged, this, &TableBar::updateState);
+}
+
+void TableBar::resizeEvent(QResizeEvent* /*event*/)
+{
+    constexpr int roomForIcons = 960;
+    for (QPushButton* one : findChildren<QPushButton*>(Qt::FindDirectChildrenOnly)) {
+        if (one->icon().isNull() == (width() >= roomForIcons)) {
+            one->setIcon(width() >= roomForIcons ? iconFor(one->text()) : QIcon());
+        }
+    }
 }
 
 void TableBar::fillActionMenu(QMenu& menu, bool onlyRare)

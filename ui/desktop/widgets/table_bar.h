@@ -29,6 +29,7 @@ public:
     void setCaveat(const QString& text);
 
 private:
+    void resizeEvent(QResizeEvent* event) override;
     void fillActionMenu(QMenu& menu, bool onlyRare);
     void fillViewMenu(QMenu& menu);
     void exportRows();

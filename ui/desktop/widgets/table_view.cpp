@@ -15,6 +15,25 @@
 
 namespace hpcdeck::desktop {
 
+namespace {
+
+// A long table is not read through for this.
+bool isEmptyColumn(const tables::Table& table, int column)
+{
+    constexpr int mostRowsRead = 2000;
+    if (table.rowCount() == 0 || table.rowCount() > mostRowsRead) {
+        return false;
+    }
+    for (int row = 0; row < table.rowCount(); ++row) {
+        if (!table.cell(row, column).shown().isEmpty()) {
+            return false;
+        }
+    }
+    return true;
+}
+
+} // namespace
+
 TableView::TableView(const QString& name, tables::TableMemory* memory)
     : m_name(name), m_memory(memory), m_painter(new CellPainter(m_model)),
       m_columns(*this, m_model, *m_painter)
@@ -74,8 +93,11 @@ void TableView::followRows()
 {
     if (const tables::SharedTable& table = m_model.table()) {
         m_columns.setShown([&](int column) {
-            return m_memory != nullptr ? m_memory->isShown(m_name, *table, column)
-                                       : table->appears(column) != tables::Appears::OnRequest;
+            if (m_memory == nullptr) {
+                return table->appears(column) != tables::Appears::OnRequest;
+            }
+            const bool isChosen = m_memory->isChosen(m_name, table->titles().at(column));
+            return m_memory->isShown(m_name, *table, column) && (isChosen || !isEmptyColumn(*table, column));
         });
     }
     if (const int row = m_model.rowOf(m_awaited); row >= 0 && m_model.isSettled()) {

@@ -115,6 +115,13 @@ paint::Element OverviewPage::draw(QSize size)
     const int room = size.height() - static_cast<int>(lines.size());
     if (!summary.findings.isEmpty()) {
         lines.push_back(FindingsPage::draw({size.width(), room}));
+    } else if (m_view) {
+        details::DetailSection users{"Top users"};
+        for (const details::Figure& user : details::topUsersOf(*m_view->snapshot)) {
+            users.fields.emplace_back(user.title, user.value + " in " + user.notes.join(", "));
+        }
+        lines << Elements{words({})}
+              << (users.fields.isEmpty() ? Elements() : linesOf({users}, size.width()));
     } else if (const tables::SharedTable outputs = tables::outputsTable(summary.cluster.deployment);
                outputs->rowCount() > 0) {
         details::DetailSection section{"Outputs"};
@@ -142,7 +149,7 @@ Page* makeCredentialsPage(Deck& deck, const QString& cluster)
     const auto read = [&services = deck.services(), cluster] {
         const Cluster own = services.store.cluster(cluster);
         QList<details::DetailSection> sections;
-        for (const auto& [title, path] : {std::pair{"Consumer", own.credentialsRef},
+        for (const auto& [title, path] : {std::pair{"User", own.credentialsRef},
                                           {"Admin", own.adminRef},
                                           {"Secret outputs", own.deployment.secretOutputs}}) {
             if (!path.isEmpty()) {

@@ -1,6 +1,5 @@
 #include "ui/terminal/pages/flat_forms.h"
 
-#include "models/actions/alert_tasks.h"
 #include "models/tasks/background.h"
 #include "services/core/text.h"
 #include "ui/terminal/deck.h"
@@ -49,18 +48,6 @@ QList<Binding> AttachingPage::bindings()
 SettingsPage::SettingsPage(Deck& deck, const QString& cluster) : RowsPage(deck, cluster)
 {
     load([](Services&) {});
-}
-
-QList<Binding> SettingsPage::bindings()
-{
-    QList<Binding> keys = RowsPage::bindings();
-    if (subject().isEmpty()) {
-        keys << Binding{"w", "set the webhook",
-                        [this] { deck().follow(actions::setWebhook(deck().fleet())); }}
-             << Binding{"a", "send a test alert",
-                        [this] { deck().follow(actions::testAlerts(deck().fleet())); }};
-    }
-    return keys;
 }
 
 void SettingsPage::load(const std::function<void(Services&)>& before)

@@ -32,7 +32,6 @@ class SettingsPage : public RowsPage {
 public:
     SettingsPage(Deck& deck, const QString& cluster);
     QString title() const override { return "Settings"; }
-    QList<Binding> bindings() override;
 
 private:
     QList<forms::FormRow> rows() const override;

@@ -1,6 +1,7 @@
 #include "ui/terminal/pages/live_table_page.h"
 
 #include "models/actions/maintenance_tasks.h"
+#include "models/actions/slurm_tasks.h"
 #include "models/actions/start_task.h"
 #include "ui/terminal/deck.h"
 #include "ui/terminal/pages/text_page.h"
@@ -31,12 +32,7 @@ void LiveTablePage::reveal(const tables::Link& link)
     if (link.action.isEmpty()) {
         return;
     }
-    const slurm::ActionSpec& action = *m_live.spec().actions->find(link.action);
-    slurm::ActionValues values;
-    if (!link.argument.isEmpty() && !action.inputs.isEmpty()) {
-        values[action.inputs.first().name] = link.argument;
-    }
-    request(action, link.targets, values);
+    request(*m_live.spec().actions->find(link.action), link.targets, link.argument);
 }
 
 void LiveTablePage::refresh()
@@ -47,26 +43,9 @@ void LiveTablePage::refresh()
     }
 }
 
-void LiveTablePage::request(const slurm::ActionSpec& action, const QStringList& keys,
-                            const slurm::ActionValues& values)
+void LiveTablePage::request(const slurm::ActionSpec& action, const QStringList& keys, const QString& reason)
 {
-    const slurm::ActionSet& set = *m_live.spec().actions;
-    for (const slurm::ActionInput& input : action.askedInputs()) {
-        if (values.contains(input.name)) {
-            continue;
-        }
-        const auto typed = [this, &action, keys, values, name = input.name](const QString& text) {
-            slurm::ActionValues more = values;
-            more[name] = text;
-            request(action, keys, more);
-        };
-        const QString label = input.required && !action.makesTarget && action.askedInputs().size() == 1
-                                  ? input.label + " to " + action.verb + ' ' + set.describe(keys)
-                                  : input.label + " (" + input.help + (input.required ? ")" : "; or empty)");
-        deck().ask({label, typed});
-        return;
-    }
-    deck().follow(actions::act(deck().fleet(), subject(), set, action, keys, values));
+    deck().follow(actions::act(deck().fleet(), subject(), *m_live.spec().actions, action, keys, reason));
 }
 
 void LiveTablePage::showDetails()

@@ -25,8 +25,7 @@ protected:
 private:
     QList<Binding> rowActions() override;
     QList<Binding> optionBindings();
-    // Asks for each input that `values` lacks, and then starts the action.
-    void request(const slurm::ActionSpec& action, const QStringList& keys, const slurm::ActionValues& values);
+    void request(const slurm::ActionSpec& action, const QStringList& keys, const QString& reason);
 
     tables::LiveTable m_live;
 };

@@ -2,7 +2,6 @@
 
 #include "models/actions/cluster_actions.h"
 #include "services/core/text.h"
-#include "services/monitor/node_checks.h"
 #include "ui/terminal/deck.h"
 #include "ui/terminal/pages/text_page.h"
 
@@ -25,17 +24,7 @@ void NodesPage::showDetails()
             });
         }
     };
-    const auto showLog = [&own, name, node] {
-        auto* log = new TextPage(own, name, node);
-        log->load([&services = own.services(), name, node] {
-            Progress unasked;
-            return QList<details::DetailSection>{
-                {"End of the slurmd log",
-                 {{{},
-                   monitor::slurmdLog(services.store.cluster(name), node, services, unasked).trimmed()}}}};
-        });
-        own.push(log);
-    };
+    const auto showLog = [&own, name, node] { own.visit({.cluster = name, .view = "log", .key = node}); };
     page->ownBindings = {{"S", "shell on it", [&own, name, node] {
                               own.onShell(actions::shellWords(name, {"--node", node}));
                           }}};

@@ -8,6 +8,10 @@ namespace hpcdeck::terminal {
 TaskPage::TaskPage(Deck& deck, tasks::Task* task) : Page(deck, task->subject()), m_task(task)
 {
     connect(m_task, &tasks::Task::finished, this, &TaskPage::finish);
+    // The key that has opened a form, or has answered the question before it, may be held.
+    m_settling.setSingleShot(true);
+    m_settling.start(std::chrono::milliseconds(750));
+    connect(&m_task->prompt(), &tasks::Prompt::changed, &m_settling, qOverload<>(&QTimer::start));
 }
 
 // What fits in one line is said in one, on the page that the task was started from.
@@ -93,6 +97,9 @@ paint::Element TaskPage::draw(QSize size)
     if (!m_task) {
         return paint::words({});
     }
+    if (m_task->prompt().form() != nullptr) {
+        return m_form.draw(m_task->prompt(), size);
+    }
     if (const std::optional<Question>& question = m_task->prompt().question()) {
         return m_question.draw(*question, size);
     }
@@ -110,6 +117,9 @@ paint::Element TaskPage::draw(QSize size)
 
 QList<Binding> TaskPage::bindings()
 {
+    if (isAsking() && m_task->prompt().form() != nullptr) {
+        return m_form.bindings(m_task->prompt().question().value_or(Question()));
+    }
     if (isAsking()) {
         return m_question.bindings(m_task->prompt().question().value_or(Question()));
     }
@@ -122,7 +132,9 @@ QList<Binding> TaskPage::bindings()
 
 bool TaskPage::take(const Key& key)
 {
-    if (isAsking()) {
+    if (isAsking() && m_task->prompt().form() != nullptr) {
+        m_form.take(key, m_task->prompt(), !m_settling.isActive());
+    } else if (isAsking()) {
         m_question.take(key, m_task->prompt());
     } else {
         paint::Scroll::move(key.name, m_scroll.top, m_lines, 10);

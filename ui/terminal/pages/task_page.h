@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/tasks/task.h"
+#include "ui/terminal/form_view.h"
 #include "ui/terminal/page.h"
 #include "ui/terminal/question_view.h"
 
@@ -34,6 +35,8 @@ private:
 
     QPointer<tasks::Task> m_task;
     QuestionView m_question{deck()};
+    FormView m_form{deck()};
+    QTimer m_settling;
     paint::Scroll m_scroll;
     int m_lines = 0;
 };

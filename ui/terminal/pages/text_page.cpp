@@ -65,7 +65,7 @@ Page* makeHelpPage(Deck& deck, const QList<Binding>& keys, const QList<Jump>& pl
         {{"j k ↓ ↑", "down and up"},
          {"h l ← →", "sideways"},
          {"g G", "to the first and the last; Home, End, PgUp and PgDn work too"},
-         {"1 to 7", "a cluster's tabs"},
+         {"1 to 8", "a cluster's tabs"},
          {"tab", "the next view of this tab, as its number does"},
          {"ctrl-c", "quit, from anywhere; work under way is finished first"},
          {"ctrl-z", "suspend"},

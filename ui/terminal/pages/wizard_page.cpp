@@ -56,7 +56,7 @@ QList<forms::FormRow> WizardPage::basicRows() const
         all << forms::FormRow{.kind = forms::FormRow::Kind::Choice,
                               .id = ":account",
                               .label = "Cloud account",
-                              .help = "Its secrets are in Vault. The key a adds one.",
+                              .help = "Press a to add one. You can also fill in the form first.",
                               .text = basics.account,
                               .choices = m_form.accounts()};
     }
@@ -211,7 +211,10 @@ void WizardPage::submit()
         return;
     }
     follow(
-        m_form.submit(deck().fleet()), [this](const Error& error) { m_form.showProblem(error); },
+        m_form.submit(deck().fleet()),
+        [this](const Error& error) {
+            m_form.lacksAccount() ? addAccount() : void(m_form.showProblem(error));
+        },
         [&deck = deck(), name] { deck.go("overview", name); });
 }
 

@@ -34,7 +34,7 @@ variable "requester_unique_id" {
 }
 
 variable "username" {
-  description = "The consumer's account. It runs jobs on every node, and logs in by password on the head only."
+  description = "The first user's login name. They log in on the head node with a password, and run jobs on every node."
   type        = string
   default     = "simpl_user"
   nullable    = false

@@ -2,15 +2,16 @@
 
 #include "models/tasks/task_queue.h"
 #include "ui/desktop/widgets/finding_list.h"
-#include "ui/desktop/widgets/question_panel.h"
+#include "ui/desktop/widgets/log_view.h"
+#include "ui/desktop/widgets/parts.h"
+#include "ui/desktop/widgets/table_view.h"
 
-#include <QPlainTextEdit>
 #include <QProgressBar>
 #include <QTimer>
 
 namespace hpcdeck::desktop {
 
-// One task: what it waits for, its question, its steps, resources and output while it runs, and then how it
+// One task: what it waits for, its steps, resources and output while it runs, and then how it
 // ended.
 class TaskCard : public QFrame {
 public:
@@ -36,15 +37,11 @@ private:
     QProgressBar* m_bar;
     QPushButton* m_cancel;
     QPushButton* m_dismiss;
-    QWidget* m_heading;
-    QuestionPanel* m_question;
     TableView* m_resources;
-    QPlainTextEdit* m_output;
+    LogView* m_output;
     FindingList* m_findings;
     QScrollArea* m_findingsArea;
-    QStringList m_outputLines;
     QTimer m_clock;
-    QTimer m_fade;
 };
 
 } // namespace hpcdeck::desktop

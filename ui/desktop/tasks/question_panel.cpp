@@ -1,7 +1,9 @@
-#include "ui/desktop/widgets/question_panel.h"
+#include "ui/desktop/tasks/question_panel.h"
 
 #include "models/details/question_details.h"
 #include "models/tables/record_tables.h"
+#include <QHeaderView>
+#include <QScrollArea>
 
 #include <QApplication>
 #include <QKeyEvent>
@@ -18,6 +20,10 @@ QuestionPanel::QuestionPanel()
           "Accept", [this] { answer(true); }, "primary")),
       m_decline(button("Cancel", [this] { answer(false); }))
 {
+    setObjectName("question");
+    setFocusPolicy(Qt::ClickFocus);
+    m_title->setObjectName("question title");
+    m_sum->setObjectName("question note");
     m_detail->setObjectName("outline");
     m_losses->setObjectName("losses");
     m_command->setObjectName("command");
@@ -27,7 +33,6 @@ QuestionPanel::QuestionPanel()
     connect(shortcut, &QShortcut::activated, m_accept, &QPushButton::click);
     m_typed->setObjectName("answer");
     m_typed->setAccessibleName("Answer");
-    m_changes->setMinimumHeight(3 * margin);
     connect(m_typed, &QLineEdit::returnPressed, m_accept, &QPushButton::click);
     connect(m_typed, &QLineEdit::textChanged, this, &QuestionPanel::enableAnswers);
     m_changes->setSelectionMode(QAbstractItemView::NoSelection);
@@ -36,9 +41,21 @@ QuestionPanel::QuestionPanel()
         control->installEventFilter(this);
     }
     m_settling.setSingleShot(true);
-    m_settling.callOnTimeout(this, &QuestionPanel::enableAnswers);
-    setLayout(column({m_title, m_detail, m_lossCard, m_command, m_changes,
-                      row({m_sum, Stretch(), m_typed, m_decline, m_choices, m_accept})}));
+    m_settling.callOnTimeout(this, [this] {
+        enableAnswers();
+        if (hasFocus()) {
+            m_decline->setFocus();
+        }
+    });
+    m_body =
+        box(column({m_detail, m_formHolder, m_lossCard, m_command, m_changes, Stretch()}, apart - tight));
+    QScrollArea* area = scrolling(m_body);
+    m_body->setAutoFillBackground(false);
+    area->viewport()->setAutoFillBackground(false);
+    QVBoxLayout* layout = column(
+        {m_title, area, m_typed, row({m_sum, Stretch(), m_decline, m_choices, m_accept})}, apart - tight);
+    layout->setContentsMargins(margin, apart + tight, margin, apart + tight);
+    setLayout(layout);
     hide();
 }
 
@@ -57,12 +74,52 @@ void QuestionPanel::follow(tasks::Prompt* prompt)
     showQuestion();
 }
 
+QSize QuestionPanel::sizeWithin(const QSize& room) const
+{
+    const bool isWide = m_form != nullptr || m_changes->isVisibleTo(this);
+    const QMargins edges = layout()->contentsMargins() + contentsMargins();
+    const int buttons =
+        layout()->itemAt(layout()->count() - 1)->minimumSize().width() + edges.left() + edges.right();
+    const int width = std::min(std::max(isWide ? 780 : 580, buttons), room.width());
+    const int inner = width - edges.left() - edges.right();
+
+    int height =
+        edges.top() + edges.bottom() + m_title->heightForWidth(inner) + m_decline->sizeHint().height();
+    height += std::max(m_body->layout()->totalHeightForWidth(inner), 0) + 2 * layout()->spacing() + 2;
+    if (m_typed->isVisibleTo(this)) {
+        height += m_typed->sizeHint().height() + layout()->spacing();
+    }
+    return {width, std::min(height, room.height())};
+}
+
+void QuestionPanel::keyPressEvent(QKeyEvent* event)
+{
+    if (event->key() == Qt::Key_Escape && !event->isAutoRepeat()) {
+        m_decline->click();
+    }
+}
+
+// A question that arrives by itself must not take the keys of someone who is typing elsewhere.
+void QuestionPanel::takeFocus()
+{
+    const QWidget* before = QApplication::focusWidget();
+    const bool isTypingElsewhere = before != nullptr && before->testAttribute(Qt::WA_InputMethodEnabled) &&
+                                   !isAncestorOf(before) && before->isVisible();
+    if (m_form != nullptr) {
+        m_form->setFocus(Qt::TabFocusReason);
+    } else if (m_typed->isVisibleTo(this)) {
+        m_typed->setFocus();
+    } else if (!isTypingElsewhere) {
+        setFocus();
+    }
+}
+
 bool QuestionPanel::eventFilter(QObject* watched, QEvent* event)
 {
     const bool isClick =
         event->type() == QEvent::MouseButtonPress || event->type() == QEvent::MouseButtonDblClick;
     // A run of clicks must end first.
-    if (isClick && watched != m_typed && m_settling.isActive()) {
+    if (isClick && qobject_cast<QLineEdit*>(watched) == nullptr && m_settling.isActive()) {
         settle();
     }
     if (event->type() != QEvent::KeyPress) {
@@ -75,6 +132,7 @@ bool QuestionPanel::eventFilter(QObject* watched, QEvent* event)
 void QuestionPanel::showEvent(QShowEvent* /*event*/)
 {
     settle();
+    takeFocus();
 }
 
 void QuestionPanel::settle()
@@ -85,8 +143,14 @@ void QuestionPanel::settle()
 
 void QuestionPanel::enableAnswers()
 {
-    const bool isSettled = !m_settling.isActive();
-    m_accept->setEnabled(isSettled && (m_word.isEmpty() || m_typed->text() == m_word));
+    // Whoever has typed in a form means that form.
+    const tasks::OpenForm* form = m_prompt ? m_prompt->form() : nullptr;
+    const bool isSettled = !m_settling.isActive() || (form != nullptr && form->isEdited());
+    const bool isFilled = form != nullptr ? form->canBeSent() : m_word.isEmpty() || m_typed->text() == m_word;
+    if (form != nullptr) {
+        m_sum->put(form->missing());
+    }
+    m_accept->setEnabled(isSettled && isFilled);
     m_decline->setEnabled(isSettled);
     for (int index = 0; index < m_choices->count(); ++index) {
         m_choices->itemAt(index)->widget()->setEnabled(isSettled);
@@ -96,8 +160,9 @@ void QuestionPanel::enableAnswers()
 void QuestionPanel::showQuestion()
 {
     const std::optional<Question> asked = m_prompt ? m_prompt->question() : std::nullopt;
-    setVisible(asked.has_value());
+    showForm();
     if (!asked) {
+        hide();
         return;
     }
     const bool isSecret = asked->kind == Question::Kind::Secret;
@@ -112,30 +177,53 @@ void QuestionPanel::showQuestion()
     m_lossCard->setVisible(!losses.isEmpty());
     m_sum->put(asked->changes.isEmpty() ? QString() : "Plan: " + tables::sumOf(asked->changes));
     m_changes->setVisible(!asked->changes.isEmpty());
+    const int rowsInSight = std::min(static_cast<int>(asked->changes.size()), 8);
+    m_changes->setFixedHeight(m_changes->verticalHeader()->defaultSectionSize() * (rowsInSight + 1) + near +
+                              tight);
     m_changes->rows().setTable(tables::changesTable(details::gravestFirst(asked->changes)));
 
     m_typed->setVisible(asked->isTyped());
-    m_typed->setFixedWidth(asked->kind == Question::Kind::Text ? 400 : 240);
     m_typed->setEchoMode(isSecret ? QLineEdit::Password : QLineEdit::Normal);
-    m_typed->setPlaceholderText(m_word.isEmpty() ? asked->example : "Type " + m_word + " to go on");
+    m_typed->setPlaceholderText(m_word.isEmpty() ? QString() : "Type " + m_word + " to confirm");
     m_typed->clear();
     m_accept->setText(details::verbOf(*asked));
+    m_decline->setText(details::refusalOf(*asked));
     showChoices(*asked);
     settle();
     setRole(m_accept, "role", isGrave ? "danger" : "primary");
-    // A question that arrives by itself must not take keys that are meant for something else.
-    if (m_typed->isVisible()) {
-        m_typed->setFocus();
+    show();
+    takeFocus();
+}
+
+void QuestionPanel::showForm()
+{
+    clear(m_formHolder);
+    tasks::OpenForm* form = m_prompt ? m_prompt->form() : nullptr;
+    m_form = form != nullptr ? new TaskForm(*form) : nullptr;
+    if (m_form == nullptr) {
+        return;
     }
+    m_formHolder->addWidget(m_form);
+    m_form->show();
+    for (QLineEdit* line : m_form->findChildren<QLineEdit*>()) {
+        line->installEventFilter(this);
+    }
+    connect(m_form, &TaskForm::submitted, m_accept, &QPushButton::click);
+    connect(form, &tasks::OpenForm::changed, m_form, [this] {
+        enableAnswers();
+        updateGeometry();
+    });
 }
 
 void QuestionPanel::showChoices(const Question& question)
 {
     clear(m_choices);
     for (const Choice& choice : question.choices) {
-        QPushButton* made = button(choice.title, [this, key = choice.key] { answer(true, key); });
+        QPushButton* made = button(
+            choice.title, [this, key = choice.key] { answer(true, key); }, choice.isGrave ? "danger" : "");
         made->installEventFilter(this);
         m_choices->addWidget(made);
+        made->show();
     }
     m_accept->setVisible(question.kind != Question::Kind::Choice);
 }
@@ -144,7 +232,9 @@ void QuestionPanel::answer(bool accepted, const QString& choice)
 {
     Secret typed(m_typed->text());
     m_typed->setText({});
-    if (m_prompt) {
+    if (m_prompt && m_prompt->form() != nullptr && accepted) {
+        m_prompt->answer(m_prompt->form()->answer());
+    } else if (m_prompt) {
         m_prompt->answer({accepted, std::move(typed), choice});
     }
 }

@@ -1,4 +1,4 @@
-#include "ui/desktop/widgets/task_card.h"
+#include "ui/desktop/tasks/task_card.h"
 
 #include "services/core/text.h"
 
@@ -10,44 +10,32 @@ namespace hpcdeck::desktop {
 TaskCard::TaskCard(tasks::TaskQueue& queue, bool fills)
     : m_fills(fills), m_mark(new Mark), m_title(new Text({}, "strong")), m_step(new Text({}, "muted", false)),
       m_why(new Text({}, "muted")), m_advice(new Text), m_warnings(new Text({}, "warning")),
-      m_bar(new QProgressBar), m_cancel(button("Stop", [this] { m_task->cancel(); })),
-      m_dismiss(button("Dismiss", [this, &queue] { queue.dismiss(m_task); })), m_question(new QuestionPanel),
-      m_resources(new TableView("progress")), m_output(new QPlainTextEdit), m_findings(new FindingList),
-      m_findingsArea(scrolling(box(column({m_findings, Stretch()}))))
+      m_bar(new QProgressBar), m_cancel(button("Stop the task", [this] { m_task->cancel(); })),
+      m_dismiss(button("Dismiss", [this, &queue] { queue.dismiss(m_task); })),
+      m_resources(new TableView("progress")), m_output(new LogView("task output", "Output")),
+      m_findings(new FindingList), m_findingsArea(scrolling(box(column({m_findings, Stretch()}))))
 {
-    m_title->setObjectName("task title");
-    m_step->setObjectName("task step");
+    m_title->setObjectName("card title");
+    m_step->setObjectName("card step");
     m_bar->setTextVisible(false);
     m_resources->setSelectionMode(QAbstractItemView::NoSelection);
-    m_output->setObjectName("task output");
-    m_output->setAccessibleName("Output");
-    m_output->setReadOnly(true);
-    m_output->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
     m_findingsArea->widget()->setAutoFillBackground(false);
     m_findingsArea->viewport()->setAutoFillBackground(false);
 
     QHBoxLayout* heading = row({m_mark, m_title, m_step, m_cancel, m_dismiss});
     heading->setStretch(1, 1);
-    m_heading = box(heading);
-    QVBoxLayout* layout = column(
-        {m_heading, m_bar, m_why, m_advice, m_question, m_resources, m_output, m_findingsArea, m_warnings});
+    QVBoxLayout* layout =
+        column({heading, m_bar, m_why, m_advice, m_resources, m_output, m_findingsArea, m_warnings});
     if (fills) {
         layout->setStretchFactor(m_resources, 1000);
-        layout->setStretchFactor(m_question, 1000);
         layout->addStretch(1);
     } else {
-        setProperty("role", "notice");
+        setProperty("role", "card");
         layout->setContentsMargins(apart, near, apart, near);
         setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
     }
     setLayout(layout);
     m_clock.callOnTimeout(this, &TaskCard::showTask);
-    m_fade.setInterval(std::chrono::seconds(15));
-    m_fade.callOnTimeout(this, [this] {
-        if (isVisible() && m_task) {
-            m_dismiss->click();
-        }
-    });
 }
 
 void TaskCard::setTask(tasks::Task* task)
@@ -56,7 +44,6 @@ void TaskCard::setTask(tasks::Task* task)
         disconnect(m_task, nullptr, this, nullptr);
     }
     m_task = task;
-    m_question->follow(&task->prompt());
     connect(task, &tasks::Task::changed, this, &TaskCard::showTask);
     showTask();
 }
@@ -67,7 +54,6 @@ void TaskCard::showTask()
         m_clock.stop();
         return;
     }
-    m_heading->setVisible(!m_task->isAsking());
     m_cancel->setVisible(!m_task->isFinished());
     m_dismiss->setVisible(m_task->isFinished() && !m_fills);
     m_warnings->put(m_task->warnings().join('\n'));
@@ -96,21 +82,12 @@ void TaskCard::showProgress()
 
 void TaskCard::showOutput()
 {
-    constexpr qsizetype mostLinesInSight = 8;
+    constexpr qsizetype mostLinesInSight = 14;
     const QStringList lines = m_task->outputLines();
     m_output->setVisible(!lines.isEmpty() && m_task->result().findings.isEmpty());
-    if (lines == m_outputLines) {
-        return;
-    }
-    m_outputLines = lines;
-    // It follows the end, unless the operator has scrolled back.
-    QScrollBar* scroll = m_output->verticalScrollBar();
-    const int position = scroll->value();
-    const bool wasAtEnd = position == scroll->maximum();
-    m_output->setPlainText(printableLines(lines.join('\n')));
+    m_output->showText(printableLines(lines.join('\n')));
     const int inSight = static_cast<int>(std::min(lines.size(), mostLinesInSight));
     m_output->setFixedHeight(inSight * m_output->fontMetrics().lineSpacing() + apart);
-    scroll->setValue(wasAtEnd ? scroll->maximum() : position);
 }
 
 void TaskCard::showOutcome()
@@ -122,11 +99,6 @@ void TaskCard::showOutcome()
     m_why->put(error ? error->why().left(1500) : QString());
     m_advice->put(error ? error->advice() : QString());
     m_findings->setFindings(findings);
-    // Plain good news goes by itself.
-    const bool hasMore = !findings.isEmpty() || !m_task->warnings().isEmpty() || !m_outputLines.isEmpty();
-    if (!m_fills && m_task->state() == tasks::Task::State::Done && !hasMore) {
-        m_fade.start();
-    }
     m_findingsArea->setVisible(!findings.isEmpty());
     m_findingsArea->setFixedHeight(std::min<int>(200, 66 * static_cast<int>(findings.size())));
 }

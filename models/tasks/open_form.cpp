@@ -1,0 +1,93 @@
+#include "models/tasks/open_form.h"
+
+namespace hpcdeck::tasks {
+
+OpenForm::OpenForm(Form form, QObject* parent) : QObject(parent), m_form(std::move(form))
+{
+    check();
+}
+
+void OpenForm::setText(const QString& name, QString text)
+{
+    FormField& field = *std::ranges::find(m_form.fields, name, &FormField::name);
+    if (!field.isMasked()) {
+        field.value = std::move(text);
+    } else if (field.kind == FormField::Kind::SecretAgain) {
+        m_secretAgain = Secret(std::move(text));
+    } else {
+        m_secret = Secret(std::move(text));
+        if (std::ranges::count(m_form.fields, FormField::Kind::SecretAgain, &FormField::kind) == 0) {
+            m_secretAgain = m_secret.copy();
+        }
+    }
+    m_isEdited = true;
+    m_isRefused = false;
+    m_form.problem.clear();
+    check();
+    Q_EMIT changed();
+}
+
+QString OpenForm::problem(const QString& name) const
+{
+    const auto isCalled = [this](const QString& wanted) {
+        return std::ranges::find(fields(), wanted, &FormField::name);
+    };
+    const auto field = isCalled(name);
+    if (field != fields().end() && field->kind == FormField::Kind::SecretAgain) {
+        return m_secretAgain.isEmpty() || m_secretAgain == m_secret ? "" : "The two differ.";
+    }
+    const bool hasField = isCalled(m_form.fieldAtFault) != fields().end();
+    return name == (hasField ? m_form.fieldAtFault : QString()) ? m_form.problem : QString();
+}
+
+QString OpenForm::missing() const
+{
+    QStringList labels;
+    for (const FormField& field : fields()) {
+        const Secret& typed = field.kind == FormField::Kind::Secret ? m_secret : m_secretAgain;
+        if (field.required && (field.isMasked() ? typed.isEmpty() : field.value.trimmed().isEmpty())) {
+            labels << field.label;
+        }
+    }
+    return labels.isEmpty() ? QString() : "Still needed: " + labels.join(", ");
+}
+
+FormValues OpenForm::values() const
+{
+    FormValues all;
+    for (const FormField& field : fields()) {
+        all[field.name] = field.value.trimmed();
+    }
+    return all;
+}
+
+Answer OpenForm::answer() const
+{
+    return {.accepted = true, .secret = m_secret.copy(), .values = values()};
+}
+
+void OpenForm::check()
+{
+    if (!m_form.check) {
+        return;
+    }
+    const auto done = [this](const FormImpact& impact) {
+        m_impact = impact;
+        Q_EMIT changed();
+    };
+    const auto failed = [this](const Error& error) {
+        m_impact = {};
+        m_isRefused = true;
+        // What has not been typed yet is not wrong.
+        const bool isAboutTyped = !values().value(error.field()).isEmpty();
+        if (m_isEdited && (isAboutTyped || missing().isEmpty())) {
+            m_form.problem = error.sentence();
+            m_form.fieldAtFault = error.field();
+        }
+        Q_EMIT changed();
+    };
+    m_check.start(
+        {}, [check = m_form.check, typed = values()](Progress&) { return check(typed); }, done, failed);
+}
+
+} // namespace hpcdeck::tasks
