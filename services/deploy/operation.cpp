@@ -39,6 +39,21 @@ bool makesSecret(const Change& change)
     return change.action != Change::Action::Destroy && change.address.contains(type);
 }
 
+// The id of a random name or string is its value, which a module may use as a password. A recovery imports
+// those that can be imported.
+QString withoutRandomIds(const QString& events, bool isToRecover)
+{
+    static const QRegularExpression id(R"re((?:\[id=|"id_value":")\K(?:[^\]"\\]|\\.)*)re");
+    const QString type = QString(R"("resource_type":"random_)") + (isToRecover ? "pet" : "");
+    QStringList lines = events.split('\n');
+    for (QString& line : lines) {
+        if (line.contains(type)) {
+            line.remove(id);
+        }
+    }
+    return lines.join('\n');
+}
+
 } // namespace
 
 Cluster deployedCluster(const QString& name, Services& services)
@@ -313,13 +328,16 @@ QString Operation::withoutSecretInputs(QString text) const
 
 void Operation::scrubEventFiles() const
 {
-    if (m_secretInputs.empty()) {
-        return;
-    }
-    for (const QFileInfo& log : QDir(runFolderOf(cluster.name)).entryInfoList({"*.jsonl"})) {
+    const QString runFolder = runFolderOf(cluster.name);
+    for (const QFileInfo& log : QDir(runFolder).entryInfoList({"*.jsonl"})) {
         try {
-            writeFile(log.filePath(),
-                      withoutSecretInputs(QString::fromUtf8(readFile(log.filePath()))).toUtf8());
+            const QString text = QString::fromUtf8(readFile(log.filePath()));
+            const bool isToRecover =
+                log.baseName() == "apply" && !tofu::Tofu::lostByKilledApply(runFolder).isEmpty();
+            if (const QString clean = withoutRandomIds(withoutSecretInputs(text), isToRecover);
+                clean != text) {
+                writeFile(log.filePath(), clean.toUtf8());
+            }
         } catch (const Error&) {
             QFile::remove(log.filePath());
         }

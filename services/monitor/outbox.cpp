@@ -55,7 +55,7 @@ Finding findingOnFailure(const QString& channel, const QJsonValue& failure)
     return {Severity::Warning,
             channel,
             "Alerts do not reach the " + channel,
-            (failure["advice"].toString() + " `hpcdeck alert test` tries it again.").trimmed(),
+            (failure["advice"].toString() + " Then send a test alert.").trimmed(),
             failure["cause"].toString(),
             kindOfFailure(channel)};
 }

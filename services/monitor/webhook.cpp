@@ -88,7 +88,8 @@ QString adviceForStatus(int status)
     if (status == 429 || status >= 500) {
         return "The service is busy or down.";
     }
-    return "The webhook may have been deleted or moved. `hpcdeck set alert_url` takes a new one.";
+    return "The webhook may have been deleted or moved. Set a new one under Alerts, or with `hpcdeck set "
+           "alert_url`.";
 }
 
 } // namespace

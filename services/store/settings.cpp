@@ -120,8 +120,7 @@ QList<Setting> generalSettings()
          3600},
         {"alert_command",
          "Alert command",
-         "A shell command that `hpcdeck watch` gives each alert to, as JSON on its input. `hpcdeck set "
-         "alert_url` sets a webhook.",
+         "A shell command that gets each alert as JSON on its standard input.",
          {},
          ""},
         {"alert_format",

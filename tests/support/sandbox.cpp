@@ -37,14 +37,14 @@ void endClustersAndVault(Sandbox& box)
 
 } // namespace
 
-Sandbox::Sandbox()
-    : m_folder(QDir::tempPath() + "/hpcdeck test-XXXXXX"),
+Sandbox::Sandbox(const QString& name)
+    : m_folder(QDir::tempPath() + '/' + name + "-XXXXXX"),
       m_home(sharedHome().isEmpty() ? path("home") : sharedHome())
 {
-    for (const QString& name : QProcessEnvironment::systemEnvironment().keys()) {
-        if (name.contains(
+    for (const QString& variable : QProcessEnvironment::systemEnvironment().keys()) {
+        if (variable.contains(
                 QRegularExpression("^(VAULT_|OVH_|AWS_|OS_|SSH_AUTH_SOCK$|DBUS_SESSION_BUS_ADDRESS$)"))) {
-            qunsetenv(qPrintable(name));
+            qunsetenv(qPrintable(variable));
         }
     }
     qputenv("HPCDECK_HOME", QFile::encodeName(m_home));

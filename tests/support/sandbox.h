@@ -12,7 +12,7 @@ namespace hpcdeck {
 // Suites that share a cluster get their home from CTest, in HPCDECK_SHARED_HOME, and CTest ends that.
 class Sandbox {
 public:
-    Sandbox();
+    explicit Sandbox(const QString& name = "hpcdeck test");
     ~Sandbox();
 
     QString path(const QString& name = {}) const

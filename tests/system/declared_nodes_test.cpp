@@ -54,7 +54,7 @@ private Q_SLOTS:
         const QJsonValue guests = json({"handover", "e"});
         QCOMPARE(guests["user"], "user[1-2]");
         const QString password = m_box.secret("e", guests["reference"].toString(), "password");
-        QCOMPARE(password.size(), 20);
+        QCOMPARE(password.count('-'), 3);
         QCOMPARE(filesWith(password.toUtf8(), m_box), QStringList());
         QVERIFY(json({"show", "e"})["outputs"]["archive_bytes"].toInt() > 0);
         QCOMPARE(must(Command{"find", {"-L", m_box.cluster("e").deployment.folder, "-name", "*.zip"}}), "");

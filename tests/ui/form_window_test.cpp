@@ -156,6 +156,8 @@ esac)");
         driver.type("name", "Physics_101");
         driver.click("Next");
         driver.click("GPU");
+        driver.type("region", "GRA11");
+        driver.type("requester_unique_id", "physics");
         driver.click("Next");
         driver.awaitText("outline",
                          "Billed only while jobs run: 2 compute nodes (b3-8), 2 gpu nodes (l4-90)");

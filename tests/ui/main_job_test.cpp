@@ -137,7 +137,7 @@ done)";
         driver().click("Accept");
 
         // What the task refuses leads back to the form, and so does Back.
-        QVERIFY(eventually([&] { return driver().isShown("form problem"); }, 60));
+        driver().awaitText("user note", "has an account or a group root already");
         QCOMPARE(driver().find<QLineEdit>("key")->text(), m_box.path("ada.pub"));
         driver().type("user", "ada");
         driver().click("Accept");

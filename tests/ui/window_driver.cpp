@@ -119,7 +119,7 @@ QStringList WindowDriver::flaws()
             found << "Backticks in: " + wordsOf(widget);
         }
     }
-    if (const int width = m_window.layout()->minimumSize().width(); width > m_window.minimumWidth()) {
+    if (const int width = m_window.layout()->minimumSize().width(); width > m_window.width()) {
         found << QString("It needs %1 px").arg(width);
     }
     return found;

@@ -121,7 +121,7 @@ void TaskSheet::setTasks(const QList<tasks::Task*>& tasks)
 
 void TaskSheet::place(const QRect& page)
 {
-    const int wanted = m_list->totalHeightForWidth(page.width()) + 2 * frameWidth() + 2;
+    const int wanted = m_list->totalHeightForWidth(page.width() - apart) + 2 * frameWidth() + 2;
     const int height = std::min(wanted, page.height() * 3 / 5);
     setGeometry(page.left(), page.bottom() + 1 - height, page.width(), height);
 }

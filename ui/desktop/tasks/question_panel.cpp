@@ -85,7 +85,8 @@ QSize QuestionPanel::sizeWithin(const QSize& room) const
 
     int height =
         edges.top() + edges.bottom() + m_title->heightForWidth(inner) + m_decline->sizeHint().height();
-    height += std::max(m_body->layout()->totalHeightForWidth(inner), 0) + 2 * layout()->spacing() + 2;
+    // As it would be beside a scroll bar, which could otherwise make itself necessary.
+    height += std::max(m_body->layout()->totalHeightForWidth(inner - apart), 0) + 2 * layout()->spacing() + 2;
     if (m_typed->isVisibleTo(this)) {
         height += m_typed->sizeHint().height() + layout()->spacing();
     }

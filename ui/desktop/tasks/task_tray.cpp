@@ -128,8 +128,7 @@ tasks::Prompt* TaskTray::nextQuestion(bool ofAnyPlace) const
     tasks::Prompt* found = nullptr;
     for (tasks::Task* task : m_fleet.tasks().unfinished()) {
         const bool isHere = ofAnyPlace || task->subject() == m_place || m_known.value(task).origin == m_place;
-        // The form that was opened last lies on top.
-        if (isHere && task->isAsking() && (found == nullptr || task->isFilling())) {
+        if (isHere && task->isAsking()) {
             found = &task->prompt();
         }
     }
@@ -145,7 +144,7 @@ void TaskTray::showLine()
     m_mark->setVisible(task != nullptr);
     m_bar->setVisible(isWorking);
     m_answer->setVisible(m_layer->isHidden() && nextQuestion(true) != nullptr);
-    m_dismiss->setVisible(task != nullptr && task->isFinished() && !m_isSheetOpen);
+    m_dismiss->setVisible(task != nullptr && task->isFinished() && !task->isShownInPlace && !m_isSheetOpen);
     m_details->setVisible(task != nullptr);
     m_details->setChecked(m_isSheetOpen);
     m_details->setText(tasks.size() > 1 ? counted(tasks.size(), "task") : "Details");

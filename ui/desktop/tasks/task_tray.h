@@ -25,7 +25,7 @@ private:
 
     void follow();
     void noteTasks(const QList<tasks::Task*>& tasks);
-    // Those of the place on screen come first.
+    // That of the newest task, or else that of the cluster's login.
     tasks::Prompt* nextQuestion(bool ofAnyPlace) const;
     void showLine();
     void showAlertStatus();

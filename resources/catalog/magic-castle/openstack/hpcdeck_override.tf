@@ -2,6 +2,11 @@ module "configuration" {
   public_keys = concat(var.public_keys, [tls_private_key.hpcdeck_admin.public_key_openssh])
 }
 
+# The shell script around it fails in a folder whose path has a space.
+data "external" "keystone" {
+  program = ["python3", "${path.module}/external/keystone.py"]
+}
+
 # Each resource bears the deployment's id, by which hpcdeck finds what an interrupted run has left.
 
 resource "openstack_compute_instance_v2" "instances" {
