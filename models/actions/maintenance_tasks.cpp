@@ -87,7 +87,7 @@ Result runCommand(const maintenance::RunRequest& request, Services& services, Pr
     progress.require({.title = "Run this command on " + slurm::briefHostList(request.nodes, 60) + '?',
                       .detail = "It starts at once on " + where +
                                 ", beside any running jobs, and is stopped after " +
-                                duration(request.limits.time.count()) + '.',
+                                spanInWords(request.limits.time.count()) + '.',
                       .command = request.command});
     progress.step("Waiting for " + where);
     const QList<maintenance::LikeAnswers> groups = maintenance::runOnNodes(request, services, progress);

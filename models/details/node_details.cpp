@@ -36,6 +36,12 @@ bool namesFewRacks(const QList<slurm::Node>& nodes)
     return racks.size() <= mostRacks && 2 * racks.size() <= nodes.size();
 }
 
+// "idle, drain" for IDLE+DRAIN+DYNAMIC_NORM.
+QString stateInPlainWords(QString state)
+{
+    return state.remove("+DYNAMIC_NORM").toLower().replace('+', ", ").replace('_', ' ');
+}
+
 } // namespace
 
 QList<NodeGroup> groupNodes(const slurm::Snapshot& snapshot, Grouping grouping)
@@ -130,7 +136,7 @@ QList<DetailSection> detailsOf(const slurm::Node& node, const slurm::Snapshot& s
     DetailSection history{"Changes of state"};
     for (const store::NodeChange& change : changes) {
         history.fields.emplace_back(briefTime(change.time),
-                                    change.state +
+                                    stateInPlainWords(change.state) +
                                         (change.reason.isEmpty() ? QString() : ": " + change.reason));
     }
     QList<DetailSection> sections{reason, jobs, history, {"All fields", slurm::fieldsOf(node.record)}};

@@ -45,7 +45,8 @@ QString OpenForm::missing() const
     QStringList labels;
     for (const FormField& field : fields()) {
         const Secret& typed = field.kind == FormField::Kind::Secret ? m_secret : m_secretAgain;
-        if (field.required && (field.isMasked() ? typed.isEmpty() : field.value.trimmed().isEmpty())) {
+        const bool isNeeded = field.required || (m_isRefused && field.name == m_alsoNeeded);
+        if (isNeeded && (field.isMasked() ? typed.isEmpty() : field.value.trimmed().isEmpty())) {
             labels << field.label;
         }
     }
@@ -78,9 +79,10 @@ void OpenForm::check()
     const auto failed = [this](const Error& error) {
         m_impact = {};
         m_isRefused = true;
-        // What has not been typed yet is not wrong.
-        const bool isAboutTyped = !values().value(error.field()).isEmpty();
-        if (m_isEdited && (isAboutTyped || missing().isEmpty())) {
+        // What has not been typed yet is not wrong, but needed.
+        const bool isAboutField = values().contains(error.field());
+        m_alsoNeeded = isAboutField && values().value(error.field()).isEmpty() ? error.field() : QString();
+        if (m_isEdited && m_alsoNeeded.isEmpty() && (isAboutField || missing().isEmpty())) {
             m_form.problem = error.sentence();
             m_form.fieldAtFault = error.field();
         }

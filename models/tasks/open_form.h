@@ -37,6 +37,7 @@ private:
     Secret m_secret;
     Secret m_secretAgain;
     FormImpact m_impact;
+    QString m_alsoNeeded; // An empty field that the check has asked for.
     bool m_isEdited = false;
     bool m_isRefused = false; // By its check. What a task has refused may work when it is tried again.
     Poll m_check{this};

@@ -83,7 +83,7 @@ void requireListedValues(const catalog::Module& module, const Operation& operati
     // A list of zones means nothing in a region that does not exist.
     QStringList paths = leaves.keys();
     for (const char* first : {"zone", "region"}) {
-        std::ranges::stable_partition(paths, [&](const QString& path) {
+        std::stable_partition(paths.begin(), paths.end(), [&](const QString& path) {
             return catalog::ListedInput::at(path, module.entry).kind == first;
         });
     }

@@ -96,10 +96,11 @@ private Q_SLOTS:
     {
         FormDriver driver(m_box.services());
         driver.form.startNew("openstack");
-        driver.form.setAccount("prod");
         driver.settle();
+        driver.form.setAccount("prod");
         driver.type("region", "RegionOne");
         QVERIFY(eventually([&] { return driver.row("head_flavor").text == "m1.medium"; }, 60));
+        driver.openAll();
         QCOMPARE(driver.row("external_network").choices, QStringList("public"));
         QCOMPARE(driver.row("external_network").text, "public");
         QCOMPARE(driver.problem("image"), "");

@@ -18,7 +18,10 @@ class RealToolkitTest : public QObject {
 region = "europe-west4"
 zone   = "europe-west4-a"
 more = {
-  node_sets  = { small = { machine_type = "n2-standard-2", node_count_static = 1 }, spot = { machine_type = "c2-standard-8" } }
+  node_sets = {
+    small = { machine_type = "n2-standard-2", node_count_static = 1 }
+    spot  = { machine_type = "c2-standard-8" }
+  }
   partitions = { mixed = { node_sets = ["small", "nodeset"] } }
 }
 controller = {

@@ -78,7 +78,8 @@ private Q_SLOTS:
         press(":nodes\r", "lab-compute-1 ● idle");
         press("/pute-9\r", "Nothing matches");
         press("\x1b", "lab-compute-1 ● idle");
-        press("dfan <b>\r", "State=DRAIN");
+        press("dfan <b>\r", "[y] Drain");
+        press("", "State=DRAIN");
         press("y", "▲ drained");
         QCOMPARE(each(json({"nodes", "lab"}), "reason"), QStringList("fan <b>"));
         press("1", "Once the cause is fixed");
@@ -96,7 +97,7 @@ private Q_SLOTS:
         press(":undo\r", "Undo “Drain");
         press("y", "lab-compute-1: idle");
         press("!", "Still needed: Command");
-        press("echo $((6 * 7))nodes\t\x15lab\x0f", "Nodes         lab-compute-1");
+        press("echo $((6 * 7))nodes\t\x15lab\x0f", "Nodes lab-compute-1");
         press("\t\x15soon", "Give a time of up to a day");
         press("\x15"
               "90s\r",

@@ -141,6 +141,7 @@ private Q_SLOTS:
         FormDriver driver(services());
         start(driver);
         QVERIFY(becomesAList(driver, "region"));
+        driver.openAll();
         QCOMPARE(driver.row("vlan_id").text, "214");
     }
 

@@ -226,7 +226,7 @@ done)";
 
         driver().openView("Partitions");
         driver().clickCell("partitions", "main", "State");
-        driver().click("Set");
+        driver().click("Edit");
         QCOMPARE(driver().find<QLineEdit>("max_time")->text(), "unlimited");
         driver().type("max_time", "12h");
         driver().awaitText("impact", "MaxTime goes from UNLIMITED to 12:00:00");

@@ -199,7 +199,8 @@ private Q_SLOTS:
         window.awaitText("task title", "Renewed to version", 120);
         window.click("Go back");
         window.find<QWidget>("vault tree");
-        QVERIFY(eventually([&] { return window.isShown("Dismiss") && !window.isShown("Renew"); }, 60));
+        window.awaitText("task title", "Vault and the clusters agree");
+        QVERIFY(!window.isShown("Renew"));
     }
 
     void linksLeadOnAndBackReturns()

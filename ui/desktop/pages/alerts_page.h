@@ -5,6 +5,7 @@
 #include "ui/desktop/widgets/finding_list.h"
 #include "ui/desktop/widgets/parts.h"
 #include "ui/desktop/widgets/table_view.h"
+#include <QTimer>
 #include <QCheckBox>
 
 namespace hpcdeck::desktop {

@@ -89,6 +89,16 @@ void VaultPage::checkAgainAfter(const tasks::Task* task)
     };
     if (task->state() == tasks::Task::State::Done &&
         std::any_of(findings.begin(), findings.end(), isAffected)) {
+        m_fleet.tasks().dismiss(checks.last());
+        m_isCheckStale = true;
+        repeatStaleCheck();
+    }
+}
+
+// Not from another page, where it would take the place of that page's task in the tray.
+void VaultPage::repeatStaleCheck()
+{
+    if (isVisible() && std::exchange(m_isCheckStale, false)) {
         check(m_checkedLogins);
     }
 }
@@ -103,6 +113,7 @@ void VaultPage::fillMenu(QMenu& menu) const
 
 void VaultPage::showEvent(QShowEvent* event)
 {
+    repeatStaleCheck();
     if (!event->spontaneous()) {
         reload();
     }

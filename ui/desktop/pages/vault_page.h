@@ -22,6 +22,7 @@ public:
     tables::Link location() const override { return {.argument = m_search->text()}; }
 
 private:
+    void repeatStaleCheck();
     void showEvent(QShowEvent* event) override;
     void check(bool withLogins);
     void checkAgainAfter(const tasks::Task* task);
@@ -44,6 +45,7 @@ private:
     QString m_owner;
     bool m_indexed = false;
     bool m_checkedLogins = false;
+    bool m_isCheckStale = false;
 };
 
 } // namespace hpcdeck::desktop

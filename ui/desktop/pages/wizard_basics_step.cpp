@@ -78,8 +78,9 @@ void WizardBasicsStep::showOffers()
         choice->setObjectName(offer.key());
         m_choices->addButton(choice);
         connect(choice, &QRadioButton::clicked, this, [this, key = offer.key()] { m_form.choose(key); });
+        const bool isLast = index + 1 == m_form.offers().size();
         m_offers->addWidget(card(column({choice, new Text(offer.summary(), "muted"), Stretch()}, tight)),
-                            index / across, index % across);
+                            index / across, index % across, 1, isLast ? across - index % across : 1);
         m_offers->setColumnStretch(index % across, 1);
     }
 }

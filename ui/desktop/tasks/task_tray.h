@@ -2,6 +2,7 @@
 
 #include "models/fleet/fleet.h"
 #include "ui/desktop/tasks/overlays.h"
+#include <QTimer>
 #include <QDeadlineTimer>
 #include <QProgressBar>
 

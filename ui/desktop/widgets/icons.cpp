@@ -71,7 +71,7 @@ QIcon iconFor(const QString& title)
                                                {"Reboot", "restart_alt"},
                                                {"Up", "play_circle_outline"},
                                                {"Inactive", "block"},
-                                               {"Set", "edit"},
+                                               {"Edit", "edit"},
                                                {"Change", "edit"},
                                                {"Delete", "delete"},
                                                {"Cancel", "cancel"},

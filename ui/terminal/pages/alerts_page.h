@@ -2,6 +2,7 @@
 
 #include "models/details/alert_details.h"
 #include "ui/terminal/pages/table_page.h"
+#include <QTimer>
 
 namespace hpcdeck::terminal {
 

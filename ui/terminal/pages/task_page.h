@@ -4,6 +4,7 @@
 #include "ui/terminal/form_view.h"
 #include "ui/terminal/page.h"
 #include "ui/terminal/question_view.h"
+#include <QTimer>
 
 #include <QPointer>
 
