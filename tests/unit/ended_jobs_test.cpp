@@ -8,6 +8,7 @@
 #include "tests/support/sandbox.h"
 #include "tests/support/suites.h"
 
+#include <QRandomGenerator>
 #include <QScopeGuard>
 
 namespace hpcdeck {
