@@ -53,15 +53,17 @@ FormValues Progress::fillIn(Question question)
         if (!answer.accepted) {
             throw Error::cancelled();
         }
+        FormValues values;
+        for (FormField& field : form.fields) {
+            field.value = answer.values.value(field.name, field.value);
+            values[field.name] = field.value;
+        }
         try {
-            form.check(answer.values);
-            return answer.values;
+            form.check(values);
+            return values;
         } catch (const Error& error) {
             form.problem = error.sentence();
             form.fieldAtFault = error.field();
-            for (FormField& field : form.fields) {
-                field.value = answer.values[field.name];
-            }
         }
     }
 }
