@@ -46,7 +46,8 @@ vault::SecretValues accountValues(const cloud::Cloud& cloud, const QString& name
         if (!plain.contains(variable)) {
             throw Error::input(
                 "--set cannot give " + variable.left(40) + '.',
-                "It takes only what is no secret, as every user can see arguments: " + plain.join(", ") + '.',
+                "--set takes only values that are not secret, because every user can see arguments: " +
+                    plain.join(", ") + '.',
                 "Give secrets in a file with --from, or type them when asked.");
         }
         values[variable] = Secret(assignment.section('=', 1));
@@ -63,7 +64,7 @@ vault::SecretValues accountValues(const cloud::Cloud& cloud, const QString& name
     if (!Console::hasTerminal() || (!asksAll && lacked.isEmpty())) {
         return values;
     }
-    Console::say("Nothing that you type is shown. An empty answer keeps what is there.");
+    Console::say("What you type is not shown. Leave an answer empty to keep the current value.");
     for (const cloud::AccountField& field : cloud.fields) {
         if (asksAll || lacked.contains(field.variable)) {
             std::optional<Secret> typed = Console::readHidden(field.label + ':');

@@ -6,8 +6,8 @@ namespace hpcdeck::commands {
 
 void addAttach(const Subcommand& root)
 {
-    const Subcommand command =
-        root.add("attach", "Watch a cluster that exists, over SSH", "attach uni me@login.example.org");
+    const Subcommand command = root.add("attach", "Connect to an existing Slurm cluster over SSH",
+                                        "attach uni me@login.example.org");
     const QString& name = command.text("NAME", "The name to give it");
     const QString& host = command.text("[HOST]", "[USER@]HOST, as for ssh");
     const int& port = command.number("-p,--port", "The SSH port", 1, 65535);

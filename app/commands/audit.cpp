@@ -7,7 +7,8 @@ namespace hpcdeck::commands {
 void addAudit(const Subcommand& root)
 {
     const Subcommand command = root.add(
-        "audit", "Say who can get in, and what on the nodes differs from what was set; exit 3 on a problem",
+        "audit",
+        "List who can log in, and any accounts or keys that hpcdeck did not set up; exit 3 on a problem",
         "audit lab");
     const QString& name = command.cluster();
     command.reports().runs([&](Context& context) {

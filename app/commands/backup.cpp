@@ -24,7 +24,7 @@ Secret passphraseOfBackup(bool isNew)
     }
     // gpg takes only its first line.
     if (!given || given->isEmpty() || given->reveal().contains('\n')) {
-        throw Error::input("A backup takes a passphrase of one line.", {},
+        throw Error::input("The backup's passphrase must be a single line.", {},
                            QString("Type it when asked, or set ") + passphraseVariable + '.');
     }
     return std::move(*given);
@@ -38,16 +38,17 @@ void addBackupAndRestore(const Subcommand& root)
         root.add("backup", "Write the store, the deployments and the embedded Vault to one encrypted file",
                  "backup hpcdeck.tar.gz.gpg");
     const QString& target = backup.text("[FILE]", "The file to write. gpg and tar open it");
-    const bool& once = backup.flag("--once", "Keep no passphrase in Vault, and no FILE.latest up to date");
-    const bool& stop = backup.flag("--stop", "Write no more backups after operations");
+    const bool& once = backup.flag(
+        "--once", "Write one backup only: do not store the passphrase in Vault or update FILE.latest");
+    const bool& stop = backup.flag("--stop", "Stop updating the backup after each operation");
     backup.asks().runs([&](Context& context) {
         if (target.isEmpty() != stop) {
-            throw Error::input("That takes either a file or --stop.", {},
+            throw Error::input("Give either a file or --stop.", {},
                                "Run it like `hpcdeck backup hpcdeck.tar.gz.gpg`.");
         }
         if (stop) {
             backup::stop(context.services());
-            Console::say("No backup is kept up to date now. The files stay as they are.");
+            Console::say("Automatic backups are now off. The existing files are kept.");
             return Done;
         }
         const Secret passphrase = passphraseOfBackup(true);
@@ -61,7 +62,7 @@ void addBackupAndRestore(const Subcommand& root)
     });
 
     const Subcommand restore =
-        root.add("restore", "Restore a backup into a home that is empty", "restore hpcdeck.tar.gz.gpg");
+        root.add("restore", "Restore a backup into an empty hpcdeck home", "restore hpcdeck.tar.gz.gpg");
     const QString& source = restore.text("FILE", "What `hpcdeck backup` wrote");
     restore.asks().runs([&](Context& context) {
         workflows::requireEmptyHome();
@@ -70,7 +71,7 @@ void addBackupAndRestore(const Subcommand& root)
         const QStringList names = workflows::restore(source, passphrase, context.console);
         Console::say("Restored " + counted(names.size(), "cluster") +
                      ". Use only this home from now on: the old one has its own copy of their state.");
-        Console::say("No backup is kept up to date until you run `hpcdeck backup`.");
+        Console::say("Automatic backups are off until you run `hpcdeck backup`.");
         return Done;
     });
 }

@@ -10,7 +10,9 @@ namespace {
 struct AccountFlags {
     explicit AccountFlags(const Subcommand& command)
         : name(command.text("ACCOUNT", "The account")),
-          provider(command.text("--provider", "Where accounts of several clouds have that name"))
+          provider(command.text(
+              "--provider",
+              "The account's cloud. Needed only if accounts in several clouds have the same name"))
     {
     }
 
@@ -94,8 +96,9 @@ void addLeftovers(const Subcommand& cloud)
 void addCloud(const Subcommand& root)
 {
     addAccountCheck(root);
-    const Subcommand cloud = root.add("cloud", "Ask a cloud what it offers, and what was left in it",
-                                      "cloud flavors prod --region REGION");
+    const Subcommand cloud =
+        root.add("cloud", "List a cloud's regions, flavors and images, or the resources left behind in it",
+                 "cloud flavors prod --region REGION");
     addRegions(cloud);
     const auto flavors = [](cloud::Project& api, const QString& region) {
         return tables::flavorsTable(api.flavors(region));

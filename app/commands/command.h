@@ -70,12 +70,12 @@ public:
     const Subcommand& reports(bool table = true) const;
     const bool& dryRun() const
     {
-        return flag("--dry-run", "Say what it would do to whom, and change nothing");
+        return flag("--dry-run", "Show what would happen and who is affected, but change nothing");
     }
     const QString& busyNodes() const
     {
-        return text("--busy-nodes", "For the jobs on a node that goes or stops: wait, requeue or kill. "
-                                    "With --yes alone, it waits an hour and then gives up");
+        return text("--busy-nodes", "What to do about jobs on nodes that are removed or stopped: wait, "
+                                    "requeue or kill. With --yes alone, it waits an hour and then gives up");
     }
     // Adds --yes and --consent.
     const Subcommand& asks() const;

@@ -23,8 +23,8 @@ void addCreate(const Subcommand& root)
     const QString& account = command.text("--account", "The cloud account");
     const QString& requester = command.text(
         "--requester", "Who the cluster is for. This becomes part of its credentials' path in Vault");
-    const QString& homeFrom = command.text(
-        "--home-from", "Take up the home that this destroyed cluster has left, and start from its inputs");
+    const QString& homeFrom =
+        command.text("--home-from", "Reuse the /home volume and the inputs of this destroyed cluster");
     const InputFlags inputs(command);
     const bool& planOnly = command.flag("--plan-only", "Print the plan, and change nothing");
 

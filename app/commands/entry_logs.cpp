@@ -15,7 +15,8 @@ void addComponentLog(const Subcommand& root)
             .add("log", "Print the end of the log of each of its containers", example);
     const QString& name = command.cluster();
     const QString& component = command.text("COMPONENT", "One of `hpcdeck components`");
-    const int& lines = command.number("--lines", "How many of each; 200 by default", 1, 100'000);
+    const int& lines =
+        command.number("--lines", "How many lines for each container; 200 by default", 1, 100'000);
     command.runs([&](Context& context) {
         Services& services = context.services();
         const kubernetes::Kubectl kubectl =
@@ -29,7 +30,8 @@ void addComponentLog(const Subcommand& root)
 void addSetupLog(const Subcommand& root)
 {
     const Subcommand command =
-        root.add("setup-log", "Print the end of the log of a cluster that sets itself up", "setup-log lab");
+        root.add("setup-log", "Print the end of the set-up log of a cluster that is still installing itself",
+                 "setup-log lab");
     const QString& name = command.cluster();
     command.asks().runs([&](Context& context) {
         Services& services = context.services();

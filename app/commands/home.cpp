@@ -22,8 +22,9 @@ void addHome(const Subcommand& root)
             return isComplete ? Done : Failed;
         });
 
-    const Subcommand remove = home.add("delete", "Delete a kept home for good", "home delete lab");
-    const QString& name = remove.text("OLD_NAME", "The cluster that had it, or its id");
+    const Subcommand remove = home.add("delete", "Permanently delete a kept home", "home delete lab");
+    const QString& name =
+        remove.text("OLD_NAME", "The name of the cluster that it belonged to, or the home's id");
     remove.changes([&](Context& context) {
         Services& services = context.services();
         workflows::deleteHome(deploy::keptHomeCalled(name, services, context.console), services,

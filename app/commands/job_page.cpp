@@ -114,10 +114,11 @@ void addJobOutput(const Subcommand& group)
 {
     const Subcommand command =
         group.add("output", "Print the end of a job's output", "job output lab 1234 --follow");
-    const bool& follows = command.flag("-f,--follow", "Go on until the job has ended");
-    const bool& errors = command.flag("--errors", "Its standard error, where that has a file of its own");
-    const QString& search =
-        command.text("--search", "Print the lines of the whole file that hold this, in any case");
+    const bool& follows = command.flag("-f,--follow", "Keep printing new output until the job has ended");
+    const bool& errors =
+        command.flag("--errors", "Print its standard error, if that goes to a separate file");
+    const QString& search = command.text(
+        "--search", "Search the whole file, and print the lines that contain this text, ignoring case");
     aboutOneJob(command, [&](const jobs::JobRecord& jobRecord, const jobs::Reader& reader,
                              cluster::LateLogin&, Context& context) {
         const QString path =

@@ -92,7 +92,7 @@ void addModuleLint(const Subcommand& module)
                 findings << finding;
             }
         }
-        findings.isEmpty() && !context.json ? Console::say("The module keeps every rule.")
+        findings.isEmpty() && !context.json ? Console::say("The module passes every rule.")
                                             : context.print(tables::lintTable(findings));
         return findings.isEmpty() ? Done : FoundProblem;
     });

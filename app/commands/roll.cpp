@@ -30,20 +30,20 @@ void addRoll(const Subcommand& root)
     const QString& nodes = command.text("[HOSTLIST]", "The nodes, such as n[01-32]");
     const int& batch =
         command.number("--batch", "How many are out of service at once; 1 by default", 1, 10'000);
-    const QString& run =
-        command.text("--run", "A command for each node once it is empty. It is stored, so give it no secret");
+    const QString& run = command.text(
+        "--run",
+        "A command to run on each node once its jobs have ended. It is stored, so put no secret in it");
     const bool& reboot = command.flag("--reboot", "Reboot each node after that");
     const QString& check =
         command.text("--check", "A command that must succeed on the node, in place of a test job");
     const int& failures =
         command.number("--max-failures", "Stop once this many nodes have failed; 1 by default", 1, 100'000);
     const int& timeout = command.seconds(
-        "--timeout", "The time for a node's command, reboot or check; 30m by default", 1, 604'800);
+        "--timeout", "The time limit for a node's command, reboot or check; 30m by default", 1, 604'800);
     const bool& leavesOff = command.flag("--no-wake", "Skip elastic nodes that are off");
-    const bool& resume = command.flag("--resume", "Go on with one that was paused or cut short");
-    const bool& pause =
-        command.flag("--pause", "Have the one that is under way finish the nodes in hand, and stop");
-    const bool& abort = command.flag("--abort", "Give up one that has stopped");
+    const bool& resume = command.flag("--resume", "Continue a roll that was paused or interrupted");
+    const bool& pause = command.flag("--pause", "Pause the running roll once its current nodes are finished");
+    const bool& abort = command.flag("--abort", "Abandon a roll that has stopped");
     const bool& isDryRun = command.dryRun();
     command.reports().asks().runs([&](Context& context) -> int {
         Services& services = context.services();
@@ -57,7 +57,7 @@ void addRoll(const Subcommand& root)
         Console::catchSignals();
         if (pause) {
             maintenance::pauseRoll(name, services);
-            Console::say("It stops once the nodes in hand are back. `hpcdeck roll " + name +
+            Console::say("The roll pauses once its current nodes are back in service. `hpcdeck roll " + name +
                          " --resume` goes on with it.");
             return Done;
         }

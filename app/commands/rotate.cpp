@@ -51,11 +51,12 @@ QList<credentials::Renewal> ofCluster(const QString& name, const QList<credentia
 
 void addRotate(const Subcommand& root)
 {
-    const Subcommand command = root.add(
-        "rotate", "Renew the user's password or the cluster's keys, and prove it", "rotate lab --what all");
+    const Subcommand command =
+        root.add("rotate", "Renew the first user's password or the cluster's keys, and test that they work",
+                 "rotate lab --what all");
     const QStringList& names = command.texts("[NAME]", "The clusters");
     const bool& all = command.flag("--all", "Every cluster that has such a credential");
-    const bool& due = command.flag("--due", "Every cluster where one is past its maximum age");
+    const bool& due = command.flag("--due", "Every cluster whose credential is past its maximum age");
     const QStringList& given =
         command.texts("--what", "password, which is the default, admin-key, host-keys, munge, a secret that "
                                 "the module names, or all. munge pauses the jobs");

@@ -30,9 +30,10 @@ void addRun(const Subcommand& root)
     const QString& nodes = command.text("HOSTLIST", "The nodes, such as n[01-04], or head");
     const int& fanOut = command.number("--fanout", "How many nodes at once; 32 by default", 1, 256);
     const int& timeout =
-        command.seconds("--timeout", "The time that each node gets; 60s by default", 1, 86'400);
+        command.seconds("--timeout", "The time limit for each node; 60s by default", 1, 86'400);
     const bool& leavesOff = command.flag("--no-wake", "Leave elastic nodes that are off as they are");
-    const QStringList& words = command.rest("A command, joined by blanks for /bin/sh on each node");
+    const QStringList& words =
+        command.rest("The command. Its words are joined with spaces, and run by /bin/sh on each node");
     command.reports().asks().runs([&](Context& context) {
         maintenance::RunRequest request{name, maintenance::nodesIn(nodes), words.join(' ')};
         request.limits.fanOut = fanOut > 0 ? fanOut : request.limits.fanOut;

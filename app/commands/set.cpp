@@ -45,13 +45,13 @@ void addSet(const Subcommand& root)
     command.reports().runs([&](Context& context) {
         Services& services = context.services();
         if (words.size() > 2) {
-            throw Error::input("That is more than a setting and its value.", {},
-                               "Put a value with blanks in quotes.");
+            throw Error::input("There are too many arguments: give one setting and one value.", {},
+                               "If the value contains spaces, put it in quotes.");
         }
         if (words.value(0).section('=', 0, 0) == "alert_url") {
             monitor::Outbox::setWebhook(readWebhookUrl(words), services);
             if (monitor::Outbox(services).hasWebhook()) {
-                Console::say("The webhook is saved. `hpcdeck alert test` shows whether it takes alerts.");
+                Console::say("The webhook is saved. Run `hpcdeck alert test` to check that it works.");
             }
         } else if (words.size() == 2) {
             store::changeSetting(services, cluster, words[0], words[1]);

@@ -15,7 +15,7 @@ void addSetup(const Subcommand& root)
             if (runInTerminal({"/bin/bash", {"-c", script}}) != 0) {
                 return Failed;
             }
-            Console::say("The tools are there. `hpcdeck doctor` checks the rest.");
+            Console::say("The tools are installed. Run `hpcdeck doctor` to check everything else.");
             return Done;
         });
 }

@@ -14,7 +14,8 @@ void addSsh(const Subcommand& root)
     const QString& node = command.text(
         "--node", "Log in on this node, through the head. It uses the admin's login if the cluster has one");
     const bool& terminal = command.flag("-t,--tty", "Allocate a terminal even when a command is given");
-    const QStringList& words = command.rest("A command, joined by blanks for the remote shell as ssh does");
+    const QStringList& words = command.rest(
+        "The command. As with ssh, its words are joined with spaces, and run by the remote shell");
     command.runs([&](Context& context) {
         const bool withTerminal = terminal || (words.isEmpty() && Console::hasTerminal());
         const cluster::Role role = admin ? cluster::Role::Admin : cluster::Role::Consumer;

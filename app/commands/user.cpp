@@ -24,9 +24,9 @@ void addUserVerb(const Subcommand& group, const QString& verb, const QString& su
                                 "The file of their public SSH key. Without it they get a password, in Vault")
                  : noFile;
     const bool& reusesHome =
-        verb == "add"
-            ? command.flag("--reuse-home", "They are the former user of that name, and get that home")
-            : no;
+        verb == "add" ? command.flag("--reuse-home", "This is the same person as the removed user of that "
+                                                     "name: give them back their old home directory")
+                      : no;
     command.reports().changes([&name, &user, &file, &reusesHome, workflow](Context& context) {
         Services& services = context.services();
         workflow({name, user, file.isEmpty() ? QString() : credentials::publicKeyFrom(file), reusesHome},
@@ -50,9 +50,8 @@ void addUser(const Subcommand& root)
     });
     addUserVerb(group, "add", "Give someone an account on every node, a home, and a login on the head",
                 credentials::addPerson);
-    addUserVerb(group, "renew", "Give a user a new key or password, in place of what they had",
-                credentials::renewPerson);
-    addUserVerb(group, "suspend", "End a user's logins and allow no new one. Their jobs go on",
+    addUserVerb(group, "renew", "Replace a user's SSH key or password", credentials::renewPerson);
+    addUserVerb(group, "suspend", "End a user's sessions and block their login. Their jobs keep running",
                 credentials::suspendPerson);
     addUserVerb(group, "resume", "Let a suspended user log in again", credentials::resumePerson);
     addUserVerb(group, "remove",

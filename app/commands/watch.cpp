@@ -25,11 +25,11 @@ void addWatch(const Subcommand& root)
     const Subcommand command = root.add(
         "watch", "Watch every cluster with no display: keep the history, renew what is due, and send alerts",
         "watch --once");
-    const bool& once = command.flag("--once", "Look once and exit, with 1 if an alert could not be sent");
+    const bool& once = command.flag("--once", "Check once and exit; exit 1 if an alert could not be sent");
     const int& interval =
-        command.seconds("--interval", "The time between two looks at a cluster; 60s by default", 2, 3600);
-    const bool& installs = command.flag("--install", "Run it from now on as a service of your systemd");
-    const bool& uninstalls = command.flag("--uninstall", "Stop that service, and no longer start it");
+        command.seconds("--interval", "The time between two checks of a cluster; 60s by default", 2, 3600);
+    const bool& installs = command.flag("--install", "Install and start the watch as a systemd user service");
+    const bool& uninstalls = command.flag("--uninstall", "Stop and disable that service");
     command.runs([&](Context& context) {
         if (installs || uninstalls) {
             (installs ? workflows::turnWatchServiceOn : workflows::turnWatchServiceOff)(context.console);

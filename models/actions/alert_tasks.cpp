@@ -71,7 +71,7 @@ tasks::Task* setWebhook(fleet::Fleet& fleet)
                       {.title = "Set the webhook", .verb = "Save and test", .form = {{url}}},
                       [](const Answer& filled, Services& services, Progress& progress) {
                           if (filled.secret.reveal().trimmed().isEmpty()) {
-                              throw Error::input("That is no URL.", {}, "It starts with https://.", "url");
+                              throw Error::input("That is not a URL.", {}, "It starts with https://.", "url");
                           }
                           monitor::Outbox::setWebhook(filled.secret, services);
                           return sendTestAlert(services, progress);

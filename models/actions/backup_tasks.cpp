@@ -27,7 +27,7 @@ tasks::Task* backUp(fleet::Fleet& fleet)
 {
     const QList<FormField> fields{{.name = "file",
                                    .label = "File",
-                                   .help = "Put it on another disk than this one.",
+                                   .help = "Choose a different disk from the one that hpcdeck is on.",
                                    .kind = FormField::Kind::NewFile,
                                    .value = "~/hpcdeck.tar.gz.gpg",
                                    .required = true},

@@ -206,7 +206,8 @@ tasks::Task* roll(fleet::Fleet& fleet, const QString& name, const QStringList& n
     const QList<FormField> fields{
         {.name = "command",
          .label = "Command",
-         .help = "It runs on each node once that is empty. It is stored, so put no secret in it.",
+         .help =
+             "It runs on each node once that node's jobs have ended. It is stored, so put no secret in it.",
          .example = "sudo apt-get -y upgrade"},
         {.name = "reboot", .label = "Reboot each node", .kind = FieldKind::Switch},
         {.name = "check",

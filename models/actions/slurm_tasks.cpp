@@ -30,7 +30,7 @@ Result proposeAndAct(const QString& name, const std::shared_ptr<fleet::Watch>& w
     const Cluster cluster = services.store.cluster(name);
     workflows::requireActions(cluster);
     if (!watch) {
-        throw Error(name + " is not connected yet.", {}, "Try again once its views are filled.");
+        throw Error(name + " is not connected yet.", {}, "Try again once the cluster's data has loaded.");
     }
     const auto borrow = [&](const std::function<void(slurm::Slurm&)>& step) {
         progress.step("Waiting for the connection");

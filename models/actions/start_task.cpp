@@ -90,20 +90,21 @@ tasks::Task* replaceNode(fleet::Fleet& fleet, const QString& name, const QString
 
 tasks::Task* recover(fleet::Fleet& fleet, const QString& name, Agreement agreement)
 {
-    return operate(
-        fleet, name, "Recovering " + name, [name, agreement](Services& services, Progress& progress) {
-            if (agreement == Agreement::ToAsk) {
-                progress.require({.title = "Recover " + name + '?',
-                                  .detail = "What is stopped is started, and unfinished work is completed. A "
-                                            "plan that changes anything is shown first."});
-            }
-            workflows::recover(name, {}, services, progress);
-            const std::optional<Cluster> left = services.store.find(name);
-            if (!left) {
-                return Result{name + " is destroyed."};
-            }
-            return Result{name + (left->deployment.stopped ? " is stopped." : " is recovered.")};
-        });
+    return operate(fleet, name, "Recovering " + name,
+                   [name, agreement](Services& services, Progress& progress) {
+                       if (agreement == Agreement::ToAsk) {
+                           progress.require(
+                               {.title = "Recover " + name + '?',
+                                .detail = "hpcdeck starts whatever is stopped, and finishes any interrupted "
+                                          "operation. If anything has to change, you see the plan first."});
+                       }
+                       workflows::recover(name, {}, services, progress);
+                       const std::optional<Cluster> left = services.store.find(name);
+                       if (!left) {
+                           return Result{name + " is destroyed."};
+                       }
+                       return Result{name + (left->deployment.stopped ? " is stopped." : " is recovered.")};
+                   });
 }
 
 tasks::Task* upgrade(fleet::Fleet& fleet, const QString& name)
@@ -128,7 +129,7 @@ tasks::Task* start(fleet::Fleet& fleet, const QString& name, Agreement agreement
                    [name, agreement](Services& services, Progress& progress) {
                        if (agreement == Agreement::ToAsk) {
                            progress.require({.title = "Start " + name + '?',
-                                             .detail = "It runs again, and goes on with its queue."});
+                                             .detail = "The cluster starts again, and its queued jobs run."});
                        }
                        workflows::start(name, services, progress);
                        return Result{name + " is ready."};

@@ -200,13 +200,13 @@ QString stalenessOf(const fleet::Summary& summary, const fleet::Watch* watch)
         return {};
     }
     if (summary.cluster.isSettingUp() && !watch->hasGivenUp()) {
-        return "It is setting itself up. Its views fill once Slurm answers.";
+        return "The cluster is still installing its software. Its data appears here once Slurm is running.";
     }
     QStringList sentences;
     if (const monitor::SharedView& view = watch->view()) {
         const QDateTime time = view->snapshot->usage.time.toLocalTime();
         const bool isToday = time.date() == QDate::currentDate();
-        sentences << "Stale: this is how it was at " +
+        sentences << "Out of date: last updated at " +
                          (isToday ? time.toString("HH:mm:ss") : localTime(time)) + '.';
     }
     sentences << failure->cause().left(400);

@@ -102,7 +102,7 @@ JobText::Read JobText::searchIn(Read read, const QString& text, const jobs::Read
     read.text = withoutLastBreak(jobs::textOfOutput(lines));
     read.note = (count >= jobs::OutputFile::mostMatches ? "The last " : "") +
                 counted(count, "matching line") + " · " + file.path();
-    read.absence = "No line of the file holds that.";
+    read.absence = "No line of the file contains that text.";
     return read;
 }
 
@@ -114,7 +114,7 @@ JobText::Read JobText::scriptOf(const jobs::JobRecord& jobRecord, const QString&
     const bool isCut = script.size() > jobs::OutputFile::bytesAtOnce;
     return {.text = withoutLastBreak(lines.filter(search, Qt::CaseInsensitive).join('\n')),
             .note = isCut ? "The start of the script, as it was submitted" : "As it was submitted",
-            .absence = "No line of the script holds that."};
+            .absence = "No line of the script contains that text."};
 }
 
 void JobText::refresh()

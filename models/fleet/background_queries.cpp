@@ -33,7 +33,7 @@ bool BackgroundQueries::advance(Running& running, const std::shared_ptr<slurm::S
     }
     try {
         if (running.on != slurm.get()) {
-            throw Error("The connection was made again meanwhile.", {}, "The next refresh tries again.");
+            throw Error("hpcdeck had to reconnect to the cluster.", {}, "The next refresh tries again.");
         }
         if (!running.session) {
             running.session.emplace(slurm, running.query->script, progress);

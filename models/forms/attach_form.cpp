@@ -19,7 +19,8 @@ bool isAskedIn(AttachForm::Way way, const QString& id)
 QList<std::pair<QString, QString>> AttachForm::ways()
 {
     return {{"By SSH", "Any Slurm cluster that ssh can reach. Your ssh_config, agent and jump hosts apply."},
-            {"By Vault reference", "One that someone else deployed to the hpc contract."},
+            {"By Vault reference",
+             "A cluster that someone else deployed with the hpc module. Its login is in Vault."},
             {"Adopt a folder",
              "One that plain tofu or a colleague deployed. hpcdeck can then change, renew and destroy it."}};
 }
@@ -27,7 +28,7 @@ QList<std::pair<QString, QString>> AttachForm::ways()
 QList<FormRow> AttachForm::allRows()
 {
     return {
-        {.id = "name", .label = "Name", .help = "How the cluster is called in hpcdeck."},
+        {.id = "name", .label = "Name", .help = "The cluster's name in hpcdeck."},
         {.id = "host",
          .label = "Host",
          .help = "As you would give it to ssh: an alias, or me@login.example.org:22."},
@@ -35,18 +36,21 @@ QList<FormRow> AttachForm::allRows()
          .label = "Vault reference",
          .help = "The user's entry, such as secret/PROVIDER/ACCOUNT/REQUESTER/USER."},
         {.id = "folder", .label = "Folder", .help = "Where tofu apply was run. Its state stays as it is."},
-        {.id = "identity_file", .label = "Key file", .help = "Only where ssh would not find it."},
-        {.id = "ssh_config", .label = "ssh_config file", .help = "Only where it is not your usual one."},
+        {.id = "identity_file",
+         .label = "Key file",
+         .help = "Needed only if ssh does not find the key by itself."},
+        {.id = "ssh_config", .label = "ssh_config file", .help = "Needed only if it is not your usual one."},
         {.id = "slurm_bin",
          .label = "Slurm's folder",
-         .help = "Only where a login shell does not find scontrol."},
+         .help = "Needed only if scontrol is not on a login shell's PATH."},
         {.id = "slurm_cluster",
          .label = "Slurm's cluster",
-         .help = "Only where the login host serves several, and you want another than your shell does."},
+         .help = "Needed only if the login host serves several clusters, and you do not want your shell's "
+                 "default."},
         {.kind = FormRow::Kind::Choice,
          .id = "actions",
          .label = "Actions",
-         .help = "How drain, cancel and the like are run.",
+         .help = "How hpcdeck runs actions such as drain and cancel.",
          .choices = {"direct", "sudo", "off"}}};
 }
 

@@ -45,7 +45,7 @@ void writeInOrder(const std::function<void()>& write)
         try {
             write();
         } catch (const Error& error) {
-            qCWarning(logs::tasks) << "A draft was not kept whole." << error.cause();
+            qCWarning(logs::tasks) << "Part of your draft could not be saved." << error.cause();
         }
     });
 }

@@ -15,7 +15,7 @@ constexpr qsizetype mostTerms = 64;
 
 Error tooLarge(const QString& limit)
 {
-    return Error::input("The filter is too large.", "The limit is " + limit + '.', "Ask for less at once.");
+    return Error::input("The filter is too large.", "The limit is " + limit + '.', "Use a shorter filter.");
 }
 
 bool isAmong(const QString& wanted, const QString& value, const QString& facet)

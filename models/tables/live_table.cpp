@@ -114,7 +114,7 @@ void LiveTable::showFetched(const Fetched& fetched, const std::optional<Error>& 
 QString LiveTable::caveat() const
 {
     if (m_stage == Stage::FirstAnswer && !m_patience.isActive() && m_fetched.table->rowCount() > 0) {
-        return "This is what hpcdeck has kept. Slurm is being asked for the rest…";
+        return "These are cached results. Slurm is being asked for the rest…";
     }
     return m_snapshot ? m_spec.caveatIn(*m_snapshot) : m_fetched.caveat;
 }

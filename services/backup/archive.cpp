@@ -74,7 +74,7 @@ void writeArchive(const QString& file, const QString& folder, const Secret& keys
     const Output output = runWithGpg(writeScript, arguments, passphrase, keys, progress);
     if (!output.ok() || ::rename(QFile::encodeName(part.fileName()), QFile::encodeName(file)) != 0) {
         throw Error("The backup was not written.", output.ok() ? qt_error_string() : output.complaint(),
-                    "Check the free space, and that the name is no folder's.");
+                    "Check the free space, and that no folder has that name.");
     }
 }
 
@@ -82,7 +82,8 @@ Secret readArchive(const QString& file, const QString& folder, const Secret& pas
                    const Progress& progress)
 {
     if (!QFileInfo(file).isFile() || !QFileInfo(file).isReadable()) {
-        throw Error::input(file + " is no file that can be read.", {}, "Give what `hpcdeck backup` wrote.");
+        throw Error::input(file + " is not a file that can be read.", {},
+                           "Choose a file that was written by `hpcdeck backup`.");
     }
     Output output = runWithGpg(readScript, {file, folder}, passphrase, {}, progress);
     if (output.ok()) {
@@ -90,8 +91,8 @@ Secret readArchive(const QString& file, const QString& folder, const Secret& pas
     }
     // gpg's status lines are the same in every language.
     if (!output.err.contains("NEED_PASSPHRASE_SYM")) {
-        throw Error::input(file + " is no backup.", "Nothing has changed.",
-                           "Give what `hpcdeck backup` wrote.");
+        throw Error::input(file + " is not a backup.", "Nothing has changed.",
+                           "Choose a file that was written by `hpcdeck backup`.");
     }
     if (output.err.contains("DECRYPTION_OKAY")) {
         throw Error(file + " cannot be unpacked.", output.complaint().section('\n', -1),

@@ -57,7 +57,7 @@ void copyWhileStill(const QString& from, const QString& to, const Progress& prog
             return;
         }
     }
-    throw Error(from + " was being written to all the time.", {}, "Try again when it is quieter.");
+    throw Error(from + " was being written to all the time.", {}, "Try again when hpcdeck is less busy.");
 }
 
 } // namespace

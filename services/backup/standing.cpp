@@ -132,7 +132,7 @@ void refresh(Services& services, Progress& progress)
             writeLatest(Standing::of(services), services);
         }
     } catch (const Error& error) {
-        progress.warn("The backup lacks this change. " + error.cause());
+        progress.warn("The backup does not include this change. " + error.cause());
         try {
             noteFailure(error.cause(), services);
         } catch (const Error& second) {

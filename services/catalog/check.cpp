@@ -389,7 +389,7 @@ private:
             add({input, messageOf(error), path});
         }
         if (!passed && events.errors.isEmpty()) {
-            throw Error("The module's inputs cannot be checked.", "OpenTofu ended without a word.",
+            throw Error("The module's inputs cannot be checked.", "OpenTofu exited with no error message.",
                         "Run `hpcdeck doctor`.");
         }
     }

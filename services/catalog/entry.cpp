@@ -300,7 +300,8 @@ QString withOverlay(const QString& fetched, const QJsonObject& entry, const QStr
         return fetched;
     }
     if (overlay.contains(QRegularExpression(R"([^\w-])")) || !QFileInfo(beside + '/' + overlay).isDir()) {
-        throw Error::input("The entry's overlay \"" + overlay.left(60) + "\" is no folder beside its file.",
+        throw Error::input("The entry's overlay \"" + overlay.left(60) +
+                               "\" is not a folder beside its file.",
                            {}, "Correct its " + QString(entryFile) + '.', "module");
     }
     return laidOver(fetched, beside + '/' + overlay);

@@ -53,7 +53,7 @@ public:
             const Input* input = m_module.input(block.labels.value(0));
             if (block.type == "provider") {
                 add("no-provider", block,
-                    "A reusable module configures no provider: its root does. Move this block there.");
+                    "A reusable module should not configure a provider. Move this block to the root module.");
             } else if (block.type == "variable" && input != nullptr && !block.file.endsWith(".json")) {
                 checkDescription(block, {"description", "type", "default"});
                 checkNameAndType(block, *input);
@@ -163,7 +163,7 @@ private:
             add("labels", resources.first(),
                 m_module.input("labels") == nullptr
                     ? "The module makes resources, and has no variable \"labels\" to put on them."
-                    : "The variable \"labels\" is put on no resource.");
+                    : "The variable \"labels\" is not applied to any resource.");
             return;
         }
         for (const hcl::Block& resource : resources) {
@@ -241,7 +241,7 @@ private:
                     member.name.endsWith("_runner") ? isRunner(member) : member.kind == Type::Kind::String;
                 if (!storageFields().contains(member.name) || !hasItsType) {
                     add("network-storage", block,
-                        member.name + " is no field of network_storage, or is not of its type.");
+                        member.name + " is not a field of network_storage, or is not of its type.");
                 }
             }
         } else if (input.name.contains(QRegularExpression("(^|_)runner$")) && !isRunner(input.type) &&

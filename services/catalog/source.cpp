@@ -147,7 +147,7 @@ Source Source::parse(const QString& text)
     const QRegularExpressionMatch match = parts.match(bare);
     QString url = match.captured(1);
     if (url.contains(password)) {
-        throw Error::input("The URL holds a login.",
+        throw Error::input("The URL contains a user name or password.",
                            "It would be stored, and shown to every user of this machine.",
                            "Leave it out, and let git's credential helper or an SSH key log in.", "module");
     }

@@ -166,7 +166,7 @@ std::unique_ptr<Project> requireApi(vault::Vault& vault, const QString& provider
 {
     std::unique_ptr<Project> api = openAccount(vault, provider, name, progress);
     if (!api) {
-        throw Error::input("hpcdeck does not speak the API of " + provider + '.',
+        throw Error::input("hpcdeck has no client for the API of " + provider + '.',
                            "It reaches that cloud through OpenTofu alone.",
                            "Use the cloud's own console or command line.", "provider");
     }

@@ -40,13 +40,14 @@ const QList<Credential>& allCredentials()
          "the user's password",
          {},
          &Preferences::maxAgeDays,
-         "Open logins and running jobs go on."},
+         "Users stay logged in, and running jobs continue."},
         {"admin-key", "the admin's key", "admin_key", &Preferences::adminKeyMaxAgeDays,
          "Copies of the old admin's key stop working on every node."},
         {"host-keys", "the host keys", "host_keys", &Preferences::hostKeysMaxAgeDays,
-         "Users' ssh will warn that the head's key has changed: hand them the new fingerprint."},
+         "Users' ssh will warn that the head's host key has changed. Send them the new fingerprint."},
         {"munge", "the munge key", "munge", &Preferences::mungeMaxAgeDays,
-         "All running jobs pause for some seconds, and no job starts meanwhile. Then they go on."},
+         "All running jobs are suspended for a few seconds and then resumed. No job starts during that "
+         "time."},
     };
     return all;
 }

@@ -30,7 +30,8 @@ vault::SecretValues readEntry(const Cluster& cluster, const QString& reference, 
 void requireReachable(const Cluster& cluster)
 {
     if (!can(cluster, Ability::LogIn)) {
-        throw Error::input(cluster.name + " has no Slurm.", "Its catalog entry names no way in by SSH.",
+        throw Error::input(cluster.name + " has no Slurm.",
+                           "Its catalog entry does not say how to log in over SSH.",
                            can(cluster, Ability::ListComponents)
                                ? "`hpcdeck components " + cluster.name + "` shows what runs."
                                : "`hpcdeck show " + cluster.name + "` has its resources and outputs.");

@@ -65,9 +65,9 @@ QList<Finding> backupFindings(const Cluster& cluster, Status status)
     if (!isLate && lag.failure.isEmpty()) {
         return {};
     }
-    return {{Severity::Warning, cluster.name, "The backup lacks its latest change",
+    return {{Severity::Warning, cluster.name, "The backup does not include the cluster's latest change",
              "Fix the cause, and run `hpcdeck backup` again. `hpcdeck watch` also tries again.",
-             lag.failure.isEmpty() ? "hpcdeck was ended before it had written it." : lag.failure,
+             lag.failure.isEmpty() ? "hpcdeck was stopped before it had updated the backup." : lag.failure,
              "backup-outdated"}};
 }
 

@@ -25,7 +25,7 @@ ThroughHead::ThroughHead(const Cluster& cluster, Services& services, Progress& p
     : m_cluster(cluster), m_progress(progress), m_keyring(cluster.access.hostKeys)
 {
     if (!can(cluster, Ability::LogInAsAdmin)) {
-        throw Error::input("Looking at the nodes themselves takes the admin key, and " + cluster.name +
+        throw Error::input("Checking the nodes directly needs the admin key, and " + cluster.name +
                                " has none in Vault.",
                            {}, "Open a shell on a node to look by hand.");
     }

@@ -182,7 +182,7 @@ private:
     Error noTime() const
     {
         static const QRegularExpression yearLast(R"(\A\d\d?[-/.]\d\d?[-/.]\d{2,4}\b)");
-        return Error::input('"' + m_text.left(60) + "\" is no time.",
+        return Error::input('"' + m_text.left(60) + "\" is not a valid time.",
                             m_text.contains(yearLast) ? "A date in numbers starts with its year." : "",
                             advice(), m_field);
     }
@@ -262,14 +262,15 @@ private:
     {
         QList<QDateTime> moments = momentsShowing(date, time);
         if (moments.isEmpty()) {
-            throw Error::input(m_text + " does not exist here.", "The clocks go forward over it.",
+            throw Error::input(m_text + " does not exist here.",
+                               "That time does not exist, because daylight saving skips it.",
                                "Choose another time.", m_field);
         }
         moments.removeIf([&](const QDateTime& moment) {
             return !zone.isEmpty() && moment.toLocalTime().timeZoneAbbreviation().toLower() != zone;
         });
         if (moments.isEmpty()) {
-            throw Error::input('"' + m_text + "\" is no time.",
+            throw Error::input('"' + m_text + "\" is not a valid time.",
                                zone.toUpper() + " is not your time zone on that day.",
                                "Leave the zone out, or give UTC or an offset such as +01:00.", m_field);
         }
@@ -277,9 +278,9 @@ private:
             const auto withOffset = [](const QDateTime& moment) {
                 return moment.toOffsetFromUtc(moment.toLocalTime().offsetFromUtc()).toString(Qt::ISODate);
             };
-            throw Error::input(m_text + " is ambiguous here.", "The clocks go back, and show it twice.",
-                               "Write " + withOffset(moments[0]) + " or " + withOffset(moments[1]) + '.',
-                               m_field);
+            throw Error::input(
+                m_text + " is ambiguous here.", "That time occurs twice, because daylight saving ends then.",
+                "Write " + withOffset(moments[0]) + " or " + withOffset(moments[1]) + '.', m_field);
         }
         return moments.first();
     }

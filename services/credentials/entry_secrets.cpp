@@ -113,9 +113,9 @@ void renewKeysInCloud(const QString& name, const QJsonValue& renewal, deploy::Op
     if (!cluster.pending) {
         operation.progress.require(
             {.title = "Renew " + renewal["title"].toString() + " of " + cluster.name + '?',
-             .detail = restarts
-                           ? "All its pods stop meanwhile, and mount their volumes anew. No data is lost."
-                           : "",
+             .detail = restarts ? "All its pods are stopped during the renewal, and then mount their volumes "
+                                  "again. No data is lost."
+                                : "",
              .warnings = restarts ? deploy::warningOfKubernetesJobs({}, operation) : QStringList()});
     }
     if (restarts) {

@@ -110,7 +110,7 @@ void handOverSecret(const Cluster& cluster, HandoverSecret which, Services& serv
     };
     if (which == HandoverSecret::Password && std::ranges::any_of(cluster.deployment.logins, hasOnlyKey)) {
         throw Error::input(cluster.access.user + " logs in with a key, and has no password.", {},
-                           "Hand over a wrapping token, which yields the key.");
+                           "Hand over a wrapping token instead, which the user can exchange for the key.");
     }
     if (which == HandoverSecret::Password) {
         progress.require({.title = "Put the password of " + cluster.access.user + " on the clipboard?",

@@ -92,7 +92,8 @@ OldKeys oldKeysOf(deploy::Operation& operation, const QJsonObject& versions)
         }
     }
     if (!old.admin || old.head.isEmpty()) {
-        throw Error("The keys are renewed, but the old ones cannot be tried.", "The state lacks them.",
+        throw Error("The keys are renewed, but hpcdeck cannot test that the old ones no longer work.",
+                    "The state lacks them.",
                     "`hpcdeck audit " + operation.cluster.name + "` shows which keys the nodes accept.");
     }
     return old;
@@ -190,7 +191,7 @@ QList<Renewed> renewKeys(deploy::Operation& operation, store::PendingOperation p
             withNewSshKeys(deploy::accessInput(operation, "key_versions"), pending.credentials);
     }
     if (!pending.keyVersions.value("adding").toArray().isEmpty()) {
-        operation.progress.step("Adding the new keys, and proving them");
+        operation.progress.step("Adding the new keys, and testing them");
         applyStep(operation, pending, isResumed);
     }
     if (!isAtLastStep) {

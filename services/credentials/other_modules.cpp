@@ -27,7 +27,7 @@ Secret secretToProve(const deploy::Operation& operation, const QJsonValue& proof
         for (const auto& value : values) {
             known << value.first;
         }
-        throw Error::input("The entry's proof names \"" + output + "\", which is no secret output.", {},
+        throw Error::input("The entry's proof names \"" + output + "\", which is not a secret output.", {},
                            didYouMean(output, known) + "Correct it in the hpcdeck-entry.json of " +
                                operation.folder().file(operation.folder().moduleCopy()) + '.');
     }
@@ -96,7 +96,7 @@ Renewed renewByMarker(deploy::Operation& operation, const RotateRequest& request
     }
     const QJsonObject json = operation.tofu()->inspect(plan, operation.progress);
     deploy::requireConsentDespite(deploy::doubtsAboutApplying(json, cluster),
-                                  "Going on makes everything again.", operation);
+                                  "If you continue, every resource is created again.", operation);
     deploy::learnFromPlan(json, cluster);
     operation.begin({Work::Rotate});
     deploy::learnOutputs(operation, operation.apply(plan));

@@ -125,7 +125,7 @@ void setSuspended(bool suspended, const PersonRequest& request, Services& servic
         setField(users, request.user, "suspended", suspended);
         const Question question{
             .title = capitalised(verb) + ' ' + request.user + " on " + request.cluster + '?',
-            .detail = suspended ? "Their logins end, and they cannot log in. Their jobs go on."
+            .detail = suspended ? "Their sessions end, and they cannot log in. Their jobs keep running."
                                 : "They can log in again, as they did before."};
         applyUsers(operation, planAndAsk(operation, users, question));
     });
@@ -213,7 +213,7 @@ void requireUserName(const QString& user)
 {
     if (!user.contains(QRegularExpression(R"(\A[a-z_][a-z0-9_.-]{0,31}\z)"))) {
         throw Error::input(
-            "That is no user name.", {},
+            "That is not a valid user name.", {},
             "Use up to 32 lower-case letters, digits, dots, hyphens or underscores, starting with a letter.",
             "user");
     }

@@ -45,7 +45,7 @@ QString publicKeyIn(const QString& text)
     static const QRegularExpression key(R"(\A((?:ssh|ecdsa|sk)-[a-z0-9@.-]+ [A-Za-z0-9+/]+=*)(?: (.*))?\z)");
     const QRegularExpressionMatch match = key.match(lines.value(0).simplified());
     if (!match.hasMatch() || !sshKeygen({"-l"}, match.captured(1)).ok()) {
-        throw noPublicKey("That is no SSH public key, or it is cut off.");
+        throw noPublicKey("That is not an SSH public key, or it is incomplete.");
     }
     const QString comment = match.captured(2).remove(QRegularExpression(R"([^\w@.+ -])")).left(80);
     return (match.captured(1) + ' ' + comment).trimmed();

@@ -23,7 +23,8 @@ void requireRenewable(const Cluster& cluster, const QStringList& what)
     }
     if (!cluster::can(cluster, cluster::Ability::Renew) || lacksEntry) {
         throw Error::input(cluster.name + " has no credentials to renew.",
-                           "Its module has no input credentials_version.", "Renew them as its authors say.");
+                           "Its module has no input credentials_version.",
+                           "Follow the module's own documentation to renew them.");
     }
     cluster::requireNotStopped(cluster);
     // Another module's renewal is a whole apply, which would also carry out what is unfinished.
@@ -107,7 +108,8 @@ QList<Renewed> renew(deploy::Operation& operation, const RotateRequest& request)
 QList<Renewed> rotate(const RotateRequest& request, Services& services, Progress& progress)
 {
     if (request.revoke && !request.what.contains("password")) {
-        throw Error::input("Revoking goes with a new password.", {}, "Add password to --what.");
+        throw Error::input("Revoking is possible only together with a new password.", {},
+                           "Add password to --what.");
     }
     QStringList detail = request.what == QStringList("password") ? QStringList() : request.what;
     if (request.revoke) {

@@ -107,7 +107,7 @@ void requireAccessStep(const Cluster& cluster)
     }
     throw Error::input("hpcdeck does not manage the keys and users of " + cluster.name + '.',
                        "It does so for clusters of its own hpc module.",
-                       "Do it as the cluster's authors say.");
+                       "Follow the documentation of the cluster's module.");
 }
 
 void requireVaultAndHead(const Operation& operation)
@@ -205,7 +205,7 @@ void applyAccess(Operation& operation, const tofu::Plan& plan)
 QStringList catchUp(Operation& operation, OutdatedNodes behind)
 {
     if (!behind.answering.isEmpty() || behind.hasRemovedNodes) {
-        operation.progress.step("Giving the nodes that were down their keys and users");
+        operation.progress.step("Updating the keys and users on the nodes that were down");
         applyAsPartOrAlone(operation, planAccess(operation, {}, true));
         behind = OutdatedNodes::of(operation);
     }

@@ -163,7 +163,7 @@ void endOurDrainsOrWarn(const QStringList& nodes, const Cluster& cluster, const 
 void requireWayWithBusyNodes(const QString& way)
 {
     if (!QStringList{"", "wait", "requeue", "kill"}.contains(way)) {
-        throw Error::input('"' + way.left(40) + "\" is no way to deal with busy nodes.", {},
+        throw Error::input('"' + way.left(40) + "\" is not a way to deal with busy nodes.", {},
                            "Choose wait, requeue or kill.");
     }
 }

@@ -195,7 +195,7 @@ private:
             return m_before.deployment.spec.isElastic(node) && !m_losses.nodes.contains(node);
         });
         requireConsentToWipe(newlyElastic, m_operation);
-        requireConsentDespite(m_doubts, "Going on makes everything again.", m_operation);
+        requireConsentDespite(m_doubts, "If you continue, every resource is created again.", m_operation);
         if (!m_losses.data.isEmpty()) {
             m_progress.require({.kind = Question::Kind::Consent,
                                 .title = "Lose data of " + m_before.name + '?',

@@ -47,8 +47,8 @@ public:
     void requireSound(const Order& order, const QJsonObject& /*values*/) const override
     {
         if (!order.script.isEmpty()) {
-            throw Error::input("A script is for a module to the hpc contract.", {},
-                               "Choose the script's folder as the module instead.", "script");
+            throw Error::input("A deployment script works only with a module that follows the hpc contract.",
+                               {}, "Choose the script's folder as the module instead.", "script");
         }
     }
 

@@ -86,7 +86,8 @@ void importByPlan(QMap<QString, QString> ids, Operation& operation)
         for (const Change& change : std::as_const(plan.changes)) {
             if (tofu::isInCloud(change.address) &&
                 !operation.cluster.deployment.leftovers.contains(change.address)) {
-                throw Error("What the interrupted run began could not be taken into the state.",
+                throw Error("The resources that the interrupted run had begun to create could not be "
+                            "imported into the state.",
                             "That would also change " + change.address + '.',
                             describeLeftovers(operation.cluster).join('\n'));
             }

@@ -151,7 +151,7 @@ Leftovers::Leftovers(Operation& operation)
         if (error.topic() != Error::Topic::Permission) {
             throw;
         }
-        operation.progress.warn("The cloud could not be asked what a failed run may have left. " +
+        operation.progress.warn("hpcdeck could not check the cloud for resources left by a failed run. " +
                                 error.sentence());
         m_project.reset();
     }
@@ -210,7 +210,7 @@ QList<Finding> Leftovers::findings() const
     };
     for (const cloud::Resource& resource : m_unlisted) {
         const bool isTakenBack = m_project->isVolume(resource) && !m_stateHasVolume;
-        add("stray", describe(resource), "It exists in the cloud, and the state lacks it",
+        add("stray", describe(resource), "It exists in the cloud, but is missing from the state",
             "It may be billed. " + recover +
                 (isTakenBack ? " takes it back into the state." : " deletes it if you agree."));
     }
@@ -218,7 +218,7 @@ QList<Finding> Leftovers::findings() const
         add("differs", address, "It was deleted in the cloud", recover + " makes it again.");
     }
     for (const QString& address : cluster.deployment.leftovers.keys()) {
-        add("stray", address, "A killed run began it, and the state lacks it",
+        add("stray", address, "A run that was killed began to create it, and it is missing from the state",
             describeLeftover(cluster, address));
     }
     return findings;
@@ -259,8 +259,8 @@ void Leftovers::askToDeleteUnlisted() const
         return;
     }
     Question question{.title = "Delete " + counted(m_unlisted.size(), "resource") + " that the state lacks?",
-                      .detail = "They carry this deployment's id. A run that was stopped or failed leaves "
-                                "such, and they may be billed."};
+                      .detail = "They carry this deployment's id. A stopped or failed run can leave such "
+                                "resources behind, and they may still be billed."};
     for (const cloud::Resource& resource : m_unlisted) {
         question.changes << Change{resource.id, Change::Action::Destroy, describe(resource)};
     }

@@ -136,7 +136,7 @@ QString outcomeOf(const Losses& losses, const QList<Change>& changes, const stor
     if (makesHead || !made.isEmpty()) {
         sentences << "It makes " + nodesText(makesHead, made) + '.';
     }
-    return sentences.isEmpty() ? "No node is made or lost." : sentences.join(' ');
+    return sentences.isEmpty() ? "No node is created or deleted." : sentences.join(' ');
 }
 
 } // namespace hpcdeck::deploy

@@ -92,7 +92,8 @@ void tellController(const Operation& operation, const QByteArray& script)
 {
     const Output output = operation.runOnHead(script, std::chrono::minutes(3));
     if (!output.ok()) {
-        throw Error("Slurm's controller did not obey.", output.complaint(), "Read its log on the head.");
+        throw Error("Slurm's controller did not carry out the command.", output.complaint(),
+                    "Read its log on the head.");
     }
 }
 

@@ -90,7 +90,7 @@ void raiseRevisionWith(const QByteArray& state, const Operation& operation)
         throw olderThanHeadError(operation.cluster);
     }
     if (!output.ok()) {
-        operation.progress.warn("The head could not note this change. " + output.complaint());
+        operation.progress.warn("This change could not be recorded on the head. " + output.complaint());
     }
 }
 
@@ -187,7 +187,8 @@ Finding olderThanHeadFinding(const Cluster& cluster)
             cluster.name,
             "Its folder here is older than the cluster",
             "`hpcdeck recover " + cluster.name + "` takes the users and the other inputs from the head.",
-            "The cluster was changed from another home or folder, or after this one's backup was made.",
+            "The cluster was changed from another copy of this folder, such as a colleague's, or after this "
+            "one was backed up.",
             "older-than-cluster"};
 }
 

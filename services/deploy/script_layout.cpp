@@ -73,10 +73,10 @@ public:
     void requireSound(const Order& /*order*/, const QJsonObject& values) const override
     {
         if (values["requester_unique_id"].toString().isEmpty()) {
-            throw Error::input("A cloud cluster needs a requester id.",
-                               "It says whose the cluster is, in the Vault path of its credentials.",
-                               "Fill it in, or give it with `hpcdeck create --requester`.",
-                               "requester_unique_id");
+            throw Error::input(
+                "A cloud cluster needs a requester id.",
+                "It identifies who the cluster is for, and is part of the Vault path of its credentials.",
+                "Fill it in, or give it with `hpcdeck create --requester`.", "requester_unique_id");
         }
     }
 

@@ -67,8 +67,9 @@ void leaveReservation(const slurm::Reservation& reservation, const QStringList& 
         return;
     }
     operation.progress.warn("The reservation " + reservation.name + " has no other node. " +
-                            (isForAllNodes(reservation) ? "It is booked again once there is one."
-                                                        : "It is deleted, unless these are replaced."));
+                            (isForAllNodes(reservation)
+                                 ? "hpcdeck creates it again once the cluster has a node."
+                                 : "It is deleted, unless these are replaced."));
     admin.perform({{"scontrol", "delete", named}});
 }
 

@@ -17,8 +17,8 @@ void pushUnsavedState(Operation& operation)
     }
     if (!state.isUnsavedWhole()) {
         state.archiveUnsaved();
-        operation.progress.warn(
-            "An earlier run could save its state nowhere, so the state may lack what it made.");
+        operation.progress.warn("An earlier run could not save its state anywhere, so resources that it "
+                                "created may be missing from the state.");
         return;
     }
 

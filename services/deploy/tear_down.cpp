@@ -88,8 +88,8 @@ void reviewDestruction(const Operation& operation, const std::optional<tofu::Pla
                                 .warnings = warnings,
                                 .word = cluster.name});
     requireConsentDespite(doubts,
-                          "Going on removes what can be found, and deletes its credentials and its state's "
-                          "passphrase. The rest is left running.",
+                          "If you continue, hpcdeck deletes the resources that it can find, the cluster's "
+                          "credentials and its state's passphrase. Anything else keeps running.",
                           operation);
     if (kind.isBilled(cluster)) {
         operation.progress.require(

@@ -27,8 +27,8 @@ void requireVolumeStays(const QList<Change>& changes, const Cluster& before, con
                            doesToVolume(Change::Action::Replace, changes, after);
     if (isDeleted && !isEmpty) {
         throw Error::input("This is refused: its plan would delete the volume with /home.", {},
-                           "Nothing has changed. Leave the inputs that say where it is as they were. Only "
-                           "`hpcdeck destroy` deletes it.");
+                           "Nothing has changed. Restore the inputs that set the volume's location, such as "
+                           "the region. Only `hpcdeck destroy` may delete the volume.");
     }
     const int size = before.deployment.spec.homeSizeGb;
     if (after.deployment.spec.homeSizeGb < size) {

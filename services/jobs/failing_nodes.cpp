@@ -148,7 +148,8 @@ Finding findingAbout(const QString& node, const Runs& evidence, const Tally& els
     return slurm::aboutNodes(
         {.severity = Severity::Critical,
          .message = "jobs fail there far more often than elsewhere",
-         .advice = "Drain it, so that it takes no more. Those jobs' output and its slurmd log may tell why.",
+         .advice = "Drain the node, so that it gets no more jobs. The failed jobs' output and the node's "
+                   "slurmd log may show why.",
          .evidence = QString("%1 of its last %2 failed, among them those of %3: %4. Elsewhere %5 of %6 did.")
                          .arg(grouped(ids.size()), counted(evidence.size(), "job"),
                               witnessesIn(evidence).mid(0, mostNamed).join(", "), jobs,

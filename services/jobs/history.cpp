@@ -59,7 +59,8 @@ QString History::caveat() const
         parts << "Partial: Slurm shows this account only its own jobs.";
     }
     if (lacksAccountTree) {
-        parts << "Slurm has not told its tree of accounts, so an account does not include its sub-accounts.";
+        parts << "Slurm did not return its account hierarchy, so an account's total does not include its "
+                 "sub-accounts.";
     }
     if (isCut && !runs.isEmpty()) {
         parts << "The period has more than " + grouped(mostRuns) + " jobs, so those before " +

@@ -177,7 +177,8 @@ Error JobRecord::absence() const
         return {
             "Slurm has no job " + name.id + '.',
             "This cluster keeps no accounting, and its controller forgets a job some minutes after its end.",
-            "An open console or `hpcdeck watch` notes the jobs that end. Accounting keeps them all."};
+            "Keep a console open or run `hpcdeck watch` to record jobs as they end, or turn on accounting to "
+            "keep them all."};
     }
     return {
         "Slurm has no job " + name.id + '.', {}, "Check the id, and that this account may see others' jobs."};

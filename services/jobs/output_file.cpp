@@ -69,7 +69,7 @@ Error OutputFile::failureOf(const slurm::Part& part, const Reader& reader) const
     }
     if (part.errors.contains("No such file")) {
         return {"The login host has no " + m_path + '.',
-                "It was moved or never made, or lies on the own disk of " + node + '.',
+                "It was moved or never created, or is on the local disk of " + node + '.',
                 "`hpcdeck run " + reader.cluster.name + ' ' + node + " -- tail " + shellQuote(m_path) +
                     "` looks there."};
     }

@@ -26,8 +26,8 @@ store::Span periodOf(const QString& since, const QString& until)
     }
     if (first.daysTo(last) > longestPeriodDays || first.toSecsSinceEpoch() <= 0) {
         throw Error::input("The period is too long, or too long ago.",
-                           "The limit is " + counted(longestPeriodDays, "day") + '.', "Ask for it in parts.",
-                           "since");
+                           "The limit is " + counted(longestPeriodDays, "day") + '.',
+                           "Ask for a shorter period.", "since");
     }
     return {first.toSecsSinceEpoch(), last.toSecsSinceEpoch() + (given >= now ? toleratedSkew : 0)};
 }

@@ -66,11 +66,10 @@ QString provenPath(const slurm::OutputGuess& guess, const QString& folder, const
             return paths.last();
         }
     }
-    throw Error(
-        "It is not known where job " + run.id + " wrote its output.",
-        "This Slurm records only how it was submitted, and none of the files that this could mean was "
-        "last written while it ran.",
-        "Look in " + folder + ". The job may have been given SBATCH_OUTPUT, or the file was moved.");
+    throw Error("It is not known where job " + run.id + " wrote its output.",
+                "This version of Slurm does not record the output's path. hpcdeck worked out the possible "
+                "paths from the submission, but none of those files was last written while the job ran.",
+                "Look in " + folder + ". The job may have been given SBATCH_OUTPUT, or the file was moved.");
 }
 
 // From 24.05 on the database has the patterns. Before, they can only be read off the submission.
@@ -133,7 +132,7 @@ QString readScript(const JobRecord& jobRecord, const Reader& reader)
     }
     throw Error("The script of job " + run.id + " is gone, or not for this account.",
                 "The controller keeps it for some minutes after the job's end.",
-                "The database keeps later ones once slurm.conf has AccountingStoreFlags=job_script.");
+                "To keep the scripts of future jobs, add AccountingStoreFlags=job_script to slurm.conf.");
 }
 
 QString pathOf(Stream stream, const JobRecord& jobRecord, const Reader& reader)

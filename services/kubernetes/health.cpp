@@ -52,7 +52,7 @@ QList<Finding> findingsOnPods(const Contents& contents, const QString& cluster)
             findings << Finding{component.ready == 0 ? Severity::Critical : Severity::Warning,
                                 component.name,
                                 "A pod does not start",
-                                "Give it what it waits for. It then starts by itself.",
+                                "Provide what the pod is waiting for. It then starts by itself.",
                                 component.message,
                                 "pod-pending"};
         }

@@ -102,7 +102,7 @@ public:
         if (bytes > 0) {
             m_stall.setRemainingTime(longestStall);
         } else if (m_stall.hasExpired()) {
-            throw Error("The copy has stalled.", "Nothing has moved for a minute.",
+            throw Error("The copy has stalled.", "No data has been transferred for a minute.",
                         "Check the node's disk, and try again.");
         }
         if (m_next.hasExpired() && total > 0) {
@@ -252,7 +252,8 @@ void keepReceived(const QString& node, const QString& folder, const QString& pla
     }
     if (!leftOut.isEmpty()) {
         throw Error("The copy from " + node + " lacks " + counted(leftOut.size(), "entry", "entries") + '.',
-                    "All else was copied.", "To fetch what a link leads to, name the link itself.");
+                    "All else was copied.",
+                    "To copy the file that a link points to, name the link itself as the source.");
     }
 }
 
@@ -318,7 +319,7 @@ qint64 copy(const CopyRequest& request, Services& services, Progress& progress)
     const Place target = placeOf(request.target);
     const bool isUpload = source.nodes.isEmpty();
     if (isUpload == target.nodes.isEmpty()) {
-        throw Error::input("Just one side must be on the cluster.", {},
+        throw Error::input("Exactly one of the two paths must be on the cluster.", {},
                            "Write it like head:/tmp/file or 'n[1-4]:/tmp/'.");
     }
     if (isUpload) {

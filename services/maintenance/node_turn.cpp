@@ -124,7 +124,7 @@ NodeSteps::Next NodeSteps::advance(const QString& name, NodeTurn& turn, const sl
     } else if (turn.phase == "rebooting") {
         reboot(*node, turn, now);
     } else if (turn.phase == "checking" && node->has("INVALID_REG")) {
-        turn.fail("Slurm finds less on it than it is configured with");
+        turn.fail("it has fewer resources than Slurm's configuration says");
     } else if (commandFor(turn).isEmpty()) {
         checkByJob(*node, turn, now);
     } else {

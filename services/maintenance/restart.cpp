@@ -74,11 +74,11 @@ void restart(const RestartRequest& request, Services& services, Progress& progre
         QList<NodeAnswer> failed = shells.run(nodes, restartCommand(request.service), {});
         failed.removeIf(std::mem_fn(&NodeAnswer::ok));
         if (!failed.isEmpty()) {
-            throw Error(
-                request.service + " was not restarted on " + counted(failed.size(), "node") + " of " +
-                    grouped(nodes.size()) + '.',
-                textOf(folded(failed)).left(1500),
-                "It takes a login there, and sudo without a password. Its log tells why it does not start.");
+            throw Error(request.service + " was not restarted on " + counted(failed.size(), "node") + " of " +
+                            grouped(nodes.size()) + '.',
+                        textOf(folded(failed)).left(1500),
+                        "A restart needs a login on the node, and sudo without a password. The service's log "
+                        "shows why it does not start.");
         }
     });
 }

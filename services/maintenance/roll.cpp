@@ -76,10 +76,11 @@ RollPlan planWith(const Cluster& cluster, store::Roll& roll, NodeShells& shells,
         const QList<NodeAnswer> answers = shells.run(tried.mid(0, 3), "true", {});
         roll.hasLogin = std::any_of(answers.begin(), answers.end(), std::mem_fn(&NodeAnswer::ok));
         if (needsLogin && !roll.hasLogin) {
-            throw Error(
-                roll.command.isEmpty() ? "Slurm has no RebootProgram, and there is no login on the nodes."
-                                       : "A command takes a login on the nodes, and there is none.",
-                answers.first().text(), "Without one, a roll can reboot through Slurm and check by a job.");
+            throw Error(roll.command.isEmpty()
+                            ? "Slurm has no RebootProgram, and there is no login on the nodes."
+                            : "Running a command needs a login on the nodes, and hpcdeck has none.",
+                        answers.first().text(),
+                        "Without a login, a roll can only reboot through Slurm and run a test job.");
         }
     }
     RollPlan plan{.impact = slurm::impactOf({.nodes = nodes}, *now)};
@@ -190,11 +191,10 @@ void abortRoll(const QString& cluster, Services& services, Progress& progress)
     clusterWithRoll(cluster, services);
     const Lock lock = claimRoll(cluster);
     const Cluster stored = clusterWithRoll(cluster, services);
-    progress.require(
-        {.title = "Give up the rolling maintenance of " + cluster + '?',
-         .detail =
-             "Nodes that it has not got to stay as they are. One that it has begun to work on stays drained.",
-         .verb = "Give it up"});
+    progress.require({.title = "Give up the rolling maintenance of " + cluster + '?',
+                      .detail = "Nodes that the roll has not reached are not changed. A node that it has "
+                                "started on stays drained.",
+                      .verb = "Give it up"});
     NodeShells shells(stored, services, progress);
     services.journal.act({.cluster = cluster, .operation = "roll", .detail = "given up"},
                          [&] { Roller(stored, shells, services, progress).giveUp(); });

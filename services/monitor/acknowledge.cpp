@@ -77,7 +77,8 @@ QStringList withHostListsExpanded(const QStringList& words)
     QStringList subjects;
     for (const QString& word : words) {
         if (word.trimmed().isEmpty()) {
-            throw Error::input("A subject is empty.", {}, "Name a node, or what else the finding is about.");
+            throw Error::input("A subject is empty.", {},
+                               "Name a node, or the partition or disk that the finding is about.");
         }
         const bool isList = word.contains('[') || word.contains(',');
         subjects << (isList ? slurm::expandHostList(word) : QStringList(word));
@@ -127,7 +128,7 @@ QString acknowledge(Acknowledgement given, Services& services, Progress& progres
     constexpr qsizetype longestNote = 500;
     services.store.cluster(given.cluster);
     if (!given.kind.contains(QRegularExpression(R"(\A[a-z][a-z-]{0,39}\z)"))) {
-        throw Error::input('"' + given.kind.left(60) + "\" is no kind of finding.", {},
+        throw Error::input('"' + given.kind.left(60) + "\" is not a kind of finding.", {},
                            "`hpcdeck health " + given.cluster +
                                " --json` has the kind of each, such as drained.");
     }

@@ -238,7 +238,7 @@ QList<Finding> audit(const Cluster& cluster, Services& services, Progress& progr
 {
     if (store::Journal::isBusy(cluster.name)) {
         throw Error("An operation is under way on " + cluster.name + '.',
-                    "Its nodes may not have all that is set yet.", "Audit it once that has ended.");
+                    "Its changes may not have reached all nodes yet.", "Audit it once that has ended.");
     }
     cluster::ThroughHead through(cluster, services, progress);
     const QString head = cluster::nameOfHead(cluster);

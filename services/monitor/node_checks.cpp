@@ -139,7 +139,7 @@ QList<Finding> readNodeCheck(const QByteArray& answer, qint64 skew)
         findings << Finding{Severity::Warning,
                             {},
                             "the clock differs from the head's",
-                            "Set up time synchronisation: munge fails at five minutes.",
+                            "Set up time synchronisation. munge fails once clocks differ by five minutes.",
                             "It is " + duration(std::abs(skew)) + (skew > 0 ? " ahead." : " behind."),
                             "clock"};
     }

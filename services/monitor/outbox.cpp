@@ -93,7 +93,7 @@ void Outbox::setWebhook(const Secret& url, Services& services)
     const bool isRemoved = parsed.isEmpty() && url.reveal().trimmed().isEmpty();
     if (!isRemoved && (!parsed.isValid() || !QStringList{"http", "https"}.contains(parsed.scheme()) ||
                        parsed.host().isEmpty())) {
-        throw Error::input("That is no URL of a webhook.", "Nothing has changed.",
+        throw Error::input("That is not a webhook URL.", "Nothing has changed.",
                            "Give it on one line, starting with https://.");
     }
     services.journal.act(
@@ -254,7 +254,7 @@ QList<Finding> Outbox::test(Progress& progress)
 {
     if (!hasChannel()) {
         throw Error(
-            "Alerts have nowhere to go.", {},
+            "No destination is set for alerts.", {},
             "Set a webhook with `hpcdeck set alert_url`, or a command with the setting alert_command.");
     }
     const Alert alert{

@@ -21,7 +21,7 @@ std::optional<Finding> slowness(const Statistics& now)
     if (now["Server thread count"] >= 200) {
         finding.message = "The controller is overloaded";
         finding.evidence = "It serves " + counted(now["Server thread count"], "request") + " at once.";
-        finding.advice = "The view Requests shows who asks the most.";
+        finding.advice = "The view Requests shows which users send the most requests.";
     } else if (std::min(now["main: Last cycle"], now["main: Mean cycle"]) >= microsecondsPerSecond) {
         finding.message = "The scheduler is slow, and holds up every command meanwhile";
         finding.evidence = "Its last cycle took " + cycleInWords(now["main: Last cycle"]) +
@@ -72,15 +72,14 @@ QList<Finding> floods(const Statistics& now, const store::Counts& earlier)
         const qint64 added = user.count - earlier.requests.value(user.user).toInteger();
         // Those two are Slurm's own daemons.
         if (user.user != u"root" && user.user != u"slurm" && added >= most) {
-            findings << Finding{
-                Severity::Warning,
-                user.user,
-                user.user + " floods the controller with requests",
-                "Look for a loop over squeue or sbatch of theirs. From Slurm 23.02 on, rl_enable in "
-                "SlurmctldParameters holds each user to a rate.",
-                counted(added, "request") + " in " + duration(seconds) + ", which is " +
-                    grouped(added / seconds) + " a second.",
-                "request-flood"};
+            findings << Finding{Severity::Warning,
+                                user.user,
+                                user.user + " floods the controller with requests",
+                                "Check whether that user runs squeue or sbatch in a loop. From Slurm 23.02 "
+                                "on, rl_enable in SlurmctldParameters limits each user's request rate.",
+                                counted(added, "request") + " in " + duration(seconds) + ", which is " +
+                                    grouped(added / seconds) + " a second.",
+                                "request-flood"};
         }
     }
     return findings;

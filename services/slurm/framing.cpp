@@ -31,9 +31,9 @@ Error Part::failure() const
     const QByteArrayView lastOutput = out.last(std::min<qsizetype>(500, out.size()));
     const QString said = errors.isEmpty() ? QString::fromUtf8(lastOutput) : errors.right(1000);
     if (timedOut()) {
-        return Error(
-                   "The Slurm controller does not answer.", "It was asked, and said nothing in time.",
-                   "See whether slurmctld hangs or is overloaded: `scontrol ping`, `sdiag` and its log tell.")
+        return Error("The Slurm controller does not answer.", "It did not reply within the time limit.",
+                     "Check whether slurmctld hangs or is overloaded, with `scontrol ping`, `sdiag` and its "
+                     "log.")
             .about(Error::Topic::Controller);
     }
     if (said.contains("Unable to contact slurm controller")) {

@@ -55,14 +55,14 @@ Finding findingOfHold(const QString& hold)
                 "starts-halted"};
     }
     if (hold.startsWith("no ")) {
-        return {Severity::Warning,
-                {},
-                hold,
-                "Jobs take another group of their partition meanwhile. A resume tries again at once. If it "
-                "lasts, "
-                "add a group of another flavor, or ask the cloud for more.",
-                {},
-                "no-capacity"};
+        return {
+            Severity::Warning,
+            {},
+            hold,
+            "Meanwhile, jobs run on another group of their partition if there is one. Resume a node to try "
+            "again now. If the problem lasts, add a group with another flavor, or ask the cloud for more.",
+            {},
+            "no-capacity"};
     }
     if (hold.startsWith("it did not start")) {
         return {Severity::Warning, {}, hold, log + "They return to service by themselves.", {},
@@ -329,7 +329,7 @@ void findClosedPartitions(const Snapshot& snapshot, QList<Finding>& findings)
             findings << Finding{Severity::Warning,
                                 partition.name,
                                 "Partition " + partition.name + " is " + partition.state,
-                                "If that is not meant, set it up again.",
+                                "If that is not intended, set the partition to UP again.",
                                 counted(partition.nodes, "node") + ", " +
                                     counted(partition.pendingJobs, "pending job") + '.',
                                 "partition-not-up"};

@@ -38,7 +38,7 @@ QStringList numbersIn(QStringView ranges, qsizetype room, const QString& list)
         const QStringView first = dash < 0 ? range : range.first(dash);
         const QStringView last = range.sliced(dash + 1);
         if (!isNumber(first) || !isNumber(last) || first.toLongLong() > last.toLongLong()) {
-            throw badHostList(list, '"' + range.left(40).toString() + "\" is no number or rising range.");
+            throw badHostList(list, '"' + range.left(40).toString() + "\" is not a number or rising range.");
         }
         if (last.toLongLong() - first.toLongLong() >= room - numbers.size()) {
             throw tooManyHosts(list);

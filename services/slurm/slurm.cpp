@@ -57,8 +57,7 @@ QueryResult readResult(const Query& query, const Part& part, const QByteArray& m
 // The command has left us, and no answer says what became of it.
 Error withUnknownOutcome(const Error& error)
 {
-    const QString advice =
-        "The command may have been carried out all the same, so look before you try again. ";
+    const QString advice = "The command may have run anyway, so check the result before you try again. ";
     return Error(error.summary(), error.why(), advice + error.advice(), error.kind()).about(error.topic());
 }
 
@@ -119,7 +118,7 @@ QByteArray Slurm::ask(const QByteArray& body, const QByteArray& mark, Progress& 
 {
     Output output = m_shell->run(m_environment->prelude(mark) + body, progress, longestWait());
     if (!output.out.contains(mark)) {
-        throw Error("The cluster runs no commands for this login.", output.complaint(),
+        throw Error("The cluster does not run commands for this login.", output.complaint(),
                     "Check that `ssh HOST /bin/sh` works.");
     }
     m_environment->learn(output.out, mark);

@@ -76,7 +76,7 @@ QStringList optionsFor(const Destination& destination)
 SshOptions askOpenSsh(const Destination& destination)
 {
     if (findProgram("ssh").isEmpty()) {
-        throw Error("OpenSSH's client is not installed.", "hpcdeck asks it how to read ssh_config.",
+        throw Error("OpenSSH's client is not installed.", "hpcdeck runs ssh to read your ssh_config.",
                     "Install openssh-client.");
     }
     const QStringList arguments = optionsFor(destination) + QStringList{"-G", "-T", "--", destination.host};

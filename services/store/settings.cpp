@@ -125,7 +125,8 @@ QList<Setting> generalSettings()
          ""},
         {"alert_format",
          "Webhook's format",
-         "What the webhook is sent. With auto, its URL tells whether it is Slack's, Discord's or Teams'.",
+         "The format of the webhook's messages. With auto, hpcdeck recognizes Slack, Discord and Teams by "
+         "the URL.",
          {"auto", "json", "slack", "discord", "teams"},
          "auto"},
         {"vault.address",
@@ -212,7 +213,7 @@ QJsonValue settingFromText(const Setting& setting, const QString& text)
     if (setting.name.contains(QRegularExpression("_(cert|key|file)$")) &&
         !setting.name.startsWith("backend.")) {
         if (!QFileInfo(text).isReadable()) {
-            throw Error::input("The value of " + setting.name + " is no file that can be read.", {},
+            throw Error::input("The value of " + setting.name + " is not a file that can be read.", {},
                                "Give the path of the file, not its content.", setting.name);
         }
         return QFileInfo(text).absoluteFilePath();

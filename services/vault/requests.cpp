@@ -26,7 +26,7 @@ QUrl checkedAddress(const VaultSettings& vault)
     }
     if (url.scheme() == "http" && !http::isLoopback(url) && !vault.allowHttp) {
         throw Error("Plain HTTP to " + vault.address + " is refused.",
-                    "It would send the token and secrets in clear.",
+                    "That would send the token and secrets unencrypted.",
                     "Use https. To accept the risk, run `hpcdeck set vault.allow_http true`.",
                     Error::Kind::Refused);
     }

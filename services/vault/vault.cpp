@@ -11,7 +11,8 @@ QString cleanVaultPath(const QString& path)
 {
     const QStringList segments = path.split('/', Qt::SkipEmptyParts);
     if (segments.contains("..") || segments.contains(".")) {
-        throw Error::input('"' + path + "\" is not a Vault path.", "It has a segment of dots.",
+        throw Error::input('"' + path + "\" is not a Vault path.",
+                           "The path contains . or .. as a folder name.",
                            "Write it out, starting with its mount.");
     }
     return segments.join('/');

@@ -77,8 +77,8 @@ std::optional<slurm::Report> sendAndReadBack(const Proposal& proposal, const Clu
         if (!attempt.isSent) {
             throw;
         }
-        throw Error("The command was sent, and its outcome cannot be read.", error.cause(),
-                    "Look before you try again. " + error.advice());
+        throw Error("The command was sent, but hpcdeck cannot read its result.", error.cause(),
+                    "Check the cluster before you try again. " + error.advice());
     }
     if (!attempt.isSent) {
         return std::nullopt;
@@ -251,16 +251,17 @@ Proposal proposeUndo(const Cluster& cluster, qint64 entry, slurm::Slurm& slurm, 
 {
     const std::optional<store::JournalEntry> done = services.journal.toUndo(cluster.name, entry);
     if (!done) {
-        throw Error::input(
-            entry == 0 ? "There is no action on " + cluster.name + " to undo."
-                       : "That entry cannot be undone.",
-            {},
-            "Only actions on nodes, jobs, partitions and reservations can be, once, and only the last 100.");
+        throw Error::input(entry == 0 ? "There is no action on " + cluster.name + " to undo."
+                                      : "That entry cannot be undone.",
+                           {},
+                           "Only the last 100 actions on nodes, jobs, partitions and reservations can be "
+                           "undone, and each only once.");
     }
     slurm::Undoing undoing = slurm::undoingOf(done->inputs, slurm);
     undoing.action.notes << "It was done " + relativeTime(done->started) + ", by " + done->user + '.';
     if (!done->finished.isValid()) {
-        undoing.action.notes << "It was cut off, so only what Slurm has carried out is restored.";
+        undoing.action.notes
+            << "The action was interrupted, so only the part that Slurm carried out is restored.";
     }
     Proposal proposal{.action = undoing.action, .undoes = done->id, .leftAlone = undoing.changed};
     const slurm::Effect& effect = proposal.action.effect;
@@ -326,7 +327,7 @@ Question reviewOf(const Proposal& proposal, const Cluster& cluster)
     if (!action.irreversible.isEmpty() && proposal.undoes == 0) {
         question.warnings << "It cannot be undone: " + action.irreversible + '.';
     } else if (proposal.impact.jobsEnded > 0) {
-        question.warnings << "An undo brings no job back.";
+        question.warnings << "An undo cannot bring back a job that was ended.";
     }
     if (action.keepsReasons) {
         question.choices << Choice{"o", "Overwrite older reasons"};

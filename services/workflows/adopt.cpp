@@ -31,7 +31,7 @@ void adopt(const QString& name, const QString& folder, const QString& account, S
 {
     services.store.requireFreeName(name);
     if (folder.isEmpty() || QDir(folder).entryList({"*.tf", "*.tofu", "*.tf.json"}, QDir::Files).isEmpty()) {
-        throw Error::input(folder + " is no folder with .tf files.", {},
+        throw Error::input(folder + " is not a folder with .tf files.", {},
                            "Give the folder in which `tofu apply` was run.", "folder");
     }
     Cluster cluster{.name = name,

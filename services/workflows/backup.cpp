@@ -65,12 +65,12 @@ void askBeforeReplacing(const QString& path, const Secret& passphrase, Progress&
 {
     const QFileInfo file(path);
     if (file.exists() && !file.isFile()) {
-        throw Error::input(path + " is no file.", {}, "Give the name of the file to write.");
+        throw Error::input(path + " is not a file.", {}, "Give the name of the file to write.");
     }
     if (file.size() > 0 && backup::manifestOf(path, passphrase, progress).isEmpty()) {
         progress.require(
             {.title = "Replace " + path + '?',
-             .warnings = {"It is no backup that this passphrase opens. What it holds is lost."}});
+             .warnings = {"It is not a backup with this passphrase. Its contents will be lost."}});
     }
 }
 
@@ -129,7 +129,7 @@ void backUp(const QString& file, bool once, const Secret& passphrase, Services& 
 {
     const QString path = QFileInfo(file).absoluteFilePath();
     if (path.startsWith(paths::data() + '/')) {
-        throw Error::input("A backup cannot lie in what it backs up.", {},
+        throw Error::input("The backup cannot be written inside a folder that it backs up.", {},
                            "Choose a place outside " + paths::data() + '.');
     }
     askBeforeReplacing(path, passphrase, progress);
@@ -159,7 +159,7 @@ void requireEmptyHome()
                (name == storeFile && isEmptyStore(path));
     });
     if (!held.isEmpty()) {
-        throw Error::input("This home is in use, and a restore overwrites nothing.",
+        throw Error::input("This hpcdeck home is already in use, and a restore never overwrites one.",
                            paths::data() + " holds " + held.mid(0, 5).join(", ") + '.',
                            "Set HPCDECK_HOME to a new folder, and restore there.");
     }
@@ -175,8 +175,8 @@ QStringList restore(const QString& file, const Secret& passphrase, Progress& pro
     const Secret keys =
         backup::readArchive(QFileInfo(file).absoluteFilePath(), copy.path(), passphrase, progress);
     if (!QFile::exists(copy.filePath(manifestFile)) || !QFile::exists(copy.filePath(storeFile))) {
-        throw Error::input(file + " is no backup of hpcdeck's.", "Nothing has changed.",
-                           "Give what `hpcdeck backup` wrote.");
+        throw Error::input(file + " is not a backup of hpcdeck's.", "Nothing has changed.",
+                           "Choose a file that was written by `hpcdeck backup`.");
     }
     const QJsonObject manifest = readJsonObject(copy.filePath(manifestFile));
     if (manifest["format"].toInt() > backup::newestFormat) {

@@ -167,10 +167,10 @@ QList<Change> create(CreateRequest request, catalog::Module module, Services& se
         });
         fillFolder(request, module, values, operation);
         operation.generatePassphrase();
-        const QString note =
-            request.homeFrom.isEmpty()
-                ? ""
-                : "It takes up the kept home, whose waiting jobs are held for their owners to release.";
+        const QString note = request.homeFrom.isEmpty()
+                                 ? ""
+                                 : "It reuses the kept home. The jobs that were waiting there are held until "
+                                   "their owners release them.";
         changes = deploy::converge(
             operation, {Work::Create},
             {.title = "Create " + request.name + '?', .note = note, .planOnly = request.planOnly});

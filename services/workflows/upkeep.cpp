@@ -159,7 +159,7 @@ bool Upkeep::catchUp(const Cluster& cluster, ssh::Connection& head)
         const QStringList left = deploy::catchUp(operation, behind);
         const auto isLeft = [&](const QString& node) { return left.contains(node); };
         if (std::any_of(behind.answering.begin(), behind.answering.end(), isLeft)) {
-            throw Error("A node answers, but did not take its keys and users.", {},
+            throw Error("A node is reachable, but its keys and users could not be updated.", {},
                         "/var/log/hpc-access.log on the head tells why. Or replace the node.");
         }
     };

@@ -76,7 +76,7 @@ private Q_SLOTS:
         m_cloud.addAccount("b", {"OS_CACERT="});
         VERIFY_HAS(check("b", 3), "OS_CACERT=FILE");
         m_cloud.addAccount("g", {"OS_USERNAME=guest", "OS_PASSWORD=guest", "OS_PROJECT_NAME=guest"});
-        VERIFY_HAS(check("g", 3), "The account may only read");
+        VERIFY_HAS(check("g", 3), "The account has read-only access");
     }
 
     void theListsArePagedToTheirEndThroughThrottling()

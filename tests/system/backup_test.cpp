@@ -48,7 +48,7 @@ private Q_SLOTS:
     void onlyABackupIsReplacedUnasked()
     {
         const QString notes = m_box.write("safe/notes.txt", "mine");
-        VERIFY_HAS(must(inHome("home", {"backup", notes}), 2), "is no backup");
+        VERIFY_HAS(must(inHome("home", {"backup", notes}), 2), "is not a backup");
         QCOMPARE(readFile(notes), "mine");
         must(inHome("home", {"backup", notes, "--once", "--yes"}));
         const QByteArray first = readFile(notes);
@@ -86,11 +86,11 @@ private Q_SLOTS:
             VERIFY_HAS(must(inHome("old", {"restore", m_box.write("damaged", damaged)}), 2),
                        "cut off or damaged");
         }
-        VERIFY_HAS(must(inHome("old", {"restore", m_key + ".pub"}), 2), "is no backup");
+        VERIFY_HAS(must(inHome("old", {"restore", m_key + ".pub"}), 2), "is not a backup");
         QCOMPARE(QDir(m_box.path("old")).entryList(QDir::AllEntries | QDir::NoDotAndDotDot),
                  QStringList("data"));
         QVERIFY(QDir(m_box.path("old/data")).isEmpty());
-        VERIFY_HAS(must(inHome("home", {"restore", backup()}), 2), "overwrites nothing");
+        VERIFY_HAS(must(inHome("home", {"restore", backup()}), 2), "never overwrites");
     }
 
     void aBackupThatCannotBeWrittenIsAFindingUntilItIs()
@@ -100,7 +100,7 @@ private Q_SLOTS:
         QVERIFY(QDir().rename(m_box.path("safe"), m_box.path("unplugged")));
         const Output added = cli({"user", "add", "c", "ada", "--yes"});
         QVERIFY2(added.ok(), added.err);
-        VERIFY_HAS(added.err, "The backup lacks this change");
+        VERIFY_HAS(added.err, "The backup does not include this change");
         QCOMPARE(each(json({"health", "c"}, 3), "kind"), QStringList("backup-outdated"));
 
         QVERIFY(QDir().rename(m_box.path("unplugged"), m_box.path("safe")));

@@ -346,7 +346,7 @@ install /dev/stdin /usr/local/bin/tar)")
     {
         markBoots();
         asRoot("c", "rm ~simpladmin/.ssh/id_ed25519");
-        VERIFY_HAS(must({"roll", "site", all, "--run", "true", "--yes"}, 1), "takes a login on the nodes");
+        VERIFY_HAS(must({"roll", "site", all, "--run", "true", "--yes"}, 1), "needs a login on the nodes");
         const Output output = cli({"roll", "site", all, "--batch", "3", "--reboot", "--check",
                                    "[ $SLURMD_NODENAME != simpl-compute-3 ]", "--yes"});
         VERIFY_HAS(output.err, "simpl-compute-3: its check failed, exit code 1 of job");

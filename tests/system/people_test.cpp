@@ -69,7 +69,7 @@ private Q_SLOTS:
         VERIFY_HAS(said, "private key");
         QVERIFY(!said.contains(readText(m_key).section('\n', 2, 2)));
         VERIFY_HAS(must({"user", "add", "c", "ada", "--yes"}, 2), "has a user ada already");
-        VERIFY_HAS(must({"user", "add", "c", "Eve; id", "--yes"}, 2), "no user name");
+        VERIFY_HAS(must({"user", "add", "c", "Eve; id", "--yes"}, 2), "not a valid user name");
         VERIFY_HAS(must({"user", "add", "c", "admin", "--yes"}, 2), "belongs to the system");
         for (const char* taken : {"root", "slurm", "simpl_user", "simpladmin"}) {
             VERIFY_HAS(must({"user", "add", "c", taken, "--yes"}, 2), "already");

@@ -344,7 +344,7 @@ private Q_SLOTS:
                          "reservation delete c kept"}) {
             cutOff(action);
             QVERIFY2(slurm() != before, qPrintable(action));
-            VERIFY_HAS(cli(agreed("undo c")).err, "It was cut off");
+            VERIFY_HAS(cli(agreed("undo c")).err, "The action was interrupted");
             QCOMPARE(slurm(), before);
         }
 
@@ -370,7 +370,7 @@ private Q_SLOTS:
         must(agreed("node resume c simpl-compute-3"));
 
         must(agreed("job cancel c " + asConsumer("c", "sbatch --parsable -H --wrap true")));
-        VERIFY_HAS(must(agreed("undo c"), 1), "cannot be undone: a cancelled job is gone");
+        VERIFY_HAS(must(agreed("undo c"), 1), "cannot be undone: a cancelled job cannot be brought back");
     }
 
     // Half of the actions stay, so that the next start from somewhere else.

@@ -63,7 +63,7 @@ private Q_SLOTS:
         asRoot("lab", "echo MaxArraySize=77 >>/etc/slurm/slurm.conf");
         const Output upgrade = cli({"upgrade", "lab", "--yes"});
         QVERIFY2(upgrade.ok(), upgrade.err);
-        VERIFY_HAS(upgrade.err, "No node is made or lost.");
+        VERIFY_HAS(upgrade.err, "No node is created or deleted.");
         VERIFY_HAS(upgrade.err, "until you set the input job_limits to on");
         QCOMPARE(boots(), m_boots);
         QCOMPARE(jobState(), "RUNNING");

@@ -80,7 +80,7 @@ private Q_SLOTS:
         driver.awaitText("alerts headline", "Alerts are off");
         driver.click("Set the webhook…");
         driver.type("url", "hooks.example.org\r");
-        driver.awaitText("form problem", "That is no URL of a webhook");
+        driver.awaitText("form problem", "That is not a webhook URL");
         driver.type("url", webhook.address() + "/hooks/very-secret");
         driver.click("Accept");
         driver.awaitText("task title", "The test alert was not delivered");

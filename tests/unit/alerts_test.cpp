@@ -229,7 +229,7 @@ private Q_SLOTS:
     void anAlertThatIsNotTakenIsAFinding()
     {
         m_box.services().store.add({.name = "quiet", .provider = "attached"});
-        VERIFY_HAS(must({"alert", "test"}, 1), "nowhere to go");
+        VERIFY_HAS(must({"alert", "test"}, 1), "No destination is set");
         must({"set", "alert_command", "cat >" + shellQuote(m_box.path("mail/box"))});
         VERIFY_HAS(must({"alert", "test"}, 1), "Alerts do not reach the command");
         QCOMPARE(each(json({"health", "quiet"}, 3), "kind"), QStringList("command-failing"));
@@ -320,7 +320,7 @@ private Q_SLOTS:
         VERIFY_HAS(errorOf([&] { utc("2036-03-30 02:30"); }).text(), "does not exist here");
         VERIFY_HAS(errorOf([&] { utc("2020-01-01"); }).text(), "in the past");
         for (const char* wrong : {"soon", "2036-02-30", "1.3.2036", "2036-01-01 25:00"}) {
-            VERIFY_HAS(errorOf([&] { utc(wrong); }).text(), "is no time");
+            VERIFY_HAS(errorOf([&] { utc(wrong); }).text(), "is not a valid time");
         }
     }
 
@@ -340,7 +340,7 @@ private Q_SLOTS:
         VERIFY_HAS(errorOf([&] { credentials::publicKeyFrom(file); }).text(), "private key");
         VERIFY_HAS(errorOf([&] { credentials::publicKeyIn(key + '\n' + key); }).text(), "several lines");
         for (const QString& wrong : {key.left(50), "command=\"id\" " + key, QString()}) {
-            VERIFY_HAS(errorOf([&] { credentials::publicKeyIn(wrong); }).text(), "no SSH public key");
+            VERIFY_HAS(errorOf([&] { credentials::publicKeyIn(wrong); }).text(), "not an SSH public key");
         }
     }
 };

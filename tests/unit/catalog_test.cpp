@@ -112,7 +112,8 @@ private Q_SLOTS:
         VERIFY_HAS(must({"module", "inputs", "magic-casle"}, 2), "Did you mean magic-castle?");
         VERIFY_HAS(must({"module", "inputs", folderWith(QByteArray(5 << 20, '#'))}, 2), "too large");
         const QString said = must({"module", "add", "a", "https://me:hunter2@example.org/a.git"}, 2);
-        QVERIFY2(said.contains("holds a login") && !said.contains("hunter2"), qPrintable(said));
+        QVERIFY2(said.contains("contains a user name or password") && !said.contains("hunter2"),
+                 qPrintable(said));
     }
 
     void aGitSourceIsPinnedAndRunsNothing()

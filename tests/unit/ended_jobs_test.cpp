@@ -555,7 +555,7 @@ private Q_SLOTS:
 
     void aWrongPeriodIsRefusedBeforeAnyLogin()
     {
-        VERIFY_HAS(must({"history", "lab", "--since", "some day"}, 2), "is no time");
+        VERIFY_HAS(must({"history", "lab", "--since", "some day"}, 2), "is not a valid time");
         VERIFY_HAS(must({"usage", "lab", "--since", "1d", "--until", "2d"}, 2), "before its end");
         VERIFY_HAS(must({"usage", "lab", "--since", "99w"}, 2), "400 days");
         VERIFY_HAS(must({"usage", "lab", "--by", "usr"}, 2), "Did you mean user?");

@@ -132,14 +132,14 @@ private Q_SLOTS:
             {"01/02/2036", "starts with its year"},
             {"2036-01-01 08:00 PST", "PST is not your time zone"},
             {"9999999w", "too far"},
-            {"2036-02-30", "is no time"},
-            {"2036-13", "is no time"},
-            {"2036-12 08:00", "is no time"},
-            {"25:00:00", "is no time"},
-            {"13pm", "is no time"},
-            {"in 3d ago", "is no time"},
-            {"30", "is no time"},
-            {"", "is no time"}};
+            {"2036-02-30", "is not a valid time"},
+            {"2036-13", "is not a valid time"},
+            {"2036-12 08:00", "is not a valid time"},
+            {"25:00:00", "is not a valid time"},
+            {"13pm", "is not a valid time"},
+            {"in 3d ago", "is not a valid time"},
+            {"30", "is not a valid time"},
+            {"", "is not a valid time"}};
         for (const auto& refusal : refusals) {
             const Error error = errorOf([&] { futureMoment(refusal.first, "start", m_now); });
             VERIFY_HAS(error.text(), refusal.second);

@@ -132,7 +132,7 @@ Fetched fetchHistory(const Options& options, const jobs::Reader& reader)
     jobs::updateAccountTree(history, reader);
     const QString caveat = history.caveat();
     if (history.isCut && !history.failure) {
-        history.failure = Error("The period has too many jobs for one list.", {}, "Ask for it in parts.");
+        history.failure = Error("The period has too many jobs for one list.", {}, "Choose a shorter period.");
     }
     QList<Run> runs =
         options["arrays"] == "folded" ? jobs::foldArrays(std::move(history.runs)) : std::move(history.runs);

@@ -75,7 +75,7 @@ TableSpec usersSpec()
                    RowTask::Rows::None},
                   {"hand over", "Show what they need in order to log in", "H", ofOne(actions::showHandover)},
                   {"renew", "Give them a new key or password", "R", ofOne(actions::renewUser)},
-                  {"suspend", "End their logins, and allow no new one", "S", ofOne(actions::suspendUser),
+                  {"suspend", "End their sessions, and block their login", "S", ofOne(actions::suspendUser),
                    RowTask::Rows::One, true},
                   {"resume", "Let them log in again", "r", ofOne(actions::resumeUser), RowTask::Rows::One,
                    true},

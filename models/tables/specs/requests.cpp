@@ -17,7 +17,7 @@ TableSpec requestsSpec()
         .noun = "user",
         .summary = "The controller's requests by user, since it started",
         .filterExample = "user:ada",
-        .whenEmpty = "The controller has counted no request yet.",
+        .whenEmpty = "The controller has not counted any requests yet.",
         .queries = {&slurm::queries::statistics()},
         .fromSnapshot =
             [shape = shapeOf(fields)](const slurm::SharedSnapshot& snapshot) {

@@ -110,8 +110,8 @@ void AwsAdapter::requireUsable()
             {.kind = Question::Kind::Consent,
              .title = "Go on, though the account lacks " + lacked.join(", ") + '?',
              .detail =
-                 "Give it the policy in the manual's page on AWS. Go on only if it has those rights for "
-                 "certain resources, which IAM's simulator takes for a lack.",
+                 "Attach the policy from the manual's page on AWS. Continue only if the account has those "
+                 "rights for specific resources, which IAM's simulator wrongly reports as missing.",
              .consent = "missing-rights"});
     }
 }

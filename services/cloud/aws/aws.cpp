@@ -21,7 +21,7 @@ public:
         const bool isSafe =
             endpoint.scheme() == "https" || (endpoint.scheme() == "http" && http::isLoopback(endpoint));
         if (values.contains("AWS_ENDPOINT_URL") && !isSafe) {
-            throw Error::input("AWS_ENDPOINT_URL is no https URL.", {}, "Give one, or leave it out.",
+            throw Error::input("AWS_ENDPOINT_URL is not an https URL.", {}, "Give one, or leave it out.",
                                "AWS_ENDPOINT_URL");
         }
     }

@@ -121,7 +121,7 @@ Output AwsClient::transfer(const Request& request)
         m_account.merge(keysOfAwsProfile(valueIn(m_account, "AWS_PROFILE"), m_progress));
     }
     if (!request.region.contains(QRegularExpression(R"(\A[a-z0-9-]+\z)"))) {
-        throw Error::input('"' + request.region.left(40) + "\" is no region of AWS.", {},
+        throw Error::input('"' + request.region.left(40) + "\" is not a region of AWS.", {},
                            "Name one such as eu-west-1.", "region");
     }
     const auto value = [this](const QString& name) { return valueIn(m_account, "AWS_" + name); };

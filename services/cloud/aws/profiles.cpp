@@ -108,7 +108,7 @@ vault::SecretValues keysOfAwsProfile(const QString& profile, const Progress& pro
     const QString program = findProgram("aws");
     if (program.isEmpty()) {
         throw Error("The profile " + profile + " has no keys in " + path + '.',
-                    "SSO and roles take the AWS CLI, which is not on PATH.",
+                    "SSO and roles need the AWS CLI, which is not on PATH.",
                     "Install version 2.9 or later of it, or check the profile's name.", Error::Kind::Refused);
     }
     Command command{program, {"configure", "export-credentials", "--profile=" + profile, "--format=process"}};

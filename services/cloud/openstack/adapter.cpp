@@ -33,7 +33,7 @@ void OpenStackAdapter::requireUsable()
     const QJsonArray roles = m_client.login()["roles"].toArray();
     if (std::all_of(roles.begin(), roles.end(),
                     [](const QJsonValue& role) { return role["name"] == "reader"; })) {
-        throw Error("The account may only read.", "Its one role in the project is reader.",
+        throw Error("The account has read-only access.", "Its one role in the project is reader.",
                     "Ask the site for the role member.", Error::Kind::Refused);
     }
 }
@@ -42,7 +42,7 @@ void OpenStackAdapter::requireCanMakeCredential()
 {
     if (m_client.login()["application_credential"]["restricted"].toBool()) {
         throw Error::input(
-            "The account may not make the credential with which the head switches elastic nodes.",
+            "The account may not make the credential that the head needs to power elastic nodes on and off.",
             "It is a restricted application credential.",
             "Make one that is unrestricted, or keep all nodes always on.", "account");
     }

@@ -24,7 +24,7 @@ Error refusalOf(const QByteArray& method, const QUrl& url, const http::Reply& re
     const QString said =
         QString("%1 %2 got %3: %4").arg(method, url.path(), QString::number(reply.status), message);
     if (reply.status == 401 || reply.status == 403) {
-        return Error("The account lacks a right.", said,
+        return Error("The account lacks a permission.", said,
                      "It needs the role member in the project, and no access rules.", Error::Kind::Refused)
             .about(Error::Topic::Permission);
     }

@@ -94,7 +94,7 @@ void OvhAdapter::requireCanMakeCredential()
     }
     if (!lacking.isEmpty()) {
         throw Error::input(
-            "The account may not make the credential with which the head switches elastic nodes.",
+            "The account may not make the credential that the head needs to power elastic nodes on and off.",
             "Its keys lack " + lacking.join(", ") + '.',
             "Make keys that also have GET, POST and DELETE on /me/api/oauth2/client* and "
             "/iam/policy*, or keep all nodes always on.",
@@ -138,12 +138,12 @@ QList<Finding> OvhAdapter::check()
     if (const qint64 offset = m_client.clockOffset(); std::abs(offset) > 60) {
         const QString message =
             "This machine's clock is " + duration(std::abs(offset)) + (offset > 0 ? " behind" : " ahead");
-        list.findings << Finding{
-            .severity = Severity::Info,
-            .subject = "clock",
-            .message = message,
-            .advice = "Requests allow for it, but the journal's times are off. Set up time synchronisation.",
-            .kind = "clock"};
+        list.findings << Finding{.severity = Severity::Info,
+                                 .subject = "clock",
+                                 .message = message,
+                                 .advice = "hpcdeck corrects for this in its requests, but the times in the "
+                                           "journal are wrong. Set up time synchronisation.",
+                                 .kind = "clock"};
     }
     return list.findings;
 }

@@ -45,7 +45,7 @@ QString ovhEndpointUrl(const QString& endpoint)
         return url.toString(QUrl::StripTrailingSlash);
     }
     const QStringList names = ovhEndpoints().keys();
-    throw Error::input('"' + endpoint.left(80) + "\" is no endpoint of OVH's API.", {},
+    throw Error::input('"' + endpoint.left(80) + "\" is not an endpoint of OVH's API.", {},
                        didYouMean(endpoint, names) + "Use " + names.join(", ") + ", or an https URL.",
                        "OVH_ENDPOINT");
 }
@@ -176,7 +176,7 @@ Error OvhClient::refusal(const QByteArray& method, const QString& path, const Re
         return {"OVH is limiting this account's requests.", said, "Wait a minute, and try again."};
     }
     if (reply.status >= 500) {
-        return {"OVH's API is failing.", said, "Try again later. OVH's status page tells of outages."};
+        return {"OVH's API is failing.", said, "Try again later. OVH's status page lists any outages."};
     }
     if (reply.status == 409) {
         return {"OVH says that the resource is busy or in use.", said,

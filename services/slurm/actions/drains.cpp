@@ -163,7 +163,8 @@ QString stillAsSeen(const QStringList& nodes, const Snapshot& seen)
 
 Error nodesKeepChanging()
 {
-    return {"The nodes changed at each look.", "Someone else is draining or resuming them.", "Try again."};
+    return {"The nodes' states kept changing while hpcdeck checked them.",
+            "Someone else is draining or resuming them.", "Try again."};
 }
 
 void drainInService(Slurm& slurm, const QStringList& nodes, const QString& reason)

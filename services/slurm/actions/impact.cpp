@@ -383,7 +383,8 @@ Impact impactOf(const Effect& effect, const Snapshot& snapshot)
                                " could not start for as long as this lasts: " + briefJobList(stranded) + '.';
     }
     if (snapshot.isPartial(queries::jobs())) {
-        impact.warnings << "Slurm shows this account only its own jobs, so others may be hit too.";
+        impact.warnings
+            << "Slurm shows this account only its own jobs, so other users' jobs may be affected too.";
     }
     return impact;
 }

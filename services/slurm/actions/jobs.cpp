@@ -98,7 +98,7 @@ Action cancelJobs(const QStringList& ids, const ActionValues& /*values*/, const 
         commands << QStringList{"scancel", "--verbose"} + batch;
     }
     return {"Cancel " + jobActions().describe(ids),     commands, judgeJobs(ids, judgeCancel),
-            {.jobs = ids, .onJobs = Effect::Jobs::End}, {},       "a cancelled job is gone"};
+            {.jobs = ids, .onJobs = Effect::Jobs::End}, {},       "a cancelled job cannot be brought back"};
 }
 
 Action editJobs(const QStringList& ids, const ActionValues& values, const Snapshot& now)
@@ -138,7 +138,7 @@ Action editJobs(const QStringList& ids, const ActionValues& values, const Snapsh
                          "Give a longer limit, or end the job with `hpcdeck job cancel`.", "time_limit");
     }
     if (wanted.contains("priority")) {
-        action.notes << "The priority stays at that, until the job is held and released.";
+        action.notes << "The priority stays fixed at that value, until the job is held and released.";
     }
     return action;
 }

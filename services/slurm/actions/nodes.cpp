@@ -115,7 +115,8 @@ QStringList nodesThat(QStringList nodes, const Snapshot& now, const std::functio
 bool keepsOlderReasons(const ActionValues& values)
 {
     if (!values["keep-reasons"].isEmpty() && !values["no-keep-reasons"].isEmpty()) {
-        throw Error::input("That gives both --keep-reasons and --no-keep-reasons.", {}, "Give one of them.");
+        throw Error::input("Give either --keep-reasons or --no-keep-reasons, not both.", {},
+                           "Give one of them.");
     }
     return values["no-keep-reasons"].isEmpty();
 }
@@ -267,7 +268,7 @@ Action rebootNodes(const QStringList& nodes, const ActionValues& values, const S
         changeNodes(nodes, now, changeOf, [](const Node& node, const QString&) { return isToReboot(node); });
     action.title = "Reboot " + nodeActions().describe(nodes) + " once idle";
     action.effect.nodes = nodes;
-    action.notes << "An undo calls it off only for nodes that have not begun to reboot.";
+    action.notes << "An undo cancels the reboot only on nodes that have not begun to reboot.";
     const QStringList older = nodesThat(nodes, now, isOut);
     action.keepsReasons = keeps && !older.isEmpty();
     action.dropsReasons = !keeps;
@@ -300,7 +301,7 @@ const ActionSet& nodeActions()
     static const ActionInput keepReasons{
         .name = "keep-reasons",
         .label = "Keep older reasons",
-        .help = "Leave a node that is out of service already as it is, with its reason. This is the default",
+        .help = "Keep the state and reason of a node that is already out of service. This is the default",
         .isFlag = true};
     static const ActionInput overwriteReasons{
         .name = "no-keep-reasons",

@@ -79,7 +79,7 @@ std::optional<Error> Report::failure() const
     }
     const QString what = title + (failed < outcomes.size() ? ": partly done." : ": not done.");
     if (!refusal) {
-        return Error(what, text(), "It does not apply to those in that state.");
+        return Error(what, text(), "The action has no effect in that state.");
     }
     const auto count = [this](Result result) {
         return std::count_if(outcomes.begin(), outcomes.end(),

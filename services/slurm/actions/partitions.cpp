@@ -118,7 +118,7 @@ Action editPartition(const QStringList& partitions, const ActionValues& values, 
             partitionBecomes(name, wanted),
             {.partition = name, .forbids = forbids},
             notes,
-            hadNoDefault ? "Slurm has no way to take a default time away again" : ""};
+            hadNoDefault ? "Slurm cannot remove a default time limit once it is set" : ""};
 }
 
 ActionSpec editPartitionSpec()

@@ -168,7 +168,7 @@ QJsonObject optionsIn(const ActionValues& values, QDateTime start)
         options["StartTime"] = isNow ? "now" : slurmMoment(start);
     }
     if (!values["end"].isEmpty() && !values["duration"].isEmpty()) {
-        throw Error::input("That gives both an end and a duration.", {}, "Give one of them.", "end");
+        throw Error::input("Give either an end or a duration, not both.", {}, "Give one of them.", "end");
     }
     if (!values["duration"].isEmpty()) {
         constexpr qint64 year = 31'536'000;
@@ -343,37 +343,39 @@ ActionValues currentReservation(const QString& name, const Snapshot& now)
 
 const ActionSet& reservationActions()
 {
-    static const QList<ActionInput> inputs{{.name = "nodes",
-                                            .label = "Nodes",
-                                            .help = "A host list, or all",
-                                            .example = "n[01-04]",
-                                            .isOffered = true,
-                                            .kind = FormField::Kind::Nodes},
-                                           {.name = "start",
-                                            .label = "Start",
-                                            .help = "now, tomorrow 08:00, 2027-03-01 08:00, or 2d from now",
-                                            .example = "2d",
-                                            .isOffered = true,
-                                            .kind = FormField::Kind::Time},
-                                           {.name = "duration",
-                                            .label = "Duration",
-                                            .help = "Such as 4h or 2d",
-                                            .example = "4h",
-                                            .isOffered = true,
-                                            .isLimit = true},
-                                           {"end", "End", "In place of a duration"},
-                                           {.name = "users",
-                                            .label = "Users",
-                                            .help = "Who may use it. With nobody, it is a maintenance window",
-                                            .example = "ada",
-                                            .isOffered = true,
-                                            .kind = FormField::Kind::Users},
-                                           {"accounts", "Accounts", "The accounts that may use it"}};
-    static const QList<ActionInput> ofNew{{.name = "maintenance",
-                                           .label = "Maintenance",
-                                           .help = "Make it a maintenance window even so",
-                                           .isFlag = true},
-                                          {"flags", "Flags", "Slurm's flags, such as WEEKLY"}};
+    static const QList<ActionInput> inputs{
+        {.name = "nodes",
+         .label = "Nodes",
+         .help = "A host list, or all",
+         .example = "n[01-04]",
+         .isOffered = true,
+         .kind = FormField::Kind::Nodes},
+        {.name = "start",
+         .label = "Start",
+         .help = "now, tomorrow 08:00, 2027-03-01 08:00, or 2d from now",
+         .example = "2d",
+         .isOffered = true,
+         .kind = FormField::Kind::Time},
+        {.name = "duration",
+         .label = "Duration",
+         .help = "Such as 4h or 2d",
+         .example = "4h",
+         .isOffered = true,
+         .isLimit = true},
+        {"end", "End", "In place of a duration"},
+        {.name = "users",
+         .label = "Users",
+         .help = "The users who may run jobs in it. If you name none, it is a maintenance window",
+         .example = "ada",
+         .isOffered = true,
+         .kind = FormField::Kind::Users},
+        {"accounts", "Accounts", "The accounts that may use it"}};
+    static const QList<ActionInput> ofNew{
+        {.name = "maintenance",
+         .label = "Maintenance",
+         .help = "Make it a maintenance window, even if it has users or accounts",
+         .isFlag = true},
+        {"flags", "Flags", "Slurm's flags, such as WEEKLY"}};
     static const ActionSet set{
         .noun = "reservation",
         .summary = "Create, change or delete a reservation",

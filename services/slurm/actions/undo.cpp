@@ -140,7 +140,8 @@ Undoing undoingOf(const QJsonObject& overwritten, Slurm& slurm)
     if (targets.isEmpty()) {
         undoing.action.notes << "It changed nothing, so there is nothing to restore.";
     } else if (asBefore.size() == targets.size()) {
-        undoing.action.notes << "All is as it was before it, so there is nothing to restore.";
+        undoing.action.notes
+            << "Everything is already as it was before that action, so there is nothing to restore.";
     }
 
     QSet<QString> restored(asBefore.begin(), asBefore.end());

@@ -280,11 +280,12 @@ Error databaseFailure(const Part& sacct)
 {
     const auto failure = [](const QString& what, const QString& why) {
         return Error("The accounting database " + what + '.', why,
-                     "See whether slurmdbd and its database run: `sacctmgr show cluster` and its log tell.")
+                     "Check that slurmdbd and its database are running, with `sacctmgr show cluster` and "
+                     "slurmdbd's log.")
             .about(Error::Topic::Accounting);
     };
     if (sacct.timedOut()) {
-        return failure("does not answer", "It was asked, and said nothing in time.");
+        return failure("does not answer", "It did not reply within the time limit.");
     }
     if (sacct.errors.contains("Connection refused")) {
         return failure("is down", "slurmdbd refuses the connection.");
