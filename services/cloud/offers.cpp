@@ -143,8 +143,8 @@ Flavor Project::flavorOf(const store::NodeGroup& group, const store::ClusterSpec
 Price Project::requirePrice(const std::optional<Price>& price, const QString& what) const
 {
     if (!price) {
-        throw Error("The catalog of " + m_cloud.title + " has no price for " + what + '.', {},
-                    "Look it up on its price list.");
+        throw Error("The price list of " + m_cloud.title + " has no price for " + what + '.', {},
+                    "Look it up on the cloud's website.");
     }
     return *price;
 }

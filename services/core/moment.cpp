@@ -263,8 +263,8 @@ private:
         QList<QDateTime> moments = momentsShowing(date, time);
         if (moments.isEmpty()) {
             throw Error::input(m_text + " does not exist here.",
-                               "That time does not exist, because daylight saving skips it.",
-                               "Choose another time.", m_field);
+                               "The clocks skip it when daylight saving begins.", "Choose another time.",
+                               m_field);
         }
         moments.removeIf([&](const QDateTime& moment) {
             return !zone.isEmpty() && moment.toLocalTime().timeZoneAbbreviation().toLower() != zone;

@@ -105,7 +105,7 @@ void LocalNodes::fetchPackages(const QStringList& packages, Progress& progress) 
     if (const Output output = run(launcher({"fetch", packages.join(' ')}), progress); !output.ok()) {
         throw Error::input(
             "The packages cannot be fetched.", output.complaint(),
-            "Nothing has changed. Check their names, and that Debian's packages can be downloaded.",
+            "Nothing has changed. Check their names, and that this machine can download Debian's packages.",
             "packages");
     }
 }

@@ -69,7 +69,7 @@ QString logOfSetUp(const Cluster& cluster, Services& services, Progress& progres
 {
     if (!cluster::can(cluster, cluster::Ability::ShowSetUp)) {
         throw Error::input(cluster.name + " has no log of its set-up.",
-                           "Its module names none, or it has no node yet.",
+                           "Its catalog entry does not name a log file, or the cluster has no node yet.",
                            "`hpcdeck log " + cluster.name + "` shows what hpcdeck has done to it.");
     }
     const QString script =

@@ -62,7 +62,7 @@ QList<Finding> findingsOnPowerSaving(const slurm::Snapshot& snapshot, const Clus
         return {{Severity::Critical, "hpc-power", "Elastic nodes are not switched on or off",
                  "Those that are on stay billed. Read " + log +
                      ", and run `sudo service hpc-power restart` there.",
-                 "The service hpc-power is not running.", "power-saving"}};
+                 "The service hpc-power is not working.", "power-saving"}};
     }
     QList<Finding> findings = findingsOnBudget(*power, cluster) + findingsOnMachines(*power, cluster);
     if (power->cloudSilentFor > longestSilence) {

@@ -25,7 +25,9 @@ std::optional<Parts> SideSession::answer(Progress& progress)
     }
     if (!m_channel->exitCode()) {
         if (m_deadline.hasExpired()) {
-            throw Error("The cluster did not answer in time.", {}, "Raise its setting timeout.");
+            throw Error("The cluster did not answer in time.", {},
+                        "Raise the cluster's `timeout` under Setup, or with `hpcdeck set --cluster NAME "
+                        "timeout 2m`.");
         }
         return std::nullopt;
     }

@@ -290,7 +290,7 @@ bool Tofu::import(const QString& address, const QString& id, const Progress& pro
         return false;
     }
     if (!output.ok() && !said.contains(isMissing)) {
-        throw Error(address + " could not be taken into the state.", said,
+        throw Error("The resource " + address + " could not be imported into the state.", said,
                     "Correct what it names, and try again.");
     }
     return true;

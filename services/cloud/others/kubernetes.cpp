@@ -50,7 +50,8 @@ vault::SecretValues readKubeconfig(const AccountFile& file)
     const QJsonObject user = kubeconfigItem(config, "user", context["user"]);
     if (cluster.isEmpty()) {
         throw Error::input(file.path + " has no current context.", {},
-                           "Choose one with `kubectl config use-context`, or name the account after one.");
+                           "Choose one with `kubectl config use-context`, or give the hpcdeck account the "
+                           "name of a context.");
     }
 
     vault::SecretValues values;

@@ -115,8 +115,7 @@ QStringList nodesThat(QStringList nodes, const Snapshot& now, const std::functio
 bool keepsOlderReasons(const ActionValues& values)
 {
     if (!values["keep-reasons"].isEmpty() && !values["no-keep-reasons"].isEmpty()) {
-        throw Error::input("Give either --keep-reasons or --no-keep-reasons, not both.", {},
-                           "Give one of them.");
+        throw Error::input("Both --keep-reasons and --no-keep-reasons were given.", {}, "Give one of them.");
     }
     return values["no-keep-reasons"].isEmpty();
 }

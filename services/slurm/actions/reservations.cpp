@@ -168,7 +168,7 @@ QJsonObject optionsIn(const ActionValues& values, QDateTime start)
         options["StartTime"] = isNow ? "now" : slurmMoment(start);
     }
     if (!values["end"].isEmpty() && !values["duration"].isEmpty()) {
-        throw Error::input("Give either an end or a duration, not both.", {}, "Give one of them.", "end");
+        throw Error::input("Both an end and a duration were given.", {}, "Give one of them.", "end");
     }
     if (!values["duration"].isEmpty()) {
         constexpr qint64 year = 31'536'000;
