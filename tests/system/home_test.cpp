@@ -124,7 +124,8 @@ private Q_SLOTS:
         Terminal console(QStringList{"tui"});
         console.press({}, "hpcdeck");
         console.press(":homes\r", "d: 100 GB on local");
-        console.press("d", "lost for good");
+        console.press("\t ", "All files on that home will be deleted");
+        console.press("\r", "lost for good");
         console.press("d\r", "The home of d is deleted");
         QCOMPARE(json({"home", "list"}), QJsonArray());
         QCOMPARE(json({"vault", "ls", "-r", "secret"}), QJsonArray());
