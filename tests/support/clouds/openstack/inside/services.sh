@@ -93,8 +93,9 @@ make_tables() {
   wait $others
 }
 
+# With one thread: Keystone takes a lock of eventlet's, on which a second thread can hang for good.
 start_wsgi() {
-  uwsgi_python3 --http-socket "127.0.0.1:$1" --wsgi-file "/usr/bin/$2" --threads 4 --buffer-size 65535 \
+  uwsgi_python3 --http-socket "127.0.0.1:$1" --wsgi-file "/usr/bin/$2" --buffer-size 65535 \
     --add-header 'Connection: close' >"log/$2" 2>&1 &
 }
 
