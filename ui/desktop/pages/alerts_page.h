@@ -5,8 +5,8 @@
 #include "ui/desktop/widgets/finding_list.h"
 #include "ui/desktop/widgets/parts.h"
 #include "ui/desktop/widgets/table_view.h"
-#include <QTimer>
 #include <QCheckBox>
+#include <QTimer>
 
 namespace hpcdeck::desktop {
 

@@ -2,9 +2,9 @@
 
 #include "models/fleet/fleet.h"
 #include "ui/desktop/tasks/overlays.h"
-#include <QTimer>
 #include <QDeadlineTimer>
 #include <QProgressBar>
+#include <QTimer>
 
 namespace hpcdeck::desktop {
 
