@@ -119,7 +119,7 @@ private Q_SLOTS:
         QCOMPARE(
             outputOf("-o 'a b $(id)'", R"(printf '\033[31mred\033[0m\n10%%\r100%%\n\033]0;x\a\0\377\n')"),
             "red\n100%\n\\x1b]0;x\\x07\\x00\ufffd\n");
-        VERIFY_HAS(outputOf("-o /tmp/own", "echo x", 1), "own disk of simpl-compute-");
+        VERIFY_HAS(outputOf("-o /tmp/own", "echo x", 1), "local disk of simpl-compute-");
 
         QVERIFY(outputOf("-o large --open-mode append",
                          "echo Needle; seq 300000; truncate -s 5G large; echo; echo end")

@@ -263,7 +263,10 @@ END)");
         fleet::Fleet fleet(m_box.services());
         fleet.setShown("c");
         QVERIFY(eventually([&] { return fleet.view("c") != nullptr; }));
-        const auto programs = [] { return asRoot("c", "pgrep -x 'scontrol|squeue'").split('\n'); };
+        // By their arguments, as other queries run scontrol and squeue for a moment beside them.
+        const auto programs = [] {
+            return asRoot("c", "pgrep -f '^scontrol -a -d$|^squeue --iterate'").split('\n');
+        };
         const QStringList kept = programs();
         QCOMPARE(kept.size(), 2);
 
