@@ -31,8 +31,7 @@ QString publicKeyInForm(const FormValues& values)
 {
     const QString typed = values["key"];
     try {
-        return typed.isEmpty() ? typed
-                               : credentials::publicKeyFrom(typed.startsWith('~') ? typedPath(typed) : typed);
+        return typed.isEmpty() ? typed : credentials::publicKeyFrom(typed);
     } catch (const Error& error) {
         throw Error::input(error.summary(), {}, error.advice(), "key");
     }

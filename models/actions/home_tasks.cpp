@@ -17,7 +17,7 @@ QString describeHome(const deploy::KeptHome& home)
         text += ", " + deploy::moneyText(home.price->perMonth(), home.price->currency) + " a month";
     }
     // Two homes may have had one name.
-    return text + " (" + home.volume.id.right(8) + ')';
+    return home.volume.id.isEmpty() ? text : text + " (" + home.volume.id.right(8) + ')';
 }
 
 Result chooseAmongHomes(Services& services, Progress& progress)

@@ -1,5 +1,6 @@
 #include "models/actions/launch.h"
 
+#include "services/core/paths.h"
 #include "services/core/text.h"
 #include <QDir>
 
@@ -39,8 +40,7 @@ tasks::Task* launchForm(fleet::Fleet& fleet, const QString& subject, const QStri
 
 QString typedPath(const QString& text)
 {
-    const bool isInHome = text == "~" || text.startsWith("~/");
-    return isInHome ? QDir::homePath() + text.mid(1) : QDir::home().absoluteFilePath(text);
+    return QDir::home().absoluteFilePath(paths::expanded(text));
 }
 
 Result report(const QList<Finding>& findings, const QString& allClear)

@@ -22,7 +22,7 @@ void OpenForm::setText(const QString& name, QString text)
     }
     m_isEdited = true;
     m_isRefused = false;
-    m_form.problem.clear();
+    m_form.clearProblem();
     check();
     Q_EMIT changed();
 }
@@ -53,18 +53,9 @@ QString OpenForm::missing() const
     return labels.isEmpty() ? QString() : "Still needed: " + labels.join(", ");
 }
 
-FormValues OpenForm::values() const
-{
-    FormValues all;
-    for (const FormField& field : fields()) {
-        all[field.name] = field.value.trimmed();
-    }
-    return all;
-}
-
 Answer OpenForm::answer() const
 {
-    return {.accepted = true, .secret = m_secret.copy(), .values = values()};
+    return {.accepted = true, .secret = m_secret.copy(), .values = m_form.values()};
 }
 
 void OpenForm::check()
@@ -80,16 +71,17 @@ void OpenForm::check()
         m_impact = {};
         m_isRefused = true;
         // What has not been typed yet is not wrong, but needed.
-        const bool isAboutField = values().contains(error.field());
-        m_alsoNeeded = isAboutField && values().value(error.field()).isEmpty() ? error.field() : QString();
+        const bool isAboutField = m_form.values().contains(error.field());
+        m_alsoNeeded =
+            isAboutField && m_form.values().value(error.field()).isEmpty() ? error.field() : QString();
         if (m_isEdited && m_alsoNeeded.isEmpty() && (isAboutField || missing().isEmpty())) {
-            m_form.problem = error.sentence();
-            m_form.fieldAtFault = error.field();
+            m_form.showProblem(error);
         }
         Q_EMIT changed();
     };
     m_check.start(
-        {}, [check = m_form.check, typed = values()](Progress&) { return check(typed); }, done, failed);
+        {}, [check = m_form.check, typed = m_form.values()](Progress&) { return check(typed); }, done,
+        failed);
 }
 
 } // namespace hpcdeck::tasks

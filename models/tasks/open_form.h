@@ -30,7 +30,6 @@ Q_SIGNALS:
     void changed();
 
 private:
-    FormValues values() const;
     void check();
 
     Form m_form;

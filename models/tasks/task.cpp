@@ -29,9 +29,7 @@ void Task::openForm()
                 this, [this] { finish({}, Error::cancelled()); }, Qt::QueuedConnection);
             return;
         }
-        for (FormField& field : m_spec.form.value().form.fields) {
-            field.value = answer.values[field.name];
-        }
+        m_spec.form.value().form.setValues(answer.values);
         m_spec.takeValues(std::move(answer));
         m_state = State::Queued;
         Q_EMIT requeued();
@@ -61,8 +59,10 @@ void Task::endRun(const Result& result, const std::optional<Error>& error)
         return;
     }
     Form& form = m_spec.form->form;
-    form.problem = hasFailed ? error->sentence() : QString();
-    form.fieldAtFault = hasFailed ? error->field() : QString();
+    form.clearProblem();
+    if (hasFailed) {
+        form.showProblem(*error);
+    }
     m_warnings.clear();
     openForm();
     Q_EMIT requeued();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "services/core/error.h"
+
 #include <QHash>
 #include <QStringList>
 #include <functional>
@@ -49,6 +51,12 @@ struct Form {
     std::function<FormImpact(const FormValues&)> check;
     QString problem; // Why it has come back.
     QString fieldAtFault;
+
+    FormValues values() const;
+    // A field that they do not name keeps its value.
+    void setValues(const FormValues& typed);
+    void showProblem(const Error& error);
+    void clearProblem();
 };
 
 } // namespace hpcdeck

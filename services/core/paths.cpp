@@ -35,6 +35,12 @@ User user()
                             : User{QString::number(getuid()), QDir::homePath()};
 }
 
+QString expanded(const QString& typed)
+{
+    const bool isInHome = typed == "~" || typed.startsWith("~/");
+    return isInHome ? QDir::homePath() + typed.sliced(1) : typed;
+}
+
 QString data()
 {
     return own("data", "XDG_DATA_HOME", ".local/share");

@@ -12,6 +12,9 @@ struct User {
 // As the system's user database has them, whatever the environment says.
 User user();
 
+// With "~" at its start replaced by the home folder, as a shell would.
+QString expanded(const QString& typed);
+
 // What must be kept: the store, deployments, the embedded Vault. Private to the user, and made on first use.
 QString data();
 // What belongs to running things: locks, logs, local nodes' disks. Private, and made on first use.

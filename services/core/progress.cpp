@@ -53,17 +53,12 @@ FormValues Progress::fillIn(Question question)
         if (!answer.accepted) {
             throw Error::cancelled();
         }
-        FormValues values;
-        for (FormField& field : form.fields) {
-            field.value = answer.values.value(field.name, field.value);
-            values[field.name] = field.value;
-        }
+        form.setValues(answer.values);
         try {
-            form.check(values);
-            return values;
+            form.check(form.values());
+            return form.values();
         } catch (const Error& error) {
-            form.problem = error.sentence();
-            form.fieldAtFault = error.field();
+            form.showProblem(error);
         }
     }
 }

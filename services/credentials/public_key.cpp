@@ -1,4 +1,5 @@
 #include "services/core/files.h"
+#include "services/core/paths.h"
 #include "services/core/process.h"
 #include "services/credentials/people.h"
 
@@ -53,7 +54,7 @@ QString publicKeyIn(const QString& text)
 
 QString publicKeyFrom(const QString& given)
 {
-    const QString path = given.startsWith("~/") ? QDir::homePath() + given.mid(1) : given;
+    const QString path = paths::expanded(given);
     const bool isText = !QFileInfo::exists(path) && (given.contains(" AAAA") || given.contains("-----"));
     return publicKeyIn(isText ? given : readText(path, longestKeyText * 4));
 }

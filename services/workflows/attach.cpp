@@ -2,6 +2,7 @@
 
 #include "services/backup/standing.h"
 #include "services/cluster/kind.h"
+#include "services/core/paths.h"
 #include "services/deploy/provision.h"
 
 #include <QDir>
@@ -12,7 +13,7 @@ namespace {
 
 QString existingFile(const QString& typed, const QString& field)
 {
-    const QString path = typed.startsWith("~/") ? QDir::homePath() + typed.sliced(1) : typed;
+    const QString path = paths::expanded(typed);
     if (path.isEmpty() || (field == "ssh_config" && path == "none")) {
         return path;
     }
