@@ -1,13 +1,15 @@
 #include "models/forms/review_without_account.h"
 
 #include "models/actions/launch.h"
+#include "services/cloud/adapter.h"
 #include "services/cloud/clouds.h"
+#include "services/cloud/price_list.h"
 #include "services/core/text.h"
 
 namespace hpcdeck::forms {
 namespace {
 
-QStringList whatIsBilled(const InputTree& tree)
+store::ClusterSpec specOf(const InputTree& tree)
 {
     QJsonObject inputs = tree.values();
     for (const catalog::Input& input : tree.module().inputs) {
@@ -15,7 +17,35 @@ QStringList whatIsBilled(const InputTree& tree)
             inputs[input.name] = input.defaultValue;
         }
     }
-    const store::ClusterSpec spec = store::ClusterSpec::ofInputs(inputs);
+    return store::ClusterSpec::ofInputs(inputs);
+}
+
+// Empty where the cloud has no typical prices.
+QString estimateFor(const store::ClusterSpec& spec, const cloud::Cloud& cloud)
+{
+    const cloud::PriceList prices = cloud::PriceList::ofInput(cloud.typicalPrices);
+    if (prices.flavors.isEmpty()) {
+        return {};
+    }
+    for (const store::NodeGroup& group : spec.groups + QList{spec.head}) {
+        if (!prices.flavors.contains(group.flavor) && group.pricePerHour <= 0) {
+            return "The price of " + group.flavor + " is not known without an account.";
+        }
+    }
+    const store::ListPrice total = prices.totalFor(spec);
+    const auto monthly = [&](double perHour) {
+        return QLocale(QLocale::English).toString(perHour * cloud::Price::hoursPerMonth, 'f', 0) + ' ' +
+               prices.currency;
+    };
+    const QString range = spec.isElastic() ? monthly(total.idle) + " a month with no job, and " +
+                                                 monthly(total.running) + " with every node on"
+                                           : monthly(total.running) + " a month";
+    return "The machines cost about " + range + ". That is at " + cloud.typicalPrices["source"].toString() +
+           ", without tax, storage and network.";
+}
+
+QStringList whatIsBilled(const store::ClusterSpec& spec)
+{
     const auto sized = [](const QString& what, const QString& flavor) {
         return flavor.isEmpty() ? what : what + " (" + flavor + ')';
     };
@@ -44,14 +74,19 @@ tasks::Task* reviewWithoutAccount(fleet::Fleet& fleet, const QString& name, cons
                                   const QStringList& clouds)
 {
     QStringList titles;
-    QStringList lines = tree.module().hasGeneratedRoot() ? QStringList() : whatIsBilled(tree);
+    QStringList lines;
+    if (!tree.module().hasGeneratedRoot()) {
+        const store::ClusterSpec spec = specOf(tree);
+        lines << estimateFor(spec, cloud::cloudCalled(clouds.first())) << whatIsBilled(spec);
+    }
     for (const QString& one : clouds) {
         titles << cloud::cloudCalled(one).title;
         lines << cloud::cloudCalled(one).whereToGetKeys;
     }
     lines.removeAll(QString());
-    lines << "With an account, hpcdeck shows the exact plan, and the price where the cloud publishes one. "
-             "Nothing is created until you accept that.";
+    lines
+        << "With an account, hpcdeck shows the exact plan, and today's price where the cloud publishes one. "
+           "Nothing is created until you accept that.";
     const QString needed = titles.join(" and ");
     const Question review{.title = name + " needs an account for " + needed,
                           .detail = lines.join("\n\n"),

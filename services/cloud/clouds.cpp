@@ -29,6 +29,7 @@ Cloud Cloud::describedByModule(const QString& name)
     fromJson(json["title"], cloud.title);
     fromJson(json["files"], cloud.files);
     fromJson(json["where_to_get_keys"], cloud.whereToGetKeys);
+    fromJson(json["typical_prices"], cloud.typicalPrices);
     fromJson(json["fields"], cloud.fields);
     fromJson(json["needs"], cloud.needs);
     fromJson(json["logins"], cloud.logins);

@@ -63,6 +63,8 @@ struct Cloud {
     QString regionVariable;   // Where its provider looks, unless it is told a region.
     QStringList uniqueInputs; // Those that a copy of a cluster must not take over.
     QString whereToGetKeys;
+    // For an estimate before there is an account: a PriceList of common flavors, with its "source" in words.
+    QJsonObject typicalPrices;
     QString billedWhileStopped;
     QString priceOfDiskWhileOff; // The catalog's code for one GB.
     QString flavorsWipedByStop;  // A pattern for those whose local disks lose their data at a stop.

@@ -161,6 +161,8 @@ esac)");
         driver.click("Next");
         driver.awaitText("outline",
                          "Billed only while jobs run: 2 compute nodes (b3-8), 2 gpu nodes (l4-90)");
+        // The head at 0.05 an hour; with two nodes at 0.05 and two at 0.75.
+        driver.awaitText("outline", "EUR a month with no job, and 1,20");
         driver.awaitText("outline", "createToken");
         driver.click("Accept");
         driver.awaitText("OVH_CONSUMER_KEY note", "The third key");
