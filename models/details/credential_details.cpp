@@ -35,7 +35,7 @@ QString glanceAt(const vault::VaultEntry& entry, const Cluster& cluster)
         age = standingOf(cluster::credentialCalled("admin-key"), cluster).text;
     } else if (entry.path == cluster.credentialsRef &&
                entry.fact("credentials_version") == cluster.renewedMarker) {
-        age = ageOf(cluster::credentialCalled("password"), entry.version, cluster);
+        age = ageOf(cluster::credentialCalled("password"), cluster::passwordVersion(entry), cluster);
     } else if (entry.path == cluster.credentialsRef && cluster.renewalDue().isValid()) {
         age += "; renewal due " + relativeTime(cluster.renewalDue());
     }

@@ -89,4 +89,10 @@ QString titleOfCredentials(const QStringList& names)
     return titles.isEmpty() ? last : titles.join(", ") + " and " + last;
 }
 
+int passwordVersion(const vault::VaultEntry& entry)
+{
+    const int marker = entry.fact("credentials_version").toInt();
+    return marker > 0 ? marker : entry.version;
+}
+
 } // namespace hpcdeck::cluster

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "services/store/cluster.h"
+#include "services/vault/vault.h"
 
 namespace hpcdeck::cluster {
 
@@ -30,5 +31,9 @@ const Credential& credentialCalled(const QString& name);
 QStringList credentialNames(const QStringList& given);
 // "the admin's key and the munge key".
 QString titleOfCredentials(const QStringList& names);
+
+// How many passwords the cluster has had. The version of the password's entry in Vault is only a fallback,
+// for a marker that is no number: the entry is also written when the host key beside the password changes.
+int passwordVersion(const vault::VaultEntry& entry);
 
 } // namespace hpcdeck::cluster

@@ -1,5 +1,6 @@
 #include "services/credentials/password.h"
 
+#include "services/cluster/credential.h"
 #include "services/cluster/kind.h"
 #include "services/cluster/login.h"
 #include "services/cluster/manifest.h"
@@ -167,7 +168,7 @@ Renewed renewPassword(deploy::Operation& operation, const store::PendingOperatio
     cluster.renewed = QDateTime::currentDateTimeUtc();
     cluster.renewedMarker = cluster.deployment.marker;
     warnOfTheRest(operation, plan, absent);
-    return {"password", entry.version, true};
+    return {"password", cluster::passwordVersion(entry), true};
 }
 
 void provePassword(const deploy::Operation& operation, const ssh::Endpoint& fresh, Secret before)

@@ -120,6 +120,8 @@ private Q_SLOTS:
         QCOMPARE(json({"drift", "c"}), QJsonArray());
         QCOMPARE(asRoot("c", "ls -A /run/hpc-admin"), "");
         asRoot("c", "scancel -n asleep; scontrol delete PartitionName=closing");
+        // The new keys had Vault's entry written again, which made no new password.
+        QCOMPARE(json({"rotate", "c", "--yes"})[0]["version"], 3);
     }
 
     void theMungeKeyStaysWhileANodeWithJobsCannotTakeIt()
