@@ -62,6 +62,7 @@ CatalogItem itemOf(const QString& name, const QJsonObject& entry, bool added)
     fromJson(entry["source"], item.source);
     item.description = entry["description"].toString("Your module, from " + item.source.text());
     item.needs = needsOf(entry);
+    item.needsFetching = !item.source.isOnThisMachine();
     return item;
 }
 

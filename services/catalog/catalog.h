@@ -15,6 +15,7 @@ struct CatalogItem {
     Source source; // Empty for hpc.
     bool added = false;
     QStringList needs;
+    bool needsFetching = false;
 
     // Its description and its needs.
     QString summary() const

@@ -142,7 +142,7 @@ Source Source::parse(const QString& text)
     static const QRegularExpression password(R"(://[^/@]*:[^/@]*@|\Ahttps?://[^/@]+@)");
     const QString bare = text.trimmed();
     if (!bare.contains(remote)) {
-        return {.folder = bare.startsWith("~/") ? QDir::homePath() + bare.sliced(1) : bare};
+        return {.folder = paths::expanded(bare)};
     }
     const QRegularExpressionMatch match = parts.match(bare);
     QString url = match.captured(1);
@@ -183,6 +183,12 @@ QString Source::name() const
     return stem.isEmpty() || stem == "hpc" ? "module" : stem;
 }
 
+bool Source::isOnThisMachine() const
+{
+    const bool isPinned = commit.contains(QRegularExpression(R"(\A[0-9a-f]{40,64}\z)"));
+    return url.isEmpty() || (isPinned && QFileInfo::exists(checkoutsFolder() + '/' + commit));
+}
+
 QString Source::fetch(Progress& progress)
 {
     if (url.isEmpty()) {
@@ -192,8 +198,7 @@ QString Source::fetch(Progress& progress)
         }
         return folder = QFileInfo(folder).canonicalFilePath();
     }
-    if (!commit.contains(QRegularExpression(R"(\A[0-9a-f]{40,64}\z)")) ||
-        !QFileInfo::exists(checkoutsFolder() + '/' + commit)) {
+    if (!isOnThisMachine()) {
         progress.step("Fetching " + text());
         // It appears whole or not at all. Where it is there already, that copy is the same.
         const QTemporaryDir scratch(checkoutsFolder() + "/new-XXXXXX");

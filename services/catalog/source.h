@@ -19,6 +19,8 @@ struct Source {
     // A name for its module, from its last folder.
     QString name() const;
 
+    // Whether fetch() would need no network.
+    bool isOnThisMachine() const;
     // Has the files on this machine, pins `commit`, and returns the path of `folder`. It runs nothing of the
     // repository's.
     QString fetch(Progress& progress);

@@ -56,31 +56,44 @@ WizardBasicsStep::WizardBasicsStep(forms::ClusterForm& form, fleet::Fleet& fleet
     connect(&form, &forms::ClusterForm::changed, this, &WizardBasicsStep::showProblems);
 }
 
+// A module that is not on this machine yet is fetched only by the button that says so.
+QWidget* WizardBasicsStep::cardOf(const catalog::CatalogItem& offer)
+{
+    const auto choose = [this, key = offer.key()] { m_form.choose(key); };
+    auto* summary = new Text(offer.summary(), "muted");
+    if (offer.needsFetching) {
+        QPushButton* fetch = button("Download and use", choose);
+        fetch->setObjectName(offer.key());
+        fetch->setAccessibleName("Download and use " + offer.title);
+        fetch->setToolTip(printable(offer.source.text()).toHtmlEscaped());
+        m_choices->addButton(fetch);
+        return card(
+            column({new Text(offer.title, "strong"), summary, Stretch(), row({fetch, Stretch()})}, tight));
+    }
+    auto* choice = new QRadioButton(printable(offer.title).replace('&', "&&"));
+    choice->setObjectName(offer.key());
+    m_choices->addButton(choice);
+    connect(choice, &QRadioButton::clicked, this, choose);
+    return card(column({choice, summary, Stretch()}, tight));
+}
+
 void WizardBasicsStep::showOffers()
 {
     constexpr int across = 3;
-    QStringList shown;
     QStringList offered;
-    for (const QAbstractButton* choice : m_choices->buttons()) {
-        shown << choice->objectName();
-    }
     for (const catalog::CatalogItem& offer : m_form.offers()) {
-        offered << offer.key();
+        offered << offer.key() + (offer.needsFetching ? " to fetch" : "");
     }
-    if (shown == offered) {
+    if (std::exchange(m_shownOffers, offered) == offered) {
         return;
     }
     qDeleteAll(m_choices->buttons());
     clear(m_offers);
     for (const catalog::CatalogItem& offer : m_form.offers()) {
-        auto* choice = new QRadioButton(printable(offer.title).replace('&', "&&"));
         const int index = static_cast<int>(m_choices->buttons().size());
-        choice->setObjectName(offer.key());
-        m_choices->addButton(choice);
-        connect(choice, &QRadioButton::clicked, this, [this, key = offer.key()] { m_form.choose(key); });
         const bool isLast = index + 1 == m_form.offers().size();
-        m_offers->addWidget(card(column({choice, new Text(offer.summary(), "muted"), Stretch()}, tight)),
-                            index / across, index % across, 1, isLast ? across - index % across : 1);
+        m_offers->addWidget(cardOf(offer), index / across, index % across, 1,
+                            isLast ? across - index % across : 1);
         m_offers->setColumnStretch(index % across, 1);
     }
 }

@@ -16,6 +16,7 @@ public:
 private:
     // An account may have been added meanwhile.
     void showEvent(QShowEvent* /*event*/) override { m_form.reloadAccounts(); }
+    QWidget* cardOf(const catalog::CatalogItem& offer);
     void showOffers();
     void rebuild();
     void showAccounts();
@@ -25,6 +26,7 @@ private:
     forms::ClusterForm& m_form;
     QGridLayout* m_offers;
     QButtonGroup* m_choices;
+    QStringList m_shownOffers;
     Field* m_source;
     Field* m_name;
     Field* m_script;
