@@ -24,7 +24,8 @@ hpcdeck_service(deploy cluster backup)
 hpcdeck_service(credentials deploy)
 hpcdeck_service(jobs store)
 hpcdeck_service(monitor credentials jobs)
-hpcdeck_service(workflows monitor)
+hpcdeck_service(report monitor)
+hpcdeck_service(workflows report)
 hpcdeck_service(maintenance workflows)
 
 # A cloud with an adapter has a folder NAME, whose NAME.cpp defines NAME().
@@ -36,7 +37,7 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/include/cloud/adapters.inc" CONTENT
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS
   "${PROJECT_SOURCE_DIR}/resources/modules/*" "${PROJECT_SOURCE_DIR}/resources/catalog/*"
   "${PROJECT_SOURCE_DIR}/resources/scripts/*" "${PROJECT_SOURCE_DIR}/resources/completion/*"
-  "${PROJECT_SOURCE_DIR}/resources/providers.json"
+  "${PROJECT_SOURCE_DIR}/resources/providers.json" "${PROJECT_SOURCE_DIR}/resources/report/*"
   "${PROJECT_SOURCE_DIR}/resources/systemd/hpcdeck-watch.service")
 list(FILTER modules EXCLUDE REGEX "/(tests|\\.terraform)/")
 qt_add_resources(catalog modules PREFIX / BASE "${PROJECT_SOURCE_DIR}/resources" FILES ${modules})

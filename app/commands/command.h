@@ -122,6 +122,7 @@ void addLog(const Subcommand& root);
 void addModule(const Subcommand& root);
 void addNodeReplace(const Subcommand& root);
 void addRecover(const Subcommand& root);
+void addReport(const Subcommand& root);
 void addRestart(const Subcommand& root);
 void addRoll(const Subcommand& root);
 void addRun(const Subcommand& root);

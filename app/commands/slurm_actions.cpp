@@ -6,6 +6,7 @@
 #include "services/slurm/host_list.h"
 #include "services/workflows/act.h"
 #include "services/workflows/pool.h"
+#include <QRegularExpression>
 
 namespace hpcdeck::commands {
 namespace {
@@ -18,8 +19,10 @@ QString exampleOf(const slurm::ActionSet& set, const slurm::ActionSpec& spec)
     for (const slurm::ActionInput& input : spec.requiredInputs()) {
         words << "--" + input.name << shellQuote(input.example);
     }
-    for (const slurm::ActionInput& input :
-         spec.takesAssignments ? spec.askedInputs().mid(0, 3) : QList<slurm::ActionInput>()) {
+    QList<slurm::ActionInput> assigned =
+        spec.takesAssignments ? spec.askedInputs() : QList<slurm::ActionInput>();
+    assigned.removeIf([](const slurm::ActionInput& input) { return input.example.isEmpty(); });
+    for (const slurm::ActionInput& input : assigned.mid(0, 3)) {
         words << input.name + '=' + shellQuote(input.example);
     }
     return words.join(' ');
@@ -75,10 +78,18 @@ void takeAssignment(const QString& word, const slurm::ActionSpec& spec, slurm::A
     const auto bare = [](QString name) {
         return name.remove('_').remove('-').toLower().replace("starttime", "start").replace("endtime", "end");
     };
+    // sacctmgr's QOS+=long is QOS=+long.
+    static const QRegularExpression form(R"(\A([^=]*?)([+-]?)=(.*)\z)",
+                                         QRegularExpression::DotMatchesEverythingOption);
+    const QRegularExpressionMatch match = form.match(word);
+    const QString sign = match.captured(2);
+    const QString value = sign + match.captured(3).replace(',', ',' + sign);
     QStringList names;
     for (const slurm::ActionInput& input : spec.inputs) {
-        if (bare(input.name) == bare(word.section('=', 0, 0)) && word.contains('=')) {
-            values[input.name] = word.section('=', 1);
+        const auto isMeant = [&](const QString& name) { return bare(name) == bare(match.captured(1)); };
+        if (std::ranges::any_of(input.otherNames + QStringList(input.name), isMeant) &&
+            (sign.isEmpty() || input.edited)) {
+            values[input.name] = value.isEmpty() && input.edited ? input.edited({}, {}) : value;
             return;
         }
         names << input.name;
@@ -147,8 +158,7 @@ void addAction(const Subcommand& group, const slurm::ActionSet& set, const slurm
 void addUndo(const Subcommand& root)
 {
     const Subcommand command =
-        root.add("undo", "Restore what the last action on nodes, jobs, partitions or reservations overwrote",
-                 "undo lab");
+        root.add("undo", "Restore what the last action in Slurm overwrote", "undo lab");
     const QString& name = command.cluster();
     const int& entry = command.number("--entry", "An earlier action, by its id in `log --json`", 1,
                                       std::numeric_limits<int>::max());

@@ -18,43 +18,6 @@ tasks::Task* startRenewal(fleet::Fleet& fleet, const QString& title,
     });
 }
 
-FormField publicKeyField()
-{
-    return {.name = "key",
-            .label = "Public SSH key",
-            .help = "Paste it, or choose its .pub file. Leave it empty to give them a password.",
-            .kind = FormField::Kind::File,
-            .example = "ssh-ed25519 AAAA…"};
-}
-
-QString publicKeyInForm(const FormValues& values)
-{
-    const QString typed = values["key"];
-    try {
-        return typed.isEmpty() ? typed : credentials::publicKeyFrom(typed);
-    } catch (const Error& error) {
-        throw Error::input(error.summary(), {}, error.advice(), "key");
-    }
-}
-
-FormImpact impactOfLogin(const FormValues& values)
-{
-    return {{publicKeyInForm(values).isEmpty()
-                 ? "They log in with a generated password, which is kept in Vault."
-                 : "They log in with that key, and have no password."}};
-}
-
-tasks::Task* changeUser(fleet::Fleet& fleet, const credentials::PersonRequest& request, const QString& doing,
-                        const QString& done,
-                        void (*workflow)(const credentials::PersonRequest&, Services&, Progress&))
-{
-    return operate(fleet, request.cluster, doing + ' ' + request.user,
-                   [=](Services& services, Progress& progress) {
-                       workflow(request, services, progress);
-                       return Result{request.user + ' ' + done};
-                   });
-}
-
 } // namespace
 
 tasks::Task* renew(fleet::Fleet& fleet, const QString& name, Agreement agreement)
@@ -118,67 +81,6 @@ tasks::Task* audit(fleet::Fleet& fleet, const QString& name)
         const QList<Finding> findings = monitor::audit(services.store.cluster(name), services, progress);
         return Result{monitor::verdictOfAudit(findings), findings};
     });
-}
-
-tasks::Task* addUser(fleet::Fleet& fleet, const QString& name)
-{
-    const FormField user{.name = "user",
-                         .label = "Login name",
-                         .help = "Lower-case letters, digits, dots, hyphens and underscores.",
-                         .example = "ada",
-                         .required = true};
-    const auto check = [](const FormValues& values) {
-        try {
-            credentials::requireUserName(values["user"]);
-        } catch (const Error& error) {
-            throw Error::input(error.summary(), error.why(), error.advice(), "user");
-        }
-        return impactOfLogin(values);
-    };
-    return launchForm(
-        fleet, name, {deploymentClaim(name)},
-        {.title = "Add a user", .form = {{user, publicKeyField()}, check}},
-        [name](const Answer& filled, Services& services, Progress& progress) {
-            const QString added = filled.values["user"];
-            credentials::addPerson({name, added, publicKeyInForm(filled.values)}, services, progress);
-            return Result{added + " can log in."};
-        });
-}
-
-tasks::Task* renewUser(fleet::Fleet& fleet, const QString& name, const QString& user)
-{
-    return launchForm(
-        fleet, name, {deploymentClaim(name)},
-        {.title = "Renew the login of " + user, .form = {{publicKeyField()}, impactOfLogin}},
-        [name, user](const Answer& filled, Services& services, Progress& progress) {
-            credentials::renewPerson({name, user, publicKeyInForm(filled.values)}, services, progress);
-            return Result{"The login of " + user + " is renewed."};
-        });
-}
-
-tasks::Task* showHandover(fleet::Fleet& fleet, const QString& name, const QString& user)
-{
-    return launch(fleet, name, "Handing over", {}, [name, user](Services& services, Progress& progress) {
-        const Cluster theirs = credentials::asSeenBy(user, services.store.cluster(name));
-        progress.output(credentials::handoverOf(theirs, services).text().trimmed());
-        return Result{"This is what " + user + " needs in order to log in."};
-    });
-}
-
-tasks::Task* suspendUser(fleet::Fleet& fleet, const QString& name, const QString& user)
-{
-    return changeUser(fleet, {name, user}, "Suspending", "is suspended.", credentials::suspendPerson);
-}
-
-tasks::Task* resumeUser(fleet::Fleet& fleet, const QString& name, const QString& user)
-{
-    return changeUser(fleet, {name, user}, "Resuming", "can log in.", credentials::resumePerson);
-}
-
-tasks::Task* removeUser(fleet::Fleet& fleet, const QString& name, const QString& user)
-{
-    return changeUser(fleet, {name, user}, "Removing", "is removed. Their files are kept.",
-                      credentials::removePerson);
 }
 
 } // namespace hpcdeck::actions

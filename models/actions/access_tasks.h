@@ -18,11 +18,4 @@ tasks::Task* handOverSecret(fleet::Fleet& fleet, const QString& name, const QStr
                             credentials::HandoverSecret which, const std::function<void(Secret)>& deliver);
 tasks::Task* audit(fleet::Fleet& fleet, const QString& name);
 
-tasks::Task* addUser(fleet::Fleet& fleet, const QString& name);
-tasks::Task* renewUser(fleet::Fleet& fleet, const QString& name, const QString& user);
-tasks::Task* showHandover(fleet::Fleet& fleet, const QString& name, const QString& user);
-tasks::Task* suspendUser(fleet::Fleet& fleet, const QString& name, const QString& user);
-tasks::Task* resumeUser(fleet::Fleet& fleet, const QString& name, const QString& user);
-tasks::Task* removeUser(fleet::Fleet& fleet, const QString& name, const QString& user);
-
 } // namespace hpcdeck::actions

@@ -5,6 +5,8 @@
 #include "models/actions/entry_tasks.h"
 #include "models/actions/home_tasks.h"
 #include "models/actions/maintenance_tasks.h"
+#include "models/actions/people_tasks.h"
+#include "models/actions/report_task.h"
 #include "models/actions/slurm_tasks.h"
 
 #include <QCoreApplication>
@@ -57,6 +59,8 @@ const QList<ClusterAction>& clusterActions()
          plainly(renewEverything)},
         {"secret", "Renew a secret…", Ability::RenewSecrets, Nothing, plainly(renewSecret)},
         {"adduser", "Add a user…", Ability::ManageAccess, Nothing, plainly(addUser)},
+        {"importusers", "Import users from a roster…", Ability::Watch, Nothing, plainly(importUsers)},
+        {"report", "Write a report…", Ability::Watch, Nothing, plainly(writeReport)},
         {"check", "Check the nodes from the inside", Ability::LogInAsAdmin, Nothing, plainly(checkNodes),
          true},
         {"setuplog", "Show the set-up log", Ability::ShowSetUp, SetUpLog},

@@ -5,6 +5,20 @@
 #include <QDir>
 
 namespace hpcdeck::actions {
+namespace {
+
+tasks::Task::Spec specWithForm(fleet::Fleet& fleet, const QString& subject, const QString& title,
+                               const QStringList& claims, const FormWorkflow& workflow)
+{
+    const auto filled = std::make_shared<Answer>();
+    const auto work = [&services = fleet.services(), workflow, filled](Progress& progress) {
+        return workflow(*filled, services, progress);
+    };
+    const auto take = [filled](Answer answer) { *filled = std::move(answer); };
+    return {.subject = subject, .title = title, .claims = claims, .work = work, .takeValues = take};
+}
+
+} // namespace
 
 QString deploymentClaim(const QString& cluster)
 {
@@ -29,13 +43,21 @@ tasks::Task* operate(fleet::Fleet& fleet, const QString& cluster, const QString&
 tasks::Task* launchForm(fleet::Fleet& fleet, const QString& subject, const QStringList& claims, Question form,
                         const FormWorkflow& workflow)
 {
-    const auto filled = std::make_shared<Answer>();
-    const auto work = [&services = fleet.services(), workflow, filled](Progress& progress) {
-        return workflow(*filled, services, progress);
-    };
-    const auto take = [filled](Answer answer) { *filled = std::move(answer); };
+    tasks::Task::Spec spec = specWithForm(fleet, subject, form.title, claims, workflow);
     form.kind = Question::Kind::Form;
-    return fleet.tasks().add({subject, form.title, claims, work, form, take});
+    spec.form = form;
+    return fleet.tasks().add(spec);
+}
+
+tasks::Task* launchForm(fleet::Fleet& fleet, const QString& subject, const QString& title,
+                        const QStringList& claims, const std::function<Form(Progress&)>& makeForm,
+                        const FormWorkflow& workflow)
+{
+    tasks::Task::Spec spec = specWithForm(fleet, subject, title, claims, workflow);
+    spec.makeForm = [title, makeForm](Progress& progress) {
+        return Question{.kind = Question::Kind::Form, .title = title, .form = makeForm(progress)};
+    };
+    return fleet.tasks().add(spec);
 }
 
 QString typedPath(const QString& text)

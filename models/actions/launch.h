@@ -20,6 +20,10 @@ tasks::Task* operate(fleet::Fleet& fleet, const QString& cluster, const QString&
 using FormWorkflow = std::function<Result(const Answer& filled, Services&, Progress&)>;
 tasks::Task* launchForm(fleet::Fleet& fleet, const QString& subject, const QStringList& claims, Question form,
                         const FormWorkflow& workflow);
+// The same for a form that takes a server's answer to make.
+tasks::Task* launchForm(fleet::Fleet& fleet, const QString& subject, const QString& title,
+                        const QStringList& claims, const std::function<Form(Progress&)>& makeForm,
+                        const FormWorkflow& workflow);
 // A path as it is typed in a form: from the home folder, unless it is absolute.
 QString typedPath(const QString& text);
 

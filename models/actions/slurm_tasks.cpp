@@ -1,6 +1,8 @@
 #include "models/actions/slurm_tasks.h"
 
+#include "models/actions/action_form.h"
 #include "models/actions/launch.h"
+#include "services/slurm/policy/policy.h"
 #include "services/workflows/act.h"
 #include "services/workflows/pool.h"
 
@@ -23,19 +25,25 @@ Proposer proposerOf(const workflows::ActionRequest& request)
     };
 }
 
-// It borrows the watch's connection, but not for as long as the review takes.
+// It borrows the watch's connection, but not for as long as a review takes.
+workflows::Borrow borrowFrom(const std::shared_ptr<fleet::Watch>& watch, const QString& name,
+                             Progress& progress)
+{
+    if (!watch) {
+        throw Error(name + " is not connected yet.", {}, "Try again once the cluster's data has loaded.");
+    }
+    return [watch, &progress](const std::function<void(slurm::Slurm&)>& step) {
+        progress.step("Waiting for the connection");
+        watch->borrow(step, progress);
+    };
+}
+
 Result proposeAndAct(const QString& name, const std::shared_ptr<fleet::Watch>& watch, const Proposer& propose,
                      Services& services, Progress& progress)
 {
     const Cluster cluster = services.store.cluster(name);
     workflows::requireActions(cluster);
-    if (!watch) {
-        throw Error(name + " is not connected yet.", {}, "Try again once the cluster's data has loaded.");
-    }
-    const auto borrow = [&](const std::function<void(slurm::Slurm&)>& step) {
-        progress.step("Waiting for the connection");
-        watch->borrow(step, progress);
-    };
+    const workflows::Borrow borrow = borrowFrom(watch, name, progress);
     workflows::Proposal proposal;
     borrow([&](slurm::Slurm& slurm) { proposal = propose(cluster, slurm, services, progress); });
     const slurm::Report report = workflows::reviewAndAct(proposal, cluster, borrow, services, progress);
@@ -45,47 +53,17 @@ Result proposeAndAct(const QString& name, const std::shared_ptr<fleet::Watch>& w
     return {proposal.action.title + ": done. " + report.text()};
 }
 
-QStringList choicesToPick(FormField::Kind kind, const slurm::Snapshot& now)
+QString withArticle(const QString& word)
 {
-    QStringList names;
-    if (kind == FormField::Kind::Nodes) {
-        std::ranges::transform(now.nodes, std::back_inserter(names), &slurm::Node::name);
-    } else if (kind == FormField::Kind::Users) {
-        std::ranges::transform(now.jobs, std::back_inserter(names), &slurm::Job::user);
-        names.removeDuplicates();
-        names.sort();
-    }
-    return names;
+    return (word.startsWith('a') ? "an " : "a ") + word;
 }
 
-QList<FormField> fieldsOfAction(const slurm::ActionSpec& spec, const slurm::ActionValues& values,
-                                const slurm::Snapshot& now)
+slurm::SharedSnapshot snapshotFor(const slurm::ActionSet& set, const workflows::Borrow& borrow,
+                                  Progress& progress)
 {
-    QList<FormField> fields;
-    for (const slurm::ActionInput& input : spec.askedInputs()) {
-        fields << FormField{.name = input.name,
-                            .label = input.label,
-                            .help = input.help + '.',
-                            .kind = input.kind,
-                            .value = values[input.name],
-                            .example = input.example,
-                            .choices = choicesToPick(input.kind, now),
-                            .required = input.required};
-    }
-    return fields;
-}
-
-// By the last refresh. The review asks Slurm again.
-FormImpact impactOfRequest(workflows::ActionRequest request, const slurm::Snapshot& now)
-{
-    // The impact does not depend on a reason, and shows before one is typed.
-    if (request.values.value("reason").isEmpty()) {
-        request.values["reason"] = "none yet";
-    }
-    const slurm::Action action =
-        slurm::makeAction(*request.set, request.verb, request.targets, request.values, now);
-    const slurm::Impact impact = slurm::impactOf(action.effect, now);
-    return {impact.sentences + action.notes, impact.warnings};
+    slurm::SharedSnapshot now;
+    borrow([&](slurm::Slurm& slurm) { now = slurm.snapshot(progress, set.needs); });
+    return now;
 }
 
 } // namespace
@@ -94,7 +72,11 @@ tasks::Task* act(fleet::Fleet& fleet, const QString& name, const slurm::ActionSe
                  const slurm::ActionSpec& spec, const QStringList& targets, const QString& reason)
 {
     workflows::ActionRequest request{&set, spec.verb, targets};
-    const QString title = spec.label() + ' ' + (spec.makesTarget ? "a " + set.noun : set.describe(targets));
+    const QString title =
+        spec.label() + ' ' + (spec.makesTarget ? withArticle(set.wordForOne()) : set.describe(targets));
+    if (!set.needs.isEmpty()) {
+        return actOnFound(fleet, name, title, request, [targets](const slurm::Snapshot&) { return targets; });
+    }
     if (workflows::switchesPool(request, fleet.summary(name).value_or(fleet::Summary()).cluster)) {
         return operate(fleet, name, title, [name, request, title](Services& services, Progress& progress) {
             workflows::switchPool(request, services.store.cluster(name), false, services, progress);
@@ -112,24 +94,49 @@ tasks::Task* act(fleet::Fleet& fleet, const QString& name, const slurm::ActionSe
 
     const monitor::SharedView view = fleet.view(name);
     const slurm::SharedSnapshot now = view ? view->snapshot : std::make_shared<slurm::Snapshot>();
-    const slurm::ActionValues current =
-        spec.current ? spec.current(targets.value(0), *now) : slurm::ActionValues();
-    const auto requestIn = [&spec, request, current](FormValues values) {
-        values.removeIf([&](FormValues::iterator one) { return one.value() == current[one.key()]; });
-        workflows::ActionRequest filled = request;
-        filled.targets = spec.makesTarget ? QStringList(values["name"]) : request.targets;
-        filled.values = values;
-        return filled;
-    };
-    const auto check = [requestIn, now](const FormValues& values) {
-        return impactOfRequest(requestIn(values), *now);
-    };
-    slurm::ActionValues start = current;
-    start.insert(request.values);
-    return launchForm(fleet, name, claimsOfAction(name),
-                      {.title = title, .form = {fieldsOfAction(spec, start, *now), check}},
-                      [=](const Answer& filled, Services& services, Progress& progress) {
+    const ActionForm form(request, now);
+    return actFromForm(fleet, name, {.title = title, .form = form.form()},
+                       std::bind_front(&ActionForm::requestIn, form));
+}
+
+tasks::Task* actFromForm(fleet::Fleet& fleet, const QString& name, const Question& form,
+                         const std::function<workflows::ActionRequest(const FormValues&)>& requestIn)
+{
+    return launchForm(fleet, name, claimsOfAction(name), form,
+                      [name, requestIn, watch = fleet.watch(name)](const Answer& filled, Services& services,
+                                                                   Progress& progress) {
                           return proposeAndAct(name, watch, proposerOf(requestIn(filled.values)), services,
+                                               progress);
+                      });
+}
+
+tasks::Task* actOnFound(fleet::Fleet& fleet, const QString& name, const QString& title,
+                        const workflows::ActionRequest& request,
+                        const std::function<QStringList(const slurm::Snapshot&)>& findTargets)
+{
+    const std::shared_ptr<fleet::Watch> watch = fleet.watch(name);
+    const auto look = [=](Progress& progress) {
+        const slurm::SharedSnapshot now =
+            snapshotFor(*request.set, borrowFrom(watch, name, progress), progress);
+        slurm::policyIn(*now);
+        workflows::ActionRequest aimed = request;
+        aimed.targets = findTargets(*now);
+        return std::pair(aimed, now);
+    };
+    if (request.set->find(request.verb)->askedInputs().isEmpty()) {
+        return launch(fleet, name, title, claimsOfAction(name), [=](Services& services, Progress& progress) {
+            return proposeAndAct(name, watch, proposerOf(look(progress).first), services, progress);
+        });
+    }
+    const auto form = std::make_shared<std::optional<ActionForm>>();
+    const auto makeForm = [look, form](Progress& progress) {
+        const auto [aimed, now] = look(progress);
+        return form->emplace(aimed, now).form();
+    };
+    return launchForm(fleet, name, title, claimsOfAction(name), makeForm,
+                      [=](const Answer& filled, Services& services, Progress& progress) {
+                          return proposeAndAct(name, watch,
+                                               proposerOf(form->value().requestIn(filled.values)), services,
                                                progress);
                       });
 }

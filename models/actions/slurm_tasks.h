@@ -2,6 +2,7 @@
 
 #include "models/fleet/fleet.h"
 #include "services/slurm/actions/action.h"
+#include "services/workflows/act.h"
 
 namespace hpcdeck::actions {
 
@@ -13,5 +14,13 @@ tasks::Task* act(fleet::Fleet& fleet, const QString& name, const slurm::ActionSe
                  const slurm::ActionSpec& spec, const QStringList& targets, const QString& reason = {});
 // Of that entry of the journal, or with 0 of the last action.
 tasks::Task* undo(fleet::Fleet& fleet, const QString& name, qint64 entry);
+
+// For a form that is not the action's own.
+tasks::Task* actFromForm(fleet::Fleet& fleet, const QString& name, const Question& form,
+                         const std::function<workflows::ActionRequest(const FormValues&)>& requestIn);
+// An action on accounts or QOS. Slurm is asked first, for its targets and for what its form starts from.
+tasks::Task* actOnFound(fleet::Fleet& fleet, const QString& name, const QString& title,
+                        const workflows::ActionRequest& request,
+                        const std::function<QStringList(const slurm::Snapshot&)>& findTargets);
 
 } // namespace hpcdeck::actions

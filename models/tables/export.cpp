@@ -27,13 +27,15 @@ QByteArray withControlsEscaped(QByteArray json)
     return json;
 }
 
+} // namespace
+
 QString csvField(const QJsonValue& value)
 {
     if (value.isNull()) {
         return {};
     }
-    if (value.isDouble() || value.isBool()) {
-        return compactJson(value);
+    if (value.isDouble()) {
+        return QString::number(value.toDouble(), 'f', QLocale::FloatingPointShortest);
     }
     QString text =
         printableLines(value.isArray() ? value.toVariant().toStringList().join(',') : plainJson(value));
@@ -44,8 +46,6 @@ QString csvField(const QJsonValue& value)
         std::any_of(text.cbegin(), text.cend(), [](QChar c) { return QStringView(u",;\"\n").contains(c); });
     return needsQuotes ? '"' + text.replace('"', "\"\"") + '"' : text;
 }
-
-} // namespace
 
 void writeJsonText(const Table& table, const QList<int>& rows,
                    const std::function<void(const QByteArray&)>& write)

@@ -14,6 +14,7 @@ void writeJsonText(const Table& table, const QList<int>& rows,
 QByteArray toJsonText(const QJsonObject& object);
 // The same fields as the JSON.
 QByteArray toCsv(const Table& table, const QList<int>& rows);
+QString csvField(const QJsonValue& value);
 // The cells as shown: in aligned columns, or separated by tabs.
 QByteArray toPlainText(const Table& table, const QList<int>& rows, bool aligned);
 

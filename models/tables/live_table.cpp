@@ -92,8 +92,7 @@ void LiveTable::fetch()
         return spec.fetch(options, {cluster, services, backgroundQueries.get(), progress});
     };
     m_poll.start(
-        std::chrono::seconds(10), work,
-        [this](const Fetched& fetched) { showFetched(fetched, std::nullopt); },
+        m_spec.fetchEvery, work, [this](const Fetched& fetched) { showFetched(fetched, std::nullopt); },
         [this](const Error& error) { showFetched({makeTable<int>({}, {})}, error); });
 }
 
@@ -145,6 +144,9 @@ QString LiveTable::whenEmpty() const
 
 QList<details::DetailSection> LiveTable::details(const QString& key) const
 {
+    if (m_fetched.details) {
+        return m_fetched.details(key);
+    }
     if (!m_snapshot || !m_spec.details) {
         return {};
     }

@@ -21,6 +21,9 @@ public:
     void present(const Cluster& cluster, const monitor::SharedView& view,
                  const std::shared_ptr<slurm::ScriptRunner>& backgroundQueries);
 
+    // The next `present` fetches the rows again, as after a task that may have changed them.
+    void expire() { m_poll.reset(); }
+
     const Options& options() const { return m_options; }
     // Those that it does not name stay as they are.
     void setOptions(const Options& options);

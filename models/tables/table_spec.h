@@ -35,6 +35,9 @@ struct RowTask {
     std::function<tasks::Task*(fleet::Fleet&, const QString& cluster, const QStringList& rows)> start;
     enum class Rows { None, One, Several } rows = Rows::One;
     bool isRare = false; // The window has it in a menu, and no button for it.
+    std::optional<cluster::Ability> needs;
+
+    bool appliesTo(const Cluster& cluster) const { return !needs || cluster::can(cluster, *needs); }
 };
 
 // A command takes it as --NAME, and the consoles have it above the table.
@@ -53,6 +56,8 @@ struct Fetched {
     std::optional<Error> failure; // Why it lacks rows that were asked for.
     QList<details::Bars> charts;
     QString period; // The time that its rows are about, in words.
+    // Of the row with that key, where there is more to it than its cells.
+    std::function<QList<details::DetailSection>(const QString& key)> details;
 };
 
 // One of a cluster's tables. Its view in the window, its page in the terminal console and, where its rows are
@@ -82,6 +87,7 @@ struct TableSpec {
 
     // Or for rows that take long to ask for, which no refresh may wait for. Every option has its value.
     std::function<Fetched(const Options&, const jobs::Reader&)> fetch;
+    std::chrono::seconds fetchEvery{10};
     QList<TableOption> options;
     // The view that has a whole page for the row with a key, if any.
     QString page;

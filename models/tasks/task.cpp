@@ -5,7 +5,7 @@
 
 namespace hpcdeck::tasks {
 
-Task::Task(Spec spec) : m_spec(std::move(spec)), m_hasForm(m_spec.form.has_value())
+Task::Task(Spec spec) : m_spec(std::move(spec)), m_hasForm(m_spec.form || m_spec.makeForm)
 {
     m_clock.start();
     connect(&m_prompt, &Prompt::changed, this, [this] {
@@ -15,9 +15,20 @@ Task::Task(Spec spec) : m_spec(std::move(spec)), m_hasForm(m_spec.form.has_value
         m_clock.restart();
         Q_EMIT changed();
     });
-    if (m_hasForm) {
+    if (m_spec.form) {
         openForm();
     }
+}
+
+void Task::takeForm(const Question& form)
+{
+    if (m_cancelled) {
+        finish({}, Error::cancelled());
+        return;
+    }
+    m_spec.form = form;
+    openForm();
+    Q_EMIT requeued();
 }
 
 void Task::openForm()
@@ -38,7 +49,7 @@ void Task::openForm()
 
 Answer Task::ask(const Question& question)
 {
-    if (!m_hasForm || question.kind != Question::Kind::Review || question.isTyped()) {
+    if (!m_canGoBack || question.kind != Question::Kind::Review || question.isTyped()) {
         return m_prompt.ask(question, *this);
     }
     Question withWayBack = question;
@@ -46,6 +57,7 @@ Answer Task::ask(const Question& question)
     Answer answer = m_prompt.ask(withWayBack, *this);
     m_goesBack = answer.choice == "b";
     answer.accepted = answer.accepted && !m_goesBack;
+    m_canGoBack = false;
     return answer;
 }
 
@@ -82,8 +94,14 @@ void Task::start()
     m_state = State::Running;
     m_step = "Starting";
     m_clock.restart();
-    m_thread = std::jthread([this, work = m_hasForm ? m_spec.work : std::exchange(m_spec.work, {})] {
+    m_canGoBack = m_hasForm;
+    m_thread = std::jthread([this, makeForm = std::exchange(m_spec.makeForm, {}),
+                             work = m_hasForm ? m_spec.work : std::exchange(m_spec.work, {})] {
         try {
+            if (makeForm) {
+                QMetaObject::invokeMethod(this, [this, form = makeForm(*this)] { takeForm(form); });
+                return;
+            }
             QMetaObject::invokeMethod(this, [this, result = work(*this)] { endRun(result, std::nullopt); });
         } catch (const Error& error) {
             QMetaObject::invokeMethod(this, [this, error] { endRun({}, error); });
@@ -126,6 +144,7 @@ void Task::finish(const Result& result, const std::optional<Error>& error)
     // They may hold a secret, or a connection.
     m_spec.work = {};
     m_spec.takeValues = {};
+    m_spec.makeForm = {};
     m_spec.form.reset();
     m_result = result;
     m_error = error;

@@ -36,6 +36,8 @@ public:
         // the work fails before it has shown anything, or the operator goes back from a review.
         std::optional<Question> form;
         std::function<void(Answer)> takeValues;
+        // In place of `form`, for one that starts from what a server says.
+        std::function<Question(Progress&)> makeForm;
     };
 
     explicit Task(Spec spec);
@@ -100,6 +102,7 @@ private:
 
     void post(const std::function<void()>& update);
     void openForm();
+    void takeForm(const Question& form);
     void endRun(const Result& result, const std::optional<Error>& error);
     void finish(const Result& result, const std::optional<Error>& error);
 
@@ -117,6 +120,7 @@ private:
     const bool m_hasForm;
     std::atomic_bool m_cancelled = false;
     std::atomic_bool m_goesBack = false;
+    std::atomic_bool m_canGoBack = false; // Until a review of this run has been accepted.
     std::jthread m_thread;
 };
 

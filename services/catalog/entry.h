@@ -5,7 +5,7 @@
 
 namespace hpcdeck::catalog {
 
-// An entry is a list of modules and what each uses, with hints and presets. docs/catalog.md has its format.
+// An entry is a list of modules and what each uses, with hints and presets. docs/entries.md has its format.
 
 constexpr auto entryFile = "hpcdeck-entry.json";
 

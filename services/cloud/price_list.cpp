@@ -10,6 +10,7 @@ store::ListPrice PriceList::totalFor(const store::ClusterSpec& spec) const
         const OfMachine listed = flavors.value(group.flavor);
         const double on = group.pricePerHour > 0 ? group.pricePerHour : listed.on;
         const auto count = static_cast<double>(group.nodes.size());
+        total.groups[group.name] = on;
         total.running += on * count;
         total.idle += on * (count - group.elastic) + listed.off * group.elastic;
     }

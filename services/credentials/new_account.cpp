@@ -1,6 +1,8 @@
 #include "services/credentials/new_account.h"
 
+#include "services/catalog/check.h"
 #include "services/core/text.h"
+#include "services/deploy/secret_inputs.h"
 
 namespace hpcdeck::credentials {
 namespace {
@@ -10,12 +12,10 @@ constexpr qint64 lastUid = 59'999;
 
 // /etc/hpc/former has "NAME UID KEY" for each user who was removed.
 constexpr auto accountsScript = R"sh(
-{ getent passwd "$user" || getent group "$user"; } >/dev/null && echo "@taken 1"
-[ ! -e "/home/$user" ] || echo "@home $(stat -c %u "/home/$user")"
+{ getent passwd $users; getent group $users; } | sed 's/:.*//; s/^/@taken /'
 { getent passwd; getent group; } | cut -d: -f3 | sed 's/^/@used /'
-stat -c '@used %u' /home/* /home/.former/*
-awk -v user="$user" -v key="$key" '{ print "@former", $2 }
-  $1 == user && key != "" && $3 == key { print "@same", $2 }' /etc/hpc/former
+stat -c '@home %u %n' /home/* /home/.former/*
+sed 's/^/@former /' /etc/hpc/former
 )sh";
 
 constexpr auto moveHomeScript = R"sh(
@@ -27,26 +27,44 @@ QString placeOfFormerHome(const NewAccount& account)
     return "/home/.former/" + account.user + '-' + QString::number(account.formerUid);
 }
 
-QMultiHash<QString, qint64> factsAbout(const PersonRequest& request, const deploy::Operation& operation)
-{
-    const QString variables =
-        "user=" + shellQuote(request.user) + " key=" + shellQuote(request.publicKey.section(' ', 1, 1));
-    const Output output = operation.runOnHead(variables.toUtf8() + accountsScript);
-    QMultiHash<QString, qint64> facts;
-    for (const QString& line : QString::fromUtf8(output.out).split('\n')) {
-        facts.insert(line.section(' ', 0, 0), line.section(' ', 1).toLongLong());
-    }
-    return facts;
-}
+// What the head has, and has had.
+struct Taken {
+    QStringList names;
+    QList<qint64> uids;                // Once for each account, group and home that has it.
+    QHash<QString, qint64> homes;      // Their owners, by path.
+    QHash<QString, qint64> formerUids; // By "NAME KEY".
+    qint64 highestUid = firstUid - 1;
+};
 
-qint64 unusedUid(const QMultiHash<QString, qint64>& facts, const QJsonObject& users)
+Taken takenOnHead(const QList<PersonRequest>& requests, const QJsonObject& users,
+                  const deploy::Operation& operation)
 {
-    QList<qint64> used = facts.values("@used") + facts.values("@former") << firstUid - 1;
-    for (const QJsonValue other : users) {
-        used << other["uid"].toInteger();
+    QStringList names;
+    std::ranges::transform(requests, std::back_inserter(names), &PersonRequest::user);
+    const Output output =
+        operation.runOnHead("users=" + shellQuote(names.join(' ')).toUtf8() + accountsScript);
+
+    Taken taken;
+    QList<qint64> spent;
+    for (const QString& line : QString::fromUtf8(output.out).split('\n')) {
+        const QStringList words = line.split(' ');
+        if (words.first() == u"@taken") {
+            taken.names << words.value(1);
+        } else if (words.first() == u"@used") {
+            taken.uids << words.value(1).toLongLong();
+        } else if (words.first() == u"@home") {
+            taken.uids << (taken.homes[line.section(' ', 2)] = words.value(1).toLongLong());
+        } else if (words.first() == u"@former") {
+            spent << (taken.formerUids[words.value(1) + ' ' + words.value(3)] = words.value(2).toLongLong());
+        }
     }
-    used.removeIf([](qint64 uid) { return uid > lastUid; });
-    return *std::max_element(used.begin(), used.end()) + 1;
+    for (const QJsonValue other : users) {
+        spent << other["uid"].toInteger();
+    }
+    for (const qint64 uid : spent + taken.uids) {
+        taken.highestUid = uid > lastUid ? taken.highestUid : std::max(taken.highestUid, uid);
+    }
+    return taken;
 }
 
 bool askWhetherSamePerson(const QString& user, Progress& progress)
@@ -56,6 +74,81 @@ bool askWhetherSamePerson(const QString& user, Progress& progress)
                 .title = "Is this the " + user + " who was removed?",
                 .detail = "/home/" + user + " still holds that user's files.",
                 .choices = {{"e", "No, give an empty home"}, {"s", "Yes, give the same home"}}}) == "s";
+}
+
+NewAccount planAccount(const PersonRequest& request, Taken& taken, Progress& progress)
+{
+    const QString& user = request.user;
+    if (taken.names.contains(user)) {
+        throw Error::input("The head of " + request.cluster + " has an account or a group " + user +
+                               " already.",
+                           {}, "Choose another name.", "user");
+    }
+    if (!taken.homes.contains("/home/" + user)) {
+        if (request.reusesHome) {
+            throw Error::input("There is no /home/" + user + " to reuse.", {}, "Leave --reuse-home out.");
+        }
+        return {user, ++taken.highestUid};
+    }
+    const qint64 formerUid = taken.homes["/home/" + user];
+    if (formerUid < firstUid || taken.uids.count(formerUid) > 1) {
+        throw Error::input("/home/" + user + " exists, and is someone else's.", {},
+                           "Choose another name, or move that folder away.", "user");
+    }
+    const QString key = request.publicKey.section(' ', 1, 1);
+    const bool hadThatKey = !key.isEmpty() && taken.formerUids.value(user + ' ' + key) == formerUid;
+    const bool isSamePerson = request.reusesHome || hadThatKey || askWhetherSamePerson(user, progress);
+    return {user, isSamePerson ? formerUid : ++taken.highestUid, formerUid};
+}
+
+void requireFreeEntry(const QString& path, const deploy::Operation& operation)
+{
+    if (const std::optional<vault::VaultEntry> entry = operation.vault().metadata(path);
+        entry && !entry->denied) {
+        throw Error::input("The Vault path " + path + " is taken.", {},
+                           "Choose another name, or remove that entry.", "user");
+    }
+}
+
+// The module's rules do not say whom they refuse, so halving finds that.
+void requireValidNewcomers(const QList<PersonRequest>& requests, const QJsonObject& before,
+                           const QJsonObject& users, const deploy::Operation& operation)
+{
+    bool isPlain = false;
+    QJsonObject values = operation.folder().values(&isPlain);
+    // What a script computes is judged by the plan.
+    if (!isPlain) {
+        return;
+    }
+    const auto refusalOfFirst = [&](qsizetype count) -> std::optional<Error> {
+        QJsonObject some = before;
+        for (const PersonRequest& request : requests.first(count)) {
+            some[request.user] = users[request.user];
+        }
+        values["users"] = some;
+        try {
+            catalog::requireValidValues(operation.folder().module(), values, operation.progress,
+                                        deploy::readingSecretsFrom(operation.vault()));
+            return std::nullopt;
+        } catch (const Error& error) {
+            if (error.kind() != Error::Kind::Input) {
+                throw;
+            }
+            return error;
+        }
+    };
+    qsizetype taken = 0;
+    qsizetype refused = requests.size();
+    std::optional<Error> refusal = refusalOfFirst(refused);
+    while (refusal && refused - taken > 1) {
+        const qsizetype middle = (taken + refused) / 2;
+        const std::optional<Error> earlier = refusalOfFirst(middle);
+        (earlier ? refused : taken) = middle;
+        refusal = earlier ? earlier : refusal;
+    }
+    if (refusal) {
+        requests[refused - 1].blame(*refusal).raise();
+    }
 }
 
 } // namespace
@@ -84,30 +177,35 @@ void NewAccount::moveFormerHome(const deploy::Operation& operation) const
     }
 }
 
-NewAccount planAccount(const PersonRequest& request, const QJsonObject& users,
-                       const deploy::Operation& operation)
+QList<NewAccount> planAccounts(const QList<PersonRequest>& requests, QJsonObject& users,
+                               const deploy::Operation& operation)
 {
-    const QString& user = request.user;
-    const QMultiHash<QString, qint64> facts = factsAbout(request, operation);
-    if (facts.contains("@taken")) {
-        throw Error::input("The head of " + request.cluster + " has an account or a group " + user +
-                               " already.",
-                           {}, "Choose another name.", "user");
-    }
-    if (!facts.contains("@home")) {
-        if (request.reusesHome) {
-            throw Error::input("There is no /home/" + user + " to reuse.", {}, "Leave --reuse-home out.");
+    Taken taken = takenOnHead(requests, users, operation);
+    const QJsonObject before = users;
+    QList<NewAccount> accounts;
+    QStringList entries;
+    for (const PersonRequest& request : requests) {
+        try {
+            if (users.contains(request.user)) {
+                throw Error::input(
+                    request.cluster + " has a user " + request.user + " already.", {},
+                    "Choose another name. `hpcdeck user renew` gives them a new key or password.", "user");
+            }
+            accounts << planAccount(request, taken, operation.progress);
+            if (request.publicKey.isEmpty()) {
+                requireFreeEntry(entries.emplace_back(operation.cluster.entryOf(request.user)), operation);
+            }
+        } catch (const Error& error) {
+            (error.kind() == Error::Kind::Input ? request.blame(error) : error).raise();
         }
-        return {user, unusedUid(facts, users)};
+        users[request.user] =
+            QJsonObject{{"uid", accounts.last().uid}, {"public_key", orNull(request.publicKey)}};
     }
-    const qint64 formerUid = facts.value("@home");
-    if (formerUid < firstUid || facts.values("@used").count(formerUid) > 1) {
-        throw Error::input("/home/" + user + " exists, and is someone else's.", {},
-                           "Choose another name, or move that folder away.", "user");
+    requireValidNewcomers(requests, before, users, operation);
+    if (!entries.isEmpty()) {
+        operation.vault().requireWritable(entries);
     }
-    const bool isSamePerson = request.reusesHome || facts.contains("@same", formerUid) ||
-                              askWhetherSamePerson(user, operation.progress);
-    return {user, isSamePerson ? formerUid : unusedUid(facts, users), formerUid};
+    return accounts;
 }
 
 } // namespace hpcdeck::credentials

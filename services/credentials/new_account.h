@@ -16,8 +16,9 @@ struct NewAccount {
     void moveFormerHome(const deploy::Operation& operation) const;
 };
 
-// The former user is taken for the same person where they had that key, or where the operator says so.
-NewAccount planAccount(const PersonRequest& request, const QJsonObject& users,
-                       const deploy::Operation& operation);
+// Checks each request, and adds its person to `users`. A former user is taken for the same person where they
+// had that key, or where the operator says so.
+QList<NewAccount> planAccounts(const QList<PersonRequest>& requests, QJsonObject& users,
+                               const deploy::Operation& operation);
 
 } // namespace hpcdeck::credentials

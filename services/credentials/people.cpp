@@ -1,13 +1,12 @@
 #include "services/credentials/people.h"
 
-#include "services/catalog/check.h"
 #include "services/cluster/login.h"
 #include "services/cluster/status.h"
 #include "services/core/text.h"
 #include "services/credentials/new_account.h"
 #include "services/credentials/password.h"
+#include "services/credentials/slurm_accounts.h"
 #include "services/deploy/access.h"
-#include "services/deploy/secret_inputs.h"
 #include "services/ssh/host_keys.h"
 
 #include <QRegularExpression>
@@ -17,8 +16,9 @@ namespace {
 
 using Edit = std::function<void(deploy::Operation& operation, QJsonObject& users)>;
 
+// `others` are as many as are changed together with the request's user.
 void changePeople(const QString& verb, const PersonRequest& request, Services& services, Progress& progress,
-                  const Edit& edit)
+                  const Edit& edit, qsizetype others = 0)
 {
     const auto work = [&](deploy::Operation& operation) {
         const Cluster& cluster = operation.cluster;
@@ -40,7 +40,8 @@ void changePeople(const QString& verb, const PersonRequest& request, Services& s
         }
     };
     requireUserName(request.user);
-    deploy::Operation::run({.cluster = request.cluster, .operation = "user " + verb, .detail = request.user},
+    const QString detail = others == 0 ? request.user : request.user + " and " + counted(others, "other");
+    deploy::Operation::run({.cluster = request.cluster, .operation = "user " + verb, .detail = detail},
                            services, progress, work);
 }
 
@@ -57,28 +58,6 @@ void applyUsers(deploy::Operation& operation, const tofu::Plan& plan)
     operation.cluster.deployment.users = operation.folder().inputs().value("users").toObject();
     operation.beginBeside({Work::Access});
     deploy::applyAccess(operation, plan);
-}
-
-void requireValidUsers(const deploy::Operation& operation, const QJsonObject& users)
-{
-    bool isPlain = false;
-    QJsonObject values = operation.folder().values(&isPlain);
-    values["users"] = users;
-    // What a script computes is judged by the plan.
-    if (isPlain) {
-        catalog::requireValidValues(operation.folder().module(), values, operation.progress,
-                                    deploy::readingSecretsFrom(operation.vault()));
-    }
-}
-
-void requireFreeEntry(const QString& path, const deploy::Operation& operation)
-{
-    if (const std::optional<vault::VaultEntry> entry = operation.vault().metadata(path);
-        entry && !entry->denied) {
-        throw Error::input("The Vault path " + path + " is taken.", {},
-                           "Choose another name, or remove that entry.", "user");
-    }
-    operation.vault().requireWritable({path});
 }
 
 Secret passwordOf(const Person& person, const deploy::Operation& operation)
@@ -105,6 +84,41 @@ QString wayInOf(const PersonRequest& request)
     return request.publicKey.isEmpty()
                ? "a new password, which is put in Vault"
                : "the key " + ssh::fingerprintOf(request.publicKey.section(' ', 0, 1));
+}
+
+Question reviewOfAdding(const QList<PersonRequest>& requests, const QList<NewAccount>& accounts,
+                        const QStringList& newInSlurm)
+{
+    const PersonRequest& first = requests.first();
+    QStringList lines;
+    if (requests.size() == 1) {
+        lines << QString("They get the uid %1 on every node, and log in on the head with %2. %3")
+                     .arg(QString::number(accounts.first().uid), wayInOf(first),
+                          accounts.first().noteOnHome());
+    } else {
+        const qsizetype passwords = std::ranges::count(requests, QString(), &PersonRequest::publicKey);
+        lines << "Each gets a home, and a login on the head. With a key of their own: " +
+                     grouped(requests.size() - passwords) +
+                     ". With a new password, which is put in Vault: " + grouped(passwords) + '.';
+    }
+    QMap<QString, QStringList> bySlurmAccount;
+    for (qsizetype index = 0; index < requests.size(); ++index) {
+        bySlurmAccount[requests[index].account] << requests[index].user;
+        if (requests.size() > 1 && accounts[index].formerUid != 0) {
+            lines << requests[index].user + ": " + accounts[index].noteOnHome();
+        }
+    }
+    for (const QString& account : bySlurmAccount.keys()) {
+        const QString place = account.isEmpty()              ? "In the usual account"
+                              : newInSlurm.contains(account) ? "In the new Slurm account " + account
+                                                             : "In the Slurm account " + account;
+        if (requests.size() > 1 || !account.isEmpty()) {
+            lines << place + ": " + bySlurmAccount[account].join(", ") + '.';
+        }
+    }
+    return {.title = "Add " + (requests.size() == 1 ? first.user : counted(requests.size(), "user")) +
+                     " to " + first.cluster + '?',
+            .detail = lines.join('\n')};
 }
 
 void setField(QJsonObject& users, const QString& user, const QString& name, const QJsonValue& value)
@@ -219,29 +233,31 @@ void requireUserName(const QString& user)
     }
 }
 
-void addPerson(const PersonRequest& request, Services& services, Progress& progress)
+Error PersonRequest::blame(const Error& error) const
 {
-    changePeople("add", request, services, progress, [&](deploy::Operation& operation, QJsonObject& users) {
-        if (users.contains(request.user)) {
-            throw Error::input(request.cluster + " has a user " + request.user + " already.", {},
-                               "Choose another name. `hpcdeck user renew` gives them a new key or password.",
-                               "user");
+    return origin.isEmpty() ? error
+                            : Error::input(origin + ": " + error.summary(), error.why(),
+                                           error.advice() + " Nobody was added.", "file");
+}
+
+void addPeople(const QList<PersonRequest>& requests, Services& services, Progress& progress)
+{
+    const auto add = [&](deploy::Operation& operation, QJsonObject& users) {
+        const QList<NewAccount> accounts = planAccounts(requests, users, operation);
+        const QStringList newInSlurm = slurmAccountsToAdd(requests, operation);
+        const tofu::Plan plan = planAndAsk(operation, users, reviewOfAdding(requests, accounts, newInSlurm));
+        for (const NewAccount& account : accounts) {
+            account.moveFormerHome(operation);
         }
-        const NewAccount account = planAccount(request, users, operation);
-        users[request.user] = QJsonObject{{"uid", account.uid}, {"public_key", orNull(request.publicKey)}};
-        requireValidUsers(operation, users);
-        if (request.publicKey.isEmpty()) {
-            requireFreeEntry(operation.cluster.entryOf(request.user), operation);
-        }
-        const Question question{
-            .title = "Add " + request.user + " to " + request.cluster + '?',
-            .detail = QString("They get the uid %1 on every node, and log in on the head with %2. %3")
-                          .arg(QString::number(account.uid), wayInOf(request), account.noteOnHome())};
-        const tofu::Plan plan = planAndAsk(operation, users, question);
-        account.moveFormerHome(operation);
         applyUsers(operation, plan);
-        proveLoginOf(request.user, operation, {});
-    });
+        putInSlurmAccounts(requests, operation);
+        // All passwords take the same way, so one stands for them.
+        const auto hasPassword = [](const PersonRequest& request) { return request.publicKey.isEmpty(); };
+        if (const auto tried = std::ranges::find_if(requests, hasPassword); tried != requests.end()) {
+            proveLoginOf(tried->user, operation, {});
+        }
+    };
+    changePeople("add", requests.first(), services, progress, add, requests.size() - 1);
 }
 
 void renewPerson(const PersonRequest& request, Services& services, Progress& progress)
@@ -277,11 +293,11 @@ void removePerson(const PersonRequest& request, Services& services, Progress& pr
         "remove", request, services, progress, [&](deploy::Operation& operation, QJsonObject& users) {
             const QString user = personCalled(request.user, operation.cluster).name;
             users.remove(user);
-            const tofu::Plan plan =
-                planAndAsk(operation, users,
-                           {.title = "Remove " + user + " from " + request.cluster + '?',
-                            .detail = "Their logins end, and their account and password go. /home/" + user +
-                                      " is kept."});
+            const tofu::Plan plan = planAndAsk(
+                operation, users,
+                {.title = "Remove " + user + " from " + request.cluster + '?',
+                 .detail = "Their logins end, and their account and password go. /home/" + user +
+                           " is kept. They leave Slurm's accounts, and their jobs stay in its history."});
             if (const QStringList jobs = jobsOf(user, operation); !jobs.isEmpty()) {
                 progress.require(
                     {.kind = Question::Kind::Consent,
@@ -297,6 +313,7 @@ void removePerson(const PersonRequest& request, Services& services, Progress& pr
                     .perform({"sudo", "-n", "scancel", "--user=" + user}, progress);
             }
             applyUsers(operation, plan);
+            takeOutOfSlurmAccounts(user, operation);
         });
 }
 

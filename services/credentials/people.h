@@ -36,16 +36,23 @@ struct PersonRequest {
     QString user;
     QString publicKey;       // Without one they get a password.
     bool reusesHome = false; // The one who is added is the former user of that name.
+    QString account;         // In Slurm, of one who is added. Empty for the account main.
+    QString origin;          // Where an error should point, such as "Row 4 of class.csv".
+
+    // The error, with that before it.
+    Error blame(const Error& error) const;
 };
 
 // Each asks first, replaces no node, and needs only the head and Vault.
-void addPerson(const PersonRequest& request, Services& services, Progress& progress);
+// These are all of one cluster, and are added in one apply or not at all.
+void addPeople(const QList<PersonRequest>& requests, Services& services, Progress& progress);
 // Gives them that key or else a new password, in place of what they had.
 void renewPerson(const PersonRequest& request, Services& services, Progress& progress);
 // Ends their logins and allows no new one. Their jobs go on.
 void suspendPerson(const PersonRequest& request, Services& services, Progress& progress);
 void resumePerson(const PersonRequest& request, Services& services, Progress& progress);
-// Ends their logins, asks about their jobs, and keeps their files.
+// Ends their logins, asks about their jobs, and takes them out of Slurm's accounts. Their files and history
+// stay.
 void removePerson(const PersonRequest& request, Services& services, Progress& progress);
 
 } // namespace hpcdeck::credentials

@@ -238,7 +238,7 @@ void reviewStop(Operation& operation, const QString& busyNodes)
     requireConsentToWipe(alwaysOn, operation);
 }
 
-void stopNodes(Operation& operation, const QString& busyNodes)
+void stopNodes(Operation& operation, const QString& busyNodes, const std::function<void()>& whileItRuns)
 {
     Cluster& cluster = operation.cluster;
     if (cluster::can(cluster, cluster::Ability::ListComponents)) {
@@ -256,6 +256,7 @@ void stopNodes(Operation& operation, const QString& busyNodes)
     }
     if (!cluster.deployment.stopped) {
         emptyNodes(cluster.deployment.spec.computeNodes(), reasonOfStop, busyNodes, cluster, operation);
+        whileItRuns();
     }
     operation.begin({Work::Stop});
     if (!cluster.deployment.stopped) {

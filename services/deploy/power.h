@@ -11,8 +11,9 @@ void wakeWhileHeadCan(const Cluster& before, const Operation& operation);
 
 // Names the running jobs, and what stays billed.
 void reviewStop(Operation& operation, const QString& busyNodes);
-// Deals with the jobs first, as `emptyNodes` does.
-void stopNodes(Operation& operation, const QString& busyNodes);
+// Deals with the jobs first, as `emptyNodes` does. `whileItRuns` is called once they are gone.
+void stopNodes(
+    Operation& operation, const QString& busyNodes, const std::function<void()>& whileItRuns = [] {});
 // Begins the operation, and leaves it unfinished. False where a part of the cluster no longer exists.
 bool startWhatWasStopped(Operation& operation);
 // The cluster is ready when this returns.

@@ -135,7 +135,7 @@ void forgetDeployment(const Operation& operation)
         QDir(deployment.folder).removeRecursively();
     }
     QDir(runFolderOf(operation.cluster.name)).removeRecursively();
-    operation.services.store.remove(operation.cluster.name);
+    operation.services.store.retire(operation.cluster.name);
 }
 
 void requireHomeToKeep(const Operation& operation)
@@ -157,7 +157,7 @@ void requireHomeToKeep(const Operation& operation)
 
 } // namespace
 
-void tearDown(Operation& operation, bool keepsHome)
+void tearDown(Operation& operation, bool keepsHome, const std::function<void()>& whileItRuns)
 {
     const Cluster& cluster = operation.cluster;
     std::optional<tofu::Plan> plan;
@@ -191,6 +191,7 @@ void tearDown(Operation& operation, bool keepsHome)
         leftovers->requireOthersDeleted();
     }
 
+    whileItRuns();
     operation.begin({.work = Work::Destroy, .keepsHome = keepsHome});
     if (keepsHome) {
         keepHome(operation);

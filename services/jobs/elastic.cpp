@@ -36,19 +36,32 @@ std::optional<double> costOf(const slurm::Run& run, const slurm::Snapshot& snaps
     if (!power || run.start == 0) {
         return std::nullopt;
     }
+    const std::optional<double> perHour = pricePerHourOf(run, [&](const QString& name) {
+        const slurm::Node* node = snapshot.node(name);
+        return node == nullptr
+                   ? std::nullopt
+                   : std::optional(store::PricedNode::of(*node, power->groups.value(node->group()).perHour));
+    });
+    return perHour ? std::optional(*perHour * static_cast<double>(run.elapsed) / 3600) : std::nullopt;
+}
+
+std::optional<double>
+pricePerHourOf(const slurm::Run& run,
+               const std::function<std::optional<store::PricedNode>(const QString&)>& nodeCalled)
+{
     double perHour = 0;
     qint64 cpus = 0;
     qint64 memoryMb = 0;
     qint64 gpus = 0;
     for (const QString& name : slurm::hostsIn(run.nodeList)) {
-        const slurm::Node* node = snapshot.node(name);
-        if (node == nullptr) {
+        const std::optional<store::PricedNode> node = nodeCalled(name);
+        if (!node) {
             return std::nullopt;
         }
-        perHour += power->groups.value(node->group()).perHour;
+        perHour += node->perHour;
         cpus += node->cpus;
-        memoryMb += node->memoryMb.value_or(0);
-        gpus += node->gpus.value_or(0);
+        memoryMb += node->memoryMb;
+        gpus += node->gpus;
     }
     if (perHour <= 0) {
         return std::nullopt;
@@ -58,7 +71,7 @@ std::optional<double> costOf(const slurm::Run& run, const slurm::Snapshot& snaps
     };
     const double share =
         std::max({shareOf(run.cpus, cpus), shareOf(run.memoryMb, memoryMb), shareOf(run.gpus, gpus)});
-    return perHour * share * static_cast<double>(run.elapsed) / 3600;
+    return perHour * share;
 }
 
 } // namespace hpcdeck::jobs

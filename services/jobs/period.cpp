@@ -12,8 +12,14 @@ store::Span periodOf(const QString& since, const QString& until)
 {
     constexpr qint64 toleratedSkew = 300;
     const QDateTime now = QDateTime::currentDateTimeUtc();
-    const QDateTime first = pastMoment(since, "since", now);
     const bool isUntilNow = until.trimmed().isEmpty() || until.trimmed().toLower() == "now";
+    const QString named = since.simplified().toLower().replace('-', ' ');
+    if (named == u"this month" || named == u"last month") {
+        const QString month =
+            QDate::currentDate().addMonths(named == u"last month" ? -1 : 0).toString("yyyy-MM");
+        return periodOf(month, isUntilNow ? month : until);
+    }
+    const QDateTime first = pastMoment(since, "since", now);
     QDateTime given = isUntilNow ? now : pastMoment(until, "until", now);
     if (given <= first && !isUntilNow) {
         given = endOfPastMoment(until, "until", now);

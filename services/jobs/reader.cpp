@@ -4,6 +4,16 @@
 
 namespace hpcdeck::jobs {
 
+std::any Reader::rowsOf(const slurm::Query& query) const
+{
+    const slurm::Parts parts =
+        ask("part rows " + shellCommand(QStringList(query.program) + query.options + query.request).toUtf8());
+    if (parts["rows"].status != 0) {
+        throw parts["rows"].failure();
+    }
+    return query.parse({parts["rows"].out});
+}
+
 QByteArray Reader::partAsOperator(const QByteArray& name, const QStringList& words) const
 {
     // sudo has a PATH of its own, and drops SLURM_CLUSTERS. sstat has no option for that.

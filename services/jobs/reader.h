@@ -13,6 +13,13 @@ struct Reader {
     Progress& progress;
 
     slurm::Parts ask(const QByteArray& script) const { return slurm->ask(script, progress); }
+    // The rows of a query that has no separator in it. Throws where it fails.
+    template <typename Row>
+    QList<Row> read(const slurm::QueryOf<Row>& query) const
+    {
+        return std::any_cast<QList<Row>>(rowsOf(query));
+    }
+    std::any rowsOf(const slurm::Query& query) const;
 
     // What only a job's owner or an operator may read takes sudo, where the cluster's actions do.
     bool maySudo() const { return cluster.preferences.actions == "sudo"; }

@@ -80,6 +80,21 @@ std::optional<qint64> Use::wait(double quantile) const
     return std::nullopt;
 }
 
+void Use::add(const Use& other)
+{
+    for (qint64 Use::*count : {&Use::jobs, &Use::failedRuns, &Use::starts}) {
+        this->*count += other.*count;
+    }
+    for (double Use::*amount : {&Use::cpuSeconds, &Use::gpuSeconds, &Use::failedCpuSeconds, &Use::cost,
+                                &Use::measuredCpuSeconds, &Use::idleCpuSeconds, &Use::measuredMemory,
+                                &Use::idleMemory, &Use::totalCpuSeconds, &Use::totalGpuSeconds}) {
+        this->*amount += other.*amount;
+    }
+    for (auto it = other.waits.begin(); it != other.waits.end(); ++it) {
+        waits[it.key()] += it.value();
+    }
+}
+
 UsageTally::UsageTally(const UsageQuestion& question, qint64 now)
     : m_question(question),
       m_now(now), m_sums{.all = {.span = question.period},
@@ -136,6 +151,7 @@ void UsageTally::add(const slurm::Run& run)
         if (mayGoOn) {
             use.jobsThatMayGoOn << run.id;
         }
+        use.failedRuns += run.hasFailed() && run.end <= use.span.until ? 1 : 0;
         if (run.start >= use.span.from && !followsResize) {
             ++use.starts;
             ++use.waits[run.waited().value_or(0)];
@@ -155,8 +171,11 @@ void UsageTally::addTimeOf(const slurm::Run& run, QMap<qint64, qint64> timeRun)
     const qint64 end = std::max(endOf(run), run.start);
     timeRun[run.start] = 0;
     timeRun[end] = std::min(run.elapsed, end - run.start);
+    const double perHour = m_question.pricePerHour ? m_question.pricePerHour(run) : 0;
     forEachUseOf(run, [&](Use& use) {
-        addSeconds(use, run, timeRunAt(use.span.until, timeRun) - timeRunAt(use.span.from, timeRun));
+        const double seconds = timeRunAt(use.span.until, timeRun) - timeRunAt(use.span.from, timeRun);
+        addSeconds(use, run, seconds);
+        use.cost += perHour * seconds / 3600;
     });
 }
 

@@ -15,6 +15,8 @@ struct Use {
     double cpuSeconds = 0;
     double gpuSeconds = 0;
     double failedCpuSeconds = 0;
+    qint64 failedRuns = 0; // That ended inside.
+    double cost = 0;       // Where the question has prices.
     // Of the runs that were measured: what they held, and what they made no use of.
     double measuredCpuSeconds = 0;
     double idleCpuSeconds = 0;
@@ -34,6 +36,8 @@ struct Use {
     std::optional<double> memoryShare() const;
     // 0.5 for the median.
     std::optional<qint64> wait(double quantile) const;
+    // Of other runs.
+    void add(const Use& other);
 };
 
 // Each is in the operator's time zone.
@@ -43,6 +47,7 @@ struct UsageQuestion {
     store::Span period;
     QString slurm::Run::*key = nullptr; // Such as a run's user. Null for a row each day.
     Stretch stretch = Stretch::Day;     // Of the sums over time.
+    std::function<double(const slurm::Run&)> pricePerHour;
 };
 
 struct UsageSums {

@@ -89,6 +89,19 @@ QString UsageReport::caveat() const
     return (history.caveat() + ' ' + leftOut).trimmed();
 }
 
+void storeRunningAsEnded(const History& history, const Reader& reader)
+{
+    QList<slurm::Run> runs = history.source.hasAccounting
+                                 ? unfinishedInDatabase(history.now, history.now, reader)
+                                 : unfinishedOnController(reader);
+    runs.removeIf([](const slurm::Run& run) { return run.end > 0 || run.state == u"RUNAWAY"; });
+    for (slurm::Run& run : runs) {
+        run.end = history.now;
+        run.state = "CLUSTER_STOPPED";
+    }
+    reader.services.endedJobs.add(reader.cluster.name, runs);
+}
+
 UsageReport readUsage(UsageQuestion question, const Reader& reader)
 {
     const store::EndedJobs& stored = reader.services.endedJobs;

@@ -16,5 +16,7 @@ struct UsageReport {
 
 // Of all the runs that used a part of the period, however many. It throws only where the store fails.
 UsageReport readUsage(UsageQuestion question, const Reader& reader);
+// For a cluster that is about to go, whose running jobs Slurm will never list as ended.
+void storeRunningAsEnded(const History& history, const Reader& reader);
 
 } // namespace hpcdeck::jobs

@@ -41,6 +41,11 @@ Error Part::failure() const
                      "Start slurmctld on the controller, and see its log for why it stopped.")
             .about(Error::Topic::Controller);
     }
+    if (said.contains("Sending PersistInit msg")) {
+        return Error("Slurm's accounting database does not answer.", said,
+                     "Check that slurmdbd and its database are running, with `sacctmgr show cluster`.")
+            .about(Error::Topic::Accounting);
+    }
     if (said.contains("munge", Qt::CaseInsensitive) || said.contains("authentication")) {
         return {"Slurm cannot authenticate this login.", said,
                 "Check that munge runs on this host and the controller, with one key, and that this account "
@@ -50,7 +55,8 @@ Error Part::failure() const
         return {"sudo refused the command.", said,
                 "Allow it without a password, or set this cluster's actions to direct."};
     }
-    if (said.contains("Access/permission denied") || said.contains("Invalid user id")) {
+    if (said.contains("Access/permission denied") || said.contains("Invalid user id") ||
+        said.contains("Only admins")) {
         return {"Slurm refused the command.", said,
                 "This account may not do that. Use an operator's account, or set this cluster's actions to "
                 "sudo."};

@@ -15,8 +15,9 @@ namespace hpcdeck::store {
 struct ListPrice {
     double running = 0;
     double stopped = 0;
-    QString currency; // Empty where it is not known.
-    double idle = 0;  // With the elastic nodes off.
+    QString currency;   // Empty where it is not known.
+    double idle = 0;    // With the elastic nodes off.
+    QJsonObject groups; // Of one node that is on, by its group.
 
     void fields(auto& field)
     {
@@ -24,6 +25,7 @@ struct ListPrice {
         field("stopped", stopped);
         field("currency", currency);
         field("idle", idle);
+        field("groups", groups);
     }
 };
 

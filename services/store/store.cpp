@@ -3,6 +3,7 @@
 #include "services/core/error.h"
 #include "services/core/record.h"
 #include "services/core/text.h"
+#include "services/store/cluster_facts.h"
 #include "services/store/places.h"
 
 #include <QRegularExpression>
@@ -131,6 +132,7 @@ void Store::remove(const QString& name) const
 {
     m_database.transaction([&] {
         m_database.query("DELETE FROM clusters WHERE name = ?", {name});
+        setSetting(settingWithFacts(name), QJsonValue::Undefined);
         for (const QString table :
              {"usage", "node_states", "node_changes", "last_health", "last_nodes", "disks", "alerted",
               "overwritten", "ended_jobs", "job_sources", "last_counts"}) {

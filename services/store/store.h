@@ -24,6 +24,8 @@ public:
     // Edits the stored record in one step, so that a long operation never overwrites what changed meanwhile.
     Cluster update(const QString& name, const std::function<void(Cluster&)>& edit) const;
     void remove(const QString& name) const;
+    // The same for one that was destroyed. Its facts and its ended jobs stay, for reports.
+    void retire(const QString& name) const;
 
     // Undefined where it is not set; setting it to that removes it.
     QJsonValue setting(const QString& name) const;

@@ -7,6 +7,7 @@
 #include "services/slurm/actions/typed_values.h"
 #include "services/slurm/actions/undo.h"
 #include "services/slurm/host_list.h"
+#include "services/workflows/enforce.h"
 
 namespace hpcdeck::workflows {
 namespace {
@@ -46,6 +47,9 @@ slurm::Slurm::Attempt sendAction(const slurm::Action& action, const QList<QStrin
     for (const QStringList& words : commands) {
         const std::optional<Error> refusal = slurm.attempt(words);
         attempt.refusal = attempt.refusal ? attempt.refusal : refusal;
+        if (refusal && action.stopsAtRefusal) {
+            break;
+        }
     }
     return attempt;
 }
@@ -87,7 +91,8 @@ std::optional<slurm::Report> sendAndReadBack(const Proposal& proposal, const Clu
     for (const QString& name : proposal.leftAlone) {
         outcomes << slurm::Outcome{name, slurm::Outcome::Result::LeftAlone};
     }
-    return slurm::Report{action.title, action.noun, outcomes, attempt.refusal};
+    return slurm::Report{action.title, slurm::actionSetOf(action.noun).wordForOne(), outcomes,
+                         attempt.refusal};
 }
 
 // Throws where the action would now drop a reason, or end a job, that its review did not show.
@@ -253,9 +258,7 @@ Proposal proposeUndo(const Cluster& cluster, qint64 entry, slurm::Slurm& slurm, 
     if (!done) {
         throw Error::input(entry == 0 ? "There is no action on " + cluster.name + " to undo."
                                       : "That entry cannot be undone.",
-                           {},
-                           "Only the last 100 actions on nodes, jobs, partitions and reservations can be "
-                           "undone, and each only once.");
+                           {}, "Only the last 100 actions in Slurm can be undone, and each only once.");
     }
     slurm::Undoing undoing = slurm::undoingOf(done->inputs, slurm);
     undoing.action.notes << "It was done " + relativeTime(done->started) + ", by " + done->user + '.';
@@ -280,7 +283,7 @@ QList<QStringList> commandsFor(QList<QStringList> commands, const Cluster& clust
     for (QStringList& words : commands) {
         keepings << keepingOf(words, cluster);
         // sudo would drop SLURM_CLUSTERS.
-        if (!own.slurmCluster.isEmpty()) {
+        if (!own.slurmCluster.isEmpty() && words.first() != u"sacctmgr") {
             words.insert(1, "--clusters=" + own.slurmCluster);
         }
         if (own.actions == "sudo") {
@@ -317,6 +320,9 @@ Question reviewOf(const Proposal& proposal, const Cluster& cluster)
         question.detail += "\nThe controller forgets this when it restarts or is reconfigured. To keep it, "
                            "put it in slurm.conf too.";
         question.detail = question.detail.trimmed();
+    }
+    if (!action.lacksOptions.isEmpty()) {
+        question.warnings << warningOfLackingOptions(action.lacksOptions, cluster);
     }
     if (action.doubt) {
         question.warnings << action.doubt->cause().replace('\n', ' ');
@@ -361,6 +367,9 @@ slurm::Report reviewAndAct(Proposal proposal, const Cluster& cluster, const Borr
         throw Error("The partition is changed only until the controller restarts.",
                     "slurm.conf could not be written: " + report.refusal->why(),
                     "Fix that on the head, and run this again.");
+    }
+    if (!proposal.action.lacksOptions.isEmpty() && !report.failure()) {
+        offerEnforcement(cluster, borrow, services, progress);
     }
     return report;
 }

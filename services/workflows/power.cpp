@@ -4,6 +4,7 @@
 #include "services/cluster/status.h"
 #include "services/deploy/busy_nodes.h"
 #include "services/deploy/power.h"
+#include "services/report/facts.h"
 
 namespace hpcdeck::workflows {
 namespace {
@@ -31,7 +32,8 @@ void stop(const QString& name, const QString& busyNodes, Services& services, Pro
         if (!operation.cluster.deployment.stopped) {
             deploy::reviewStop(operation, busyNodes);
         }
-        deploy::stopNodes(operation, busyNodes);
+        deploy::stopNodes(operation, busyNodes,
+                          [&] { report::keepForReports(operation.cluster, services, progress); });
     };
     deploy::Operation::run({.cluster = name, .operation = "stop"}, services, progress, work);
 }

@@ -6,6 +6,7 @@
 #include "slurm_bench.h"
 #include "window_probe.h"
 
+#include "people_bench.h"
 #include "services/core/error.h"
 
 #include <QCoreApplication>
@@ -20,9 +21,9 @@ int main(int argc, char** argv)
         return probeForm(argc, argv, argv[2]);
     }
     const QCoreApplication application(argc, argv);
-    const QStringList all{"life",  "keys",   "run",      "impact", "watch",    "history",
-                          "vault", "form",   "commands", "window", "terminal", "sview",
-                          "load",  "memory", "scale",    "jobs",   "fleet",    "elastic"};
+    const QStringList all{"life",  "keys",     "run",    "impact",   "watch", "history", "vault",
+                          "form",  "commands", "window", "terminal", "sview", "load",    "memory",
+                          "scale", "jobs",     "fleet",  "elastic",  "people"};
     QStringList parts = argc > 1 ? QCoreApplication::arguments().sliced(1) : all;
     // ./run gives it a network of its own.
     const QString machine = "elastic-machine";
@@ -33,9 +34,10 @@ int main(int argc, char** argv)
     }
     try {
         const QList<std::pair<QString, void (*)()>> apart{
-            {"life", benchLife},     {"keys", benchKeys},       {"run", benchRun},
-            {"impact", benchImpact}, {"history", benchHistory}, {"vault", benchVault},
-            {"form", benchForm},     {"elastic", benchElastic}, {machine, benchElasticMachine}};
+            {"life", benchLife},           {"keys", benchKeys},       {"run", benchRun},
+            {"impact", benchImpact},       {"history", benchHistory}, {"vault", benchVault},
+            {"form", benchForm},           {"elastic", benchElastic}, {"people", benchPeople},
+            {machine, benchElasticMachine}};
         for (const auto& [name, bench] : apart) {
             if (parts.removeAll(name) > 0) {
                 bench();

@@ -170,6 +170,12 @@ QString figuresOf(const QString& task, TimedApplication& application, fleet::Fle
     if (task == "jobs") {
         return Probe(application, fleet, "jobs").stalls("job", {"1", "12", "state:pending", "user:root", ""});
     }
+    if (task == "shares") {
+        return Probe(application, fleet, task).stalls("association", {"u1", "account:a7", ""}, 5000);
+    }
+    if (task == "users") {
+        return Probe(application, fleet, task).stalls("user", {"u1", "account:a7", ""}, 1000);
+    }
     if (task == "history") {
         const QStringList filters{"run-1", "state:failed", "user:simpladmin time>1h", ""};
         const QString figures = Probe(application, fleet, "history").stalls("run", filters, 100'000);

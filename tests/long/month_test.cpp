@@ -198,6 +198,31 @@ private Q_SLOTS:
         }
     }
 
+    void theReportsTotalsEqualSreports()
+    {
+        const QStringList words{
+            "report", "c", "--since", timeText(m_span.from), "--until", timeText(m_span.until)};
+        const QJsonValue figures = json(words);
+        QMap<QString, qint64> ours{{"account root", secondsOf(figures["cpu_hours"])}};
+        for (const QJsonValue account : figures["accounts"].toArray()) {
+            ours["account " + account["name"].toString()] = secondsOf(account["total_cpu_hours"]);
+            ours["own " + account["name"].toString()] = secondsOf(account["cpu_hours"]);
+        }
+        for (const QJsonValue user : figures["users"].toArray()) {
+            ours["user " + user["name"].toString()] = secondsOf(user["cpu_hours"]);
+        }
+        QMap<QString, qint64> theirs = sreport(m_span);
+        for (QMap<QString, qint64>* sums : {&ours, &theirs}) {
+            sums->removeIf([](QMap<QString, qint64>::iterator one) { return one.value() == 0; });
+        }
+        QCOMPARE(ours, theirs);
+
+        const QString capacity =
+            "TZ=UTC0 sreport -n -P -t seconds cluster utilization format=reported start=" +
+            timeText(m_span.from).chopped(1) + " end=" + timeText(m_span.until).chopped(1);
+        QCOMPARE(secondsOf(figures["capacity_cpu_hours"]), asRoot("c", capacity).toLongLong());
+    }
+
     void usageEqualsSreportOnEachDay()
     {
         const QJsonArray days = report({"usage", "--by", "day"}, m_span);

@@ -102,6 +102,20 @@ done)";
         QCOMPARE(each(json({"audit", "c"}), "kind"), QStringList(3, "last-login"));
     }
 
+    void eachHomeHasItsQuota()
+    {
+        const QString fill = "sudo -u %1 fallocate -l 1100M /home/%1/large 2>&1; rm /home/%1/large";
+        const QString quota =
+            "sed -i 's/^HOME_QUOTA_GB=.*/HOME_QUOTA_GB=%1/' /etc/hpc/settings; bash /etc/hpc/setup.sh";
+        asRoot("c", quota.arg("1"));
+        must({"user", "add", "c", "cy", "--consent", "clear-state", "--yes"});
+        VERIFY_HAS(asRoot("c", fill.arg("bob")), "quota exceeded");
+        VERIFY_HAS(asRoot("c", fill.arg("cy"), node), "quota exceeded");
+        QCOMPARE(json({"users", "c", "user:cy"})[0]["quota_mb"], 1024);
+        asRoot("c", quota.arg(""));
+        QCOMPARE(asRoot("c", fill.arg("bob")), "");
+    }
+
     // The machine has no Qt, so hpcdeck takes its libraries along.
     void theWatchRunsAsAUsersService()
     {

@@ -42,6 +42,7 @@ echo "NodeName=gpu[01-$gpu_nodes] Name=gpu File=/dev/null,/dev/zero,/dev/full,/d
 for user in climate chemistry genomics vision; do
   id $user >/dev/null 2>&1 || useradd $user
 done
+[ ! -e /etc/hpc/accounting ] || bash /etc/hpc/enrol.sh
 service slurmctld restart
 until scontrol ping | grep -q UP; do sleep 0.2; done
 nodes="rack1-[01-$size],rack2-[01-$size],gpu[01-$gpu_nodes]"

@@ -147,7 +147,9 @@ done)";
         driver().awaitText("outline", "They get the uid 2002");
         driver().click("Accept");
         driver().awaitText("task title", "ada can log in", 120);
-        driver().awaitRows("users", "ada\t2002\tactive\tkey SHA256:");
+        driver().awaitRows("users", "ada\tactive\tmain\t");
+        driver().clickCell("users", "ada", "State");
+        driver().awaitText("user details", "key SHA256:");
 
         driver().openView("Credentials");
         driver().click("Audit");

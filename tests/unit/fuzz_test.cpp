@@ -7,16 +7,20 @@
 #include "services/catalog/source.h"
 #include "services/core/moment.h"
 #include "services/core/yaml.h"
+#include "services/credentials/roster.h"
 #include "services/jobs/history.h"
 #include "services/jobs/output_file.h"
 #include "services/maintenance/node_shells.h"
 #include "services/monitor/audit.h"
 #include "services/monitor/gpu_check.h"
+#include "services/report/capacity.h"
+#include "services/report/facts.h"
 #include "services/slurm/actions/drains.h"
 #include "services/slurm/actions/job_states.h"
 #include "services/slurm/actions/typed_values.h"
 #include "services/slurm/health.h"
 #include "services/slurm/host_list.h"
+#include "services/slurm/policy/policy.h"
 #include "services/slurm/queries/head.h"
 #include "services/slurm/queries/privacy.h"
 #include "services/slurm/queries/shares.h"
@@ -129,6 +133,30 @@ private Q_SLOTS:
         fuzz("sdiag output at x (1)\nMain schedule statistics:\n\tLast cycle: 42\n\nRemote Procedure Call "
              "statistics by user\n\n",
              tabulate("scheduler", slurm::queries::statistics()));
+    }
+
+    void policiesAndRosters()
+    {
+        const QByteArray policy =
+            "option|AccountingStorageType|slurmdbd\noption|AccountingStorageTRES|cpu,mem\ncluster|c\n"
+            "qos|normal|1|0|2||cpu=4,mem=1.50G\nassoc|root||||1|||||||||||||||1\nassoc|a|||root|parent|3\n"
+            "assoc|b|||a|2\nassoc|b|ada|p||1|||||||||||||||+1\nuser|ada|b|None\njob|7|normal|ada|PD\n";
+        const auto edit = [](const QByteArray& text, const QString& key, const QString& value) {
+            slurm::makeAction(slurm::associationActions(), "set", {"b"}, {{key, value}},
+                              *snapshotOf({{&slurm::queries::policy(), text}}));
+        };
+        fuzz(policy, [&](const QByteArray& text) { edit(text, "parent", "root"); });
+        fuzz("cpu=8, mem=1.5GiB,cpus=none", [&](const QByteArray& text) { edit(policy, "grp_tres", text); });
+        fuzz("+normal,-long", [&](const QByteArray& text) { edit(policy, "qos", text); });
+        fuzz("Class;;\nName;Key;Account\n\"Ada\";;physics\nbob;\"\";\n",
+             [](const QByteArray& text) { credentials::parseRoster(text, "c.csv"); });
+        fuzz("2021-03-01T00:00:00|Unknown|cpu=4,gres/"
+             "gpu=1|0|\n2021-03-01T01:00:00|2021-03-01T02:00:00|cpu=2|1|n1\n",
+             [](const QByteArray& text) {
+                 store::ClusterFacts facts;
+                 report::addEvents(facts, text);
+                 report::capacityOf(facts, {1'614'556'800, 1'617'235'200});
+             });
     }
 
     void outputOfJobsAndGpus()

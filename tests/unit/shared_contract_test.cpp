@@ -108,7 +108,7 @@ private Q_SLOTS:
         for (const char* added :
              {"accounting", "job_limits", "key_versions", "users", "node_groups", "node_addresses",
               "partitions", "packages", "setup_script", "mounts", "home_size_gb", "move_home",
-              "compute_always_on", "idle_minutes", "monthly_budget", "prices"}) {
+              "compute_always_on", "idle_minutes", "monthly_budget", "prices", "home_quota_gb"}) {
             QVERIFY(names.removeOne(added));
             QVERIFY(!ovh.requireInput(added).required);
         }

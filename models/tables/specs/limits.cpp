@@ -1,7 +1,9 @@
 #include "services/slurm/queries/limits.h"
 
+#include "models/actions/slurm_tasks.h"
 #include "models/tables/registry.h"
 #include "services/core/text.h"
+#include "services/slurm/policy/policy.h"
 
 namespace hpcdeck::tables {
 namespace {
@@ -24,6 +26,35 @@ QJsonObject limitJson(const Limit& limit)
             {"name", limit.name},          {"resource", orNull(limit.resource)},
             {"limit", orNull(limit.most)}, {"used", orNull(limit.used)},
             {"enforced", limit.isEnforced}};
+}
+
+// It starts with the noun and the target of the actions that change the limit.
+QString keyOfLimit(const Limit& limit)
+{
+    const QString owner = limit.qos.isEmpty()
+                              ? "assoc|" + slurm::associationName(limit.account, limit.user, limit.partition)
+                              : "qos|" + limit.qos;
+    return QStringList{owner, limit.account, limit.user, limit.name, limit.resource}.join('|');
+}
+
+RowTask taskOnOwner(const QString& label, const QString& verb, const QString& summary, const QString& key)
+{
+    const auto start = [verb](fleet::Fleet& fleet, const QString& cluster, const QStringList& rows) {
+        const slurm::ActionSet& set = slurm::actionSetOf(rows.first().section('|', 0, 0));
+        return actions::act(fleet, cluster, set, *set.find(verb), {rows.first().section('|', 1, 1)});
+    };
+    return {label, summary, key, start, RowTask::Rows::One, verb == u"remove"};
+}
+
+QList<RowTask> tasksOnLimits()
+{
+    const auto addQos = [](fleet::Fleet& fleet, const QString& cluster, const QStringList&) {
+        return actions::act(fleet, cluster, slurm::qosActions(), *slurm::qosActions().find("add"), {});
+    };
+    return {{"add a QOS", "Add a QOS with limits of its own", "a", addQos, RowTask::Rows::None},
+            taskOnOwner("edit", "set", "Change the limits of its QOS, account or user", "E"),
+            taskOnOwner("remove its owner", "remove", "Remove the QOS or the association that has this limit",
+                        "D")};
 }
 
 SharedTable limitsTable(const slurm::SharedSnapshot& snapshot)
@@ -49,7 +80,7 @@ SharedTable limitsTable(const slurm::SharedSnapshot& snapshot)
     };
     return makeTable<Limit>(
         limits.limits,
-        {.key = [](const Limit& limit) { return limit.owner() + ' ' + limit.name + ' ' + limit.resource; },
+        {.key = [](const Limit& limit) { return keyOfLimit(limit); },
          .columns = {{"Of", [](const Limit& limit) { return Cell{limit.owner()}; }},
                      {"On", [](const Limit& limit) { return Cell{limit.subject()}; }},
                      {"Used", limitUse},
@@ -83,6 +114,7 @@ TableSpec limitsSpec()
         .queries = {&slurm::queries::limits()},
         .fromSnapshot = limitsTable,
         .caveat = limitsCaveat,
+        .tasks = tasksOnLimits(),
     };
 }
 

@@ -3,6 +3,7 @@
 #include "models/tables/columns.h"
 #include "models/tables/registry.h"
 #include "models/tables/run_cells.h"
+#include "services/slurm/policy/policy.h"
 
 namespace hpcdeck::tables {
 namespace {
@@ -41,7 +42,9 @@ SharedTable sharesTable(const slurm::SharedSnapshot& snapshot)
          [](const Share& share) { return QJsonValue(share.usedSeconds); }},
         {"fair_share", "Fair share", fairShare, [](const Share& share) { return orNull(share.fairShare); }},
     });
-    shape.key = [](const Share& share) { return share.account + '/' + share.user + '/' + share.partition; };
+    shape.key = [](const Share& share) {
+        return slurm::associationName(share.account, share.user, share.partition);
+    };
     const QList<Share> shares = snapshot->rows(slurm::queries::shares());
     shape.facets = {{"account",
                      [parents = slurm::queries::parentsIn(shares)](const Share& share) {
@@ -69,6 +72,7 @@ TableSpec sharesSpec()
         .whenEmpty = "Slurm has no accounts here, as this cluster keeps no accounting.",
         .queries = {&slurm::queries::shares()},
         .fromSnapshot = sharesTable,
+        .actions = &slurm::associationActions(),
     };
 }
 

@@ -1,3 +1,4 @@
+#include "models/actions/report_task.h"
 #include "models/tables/columns.h"
 #include "models/tables/registry.h"
 #include "models/tables/run_cells.h"
@@ -179,6 +180,11 @@ TableSpec usageSpec()
         .whenEmpty = "No job has run in this period.",
         .fetch = fetchUsage,
         .options = periodOptions("7d") << by,
+        .tasks = {{"report", "Write a month's report, as a page or a CSV file", "R",
+                   [](fleet::Fleet& fleet, const QString& cluster, const QStringList&) {
+                       return actions::writeReport(fleet, cluster);
+                   },
+                   RowTask::Rows::None}},
     };
 }
 

@@ -41,10 +41,10 @@ const ActionSpec* ActionSet::find(const QString& verb) const
 QString ActionSet::describe(const QStringList& names) const
 {
     if (names.size() != 1) {
-        return counted(names.size(), noun);
+        return counted(names.size(), wordForOne());
     }
     // A host's name speaks for itself.
-    return targets == Targets::HostList ? names.first() : noun + ' ' + names.first();
+    return targets == Targets::HostList ? names.first() : wordForOne() + ' ' + names.first();
 }
 
 QList<QStringList> inBatches(const QStringList& targets, qsizetype size)
@@ -58,9 +58,19 @@ QList<QStringList> inBatches(const QStringList& targets, qsizetype size)
 
 const QList<const ActionSet*>& actionSets()
 {
-    static const QList<const ActionSet*> sets{&nodeActions(), &partitionActions(), &jobActions(),
-                                              &reservationActions()};
+    static const QList<const ActionSet*> sets{&nodeActions(),        &partitionActions(),   &jobActions(),
+                                              &reservationActions(), &associationActions(), &qosActions()};
     return sets;
+}
+
+const ActionSet& actionSetOf(const QString& noun)
+{
+    for (const ActionSet* set : actionSets()) {
+        if (set->noun == noun) {
+            return *set;
+        }
+    }
+    throw Error("That action is of a newer hpcdeck.", {}, "Undo it there.");
 }
 
 Action makeAction(const ActionSet& set, const QString& verb, const QStringList& targets,

@@ -26,6 +26,10 @@ struct Effect {
     enum class Jobs { GoOn, End, Restart } onJobs = Jobs::GoOn;
     QDateTime from; // Of a reservation of the nodes.
     QDateTime until;
+    // Of a limit: the jobs that are over it or that it would hold, and what it takes from them.
+    QStringList limitedJobs;
+    QStringList strandedJobs; // Those of them that could never start.
+    QStringList warnings;
 };
 
 // One thing to do to a cluster through Slurm, ready to run.
@@ -44,6 +48,8 @@ struct Action {
     QString name; // For the journal: "node drain".
     // Why the operator may not mean it. A person who has read the review can go on, and --yes cannot.
     std::optional<Error> doubt;
+    bool stopsAtRefusal = false; // Each of its commands builds on the one before.
+    QStringList lacksOptions;    // The lines of slurm.conf without which it has no effect.
 };
 
 // What an action needs to be told, besides what it applies to. A command takes it as --NAME.
@@ -57,6 +63,12 @@ struct ActionInput {
     bool isFlag = false;    // Its value is "true" or empty.
     bool isLimit = false;   // A length of time, which the review says in words.
     FormField::Kind kind = FormField::Kind::Text;
+    QStringList otherNames; // That an assignment takes.
+    // The value that turns what it was into what was typed over that, where the two differ, as when it is
+    // emptied.
+    std::function<QString(const QString& was, const QString& typed)> edited;
+    // Where some targets do not have it.
+    std::function<bool(const QString& target)> isFor;
 };
 
 // By the inputs' names.
@@ -109,6 +121,12 @@ struct ActionSet {
     // It leaves out of the list what it would do harm to restore.
     std::function<QList<QStringList>(QList<Restoration>& restorations, Slurm& slurm)> restore;
 
+    QString word;     // For one target in a sentence, where that is not the noun.
+    QString nameHelp; // For the name of a new target, where it is more than a plain name.
+    // What `make` looks at, where a console's refreshes do not have that.
+    Queries needs;
+
+    const QString& wordForOne() const { return word.isEmpty() ? noun : word; }
     // Null where it has no such verb.
     const ActionSpec* find(const QString& verb) const;
     // "job 12", "3 nodes".
@@ -122,9 +140,13 @@ const ActionSet& nodeActions();
 const ActionSet& partitionActions();
 const ActionSet& jobActions();
 const ActionSet& reservationActions();
+const ActionSet& associationActions();
+const ActionSet& qosActions();
 
 // The registry.
 const QList<const ActionSet*>& actionSets();
+// Throws where there is none.
+const ActionSet& actionSetOf(const QString& noun);
 
 // Throws where there is no such verb, or a target or a value is wrong or missing.
 Action makeAction(const ActionSet& set, const QString& verb, const QStringList& targets,

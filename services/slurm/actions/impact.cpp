@@ -263,6 +263,9 @@ void describeJobsWithoutLimit(Impact& impact, const Effect& effect, const Snapsh
 
 Queries queriesForImpact(const ActionSet& set)
 {
+    if (!set.needs.isEmpty()) {
+        return set.needs;
+    }
     if (&set == &jobActions()) {
         return {&queries::jobs(), &queries::privacy()};
     }
@@ -356,6 +359,13 @@ Impact impactOf(const Effect& effect, const Snapshot& snapshot)
         users << job->user;
         count += job->tasks == 1 ? 1 : tasksMeant(*job, named);
     }
+    for (const Job* job :
+         effect.limitedJobs.isEmpty() ? QList<const Job*>() : jobsCalled(effect.limitedJobs, snapshot)) {
+        impact.jobs << job->id;
+        users << job->user;
+    }
+    impact.stranded = effect.strandedJobs;
+    impact.warnings << effect.warnings;
     impact.users = users.values();
     impact.users.sort();
     impact.jobsEnded = effect.onJobs == Effect::Jobs::GoOn ? 0 : count;

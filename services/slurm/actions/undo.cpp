@@ -9,16 +9,6 @@
 namespace hpcdeck::slurm {
 namespace {
 
-const ActionSet& setOfNoun(const QString& noun)
-{
-    for (const ActionSet* set : actionSets()) {
-        if (set->noun == noun) {
-            return *set;
-        }
-    }
-    throw Error("That action is of a newer hpcdeck.", {}, "Undo it there.");
-}
-
 // Null stands for a field that it does not have.
 bool hasFields(const QJsonObject& state, const QJsonObject& fields)
 {
@@ -111,7 +101,7 @@ Undoing undoingOf(const QJsonObject& overwritten, Slurm& slurm)
         throw Error("“" + title + "” cannot be undone: " + why + '.', "Nothing has changed.",
                     "To undo an earlier action, give its id from `hpcdeck log --json` as --entry.");
     }
-    const ActionSet& set = setOfNoun(overwritten["noun"].toString());
+    const ActionSet& set = actionSetOf(overwritten["noun"].toString());
     const QJsonObject targets = overwritten["targets"].toObject();
     Progress toItsEnd;
     const SharedSnapshot nodes =
@@ -121,7 +111,8 @@ Undoing undoingOf(const QJsonObject& overwritten, Slurm& slurm)
     QStringList asBefore;
     for (auto it = targets.begin(); it != targets.end(); ++it) {
         const QJsonValue change = it.value();
-        const bool isGone = !states.contains(it.key()) && &set != &reservationActions();
+        const bool isGone =
+            !states.contains(it.key()) && std::ranges::none_of(set.actions, &ActionSpec::makesTarget);
         if (!isGone && hasFields(states.value(it.key()), change["after"].toObject())) {
             restorations << Restoration{it.key(), states.value(it.key()), change["before"].toObject()};
         } else if (!isGone && hasFields(states.value(it.key()), change["before"].toObject())) {
@@ -132,7 +123,8 @@ Undoing undoingOf(const QJsonObject& overwritten, Slurm& slurm)
                      .commands = set.restore(restorations, slurm),
                      .irreversible = "it is an undo itself",
                      .noun = set.noun,
-                     .name = "undo"}};
+                     .name = "undo",
+                     .stopsAtRefusal = !set.needs.isEmpty()}};
     undoing.action.readBack = restorationsHold(set, restorations, asBefore);
     if (nodes) {
         undoing.action.condition = [restorations, nodes] { return nodesAreStillFit(restorations, *nodes); };

@@ -9,7 +9,7 @@ source "$here/../../../resources/modules/hpc/local/launcher/namespace.sh"
 
 folder=${XDG_CACHE_HOME:-$HOME/.cache}/hpcdeck/images/trixie-vm-$(sha256sum <"$0" | cut -c1-8)
 packages=linux-image-cloud-amd64,systemd-sysv,udev,dbus,cloud-init,netplan.io,openssh-server,sudo,nftables,e2fsprogs,curl
-packages+=,munge,slurm-client,slurmctld,slurmd,slurmdbd,mariadb-server,nfs-kernel-server,openmpi-bin,libopenmpi-dev,gcc,libc6-dev
+packages+=,munge,slurm-client,slurmctld,slurmd,slurmdbd,mariadb-server,nfs-kernel-server,quota,openmpi-bin,libopenmpi-dev,gcc,libc6-dev
 
 # QEMU has no device of NVIDIA's. Its test device is dressed as one.
 add_pretended_gpus() {

@@ -20,6 +20,7 @@ TableTab::TableTab(fleet::Fleet& fleet, const QString& name, const tables::Table
         });
     }
     connect(&m_live, &tables::LiveTable::caveatChanged, this, &TableTab::showPlaceholders);
+    connect(&fleet.tasks(), &tasks::TaskQueue::finished, &m_live, &tables::LiveTable::expire);
 
     using Rows = tables::RowTask::Rows;
     for (const slurm::ActionSpec* action : m_live.actions()) {
@@ -28,7 +29,11 @@ TableTab::TableTab(fleet::Fleet& fleet, const QString& name, const tables::Table
         offer(action->label(), action->summary, rows, action->isRare,
               [this, action](const QStringList& keys) { request(*action, keys); });
     }
+    const Cluster cluster = fleet.summary(name).value_or(fleet::Summary()).cluster;
     for (const tables::RowTask& task : spec.tasks) {
+        if (!task.appliesTo(cluster)) {
+            continue;
+        }
         offer(capitalised(task.verb), task.summary, task.rows, task.isRare,
               [&fleet, &task, name](const QStringList& keys) { task.start(fleet, name, keys); });
     }
@@ -41,7 +46,7 @@ void TableTab::offer(const QString& label, const QString& help, tables::RowTask:
 {
     if (rows == tables::RowTask::Rows::None) {
         QPushButton* always = button(
-            label + "…", [start] { start({}); }, "primary");
+            label + "…", [start] { start({}); }, std::exchange(m_hasMainButton, true) ? "" : "primary");
         always->setToolTip(help);
         m_bar->addButton(always);
     } else if (isRare) {

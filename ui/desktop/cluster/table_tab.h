@@ -37,6 +37,7 @@ private:
     tables::LiveTable m_live;
     TableBar* m_bar;
     OptionBar* m_options;
+    bool m_hasMainButton = false;
 };
 
 // Any table of the registry, with the selected row's details beside it.

@@ -22,6 +22,7 @@ LiveTablePage::LiveTablePage(Deck& deck, const QString& cluster, const tables::T
         whenEmpty = m_live.whenEmpty();
         caveat = m_live.caveat().isEmpty() ? "" : "partial";
     });
+    connect(&deck.fleet().tasks(), &tasks::TaskQueue::finished, &m_live, &tables::LiveTable::expire);
     connect(&m_live, &tables::LiveTable::caveatChanged, &deck, &Deck::update);
 }
 
@@ -70,8 +71,8 @@ QList<Binding> LiveTablePage::rowActions()
 QList<Binding> LiveTablePage::actionBindings(bool ofRows)
 {
     QList<Binding> keys;
-    if (m_live.spec().actions != nullptr &&
-        !deck().fleet().summary(subject()).value_or(fleet::Summary()).takesActions()) {
+    const fleet::Summary summary = deck().fleet().summary(subject()).value_or(fleet::Summary());
+    if (m_live.spec().actions != nullptr && !summary.takesActions()) {
         return keys;
     }
     for (const slurm::ActionSpec* action : m_live.actions()) {
@@ -81,7 +82,7 @@ QList<Binding> LiveTablePage::actionBindings(bool ofRows)
         }
     }
     for (const tables::RowTask& task : m_live.spec().tasks) {
-        if ((task.rows != tables::RowTask::Rows::None) == ofRows) {
+        if ((task.rows != tables::RowTask::Rows::None) == ofRows && task.appliesTo(summary.cluster)) {
             keys << Binding{task.key, task.verb,
                             [this, &task] { deck().follow(task.start(deck().fleet(), subject(), chosen())); },
                             !task.isRare};

@@ -30,6 +30,13 @@ resource "terraform_data" "manifest" {
     # Relative to the provider's module.
     addresses = merge(var.addresses, { configure = "module.configure" })
   }
+
+  lifecycle {
+    precondition {
+      condition     = var.cluster.home_quota_gb == null || (var.virtual_machines && local.has_volume)
+      error_message = "home_quota_gb: Only a /home on a cloud's volume can have quotas. Leave it out."
+    }
+  }
 }
 
 # A cluster that is older than volumes has its list of nodes here, and keeps that until /home is moved.

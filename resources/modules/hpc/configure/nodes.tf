@@ -34,6 +34,7 @@ locals {
     MEMORY_PER_CPU = try(floor(local.sizes.compute.memory_mb / var.groups.compute.cpus), "")
     VOLUME_ID      = var.volume_id == null ? "" : var.volume_id
     VOLUME_GB      = var.volume_id == null ? "" : var.cluster.home_size_gb
+    HOME_QUOTA_GB  = var.cluster.home_quota_gb == null ? "" : var.cluster.home_quota_gb
   })
 
   group_settings = {
@@ -48,7 +49,7 @@ locals {
   # A cloud takes only so much user data, so a node gets only the scripts of its role.
   # The head's copy of rejoin.sh tells hpcdeck that the nodes come back from a reboot by themselves.
   own_scripts = {
-    head    = ["controller.sh", "accounting.sh", "enrol.sh", "drain.sh", "home.sh", "volume.sh", "hold_queue.sh"]
+    head    = ["controller.sh", "accounting.sh", "enrol.sh", "drain.sh", "home.sh", "volume.sh", "quota.sh", "hold_queue.sh"]
     compute = ["pull.py", "elastic.sh"]
   }
   scripts = {

@@ -92,13 +92,14 @@ variable "partitions" {
 variable "cluster" {
   description = "The design's cluster."
   type = object({
-    name         = string
-    region       = string
-    cidr         = string
-    first_node   = string
-    node_room    = number
-    mounts       = map(string)
-    home_size_gb = number
+    name          = string
+    region        = string
+    cidr          = string
+    first_node    = string
+    node_room     = number
+    mounts        = map(string)
+    home_size_gb  = number
+    home_quota_gb = optional(number)
   })
 }
 

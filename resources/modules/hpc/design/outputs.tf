@@ -41,13 +41,14 @@ output "partitions" {
 output "cluster" {
   description = "What holds for all of it."
   value = {
-    name         = var.name_prefix
-    region       = var.region
-    cidr         = var.cluster_cidr
-    first_node   = cidrhost(var.cluster_cidr, local.first_host)
-    node_room    = min(1000, local.last_host - local.first_host + 1)
-    mounts       = var.mounts
-    home_size_gb = var.home_size_gb
+    name          = var.name_prefix
+    region        = var.region
+    cidr          = var.cluster_cidr
+    first_node    = cidrhost(var.cluster_cidr, local.first_host)
+    node_room     = min(1000, local.last_host - local.first_host + 1)
+    mounts        = var.mounts
+    home_size_gb  = var.home_size_gb
+    home_quota_gb = var.home_quota_gb
   }
 }
 

@@ -89,6 +89,12 @@ variable "mounts" {
   type        = map(string)
 }
 
+variable "home_quota_gb" {
+  description = "The most that each person may store on the volume."
+  type        = number
+  default     = null
+}
+
 variable "home_size_gb" {
   description = "The size of the volume."
   type        = number

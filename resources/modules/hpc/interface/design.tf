@@ -18,6 +18,7 @@ module "design" {
   setup_script       = var.setup_script
   mounts             = var.mounts
   home_size_gb       = var.home_size_gb
+  home_quota_gb      = var.home_quota_gb
   compute_always_on  = var.compute_always_on
   idle_minutes       = var.idle_minutes
   monthly_budget     = var.monthly_budget

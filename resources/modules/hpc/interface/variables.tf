@@ -239,6 +239,17 @@ variable "cluster_cidr" {
   }
 }
 
+variable "home_quota_gb" {
+  description = "The most that each person may store in /home. By default there is no limit. It needs a cloud's volume, so a local cluster cannot have one."
+  type        = number
+  default     = null
+
+  validation {
+    condition     = var.home_quota_gb == null ? true : var.home_quota_gb >= 1 && var.home_quota_gb <= 12000 && floor(var.home_quota_gb) == var.home_quota_gb
+    error_message = "Use a whole number from 1 to 12000."
+  }
+}
+
 variable "home_size_gb" {
   description = "The size of the volume that holds /home, the queue and the accounting database, and outlives the machines. It can grow, and never shrink."
   type        = number

@@ -80,6 +80,7 @@ install -m 0644 compute/host_key.pub $node_key
 if [ -s credential ] || [ -d $private ]; then keep_for_sleeping_nodes; fi
 bash logins.sh 9>&-
 keep_records
+! grep -q '^LABEL=hpc-home .*usrjquota' /etc/fstab || bash /etc/hpc/quota.sh 9>&- || echo "The quotas of /home were not set." >&2
 # A database that is down must not stand in the way of a renewal, so after a while that goes on by itself.
 [ ! -e /etc/hpc/accounting ] || timeout --foreground 20 setsid --fork --wait bash /etc/hpc/enrol.sh 9>&- || true
 

@@ -54,6 +54,7 @@ start_accounting() {
 }
 
 turn_accounting_on() {
+  local option
   start_accounting
   # From 24.11 on a controller makes up an id for its cluster, and dies where the database then gives it another.
   rm -f /var/lib/slurm/slurmctld/clustername
@@ -61,8 +62,15 @@ turn_accounting_on() {
   set_option AccountingStoreFlags job_script
   [ "$VIRTUAL_MACHINES" = false ] || set_option AccountingStorageTRES gres/gpu
   set_option JobAcctGatherType jobacct_gather/linux
-  # Without weights, jobs still start in the order in which they came.
   set_option PriorityType priority/multifactor
+  # A cluster that has run without this may have users whom it would lock out. hpcdeck offers it with the first limit.
+  if is_first_head; then
+    # With "safe", a job starts only if its account's budget will last, and is never ended for that.
+    set_option AccountingStorageEnforce limits,qos,safe
+    for option in PriorityWeight{FairShare,QOS,Assoc}; do set_option "$option" 10000; done
+    # Until Slurm next works out fair share, a new user has none.
+    set_option PriorityCalcPeriod 1
+  fi
   set_option AccountingStorageType accounting_storage/slurmdbd
   # Accounting that the operator has set up by hand has no such mark, and is never turned off.
   touch /etc/hpc/accounting
@@ -71,7 +79,7 @@ turn_accounting_on() {
 # The database stays on the disk.
 turn_accounting_off() {
   local option
-  for option in AccountingStorage{Type,Host,TRES,Enforce} AccountingStoreFlags JobAcctGatherType PriorityType; do
+  for option in AccountingStorage{Type,Host,TRES,Enforce} AccountingStoreFlags JobAcctGatherType Priority{Type,CalcPeriod,Weight{FairShare,QOS,Assoc}}; do
     set_option "$option" ''
   done
   disable_service slurmdbd

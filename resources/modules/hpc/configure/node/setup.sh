@@ -97,6 +97,7 @@ set_up_home() {
   if [ "$VIRTUAL_MACHINES" = true ]; then
     [ "$HAS_VOLUME" = false ] || grow_volume
     serve_home
+    [ "$HAS_VOLUME" = false ] || set_up_quotas
   fi
   ! is_first_head || chmod 0750 "$(getent passwd 2000 | cut -d: -f6)" "$(getent passwd 2001 | cut -d: -f6)"
 }

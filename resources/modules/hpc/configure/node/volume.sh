@@ -114,3 +114,12 @@ grow_volume() {
   losetup --set-capacity "$loop"
   resize2fs "$loop"
 }
+
+# Ubuntu keeps the kernel's part of quotas in a package of its own.
+set_up_quotas() {
+  if [ -n "$HOME_QUOTA_GB" ]; then
+    command -v setquota >/dev/null || retry install_packages quota
+    modprobe quota_v2 || { install_packages "linux-modules-extra-$(uname -r)" && modprobe quota_v2; }
+  fi
+  bash /etc/hpc/quota.sh
+}
