@@ -41,6 +41,14 @@ QString wordsOf(const QWidget* widget)
     return document != nullptr ? document->toPlainText() : widget->property("text").toString();
 }
 
+Services& withChosenTheme(Services& services)
+{
+    if (const QString theme = qEnvironmentVariable("HPCDECK_WINDOW_THEME"); !theme.isEmpty()) {
+        services.store.setSetting("theme", theme);
+    }
+    return services;
+}
+
 bool isInFormOrQuestion(const QWidget* widget)
 {
     for (const QWidget* outer = widget->parentWidget(); outer != nullptr; outer = outer->parentWidget()) {
@@ -76,7 +84,7 @@ QStringList flawsInText(const QWidget* widget, const QString& which)
 }
 
 WindowDriver::WindowDriver(Services& services, const QString& notice, const QString& cluster)
-    : m_fleet(services), m_window(m_fleet, cluster, notice)
+    : m_fleet(withChosenTheme(services)), m_window(m_fleet, cluster, notice)
 {
     const QStringList size = qEnvironmentVariable("HPCDECK_WINDOW_SIZE").split('x');
     m_window.resize(m_window.minimumSize().expandedTo({size.first().toInt(), size.last().toInt()}));

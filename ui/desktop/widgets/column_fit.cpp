@@ -3,6 +3,7 @@
 #include "services/core/text.h"
 #include "ui/desktop/widgets/look.h"
 
+#include <QGuiApplication>
 #include <QHeaderView>
 #include <QScopedValueRollback>
 #include <QScrollBar>
@@ -24,7 +25,10 @@ ColumnFit::ColumnFit(QTableView& view, tables::TableModel& model, CellPainter& p
     connect(&model, &tables::TableModel::modelReset, this, [this] { m_needs.clear(); });
     connect(view.verticalScrollBar(), &QScrollBar::valueChanged, this, &ColumnFit::fit);
     connect(view.horizontalHeader(), &QHeaderView::sectionResized, this, [this](int column) {
-        if (!m_isFitting && column < m_needs.size()) {
+        // The header also resizes hidden columns by itself, when the rows change.
+        const bool isDragged =
+            m_view.horizontalHeader()->underMouse() && QGuiApplication::mouseButtons() != Qt::NoButton;
+        if (isDragged && !m_isFitting && column < m_needs.size()) {
             m_needs[column].isSetByHand = true;
         }
     });
