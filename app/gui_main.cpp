@@ -16,6 +16,14 @@ int main(int argc, char** argv)
     forbidCoreDumps();
     keepMemoryLean();
     std::ignore = signal(SIGPIPE, SIG_IGN);
+    // The archive's libraries know other places for these than the ones that distributions use.
+    for (const auto& [variable, folder] : {std::pair{"FONTCONFIG_PATH", "/etc/fonts"},
+                                           {"XKB_CONFIG_ROOT", "/usr/share/X11/xkb"},
+                                           {"XLOCALEDIR", "/usr/share/X11/locale"}}) {
+        if (!qEnvironmentVariableIsSet(variable) && QFileInfo::exists(folder)) {
+            qputenv(variable, folder);
+        }
+    }
     const QApplication application(argc, argv);
     QApplication::setApplicationName("hpcdeck");
     QApplication::setApplicationVersion(HPCDECK_VERSION);

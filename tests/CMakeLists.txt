@@ -89,6 +89,7 @@ hpcdeck_on_cloud(cloud.toolkit real_toolkit google records)
 unset(launcher)
 set(seconds 1500)
 hpcdeck_suites(long)
+set_tests_properties(long.archive PROPERTIES TIMEOUT 3600)
 # Two halves, which run side by side.
 add_test(NAME long.rounds_second_half COMMAND long_tests rounds)
 set_tests_properties(long.rounds PROPERTIES TIMEOUT 7200 ENVIRONMENT HPCDECK_ROUNDS=1-150)

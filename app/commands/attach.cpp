@@ -6,8 +6,9 @@ namespace hpcdeck::commands {
 
 void addAttach(const Subcommand& root)
 {
-    const Subcommand command = root.add("attach", "Connect to an existing Slurm cluster over SSH",
-                                        "attach uni me@login.example.org");
+    const Subcommand command =
+        root.add("attach", "Connect to an existing Slurm cluster, over SSH or on this machine",
+                 "attach uni me@login.example.org");
     const QString& name = command.text("NAME", "The name to give it");
     const QString& host = command.text("[HOST]", "[USER@]HOST, as for ssh");
     const int& port = command.number("-p,--port", "The SSH port", 1, 65535);
@@ -22,6 +23,8 @@ void addAttach(const Subcommand& root)
     const QString& slurmCluster = command.text(
         "--slurm-cluster",
         "The Slurm cluster to ask, where the host serves several. The default is the login's SLURM_CLUSTERS");
+    const bool& local =
+        command.flag("--local", "Watch the Slurm of this machine with no SSH, in place of HOST");
     const bool& openSsh = command.flag("--openssh", "Always connect through the system's ssh");
     const bool& sudo = command.flag("--sudo", "Run actions through sudo -n");
     const bool& readOnly = command.flag("--read-only", "Turn actions off");
@@ -34,7 +37,7 @@ void addAttach(const Subcommand& root)
         } else if (sudo) {
             preferences.actions = "sudo";
         }
-        workflows::attach({name, host, port, identity, config, hostKey, reference, preferences},
+        workflows::attach({name, host, port, identity, config, hostKey, reference, preferences, local},
                           context.services(), context.console, keyring);
         Console::say(workflows::attachedNote(context.services().store.cluster(name)));
         return Done;

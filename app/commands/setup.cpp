@@ -2,6 +2,7 @@
 
 #include "services/core/files.h"
 #include "services/core/process.h"
+#include <QCoreApplication>
 
 namespace hpcdeck::commands {
 
@@ -12,7 +13,11 @@ void addSetup(const Subcommand& root)
         .runs([](Context&) {
             const QString script =
                 "set -euo pipefail\n" + readText(":/scripts/tools.sh") + "install_tools\nmirror_providers\n";
-            if (runInTerminal({"/bin/bash", {"-c", script}}) != 0) {
+            Command bash{"/bin/bash", {"-c", script}};
+            // The archive has a micromamba beside this program.
+            bash.environment.insert("PATH", qEnvironmentVariable("PATH") + ':' +
+                                                QCoreApplication::applicationDirPath());
+            if (runInTerminal(bash) != 0) {
                 return Failed;
             }
             Console::say("The tools are installed. Run `hpcdeck doctor` to check everything else.");

@@ -128,10 +128,10 @@ void addAction(const Subcommand& group, const slurm::ActionSet& set, const slurm
     const auto targets = addTargets(command, set);
     // Where the targets are several, they take those words too.
     const bool hasOwnWords = spec.takesAssignments && set.targets != Targets::Several;
-    const QStringList& words = hasOwnWords
-                                   ? command.texts("[KEY=VALUE]", "The same as the options, such as " +
-                                                                      spec.inputs.first().name + "=VALUE")
-                                   : none;
+    const QStringList& words =
+        hasOwnWords ? command.texts("[ASSIGNMENT]", "KEY=VALUE in place of an option, such as " +
+                                                        spec.inputs.first().name + "=VALUE")
+                    : none;
     const auto inputs = addInputs(command, spec);
     const bool& isDryRun = command.dryRun();
     const auto body = [&set, &spec, &name, &words, &isDryRun, targets, inputs](Context& context) {

@@ -44,7 +44,8 @@ tasks::Task* backUp(fleet::Fleet& fleet)
     const auto check = [](const FormValues& values) {
         const QFileInfo file(typedPath(values["file"]));
         if (!QFileInfo(file.path()).isWritable()) {
-            throw Error::input("You cannot write in the folder " + file.path() + '.', {}, {}, "file");
+            throw Error::input("You cannot write in the folder " + file.path() + '.', {},
+                               "Choose another folder.", "file");
         }
         QStringList sentences{"The backup has your clusters' records and state, and the embedded Vault. It "
                               "does not have the files on the clusters."};

@@ -28,10 +28,12 @@ has_provider() {
   return 1
 }
 
+find_conda() { command -v micromamba || command -v mamba || command -v conda; }
+
 # Installs conda-forge packages into the tools folder, or fails where no installer exists.
 install_from_conda_forge() {
   local conda verb=create
-  conda=$(command -v micromamba || command -v mamba || command -v conda) || return 1
+  conda=$(find_conda) || return 1
   [ ! -d "$tools/conda-meta" ] || verb=install
   echo "Installing $* from conda-forge" >&2
   "$conda" "$verb" --yes --quiet --prefix "$tools" --override-channels --channel conda-forge "$@" >&2

@@ -50,7 +50,7 @@ Output runWithGpg(const char* script, const QStringList& arguments, const Secret
 {
     if (findProgram("gpg").isEmpty()) {
         throw Error("gpg is not installed.", "It encrypts and decrypts backups.",
-                    "Run: sudo apt-get install gpg");
+                    "Install the package gpg, or gnupg2 on Red Hat's family.");
     }
     const QTemporaryDir home;
     Command command{"bash", QStringList{"-c", QString(gpgFunction) + script, "bash"} + arguments};

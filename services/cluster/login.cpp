@@ -2,6 +2,7 @@
 
 #include "services/cluster/kind.h"
 #include "services/cluster/status.h"
+#include "services/core/paths.h"
 
 #include <QDir>
 
@@ -52,6 +53,9 @@ void requireReachable(const Cluster& cluster)
 ssh::Route operatorsRoute(const Cluster& cluster)
 {
     const store::Access& access = cluster.access;
+    if (access.isThisMachine) {
+        return {{.host = access.host, .user = paths::user().name, .isThisMachine = true}};
+    }
     const store::Preferences& own = cluster.preferences;
     const QString user = own.sshUser.isEmpty() ? access.user : own.sshUser;
     const QString identity = own.sshIdentityFile.isEmpty() ? access.identityFile : own.sshIdentityFile;

@@ -6,6 +6,7 @@
 #include <QCoreApplication>
 
 #include <QDeadlineTimer>
+#include <QDir>
 #include <QFile>
 #include <QScopeGuard>
 #include <QStandardPaths>
@@ -69,10 +70,24 @@ int spawn(const Command& command, const QMap<int, int>& files, bool ownSession)
             posix_spawn_file_actions_addclose(&actions, number);
         }
     }
+    QStringList words = QStringList(command.program) + command.arguments;
+#if __GLIBC_PREREQ(2, 34)
     posix_spawn_file_actions_addclosefrom_np(&actions, firstUnused);
     if (!command.folder.isEmpty()) {
         posix_spawn_file_actions_addchdir_np(&actions, QFile::encodeName(command.folder).constData());
     }
+#else
+    // The archive is built for a glibc that has neither of those two.
+    for (const QString& open :
+         QDir("/proc/self/fd").entryList(QDir::AllEntries | QDir::System | QDir::NoDotAndDotDot)) {
+        if (open.toInt() >= firstUnused) {
+            posix_spawn_file_actions_addclose(&actions, open.toInt());
+        }
+    }
+    if (!command.folder.isEmpty()) {
+        words = QStringList{"/bin/sh", "-c", R"(cd -P -- "$0" && exec "$@")", command.folder} + words;
+    }
+#endif
 
     sigset_t every;
     sigset_t none;
@@ -83,7 +98,7 @@ int spawn(const Command& command, const QMap<int, int>& files, bool ownSession)
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK |
                                               (ownSession ? POSIX_SPAWN_SETSID : 0));
 
-    const CStrings arguments(QStringList(command.program) + command.arguments);
+    const CStrings arguments(words);
     const CStrings environment(command.environment.toStringList());
     pid_t pid = -1;
     const int failure =

@@ -5,6 +5,7 @@
 #include "services/core/paths.h"
 #include "services/core/ports.h"
 #include "services/core/process.h"
+#include "services/store/one_host.h"
 
 namespace hpcdeck::local {
 namespace {
@@ -18,6 +19,11 @@ QList<Finding> prerequisites()
         const QStringList words = line.split('\t');
         findings << Finding{words.value(1) == "ok" ? Severity::Ok : Severity::Warning, words[0],
                             words.value(2), words.value(3)};
+    }
+    if (store::isOnNetwork(paths::state()) || store::isOnNetwork(paths::cache())) {
+        findings << Finding{
+            Severity::Warning, "disk", "A local cluster's disks cannot be on a network file system.",
+            "For a local cluster, set HPCDECK_HOME and XDG_CACHE_HOME to folders on a local disk."};
     }
     return findings;
 }

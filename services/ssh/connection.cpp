@@ -2,6 +2,7 @@
 
 #include "services/core/log.h"
 #include "services/ssh/library_transport.h"
+#include "services/ssh/local_transport.h"
 #include "services/ssh/relay.h"
 #include "services/ssh/system_transport.h"
 
@@ -22,6 +23,9 @@ std::unique_ptr<Transport> throughLibrary(const Route& route, Keyring& keyring, 
 
 std::unique_ptr<Transport> transportFor(const Route& route, Keyring& keyring, Progress& progress)
 {
+    if (route.last().isThisMachine) {
+        return std::make_unique<LocalTransport>();
+    }
     const OpenSshCall& call = route.last().openSsh;
     QString reason = call.neededFor;
     if (reason.isEmpty()) {

@@ -21,6 +21,7 @@ struct Endpoint {
     QString host;
     int port = 22;
     QString user;
+    bool isThisMachine = false; // No SSH is used, and none of the rest.
 
     // From ssh_config.
     QStringList identityFiles;

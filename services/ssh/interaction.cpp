@@ -129,7 +129,7 @@ int LibraryTransport::interact(const QString& command, bool withTerminal)
             ssh_channel_change_pty_size(remote.channel(), size.first, size.second);
         }
     }
-    ssh_channel_request_send_signal(remote.channel(), sigabbrev_np(endingSignal));
+    ssh_channel_request_send_signal(remote.channel(), nameOfSignal(endingSignal).constData());
     return 128 + endingSignal;
 }
 

@@ -5,6 +5,16 @@
 
 namespace hpcdeck::ssh {
 
+// glibc has this only from 2.32 on.
+QByteArray nameOfSignal(int signal)
+{
+    static const QByteArrayList names =
+        QByteArray("HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT "
+                   "CHLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH POLL PWR SYS")
+            .split(' ');
+    return names.value(signal - 1);
+}
+
 RemoteCommand::RemoteCommand(const Link& link, Progress& progress)
     : m_link(link), m_channel(link.openChannel(progress))
 {
@@ -27,7 +37,7 @@ RemoteCommand::RemoteCommand(const Link& link, Progress& progress)
     m_callbacks.channel_exit_signal_function = [](ssh_session, ssh_channel, const char* name, int,
                                                   const char*, const char*, void* self) {
         for (int signal = 1; signal <= SIGSYS; ++signal) {
-            if (qstrcmp(sigabbrev_np(signal), name) == 0) {
+            if (nameOfSignal(signal) == name) {
                 static_cast<RemoteCommand*>(self)->m_exitCode = 128 + signal;
             }
         }

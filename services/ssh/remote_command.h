@@ -7,6 +7,9 @@
 
 namespace hpcdeck::ssh {
 
+// As SSH names it: "TERM". Empty for a number that is no signal.
+QByteArray nameOfSignal(int signal);
+
 // One command or shell on a libssh session.
 class RemoteCommand : public Channel {
 public:

@@ -77,10 +77,15 @@ SshOptions askOpenSsh(const Destination& destination)
 {
     if (findProgram("ssh").isEmpty()) {
         throw Error("OpenSSH's client is not installed.", "hpcdeck runs ssh to read your ssh_config.",
-                    "Install openssh-client.");
+                    "Install the package openssh-client, or openssh-clients on Red Hat's family.");
     }
     const QStringList arguments = optionsFor(destination) + QStringList{"-G", "-T", "--", destination.host};
     const Output output = run({"ssh", arguments}, {}, std::chrono::seconds(30));
+    if (output.err.contains("option -- G")) {
+        throw Error("This machine's ssh is too old.",
+                    "hpcdeck asks it to read your ssh_config, which it can do from OpenSSH 6.8 on.",
+                    "Put a newer ssh on PATH, or use `attach --local` on a login host.");
+    }
     if (!output.ok()) {
         throw Error::input("OpenSSH cannot resolve " + destination.host + '.', output.complaint(),
                            "Correct the host, or the ssh_config file.", "host");

@@ -130,7 +130,8 @@ struct Access {
     QJsonObject hostKeys; // Those that the operator accepted, by host.
     QString headKey;      // Those that a deployment made.
     QString nodeKey;
-    QString nextNodeKey; // While the host keys are being renewed.
+    QString nextNodeKey;        // While the host keys are being renewed.
+    bool isThisMachine = false; // Slurm's commands run here, with no SSH.
 
     void fields(auto& field)
     {
@@ -143,6 +144,7 @@ struct Access {
         field("head_key", headKey);
         field("node_key", nodeKey);
         field("next_node_key", nextNodeKey);
+        field("this_machine", isThisMachine);
     }
 };
 

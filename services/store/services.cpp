@@ -2,6 +2,7 @@
 
 #include "services/core/paths.h"
 #include "services/core/record.h"
+#include "services/store/one_host.h"
 
 namespace hpcdeck::store {
 
@@ -9,6 +10,8 @@ Services::Services()
     : database(paths::data() + "/hpcdeck.db"), store(database), journal(database), history(database),
       lastSeen(database), endedJobs(database)
 {
+    requireOneHost(paths::state(), QSysInfo::machineHostName(),
+                   isOnNetwork(paths::state()) || isOnNetwork(paths::data()));
 }
 
 vault::VaultSettings Services::currentVault() const

@@ -1,6 +1,5 @@
 #include "services/vault/keychain.h"
 
-#include <QFileInfo>
 #include <QThread>
 #include <qt6keychain/keychain.h>
 
@@ -32,9 +31,7 @@ QObject* keychainThread()
 template <typename Job>
 Outcome perform(const QString& name, const std::function<void(Job&)>& prepare = {})
 {
-    // Without this check, D-Bus would start a session bus just for us.
-    if (qEnvironmentVariableIsEmpty("DBUS_SESSION_BUS_ADDRESS") &&
-        !QFileInfo::exists(qEnvironmentVariable("XDG_RUNTIME_DIR") + "/bus")) {
+    if (!hasDesktopSession()) {
         return {.message = "There is no desktop session."};
     }
     const auto promise = std::make_shared<std::promise<Outcome>>();

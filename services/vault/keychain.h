@@ -1,6 +1,7 @@
 #pragma once
 
 #include "services/core/secret.h"
+#include <QFileInfo>
 
 #include <QString>
 
@@ -13,5 +14,12 @@ namespace hpcdeck::vault::keychain {
 QString problem();
 bool write(const QString& name, const Secret& secret);
 std::optional<Secret> read(const QString& name);
+
+// Without this check, D-Bus would start a session bus just for us.
+inline bool hasDesktopSession()
+{
+    return !qEnvironmentVariableIsEmpty("DBUS_SESSION_BUS_ADDRESS") ||
+           QFileInfo::exists(qEnvironmentVariable("XDG_RUNTIME_DIR") + "/bus");
+}
 
 } // namespace hpcdeck::vault::keychain

@@ -83,12 +83,20 @@ slurm::Slurm attach(const AttachRequest& request, Services& services, Progress& 
     if (!request.vaultRef.isEmpty() && !request.destination.isEmpty()) {
         throw Error::input("Both a host and a Vault reference are given.", {}, "Give one of them.", "host");
     }
+    const QString waysIn =
+        request.destination + request.vaultRef + request.identityFile + request.sshConfig + request.hostKey;
+    if (request.isThisMachine && (!waysIn.isEmpty() || request.port > 0)) {
+        throw Error::input("--local uses no SSH, so it takes no host, port or key.", {},
+                           "Leave those out, or leave out --local.", "host");
+    }
 
     Cluster cluster{.name = request.name,
                     .provider = "attached",
                     .created = QDateTime::currentDateTimeUtc(),
                     .preferences = request.preferences};
-    if (request.vaultRef.isEmpty()) {
+    if (request.isThisMachine) {
+        cluster.access = {.host = "localhost", .isThisMachine = true};
+    } else if (request.vaultRef.isEmpty()) {
         const ssh::Destination to = ssh::Destination::parse(request.destination);
         cluster.access = {to.host, to.user, request.port > 0 ? request.port : to.port,
                           existingFile(request.identityFile, "identity_file"),

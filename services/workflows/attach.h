@@ -14,6 +14,7 @@ struct AttachRequest {
     QString vaultRef; // In place of a destination: the consumer's entry of a cluster deployed to the hpc
                       // contract.
     store::Preferences preferences;
+    bool isThisMachine = false; // In place of a destination: the Slurm whose commands are here.
 };
 
 // Logs in, and remembers the cluster once Slurm has answered. What the operator types on the way goes into

@@ -45,7 +45,7 @@ Finding checkSshClient()
     const QString program = findProgram("ssh");
     if (program.isEmpty()) {
         return {Severity::Warning, "ssh", "OpenSSH's client is needed to attach a cluster.",
-                "Install openssh-client."};
+                "Install the package openssh-client, or openssh-clients on Red Hat's family."};
     }
     return {Severity::Ok, "ssh", program};
 }

@@ -170,6 +170,12 @@ void benchCommands(Sandbox& box)
     report("  against ssh 'sinfo -N -l; squeue'", ratio(times[0], times[1]) + " of " + seconds(times[1]));
     report("  against the bare scontrol commands", ratio(times[0], times[2]) + " of " + seconds(times[2]));
 
+    if (const QString other = qEnvironmentVariable("HPCDECK_BENCH_PROGRAM"); !other.isEmpty()) {
+        const QStringList words{"nodes", "big", "--json"};
+        const QList<double> both = race({{other, words}, hpcdeckCommand(words)}, 15);
+        report("  that of " + other, ratio(both[0], both[1]) + " of this build's, " + seconds(both[1]));
+    }
+
     Progress unasked;
     slurm::Slurm slurm = cluster::connectTo(box.cluster("big"), box.services(), unasked);
     const qint64 before = slurm.connection().transport().bytesReceived();

@@ -104,7 +104,7 @@ done)";
 
     void eachHomeHasItsQuota()
     {
-        const QString fill = "sudo -u %1 fallocate -l 1100M /home/%1/large 2>&1; rm /home/%1/large";
+        const QString fill = "sudo -u %1 fallocate -l 1100M /home/%1/large 2>&1 || true; rm /home/%1/large";
         const QString quota =
             "sed -i 's/^HOME_QUOTA_GB=.*/HOME_QUOTA_GB=%1/' /etc/hpc/settings; bash /etc/hpc/setup.sh";
         asRoot("c", quota.arg("1"));
@@ -153,6 +153,10 @@ systemctl --user stop hpcdeck-watch
 systemctl --user show -P Result hpcdeck-watch
 grep -o '"kind":"drained".*"state":"[a-z]*"' alerts | cut -d'"' -f12)sh";
         QCOMPARE(must({"ssh", "c", "--admin", "--", script}), "1\nsuccess\nbegan\nended\n");
+
+        // The node has the same home over NFS.
+        VERIFY_HAS(asRoot("c", "sudo -i -u simpladmin .local/bin/hpcdeck list 2>&1 || true", node),
+                   "are in use on simpl-head");
     }
 };
 

@@ -280,6 +280,7 @@ private Q_SLOTS:
     {
         const QString since = QDateTime::currentDateTimeUtc().addDays(-1).toString(Qt::ISODate);
         const auto report = [&] { return json({"report", "--all", "--since", since}); };
+        asRoot("c", "until sacct -a -X -n -o State | grep -q RUNNING; do sleep 0.2; done");
         const QJsonValue live = report();
         QCOMPARE(live["clusters"][0]["name"], "c");
         must({"destroy", "c", "--yes"});

@@ -9,12 +9,14 @@ namespace hpcdeck::desktop {
 
 namespace {
 
-// In as few rows as it takes, and those as equally long as can be. The last one fills its row.
+// In as few rows as it takes, and those as equally long as can be. The last one fills its row, and the first
+// row gets most of any spare height.
 void arrangeEvenly(QList<QWidget*> cards, int mostAcross, QGridLayout& grid)
 {
     for (int column = 0; column < cards.size(); ++column) {
         grid.removeWidget(cards[column]);
         grid.setColumnStretch(column, 0);
+        grid.setRowStretch(column, 0);
     }
     cards.removeIf([](const QWidget* card) { return !card->isVisibleTo(card->parentWidget()); });
     const int count = static_cast<int>(cards.size());
@@ -24,6 +26,7 @@ void arrangeEvenly(QList<QWidget*> cards, int mostAcross, QGridLayout& grid)
         const int column = index % across;
         grid.addWidget(cards[index], index / across, column, 1, index + 1 == count ? across - column : 1);
         grid.setColumnStretch(column, 1);
+        grid.setRowStretch(index / across, index < across ? 2 : 1);
     }
 }
 

@@ -47,23 +47,61 @@ as_cluster_root() {
 }
 
 # Prints one line per prerequisite: its name, "ok" or "missing", and the detail or remedy, separated by tabs.
+# The distribution and its relatives, such as " rocky rhel centos fedora ".
+distribution() {
+  # shellcheck source=/dev/null
+  (source /etc/os-release 2>/dev/null && echo " ${ID:-} ${ID_LIKE:-} ") || true
+}
+
+# Each argument is a program.
+advice_on_programs() {
+  local names=" $* "
+  if [[ $names =~ \ (unshare|nsenter|flock)\  ]]; then
+    names=${names/ unshare / } names=${names/ nsenter / } names=" util-linux${names/ flock / }"
+  fi
+  case $(distribution) in
+  *' debian '* | *' ubuntu '*) names=${names/ ip / iproute2 } && echo "Run: sudo apt-get install${names/ newuidmap / uidmap }" ;;
+  *' rhel '* | *' fedora '*)
+    if [[ $names = *' mmdebstrap '* ]]; then
+      echo "This distribution does not ship mmdebstrap, which builds the nodes' image. For a local cluster, use Debian or Ubuntu."
+    else
+      names=${names/ ip / iproute } && echo "Run: sudo dnf install${names/ newuidmap / shadow-utils }"
+    fi
+    ;;
+  *) echo "Install them with this distribution's package manager." ;;
+  esac
+}
+
+advice_on_namespaces() {
+  if grep -qsx 1 /proc/sys/kernel/apparmor_restrict_unprivileged_userns; then
+    echo "Ubuntu's AppArmor rule forbids them. Run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
+  elif grep -qsx 0 /proc/sys/user/max_user_namespaces; then
+    echo "They are turned off. Run: sudo sysctl user.max_user_namespaces=15000"
+  elif grep -qsx 0 /proc/sys/kernel/unprivileged_userns_clone; then
+    echo "They are turned off. Run: sudo sysctl kernel.unprivileged_userns_clone=1"
+  elif [ ! -e /proc/self/ns/time ]; then
+    echo "This kernel has no time namespaces. They came with Linux 5.6."
+  else
+    echo "Run hpcdeck outside any container, with util-linux 2.36 or later."
+  fi
+}
+
 check_machine() {
-  local program missing=() wanted=(unshare:util-linux nsenter:util-linux flock:util-linux ip:iproute2 socat:socat mmdebstrap:mmdebstrap)
-  [ "$(id -u)" = 0 ] || wanted+=(newuidmap:uidmap)
+  local program missing=() wanted=(unshare nsenter flock ip socat mmdebstrap) rest='Attaching a cluster, and the clouds, work without.'
+  [ "$(id -u)" = 0 ] || wanted+=(newuidmap)
   for program in "${wanted[@]}"; do
-    command -v "${program%:*}" >/dev/null || missing+=("${program#*:}")
+    command -v "$program" >/dev/null || missing+=("$program")
   done
   if [ ${#missing[@]} = 0 ]; then
-    printf 'node tools\tok\t%s\n' "${wanted[*]%:*}"
+    printf 'node tools\tok\t%s\n' "${wanted[*]}"
   else
-    printf 'node tools\tmissing\tSome programs are not installed.\tRun: sudo apt-get install %s\n' "${missing[*]}"
+    printf 'node tools\tmissing\tA local cluster needs %s. %s\t%s\n' "${missing[*]}" "$rest" "$(advice_on_programs "${missing[@]}")"
   fi
 
   if unshare --user --map-root-user --net --mount --pid --time --fork --mount-proc true 2>/dev/null; then
     printf 'user namespaces\tok\tallowed\n'
   else
-    printf 'user namespaces\tmissing\tThis user may not create user namespaces.\t%s\n' \
-      "On Ubuntu run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0. Elsewhere raise user.max_user_namespaces, or leave the container."
+    printf 'user namespaces\tmissing\tThis user may not create the user namespaces of a local cluster. %s\t%s\n' "$rest" "$(advice_on_namespaces)"
   fi
 
   if [ "$(id -u)" = 0 ]; then
