@@ -17,18 +17,38 @@ while read -r account; do
   fi
 done <$ours
 
-for account in $accounts; do
-  name=${account%:*} uid=${account#*:}
-  found=$(id -u "$name" 2>/dev/null) || found=''
-  if [ -n "$found" ] && [ "$found" != "$uid" ]; then
-    echo "$(hostname) has an account $name already, with the uid $found." >&2
-    exit 1
-  fi
-  grep -qxF "$account" $ours || echo "$account" >>$ours
-  getent group "$name" >/dev/null || groupadd --gid "$uid" "$name"
-  [ -n "$found" ] || useradd --uid "$uid" --gid "$name" --shell /bin/bash --no-create-home "$name"
-done
-xargs -r -n 1 <<<"$accounts" >$ours
+# useradd would take seconds for a class, as it rewrites four files for each person. This adds them all under its lock.
+python3 - $ours "$accounts" <<'END'
+import fcntl, os, pwd, socket, sys
+
+def add_lines(path, lines):
+    with open(path, "a+") as file:
+        file.seek(0)
+        names = {line.split(":")[0].strip() for line in file}
+        file.writelines(line + "\n" for line in lines if line.split(":")[0] not in names)
+        file.flush()
+        os.fsync(file)
+
+new = []
+with open("/etc/.pwd.lock", "a") as lock:
+    fcntl.lockf(lock, fcntl.LOCK_EX)
+    owners = {user.pw_uid: user.pw_name for user in pwd.getpwall()}
+    for name, uid in (account.split(":") for account in sys.argv[2].split()):
+        try:
+            if (found := pwd.getpwnam(name).pw_uid) != int(uid):
+                sys.exit(f"{socket.gethostname()} has an account {name} already, with the uid {found}.")
+        except KeyError:
+            if int(uid) in owners:
+                sys.exit(f"{socket.gethostname()} has given the uid {uid} to {owners[int(uid)]} already.")
+            new.append((name, uid))
+    if new:
+        add_lines(sys.argv[1], [f"{name}:{uid}" for name, uid in new])
+        add_lines("/etc/gshadow", [f"{name}:!::" for name, _ in new])
+        add_lines("/etc/group", [f"{name}:x:{uid}:" for name, uid in new])
+        add_lines("/etc/shadow", [f"{name}:!::0:99999:7:::" for name, _ in new])
+        add_lines("/etc/passwd", [f"{name}:x:{uid}:{uid}::/home/{name}:/bin/bash" for name, uid in new])
+END
+for account in $accounts; do echo "$account"; done >$ours
 
 # A cloud puts the key that it was told of there. sshd lets no root in, but a retired key should be nowhere.
 [ ! -s /root/.ssh/authorized_keys ] || sed -i "\|${first_admin_key:?}|d" /root/.ssh/authorized_keys

@@ -6,8 +6,9 @@ umask 077
 work=$(mktemp -d -p /run/hpc-admin)
 
 while read -r name content; do
-  mkdir -p "$work/$(dirname "$name")"
-  echo "$content" | base64 -d >"$work/$name"
+  file=$work/$name
+  [ -d "${file%/*}" ] || mkdir -p "${file%/*}"
+  echo "$content" | base64 -d >"$file"
 done </run/hpc-admin/bundle
 rm /run/hpc-admin/bundle /run/hpc-admin/send.sh
 
