@@ -101,12 +101,24 @@ NewAccount planAccount(const PersonRequest& request, Taken& taken, Progress& pro
     return {user, isSamePerson ? formerUid : ++taken.highestUid, formerUid};
 }
 
-void requireFreeEntry(const QString& path, const deploy::Operation& operation)
+void requireFreeEntries(const QList<PersonRequest>& requests, const deploy::Operation& operation)
 {
-    if (const std::optional<vault::VaultEntry> entry = operation.vault().metadata(path);
-        entry && !entry->denied) {
-        throw Error::input("The Vault path " + path + " is taken.", {},
-                           "Choose another name, or remove that entry.", "user");
+    QStringList paths;
+    for (const PersonRequest& request : requests) {
+        if (!request.publicKey.isEmpty()) {
+            continue;
+        }
+        const QString& path = paths.emplace_back(operation.cluster.entryOf(request.user));
+        if (const std::optional<vault::VaultEntry> entry = operation.vault().metadata(path);
+            entry && !entry->denied) {
+            request
+                .blame(Error::input("The Vault path " + path + " is taken.", {},
+                                    "Choose another name, or remove that entry.", "user"))
+                .raise();
+        }
+    }
+    if (!paths.isEmpty()) {
+        operation.vault().requireWritable(paths);
     }
 }
 
@@ -183,7 +195,6 @@ QList<NewAccount> planAccounts(const QList<PersonRequest>& requests, QJsonObject
     Taken taken = takenOnHead(requests, users, operation);
     const QJsonObject before = users;
     QList<NewAccount> accounts;
-    QStringList entries;
     for (const PersonRequest& request : requests) {
         try {
             if (users.contains(request.user)) {
@@ -192,9 +203,6 @@ QList<NewAccount> planAccounts(const QList<PersonRequest>& requests, QJsonObject
                     "Choose another name. `hpcdeck user renew` gives them a new key or password.", "user");
             }
             accounts << planAccount(request, taken, operation.progress);
-            if (request.publicKey.isEmpty()) {
-                requireFreeEntry(entries.emplace_back(operation.cluster.entryOf(request.user)), operation);
-            }
         } catch (const Error& error) {
             (error.kind() == Error::Kind::Input ? request.blame(error) : error).raise();
         }
@@ -202,9 +210,7 @@ QList<NewAccount> planAccounts(const QList<PersonRequest>& requests, QJsonObject
             QJsonObject{{"uid", accounts.last().uid}, {"public_key", orNull(request.publicKey)}};
     }
     requireValidNewcomers(requests, before, users, operation);
-    if (!entries.isEmpty()) {
-        operation.vault().requireWritable(entries);
-    }
+    requireFreeEntries(requests, operation);
     return accounts;
 }
 

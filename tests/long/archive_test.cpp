@@ -153,7 +153,7 @@ openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=site -addext subjectAltName=
 
         Terminal console({"ssh", "c", "--admin"});
         console.press(("LC_ALL=C.UTF-8 " + m_folder + "/bin/hpcdeck tui here; echo left $?\r").toUtf8(),
-                      "Nothing is wrong");
+                      "Nodes in service");
         QVERIFY(eventually([] { return !asRoot("c", "pgrep -f '^squeue --iterate' || true").isEmpty(); }));
         console.type("q");
         QVERIFY(console.shows("left 0"));

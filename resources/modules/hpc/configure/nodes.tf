@@ -46,7 +46,7 @@ locals {
     })
   }
 
-  # A cloud takes only so much user data, so a node gets only the scripts of its role.
+  # A cloud takes only so much user data, so a node gets only the scripts of its role, without their comments.
   # The head's copy of rejoin.sh tells hpcdeck that the nodes come back from a reboot by themselves.
   own_scripts = {
     head    = ["controller.sh", "accounting.sh", "enrol.sh", "drain.sh", "home.sh", "volume.sh", "quota.sh", "hold_queue.sh"]
@@ -55,7 +55,7 @@ locals {
   scripts = {
     for role, own in local.own_scripts : role => merge({ "/etc/hpc/provider.sh" = var.provider_script }, {
       for name in concat(["setup.sh", "machine.sh", "supervisor.sh", "rejoin.sh", "addresses.sh"], own) :
-      "/etc/hpc/${name}" => file("${path.module}/node/${name}")
+      "/etc/hpc/${name}" => replace(file("${path.module}/node/${name}"), "/(?m)^ *# .*\\n/", "")
     })
   }
 
