@@ -47,6 +47,8 @@ install_tools() {
   for provider in random=3 tls=4 vault=5; do
     has_provider "${provider%=*}" || wanted+=("terraform-provider-$provider")
   done
+  # Only AWS needs a curl that signs requests, as that of EL8 cannot.
+  curl --aws-sigv4 aws:amz --version &>/dev/null || [ -x "$tools/bin/curl" ] || wanted+=(curl)
   [ $((${#needed[@]} + ${#wanted[@]})) != 0 ] || return 0
 
   install_from_conda_forge "${needed[@]}" "${wanted[@]}" || [ ${#needed[@]} = 0 ] ||

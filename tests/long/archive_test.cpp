@@ -163,10 +163,14 @@ openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=site -addext subjectAltName=
     void setupNeedsNothingElse()
     {
         Command setup = fromArchive({"setup"});
-        setup.environment.insert("PATH", "/usr/bin:/bin");
+        // The curl of EL8 ends like this when it is asked to sign.
+        const QString oldCurl = m_box.write("el8/curl", "#!/bin/sh\nexit 2\n");
+        QFile::setPermissions(oldCurl, QFile::ReadOwner | QFile::ExeOwner);
+        setup.environment.insert("PATH", m_box.path("el8") + ":/usr/bin:/bin");
         setup.environment.insert("XDG_CACHE_HOME", m_box.path("cache"));
         must(setup);
         VERIFY_HAS(must(Command{m_box.path("cache/hpcdeck/tools/bin/tofu"), {"version"}}), "OpenTofu");
+        VERIFY_HAS(must(Command{m_box.path("cache/hpcdeck/tools/bin/curl"), {"--help", "all"}}), "aws-sigv4");
     }
 
     void theSecondArchiveHasTheWindow()

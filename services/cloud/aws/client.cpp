@@ -2,8 +2,10 @@
 
 #include "services/cloud/aws/profiles.h"
 #include "services/core/log.h"
+#include "services/core/paths.h"
 #include "services/core/text.h"
 
+#include <QFileInfo>
 #include <QJsonDocument>
 #include <QRegularExpression>
 #include <QUrl>
@@ -144,13 +146,16 @@ Output AwsClient::transfer(const Request& request)
     }
     const QStringList arguments{"--disable",   "-sS",          "--compressed", "--max-time", "60",
                                 "--write-out", "%{http_code}", "--config",     "-"};
-    Output output = run({.program = "curl", .arguments = arguments, .input = options.toUtf8()}, m_progress);
+    // `hpcdeck setup` puts one there if that of the system cannot sign.
+    const QString installed = paths::cache() + "/tools/bin/curl";
+    const QString curl = QFileInfo::exists(installed) ? installed : "curl";
+    Output output = run({.program = curl, .arguments = arguments, .input = options.toUtf8()}, m_progress);
     constexpr int untrustedCertificate = 60;
     if (!output.ok()) {
         throw Error("AWS's API cannot be reached.", QString::fromUtf8(output.err).section('\n', 0, 0) + '.',
                     output.exitCode == untrustedCertificate
                         ? "Give the file of your CA's certificate as the account's AWS_CA_BUNDLE."
-                        : "Check the network, and that curl is 7.75 or later.");
+                        : "Check the network. If curl is older than 7.75, run `hpcdeck setup`.");
     }
     return output;
 }
