@@ -24,6 +24,7 @@ int main(int argc, char** argv)
             qputenv(variable, folder);
         }
     }
+    setenv("FONTCONFIG_FILE", "fonts.conf", 0);
     const QApplication application(argc, argv);
     QApplication::setApplicationName("hpcdeck");
     QApplication::setApplicationVersion(HPCDECK_VERSION);

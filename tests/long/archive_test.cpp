@@ -61,8 +61,15 @@ grep -o 'Name: GLIBC_[0-9.]*' | cut -d_ -f2 | sort -uV | tail -n 1)";
             QVERIFY2(!version.isNull() && version <= QVersionNumber(2, 28), qPrintable(version.toString()));
         }
         QCOMPARE(shell(R"(grep -rlF "/.cache/hpcdeck/toolchain" "$0" || true)", {m_box.path("gui")}), "");
-        VERIFY_HAS(shell(R"(ls "$0"/qt6-main-*/ "$0"/libssh-*/)", {unpacked("share/doc/hpcdeck/licences")}),
-                   "LGPL");
+    }
+
+    // SQLite is in the public domain.
+    void eachLibraryHasItsLicence()
+    {
+        VERIFY_HAS(shell(R"(ls "$0"/qt6-main-*/*)", {unpacked("share/doc/hpcdeck/licences")}), "LGPL-3.0");
+        const QString withNoText = R"sh(cd "$0"/*/share/doc/hpcdeck/licences
+for package in *; do [ "$(ls "$package")" != SPDX ] || echo "${package%%-*}"; done)sh";
+        QCOMPARE(shell(withNoText, {m_box.path("gui")}), "libsqlite");
     }
 
     void itCreatesAClusterRunsAJobAndRenewsThePassword()
@@ -175,12 +182,21 @@ openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=site -addext subjectAltName=
 
     void theSecondArchiveHasTheWindow()
     {
-        Command window{m_box.path("gui/" + m_folder + "/bin/hpcdeck-gui"), {"--version"}};
-        window.environment.insert("QT_QPA_PLATFORM", "offscreen");
-        VERIFY_HAS(must(window), "hpcdeck");
+        const QString untilItHasAFont = R"(QT_QPA_PLATFORM=offscreen "$0" 2>&1 &
+trap "kill $!" EXIT
+until grep -q '[.][ot]tf$' /proc/$!/maps; do kill -0 $!; sleep 0.1; done)";
+        const QString said = shell(untilItHasAFont, {m_box.path("gui/" + m_folder + "/bin/hpcdeck-gui")});
+        QVERIFY2(!said.contains("Fontconfig error"), qPrintable(said));
         const QString foreign = R"(find "$0" -name '*.so*' -exec ldd {} + | grep '=>' | grep -vF "$0" |
 grep -vE 'lib(c|m|dl|rt|pthread|resolv|util)\.so' || true)";
         QCOMPARE(shell(foreign, {m_box.path("gui")}), "");
+    }
+
+    void itKeepsVaultsKeysInTheKeychain()
+    {
+        QCOMPARE(listVaultTwiceWithKeychain(unpacked("bin/hpcdeck"), m_box.path("desktop")).count("secret/"),
+                 2);
+        QVERIFY(!QFile::exists(m_box.path("desktop/data/vault/keys")));
     }
 
     void theRpmInstallsAndRemovesCleanly()

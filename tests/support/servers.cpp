@@ -3,6 +3,7 @@
 #include "services/core/files.h"
 #include "services/core/ports.h"
 #include "services/vault/embedded.h"
+#include "tests/support/sandbox.h"
 #include "tests/support/suites.h"
 
 #include <QJsonArray>
@@ -104,6 +105,23 @@ QByteArray StandIn::json(const QByteArray& status, const QByteArray& body, const
 {
     return status + "\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: " +
            QByteArray::number(body.size()) + "\r\n" + headers + "\r\n" + body;
+}
+
+QString listVaultTwiceWithKeychain(const QString& program, const QString& home)
+{
+    Command session{
+        "dbus-run-session",
+        {"--", "sh", "-ec",
+         R"(echo -n pw | gnome-keyring-daemon --foreground --unlock --components=secrets >/dev/null 2>&1 &
+        trap "kill $!" EXIT
+        until dbus-send --session --print-reply --dest=org.freedesktop.DBus / \
+          org.freedesktop.DBus.GetNameOwner string:org.freedesktop.secrets >/dev/null 2>&1
+        do sleep 0.1; done
+        "$0" vault ls; "$0" vault stop; "$0" vault ls; "$0" vault stop)",
+         program}};
+    session.environment.insert("HPCDECK_HOME", home);
+    session.environment.insert("XDG_DATA_HOME", home + "-keyrings");
+    return must(session);
 }
 
 QString documentedPolicy(const QString& heading)

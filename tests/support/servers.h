@@ -54,6 +54,9 @@ public:
     QList<QByteArray> requests;
 };
 
+// Has that hpcdeck start, list and stop its embedded Vault twice, in a D-Bus session with GNOME Keyring.
+QString listVaultTwiceWithKeychain(const QString& program, const QString& home);
+
 // The policy in docs/vault.md that follows the heading.
 QString documentedPolicy(const QString& heading);
 

@@ -235,19 +235,9 @@ resource "terraform_data" "sabotage" {
 
     void theEmbeddedVaultsKeysGoInTheKeychain()
     {
-        Command session{
-            "dbus-run-session",
-            {"--", "sh", "-ec",
-             R"(echo -n pw | gnome-keyring-daemon --foreground --unlock --components=secrets >/dev/null 2>&1 &
-        trap "kill $!" EXIT
-        until dbus-send --session --print-reply --dest=org.freedesktop.DBus / \
-          org.freedesktop.DBus.GetNameOwner string:org.freedesktop.secrets >/dev/null 2>&1
-        do sleep 0.1; done
-        "$0" vault ls; "$0" vault stop; "$0" vault ls; "$0" vault stop)",
-             hpcdeckCommand({}).program}};
-        session.environment.insert("HPCDECK_HOME", m_box.path("desktop"));
-        session.environment.insert("XDG_DATA_HOME", m_box.path("keyrings"));
-        QCOMPARE(must(session).count("secret/"), 2);
+        QCOMPARE(
+            listVaultTwiceWithKeychain(hpcdeckCommand({}).program, m_box.path("desktop")).count("secret/"),
+            2);
         QVERIFY(!QFile::exists(m_box.path("desktop/data/vault/keys")));
 
         Command outside = hpcdeckCommand({"vault", "ls"});

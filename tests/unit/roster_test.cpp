@@ -6,7 +6,7 @@ namespace hpcdeck {
 class RosterTest : public QObject {
     Q_OBJECT
 
-    static inline const QString key =
+    static constexpr auto key =
         "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIGpHMKbIUXPxmyNA5bY3Bf0Hs9mJ5iUIN0Ma2MQFl0Xs";
 
     static QStringList peopleIn(const QString& text)
