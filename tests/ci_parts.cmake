@@ -1,0 +1,38 @@
+# The longest suites do not fit in CI's hour. CI runs the tests that are named here, and `./run test long` runs
+# the whole suite, as long.SUITE_whole.
+set(ci_part_of_contract_life
+  itGainsAGroupAndRunsAnMpiJobOnTwoMachines
+  itsNodesBecomeElastic
+  theHeadCanSwitchNeitherItselfNorTheNodeOfAnotherCluster
+  itIsDestroyedAndLeavesNothing)
+set(ci_part_of_elastic
+  badInputIsNamed
+  anMpiJobWakesTwoNodesWhichGoOffAgain
+  noUserCanSwitchANodeOrFetchTheKeys
+  aDrainSurvivesEveryPowerCycle)
+set(ci_part_of_history
+  eachEndHasItsStoryWithoutAccounting
+  outputIsShownOrExplained
+  anUpgradeAddsAccountingAndKeepsWhatWasSeen
+  eachEndHasItsStoryWithAccounting)
+set(ci_part_of_keys
+  allFourAreRenewedWhileJobsRun)
+set(ci_part_of_maintenance
+  likeAnswersAreFolded
+  filesGoThereAndBack
+  noNameLeadsACopyOutOfItsTarget
+  aRollRebootsEveryNodeAndLosesNoJobThoughItIsKilled)
+set(ci_part_of_policy
+  aNewClusterEnforcesLimitsAndWeighsFairShare
+  eachKeyIsSetAndUndone
+  whatIsWrongIsNamedAndNothingIsDone
+  aRosterIsAddedWholeOrNotAtAll)
+set(ci_part_of_undo
+  aDryRunTellsTheImpactAndChangesNothing
+  whatSomeoneHasChangedSinceIsLeftAndNamed
+  anyActionAndItsUndoLeaveSlurmAsItWas)
+set(ci_part_of_watch
+  aFindingIsToldOnceWhenItBeginsAndOnceWhenItEnds
+  anAlertThatIsNotTakenIsKeptAndSentOnce
+  vaultsOwnOutageIsTold
+  theUrlIsInNoOutputAndNoFile)
