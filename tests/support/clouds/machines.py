@@ -162,7 +162,8 @@ class Virtual(Records):
             ("-serial", "file:console.log"),
             ("-kernel", str(self.image / "kernel")),
             ("-initrd", str(self.image / "initrd")),
-            ("-append", "root=/dev/vda rw console=ttyS0 quiet mitigations=off systemd.ssh_auto=no"),
+            # On two emulated CPUs, a kernel that patches its own code at boot sometimes panics. It then boots again.
+            ("-append", "root=/dev/vda rw console=ttyS0 quiet mitigations=off panic=1 systemd.ssh_auto=no"),
             ("-drive", "file=disk.qcow2,if=virtio,cache=unsafe"),
             ("-drive", "file=seed.iso,if=virtio,format=raw,readonly=on"),
             ("-nic", f"tap,ifname={self.port(order)},script=no,downscript=no,model=virtio-net-pci,mac={mac}"),
