@@ -104,7 +104,7 @@ done)";
 
     void eachHomeHasItsQuota()
     {
-        const QString fill = "sudo -u %1 fallocate -l 1100M /home/%1/large 2>&1 || true; rm /home/%1/large";
+        const QString fill = "sudo -u %1 sh -c 'fallocate -l 1100M /home/%1/large 2>&1; rm /home/%1/large'";
         const QString quota =
             "sed -i 's/^HOME_QUOTA_GB=.*/HOME_QUOTA_GB=%1/' /etc/hpc/settings; bash /etc/hpc/setup.sh";
         asRoot("c", quota.arg("1"));
